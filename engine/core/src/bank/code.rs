@@ -1,0 +1,410 @@
+//! Bytecode: what the control language compiles to.
+//!
+//! A stack machine on 32-bit integers. The stack is empty between statements, so a waiting thread is only a program
+//! counter and its loop counters. A name is an index into the bank's symbols; the op that takes it decides its kind.
+
+use serde::{Deserialize, Serialize};
+
+use super::{BusParam, Index};
+use crate::name::{Name, NameId};
+use crate::time::{Tick, Unit};
+
+/// Values on the stack at once: it lives in the renderer's own frame.
+pub const MAX_STACK: usize = 64;
+/// Variables in one script: a running script holds them in place.
+pub const MAX_VARIABLES: usize = 128;
+/// Counted loops inside one another: each thread holds its counters in place.
+pub const MAX_LOOP_DEPTH: usize = 16;
+/// Handlers in one script: a running script keeps two bits for each in place.
+pub const MAX_HANDLERS: usize = 2048;
+
+/// The commands of one sequence, player or sound.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Script {
+    /// The main thread starts at 0. In a sequence that is the set-up, which ends in [`Op::Enter`].
+    pub code: Vec<Op>,
+    /// In the order written.
+    pub handlers: Vec<Handler>,
+    /// Where the main thread goes on when a sequence is entered, or loops back, at a place with no label: the first
+    /// entry at or after that tick, or nowhere if there is none. They rise by tick, and none lies inside an `if`.
+    pub entries: Vec<(Tick, u32)>,
+    /// The variables' names, by slot. All start at 0.
+    pub variables: Vec<Name>,
+    /// What [`Target::Parts`] refers to.
+    pub part_sets: Vec<PartSet>,
+    /// The files that `sources` refers to, relative to the project.
+    pub files: Vec<String>,
+    /// The statements, in rising order of `pc`.
+    pub sources: Vec<Source>,
+}
+
+impl Script {
+    /// The statement that the op at `pc` belongs to.
+    pub fn source_at(&self, pc: u32) -> Option<&Source> {
+        self.sources[..self.sources.partition_point(|source| source.pc <= pc)].last()
+    }
+}
+
+/// Where a statement was written.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    /// Its first op.
+    pub pc: u32,
+    /// An index into [`Script::files`].
+    pub file: u32,
+    /// Its track in a MIDI file, from 1.
+    pub track: Option<u32>,
+    /// Its line in a text file, or within its event, from 1.
+    pub line: u32,
+    /// Its column, from 1.
+    pub column: u32,
+    /// Its place in the sequence, if it has one.
+    pub tick: Option<Tick>,
+    /// The statement as written.
+    pub text: String,
+}
+
+/// Code that runs on a thread of its own when something happens.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Handler {
+    /// What starts it.
+    pub trigger: Trigger,
+    /// Its first op.
+    pub body: u32,
+}
+
+/// What starts a handler.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Trigger {
+    /// A condition becomes true.
+    When {
+        /// An expression that ends in [`Op::Yield`].
+        condition: u32,
+        /// When it is read.
+        grid: Grid,
+    },
+    /// Each line of a grid other than [`Grid::Now`].
+    Every(Grid),
+    /// Its owner is asked to stop.
+    Stop,
+}
+
+/// Moments in the music.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Grid {
+    /// Any frame.
+    Now,
+    /// Every so many beats or bars from bar 1.
+    Every(u16, Unit),
+    /// Any marker, or those of one name.
+    Marker(Option<NameId>),
+    /// The end of the sequence or of a loop's pass.
+    End,
+}
+
+/// The unit of a [`Duration`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum TimeUnit {
+    /// Beats or bars of the music that is playing, or of 4/4 at 120 where there is none.
+    Musical(Unit),
+    /// Seconds. Milliseconds are seconds over 1000.
+    Seconds,
+}
+
+/// An exact length of time. It is zero unless both numbers have one sign.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Duration {
+    /// Over `denominator`.
+    pub numerator: i32,
+    /// Under `numerator`.
+    pub denominator: i32,
+    /// What is counted.
+    pub unit: TimeUnit,
+}
+
+impl Duration {
+    /// Seconds, to the microsecond below half an hour and to the millisecond above.
+    pub fn from_seconds(seconds: f64) -> Self {
+        let denominator = if seconds < 1800.0 { 1_000_000 } else { 1000 };
+        Self { numerator: libm::round(seconds * f64::from(denominator)) as i32, denominator, unit: TimeUnit::Seconds }
+    }
+}
+
+/// Where a switch enters its destination.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Entry {
+    /// At its pickup, or bar 1.
+    Start,
+    /// At a label.
+    Label(NameId),
+    /// On the beat that the old sequence has reached, wrapped to the new one's length.
+    Same,
+}
+
+/// How [`Op::Switch`] is told its [`Entry`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum EntryKind {
+    /// A label's name is on the stack.
+    Label,
+    /// See [`Entry::Same`].
+    Same,
+}
+
+/// The parts that a statement names.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PartSet {
+    /// Every part; pitch commands then skip drums.
+    pub all: bool,
+    /// Channels, from 0.
+    pub channels: Vec<u8>,
+    /// Tracks and stems.
+    pub names: Vec<NameId>,
+}
+
+/// What a script can set on a part or a sound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Param {
+    /// 0 to 127 on controller 7's curve.
+    Volume,
+    /// 0 to 127, with 64 in the centre.
+    Pan,
+    /// Cents.
+    Pitch,
+    /// Hz.
+    Lowpass,
+    /// Semitones.
+    Transpose,
+    /// Steps of the pitch map's scale.
+    Degrees,
+    /// An index into the bank's pitch maps, or -1 for none.
+    PitchMap,
+    /// 1 or 0.
+    Mute,
+    /// 0 to 127, or -1 for the file's own.
+    Program,
+}
+
+/// Something that can be read, set, swept or bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Target {
+    /// An index into the bank's registers.
+    Register(Index),
+    /// A slot of this script.
+    Variable(u16),
+    /// An index into [`Script::part_sets`]. Reading gives the first part's value.
+    Parts(u32, Param),
+    /// The sound that this script belongs to, with all that it plays. Only the first six [`Param`]s act on it.
+    Own(Param),
+    /// A percentage of the written tempo, 1 to 1000.
+    Tempo,
+    /// An index into the bank's buses. The gain is a level as for [`Param::Volume`], and sends are 0 to 127.
+    Bus(Index, BusParam),
+}
+
+/// An operator on two values. Arithmetic wraps, division by 0 gives 0, and a truth is 1 or 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "each is its name")]
+pub enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+    And,
+    Or,
+    Min,
+    Max,
+}
+
+impl Binary {
+    /// Computes it.
+    pub fn apply(self, a: i32, b: i32) -> i32 {
+        match self {
+            Self::Add => a.wrapping_add(b),
+            Self::Subtract => a.wrapping_sub(b),
+            Self::Multiply => a.wrapping_mul(b),
+            Self::Divide | Self::Remainder if b == 0 => 0,
+            Self::Divide => a.wrapping_div(b),
+            Self::Remainder => a.wrapping_rem(b),
+            Self::Equal => (a == b).into(),
+            Self::NotEqual => (a != b).into(),
+            Self::Less => (a < b).into(),
+            Self::LessOrEqual => (a <= b).into(),
+            Self::Greater => (a > b).into(),
+            Self::GreaterOrEqual => (a >= b).into(),
+            Self::And => (a != 0 && b != 0).into(),
+            Self::Or => (a != 0 || b != 0).into(),
+            Self::Min => a.min(b),
+            Self::Max => a.max(b),
+        }
+    }
+}
+
+/// One instruction. Operands are listed in the order pushed; a *time* is a numerator, then a denominator.
+/// Files store an op by its position here, so new ones go at the end.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Op {
+    /// Gives a constant, or a name.
+    Push(i32),
+    /// Gives a target's value.
+    Get(Target),
+    /// Takes two and gives one.
+    Binary(Binary),
+    /// Takes one and gives 1 if it is 0, else 0.
+    Not,
+    /// Takes one and gives its size.
+    Abs,
+    /// Gives the bar, or the beat within it, from 1.
+    Position(Unit),
+    /// Takes x and gives that curve's value, rounded.
+    Curve(Index),
+    /// Takes an index and gives that list's element; an index out of range takes the nearer end.
+    Element(Index),
+    /// Gives an element of that list, but none of the most recent half.
+    Pick(Index),
+    /// Takes a sound's name and gives how many samples it has.
+    CountSamples,
+    /// Takes a sound's, sequence's or player's name and gives how many are playing.
+    Playing,
+    /// Takes two bounds, in either order, and gives a number from one to the other inclusive.
+    Random,
+    /// Ends the expression of a `when` or `bind`, whose value it takes.
+    Yield,
+
+    /// Goes on at that op.
+    Jump(u32),
+    /// Takes a condition, and goes on at that op if it is 0.
+    JumpUnless(u32),
+    /// Takes a number of passes and stores it in that counter.
+    Count(u8),
+    /// Counts a pass off and gives 1 if another remains.
+    Repeat {
+        /// Which counter.
+        counter: u8,
+        /// The passes to assume if the loop was entered in its middle.
+        passes: u16,
+    },
+    /// Ends this thread.
+    Halt,
+
+    /// Ends a sequence's set-up: the main thread goes on wherever playback entered.
+    Enter,
+    /// Waits until the playhead is at or past that tick. Only for a sequence's main thread.
+    At(Tick),
+    /// The playhead is on a line of [`Grid::End`]. Stands at a placed `loop end`, and before a placed backward `goto`.
+    EndPass,
+    /// Moves the playhead, for a placed `loop end` or `break`. Only for a sequence's main thread.
+    Seek {
+        /// Where the playhead goes.
+        tick: Tick,
+        /// Where the thread goes on.
+        pc: u32,
+    },
+    /// Takes a label's name. The playhead and the main thread of this sequence, or of the one that this player is
+    /// playing, go there. A handler or player's script then goes on with its next statement.
+    Goto,
+
+    /// Takes a value and sets the target, which ends any sweep or bind on it.
+    Set(Target),
+    /// Takes a value and a time, and moves the target there.
+    Sweep(Target, TimeUnit),
+    /// The target follows the expression at that op, which ends in [`Op::Yield`].
+    Bind(Target, u32),
+
+    /// Takes a sequence's name, and plays it before going on with the present one.
+    Call,
+    /// Takes a sequence's name, then as the fields say: another to go by, a time, and a label's name.
+    Switch {
+        /// When.
+        grid: Option<Grid>,
+        /// Whether a sequence to go by is given.
+        via: bool,
+        /// The unit of the fade, if one is given.
+        fade: Option<TimeUnit>,
+        /// Where to enter.
+        at: Option<EntryKind>,
+    },
+    /// Takes a player's or sequence's name, and opens it on the next line of the grid.
+    Start(Grid),
+    /// Takes a player's, sequence's, sound's or bus's name, and a time if there is a unit.
+    Stop(Option<TimeUnit>),
+    /// Takes a name as for [`Op::Stop`].
+    Pause,
+    /// Takes a name as for [`Op::Stop`].
+    Resume,
+    /// Ends this sequence, player or sound.
+    End,
+    /// Takes a sound's name and plays it.
+    Play {
+        /// The thread goes on only once the sound has ended.
+        wait: bool,
+    },
+    /// Takes a time, and waits.
+    Wait(TimeUnit),
+    /// Takes a snapshot's name, and a time if there is a unit.
+    Snapshot(Option<TimeUnit>),
+    /// Takes the same, and lifts the snapshot.
+    Release(Option<TimeUnit>),
+    /// Takes a name and reports it to the game.
+    Emit,
+}
+
+impl Op {
+    /// How many values it takes from the stack, and how many it gives.
+    pub fn stack_effect(self) -> (usize, usize) {
+        let time = |unit: Option<TimeUnit>| if unit.is_some() { 2 } else { 0 };
+        match self {
+            Self::Push(_) | Self::Get(_) | Self::Position(_) | Self::Pick(_) | Self::Repeat { .. } => (0, 1),
+            Self::Not | Self::Abs | Self::Curve(_) | Self::Element(_) | Self::CountSamples | Self::Playing => (1, 1),
+            Self::Binary(_) | Self::Random => (2, 1),
+            Self::Jump(_) | Self::Halt | Self::Enter | Self::At(_) | Self::EndPass | Self::Seek { .. } => (0, 0),
+            Self::Bind(..) | Self::End => (0, 0),
+            Self::Yield | Self::JumpUnless(_) | Self::Count(_) | Self::Goto | Self::Set(_) | Self::Call => (1, 0),
+            Self::Start(_) | Self::Pause | Self::Resume | Self::Play { .. } | Self::Emit => (1, 0),
+            Self::Wait(_) => (2, 0),
+            Self::Sweep(..) => (3, 0),
+            Self::Stop(unit) | Self::Snapshot(unit) | Self::Release(unit) => (1 + time(unit), 0),
+            Self::Switch { via, fade, at, .. } => {
+                (1 + usize::from(via) + time(fade) + usize::from(at == Some(EntryKind::Label)), 0)
+            }
+        }
+    }
+}
+
+/// Straight between its points and flat beyond them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Curve {
+    /// What scripts call it.
+    pub name: Name,
+    /// At least one `[x, y]`, with x never falling.
+    pub points: Vec<[f32; 2]>,
+}
+
+impl Curve {
+    /// Its value at `x`.
+    pub fn at(&self, x: f32) -> f32 {
+        let (before, after) = self.points.split_at(self.points.partition_point(|point| point[0] <= x));
+        match (before.last(), after.first()) {
+            (Some([x0, y0]), Some([x1, y1])) => y0 + (y1 - y0) * (x - x0) / (x1 - x0),
+            (Some([_, y]), None) | (None, Some([_, y])) => *y,
+            (None, None) => 0.0,
+        }
+    }
+}
+
+/// Numbers, or names.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct List {
+    /// What scripts call it.
+    pub name: Name,
+    /// Whether the elements are indices into the bank's symbols.
+    pub holds_names: bool,
+    /// At least one.
+    pub elements: Vec<i32>,
+}

@@ -1,0 +1,142 @@
+//! Buses, snapshots and the shared room.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Index, Limit};
+use crate::name::Name;
+
+/// A low-pass at or above this many Hz is off.
+pub const OPEN: f32 = 20_000.0;
+
+/// A node of the mix.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bus {
+    /// Buses of one name in several banks are one bus.
+    pub name: Name,
+    /// An earlier bus; only the master has none.
+    pub parent: Option<Index>,
+    /// Its settings with no snapshot.
+    pub settings: BusSettings,
+    /// Sounds at once on it and below it; 0 is no limit.
+    pub polyphony: u32,
+    /// What happens past that.
+    pub limit: Limit,
+    /// What turns it down.
+    pub ducks: Vec<Duck>,
+}
+
+impl Bus {
+    /// The root.
+    pub const MASTER: Index = 0;
+    /// Where sequences play by default.
+    pub const MUSIC: Index = 1;
+    /// Where sounds play by default.
+    pub const SFX: Index = 2;
+    /// An emitter plays one sound at a time on it and below it.
+    pub const VOICE: Index = 3;
+    /// For beds.
+    pub const AMBIENCE: Index = 4;
+
+    /// A bus that changes nothing.
+    pub fn plain(name: &str, parent: Option<Index>) -> Self {
+        let settings = BusSettings::default();
+        Self { name: name.into(), parent, settings, polyphony: 0, limit: Limit::Steal, ducks: Vec::new() }
+    }
+
+    /// The five buses that every bank's table begins with.
+    pub fn standard() -> Vec<Self> {
+        let children = ["music", "sfx", "voice", "ambience"].map(|name| Self::plain(name, Some(Self::MASTER)));
+        std::iter::once(Self::plain("master", None)).chain(children).collect()
+    }
+}
+
+/// What can be set on a bus.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BusSettings {
+    /// In dB.
+    pub gain: f32,
+    /// In Hz; see [`OPEN`].
+    pub lowpass: f32,
+    /// The send to the room, 0 to 1.
+    pub reverb: f32,
+    /// The send to the chorus, 0 to 1.
+    pub chorus: f32,
+}
+
+impl Default for BusSettings {
+    fn default() -> Self {
+        Self { gain: 0.0, lowpass: OPEN, reverb: 0.0, chorus: 0.0 }
+    }
+}
+
+/// One of [`BusSettings`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum BusParam {
+    /// The level.
+    Gain,
+    /// The cutoff.
+    Lowpass,
+    /// The send to the room.
+    Reverb,
+    /// The send to the chorus.
+    Chorus,
+}
+
+/// Turns a bus down while anything plays on another.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Duck {
+    /// The bus that is listened for, with those below it.
+    pub by: Index,
+    /// In dB, zero or less.
+    pub gain: f32,
+    /// Seconds to go down.
+    pub attack: f32,
+    /// Seconds to come back.
+    pub release: f32,
+}
+
+/// A named state of the mix, which lies over those before it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Snapshot {
+    /// What scripts and the game call it.
+    pub name: Name,
+    /// The values that it replaces, in the units of [`BusSettings`].
+    pub settings: Vec<(Index, BusParam, f32)>,
+    /// The room while it holds.
+    pub room: Option<Room>,
+    /// Seconds to come and go, where the caller gives no time.
+    pub fade: f32,
+}
+
+/// The reverb's settings.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Room {
+    /// Seconds to fall by 60 dB, 0.1 to 30.
+    pub decay: f32,
+    /// How much sooner the highs die, 0 to 1.
+    pub damping: f32,
+    /// The spacing of the echoes, 0 to 1.
+    pub size: f32,
+    /// Seconds before the first echo, 0 to 0.1.
+    pub predelay: f32,
+    /// The level of its return, in dB.
+    pub gain: f32,
+}
+
+impl Room {
+    /// The rooms that a project can name.
+    pub const PRESETS: [(&str, Self); 6] = [
+        ("room", Self { decay: 0.6, damping: 0.6, size: 0.25, predelay: 0.004, gain: 0.0 }),
+        ("chamber", Self { decay: 1.3, damping: 0.5, size: 0.5, predelay: 0.012, gain: 0.0 }),
+        ("hall", Self { decay: 2.2, damping: 0.45, size: 0.8, predelay: 0.022, gain: 0.0 }),
+        ("cave", Self { decay: 4.5, damping: 0.3, size: 1.0, predelay: 0.04, gain: 0.0 }),
+        ("plate", Self { decay: 1.8, damping: 0.15, size: 0.35, predelay: 0.0, gain: 0.0 }),
+        ("outdoors", Self { decay: 0.9, damping: 0.85, size: 1.0, predelay: 0.07, gain: -6.0 }),
+    ];
+}
+
+impl Default for Room {
+    fn default() -> Self {
+        Self::PRESETS[1].1
+    }
+}

@@ -1,0 +1,104 @@
+//! What a bank holds. Tables refer to one another by index, and to anything a game may name by hash.
+
+mod code;
+mod instrument;
+mod loaded;
+mod mix;
+mod sample;
+mod sequence;
+mod sound;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::{code::*, instrument::*, loaded::*, mix::*, sample::*, sequence::*, sound::*};
+use crate::name::Name;
+
+/// An index into one of the tables of [`Contents`].
+pub type Index = u32;
+
+/// Everything in a bank but the audio itself.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Contents {
+    /// The bank's name and needs.
+    pub about: About,
+    /// What the game reports and reads.
+    pub registers: Vec<Register>,
+    /// Where each piece of audio lies, and how it loops.
+    pub samples: Vec<Sample>,
+    /// What notes are played on.
+    pub instruments: Vec<Instrument>,
+    /// Pieces of music.
+    pub sequences: Vec<Sequence>,
+    /// Declared players. Any sequence can also be started as a player of its own name.
+    pub players: Vec<Player>,
+    /// Defaults for `switch`. The first that matches wins, so the most specific come first.
+    pub transitions: Vec<Transition>,
+    /// Scales and tables for `pitchmap`.
+    pub pitch_maps: Vec<PitchMap>,
+    /// Sound effects and ambience.
+    pub sounds: Vec<Sound>,
+    /// Parents come before their children. See [`Bus::standard`].
+    pub buses: Vec<Bus>,
+    /// Named states of the mix.
+    pub snapshots: Vec<Snapshot>,
+    /// Compiled scripts.
+    pub scripts: Vec<Script>,
+    /// The names that scripts mention. On the VM's stack a name is its index here.
+    pub symbols: Vec<Name>,
+    /// Curves for scripts and sounds.
+    pub curves: Vec<Curve>,
+    /// Lists for scripts.
+    pub lists: Vec<List>,
+}
+
+/// A bank's name and needs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct About {
+    /// Loading a bank of the same name replaces this one.
+    pub name: Name,
+    /// How many voices may be audible at once.
+    pub voices: u32,
+    /// How many of them sound effects can never take from the music.
+    pub music_voices: u32,
+    /// Which machine the bank imitates.
+    pub profile: Profile,
+    /// The room that every send shares. Where several banks give one, the last loaded holds.
+    pub room: Option<Room>,
+}
+
+impl Default for About {
+    fn default() -> Self {
+        Self { name: "bank".into(), voices: 256, music_voices: 128, profile: Profile::Modern, room: None }
+    }
+}
+
+/// Which machine a bank imitates.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Profile {
+    /// No limits but the engine's.
+    #[default]
+    Modern,
+    /// The PlayStation's interpolation, envelopes, pitch limit and ADPCM history.
+    Ps1,
+}
+
+/// A named value of 0 to 127.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Register {
+    /// Registers of one name in several banks are one register.
+    pub name: Name,
+    /// What it means, for tools and generated headers.
+    pub doc: String,
+    /// Its value until it is first written.
+    pub default: u8,
+    /// Names for some of its values.
+    pub values: Vec<(Name, u8)>,
+    /// Scripts write it and the game reads it.
+    pub out: bool,
+    /// Each sound, emitter and player has its own.
+    pub local: bool,
+    /// Scripts see a write by the game only once it differs by more than this from what they see, or is 0 or 127.
+    pub hysteresis: u8,
+    /// Scripts see a change by the game only once it has lasted this many seconds.
+    pub hold: f32,
+}

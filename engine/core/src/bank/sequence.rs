@@ -1,0 +1,184 @@
+//! Music: sequences, players, transitions and pitch maps.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Duration, Entry, Grid, Index};
+use crate::name::{Name, NameId};
+use crate::time::{Tick, TimeMap};
+
+/// Parts in one sequence: a playing sequence lists them in place.
+pub const MAX_PARTS: usize = 256;
+
+/// One piece of music: MIDI, recorded stems or both, on one clock.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sequence {
+    /// What scripts and the game call it.
+    pub name: Name,
+    /// Tempo, metre and pickup.
+    pub time: TimeMap,
+    /// Where it ends. Notes and stems may ring on past it.
+    pub end: Tick,
+    /// At its end it goes back to bar 1.
+    pub looped: bool,
+    /// What scripts can address.
+    pub parts: Vec<Part>,
+    /// In order of tick.
+    pub notes: Vec<Note>,
+    /// In order of tick. On one tick they come before the notes.
+    pub controls: Vec<ControlChange>,
+    /// Markers and labels, in order of tick.
+    pub markers: Vec<Marker>,
+    /// Its commands.
+    pub script: Option<Index>,
+    /// Where it is mixed.
+    pub bus: Index,
+    /// In dB.
+    pub gain: f32,
+    /// Its voices' standing when the engine runs out; higher stays.
+    pub priority: u8,
+}
+
+/// One track's notes on one channel, or one stem.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Part {
+    /// The track's or stem's name. Several parts may share one.
+    pub name: Name,
+    /// What it plays.
+    pub source: PartSource,
+}
+
+/// What a part plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum PartSource {
+    /// Notes.
+    Midi {
+        /// The channel as scripts number it, less one. Each further port adds 16.
+        channel: u8,
+        /// Parts with one lane share their controllers: one channel of one port of one file.
+        lane: u16,
+    },
+    /// A recording that starts at tick 0.
+    Stem {
+        /// The audio.
+        sample: Index,
+    },
+}
+
+/// A note with its written length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Note {
+    /// Where it starts.
+    pub tick: Tick,
+    /// Zero or more.
+    pub length: Tick,
+    /// An index into [`Sequence::parts`].
+    pub part: u8,
+    /// 0 to 127.
+    pub key: u8,
+    /// 1 to 127.
+    pub velocity: u8,
+}
+
+/// A new value for one control of one lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ControlChange {
+    /// Where it takes effect.
+    pub tick: Tick,
+    /// See [`PartSource::Midi`].
+    pub lane: u16,
+    /// What changes.
+    pub control: Control,
+    /// Its unit depends on the control.
+    pub value: i32,
+}
+
+/// The state of a MIDI channel, one value each. Messages whose meaning depends on what came before (RPNs, bank
+/// select, resets, all notes off) are resolved when the bank is built, so a jump needs only each latest value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Control {
+    /// A controller, 0 to 127.
+    Controller(u8),
+    /// `bank * 128 + program`. Drum parts have [`super::DRUM_BANK`], which the tenth channel of a port starts with.
+    Program,
+    /// -8192 to 8191.
+    Bend,
+    /// Cents at full bend; 200 at first.
+    BendRange,
+    /// Hundredths of a cent: the channel's and the master's tuning together.
+    Tuning,
+    /// Channel pressure, 0 to 127.
+    Pressure,
+}
+
+/// A named place, which is reported to the game and can be jumped to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Marker {
+    /// Names may repeat; a jump takes the first.
+    pub name: Name,
+    /// Where it stands.
+    pub tick: Tick,
+    /// Where the sequence's script goes on after a jump here; 0 where there is no script.
+    pub pc: u32,
+}
+
+/// A declared player.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Player {
+    /// What scripts and the game call it.
+    pub name: Name,
+    /// What it plays first.
+    pub sequence: Option<Index>,
+    /// Logic that outlives any one sequence.
+    pub script: Option<Index>,
+}
+
+/// Defaults for a `switch`. What the statement itself says wins.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Transition {
+    /// The sequences that it leaves; none means any.
+    pub from: Vec<NameId>,
+    /// The sequences that it leads to; none means any.
+    pub to: Vec<NameId>,
+    /// When it happens.
+    pub on: Option<Grid>,
+    /// A sequence to play in between.
+    pub via: Option<Index>,
+    /// A sequence that plays in place of the destination, and counts as it.
+    pub into: Option<Index>,
+    /// The length of a cross-fade.
+    pub fade: Option<Duration>,
+    /// Where the destination is entered.
+    pub at: Option<Entry>,
+}
+
+/// Moves notes onto a scale.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PitchMap {
+    /// What scripts call it.
+    pub name: Name,
+    /// Its tones.
+    pub tones: Tones,
+    /// What happens to sounding notes when their pitch would change.
+    pub held: Held,
+}
+
+/// The tones of a pitch map.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Tones {
+    /// The pitch classes in the scale, rising, with 0 for C.
+    Scale(Vec<u8>),
+    /// The key that each of the 128 keys becomes. A degree is one step among the keys that occur.
+    Table(Vec<u8>),
+}
+
+/// What happens to a sounding note when its pitch would change.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Held {
+    /// Nothing.
+    #[default]
+    Keep,
+    /// It is struck again at the new pitch, for the rest of its length.
+    Restrike,
+    /// It slides there in this many seconds.
+    Glide(f32),
+}

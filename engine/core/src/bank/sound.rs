@@ -1,0 +1,160 @@
+//! Sound effects and ambience.
+
+use serde::{Deserialize, Serialize};
+
+use super::Index;
+use crate::name::Name;
+
+/// Samples in one sound, and entries in one list that `pick` draws from: picks are remembered as 16-bit indices.
+pub const MAX_CHOICES: usize = 1 << 16;
+
+/// A range to draw from evenly; both ends are the same for a fixed value.
+pub type Spread = [f32; 2];
+
+/// Something that the game or a script can play.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sound {
+    /// What scripts and the game call it.
+    pub name: Name,
+    /// Its samples, each with a positive weight. There may be none.
+    pub samples: Vec<(Index, f32)>,
+    /// How a sample is chosen.
+    pub pick: Pick,
+    /// What happens at the sample's end.
+    pub repeat: Repeat,
+    /// Instances at once; 0 is no limit.
+    pub polyphony: u32,
+    /// What happens past that.
+    pub limit: Limit,
+    /// Seconds after a start in which further requests are refused.
+    pub cooldown: f32,
+    /// Its standing when voices run out; higher stays.
+    pub priority: u8,
+    /// In dB.
+    pub gain: Spread,
+    /// In semitones.
+    pub pitch: Spread,
+    /// From -1 to 1.
+    pub pan: Spread,
+    /// Where it is mixed.
+    pub bus: Index,
+    /// Its commands.
+    pub script: Option<Index>,
+    /// How it is heard from an emitter.
+    pub distance: Distance,
+    /// Sounds that play for as long as it does, each at a level that follows a register.
+    pub layers: Vec<Layer>,
+    /// One-shots that it scatters for as long as it plays.
+    pub scatter: Vec<Scatter>,
+}
+
+impl Default for Sound {
+    fn default() -> Self {
+        Self {
+            name: Name::default(),
+            samples: Vec::new(),
+            pick: Pick::NoRepeat,
+            repeat: Repeat::Once,
+            polyphony: 0,
+            limit: Limit::Steal,
+            cooldown: 0.0,
+            priority: 64,
+            gain: [0.0; 2],
+            pitch: [0.0; 2],
+            pan: [0.0; 2],
+            bus: super::Bus::SFX,
+            script: None,
+            distance: Distance::default(),
+            layers: Vec::new(),
+            scatter: Vec::new(),
+        }
+    }
+}
+
+/// How one of several is chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Pick {
+    /// Any, by weight.
+    Random,
+    /// By weight, but none of the most recent half.
+    NoRepeat,
+    /// Each in turn.
+    InOrder,
+}
+
+/// What happens at the end of a sound's sample.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Repeat {
+    /// It ends.
+    Once,
+    /// It repeats its loop, or all of itself if it has none, until stopped.
+    Loop,
+    /// A fresh pick follows with no gap, until stopped.
+    Chain,
+}
+
+/// What happens to a request past a limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Limit {
+    /// The oldest fades out.
+    #[default]
+    Steal,
+    /// The newest is refused.
+    Block,
+}
+
+/// How a sound is heard from an emitter. Distances are metres.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Distance {
+    /// Full level up to here.
+    pub near: f32,
+    /// Silent from here.
+    pub far: f32,
+    /// The shape in between.
+    pub rolloff: Rolloff,
+    /// 1 is physical, 0 is none.
+    pub doppler: f32,
+}
+
+impl Default for Distance {
+    fn default() -> Self {
+        Self { near: 1.0, far: 100.0, rolloff: Rolloff::Inverse, doppler: 1.0 }
+    }
+}
+
+/// How level falls with distance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Rolloff {
+    /// 6 dB for each doubling, eased to silence over the last fifth.
+    Inverse,
+    /// Amplitude falls in a straight line.
+    Linear,
+    /// A curve from metres to a level of 0 to 127. `near` and `far` do not apply.
+    Curve(Index),
+}
+
+/// A bed that is heard over part of a register's range.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Layer {
+    /// What plays.
+    pub sound: Index,
+    /// What it follows.
+    pub register: Index,
+    /// From the register's value to power, 0 to 127: curves that add up to 127 cross-fade at equal power.
+    pub curve: Index,
+}
+
+/// One-shots at random times and places.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Scatter {
+    /// What plays.
+    pub sound: Index,
+    /// The mean number a second.
+    pub density: f32,
+    /// A register that scales the density by its value over 127.
+    pub register: Option<Index>,
+    /// A curve that the register goes through first.
+    pub curve: Option<Index>,
+    /// Metres from the parent's emitter, or else from the listener, in any level direction. `None` leaves it in place.
+    pub distance: Option<Spread>,
+}

@@ -1,0 +1,82 @@
+//! What a game can ask of the conductor.
+
+use crate::bank::{BusParam, Duration, Entry, Grid};
+use crate::name::NameId;
+
+/// Names one playing sound. The caller numbers them and never uses a number twice, so a stale one is harmless.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+pub struct Handle(pub u64);
+
+/// What a command acts on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    /// One playing sound.
+    Handle(Handle),
+    /// Every player, sequence, sound, emitter or bus of this name.
+    Name(NameId),
+}
+
+/// Where something is and how it moves, in metres and metres a second. At rest the listener has +x to its right,
+/// +y above it and -z ahead.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Placement {
+    /// Where it is.
+    pub position: [f32; 3],
+    /// For Doppler. `None` derives it from successive positions.
+    pub velocity: Option<[f32; 3]>,
+}
+
+/// A change of sequence. What is left out comes from the bank's transitions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub struct Switch {
+    /// The destination.
+    pub to: NameId,
+    /// When; the next bar by default.
+    pub on: Option<Grid>,
+    /// A sequence to play in between.
+    pub via: Option<NameId>,
+    /// The length of a cross-fade.
+    pub fade: Option<Duration>,
+    /// Where to enter.
+    pub at: Option<Entry>,
+}
+
+/// One call by the game. Every number must be finite. An unknown name becomes an error event.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the variants explain their fields")]
+pub enum Command {
+    /// Writes a global register.
+    Set { register: NameId, value: u8 },
+    /// Writes a local register of a sound, an emitter or a player.
+    SetLocal { of: Subject, register: NameId, value: u8 },
+    /// Opens a player, on the grid of `main` or else of the oldest open player.
+    Start { player: NameId, on: Grid },
+    /// Changes what a player plays. With none named that is `main`, or else the oldest open player.
+    Switch { player: Option<NameId>, switch: Switch },
+    /// Plays a sequence, then resumes the present one.
+    Call { player: Option<NameId>, sequence: NameId },
+    /// Jumps to a label of the present sequence.
+    Goto { player: Option<NameId>, label: NameId },
+    /// Silences one part of a sequence, or lets it sound, whatever scripts say. For auditioning.
+    Silence { sequence: NameId, part: u8, silent: bool },
+    /// Plays a sound. An emitter comes into being when it is first named.
+    Play { sound: NameId, handle: Option<Handle>, emitter: Option<NameId> },
+    /// Stops something, after its `on stop` handlers.
+    Stop { subject: Subject, fade: Option<Duration> },
+    /// Holds something where it is.
+    Pause(Subject),
+    /// Lets it go on.
+    Resume(Subject),
+    /// Places an emitter.
+    Move { emitter: NameId, to: Placement },
+    /// Forgets an emitter. Its one-shots play out where it was, and its loops stop.
+    Remove { emitter: NameId },
+    /// Places the listener, who faces `forward` with `up` overhead.
+    Listener { at: Placement, forward: [f32; 3], up: [f32; 3] },
+    /// Moves a bus's setting. The gain, in dB, is added to what the bank, snapshots and scripts set.
+    SetBus { bus: NameId, param: BusParam, value: f32, over: Option<Duration> },
+    /// Lays a snapshot on top of the others.
+    Snapshot { name: NameId, over: Option<Duration> },
+    /// Lifts a snapshot.
+    Release { name: NameId, over: Option<Duration> },
+}

@@ -1,0 +1,148 @@
+//! What the conductor reports, and why. Events hold no text: a reader looks names up in the banks.
+
+use crate::bank::{Grid, Index};
+use crate::command::Handle;
+use crate::name::NameId;
+use crate::time::Tick;
+
+/// One thing that happened.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Event {
+    /// When.
+    pub frame: u64,
+    /// What.
+    pub kind: EventKind,
+    /// The player that it happened in.
+    pub player: Option<NameId>,
+    /// The sequence that it happened in.
+    pub sequence: Option<NameId>,
+    /// The statement that caused it.
+    pub source: Option<CodePlace>,
+    /// Why.
+    pub reason: Option<Reason>,
+}
+
+/// Tells apart every bank that an engine has ever loaded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BankSerial(pub u32);
+
+/// One op of one script.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CodePlace {
+    /// The bank.
+    pub bank: BankSerial,
+    /// An index into its scripts.
+    pub script: Index,
+    /// An index into that script's code.
+    pub pc: u32,
+}
+
+/// What happened. Channels count from 0 here.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the variants explain their fields")]
+pub enum EventKind {
+    /// A note started on `key`, having been written on `written`. With no `voices`, no zone could play it.
+    NoteOn { part: u8, channel: u8, key: u8, written: u8, velocity: u8, voices: u8 },
+    /// A note was let go: its length was over and no pedal held it, or it was cut short.
+    NoteOff { part: u8, channel: u8, key: u8, velocity: u8 },
+    /// A sound started, or a chain went on to its next sample.
+    SoundStart { sound: NameId, handle: Option<Handle>, sample: Option<(BankSerial, Index)> },
+    /// A sound that started is over, for whatever reason.
+    SoundEnd { sound: NameId, handle: Option<Handle> },
+    /// A sound is fading out to make room.
+    SoundStolen { sound: NameId, handle: Option<Handle> },
+    /// A sound was refused; no end follows.
+    SoundBlocked { sound: NameId, handle: Option<Handle> },
+    /// A voice of the music was taken or refused.
+    VoiceStolen,
+    /// A sequence began.
+    SequenceStart { name: NameId },
+    /// A sequence is over, though it may ring on.
+    SequenceEnd { name: NameId },
+    /// The playhead moved: to a label, or with a loop.
+    Jump { label: Option<NameId>, from: Tick, to: Tick },
+    /// A switch is waiting for its grid.
+    SwitchWaiting { to: NameId, on: Grid },
+    /// The playhead passed a marker.
+    Marker { name: NameId },
+    /// A script's `emit`.
+    Emit { name: NameId },
+    /// A beat began; `length` is its expected length in frames.
+    Beat { bar: i32, beat: i32, length: u32 },
+    /// The value that scripts see of a register changed. The game wrote it if the reason is [`Reason::Game`].
+    Register { name: NameId, value: u8, local: bool },
+    /// An `if` or a counted loop was decided.
+    Branch { taken: bool },
+    /// Something went wrong, and the rest plays on.
+    Error(Fault),
+}
+
+/// What can go wrong while playing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fault {
+    /// A script looped with no time passing, and was stopped.
+    Spin,
+    /// No loaded bank has this name as that kind of thing.
+    Unknown(&'static str, NameId),
+    /// The engine has no room for one more of that kind of thing.
+    Full(&'static str),
+}
+
+/// Why something happened.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reason {
+    /// The game asked.
+    Game,
+    /// A script did it, having last read these registers.
+    Script(Readings),
+    /// It ran to its end.
+    Finished,
+    /// It was stopped.
+    Stopped,
+    /// Its player went on to this sequence.
+    SwitchedTo(NameId),
+    /// Its sequence or a loop went round.
+    Loop,
+    /// A sound drew it: the next link of a chain, a layer or a scattered one-shot.
+    PickedBy(NameId),
+    /// The sound's own limit, of this many.
+    Polyphony(u32),
+    /// This bus's limit, of this many.
+    BusPolyphony(NameId, u32),
+    /// The engine's limit, of this many voices.
+    Voices(u32),
+    /// The sound started too short a time ago.
+    Cooldown,
+    /// This emitter speaks one line at a time.
+    Speaking(NameId),
+    /// The engine has no room to keep track of it.
+    Full,
+}
+
+/// The last few registers that a thread read, with their values.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Readings {
+    names: [NameId; 3],
+    values: [u8; 3],
+    count: u8,
+}
+
+impl Readings {
+    /// Notes one reading, forgetting the oldest if there is no room.
+    pub fn note(&mut self, name: NameId, value: u8) {
+        let known = self.iter().position(|(other, _)| other == name);
+        if known.is_none() && usize::from(self.count) == self.names.len() {
+            self.names.rotate_left(1);
+            self.values.rotate_left(1);
+        } else if known.is_none() {
+            self.count += 1;
+        }
+        let slot = known.unwrap_or(usize::from(self.count) - 1);
+        (self.names[slot], self.values[slot]) = (name, value);
+    }
+
+    /// The readings, oldest first.
+    pub fn iter(&self) -> impl Iterator<Item = (NameId, u8)> + use<> {
+        self.names.into_iter().zip(self.values).take(self.count.into())
+    }
+}

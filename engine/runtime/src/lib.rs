@@ -1,0 +1,1 @@
+//! An adaptive audio engine for games.

@@ -1,0 +1,3 @@
+//! The `dalsegno` command.
+
+fn main() {}
