@@ -1,1 +1,3 @@
 //! An adaptive audio engine for games.
+
+mod mixer;
