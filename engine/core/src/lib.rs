@@ -5,6 +5,7 @@
 //! Games use the `dalsegno` crate; this one is its inside and makes no promise of a stable API.
 #![forbid(unsafe_code)]
 
+pub mod adpcm;
 pub mod bank;
 pub mod command;
 pub mod event;

@@ -1,5 +1,7 @@
 //! Turns MIDI, audio, instruments and scripts into Dalsegno banks.
 
 pub mod audio;
+pub mod looper;
+pub mod ps1;
 
 pub use dalsegno_lang::{Message, Severity};

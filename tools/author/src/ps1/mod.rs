@@ -1,0 +1,5 @@
+//! PlayStation ADPCM: the encoder, loop fitting, and the console's file formats.
+
+mod pack;
+
+pub use pack::{Effort, Options, Packed, pack};
