@@ -1,0 +1,152 @@
+//! The keys of `dalsegno.toml`. The schema, the checks of type and range, and the manual all come from these structs.
+
+mod mix;
+mod music;
+mod sound;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::{mix::*, music::*, sound::*};
+use super::value::{At, Level, Several, Table, Text, TextOr};
+
+/// A Dalsegno project.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "dalsegno.toml")]
+pub(crate) struct File {
+    /// The bank as a whole.
+    pub bank: Bank,
+    /// What the game reports and reads: named values of 0 to 127.
+    pub registers: Table<Register>,
+    /// How audio files are stored and looped, by path or glob. Where several match a file, each key comes from the
+    /// most specific that sets it. Without any, a file's own loop and root key hold.
+    pub samples: Table<Sample>,
+    /// Sound effects and ambience.
+    pub sounds: Table<Sound>,
+    /// The mix, as a tree. `master` and its children `music`, `sfx`, `voice` and `ambience` always exist; declare one
+    /// to change it.
+    pub buses: Table<Bus>,
+    /// Named states of the mix. Snapshots stack, and releasing one restores what lies under it.
+    pub snapshots: Table<Snapshot>,
+    /// What MIDI programs play. A program that none claims falls to the bank's `soundfont`, or else to the starter set.
+    pub instruments: Table<Instrument>,
+    /// Scales and tables for the `pitchmap` statement. Each takes one of `scale`, `steps` and `table`.
+    pub pitchmaps: Table<PitchMap>,
+    /// Functions for scripts and sounds, as `[x, y]` points with x rising. A curve is straight between its points and
+    /// flat beyond them.
+    pub curves: Table<Vec<At<[f32; 2]>>>,
+    /// Lists for scripts: names, globs of names, or whole numbers. An index counts from 0, and one past the end takes
+    /// the last.
+    pub lists: Table<Vec<At<TextOr<i32>>>>,
+    /// Pieces of music. A name that is a path or glob, such as `"seg/*.mid"`, makes one sequence for each MIDI or audio
+    /// file, named by its stem.
+    pub sequences: Table<Sequence>,
+    /// Players, for logic that outlives any one sequence.
+    pub players: Table<Player>,
+    /// Defaults for `switch`. The most specific that matches wins, then the first.
+    pub transitions: Vec<At<Transition>>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Bank {
+    /// Loading a bank replaces any of the same name, so banks that a game loads together each need their own.
+    #[schemars(length(min = 1))]
+    pub name: String,
+    /// Voices audible at once: 256, or 24 in the `ps1` profile.
+    #[schemars(range(min = 1, max = 4096))]
+    pub voices: Option<At<u32>>,
+    /// How many of them sound effects can never take from the music: half by default.
+    #[schemars(range(max = 4096))]
+    pub music_voices: Option<At<u32>>,
+    /// An SF2, SF3 or DLS file that serves the programs which no instrument claims.
+    pub soundfont: Option<Text>,
+    /// `ps1` keeps to the PlayStation's limits: 24 voices, ADPCM and 512 KiB of samples.
+    pub profile: Profile,
+    /// The reverb that every send shares: a preset's name, or a table.
+    pub room: Option<RoomOrPreset>,
+}
+
+impl Default for Bank {
+    fn default() -> Self {
+        let name = dalsegno_core::bank::About::default().name.into();
+        Self { name, voices: None, music_voices: None, soundfont: None, profile: Profile::Modern, room: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Profile {
+    Modern,
+    Ps1,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Register {
+    /// Its value until it is first written: a number (0 if left out) or one of its `values`.
+    pub default: Option<At<TextOr<Level>>>,
+    /// What it means, for the simulator and generated headers.
+    pub doc: String,
+    /// Names for some of its values, such as `{ jungle = 0, cave = 1 }`.
+    pub values: Table<Level>,
+    /// Scripts write it and the game reads it.
+    pub out: bool,
+    /// Each playing sound, emitter and player has its own.
+    pub local: bool,
+    /// Scripts see the game's write only once it differs by more than this from what they see, or is 0 or 127.
+    pub hysteresis: Level,
+    /// Scripts see the game's change only once it has lasted this many seconds.
+    #[schemars(range(min = 0, max = 3600))]
+    pub hold: f32,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Sample {
+    /// `pcm` is 16-bit and the default. `adpcm` is 3.5 times smaller, and the default in the `ps1` profile. `stream`
+    /// stays on disk, for stems and sounds.
+    pub codec: Option<At<Codec>>,
+    /// `[first frame, frame after the last]`, `"auto"` to search for one, `true` for the whole file, `false` for none.
+    pub r#loop: Option<At<Loop>>,
+    /// The key that it sounds; 69.25 is a quarter of a semitone above A 440.
+    #[schemars(range(min = 0, max = 127))]
+    pub root: Option<f64>,
+    /// Resamples it to this many frames a second. `loop` still counts the file's own frames.
+    #[schemars(range(min = 1000, max = 192_000))]
+    pub rate: Option<u32>,
+    /// Mixes it down to one channel.
+    pub mono: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Codec {
+    Pcm,
+    Adpcm,
+    Stream,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub(crate) enum Loop {
+    Frames([u32; 2]),
+    Search(Auto),
+    Whole(bool),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Auto {
+    Auto,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Player {
+    /// What it plays first.
+    pub sequence: Option<Text>,
+    /// Its commands: a `.dsg` file, or several.
+    pub script: Several<String>,
+}

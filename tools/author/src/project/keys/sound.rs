@@ -1,0 +1,157 @@
+//! The keys of sound effects and ambience.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Limit;
+use crate::project::value::{At, Level, Several, Spread, Table, Text};
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Sound {
+    /// Another sound, which gives whatever is left out.
+    pub extends: Option<Text>,
+    /// Audio files to choose from. A glob gives its files in name order.
+    pub samples: Several<String>,
+    /// How likely each is: one number for each entry of `samples`, or for each file that they give.
+    #[schemars(inner(range(min = 0.000_001, max = 1_000_000)))]
+    pub weights: Option<At<Vec<f32>>>,
+    /// How a sample is chosen. `norepeat` avoids the most recent half.
+    pub pick: Pick,
+    /// Repeats the sample's loop, or all of it if it has none, until stopped.
+    pub r#loop: bool,
+    /// Joins fresh picks end to end until stopped.
+    pub chain: bool,
+    /// Instances at once; 0 is no limit.
+    #[schemars(range(max = 65_535))]
+    pub polyphony: u32,
+    /// Past that, `steal` stops the oldest and `block` refuses the newest.
+    pub limit: Limit,
+    /// Seconds after a start in which further requests are refused.
+    #[schemars(range(min = 0, max = 3600))]
+    pub cooldown: f32,
+    /// Its standing when voices run out; higher stays.
+    pub priority: u8,
+    /// In dB, or `[low, high]` for a random one.
+    pub gain: Spread<-144, 48>,
+    /// In semitones, or `[low, high]`.
+    pub pitch: Spread<-96, 96>,
+    /// From left to right, or `[low, high]`.
+    pub pan: Spread<-1, 1>,
+    /// Where it is mixed: `sfx` by default.
+    pub bus: Option<Text>,
+    /// Its commands: a `.dsg` file, or several. A sound with only a script lives while that runs.
+    pub script: Several<String>,
+    /// How its level falls with the distance of its emitter.
+    pub distance: At<Distance>,
+    /// How much an emitter's movement bends its pitch: 1 is physical and 0 is none.
+    #[schemars(range(min = 0, max = 10))]
+    pub doppler: f32,
+    /// Other sounds that play for as long as it does, cross-faded at equal power along a register.
+    pub blend: Option<At<Blend>>,
+    /// Other sounds that play for as long as it does, each at a level that follows a register through a curve.
+    pub layers: Several<Layer>,
+    /// One-shots at random times and places, for as long as it plays.
+    pub scatter: Several<Scatter>,
+}
+
+impl Default for Sound {
+    fn default() -> Self {
+        let core = dalsegno_core::bank::Sound::default();
+        Self {
+            extends: None,
+            samples: Several::default(),
+            weights: None,
+            pick: Pick::NoRepeat,
+            r#loop: false,
+            chain: false,
+            polyphony: core.polyphony,
+            limit: Limit::Steal,
+            cooldown: core.cooldown,
+            priority: core.priority,
+            gain: Spread::Fixed(0.0),
+            pitch: Spread::Fixed(0.0),
+            pan: Spread::Fixed(0.0),
+            bus: None,
+            script: Several::default(),
+            distance: At::default(),
+            doppler: core.distance.doppler,
+            blend: None,
+            layers: Several::default(),
+            scatter: Several::default(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Pick {
+    Random,
+    NoRepeat,
+    InOrder,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Distance {
+    /// Full level up to this many metres.
+    #[schemars(range(min = 0.001, max = 1_000_000))]
+    pub near: f32,
+    /// Silent from this many metres.
+    #[schemars(range(min = 0.001, max = 1_000_000))]
+    pub far: f32,
+    /// The shape in between: `inverse` loses 6 dB for each doubling.
+    pub rolloff: Rolloff,
+    /// In place of the other three: a curve from metres to a level of 0 to 127.
+    pub curve: Option<Text>,
+}
+
+impl Default for Distance {
+    fn default() -> Self {
+        let core = dalsegno_core::bank::Distance::default();
+        Self { near: core.near, far: core.far, rolloff: Rolloff::Inverse, curve: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Rolloff {
+    Inverse,
+    Linear,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Blend {
+    /// What they follow.
+    pub register: Text,
+    /// Each sound, with the value at which it alone is heard: `{ forest = 0, edge = 64, meadow = 127 }`.
+    pub sounds: Table<Level>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Layer {
+    /// What plays.
+    pub sound: Text,
+    /// What it follows.
+    pub register: Text,
+    /// From the register's value to power, 0 to 127. Without one, the value is the power.
+    pub curve: Option<Text>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Scatter {
+    /// What plays.
+    pub sound: Text,
+    /// The mean number a second; 0.1 is one in ten seconds.
+    #[schemars(range(min = 0, max = 1000))]
+    pub density: f32,
+    /// Scales the density by its value over 127.
+    pub register: Option<Text>,
+    /// A curve that the register goes through first.
+    pub curve: Option<Text>,
+    /// Metres away in a random direction, or `[low, high]`. Without it, each plays where its parent does.
+    pub distance: Option<Spread<0, 1_000_000>>,
+}
