@@ -1,6 +1,7 @@
 //! Turns MIDI, audio, instruments and scripts into Dalsegno banks.
 
 pub mod audio;
+pub mod instrument;
 pub mod looper;
 pub mod ps1;
 
