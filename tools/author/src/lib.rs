@@ -4,5 +4,6 @@ pub mod audio;
 pub mod instrument;
 pub mod looper;
 pub mod ps1;
+pub mod starter;
 
 pub use dalsegno_lang::{Message, Severity};
