@@ -1,0 +1,109 @@
+//! What a command's INPUT is, and the project that it stands for.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::Options;
+use super::files::Files;
+use crate::project::value::{At, Several, Text};
+use crate::project::{self, FILE_NAME, Source, keys};
+use crate::{Message, audio, midi, text};
+
+/// The kinds of thing that can be built and played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InputKind {
+    /// A project's file, or its folder.
+    Project,
+    /// A built bank.
+    Bank,
+    /// A MIDI file with no project.
+    Midi,
+}
+
+impl InputKind {
+    /// Tells by its name or else by its first bytes, and gives the file to read.
+    pub fn of(input: &Path) -> Result<(Self, PathBuf), Message> {
+        if input.is_dir() {
+            let path = text::find_path(input, FILE_NAME);
+            let missing = Message::error(input.display(), format!("this folder has no {FILE_NAME}"));
+            let help = match text::find_path(input, "dalsegno.toml.txt").exists() {
+                true => "rename dalsegno.toml.txt: an editor has added `.txt`",
+                false => "`dalsegno new` makes a project",
+            };
+            return if path.exists() { Ok((Self::Project, path)) } else { Err(missing.with_help(help)) };
+        }
+        let mut head = Vec::new();
+        File::open(input)
+            .and_then(|file| file.take(4096).read_to_end(&mut head))
+            .map_err(|error| Message::error(input.display(), format!("cannot read this file: {error}")))?;
+        let extension = extension_of(input);
+        let kind = match extension.as_str() {
+            "toml" => Self::Project,
+            "dsb" => Self::Bank,
+            _ if head.starts_with(&dalsegno_core::bank::MAGIC) => Self::Bank,
+            _ if MIDI_EXTENSIONS.contains(&extension.as_str()) || midi::is_midi(&head) => Self::Midi,
+            _ => return Err(unknown_kind(input, &extension)),
+        };
+        Ok((kind, input.to_owned()))
+    }
+}
+
+pub(super) const MIDI_EXTENSIONS: [&str; 5] = ["mid", "midi", "rmi", "kar", "smf"];
+
+/// In lower case, and empty if there is none.
+pub(super) fn extension_of(path: impl AsRef<Path>) -> String {
+    path.as_ref().extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+fn unknown_kind(input: &Path, extension: &str) -> Message {
+    let message = Message::error(input.display(), "this is not a project, a bank or a MIDI file");
+    match extension {
+        "dsg" => message.with_help("give the MIDI file, and this script with --script"),
+        "sf2" | "sf3" | "dls" | "sfz" => message.with_help("give a MIDI file, and these instruments with --soundfont"),
+        _ if audio::EXTENSIONS.contains(&extension) => message.with_help("name audio files in a project's [sounds]"),
+        _ => message,
+    }
+}
+
+pub(super) fn project(path: &Path, options: &Options, files: &mut Files) -> Result<(keys::File, Source), Vec<Message>> {
+    if options.script.is_some() {
+        return Err(vec![Message::error(path.display(), "a project names its own scripts")]);
+    }
+    let text = text::read(path).map_err(|message| vec![message])?;
+    let playable: Vec<_> = MIDI_EXTENSIONS.iter().chain(audio::EXTENSIONS).copied().collect();
+    let (mut project, source) = project::parse(path.display().to_string(), text, &mut |source, pattern| {
+        let found = files.expand(pattern, &playable).map_err(|missing| missing.message(source, &pattern.span))?;
+        Ok(found.into_iter().map(|file| (MIDI_EXTENSIONS.contains(&extension_of(&file.name).as_str()), file.name)).collect())
+    })?;
+    if let Some(soundfont) = &options.soundfont {
+        project.bank.soundfont = Some(unplaced(files.adopt(soundfont)));
+    }
+    Ok((project, source))
+}
+
+/// A bank and a sequence named by the file's stem, with a player `main` for timelines that expect one.
+pub(super) fn bare_midi(path: &Path, options: &Options, files: &mut Files) -> (keys::File, Source) {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let beside = text::find_path(&files.folder, &format!("{stem}.dsg"));
+    files.watch(&beside);
+    let script = options.script.clone().or(beside.is_file().then_some(beside));
+    let sequence = keys::Sequence {
+        midi: Several(vec![unplaced(files.adopt(path))]),
+        script: Several(script.map(|script| unplaced(files.adopt(&script))).into_iter().collect()),
+        ..Default::default()
+    };
+    let mut project = keys::File::default();
+    project.bank.name.clone_from(&stem);
+    project.bank.soundfont = options.soundfont.as_ref().map(|soundfont| unplaced(files.adopt(soundfont)));
+    if !stem.eq_ignore_ascii_case("main") {
+        let player = keys::Player { sequence: Some(unplaced(stem.clone())), ..Default::default() };
+        project.players.0.push((unplaced("main".into()), player));
+    }
+    project.sequences.0.push((unplaced(stem), sequence));
+    (project, Source { name: path.display().to_string(), text: String::new() })
+}
+
+fn unplaced(value: String) -> Text {
+    At { value, span: 0..0 }
+}

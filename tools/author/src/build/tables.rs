@@ -1,0 +1,151 @@
+//! What scripts read: registers, curves, lists and pitch maps.
+
+use std::collections::HashMap;
+
+use dalsegno_core::bank::{Curve, Held, List, MAX_CHOICES, PitchMap, Register, Tones};
+use dalsegno_core::name::NameId;
+
+use super::draft::Draft;
+use super::names::{Kind, Sorted, is_glob};
+use crate::project::value::{At, Table, Text, TextOr};
+use crate::project::{keys, scales};
+
+impl Draft<'_> {
+    pub fn add_tables(&mut self, project: &keys::File) {
+        self.checks.allow = project.check.allow.iter().map(|name| name.value.clone()).collect();
+        for (name, register) in project.registers.iter() {
+            self.add_register(name, register);
+        }
+        for (name, points) in project.curves.iter() {
+            self.add_curve(name, points);
+        }
+        for (name, map) in project.pitchmaps.iter() {
+            self.add_pitch_map(name, map);
+        }
+        self.add_lists(&project.lists);
+    }
+
+    fn add_register(&mut self, name: &Text, register: &keys::Register) {
+        let named = self.names_of(&register.values);
+        let default = match &register.default {
+            None => 0,
+            Some(At { value: TextOr::Value(level), .. }) => level.0,
+            Some(At { value: TextOr::Text(text), span }) => match named.index_of(text) {
+                Some(index) => register.values[index as usize].1.0,
+                None => {
+                    let fault = format!("`{text}` is not among the `values` of `{}`", name.value);
+                    return self.report(|draft| draft.source.error(span, fault).suggesting(text, named.iter()));
+                }
+            },
+        };
+        if let Some(wait) = register.max_wait.as_ref().and_then(|wait| self.duration(wait)) {
+            self.checks.max_wait.push((name.value.clone(), wait));
+        }
+        self.contents.registers.push(Register {
+            name: name.as_str().into(),
+            doc: register.doc.clone(),
+            default,
+            values: register.values.iter().map(|(name, level)| (name.as_str().into(), level.0)).collect(),
+            out: register.out,
+            local: register.local,
+            hysteresis: register.hysteresis.0,
+            hold: register.hold,
+        });
+    }
+
+    fn add_curve(&mut self, name: &Text, points: &[At<[f32; 2]>]) {
+        if points.is_empty() {
+            self.error(&name.span, format!("the curve `{}` has no points", name.value));
+        }
+        if let Some([before, point]) = points.array_windows().find(|[before, point]| point[0] < before[0]) {
+            self.error(&point.span, format!("x falls from {} to {}; a curve runs from left to right", before[0], point[0]));
+        }
+        self.contents.curves.push(Curve { name: name.as_str().into(), points: points.iter().map(|p| p.value).collect() });
+    }
+
+    fn add_lists(&mut self, lists: &Table<Vec<At<TextOr<i32>>>>) {
+        let kinds = [Kind::Sequence, Kind::Sound, Kind::Player, Kind::Snapshot];
+        let known = Sorted::new(kinds.into_iter().flat_map(|kind| self.names(kind).iter()));
+        let mut symbols = HashMap::new();
+        for (name, written) in lists.iter() {
+            let holds_names = matches!(written.first(), Some(At { value: TextOr::Text(_), .. }));
+            let mut elements = Vec::new();
+            for At { value, span } in written {
+                match value {
+                    TextOr::Value(number) if !holds_names => elements.push(*number),
+                    TextOr::Text(text) if holds_names => {
+                        // A plain name may be a label, which only the compiler knows.
+                        let names = if is_glob(text) { known.matching(text) } else { vec![text.as_str()] };
+                        if names.is_empty() {
+                            self.error(span, format!("no sequence, sound, player or snapshot matches `{text}`"));
+                        }
+                        elements.extend(names.into_iter().map(|name| {
+                            *symbols.entry(NameId::of(name)).or_insert_with(|| {
+                                self.contents.symbols.push(name.into());
+                                self.contents.symbols.len() as i32 - 1
+                            })
+                        }));
+                    }
+                    _ => self.error(span, "a list holds names or numbers, not both"),
+                }
+            }
+            if written.is_empty() || elements.len() > MAX_CHOICES {
+                let count = elements.len();
+                self.error(&name.span, format!("a list holds 1 to {MAX_CHOICES} elements, and this has {count}"));
+            }
+            self.contents.lists.push(List { name: name.as_str().into(), holds_names, elements });
+        }
+    }
+
+    fn add_pitch_map(&mut self, name: &Text, map: &keys::PitchMap) {
+        let root = match &map.root {
+            None => 0,
+            Some(At { value: TextOr::Value(key), .. }) => key.0,
+            Some(At { value: TextOr::Text(note), span }) => scales::pitch_class(note).unwrap_or_else(|| {
+                self.error(span, format!("`{note}` is not a note: write a letter from A to G, with # or b if need be"));
+                0
+            }),
+        };
+        let scale = |steps: &[u8]| {
+            let classes = (0..12).filter(|class| steps.iter().any(|step| (root + step) % 12 == *class));
+            Tones::Scale(classes.collect())
+        };
+        let tones = match (&map.scale, &map.steps, &map.table) {
+            (Some(named), None, None) => scale(self.named_scale(named)),
+            (None, Some(steps), None) => {
+                self.check_steps(steps);
+                scale(steps)
+            }
+            (None, None, Some(table)) => Tones::Table(table.iter().map(|key| key.0).collect()),
+            _ => return self.error(&name.span, "a pitch map takes one of `scale`, `steps` and `table`"),
+        };
+        let held = match map.held {
+            keys::Held::Keep => Held::Keep,
+            keys::Held::Restrike => Held::Restrike,
+            keys::Held::Glide => Held::Glide(map.glide),
+        };
+        self.contents.pitch_maps.push(PitchMap { name: name.as_str().into(), tones, held });
+    }
+
+    fn named_scale(&mut self, name: &Text) -> &'static [u8] {
+        scales::scale(name).unwrap_or_else(|| {
+            let known = scales::SCALES.map(|(name, _)| name);
+            let message = self.source.error(&name.span, format!("there is no scale called `{}`", name.value));
+            self.report(|_| message.with_help(format!("the scales are {}", known.join(", "))).suggesting(name, known));
+            &[]
+        })
+    }
+
+    /// Musicians also spell a scale by its intervals, which would be misread as a scale of one or two tones.
+    fn check_steps(&mut self, steps: &At<Vec<u8>>) {
+        if steps.is_sorted_by(|a, b| a < b) {
+            return;
+        }
+        let mut message = self.source.error(&steps.span, "`steps` are semitones above the root, so they must rise");
+        if steps.iter().map(|&step| usize::from(step)).sum::<usize>() == 12 {
+            let tones: Vec<u8> = (0..steps.len()).map(|count| steps[..count].iter().sum()).collect();
+            message = message.with_help(format!("if these are the intervals between the tones, write {tones:?}"));
+        }
+        self.report(|_| message);
+    }
+}
