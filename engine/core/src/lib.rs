@@ -12,6 +12,7 @@ pub mod event;
 pub mod name;
 pub mod output;
 pub mod time;
+pub mod voice;
 
 /// Frames computed at once. Trial kernels cost 1.0, 0.68 and 0.62 ns a voice-frame at 32, 64 and 128.
 pub const QUANTUM: usize = 128;

@@ -1,0 +1,232 @@
+//! Moves a voice through time, heard or not.
+
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use super::console::console_step;
+use super::math::{OCTAVES_PER_CENT, bounded, exp2};
+use super::{NEVER, Voice};
+use crate::QUANTUM;
+use crate::output::{Lowpass, MAX_STEP, Position, Run};
+
+const QUANTUM_FRAMES: u64 = QUANTUM as u64;
+
+impl Voice {
+    /// Moves on to the frame `to`, and gives `emit` what is heard on the way. `slot` goes into each run.
+    #[inline]
+    pub fn advance(&mut self, to: u64, slot: u32, mut emit: impl FnMut(&Run)) {
+        while self.now < to {
+            if let Some(run) = self.next_run(to, slot) {
+                emit(&run);
+            }
+        }
+    }
+
+    /// Moves on to the frame `to` in silence, at a cost that does not grow with the distance.
+    pub fn skip(&mut self, to: u64) {
+        if self.now >= to {
+            return;
+        }
+        if self.tail.take().is_some() {
+            self.plan();
+        }
+        while self.now < to {
+            self.pass(to);
+        }
+        if self.audible {
+            self.sounded = true;
+            self.enter();
+        }
+    }
+
+    #[inline]
+    fn next_run(&mut self, to: u64, slot: u32) -> Option<Run> {
+        if !self.audible {
+            return self.next_unheard(to, slot);
+        }
+        let mut run = self.run_from(self.playhead.position, slot);
+        let frames = self.playhead.travel(self.frames_towards(to));
+        self.now += frames;
+        self.age += frames;
+        if self.gain_moves {
+            self.gain = self.present_gain();
+        }
+        (run.frames, run.gain_after) = (frames as u16, self.gain);
+        (self.fresh, self.sounded) = (false, true);
+        if self.now >= self.corner || self.playhead.has_ended() {
+            self.plan();
+        }
+        if self.tone_moves && self.now.is_multiple_of(QUANTUM_FRAMES) {
+            self.tune(QUANTUM_FRAMES / 2, true);
+        }
+        Some(run)
+    }
+
+    /// The voice itself is not heard, but its tail may be.
+    fn next_unheard(&mut self, to: u64, slot: u32) -> Option<Run> {
+        let Some(mut tail) = self.tail else {
+            self.pass(to);
+            return None;
+        };
+        let stop = self.now + self.frames_towards(to);
+        let run = Run {
+            unrolling: tail.playhead.unrolling,
+            step: tail.playhead.step,
+            gain: tail.gain.map(|side| side.at(self.now)),
+            ..self.run_from(tail.playhead.position, slot)
+        };
+        let frames = tail.playhead.travel(stop - self.now);
+        let gain_after = tail.gain.map(|side| side.at(self.now + frames));
+        self.tail = Some(tail);
+        while self.now < stop {
+            self.pass(stop);
+        }
+        (frames > 0).then_some(Run { frames: frames as u16, gain_after, ..run })
+    }
+
+    /// The length of the longest run that could start now.
+    #[inline]
+    fn frames_towards(&self, to: u64) -> u64 {
+        (to.min(self.corner) - self.now).min(QUANTUM_FRAMES - self.now % QUANTUM_FRAMES)
+    }
+
+    /// A run that starts now and has no length yet.
+    #[inline]
+    fn run_from(&self, position: Position, slot: u32) -> Run {
+        let [cutoff, q] = self.lowpass;
+        Run {
+            voice: slot,
+            fresh: self.fresh,
+            bank: self.bank,
+            sample: self.sample,
+            unrolling: self.playhead.unrolling,
+            position,
+            step: self.playhead.step,
+            offset: (self.now % QUANTUM_FRAMES) as u16,
+            frames: 0,
+            gain: self.gain,
+            gain_after: self.gain,
+            lowpass: (cutoff > 0.0).then_some(Lowpass { cutoff, q }),
+            bus: self.bus,
+            reverb: self.sends[0],
+            chorus: self.sends[1],
+        }
+    }
+
+    /// Goes towards `to` in silence, as far as one step and one plan hold.
+    fn pass(&mut self, to: u64) {
+        let mut frames = to.min(self.corner) - self.now;
+        if !self.frozen && !self.finished {
+            let mut sliding = 0;
+            if self.tone_moves {
+                sliding =
+                    self.tone.cents.end.saturating_sub(self.now).max(self.tone.glide.end.saturating_sub(self.age));
+                frames = if sliding > 0 { frames.min(sliding) } else { frames };
+                self.tune(frames / 2, false);
+            }
+            if self.age >= u64::from(self.delay) {
+                frames = self.playhead.travel(frames);
+            }
+            self.age += frames;
+            self.now += frames;
+            if sliding > 0 {
+                self.tune(0, false);
+            }
+        } else {
+            self.now += frames;
+        }
+        if self.now >= self.corner || self.playhead.has_ended() {
+            self.plan();
+        }
+    }
+
+    /// Decides what the voice does from now on, and for how long.
+    pub(super) fn plan(&mut self) {
+        let now = self.now;
+        if self.tail.is_some_and(|tail| now >= tail.gain[0].end) {
+            self.tail = None;
+            self.swing_gate();
+        }
+        let stage = self.level.stage(self.age);
+        self.finished |= stage.is_none() || self.playhead.has_ended() || (self.is_fading() && now >= self.fade.end);
+        let (stage_end, level_moves) = stage.unwrap_or((NEVER, false));
+
+        let ramps = [self.sides[0].end, self.sides[1].end, self.gate.end, self.fade.end];
+        let next_ramp_end = ramps.into_iter().filter(|&end| end > now).min();
+        let running = !self.frozen && !self.finished && stage_end != NEVER;
+        let next_stage = if running { now.saturating_add(stage_end.saturating_sub(self.age).max(1)) } else { NEVER };
+        self.corner = next_stage.min(next_ramp_end.unwrap_or(NEVER)).min(self.tail.map_or(NEVER, |t| t.gain[0].end));
+        self.ramping = next_ramp_end.is_some();
+        self.gain_moves = self.ramping || level_moves || self.movement.moves_gain();
+        self.settled = self.sides.map(|side| side.target * (self.gate.target * self.fade.target));
+
+        let was_audible = self.audible;
+        self.audible = self.is_mixed() && self.tail.is_none() && self.age >= u64::from(self.delay);
+        if self.audible && !(was_audible && self.sounded) {
+            self.enter();
+        }
+    }
+
+    /// Readies the first run after a time unheard.
+    fn enter(&mut self) {
+        self.fresh = true;
+        self.gain = self.present_gain();
+        self.retune();
+    }
+
+    #[inline]
+    fn present_gain(&mut self) -> [f32; 2] {
+        let mut level = self.level.at(self.age);
+        if self.movement.moves_gain() {
+            level *= self.movement.tremolo(self.age);
+        }
+        let sides = if self.ramping {
+            let both = self.gate.at(self.now) * self.fade.at(self.now);
+            self.sides.map(|side| side.at(self.now) * both)
+        } else {
+            self.settled
+        };
+        sides.map(|side| side * level)
+    }
+
+    /// Sets the step and the filter for the rest of this quantum.
+    pub(super) fn retune(&mut self) {
+        self.tune((QUANTUM_FRAMES - self.now % QUANTUM_FRAMES) / 2, true);
+    }
+
+    /// Sets the step and the filter to what they are `ahead` frames from now.
+    fn tune(&mut self, ahead: u64, with_lfos: bool) {
+        let (time, age, tone) = (self.now + ahead, self.age + ahead, &self.tone);
+        let moving = self.movement.moves_tone();
+        let [pitch, brightness] = if moving { self.movement.tone(age, with_lfos) } else { [0.0; 2] };
+        self.playhead.step = self.step_for(pitch + tone.cents.at(time) + tone.glide.at(age));
+
+        let steered = tone.cutoff.at(time);
+        self.lowpass = if tone.filtered || steered < tone.open {
+            let own = tone.own_cutoff.at(time) + brightness * OCTAVES_PER_CENT;
+            // A steered cutoff has no peak, so the resonance dies away over the first octave that it takes off.
+            let peak = bounded(1.0 + steered - own.min(tone.open), 0.0, 1.0);
+            // Ten octaves below an open filter is 20 Hz.
+            let cutoff = exp2(bounded(own, tone.open - 10.0, steered));
+            [bounded(cutoff, 1e-5, 0.45), FRAC_1_SQRT_2 + (tone.own_q - FRAC_1_SQRT_2) * peak]
+        } else {
+            [0.0; 2]
+        };
+        self.tone_moves =
+            moving || age < tone.glide.end || time < tone.cents.end.max(tone.cutoff.end).max(tone.own_cutoff.end);
+    }
+
+    /// The step with `cents` on top of its own pitch.
+    #[inline]
+    fn step_for(&self, cents: f32) -> Position {
+        let ratio = exp2((self.tone.own_cents + cents) / 1200.0);
+        let step = ((self.tone.unit_step * f64::from(ratio) + 0.5) as i64).clamp(1, MAX_STEP as i64) as Position;
+        if self.tone.console { console_step(step, self.tone.rate).clamp(1, MAX_STEP) } else { step }
+    }
+
+    /// A step that it will not go below if it is left alone.
+    pub(super) fn slowest_step(&self) -> Position {
+        let steered = self.tone.cents.at(self.now).min(self.tone.cents.target);
+        let glide = self.glide_cents().min(self.tone.glide.target);
+        self.step_for(self.movement.lowest()[0] + steered + glide).min(self.playhead.step)
+    }
+}

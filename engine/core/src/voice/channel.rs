@@ -1,0 +1,61 @@
+//! The state of one MIDI channel.
+
+use serde::{Deserialize, Serialize};
+
+use crate::bank::{Control, DRUM_BANK};
+
+/// What a MIDI channel's messages have set.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Channel {
+    /// In rows, since serde stops at arrays of 32.
+    controllers: [[u8; 32]; 4],
+    bank: u16,
+    program: u8,
+    pub(super) pressure: u8,
+    pub(super) bend: i16,
+    /// In cents.
+    pub(super) bend_range: i16,
+    /// In hundredths of a cent.
+    pub(super) tuning: i32,
+}
+
+impl Channel {
+    /// A channel as General MIDI starts it.
+    pub fn new(drums: bool) -> Self {
+        let bank = if drums { DRUM_BANK } else { 0 };
+        let mut controllers = [[0; 32]; 4];
+        // Volume, balance, pan and expression; then the sound controllers, which rest at their centre.
+        [controllers[0][7], controllers[0][8], controllers[0][10], controllers[0][11]] = [100, 64, 64, 127];
+        controllers[2][70 - 64..80 - 64].fill(64);
+        Self { controllers, bank, program: 0, pressure: 0, bend: 0, bend_range: 200, tuning: 0 }
+    }
+
+    /// Sets one control. A value past its range counts as the nearest one inside.
+    pub fn apply(&mut self, control: Control, value: i32) {
+        let seven_bits = value.clamp(0, 127) as u8;
+        match control {
+            Control::Controller(number @ 0..128) => {
+                self.controllers.as_flattened_mut()[usize::from(number)] = seven_bits;
+            }
+            Control::Controller(_) => {}
+            Control::Program => {
+                let value = value.clamp(0, i32::from(u16::MAX) * 128 + 127);
+                (self.bank, self.program) = ((value / 128) as u16, (value % 128) as u8);
+            }
+            Control::Bend => self.bend = value.clamp(-8192, 8191) as i16,
+            Control::BendRange => self.bend_range = value.clamp(0, 12_800) as i16,
+            Control::Tuning => self.tuning = value.clamp(-2_000_000, 2_000_000),
+            Control::Pressure => self.pressure = seven_bits,
+        }
+    }
+
+    /// A controller's value.
+    pub fn controller(&self, number: u8) -> u8 {
+        self.controllers.as_flattened().get(usize::from(number)).copied().unwrap_or(0)
+    }
+
+    /// The bank and the program.
+    pub fn program(&self) -> (u16, u8) {
+        (self.bank, self.program)
+    }
+}

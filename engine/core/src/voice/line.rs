@@ -1,0 +1,41 @@
+//! A value on its way to a target.
+
+use serde::{Deserialize, Serialize};
+
+use super::math::float;
+
+/// A straight line that flattens out at `end`. It is a function of time, so nothing has to step it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Line {
+    /// When it arrives.
+    pub end: u64,
+    /// Where it arrives.
+    pub target: f32,
+    /// How far from the target it is for each frame still to go.
+    slope: f32,
+}
+
+impl Line {
+    pub const fn flat(target: f32) -> Self {
+        Self { end: 0, target, slope: 0.0 }
+    }
+
+    pub fn between(from: f32, target: f32, now: u64, frames: u32) -> Self {
+        match frames {
+            0 => Self::flat(target),
+            _ => Self { end: now + u64::from(frames), target, slope: (from - target) / frames as f32 },
+        }
+    }
+
+    #[inline]
+    pub fn at(&self, time: u64) -> f32 {
+        self.target + self.slope * float(self.end.saturating_sub(time))
+    }
+
+    /// Heads for `target` from where it is. It keeps its course if it is already on the way there.
+    pub fn aim(&mut self, target: f32, now: u64, frames: u32) {
+        if target != self.target || frames == 0 {
+            *self = Self::between(self.at(now), target, now, frames);
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Works a zone's modulators into its patch.
+
+use serde::{Deserialize, Serialize};
+
+use super::Channel;
+use super::math::{OCTAVES_PER_CENT, OCTAVES_PER_DB, bounded, exp2, log2};
+use crate::bank::{EnvelopeStage, ModCurve, ModInput, ModSource, ModTarget, Patch, Zone};
+
+/// What stays the same for the whole of a note.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Strike {
+    pub key: u8,
+    pub velocity: u8,
+    /// The reading of [`ModInput::Random`].
+    pub random: u8,
+}
+
+impl Strike {
+    /// The random reading is a hash of the frame, the key and the sample, so a replay draws the same.
+    pub fn new(zone: &Zone, key: u8, velocity: u8, now: u64) -> Self {
+        let mut hash = now ^ (u64::from(key) << 56) ^ (u64::from(zone.sample) << 36);
+        for _ in 0..2 {
+            hash = (hash ^ (hash >> 31)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        }
+        let (key, velocity) = (zone.fixed_key.unwrap_or(key), zone.fixed_velocity.unwrap_or(velocity));
+        Self { key, velocity, random: (hash >> 57) as u8 }
+    }
+
+    /// The zone's patch as this note sounds it now. Its `tune` is the whole distance from the sample's own pitch.
+    pub fn patch(self, zone: &Zone, channel: &Channel) -> Patch {
+        let mut patch = zone.patch;
+        patch.tune += (f32::from(self.key) - zone.root) * zone.key_tracking + channel.tuning as f32 * 0.01;
+        for modulator in &zone.modulators {
+            let product = self.read(modulator.source, channel) * self.read(modulator.scale, channel);
+            if modulator.target == ModTarget::Amplitude {
+                patch.amplitude *= bounded(1.0 - modulator.amount * (1.0 - product), 0.0, 1e3);
+            } else if product != 0.0 {
+                let change = modulator.amount * product;
+                change_patch(&mut patch, modulator.target, if modulator.absolute { change.abs() } else { change });
+            }
+        }
+        patch
+    }
+
+    #[inline]
+    fn read(self, source: ModSource, channel: &Channel) -> f32 {
+        let reading = match source.input {
+            ModInput::One => return 1.0,
+            ModInput::Velocity => f32::from(self.velocity),
+            ModInput::Key => f32::from(self.key),
+            ModInput::Controller(number) => f32::from(channel.controller(number)),
+            ModInput::Pressure => f32::from(channel.pressure),
+            ModInput::Bend => 64.0 + f32::from(channel.bend) * (1.0 / 128.0),
+            ModInput::BendRange => f32::from(channel.bend_range) * 0.01,
+            ModInput::Random => f32::from(self.random),
+        };
+        if source.centred {
+            // Seven bits have one step fewer above the centre than below it, so the last is stretched to the end.
+            let at_top = reading >= 127.0 && source.input != ModInput::Bend;
+            let value = if at_top { 1.0 } else { (reading - 64.0) * (1.0 / 64.0) };
+            let size = if source.curve == ModCurve::Switch { 1.0 } else { shape(source.curve, value.abs()) };
+            return if (value < 0.0) == source.falling { size } else { -size };
+        }
+        let [low, high] = source.range.map(f32::from);
+        let value = match reading {
+            _ if reading >= high => 1.0,
+            _ if reading <= low => 0.0,
+            _ => (reading - low) / (high - low),
+        };
+        shape(source.curve, if source.falling { 1.0 - value } else { value })
+    }
+}
+
+/// Bends a value of 0 to 1.
+#[inline]
+pub fn shape(curve: ModCurve, value: f32) -> f32 {
+    let concave = |rest: f32| bounded(log2(rest) * (-2.0 / 96.0 / OCTAVES_PER_DB), 0.0, 1.0);
+    match curve {
+        ModCurve::Linear => value,
+        ModCurve::Concave => concave(1.0 - value),
+        ModCurve::Convex => 1.0 - concave(value),
+        ModCurve::Switch => f32::from(u8::from(value >= 0.5)),
+        ModCurve::Square => value * value,
+        ModCurve::Root => value.sqrt(),
+    }
+}
+
+fn change_patch(patch: &mut Patch, target: ModTarget, change: f32) {
+    use ModTarget::*;
+    if target == Start {
+        patch.start += f64::from(change);
+    }
+    let Some(field) = field(patch, target) else { return };
+    match target {
+        Cutoff | StageCents(..) | LfoDelayCents(_) | LfoFrequencyCents(_) => {
+            *field = bounded(*field * exp2(change * OCTAVES_PER_CENT), 0.0, 1e12);
+        }
+        _ => *field += change,
+    }
+}
+
+fn field(patch: &mut Patch, target: ModTarget) -> Option<&mut f32> {
+    use ModTarget::*;
+    let mod_envelope = |number: u8| usize::from(number).wrapping_sub(1);
+    Some(match target {
+        Start | Amplitude => return None,
+        Tune => &mut patch.tune,
+        Gain => &mut patch.gain,
+        Attenuation => &mut patch.attenuation,
+        Pan => &mut patch.pan,
+        Cutoff => &mut patch.cutoff,
+        Resonance => &mut patch.resonance,
+        Reverb => &mut patch.reverb,
+        Chorus => &mut patch.chorus,
+        Stage(number, stage) | StageCents(number, stage) => {
+            let envelope = match number {
+                0 => &mut patch.envelope,
+                _ => &mut patch.mod_envelopes.get_mut(mod_envelope(number))?.envelope,
+            };
+            match stage {
+                EnvelopeStage::Delay => &mut envelope.delay,
+                EnvelopeStage::Attack => &mut envelope.attack,
+                EnvelopeStage::Hold => &mut envelope.hold,
+                EnvelopeStage::Decay => &mut envelope.decay,
+                EnvelopeStage::Sustain => &mut envelope.sustain,
+                EnvelopeStage::Release => &mut envelope.release,
+            }
+        }
+        EnvelopePitch(number) => &mut patch.mod_envelopes.get_mut(mod_envelope(number))?.pitch,
+        EnvelopeCutoff(number) => &mut patch.mod_envelopes.get_mut(mod_envelope(number))?.cutoff,
+        LfoDelayCents(number) => &mut patch.lfos.get_mut(usize::from(number))?.delay,
+        LfoFrequency(number) | LfoFrequencyCents(number) => &mut patch.lfos.get_mut(usize::from(number))?.frequency,
+        LfoPitch(number) => &mut patch.lfos.get_mut(usize::from(number))?.pitch,
+        LfoCutoff(number) => &mut patch.lfos.get_mut(usize::from(number))?.cutoff,
+        LfoGain(number) => &mut patch.lfos.get_mut(usize::from(number))?.gain,
+    })
+}
