@@ -3,7 +3,9 @@
 pub mod audio;
 pub mod instrument;
 pub mod looper;
+pub mod midi;
 pub mod ps1;
 pub mod starter;
+pub mod text;
 
 pub use dalsegno_lang::{Message, Severity};

@@ -1,6 +1,37 @@
 //! Audio files, decoded whole.
 
+mod aiff;
+mod chunks;
+mod compressed;
+mod describe;
+mod foreign;
+mod pcm;
+mod playing;
+#[cfg(test)]
+mod tests;
+mod wav;
+mod write;
+
+use std::f32::consts::FRAC_1_SQRT_2;
 use std::ops::Range;
+use std::path::Path;
+
+pub use self::describe::{Description, describe};
+pub use self::write::{Depth, WavSpec, WavWriter, to_i16, write_wav};
+use crate::{Message, text};
+
+/// The endings of the names of audio files that can be read.
+pub const EXTENSIONS: &[&str] =
+    &["wav", "wave", "bwf", "rf64", "aif", "aiff", "aifc", "flac", "ogg", "oga", "mp3", "vag"];
+
+/// The largest audio file.
+pub const MAX_BYTES: u64 = 4 << 30;
+
+/// The most samples in a file, over all its channels: 93 minutes of stereo at 48 kHz, which decode to 2 GiB.
+pub const MAX_SAMPLES: usize = 1 << 29;
+
+/// The most channels in a file: seventh-order ambisonics.
+pub const MAX_CHANNELS: usize = 64;
 
 /// Decoded audio, with what its file says about playing it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,5 +50,104 @@ impl Audio {
     /// Its length.
     pub fn frames(&self) -> usize {
         self.channels.first().map_or(0, Vec::len)
+    }
+
+    /// Mixes more than two channels down to stereo, by their usual order in a WAV file. The result never clips.
+    pub fn into_stereo_or_mono(mut self) -> Self {
+        const H: f32 = FRAC_1_SQRT_2;
+        let [left, right, centre, bass, left_side, right_side] =
+            [[1., 0.], [0., 1.], [H, H], [0., 0.], [H, 0.], [0., H]];
+        let gains: &[[f32; 2]] = match self.channels.len() {
+            0..=2 => return self,
+            3 => &[left, right, centre],
+            4 => &[left, right, left_side, right_side],
+            5 => &[left, right, centre, left_side, right_side],
+            6 | 8 => &[left, right, centre, bass, left_side, right_side, left_side, right_side],
+            7 => &[left, right, centre, bass, [0.5, 0.5], left_side, right_side],
+            _ => &[left, right],
+        };
+        let mut mixed = vec![vec![0.0; self.frames()]; 2];
+        for (channel, gains) in self.channels.iter().zip(gains.iter().cycle()) {
+            for (side, gain) in mixed.iter_mut().zip(gains) {
+                side.iter_mut().zip(channel).for_each(|(sum, sample)| *sum += sample * gain);
+            }
+        }
+        let peak = mixed.iter().flatten().fold(1.0_f32, |peak, sample| peak.max(sample.abs()));
+        mixed.iter_mut().flatten().for_each(|sample| *sample /= peak);
+        self.channels = mixed;
+        self
+    }
+}
+
+/// Reads an audio file. Whatever had to be skipped or mended is added to `warnings`.
+pub fn read(path: &Path, warnings: &mut Vec<Message>) -> Result<Audio, Message> {
+    decode(&path.display().to_string(), &text::read_bytes(path, MAX_BYTES)?, warnings)
+}
+
+/// Decodes the bytes of an audio file, which it knows by its contents and not by its name.
+pub fn decode(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result<Audio, Message> {
+    decode_named(name, bytes, warnings).map(|decoded| decoded.audio)
+}
+
+/// Audio, and how its file stored it.
+struct Decoded {
+    audio: Audio,
+    container: &'static str,
+    encoding: String,
+}
+
+fn decode_named(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result<Decoded, Message> {
+    let mut report = Report { name, warnings };
+    let mut decoded = match (bytes.get(..4), bytes.get(8..12)) {
+        (Some(b"RIFF" | b"RIFX" | b"RF64" | b"BW64"), Some(b"WAVE")) => wav::decode(bytes, &mut report)?,
+        (Some(b"FORM"), Some(b"AIFF" | b"AIFC")) => aiff::decode(bytes, &mut report)?,
+        _ => match foreign::identify(bytes) {
+            Some(format) => return Err(report.unsupported(format)),
+            None => compressed::decode(bytes, &mut report)?,
+        },
+    };
+    let audio = &mut decoded.audio;
+    if !(audio.rate > 0.0 && audio.rate.is_finite()) {
+        return Err(report.error(format!("the header gives a sample rate of {}", audio.rate)));
+    }
+    let mut broken = 0;
+    for sample in audio.channels.iter_mut().flatten().filter(|sample| !sample.is_finite()) {
+        (*sample, broken) = (0.0, broken + 1);
+    }
+    if broken > 0 {
+        report.warn(format!("{broken} samples are infinite or not numbers, and were silenced"));
+    }
+    playing::check_loop(audio, &mut report);
+    Ok(decoded)
+}
+
+/// Makes messages about one file.
+struct Report<'a> {
+    name: &'a str,
+    warnings: &'a mut Vec<Message>,
+}
+
+impl Report<'_> {
+    fn warn(&mut self, text: impl Into<String>) {
+        self.warnings.push(Message::warning(self.name, text));
+    }
+
+    fn error(&self, text: impl Into<String>) -> Message {
+        Message::error(self.name, text)
+    }
+
+    fn unsupported(&self, format: &str) -> Message {
+        self.error(format!("this is {format}, which cannot be decoded"))
+            .with_help("export it as WAV, AIFF, FLAC or Ogg Vorbis")
+    }
+
+    fn check_size(&self, channels: usize, frames: usize) -> Result<(), Message> {
+        if !(1..=MAX_CHANNELS).contains(&channels) {
+            Err(self.error(format!("the file has {channels} channels; from 1 to {MAX_CHANNELS} can be read")))
+        } else if frames.saturating_mul(channels) > MAX_SAMPLES {
+            Err(self.error(format!("the audio is longer than the limit of {MAX_SAMPLES} samples over all channels")))
+        } else {
+            Ok(())
+        }
     }
 }

@@ -1,0 +1,243 @@
+//! Turns MIDI files that play together into one sequence.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use dalsegno_core::bank::{MAX_PARTS, Note, Part, PartSource, Sequence};
+use dalsegno_core::time::{MAX_TICK, QUARTER, Tick, TimeMap};
+use midly::MidiMessage;
+
+use super::channel::{Changes, Channel};
+use super::loops::Mark;
+use super::notes::Keyboard;
+use super::sysex::System;
+use super::{Event, EventKind, LoopControllers, MAX_PORTS, Midi, TextKind, clock, is_strike};
+use crate::Message;
+
+/// What a project says about a sequence's MIDI files.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Options {
+    /// Beats before bar 1.
+    pub pickup_beats: f64,
+    /// Quarter notes a minute, in place of the files' tempo map.
+    pub tempo: Option<f64>,
+    /// Numerator and denominator, in place of the files' time signatures.
+    pub meter: Option<(u8, u8)>,
+    /// Which controllers mark loops.
+    pub loops: LoopControllers,
+}
+
+/// A sequence without its commands, and the text that may hold them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Arrangement {
+    /// Its time map, parts, notes and controls. It ends at `end_of_track`.
+    pub sequence: Sequence,
+    /// The last End of Track.
+    pub end_of_track: Tick,
+    /// In order of tick, then of file and track, then as written.
+    pub texts: Vec<TextEvent>,
+}
+
+/// A marker, cue or text event.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TextEvent {
+    /// An index into the files that were arranged.
+    pub file: usize,
+    /// From 1.
+    pub track: usize,
+    /// Where it stands.
+    pub tick: Tick,
+    /// Which meta-event it was.
+    pub kind: TextKind,
+    /// Decoded and tidied; never empty.
+    pub text: String,
+}
+
+/// Arranges files that play together. With none, it gives an empty sequence on the tempo and metre of `options`.
+pub fn arrange(files: &[Midi], options: &Options, warnings: &mut Vec<Message>) -> Result<Arrangement, Message> {
+    let time = clock::time_map(files, options, warnings)
+        .map_err(|text| Message::error(files.first().map_or("dalsegno.toml", |midi| &midi.name), text))?;
+    let mut whole = Arrangement { sequence: Sequence { time, ..Sequence::default() }, end_of_track: 0, texts: vec![] };
+    for (file, midi) in files.iter().enumerate() {
+        let mut performance = Performance::new(midi, file, &mut whole.sequence, files.len() > 1)?;
+        performance.play(options.loops, &mut whole);
+        performance.finish(options.loops, &mut whole, warnings);
+    }
+    whole.sequence.end = whole.end_of_track;
+    whole.sequence.notes.sort_by_key(|note| note.tick);
+    whole.sequence.controls.sort_by_key(|change| change.tick);
+    whole.texts.sort_by_key(|text| text.tick);
+    Ok(whole)
+}
+
+/// One file on its way into the sequence.
+struct Performance<'a> {
+    midi: &'a Midi,
+    file: usize,
+    end: Tick,
+    /// By port and channel. Only channels with notes have one.
+    lanes: BTreeMap<(u16, u8), (Channel, Keyboard)>,
+    /// By track, port and channel.
+    parts: BTreeMap<(usize, u16, u8), u8>,
+    /// The track of each part, from 1.
+    part_tracks: BTreeMap<u8, usize>,
+    changes: Changes,
+    marks: Vec<Mark>,
+}
+
+impl<'a> Performance<'a> {
+    fn new(midi: &'a Midi, file: usize, sequence: &mut Sequence, one_of_several: bool) -> Result<Self, Message> {
+        let refuse = |text: String| Message::error(&midi.name, text);
+        let end = midi.division.tick(midi.tracks.iter().map(|track| track.end).max().unwrap_or(0), &sequence.time);
+        if end > MAX_TICK {
+            return Err(refuse(format!("the file is longer than the limit of {} quarter notes", MAX_TICK / QUARTER)));
+        }
+        let mut played = BTreeSet::new();
+        for (track, event) in events(midi) {
+            if let EventKind::Channel { port, channel, message } = event.kind
+                && is_strike(message)
+            {
+                played.insert((track, port, channel));
+            }
+        }
+        let ports: BTreeSet<_> = played.iter().map(|&(_, port, _)| port).collect();
+        if ports.len() > MAX_PORTS {
+            return Err(refuse(format!("the notes use {} ports, and the limit is {MAX_PORTS}", ports.len())));
+        }
+        if sequence.parts.len() + played.len() > MAX_PARTS {
+            let count = sequence.parts.len() + played.len();
+            return Err(refuse(format!("the sequence has {count} parts, and the limit is {MAX_PARTS}"))
+                .with_help("a part is one track's notes on one channel; merge tracks that share a channel"));
+        }
+
+        let mut next_lane = sequence.parts.iter().filter_map(lane_of).max().map_or(0, |lane| lane + 1);
+        let (mut lanes, mut parts, mut part_tracks) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
+        for (track, port, channel) in played {
+            let (lane, _) = lanes.entry((port, channel)).or_insert_with(|| {
+                next_lane += 1;
+                (Channel::new(next_lane - 1, channel), Keyboard::default())
+            });
+            let source =
+                PartSource::Midi { channel: ports.range(..port).count() as u8 * 16 + channel, lane: lane.lane };
+            let name = match midi.tracks[track].name.as_str() {
+                "" if one_of_several => &Path::new(&midi.name).file_stem().unwrap_or_default().to_string_lossy(),
+                name => name,
+            };
+            parts.insert((track, port, channel), sequence.parts.len() as u8);
+            part_tracks.insert(sequence.parts.len() as u8, track + 1);
+            sequence.parts.push(Part { name: name.into(), source });
+        }
+        Ok(Self { midi, file, end, lanes, parts, part_tracks, changes: Changes::default(), marks: Vec::new() })
+    }
+
+    fn play(&mut self, loops: LoopControllers, whole: &mut Arrangement) {
+        let mut merged: Vec<_> = events(self.midi).collect();
+        // Tracks have no order among themselves, so a reset must not undo what another track does on the same tick.
+        merged.sort_by_key(|(_, event)| (event.time, !clears_the_way(&event.kind)));
+        for (track, event) in merged {
+            let (file, tick) = (self.file, self.midi.division.tick(event.time, &whole.sequence.time));
+            match event.kind {
+                EventKind::Channel { message: MidiMessage::Controller { controller, value }, .. }
+                    if loops.claims(controller.into(), value.into()) =>
+                {
+                    let (controller, value) = (controller.into(), value.into());
+                    self.marks.push(Mark { file, track: track + 1, tick, controller, value });
+                }
+                EventKind::Channel { port, channel, message } => {
+                    self.channel_message(tick, (track, port, channel), message, &mut whole.sequence.notes);
+                }
+                EventKind::System { port, message } => self.system_message(tick, port, message),
+                EventKind::Text(kind, ref text) => {
+                    whole.texts.push(TextEvent { file, track: track + 1, tick, kind, text: text.to_string() });
+                }
+                EventKind::Tempo { .. } | EventKind::Meter { .. } => {}
+            }
+        }
+    }
+
+    fn channel_message(&mut self, tick: Tick, from: (usize, u16, u8), message: MidiMessage, notes: &mut Vec<Note>) {
+        let Some((channel, keyboard)) = self.lanes.get_mut(&(from.1, from.2)) else { return };
+        match (message, self.parts.get(&from).copied()) {
+            (MidiMessage::NoteOn { key, vel }, Some(part)) if vel > 0 => {
+                keyboard.strike(Note { tick, length: 0, part, key: key.into(), velocity: vel.into() }, notes);
+            }
+            (MidiMessage::NoteOn { key, .. } | MidiMessage::NoteOff { key, .. }, part) => {
+                keyboard.release(tick, part, key.into());
+            }
+            (MidiMessage::Controller { controller, .. }, _) if ends_all_notes(controller.into()) => {
+                keyboard.release_all(tick);
+                keyboard.mono = controller == 126 || (keyboard.mono && controller != 127);
+            }
+            _ => channel.receive(tick, message, &mut self.changes),
+        }
+    }
+
+    fn system_message(&mut self, tick: Tick, port: u16, message: System) {
+        // A conductor track often names no port, or one that nothing plays on.
+        let is_used = self.lanes.range((port, 0)..(port, 16)).next().is_some();
+        for (_, (channel, keyboard)) in self.lanes.iter_mut().filter(|((own, _), _)| *own == port || !is_used) {
+            if matches!(message, System::Reset(_)) {
+                keyboard.release_all(tick);
+                keyboard.mono = false;
+            }
+            channel.system(tick, message, &mut self.changes);
+        }
+    }
+
+    fn finish(mut self, loops: LoopControllers, whole: &mut Arrangement, warnings: &mut Vec<Message>) {
+        let Sequence { notes, controls, time, .. } = &mut whole.sequence;
+        let mut hanging = Vec::new();
+        for (channel, keyboard) in self.lanes.values() {
+            let unended = keyboard.finish(self.end, notes);
+            // Drum machines often send no note-offs.
+            if !channel.is_drums() {
+                hanging.extend(unended);
+            }
+        }
+        if let Some(note) = hanging.iter().min().map(|&first| notes[first]) {
+            let text = match hanging.len() {
+                1 => format!("the note on key {} never ends; it is held to the end of the file", note.key),
+                count => format!("{count} notes never end, from this one on; they are held to the end of the file"),
+            };
+            let place = format!("track {}, {}", self.part_tracks[&note.part], position(time, note.tick));
+            warnings.push(Message::warning(&self.midi.name, text).at(place));
+        }
+        for feature in &self.changes.unsupported {
+            warnings.push(Message::warning(&self.midi.name, format!("{feature} is not supported, and is ignored")));
+        }
+        controls.append(&mut self.changes.controls);
+        whole.texts.extend(loops.markers(&self.marks, self.end));
+        whole.end_of_track = whole.end_of_track.max(self.end);
+    }
+}
+
+/// `bar:beat`.
+pub(super) fn position(time: &TimeMap, tick: Tick) -> String {
+    let place = time.bar_beat(tick);
+    format!("{}:{}", place.bar, place.beat)
+}
+
+fn events(midi: &Midi) -> impl Iterator<Item = (usize, &Event)> {
+    midi.tracks.iter().enumerate().flat_map(|(index, track)| track.events.iter().map(move |event| (index, event)))
+}
+
+fn lane_of(part: &Part) -> Option<u16> {
+    match part.source {
+        PartSource::Midi { lane, .. } => Some(lane),
+        PartSource::Stem { .. } => None,
+    }
+}
+
+fn ends_all_notes(controller: u8) -> bool {
+    matches!(controller, 120 | 123..)
+}
+
+fn clears_the_way(kind: &EventKind) -> bool {
+    match *kind {
+        EventKind::System { message, .. } => matches!(message, System::Reset(_)),
+        EventKind::Channel { message: MidiMessage::Controller { controller, .. }, .. } => {
+            ends_all_notes(controller.into())
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,101 @@
+//! Standard MIDI files: read without losing a note, and arranged into sequences.
+
+mod arrange;
+mod channel;
+mod clock;
+mod describe;
+mod file;
+mod loops;
+mod notes;
+mod sysex;
+#[cfg(test)]
+mod tests;
+mod track;
+
+use std::path::Path;
+
+use midly::MidiMessage;
+
+pub use self::arrange::{Arrangement, Options, TextEvent, arrange};
+pub use self::describe::{Description, describe};
+pub use self::file::{is_midi, parse};
+pub use self::loops::LoopControllers;
+use crate::{Message, text};
+
+/// The largest MIDI file: some eight million notes.
+pub const MAX_BYTES: u64 = 64 << 20;
+
+/// The most tracks in a file. The largest orchestral templates have about half as many.
+pub const MAX_TRACKS: usize = 4096;
+
+/// The most ports that a file's notes may use, because a channel's number is one byte.
+pub const MAX_PORTS: usize = 16;
+
+/// The endings of MIDI files' names.
+pub const EXTENSIONS: &[&str] = &["mid", "midi", "smf", "kar", "rmi"];
+
+/// A MIDI file as it was written.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Midi {
+    /// The file, as messages name it.
+    pub name: String,
+    format: u16,
+    division: Division,
+    tracks: Vec<Track>,
+}
+
+/// What a file's ticks measure.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Division {
+    PerQuarter(u16),
+    /// 29 frames a second stands for 29.97.
+    Timecode {
+        frames_per_second: u8,
+        per_frame: u8,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Track {
+    name: String,
+    events: Vec<Event>,
+    end: u64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Event {
+    /// In the file's ticks, from the start of the file.
+    time: u64,
+    kind: EventKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum EventKind {
+    Channel { port: u16, channel: u8, message: MidiMessage },
+    System { port: u16, message: sysex::System },
+    Tempo { micros_per_quarter: u32 },
+    Meter { numerator: u8, denominator: u8 },
+    Text(TextKind, Box<str>),
+}
+
+/// The meta-events that may hold a command or a label. Lyrics and names never do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TextKind {
+    /// Meta-event 6.
+    Marker,
+    /// Meta-event 7.
+    Cue,
+    /// Meta-event 1.
+    Text,
+}
+
+/// Reads a MIDI file. Whatever had to be skipped or mended is added to `warnings`.
+pub fn read(path: &Path, warnings: &mut Vec<Message>) -> Result<Midi, Message> {
+    parse(&path.display().to_string(), &text::read_bytes(path, MAX_BYTES)?, warnings)
+}
+
+/// Whether a message starts a note.
+fn is_strike(message: MidiMessage) -> bool {
+    matches!(message, MidiMessage::NoteOn { vel, .. } if vel > 0)
+}
