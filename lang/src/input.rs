@@ -8,7 +8,7 @@ use dalsegno_core::time::Tick;
 use crate::Message;
 
 /// Whose commands a [`Program`] holds: an index into that table of the bank.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Owner {
     /// A sequence.
     Sequence(Index),

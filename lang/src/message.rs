@@ -38,7 +38,7 @@ pub struct Details {
 }
 
 impl Message {
-    fn new(severity: Severity, file: impl fmt::Display, text: impl Into<String>) -> Self {
+    pub(crate) fn new(severity: Severity, file: impl fmt::Display, text: impl Into<String>) -> Self {
         let (file, text) = (file.to_string(), text.into());
         Self(Box::new(Details { severity, file, place: None, line_column: None, text, excerpt: None, help: None }))
     }
@@ -68,6 +68,12 @@ impl Message {
         let line = source[..line_start].matches('\n').count() + 1;
         self.0.line_column = Some((line, source[line_start..start].chars().count() + 1));
         self.0.excerpt = Some((source[line_start..line_end].to_owned(), start - line_start..end - line_start));
+        self
+    }
+
+    /// Numbers the line that [`Self::showing`] was given on its own.
+    pub fn on_line(mut self, number: usize) -> Self {
+        self.0.line_column = Some((number, self.line_column.map_or(1, |(_, column)| column)));
         self
     }
 

@@ -1,0 +1,189 @@
+//! The statements that do something: each is its operands and one op.
+
+use dalsegno_core::bank::{BusParam, EntryKind, List, Op, Param, Target, TimeUnit};
+
+use super::resolve::Wanted;
+use super::value::constant;
+use super::{Code, Emitter};
+use crate::names::Thing;
+use crate::outline::MAIN;
+use crate::report::{Problem, Result};
+use crate::syntax::{self, Action, Entry, Expr, Named, Switch, Time};
+
+const SEQUENCE: Wanted = Wanted::OneOf(&[Thing::Sequence]);
+const SNAPSHOT: Wanted = Wanted::OneOf(&[Thing::Snapshot]);
+const PLAYING: Wanted = Wanted::OneOf(&[Thing::Player, Thing::Sequence, Thing::Sound, Thing::Bus]);
+
+impl Emitter<'_, '_> {
+    pub(super) fn action(&mut self, action: &Action) -> Result<(Code, Op)> {
+        Ok(match action {
+            Action::Var(name, value) => {
+                let code = value.as_ref().map_or(Ok(vec![Op::Push(0)]), |value| self.value(value, None))?;
+                (code, Op::Set(Target::Variable(self.variable(name.text)?)))
+            }
+            Action::Set(target, value) => self.assign(target, value).map(|(code, target)| (code, Op::Set(target)))?,
+            Action::Get(name, source) => (vec![Op::Get(self.target(source)?)], Op::Set(self.place(name)?)),
+            Action::PitchMap(parts, map) => {
+                self.linker.reach.moves_keys = true;
+                let target = Target::Parts(self.parts(parts)?, Param::PitchMap);
+                (map.as_ref().map_or(Ok(vec![Op::Push(-1)]), |map| self.pitch_map(map))?, Op::Set(target))
+            }
+            Action::Sweep(target, value, time) => {
+                let ((value, target), (time, unit)) = (self.assign(target, value)?, self.time(time)?);
+                ([value, time].concat(), Op::Sweep(target, unit))
+            }
+            Action::Bind(target, value) => {
+                let (code, target) = self.assign(target, value)?;
+                (Vec::new(), Op::Bind(target, self.defer(code)))
+            }
+            Action::Call(sequence) => (self.name(sequence, SEQUENCE)?, Op::Call),
+            Action::Switch(switch) => self.switch(switch)?,
+            Action::Start(name, grid) => {
+                (self.name(name, Wanted::OneOf(&[Thing::Sequence, Thing::Player]))?, Op::Start(self.grid(grid, false)?))
+            }
+            Action::Stop(name, fade) => self.timed(name, PLAYING, fade.as_ref(), Op::Stop)?,
+            Action::Pause(name) => (self.name(name, PLAYING)?, Op::Pause),
+            Action::Resume(name) => (self.name(name, PLAYING)?, Op::Resume),
+            Action::End => (Vec::new(), Op::End),
+            Action::Play { sound, wait } => {
+                if *wait {
+                    self.may_wait()?;
+                }
+                (self.name(sound, Wanted::OneOf(&[Thing::Sound]))?, Op::Play { wait: *wait })
+            }
+            Action::Wait(time) => {
+                self.may_wait()?;
+                self.time(time).map(|(code, unit)| (code, Op::Wait(unit)))?
+            }
+            Action::Snapshot(name, over) => self.timed(name, SNAPSHOT, over.as_ref(), Op::Snapshot)?,
+            Action::Release(name, over) => self.timed(name, SNAPSHOT, over.as_ref(), Op::Release)?,
+            Action::Emit(name) => (self.name(name, Wanted::Anything)?, Op::Emit),
+        })
+    }
+
+    fn may_wait(&self) -> Result<()> {
+        if self.sequence().is_some() && self.unit.outline.links[self.index].thread == MAIN {
+            let problem = Problem::new(&self.current().span, "a sequence's own commands cannot wait");
+            return Err(problem.help("place what follows later in the music, or move this into a handler"));
+        }
+        Ok(())
+    }
+
+    fn timed(
+        &mut self,
+        name: &Named,
+        wanted: Wanted,
+        time: Option<&Time>,
+        op: fn(Option<TimeUnit>) -> Op,
+    ) -> Result<(Code, Op)> {
+        let mut code = self.name(name, wanted)?;
+        let unit = self.append_time(&mut code, time)?;
+        Ok((code, op(unit)))
+    }
+
+    fn append_time(&mut self, code: &mut Code, time: Option<&Time>) -> Result<Option<TimeUnit>> {
+        let Some(time) = time else { return Ok(None) };
+        let (time, unit) = self.time(time)?;
+        code.extend(time);
+        Ok(Some(unit))
+    }
+
+    fn switch(&mut self, switch: &Switch) -> Result<(Code, Op)> {
+        let mut code = self.name(&switch.to, SEQUENCE)?;
+        if let Some(via) = &switch.via {
+            code.extend(self.name(via, SEQUENCE)?);
+        }
+        let fade = self.append_time(&mut code, switch.fade.as_ref())?;
+        if let Some(Entry::Label(label)) = &switch.at {
+            let destination = match (&switch.to, label) {
+                (Named::Literal(to), _) => self.linker.names.find(to.id(), &[Thing::Sequence]),
+                (Named::From(..), Named::Literal(label)) => {
+                    let label = self.linker.names.symbols.intern(label.text);
+                    self.check(&switch.to, Wanted::Bearing(label)).map(|()| None)?
+                }
+                (Named::From(..), Named::From(..)) => None,
+            };
+            code.extend(self.name(label, Wanted::Label(destination))?);
+        }
+        let at =
+            switch.at.as_ref().map(|at| if matches!(at, Entry::Same) { EntryKind::Same } else { EntryKind::Label });
+        let grid = switch.on.as_ref().map(|grid| self.grid(grid, false)).transpose()?;
+        Ok((code, Op::Switch { grid, via: switch.via.is_some(), fade, at }))
+    }
+
+    /// Code that gives a pitch map's index.
+    fn pitch_map(&mut self, map: &Named) -> Result<Code> {
+        const MAP: &[Thing] = &[Thing::PitchMap];
+        self.check(map, Wanted::OneOf(MAP))?;
+        let (list, index) = match map {
+            Named::Literal(word) => return Ok(vec![Op::Push(self.linker.names.resolve(word, MAP)? as i32)]),
+            Named::From(list, index) => (self.list(list, true)?, index.as_deref()),
+        };
+        let (names, lists) = (&self.linker.names, &mut self.linker.bank.lists);
+        let indices = *self.linker.map_lists.entry(list).or_insert_with(|| {
+            let map_of = |symbol: &i32| names.find(names.symbols.names().get(*symbol as usize)?.id(), MAP);
+            let List { name, elements, .. } = &lists[list as usize];
+            let elements = elements.iter().map(|symbol| map_of(symbol).map_or(-1, |map| map as i32)).collect();
+            lists.push(List { name: name.clone(), holds_names: false, elements });
+            lists.len() as u32 - 1
+        });
+        self.element(indices, index)
+    }
+
+    fn target(&mut self, target: &syntax::Target) -> Result<Target> {
+        Ok(match target {
+            syntax::Target::Name(name) => self.place(name)?,
+            syntax::Target::Parts(parts, param) => Target::Parts(self.parts(parts)?, *param),
+            syntax::Target::Own(param) => Target::Own(*param),
+            syntax::Target::Tempo => Target::Tempo,
+            syntax::Target::Bus(bus, param) => Target::Bus(self.linker.names.resolve(bus, &[Thing::Bus])?, *param),
+        })
+    }
+
+    /// The value of a `set`, `sweep` or `bind`, and its target.
+    fn assign(&mut self, target: &syntax::Target, value: &Expr) -> Result<(Code, Target)> {
+        let target = self.target(target)?;
+        let code = self.value(value, if let Target::Register(index) = target { Some(index) } else { None })?;
+        if let (Some(number), Some((low, high, meaning))) = (constant(&code), range(target))
+            && !(low..=high).contains(&number)
+        {
+            let text = format!("{number} is out of range, and acts as {}", number.clamp(low, high));
+            self.warn(Problem::new(&value.span, text).help(meaning));
+        }
+        let reach = &mut self.linker.reach;
+        match (target, code.as_slice()) {
+            (Target::Parts(_, Param::Transpose | Param::Degrees), _) => reach.moves_keys = true,
+            (Target::Parts(_, Param::Program), [Op::Push(number)]) => reach.programs.extend(program(*number)),
+            (Target::Parts(_, Param::Program), [.., Op::Element(list) | Op::Pick(list)]) => {
+                reach
+                    .programs
+                    .extend(self.linker.bank.lists[*list as usize].elements.iter().filter_map(|it| program(*it)));
+            }
+            (Target::Parts(_, Param::Program), _) => reach.programs.extend(0..128),
+            _ => {}
+        }
+        Ok((code, target))
+    }
+}
+
+fn program(number: i32) -> Option<u8> {
+    u8::try_from(number.min(127)).ok()
+}
+
+/// The values that a target can hold, and what they mean.
+fn range(target: Target) -> Option<(i32, i32, &'static str)> {
+    const LEVEL: (i32, i32, &str) = (0, 127, "a level is 0 to 127, not decibels, and 127 changes nothing");
+    match target {
+        Target::Register(_) => Some((0, 127, "a register holds 0 to 127; a variable holds 32 bits")),
+        Target::Tempo => Some((1, 1000, "tempo is a percentage of the written tempo, from 1 to 1000")),
+        Target::Bus(_, BusParam::Gain) => Some(LEVEL),
+        Target::Bus(_, BusParam::Reverb | BusParam::Chorus) => Some((0, 127, "a send is 0 to 127")),
+        Target::Parts(_, param) | Target::Own(param) => match param {
+            Param::Volume => Some(LEVEL),
+            Param::Pan => Some((0, 127, "pan is 0 to 127, with 64 in the centre")),
+            Param::Program => Some((-1, 127, "programs count from 0 to 127")),
+            _ => None,
+        },
+        Target::Variable(_) | Target::Bus(..) => None,
+    }
+}

@@ -1,0 +1,133 @@
+//! Decides what a MIDI text event is: commands, a label, a loop marker or prose.
+
+use std::collections::HashMap;
+
+use dalsegno_core::name::NameId;
+
+use crate::TextEvent;
+use crate::lex::{is_blank, lex};
+use crate::limits::MAX_LINE;
+use crate::names::Names;
+use crate::parse::{COMMANDS, Parser, after_hash, is_command};
+use crate::report::{Line, Problem};
+use crate::syntax::{Action, Block, Expr, Kind, Statement, Target, Term, Word};
+
+pub enum Meaning<'a> {
+    Commands,
+    /// The statements that a plain marker stands for, if any, and a doubt whether it was meant as a command.
+    Plain(Vec<Statement<'a>>, Option<(Line<'a>, Problem)>),
+}
+
+/// The events without the copies that come of exporting one marker track into several files or tracks.
+pub fn distinct(events: &[TextEvent]) -> impl Iterator<Item = &TextEvent> {
+    let mut first = HashMap::new();
+    events.iter().filter(move |event| {
+        let (file, track) = *first.entry((event.tick, &event.text, event.marker)).or_insert((&event.file, event.track));
+        *file == event.file && (track == event.track || holds_commands(&event.text))
+    })
+}
+
+fn holds_commands(text: &str) -> bool {
+    after_hash(text).is_some_and(|(word, _)| is_command(word)) && loop_marker(name_in(text)).is_none()
+}
+
+/// What a marker calls its place.
+fn name_in(text: &str) -> &str {
+    let text = text.trim_matches(is_blank);
+    text.strip_prefix('#').unwrap_or(text).trim_matches(is_blank)
+}
+
+pub fn classify<'a>(event: &'a TextEvent, names: &Names) -> Meaning<'a> {
+    if holds_commands(&event.text) {
+        return Meaning::Commands;
+    }
+    let text = event.text.trim_matches(is_blank);
+    let line = Line { file: &event.file, event: Some((event.track, event.tick)), number: 1, text };
+    let (name, span) = (name_in(text), 0..text.len());
+    let statement = |kind| Statement { line, span: span.clone(), tick: Some(event.tick), plain: true, kind };
+    let label = statement(Kind::Label(Word { text: name, span: span.clone(), quoted: true }));
+    // A lone bracket in a plain text event is more likely part of a lyric.
+    let looping = loop_marker(name).filter(|_| event.marker || name.len() > 1 || text.starts_with('#'));
+    let statements = match looping {
+        Some(LoopMarker::Start(passes)) => {
+            let passes = passes.map(|passes| Expr { span: span.clone(), term: Term::Number(passes, 1) });
+            vec![statement(Kind::Loop(passes)), label]
+        }
+        Some(LoopMarker::End) => vec![label, statement(Kind::Close(Block::Loop))],
+        None if event.marker && !name.is_empty() => vec![label],
+        None => Vec::new(),
+    };
+    let doubt = if looping.is_none() && text.len() <= MAX_LINE { doubt(line, event.marker, names) } else { None };
+    Meaning::Plain(statements, doubt.map(|problem| (line, problem)))
+}
+
+#[derive(Clone, Copy)]
+enum LoopMarker {
+    /// With its passes, unless it is endless.
+    Start(Option<i64>),
+    End,
+}
+
+fn loop_marker(name: &str) -> Option<LoopMarker> {
+    let (word, count) = name.split_once('=').map_or((name, ""), |(word, count)| (word.trim(), count.trim()));
+    let is = |spellings: &[&str]| spellings.iter().any(|spelling| spelling.eq_ignore_ascii_case(word));
+    let passes = if count.is_empty() { 0 } else { count.parse::<u16>().ok()? };
+    if is(&["[", "loopstart", "loop_start", "loop start"]) {
+        Some(LoopMarker::Start((passes > 0).then_some(passes.into())))
+    } else {
+        is(&["]", "loopend", "loop_end"]).then_some(LoopMarker::End)
+    }
+}
+
+/// Whether text that is no command was likely meant as one.
+fn doubt(line: Line, marker: bool, names: &Names) -> Option<Problem> {
+    let fate = if marker { "it is only a label" } else { "it is ignored" };
+    let first_line = line.text.lines().next()?;
+    let parse = |text| Parser::new(names, false).line(Line { text, ..line }).ok()?.into_iter().next();
+    let span = 0..first_line.len();
+    let Some((word, rest)) = after_hash(first_line) else {
+        let problem = Problem::new(&span, format!("this looks like a command, but with no `#` {fate}"));
+        return reads_as_command(&parse(first_line)?, marker, names).then(|| problem.help("start it with `#`"));
+    };
+    let problem = Problem::new(&span, format!("`{word}` is not a command, so {fate}"));
+    let word = word.to_lowercase();
+    // A lone word is most often a section's name: `#Ending` is not a slip for `#endif`.
+    let (slips, alone) = if rest.trim().is_empty() { (1, true) } else { ((word.len() / 3).clamp(1, 2), false) };
+    let candidates = COMMANDS.into_iter().chain(["loopStart", "loopEnd"]);
+    let mut near: Vec<_> = candidates
+        .filter(|command| command.len().abs_diff(word.len()) <= slips)
+        .map(|command| (strsim::osa_distance(&word, &command.to_lowercase()), command))
+        .filter(|(distance, _)| *distance <= slips)
+        .collect();
+    near.sort_unstable();
+    let fits = |command: &str| match alone {
+        true => command == "else" || command.len() > 4 && (command.starts_with("end") || command.starts_with("loop")),
+        false => Parser::new(names, false).line(Line { text: &format!("{command}{rest}"), ..line }).is_ok(),
+    };
+    match near.iter().find(|(_, command)| fits(command)) {
+        Some((_, command)) => Some(problem.help(format!("did you mean `{command}`?"))),
+        None if rest.contains(['=', '<', '>', ';']) => {
+            Some(problem.help("a command starts with a word such as `if`, `set` or `goto`").suggesting(&word, COMMANDS))
+        }
+        None => None,
+    }
+}
+
+/// Tells `goto battle` from `Call me` and `Loop 2`, which parse as well.
+fn reads_as_command(statement: &Statement, marker: bool, names: &Names) -> bool {
+    let text = statement.line.text;
+    let tokens = lex(text).unwrap_or_default();
+    let has_number = text.contains(|c: char| c.is_ascii_digit());
+    match &statement.kind {
+        Kind::If(_) | Kind::ElseIf(_) | Kind::When(..) | Kind::Every(_) | Kind::OnStop | Kind::Goto(_) => true,
+        Kind::Close(block) => *block != Block::Loop || marker && text.starts_with(char::is_lowercase),
+        Kind::Do(Action::Sweep(..)) => true,
+        Kind::Do(Action::Set(Target::Name(_), _) | Action::Var(_, Some(_))) if has_number => true,
+        Kind::At(_) => false,
+        _ => tokens.get(1).is_some_and(|operand| {
+            names.is_known(NameId::of(operand.text)) && !operand.text.starts_with(char::is_numeric)
+                || marker && text.starts_with(char::is_lowercase)
+                || has_number && tokens.len() > 2
+        }),
+    }
+}
