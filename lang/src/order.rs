@@ -98,14 +98,14 @@ fn pair_loop_markers<'a>(
     const EMPTY: &str = "its loop would be empty";
     let mut any_loop = false;
     for statement in placed {
+        let is_marker_here = |other: &Statement| other.plain && other.tick == statement.tick;
         match statement.kind {
             Kind::Loop(_) => open.push(kept.len()),
             Kind::Close(Block::Loop) => match open.pop() {
-                Some(start) if statement.plain => {
-                    if kept[start].take_if(|start| start.plain && start.tick == statement.tick).is_some() {
-                        ignore(&statement, EMPTY);
-                        continue;
-                    }
+                Some(start) if statement.plain && kept[start].as_ref().is_some_and(is_marker_here) => {
+                    kept[start] = None;
+                    ignore(&statement, EMPTY);
+                    continue;
                 }
                 None if statement.plain && !any_loop && statement.tick > origin => {
                     first = Some(Statement { tick: origin, kind: Kind::Loop(None), ..statement.clone() });
