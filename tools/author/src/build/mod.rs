@@ -139,7 +139,11 @@ fn assemble(
     draft.stop_on_errors()?;
 
     draft.add_reached_instruments(&orchestra, &compiled.reach);
-    let (resident, streamed) = draft.add_samples();
+    let encoded = draft.encode_samples();
+    draft.stop_on_errors()?;
+
+    draft.fit_zones(&encoded);
+    let (resident, streamed) = draft.lay_out_samples(&encoded);
     draft.stop_on_errors()?;
 
     let bytes = bank::write(&draft.contents, &resident, &streamed);

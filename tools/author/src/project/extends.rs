@@ -83,7 +83,7 @@ pub(crate) fn parents_first(parents: &[Option<usize>]) -> Result<Vec<usize>, Vec
 }
 
 /// Tables merge key by key; any other value replaces the one that it would inherit.
-fn inherit<'text>(own: &mut DeTable<'text>, mut base: DeTable<'text>) {
+pub(super) fn inherit<'text>(own: &mut DeTable<'text>, mut base: DeTable<'text>) {
     for (given, dropped) in REPLACES {
         if own.get(given).is_some_and(|value| value.get_ref().as_bool() != Some(false)) {
             base.remove(dropped);

@@ -46,6 +46,15 @@ pub(crate) struct File {
     pub players: Table<Player>,
     /// Defaults for `switch`. The most specific that matches wins, then the first.
     pub transitions: Vec<At<Transition>>,
+    /// Settings for `dalsegno check`.
+    pub check: Check,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Check {
+    /// Findings not to report: their names, or globs of names.
+    pub allow: Several<String>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -100,6 +109,9 @@ pub(crate) struct Register {
     /// Scripts see the game's change only once it has lasted this many seconds.
     #[schemars(range(min = 0, max = 3600))]
     pub hold: f32,
+    /// `dalsegno check` warns where the music can take longer than this to answer a change: seconds, or a time as
+    /// scripts write it, such as `"1 bar"`.
+    pub max_wait: Option<At<TextOr<f64>>>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -118,6 +130,30 @@ pub(crate) struct Sample {
     pub rate: Option<u32>,
     /// Mixes it down to one channel.
     pub mono: Option<bool>,
+    /// Seconds over which to cross-fade the loop's seam.
+    #[schemars(range(min = 0, max = 600))]
+    pub crossfade: Option<f64>,
+    /// Hides the seam of a long ambience by summing this many rotations of its loop.
+    #[schemars(range(min = 2, max = 64))]
+    pub rotations: Option<u32>,
+    /// How hard the ADPCM encoder searches: `normal` by default.
+    pub effort: Option<crate::ps1::Effort>,
+}
+
+impl Sample {
+    /// Takes from `other` each option that is not yet set.
+    pub fn fill_from(&mut self, other: &Self) {
+        *self = Self {
+            codec: self.codec.take().or(other.codec.clone()),
+            r#loop: self.r#loop.take().or(other.r#loop.clone()),
+            root: self.root.or(other.root),
+            rate: self.rate.or(other.rate),
+            mono: self.mono.or(other.mono),
+            crossfade: self.crossfade.or(other.crossfade),
+            rotations: self.rotations.or(other.rotations),
+            effort: self.effort.or(other.effort),
+        };
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]

@@ -5,6 +5,7 @@ mod extends;
 pub(crate) mod keys;
 #[cfg(test)]
 mod manual;
+mod patterns;
 pub(crate) mod scales;
 mod schema;
 mod syntax;
@@ -17,6 +18,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 pub(crate) use self::extends::parents_first;
+pub(crate) use self::patterns::specificity;
 pub use self::schema::json_schema;
 use crate::Message;
 
@@ -49,17 +51,19 @@ impl Source {
 }
 
 /// Reads a project file. Types and ranges are checked here; what names and paths refer to is not.
-pub(crate) fn parse(name: String, text: String) -> Result<(keys::File, Source), Vec<Message>> {
+pub(crate) fn parse(name: String, text: String, files: &mut patterns::Expand<'_>) -> Result<(keys::File, Source), Vec<Message>> {
     let mut source = Source { name, text };
     let mended = syntax::mend(&mut source);
     let mut root = DeTable::parse(&mended).map_err(|error| vec![syntax::explain(&source, &error)])?;
     claim_snapshot_keys_for_buses(root.get_mut());
-    let mut errors = conform::check(&source, root.get_ref());
-    if errors.is_empty() {
-        errors = extends::resolve(&source, root.get_mut());
-    }
-    if !errors.is_empty() {
-        return Err(errors);
+    let pass = |errors: Vec<Message>| if errors.is_empty() { Ok(()) } else { Err(errors) };
+    pass(conform::check(&source, root.get_ref()))?;
+    let sequences = root.get_mut().get_mut("sequences").and_then(table_mut);
+    let (patterns, errors) = sequences.map(|table| patterns::expand(&source, table, files)).unwrap_or_default();
+    pass(errors)?;
+    pass(extends::resolve(&source, root.get_mut()))?;
+    if let Some(sequences) = root.get_mut().get_mut("sequences").and_then(table_mut) {
+        patterns.iter().for_each(|pattern| drop(sequences.remove(pattern.as_str())));
     }
     gather_snapshot_buses(root.get_mut());
     match keys::File::deserialize(toml::de::Deserializer::from(root)) {

@@ -32,6 +32,12 @@ fn fit_to_toml(schema: &mut Schema) {
             *keys = only;
         }
     }
+    // An enum whose variants are documented comes as one schema for each word.
+    if let Some(Value::Array(variants)) = keys.remove("oneOf") {
+        let spellings = |variant: &Value| words(variant).chain(variant["const"].as_str()).map(Value::from).collect::<Vec<_>>();
+        keys.insert("enum".into(), variants.iter().flat_map(spellings).collect());
+        keys.insert("type".into(), "string".into());
+    }
     if let Some(Value::Array(types)) = keys.get("type") {
         keys["type"] = types.iter().find(|name| *name != "null").cloned().unwrap_or_default();
     }

@@ -32,7 +32,7 @@ pub(crate) struct Sequence {
     pub r#loop: bool,
     /// Reads a loop from the MIDI file's controllers: `rpgmaker` (111), `hmi` (110 and 111), `xmi` (116 and 117),
     /// `emidi` (116 to 119) or `touhou` (2 and 4). The markers `loopStart` and `loopEnd`, and `[` and `]`, need no key.
-    pub loop_controllers: Option<LoopControllers>,
+    pub loop_controllers: crate::midi::LoopControllers,
     /// Where it is mixed: `music` by default.
     pub bus: Option<Text>,
     /// In dB.
@@ -40,6 +40,13 @@ pub(crate) struct Sequence {
     pub gain: f32,
     /// Its voices' standing when the engine runs out; higher stays.
     pub priority: u8,
+}
+
+impl Sequence {
+    /// Whether it has nothing to play and no length.
+    pub fn is_empty(&self) -> bool {
+        self.midi.is_empty() && self.stems.is_empty() && self.script.is_empty() && self.bars.is_none()
+    }
 }
 
 impl Default for Sequence {
@@ -54,22 +61,12 @@ impl Default for Sequence {
             bars: None,
             pickup: 0.0,
             r#loop: false,
-            loop_controllers: None,
+            loop_controllers: Default::default(),
             bus: None,
             gain: 0.0,
             priority: 64,
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum LoopControllers {
-    RpgMaker,
-    Hmi,
-    Xmi,
-    Emidi,
-    Touhou,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -123,6 +120,13 @@ pub(crate) struct Instrument {
     /// The cutoff in Hz.
     #[schemars(range(min = 10, max = 96_000))]
     pub lowpass: Option<f32>,
+}
+
+impl Instrument {
+    /// Whether it lacks a program or anything to play.
+    pub fn is_incomplete(&self) -> bool {
+        (self.program.is_none() && !self.drums) || (self.zones.is_empty() && self.file.is_none())
+    }
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

@@ -55,6 +55,14 @@ pub(crate) struct Sound {
     pub scatter: Several<Scatter>,
 }
 
+impl Sound {
+    /// Whether it has nothing to play.
+    pub fn is_empty(&self) -> bool {
+        let plays_others = self.blend.is_some() || !self.layers.is_empty() || !self.scatter.is_empty();
+        self.samples.is_empty() && self.script.is_empty() && !plays_others
+    }
+}
+
 impl Default for Sound {
     fn default() -> Self {
         let core = dalsegno_core::bank::Sound::default();

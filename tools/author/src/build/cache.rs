@@ -1,0 +1,107 @@
+//! Keeps decoded audio and instrument files from one build to the next.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::SystemTime;
+
+use super::encode::{Encoded, Origin, Recipe, Request, encode};
+use crate::instrument::{self, Library};
+use crate::{Message, starter};
+
+/// A file as it was when it was looked at.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Version {
+    pub path: PathBuf,
+    length_and_date: Option<(u64, SystemTime)>,
+}
+
+impl Version {
+    pub fn of(path: &Path) -> Self {
+        let length_and_date = path.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok();
+        Self { path: path.to_owned(), length_and_date }
+    }
+}
+
+/// An instrument file, read.
+#[derive(Debug)]
+pub(super) struct Shelf {
+    pub library: Library,
+    pub warnings: Vec<Message>,
+    /// Tells it from every other file, and from every other reading of this one.
+    pub serial: usize,
+    versions: Vec<Version>,
+}
+
+#[derive(Default)]
+pub(super) struct Cache {
+    audio: Memo<(Origin, Recipe), Arc<Encoded>>,
+    shelves: Memo<PathBuf, Arc<Shelf>>,
+    starter: OnceLock<Arc<Shelf>>,
+    last_serial: std::sync::atomic::AtomicUsize,
+}
+
+impl Cache {
+    pub fn encoded(&self, request: &Request) -> Result<Arc<Encoded>, Message> {
+        let key = (request.origin.clone(), request.recipe.clone());
+        match self.audio.get(&key) {
+            Some(known) => Ok(known),
+            None => Ok(self.audio.put(key, Arc::new(encode(request)?))),
+        }
+    }
+
+    pub fn shelf(&self, path: &Path) -> Result<Arc<Shelf>, Message> {
+        let is_fresh = |shelf: &Arc<Shelf>| shelf.versions.iter().all(|version| *version == Version::of(&version.path));
+        if let Some(known) = self.shelves.get(&path.to_owned()).filter(is_fresh) {
+            return Ok(known);
+        }
+        let (mut versions, mut warnings) = (vec![Version::of(path)], Vec::new());
+        let library = instrument::read(path, &mut warnings)?;
+        versions.extend(library.files.iter().map(|path| Version::of(path)));
+        let serial = self.last_serial.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1;
+        Ok(self.shelves.put(path.to_owned(), Arc::new(Shelf { library, warnings, serial, versions })))
+    }
+
+    pub fn starter(&self) -> Arc<Shelf> {
+        let make = || Shelf { library: starter::library(), warnings: Vec::new(), serial: 0, versions: Vec::new() };
+        self.starter.get_or_init(|| Arc::new(make())).clone()
+    }
+
+    /// Drops what has not been asked for since the last call, so that a day of editing does not fill the memory.
+    pub fn forget_unused(&self) {
+        self.audio.forget_unused();
+        self.shelves.forget_unused();
+    }
+}
+
+/// Values, each with whether it has been used lately.
+struct Memo<K, V>(Mutex<HashMap<K, (V, bool)>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
+    fn entries(&self) -> MutexGuard<'_, HashMap<K, (V, bool)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn get(&self, key: &K) -> Option<V> {
+        self.entries().get_mut(key).map(|(value, used)| {
+            *used = true;
+            value.clone()
+        })
+    }
+
+    fn put(&self, key: K, value: V) -> V {
+        self.entries().insert(key, (value.clone(), true));
+        value
+    }
+
+    fn forget_unused(&self) {
+        self.entries().retain(|_, (_, used)| std::mem::take(used));
+    }
+}

@@ -1,0 +1,147 @@
+//! Sequences: MIDI and stems on one clock, and how long they last.
+
+use dalsegno_core::bank::{Bus, Index, MAX_PARTS, Part, PartSource, Sequence};
+use dalsegno_core::time::{MAX_TICK, QUARTER, SECOND, Tick, TimeMap, Unit, Written};
+use dalsegno_lang::{Owner, Program, TextEvent};
+use rayon::prelude::*;
+
+use super::draft::Draft;
+use super::encode::LoopUse;
+use super::input::MIDI_EXTENSIONS;
+use super::names::Kind;
+use crate::midi;
+use crate::project::keys;
+use crate::project::value::{Table, Text};
+
+/// DAWs often end a track a few ticks late. Less than this, a 32nd note, does not earn another beat.
+const OVERHANG: Tick = QUARTER / 8;
+
+impl Draft<'_> {
+    pub fn add_sequences(&mut self, sequences: &Table<keys::Sequence>) {
+        let mut as_long_as_their_stems = Vec::new();
+        for (index, (name, written)) in sequences.iter().enumerate() {
+            if written.is_empty() {
+                self.error(&name.span, format!("the sequence `{}` needs `midi`, `stems` or `bars`", name.value));
+            }
+            let mut program = self.program(Owner::Sequence(index as Index), &written.script);
+            let mut sequence = self.arrange(written, &mut program).unwrap_or_default();
+            sequence.name = name.as_str().into();
+            sequence.bus = self.optional_index(Kind::Bus, &written.bus).unwrap_or(Bus::MUSIC);
+            (sequence.looped, sequence.gain, sequence.priority) = (written.r#loop, written.gain, written.priority);
+            self.add_stems(name, written, &mut sequence);
+            let stems_alone = written.midi.is_empty() && !written.stems.is_empty();
+            sequence.end = match &written.bars {
+                Some(bars) => after_bars(&sequence.time, bars.value),
+                None => whole_beats(&sequence),
+            };
+            if stems_alone && written.bars.is_none() {
+                as_long_as_their_stems.push(index);
+            } else if sequence.end > MAX_TICK {
+                self.error(&name.span, format!("the sequence `{}` lasts too long", name.value));
+            }
+            program.fixed_length = stems_alone || written.bars.is_some();
+            self.programs.push(program);
+            self.contents.sequences.push(sequence);
+        }
+        self.end_with_stems(&as_long_as_their_stems, sequences);
+    }
+
+    /// The notes and the clock. The MIDI files' text goes to `program`.
+    fn arrange(&mut self, written: &keys::Sequence, program: &mut Program) -> Option<Sequence> {
+        let (mut names, mut files) = (Vec::new(), Vec::new());
+        for pattern in written.midi.iter() {
+            for file in self.expand(pattern, &MIDI_EXTENSIONS) {
+                let outcome = midi::read(&file.path, &mut self.messages);
+                files.extend(self.keep(outcome).inspect(|_| names.push(file.name)));
+            }
+        }
+        let options = midi::Options {
+            pickup_beats: written.pickup,
+            tempo: written.tempo,
+            meter: written.meter.as_ref().and_then(|meter| self.meter(meter)),
+            loops: written.loop_controllers,
+        };
+        let outcome = midi::arrange(&files, &options, &mut self.messages);
+        let arrangement = self.keep(outcome)?;
+        if let Some(resolution) = files.first().and_then(midi::Midi::ticks_per_quarter) {
+            program.ticks_per_quarter = resolution.into();
+        }
+        program.events.extend(arrangement.texts.into_iter().map(|event| TextEvent {
+            file: names[event.file].clone(),
+            track: event.track as u32,
+            tick: event.tick,
+            marker: event.kind != midi::TextKind::Text,
+            text: event.text,
+        }));
+        Some(arrangement.sequence)
+    }
+
+    fn meter(&mut self, written: &Text) -> Option<(u8, u8)> {
+        let number = |text: &str| text.trim().parse::<u8>().ok();
+        let meter = written.split_once('/').and_then(|(beats, unit)| number(beats).zip(number(unit)));
+        meter.filter(|(beats, unit)| *beats > 0 && unit.is_power_of_two()).or_else(|| {
+            let fault = format!("`{}` is not a metre: write beats over a power of two, such as \"6/8\"", written.value);
+            self.error(&written.span, fault);
+            None
+        })
+    }
+
+    fn add_stems(&mut self, name: &Text, written: &keys::Sequence, sequence: &mut Sequence) {
+        self.names_of(&written.stems);
+        for (name, path) in written.stems.iter() {
+            let Some(file) = self.find(path) else { continue };
+            let source = PartSource::Stem { sample: self.want_file(file, LoopUse::Never) };
+            sequence.parts.push(Part { name: name.as_str().into(), source });
+        }
+        if sequence.parts.len() > MAX_PARTS {
+            let count = sequence.parts.len();
+            self.error(&name.span, format!("a sequence has {MAX_PARTS} parts at most, and this has {count}"));
+        }
+    }
+
+    /// Unrounded, so that a recording cut in two joins up again.
+    fn end_with_stems(&mut self, indices: &[usize], written: &Table<keys::Sequence>) {
+        let (sequences, samples, cache) = (&self.contents.sequences, &self.samples, self.cache);
+        let length = |&index: &usize| {
+            let lengths = stems(&sequences[index]).collect::<Vec<_>>().into_par_iter().map(|sample| {
+                let encoded = cache.encoded(&samples.requests[sample as usize])?;
+                Ok(written_time(encoded.source_frames, encoded.source_rate))
+            });
+            lengths.collect::<Vec<_>>()
+        };
+        for (&index, lengths) in indices.iter().zip(indices.par_iter().map(length).collect::<Vec<_>>()) {
+            let Some(longest) = lengths.into_iter().filter_map(|length| self.keep(length)).max() else { continue };
+            let sequence = &mut self.contents.sequences[index];
+            sequence.end = sequence.time.tick_at(longest);
+            if sequence.end <= sequence.time.origin() {
+                let name = &written[index].0;
+                self.error(&name.span, format!("the stems of `{}` end before its pickup does", name.value));
+            }
+        }
+    }
+}
+
+/// The samples of a sequence's stems.
+pub(super) fn stems(sequence: &Sequence) -> impl Iterator<Item = Index> {
+    sequence.parts.iter().filter_map(|part| match part.source {
+        PartSource::Stem { sample } => Some(sample),
+        PartSource::Midi { .. } => None,
+    })
+}
+
+/// Exact for any rate that is a whole number of thousandths.
+fn written_time(frames: usize, rate: f64) -> Written {
+    frames as Written * SECOND * 1000 / ((rate * 1000.0).round() as Written).max(1)
+}
+
+fn after_bars(time: &TimeMap, bars: f64) -> Tick {
+    let [last, next] = [0, 1].map(|further| time.start_of(Unit::Bar, bars as i64 + further));
+    last + (bars.fract() * (next - last) as f64).round() as Tick
+}
+
+/// Rounds the End of Track up to a beat, and to one at least. An overhang in which a note begins is not ignored.
+fn whole_beats(sequence: &Sequence) -> Tick {
+    let last_onset = sequence.notes.last().map_or(0, |note| note.tick);
+    let inside = (sequence.end - OVERHANG).max(last_onset).max(sequence.time.origin());
+    sequence.time.line_after(Unit::Beat, 1, inside)
+}

@@ -1,0 +1,80 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::Message;
+
+/// A file in the making. Dropping it leaves whatever was at its path untouched.
+#[derive(Debug)]
+pub struct Output {
+    path: PathBuf,
+    draft: NamedTempFile,
+}
+
+impl Output {
+    /// Begins a file, making its folder if need be. It refuses to replace any of `inputs`.
+    pub fn create(path: &Path, inputs: &[PathBuf]) -> Result<Self, Message> {
+        spare_inputs(path, inputs)?;
+        if path.is_dir() {
+            return Err(Message::error(path.display(), "this is a folder; give the name of a file to write"));
+        }
+        // What a link points to is replaced, and not the link.
+        let target = if path.is_symlink() && path.is_file() { path.canonicalize().ok() } else { None };
+        let path = target.unwrap_or(path.to_owned());
+        let folder = if is_special(&path) { std::env::temp_dir() } else { path.with_file_name(".") };
+        let open = |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
+        let begin = || tempfile::Builder::new().prefix(".dalsegno-").suffix(".part").make_in(&folder, open);
+        let draft = fs::create_dir_all(folder.components().as_path()).and_then(|()| begin());
+        Ok(Self { draft: draft.map_err(|error| cannot_write(&path, &error))?, path })
+    }
+
+    /// Where to write.
+    pub fn file(&mut self) -> &mut File {
+        self.draft.as_file_mut()
+    }
+
+    /// Puts the file in its place.
+    pub fn finish(mut self) -> Result<(), Message> {
+        let outcome = if is_special(&self.path) {
+            let copy = |draft: &mut File| io::copy(draft, &mut File::options().write(true).open(&self.path)?);
+            self.draft.rewind().and_then(|()| copy(self.draft.as_file_mut())).map(drop)
+        } else {
+            self.draft.persist(&self.path).map(drop).map_err(|failure| failure.error)
+        };
+        outcome.map_err(|error| cannot_write(&self.path, &error))
+    }
+
+    /// Writes `bytes` and finishes.
+    pub fn finish_with(mut self, bytes: &[u8]) -> Result<(), Message> {
+        self.file().write_all(bytes).map_err(|error| cannot_write(&self.path, &error))?;
+        self.finish()
+    }
+}
+
+/// Writes a file whole or not at all.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Message> {
+    Output::create(path, &[])?.finish_with(bytes)
+}
+
+/// Fails if writing `path` would destroy one of `inputs`, by whatever link or spelling.
+pub fn spare_inputs(path: &Path, inputs: &[PathBuf]) -> Result<(), Message> {
+    let Some(real) = path.canonicalize().ok().filter(|real| real.is_file()) else { return Ok(()) };
+    match inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
+        true => Err(Message::error(path.display(), "this is one of the inputs, so it will not be overwritten")),
+        false => Ok(()),
+    }
+}
+
+/// Says why a file could not be written.
+pub fn cannot_write(path: &Path, error: &io::Error) -> Message {
+    Message::error(path.display(), format!("cannot write this file: {error}"))
+}
+
+/// A device or a pipe is written into, never replaced.
+fn is_special(path: &Path) -> bool {
+    path.metadata().is_ok_and(|existing| !existing.is_file())
+}

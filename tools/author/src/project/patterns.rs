@@ -1,0 +1,63 @@
+//! Turns `[sequences."seg/*.mid"]` into a sequence for each file, before `extends` so that those can be extended too.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use dalsegno_core::name::NameId;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::extends::inherit;
+use super::value::{At, Text};
+use super::{Source, table_mut};
+use crate::Message;
+
+/// Gives the files that a path or glob matches: whether each is MIDI, and its path in the project.
+pub(crate) type Expand<'a> = dyn FnMut(&Source, &Text) -> Result<Vec<(bool, String)>, Message> + 'a;
+
+/// Orders paths and globs: a plain path is the most specific, and then the glob that spells out the most.
+pub(crate) fn specificity(pattern: &str) -> (bool, usize) {
+    (!pattern.contains(['*', '?']), pattern.chars().filter(|letter| !matches!(letter, '*' | '?')).count())
+}
+
+/// Whether a sequence's key stands for files rather than being its name.
+fn is_pattern(name: &str, sequence: &Spanned<DeValue<'_>>) -> bool {
+    let has = |key: &str| sequence.get_ref().get(key).is_some();
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    let names_a_file = extension.len() >= 3 && extension.starts_with(|letter: char| letter.is_ascii_alphabetic());
+    name.contains(['*', '?']) || ((names_a_file || name.contains('/')) && !["midi", "stems", "bars"].into_iter().any(has))
+}
+
+/// Gives the patterns, whose own tables stay for others to extend. Where a sequence is also declared by name, its keys win.
+pub(super) fn expand(source: &Source, sequences: &mut DeTable<'_>, files: &mut Expand<'_>) -> (Vec<String>, Vec<Message>) {
+    let mut patterns: Vec<_> = sequences.iter().filter(|(key, value)| is_pattern(key.get_ref(), value)).collect();
+    patterns.sort_by_key(|(key, _)| (std::cmp::Reverse(specificity(key.get_ref())), key.span().start));
+    let patterns: Vec<_> = patterns.into_iter().map(|(key, value)| (key.clone(), value.clone())).collect();
+    let mut spellings: HashMap<_, _> = sequences.keys().map(|key| (NameId::of(key.get_ref()), key.clone())).collect();
+    let (mut taken, mut errors) = (HashMap::<NameId, String>::new(), Vec::new());
+    for (key, options) in &patterns {
+        let pattern = At { value: key.get_ref().to_string(), span: key.span() };
+        for (is_midi, path) in files(source, &pattern).map_err(|error| errors.push(error)).unwrap_or_default() {
+            let stem = Path::new(&path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            let id = NameId::of(&stem);
+            if let Some(other) = taken.insert(id, path.clone()).filter(|other| *other != path) {
+                errors.push(source.error(&pattern.span, format!("`{path}` and `{other}` would both be called `{stem}`")));
+                break;
+            }
+            let text = |text: &str| Spanned::new(key.span(), text.to_owned().into());
+            let value = |value| Spanned::new(key.span(), value);
+            let file = value(DeValue::String(path.into()));
+            let content = match is_midi {
+                true => (text("midi"), file),
+                false => (text("stems"), value(DeValue::Table([(text(&stem), file)].into_iter().collect()))),
+            };
+            let name = spellings.entry(id).or_insert_with(|| text(&stem)).clone();
+            let own = sequences.entry(name).or_insert_with(|| value(DeValue::Table(DeTable::new())));
+            if let (Some(own), Some(options)) = (table_mut(own), options.get_ref().as_table()) {
+                inherit(own, [content].into_iter().collect());
+                inherit(own, options.clone());
+            }
+        }
+    }
+    (patterns.into_iter().map(|(key, _)| key.into_inner().into_owned()).collect(), errors)
+}
