@@ -1,0 +1,124 @@
+//! Keeps the output within full scale, and otherwise only delays it.
+//!
+//! The signal is cut into blocks of 16 frames, each with the gain that it can bear. The gain moves in straight lines
+//! from one block's edge to the next: down towards any block in the look-ahead in time to meet it, then level for a
+//! while, so that low notes are not distorted, then up until it is exactly one again.
+
+use dalsegno_core::QUANTUM;
+use fearless_simd::{f32x16, prelude::*};
+
+use super::plane::{COUNTING, Plane, TINY};
+use super::simd::{LANES, Unit, Vector, load, store, vectorized};
+
+/// Frames by which the output is delayed, at any rate.
+pub const LATENCY: usize = 64;
+
+const BLOCK: usize = LANES;
+const AHEAD: usize = LATENCY / BLOCK;
+const BLOCKS: usize = QUANTUM / BLOCK;
+/// Seconds. The hold spans the gap between the peaks of a 20 Hz tone.
+const HOLD: f32 = 0.025;
+const RELEASE: f32 = 0.08;
+/// Louder input, up to infinity, is clipped to this first.
+const LOUDEST: f32 = 1e9;
+
+#[repr(C, align(64))]
+pub struct Limiter {
+    /// The end of the last quantum, then this one.
+    signal: [[f32; LATENCY + QUANTUM]; 2],
+    /// For each block of `signal`, the gain that brings it down to full scale.
+    bearable: [f32; AHEAD + BLOCKS],
+    gain: f32,
+    /// Blocks until the gain may rise.
+    holding: u32,
+    hold: u32,
+    /// The share of the way back to one that the gain goes in a block.
+    release: f32,
+    /// Nothing waits in the delay.
+    empty: bool,
+}
+
+impl Limiter {
+    pub fn new(rate: u32) -> Self {
+        let blocks_a_second = rate as f32 / BLOCK as f32;
+        Self {
+            signal: [[0.0; LATENCY + QUANTUM]; 2],
+            bearable: [1.0; AHEAD + BLOCKS],
+            gain: 1.0,
+            holding: 0,
+            hold: (HOLD * blocks_a_second) as u32,
+            release: 1.0 - libm::expf(-1.0 / (RELEASE * blocks_a_second)),
+            empty: true,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.empty
+    }
+
+    /// `None` is a quantum of silence.
+    pub fn process(&mut self, unit: Unit, input: Option<&[Plane; 2]>, out: &mut [[f32; 2]; QUANTUM]) {
+        if input.is_none() && self.empty && self.gain == 1.0 {
+            return out.fill([0.0; 2]);
+        }
+        let input = input.unwrap_or(&[Plane::SILENT; 2]);
+        vectorized!(unit, simd => {
+            self.take(simd, input);
+            self.give(simd, out.as_flattened_mut());
+        });
+    }
+
+    #[inline(always)]
+    fn take<S: Vector>(&mut self, simd: S, input: &[Plane; 2]) {
+        self.bearable.copy_within(BLOCKS.., 0);
+        self.signal[0].copy_within(QUANTUM.., 0);
+        self.signal[1].copy_within(QUANTUM.., 0);
+        self.empty = true;
+        for block in 0..BLOCKS {
+            let zero = f32x16::splat(simd, 0.0);
+            let mut peaks = zero;
+            for side in 0..2 {
+                let frames: f32x16<S> = load(simd, &input[side][..], block * BLOCK);
+                let frames = frames.abs().simd_ge(TINY).select(frames, zero).max(-LOUDEST).min(LOUDEST);
+                peaks = peaks.max(frames.abs());
+                store(frames, &mut self.signal[side], LATENCY + block * BLOCK);
+            }
+            let over = peaks.simd_gt(1.0).any_true();
+            self.bearable[AHEAD + block] = if over { 1.0 / peaks.reduce_max() } else { 1.0 };
+            self.empty &= block < BLOCKS - AHEAD || !peaks.simd_gt(0.0).any_true();
+        }
+    }
+
+    #[inline(always)]
+    fn give<S: Vector>(&mut self, simd: S, out: &mut [f32]) {
+        let at_rest = self.gain == 1.0 && self.bearable == [1.0; AHEAD + BLOCKS];
+        let along = load::<S, f32x16<S>>(simd, &COUNTING[..], 0) * (1.0 / BLOCK as f32);
+        for block in 0..BLOCKS {
+            let from = self.gain;
+            if !at_rest {
+                self.gain = self.gain_after(block);
+            }
+            let gain = along * (self.gain - from) + from;
+            let left = load::<S, f32x16<S>>(simd, &self.signal[0], block * BLOCK) * gain;
+            let (early, late) = left.interleave(load::<S, f32x16<S>>(simd, &self.signal[1], block * BLOCK) * gain);
+            // The gain's rounding may leave a peak one unit in the last place too high.
+            store(early.max(-1.0).min(1.0), out, 2 * block * BLOCK);
+            store(late.max(-1.0).min(1.0), out, (2 * block + 1) * BLOCK);
+        }
+    }
+
+    #[inline(always)]
+    fn gain_after(&mut self, block: usize) -> f32 {
+        let lower = |a: f32, b: f32| if a < b { a } else { b };
+        let (now, bearable) = (self.gain, &self.bearable[block..=block + AHEAD]);
+        // Aiming a little past one makes the release arrive.
+        let mut gain = if self.holding > 0 { now } else { now + (1.001 - now) * self.release };
+        gain = lower(gain, lower(bearable[0], bearable[1]));
+        for (blocks, &bearable) in bearable.iter().enumerate().skip(2) {
+            gain = if bearable < 1.0 { lower(gain, now + (bearable - now) * (1.0 / blocks as f32)) } else { gain };
+        }
+        let pressed = bearable[0] < 1.0 && bearable[0] <= now * 1.02;
+        self.holding = if pressed { self.hold } else { self.holding.saturating_sub(1) };
+        gain
+    }
+}

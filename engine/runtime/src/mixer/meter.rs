@@ -1,0 +1,65 @@
+//! Level meters, slow enough that a game which looks once a video frame misses nothing.
+
+use dalsegno_core::QUANTUM;
+use fearless_simd::{f32x16, prelude::*};
+
+use super::plane::Plane;
+use super::simd::{LANES, Vector};
+
+/// A bus's recent level after its gain, left and right, where 1 is full scale. The master's is before the limiter.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Meter {
+    /// It rises at once, and falls by about 29 dB a second.
+    pub peak: [f32; 2],
+    /// Averaged over about a tenth of a second.
+    pub rms: [f32; 2],
+}
+
+/// Below this (-100 dB) a meter reads zero.
+const FLOOR: f32 = 1e-5;
+
+/// How much of the peak and of the mean square is left after a quantum.
+#[derive(Clone, Copy)]
+pub struct Ballistics([f32; 2]);
+
+impl Ballistics {
+    pub fn new(rate: u32) -> Self {
+        Self([0.3, 0.1].map(|seconds| libm::expf(-(QUANTUM as f32) / (rate as f32 * seconds))))
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Levels {
+    peak: [f32; 2],
+    mean_square: [f32; 2],
+}
+
+impl Levels {
+    /// Lets a quantum pass.
+    #[inline]
+    pub fn fall(&mut self, ballistics: Ballistics) {
+        for side in 0..2 {
+            let (peak, mean_square) = (self.peak[side] * ballistics.0[0], self.mean_square[side] * ballistics.0[1]);
+            self.peak[side] = if peak > FLOOR { peak } else { 0.0 };
+            self.mean_square[side] = if mean_square > FLOOR * FLOOR { mean_square } else { 0.0 };
+        }
+    }
+
+    /// Takes in what sounded during that quantum.
+    #[inline(always)]
+    pub fn measure<S: Vector>(&mut self, simd: S, ballistics: Ballistics, side: usize, plane: &Plane) {
+        let mut squares = f32x16::splat(simd, 0.0);
+        for frames in plane[..QUANTUM].chunks_exact(LANES) {
+            let frames = f32x16::from_slice(simd, frames);
+            squares += frames * frames;
+        }
+        self.peak[side] = self.peak[side].max(plane.peak(simd)).min(f32::MAX);
+        let mean_square = squares.reduce_sum() / QUANTUM as f32;
+        self.mean_square[side] = (self.mean_square[side] + mean_square * (1.0 - ballistics.0[1])).min(f32::MAX);
+    }
+
+    pub fn read(&self) -> Meter {
+        Meter { peak: self.peak, rms: self.mean_square.map(f32::sqrt) }
+    }
+}

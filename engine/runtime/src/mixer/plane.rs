@@ -1,0 +1,139 @@
+//! One channel of one quantum, and the arithmetic on it.
+
+use std::ops::{Deref, DerefMut};
+
+use dalsegno_core::QUANTUM;
+use fearless_simd::prelude::*;
+
+use super::simd::{LANES, Vector, load, store};
+
+/// Feedback and output below this (-300 dB) become zero, long before they could turn subnormal.
+pub const TINY: f32 = 1e-15;
+
+/// A quantum of one channel, with a vector's room after it, so that no loop needs a scalar tail.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub struct Plane([f32; QUANTUM + LANES]);
+
+/// Each frame's own number.
+pub static COUNTING: Plane = {
+    let (mut plane, mut frame) = (Plane::SILENT, 0);
+    while frame < plane.0.len() {
+        plane.0[frame] = frame as f32;
+        frame += 1;
+    }
+    plane
+};
+
+impl Plane {
+    pub const SILENT: Self = Self([0.0; QUANTUM + LANES]);
+
+    /// Silences the rest of the vector in which a run of `frames` ends.
+    #[inline(always)]
+    pub fn end_at(&mut self, frames: usize) {
+        if frames < QUANTUM {
+            self[frames..frames + LANES].copy_from_slice(&[0.0; LANES]);
+        }
+    }
+
+    /// Adds `frames` of `source` from frame `offset` on. The source must [end there](Self::end_at).
+    #[inline(always)]
+    pub fn add_part<S: Vector>(&mut self, simd: S, offset: usize, frames: usize, source: &Self, gain: Ramp) {
+        let vectors = frames.div_ceil(LANES) * LANES / S::WIDTH;
+        let (sums, source) = (&mut self[offset..offset + vectors * S::WIDTH], &source[..vectors * S::WIDTH]);
+        let pairs = sums.chunks_exact_mut(S::WIDTH).zip(source.chunks_exact(S::WIDTH));
+        if gain.slope == 0.0 {
+            for (sums, source) in pairs {
+                (S::f32s::from_slice(simd, sums) + S::f32s::from_slice(simd, source) * gain.first).store_slice(sums);
+            }
+        } else {
+            for ((sums, source), frame) in pairs.zip(COUNTING.chunks_exact(S::WIDTH)) {
+                let gain = S::f32s::from_slice(simd, frame) * gain.slope + gain.first;
+                (S::f32s::from_slice(simd, sums) + S::f32s::from_slice(simd, source) * gain).store_slice(sums);
+            }
+        }
+    }
+
+    /// Adds a whole quantum.
+    #[inline(always)]
+    pub fn add<S: Vector>(&mut self, simd: S, source: &Self, gain: Ramp) {
+        self.add_part(simd, 0, QUANTUM, source, gain);
+    }
+
+    #[inline(always)]
+    pub fn scale<S: Vector>(&mut self, simd: S, gain: Ramp) {
+        for at in vectors::<S>() {
+            store(load::<S, S::f32s>(simd, &self[..], at) * gain.at(simd, at), &mut self[..], at);
+        }
+    }
+
+    /// The largest magnitude.
+    #[inline(always)]
+    pub fn peak<S: Vector>(&self, simd: S) -> f32 {
+        let mut peak = S::f32s::splat(simd, 0.0);
+        for at in vectors::<S>() {
+            peak = peak.max(load::<S, S::f32s>(simd, &self[..], at).abs());
+        }
+        peak.reduce_max()
+    }
+}
+
+impl Deref for Plane {
+    type Target = [f32; QUANTUM + LANES];
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl DerefMut for Plane {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}
+
+/// The first frame of each vector in a quantum.
+#[inline(always)]
+pub fn vectors<S: Vector>() -> impl Iterator<Item = usize> {
+    (0..QUANTUM / S::WIDTH).map(
+        #[inline(always)]
+        |vector| vector * S::WIDTH,
+    )
+}
+
+/// Turns what is [`TINY`], or not a number, to zero.
+#[inline(always)]
+pub fn flush<S: Vector>(simd: S, values: S::f32s) -> S::f32s {
+    values.abs().simd_ge(TINY).select(values, S::f32s::splat(simd, 0.0))
+}
+
+/// A value that moves in a straight line.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Ramp {
+    pub first: f32,
+    /// What each frame adds.
+    pub slope: f32,
+}
+
+impl Ramp {
+    pub const UNITY: Self = Self { first: 1.0, slope: 0.0 };
+
+    /// From `first` now to `after` on the first frame of the next quantum.
+    #[inline(always)]
+    pub fn between(first: f32, after: f32) -> Self {
+        Self { first, slope: (after - first) / QUANTUM as f32 }
+    }
+
+    #[inline(always)]
+    pub fn is_zero(self) -> bool {
+        (self.first.to_bits() | self.slope.to_bits()) << 1 == 0
+    }
+
+    /// Its values from frame `at` on.
+    #[inline(always)]
+    pub fn at<S: Vector>(self, simd: S, at: usize) -> S::f32s {
+        load::<S, S::f32s>(simd, &COUNTING[..], at) * self.slope + self.first
+    }
+}

@@ -1,0 +1,21 @@
+//! A straight line between the two frames around each output, with weights of 14 bits.
+
+use super::fours::{Curve, cross, fraction, fraction_and_rest};
+use crate::mixer::simd::{Vector, dot_pairs};
+
+#[derive(Clone, Copy)]
+pub struct Linear;
+
+impl Curve for Linear {
+    const SCALE: f32 = 1.0 / (32768.0 * 16384.0);
+
+    fn plain(self, [_, before, after, _]: [i32; 4], at: u32) -> i32 {
+        let t = fraction(at) / 2;
+        before * (16384 - t) + after * t
+    }
+
+    #[inline(always)]
+    fn vector<S: Vector>(self, _: S, [early, late]: [S::i32s; 2], at: S::u32s) -> S::i32s {
+        dot_pairs::<S>(cross::<S>(late, early), fraction_and_rest::<S>(at) >> 1)
+    }
+}

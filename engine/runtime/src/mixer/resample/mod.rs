@@ -1,0 +1,102 @@
+//! The resamplers. Each turns a window of 16-bit frames into floats where 1 is full scale.
+//!
+//! They work in integers and convert once at the end. Integer sums can be taken in any order, so each vector kernel
+//! gives the bits of the plain function beside it.
+
+mod copy;
+mod cubic;
+mod fours;
+mod linear;
+mod sinc;
+mod sinc_table;
+mod spu;
+
+use dalsegno_core::output::{FRAME, Position, Run};
+
+use self::sinc_table::Band;
+pub use self::sinc_table::MAX_TAPS;
+use super::Quality;
+use super::plane::Plane;
+use super::simd::{Unit, vectorized};
+
+/// Where a run's outputs fall in its window.
+#[derive(Clone, Copy, Debug)]
+pub struct Stride {
+    /// The first output's place after the window's centre tap, below one frame.
+    pub phase: Position,
+    pub step: Position,
+    pub frames: usize,
+}
+
+impl Stride {
+    #[inline]
+    pub fn of(run: &Run) -> Self {
+        Self { phase: run.position % FRAME, step: run.step, frames: run.frames.into() }
+    }
+
+    #[inline(always)]
+    fn at(self, output: usize) -> Position {
+        self.phase.wrapping_add(self.step.wrapping_mul(output as u64))
+    }
+}
+
+/// The tables that the kernels read. They are built once for the process, and never by the render call.
+#[derive(Clone, Copy)]
+pub struct Tables {
+    sinc: &'static sinc_table::Bands,
+    spu: &'static spu::Table,
+}
+
+impl Tables {
+    pub fn get() -> Self {
+        Self { sinc: &sinc_table::BANDS, spu: &spu::TABLE }
+    }
+}
+
+/// One way to resample.
+#[derive(Clone, Copy)]
+pub enum Kernel {
+    Copy,
+    Linear,
+    Cubic,
+    Spu(&'static spu::Table),
+    Sinc(&'static Band),
+}
+
+impl Kernel {
+    #[inline]
+    pub fn choose(quality: Quality, stride: Stride, tables: Tables) -> Self {
+        match quality {
+            // The console filters even a voice that it does not resample.
+            Quality::Spu => Self::Spu(tables.spu),
+            _ if stride.step == FRAME && stride.phase == 0 => Self::Copy,
+            Quality::Linear => Self::Linear,
+            Quality::Cubic => Self::Cubic,
+            Quality::Sinc => Self::Sinc(tables.sinc.for_step(stride.step)),
+        }
+    }
+
+    /// How many frames each output reads. Its own position lies just after tap `(taps - 1) / 2`.
+    #[inline]
+    pub fn taps(self) -> usize {
+        match self {
+            Self::Copy => 1,
+            Self::Linear | Self::Cubic | Self::Spu(_) => 4,
+            Self::Sinc(band) => band.taps,
+        }
+    }
+
+    /// Writes `stride.frames` outputs, and may write anything in the rest of the last vector.
+    #[inline]
+    pub fn resample(self, unit: Unit, window: &[i16], stride: Stride, out: &mut Plane) {
+        match self {
+            Self::Copy => {
+                vectorized!(unit, simd => copy::vector(simd, window, stride, out), copy::plain(window, stride, out));
+            }
+            Self::Linear => fours::resample(unit, linear::Linear, window, stride, out),
+            Self::Cubic => fours::resample(unit, cubic::Cubic, window, stride, out),
+            Self::Spu(table) => fours::resample(unit, table, window, stride, out),
+            Self::Sinc(band) => sinc::resample(unit, band, window, stride, out),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! The choices that a mixer is made with.
+
+/// How voices are resampled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Quality {
+    /// A windowed sinc: noise and aliases stay 80 dB down.
+    #[default]
+    Sinc,
+    /// A spline through four frames, which is what most engines use.
+    Cubic,
+    /// A straight line between two frames.
+    Linear,
+    /// The PlayStation's interpolation, which also dulls the highs.
+    Spu,
+}
+
+/// The widest vector unit that the mixer may use. All give the same bits, so this matters only for speed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum VectorUnit {
+    /// The best that the processor has, up to AVX-512.
+    #[default]
+    Best,
+    /// At most AVX2.
+    Avx2,
+    /// What every processor of the target has: SSE2, NEON or WebAssembly's SIMD.
+    Baseline,
+    /// None: the plain code that the vector kernels are tested against.
+    Plain,
+}
+
+/// What is fixed when a mixer is made.
+#[derive(Clone, Copy, Debug)]
+pub struct MixerSettings {
+    /// Output frames a second.
+    pub rate: u32,
+    /// `None` is `Spu` for a bank with the PS1 profile and `Sinc` for any other.
+    pub quality: Option<Quality>,
+    /// Every run's `voice` is below this.
+    pub voice_slots: usize,
+    /// Every run's `bus` is below this.
+    pub buses: usize,
+    pub vector_unit: VectorUnit,
+    /// No reverb or chorus.
+    pub dry: bool,
+}

@@ -1,0 +1,182 @@
+//! Chooses a vector unit at run time, and names the few operations that `fearless_simd` lacks.
+//!
+//! A kernel is written once, over a token `S: Vector`, and [`vectorized!`] compiles it for every unit. It must be
+//! `#[inline(always)]` all the way down, or it is compiled without the unit's instructions. Kernels use integers, or
+//! floats lane by lane with no fused multiply-add, so the width of the vector never shows in the result.
+
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+mod x86;
+
+use fearless_simd::{Fallback, Level, prelude::*};
+
+use super::VectorUnit;
+
+/// 32-bit lanes in the widest vector.
+pub const LANES: usize = 16;
+
+/// Proof that the processor has a vector unit.
+#[derive(Clone, Copy, Debug)]
+pub enum Unit {
+    Plain,
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    Sse2(fearless_simd::Sse2),
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    Avx2(fearless_simd::Avx2),
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    Avx512(fearless_simd::Avx512),
+    #[cfg(target_arch = "aarch64")]
+    Neon(fearless_simd::Neon),
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    Wasm(fearless_simd::WasmSimd128),
+}
+
+impl Unit {
+    /// The best unit that the processor has and `limit` allows.
+    pub fn detect(limit: VectorUnit) -> Self {
+        match (limit, Level::new()) {
+            (VectorUnit::Plain, _) => Self::Plain,
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            (_, level) => x86::detect(limit, level),
+            #[cfg(target_arch = "aarch64")]
+            (_, Level::Neon(neon)) => Self::Neon(neon),
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            (_, Level::WasmSimd128(wasm)) => Self::Wasm(wasm),
+            #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+            _ => Self::Plain,
+        }
+    }
+
+    /// This unit, with vectors of at most 256 bits.
+    pub fn narrow(self) -> Self {
+        match self {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Self::Avx512(wide) => wide.level().as_avx2().map_or(self, Self::Avx2),
+            _ => self,
+        }
+    }
+}
+
+/// Evaluates `$body` with `$simd` as the unit's token. For [`Unit::Plain`] it evaluates `$plain` or, without one,
+/// `$body` on arrays of scalars.
+macro_rules! vectorized {
+    ($unit:expr, $simd:ident => $body:expr) => {
+        vectorized!($unit, $simd => $body, {
+            let $simd = fearless_simd::Fallback::new();
+            fearless_simd::Simd::vectorize($simd, #[inline(never)] || $body)
+        })
+    };
+    ($unit:expr, $simd:ident => $body:expr, $plain:expr) => {{
+        use $crate::mixer::simd::Unit;
+        match $unit {
+            Unit::Plain => $plain,
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Unit::Sse2($simd) => fearless_simd::Simd::vectorize($simd, #[inline(never)] || $body),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Unit::Avx2($simd) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Unit::Avx512($simd) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body),
+            #[cfg(target_arch = "aarch64")]
+            Unit::Neon($simd) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body),
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            Unit::Wasm($simd) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body),
+        }
+    }};
+}
+pub(crate) use vectorized;
+
+/// A vector unit. The methods' bodies here are portable; a unit overrides those that it has a better way to do.
+pub trait Vector: Simd {
+    /// 32-bit lanes in a vector.
+    const WIDTH: usize = <Self::f32s as SimdBase<Self>>::LEN;
+
+    /// The high half of each signed product.
+    #[inline(always)]
+    fn mul_high(self, a: Self::i16s, b: Self::i16s) -> Self::i16s {
+        let (low, high) = a.widening_mul(b);
+        (low >> 16).narrow(high >> 16)
+    }
+
+    /// The high half of each unsigned product.
+    #[inline(always)]
+    fn mul_high_unsigned(self, a: Self::u16s, b: Self::u16s) -> Self::u16s {
+        let (low, high) = a.widening_mul(b);
+        (low >> 16).narrow(high >> 16)
+    }
+
+    /// Lane `n` is the sum of all the lanes of `rows[n]`.
+    #[inline(always)]
+    fn sum_rows(self, mut rows: [Self::i32s; LANES]) -> Self::i32s {
+        for round in 1..=Self::WIDTH.ilog2() {
+            for pair in 0..Self::WIDTH >> round {
+                let (even, odd) = rows[2 * pair].deinterleave(rows[2 * pair + 1]);
+                rows[pair] = even + odd;
+            }
+        }
+        rows[0]
+    }
+
+    /// Swaps the rows and columns of the first [`Self::WIDTH`] vectors.
+    #[inline(always)]
+    fn transpose(self, rows: &mut [Self::f32s; LANES]) {
+        for _ in 0..Self::WIDTH.ilog2() {
+            let old = *rows;
+            for row in 0..Self::WIDTH / 2 {
+                (rows[2 * row], rows[2 * row + 1]) = old[row].interleave(old[row + Self::WIDTH / 2]);
+            }
+        }
+    }
+
+    /// As [`gather_fours`], where lane `n` reads at `(first + n * step) >> 22`, which is also `indexes[n]`, and the
+    /// step is at most two frames. Such reads lie close enough for a unit to make them with two loads and a shuffle.
+    #[inline(always)]
+    fn near_fours(self, frames: &[i16], first: u32, step: u32, _indexes: Self::i32s) -> [Self::i32s; 2] {
+        gather_fours(self, frames, |lane| (first.wrapping_add(step.wrapping_mul(lane as u32)) >> 22) as usize)
+    }
+}
+
+impl Vector for Fallback {}
+#[cfg(target_arch = "aarch64")]
+impl Vector for fearless_simd::Neon {}
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+impl Vector for fearless_simd::WasmSimd128 {}
+
+/// Four values in a row for each lane, from `index(lane)` on: the first two packed in one vector, then the last two.
+#[inline(always)]
+pub fn gather_fours<S: Vector>(simd: S, values: &[i16], index: impl Fn(usize) -> usize) -> [S::i32s; 2] {
+    let mut fours = [0_u64; LANES];
+    for (lane, four) in fours[..S::WIDTH].iter_mut().enumerate() {
+        let at = index(lane);
+        *four = values
+            .get(at..at + 4)
+            .and_then(|four| four.try_into().ok())
+            .map_or(0, |four: [i16; 4]| zerocopy::transmute!(four));
+    }
+    let low: S::i32s = load::<S, S::u64s>(simd, &fours, 0).bitcast();
+    let (first, last) = low.deinterleave(load::<S, S::u64s>(simd, &fours, S::WIDTH / 2).bitcast::<S::i32s>());
+    [first, last]
+}
+
+/// The vector that starts at `values[at]`.
+#[inline(always)]
+pub fn load<S: Simd, V: SimdBase<S>>(simd: S, values: &[V::Element], at: usize) -> V {
+    V::from_slice(simd, &values[at..at.wrapping_add(V::LEN)])
+}
+
+/// Writes a vector from `values[at]` on.
+#[inline(always)]
+pub fn store<S: Simd, V: SimdBase<S>>(vector: V, values: &mut [V::Element], at: usize) {
+    vector.store_slice(&mut values[at..at.wrapping_add(V::LEN)]);
+}
+
+/// Multiplies 16-bit values and adds the two products in each 32-bit lane.
+#[inline(always)]
+pub fn dot_pairs<S: Simd>(a: impl Bytes<Bytes = S::u8s>, b: impl Bytes<Bytes = S::u8s>) -> S::i32s {
+    a.bitcast::<S::i16s>().pairwise_dot_product(b.bitcast::<S::i16s>())
+}
+
+/// Asks for some frames to be brought into the cache.
+#[inline(always)]
+pub fn prefetch(_unit: Unit, _frames: &[i16]) {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    x86::prefetch(_unit, _frames);
+}

@@ -1,0 +1,130 @@
+//! Takes a voice's window through its resampler and its filter to its bus.
+
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use dalsegno_core::QUANTUM;
+use dalsegno_core::output::Run;
+
+use super::adpcm::Cursor;
+use super::buses::{Buses, Feed};
+use super::filter::{self, Glide};
+use super::plane::{Plane, Ramp};
+use super::resample::{Kernel, Stride};
+use super::simd::{LANES, Unit};
+
+/// What the mixer remembers of a voice between its runs.
+#[derive(Clone, Copy)]
+pub struct Voice {
+    pub cursors: [Cursor; 2],
+    /// Its last run waits to be decoded, or to be filtered. The next must not overtake it.
+    pub decoding: bool,
+    filtering: bool,
+    /// To the reverb and the chorus.
+    sends: [f32; 2],
+    glide: Glide,
+    filters: [filter::State; 2],
+}
+
+/// A channel in the filter's batch.
+#[derive(Clone, Copy, Default)]
+struct Waiting {
+    voice: usize,
+    channel: usize,
+    feed: Feed,
+}
+
+pub struct Voices {
+    pub slots: Vec<Voice>,
+    unit: Unit,
+    resampled: Plane,
+    batch: Box<filter::Batch>,
+    waiting: [Waiting; LANES],
+}
+
+impl Voices {
+    pub fn new(slots: usize, unit: Unit) -> Self {
+        let voice = Voice {
+            cursors: [Cursor::NOWHERE; 2],
+            decoding: false,
+            filtering: false,
+            sends: [0.0; 2],
+            glide: Glide::OFF,
+            filters: [[0.0; 2]; 2],
+        };
+        let waiting = [Waiting::default(); LANES];
+        Self { slots: vec![voice; slots], unit, resampled: Plane::SILENT, batch: filter::Batch::new(), waiting }
+    }
+
+    /// Mixes a run, given a window for each channel of its sample.
+    #[inline]
+    pub fn play(&mut self, run: &Run, kernel: Kernel, windows: &[&[i16]], buses: &mut Buses) {
+        let (slot, stride) = (run.voice as usize, Stride::of(run));
+        if self.slots[slot].filtering || self.batch.room() < windows.len() {
+            self.flush(buses);
+        }
+        let voice = &mut self.slots[slot];
+        if run.fresh {
+            (voice.sends, voice.glide) = ([run.reverb, run.chorus], Glide::at(run.lowpass));
+        }
+        if run.fresh || voice.glide.is_off() {
+            voice.filters = [[0.0; 2]; 2];
+        }
+        let sends = voice.glide_sends(run);
+        let sweep = voice.glide.advance(run.lowpass, stride.frames);
+        for (channel, window) in windows.iter().enumerate() {
+            let feed = |share| feed(run, windows.len(), channel, sends, share);
+            let Some(sweep) = &sweep else {
+                kernel.resample(self.unit, window, stride, &mut self.resampled);
+                buses.add(&mut self.resampled, &feed([1.0; 2]));
+                continue;
+            };
+            let lane = self.batch.push(sweep, voice.filters[channel], stride.frames);
+            kernel.resample(self.unit, window, stride, &mut self.batch.planes[lane]);
+            if sweep.wet != [1.0; 2] {
+                buses.add(&mut self.batch.planes[lane], &feed([1.0 - sweep.wet[0], 1.0 - sweep.wet[1]]));
+            }
+            self.waiting[lane] = Waiting { voice: slot, channel, feed: feed(sweep.wet) };
+            voice.filtering = true;
+        }
+    }
+
+    /// Filters and mixes the channels that wait.
+    pub fn flush(&mut self, buses: &mut Buses) {
+        let waiting = &self.waiting[..LANES - self.batch.room()];
+        if waiting.is_empty() {
+            return;
+        }
+        self.batch.run(self.unit);
+        for (lane, waiting) in waiting.iter().enumerate() {
+            let voice = &mut self.slots[waiting.voice];
+            (voice.filters[waiting.channel], voice.filtering) = (self.batch.state(lane), false);
+            buses.add(&mut self.batch.planes[lane], &waiting.feed);
+        }
+    }
+}
+
+impl Voice {
+    /// The sends on the run's first frame and after its last. A change takes a quantum, however short the run.
+    #[inline]
+    fn glide_sends(&mut self, run: &Run) -> [[f32; 2]; 2] {
+        let (before, part) = (self.sends, f32::from(run.frames) / QUANTUM as f32);
+        let towards = |from: f32, to: f32| to + (from - to) * (1.0 - part);
+        self.sends = [towards(before[0], run.reverb), towards(before[1], run.chorus)];
+        [before, self.sends]
+    }
+}
+
+/// How one channel reaches its bus. `share` scales it, on the first frame and after the last.
+#[inline(always)]
+fn feed(run: &Run, channels: usize, channel: usize, sends: [[f32; 2]; 2], share: [f32; 2]) -> Feed {
+    let levels = |gain: [f32; 2], sends: [f32; 2], share: f32| {
+        let left = if channel == 0 { gain[0] * share } else { 0.0 };
+        let right = if channel == channels - 1 { gain[1] * share } else { 0.0 };
+        let mono = (left + right) * FRAC_1_SQRT_2;
+        [left, right, mono * sends[0], mono * sends[1]]
+    };
+    let (first, after) = (levels(run.gain, sends[0], share[0]), levels(run.gain_after, sends[1], share[1]));
+    let per_frame = 1.0 / f32::from(run.frames);
+    let ramp = |plane: usize| Ramp { first: first[plane], slope: (after[plane] - first[plane]) * per_frame };
+    Feed { bus: run.bus, offset: run.offset, frames: run.frames, gains: [ramp(0), ramp(1), ramp(2), ramp(3)] }
+}
