@@ -8,6 +8,7 @@
 pub mod adpcm;
 pub mod bank;
 pub mod command;
+pub mod container;
 pub mod event;
 pub mod name;
 pub mod output;

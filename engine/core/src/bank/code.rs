@@ -356,6 +356,11 @@ pub enum Op {
 }
 
 impl Op {
+    /// Whether it only computes a value. The expression of a `when` or `bind` holds no other op.
+    pub fn is_expression(self) -> bool {
+        self.stack_effect().1 == 1 && !matches!(self, Self::Repeat { .. })
+    }
+
     /// How many values it takes from the stack, and how many it gives.
     pub fn stack_effect(self) -> (usize, usize) {
         let time = |unit: Option<TimeUnit>| if unit.is_some() { 2 } else { 0 };

@@ -1,9 +1,14 @@
 //! A bank that is ready to play: its tables, its audio and the indexes that find things in them.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Contents, Sample};
+use super::index::Indexes;
+use super::{Contents, Sample, validate};
+/// Why a bank cannot be used.
+pub use crate::container::FileError as BankError;
+use crate::container::Section;
 
 /// Bytes that a bank uses in place. Whoever owns them is dropped with the last bank that needs them.
 pub type Bytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
@@ -11,32 +16,75 @@ pub type Bytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
 /// A validated bank. It reads as its [`Contents`].
 pub struct Bank {
     contents: Contents,
-    resident: Bytes,
+    pub(crate) indexes: Indexes,
+    storage: Storage,
 }
 
-/// Why a bank cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum BankError {
-    /// It is not what it claims to be.
-    #[error("the bank is damaged: {0}")]
-    Malformed(String),
+/// Where a bank's audio is.
+pub(super) struct Storage {
+    pub resident: (Bytes, Range<usize>),
+    pub streamed: Range<u64>,
+    pub file: Option<Bytes>,
+    checksum: u32,
+}
+
+impl Storage {
+    pub fn new(sections: &[Section]) -> Self {
+        let checksums: Vec<u8> = sections.iter().flat_map(|section| section.checksum.to_le_bytes()).collect();
+        Self { resident: (Arc::new([]), 0..0), streamed: 0..0, file: None, checksum: crc32fast::hash(&checksums) }
+    }
+
+    pub fn hold(&mut self, resident: Vec<u8>) {
+        let whole = 0..resident.len();
+        self.resident = (Arc::new(resident), whole);
+    }
 }
 
 impl Bank {
-    /// Makes a bank from its tables and its resident audio.
+    /// Makes a bank with no streams from its tables and its resident audio.
     pub fn new(contents: Contents, resident: Vec<u8>) -> Result<Self, BankError> {
-        Ok(Self { contents, resident: Arc::new(resident) })
+        let mut storage = Storage::new(&[]);
+        storage.hold(resident);
+        Self::assemble(contents, storage)
+    }
+
+    pub(super) fn assemble(contents: Contents, storage: Storage) -> Result<Self, BankError> {
+        validate::contents(&contents, storage.resident.1.len() as u64, storage.streamed.end - storage.streamed.start)
+            .and_then(|()| Indexes::new(&contents))
+            .map(|indexes| Self { contents, indexes, storage })
+            .map_err(BankError::Malformed)
+    }
+
+    /// Tells one build of a bank's file from another.
+    pub fn checksum(&self) -> u32 {
+        self.storage.checksum
     }
 
     /// A range of the resident audio, such as [`Sample::bytes`]. It starts on an even address.
-    pub fn resident(&self, range: &std::ops::Range<u64>) -> &[u8] {
-        (*self.resident).as_ref().get(range.start as usize..range.end as usize).unwrap_or_default()
+    pub fn resident(&self, range: &Range<u64>) -> &[u8] {
+        let (bytes, place) = &self.storage.resident;
+        let all = (**bytes).as_ref().get(place.clone()).unwrap_or_default();
+        all.get(range.start as usize..range.end as usize).unwrap_or_default()
+    }
+
+    /// How many bytes of audio stay in memory.
+    pub fn resident_length(&self) -> usize {
+        self.storage.resident.1.len()
     }
 
     /// The planar frames of a 16-bit sample.
     pub fn pcm(&self, sample: &Sample) -> &[i16] {
         zerocopy::FromBytes::ref_from_bytes(self.resident(&sample.bytes)).unwrap_or_default()
+    }
+
+    /// Where the streamed audio lies in the bank's file.
+    pub fn streamed(&self) -> Range<u64> {
+        self.storage.streamed.clone()
+    }
+
+    /// The whole file, if the bank was loaded from memory.
+    pub fn bytes(&self) -> Option<&Bytes> {
+        self.storage.file.as_ref()
     }
 }
 

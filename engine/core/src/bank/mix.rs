@@ -8,6 +8,9 @@ use crate::name::Name;
 /// A low-pass at or above this many Hz is off.
 pub const OPEN: f32 = 20_000.0;
 
+/// Buses that duck one bus: it keeps a level for each in place.
+pub const MAX_DUCKS: usize = 8;
+
 /// A node of the mix.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bus {
@@ -80,6 +83,25 @@ pub enum BusParam {
     Reverb,
     /// The send to the chorus.
     Chorus,
+}
+
+impl BusParam {
+    /// Each of them.
+    pub const ALL: [Self; 4] = [Self::Gain, Self::Lowpass, Self::Reverb, Self::Chorus];
+}
+
+impl std::ops::Index<BusParam> for BusSettings {
+    type Output = f32;
+
+    fn index(&self, param: BusParam) -> &f32 {
+        [&self.gain, &self.lowpass, &self.reverb, &self.chorus][param as usize]
+    }
+}
+
+impl std::ops::IndexMut<BusParam> for BusSettings {
+    fn index_mut(&mut self, param: BusParam) -> &mut f32 {
+        [&mut self.gain, &mut self.lowpass, &mut self.reverb, &mut self.chorus][param as usize]
+    }
 }
 
 /// Turns a bus down while anything plays on another.

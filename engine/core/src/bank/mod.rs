@@ -1,16 +1,21 @@
 //! What a bank holds. Tables refer to one another by index, and to anything a game may name by hash.
 
 mod code;
+mod file;
+mod index;
 mod instrument;
 mod loaded;
 mod mix;
 mod sample;
 mod sequence;
 mod sound;
+mod validate;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::{code::*, instrument::*, loaded::*, mix::*, sample::*, sequence::*, sound::*};
+pub use self::index::Kind;
+pub(crate) use self::index::Reads;
+pub use self::{code::*, file::*, instrument::*, loaded::*, mix::*, sample::*, sequence::*, sound::*};
 use crate::name::Name;
 
 /// An index into one of the tables of [`Contents`].

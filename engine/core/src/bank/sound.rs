@@ -8,6 +8,9 @@ use crate::name::Name;
 /// Samples in one sound, and entries in one list that `pick` draws from: picks are remembered as 16-bit indices.
 pub const MAX_CHOICES: usize = 1 << 16;
 
+/// Kinds of one-shot that one sound scatters: a playing sound keeps a countdown for each in place.
+pub const MAX_SCATTER: usize = 16;
+
 /// A range to draw from evenly; both ends are the same for a fixed value.
 pub type Spread = [f32; 2];
 

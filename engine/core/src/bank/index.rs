@@ -1,0 +1,189 @@
+//! What is worked out once at load, so that every look-up while playing is a binary search.
+
+use std::collections::BTreeMap;
+
+use super::{Bank, Contents, Control, DRUM_BANK, Grid, Index, Marker, Op, Script, Sequence, Target, Trigger};
+use crate::name::{Name, NameId};
+use crate::time::Tick;
+
+/// The kinds of thing that are found by name. Each has its own names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[expect(missing_docs, reason = "each is its name")]
+pub enum Kind {
+    Register,
+    Sequence,
+    Player,
+    PitchMap,
+    Sound,
+    Bus,
+    Snapshot,
+}
+
+/// A summary of what an expression reads. Registers share bits, which at worst has it computed again for nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Reads(u64);
+
+impl Reads {
+    pub const NOTHING: Self = Self(0);
+    pub const EVERYTHING: Self = Self(u64::MAX);
+    pub const VARIABLES: Self = Self(1 << 60);
+    pub const POSITION: Self = Self(1 << 61);
+    pub const PLAYING: Self = Self(1 << 62);
+    pub const PARAMETERS: Self = Self(1 << 63);
+
+    pub fn register(name: NameId) -> Self {
+        Self(1 << (name.0 % 60))
+    }
+
+    /// What the expression at `pc` reads.
+    pub fn of(contents: &Contents, script: &Script, pc: u32) -> Self {
+        let mut reads = Self::NOTHING;
+        for op in script.code[pc as usize..].iter().take_while(|op| op.is_expression()) {
+            reads |= match *op {
+                Op::Get(Target::Register(index)) => Self::register(contents.registers[index as usize].name.id()),
+                Op::Get(Target::Variable(_)) => Self::VARIABLES,
+                Op::Get(_) => Self::PARAMETERS,
+                Op::Position(_) => Self::POSITION,
+                Op::Playing => Self::PLAYING,
+                _ => Self::NOTHING,
+            };
+        }
+        reads
+    }
+
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl std::ops::BitOrAssign for Reads {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+pub(crate) struct Indexes {
+    names: Vec<((Kind, NameId), Index)>,
+    programs: Vec<((u16, u8), Index)>,
+    pub sequences: Vec<SequenceIndex>,
+    pub scripts: Vec<ScriptIndex>,
+}
+
+pub(crate) struct SequenceIndex {
+    /// For each control of each lane, its changes: a jump finds the latest of each without replaying the rest.
+    pub histories: Vec<Vec<u32>>,
+    labels: Vec<(NameId, Index)>,
+}
+
+pub(crate) struct ScriptIndex {
+    /// What each handler's condition reads.
+    pub handler_reads: Vec<Reads>,
+    /// What all the conditions that have no grid read.
+    pub reads: Reads,
+    /// Whether any handler waits for a grid.
+    pub has_grids: bool,
+    /// Whether it has a `when` or an `every`.
+    pub listens: bool,
+    /// Where a loop's pass can end, in rising order.
+    pub pass_ends: Vec<Tick>,
+    /// Equal for two builds of a script whose program counters mean the same.
+    pub shape: u32,
+}
+
+fn find<K: Ord>(table: &[(K, Index)], key: &K) -> Option<Index> {
+    table.get(table.partition_point(|(other, _)| other < key)).filter(|(other, _)| other == key).map(|entry| entry.1)
+}
+
+fn sorted<K: Ord>(keys: impl Iterator<Item = K>) -> Vec<(K, Index)> {
+    let mut table: Vec<_> = keys.zip(0..).collect();
+    table.sort_unstable();
+    table
+}
+
+impl Indexes {
+    pub fn new(contents: &Contents) -> Result<Self, String> {
+        let mut names = BTreeMap::new();
+        let mut add = |kind, table: &mut dyn Iterator<Item = &Name>| {
+            table.zip(0..).try_for_each(|(name, index)| match names.insert((kind, name.id()), index) {
+                None => Ok(()),
+                Some(_) => Err(format!("two of a kind are named {:?}", name.text())),
+            })
+        };
+        add(Kind::Register, &mut contents.registers.iter().map(|it| &it.name))?;
+        add(Kind::Sequence, &mut contents.sequences.iter().map(|it| &it.name))?;
+        add(Kind::Player, &mut contents.players.iter().map(|it| &it.name))?;
+        add(Kind::PitchMap, &mut contents.pitch_maps.iter().map(|it| &it.name))?;
+        add(Kind::Sound, &mut contents.sounds.iter().map(|it| &it.name))?;
+        add(Kind::Bus, &mut contents.buses.iter().map(|it| &it.name))?;
+        add(Kind::Snapshot, &mut contents.snapshots.iter().map(|it| &it.name))?;
+        Ok(Self {
+            names: names.into_iter().collect(),
+            programs: sorted(contents.instruments.iter().map(|it| (it.bank, it.program))),
+            sequences: contents.sequences.iter().map(SequenceIndex::new).collect(),
+            scripts: contents.scripts.iter().map(|script| ScriptIndex::new(contents, script)).collect(),
+        })
+    }
+}
+
+impl SequenceIndex {
+    fn new(sequence: &Sequence) -> Self {
+        let mut histories = BTreeMap::<(u16, Control), Vec<u32>>::new();
+        for (change, index) in sequence.controls.iter().zip(0..) {
+            histories.entry((change.lane, change.control)).or_default().push(index);
+        }
+        let labels = sorted(sequence.markers.iter().map(|marker| marker.name.id()));
+        Self { histories: histories.into_values().collect(), labels }
+    }
+}
+
+impl ScriptIndex {
+    fn new(contents: &Contents, script: &Script) -> Self {
+        let (mut handler_reads, mut reads, mut has_grids) = (Vec::new(), Reads::NOTHING, false);
+        for handler in &script.handlers {
+            let mut own = Reads::NOTHING;
+            match handler.trigger {
+                Trigger::When { condition, grid: Grid::Now } => own = Reads::of(contents, script, condition),
+                Trigger::When { .. } | Trigger::Every(_) => has_grids = true,
+                Trigger::Stop => {}
+            }
+            reads |= own;
+            handler_reads.push(own);
+        }
+        let (mut pass_ends, mut place) = (Vec::new(), 0);
+        for op in &script.code {
+            match *op {
+                Op::At(tick) => place = tick,
+                Op::EndPass => pass_ends.push(place),
+                _ => {}
+            }
+        }
+        pass_ends.sort_unstable();
+        let mut shape = crc32fast::Hasher::new_with_initial(script.code.len() as u32);
+        for source in &script.sources {
+            shape.update(&source.pc.to_le_bytes());
+            shape.update(&source.tick.unwrap_or(-1).to_le_bytes());
+            shape.update(source.text.as_bytes());
+        }
+        let listens = script.handlers.iter().any(|handler| handler.trigger != Trigger::Stop);
+        Self { handler_reads, reads, has_grids, listens, pass_ends, shape: shape.finalize() }
+    }
+}
+
+impl Bank {
+    /// The index of the thing of that kind and name.
+    pub fn find(&self, kind: Kind, name: NameId) -> Option<Index> {
+        find(&self.indexes.names, &(kind, name))
+    }
+
+    /// The instrument that plays a program. A missing bank falls back to bank 0, and a missing drum kit to kit 0.
+    pub fn instrument_for(&self, bank: u16, program: u8) -> Option<Index> {
+        let fallback = if bank == DRUM_BANK { (DRUM_BANK, 0) } else { (0, program) };
+        find(&self.indexes.programs, &(bank, program)).or_else(|| find(&self.indexes.programs, &fallback))
+    }
+
+    /// The first marker of that name in a sequence.
+    pub fn label(&self, sequence: Index, name: NameId) -> Option<&Marker> {
+        let index = find(&self.indexes.sequences.get(sequence as usize)?.labels, &name)?;
+        self.sequences[sequence as usize].markers.get(index as usize)
+    }
+}
