@@ -87,10 +87,10 @@ fn too_fine(span: &Span) -> Problem {
 
 fn product(left: Code, right: Code, span: &Span) -> Result<Code> {
     match (constant(&left), constant(&right)) {
+        _ if left.len() + right.len() > MAX_OPS => Err(too_fine(span)),
         (Some(a), Some(b)) => a.checked_mul(b).map(|it| vec![Op::Push(it)]).ok_or_else(|| too_fine(span)),
         (Some(1), _) => Ok(right),
         (_, Some(1)) => Ok(left),
-        _ if left.len() + right.len() > MAX_OPS => Err(too_fine(span)),
         _ => Ok(binary(Binary::Multiply, left, right)),
     }
 }
