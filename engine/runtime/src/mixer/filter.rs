@@ -63,8 +63,8 @@ impl Glide {
         let leaving = setting.is_none() && self.goal == OPEN;
         let wanted = setting.unwrap_or(OPEN);
         if wanted != self.goal {
-            // A faster move than this is heard as a click. Opening is allowed more, for the sake of sharp attacks.
-            let cutoff = wanted.cutoff.max(self.goal.cutoff * 0.5).min(self.goal.cutoff * 4.0);
+            // A move of more than an octave in a quantum is heard as a click.
+            let cutoff = wanted.cutoff.max(self.goal.cutoff * 0.5).min(self.goal.cutoff * 2.0);
             self.goal = Lowpass { cutoff, q: wanted.q };
             self.goal_weights = weights(self.goal);
         }

@@ -18,6 +18,8 @@ mod plane;
 mod resample;
 mod settings;
 mod simd;
+#[cfg(test)]
+mod tests;
 mod voices;
 mod window;
 

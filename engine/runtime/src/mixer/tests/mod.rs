@@ -1,0 +1,168 @@
+//! Tests on the mixer's audio, and the rig that they share.
+
+mod buses;
+mod effects;
+mod filter;
+mod limiter;
+mod quality;
+mod signal;
+
+use std::f64::consts::TAU;
+
+use assert_no_alloc::assert_no_alloc;
+use dalsegno_core::QUANTUM;
+use dalsegno_core::bank::{Bank, Bus, Codec, Contents, OPEN, Profile, Room, Sample};
+use dalsegno_core::output::{BusMix, FRAME, Mix, Run, Unrolling};
+
+use super::{Mixer, MixerSettings, NoStreams, Quality, VectorUnit};
+
+const RATE: f64 = 48_000.0;
+const UNITS: [VectorUnit; 4] = [VectorUnit::Plain, VectorUnit::Baseline, VectorUnit::Avx2, VectorUnit::Best];
+
+type Frame = [f32; 2];
+
+/// A mixer with one sample, and a master above bus 1 above bus 2.
+struct Rig {
+    mixer: Mixer,
+    bank: Bank,
+    buses: [BusMix; 3],
+    room: Room,
+    /// All that it has given, the limiter's delay included.
+    out: Vec<Frame>,
+}
+
+fn settings(quality: Quality) -> MixerSettings {
+    let (quality, vector_unit) = (Some(quality), VectorUnit::Best);
+    MixerSettings { rate: RATE as u32, quality, voice_slots: 40, buses: 3, vector_unit, dry: false }
+}
+
+fn bank_of(sample: Sample, bytes: Vec<u8>, profile: Profile) -> Bank {
+    let samples = vec![Sample { bytes: 0..bytes.len() as u64, ..sample }];
+    let mut contents = Contents { samples, buses: Bus::standard(), ..Contents::default() };
+    contents.about.profile = profile;
+    Bank::new(contents, bytes).unwrap()
+}
+
+fn sample(channels: usize, frames: usize) -> Sample {
+    let (channels, frames) = (channels as u8, frames as u32);
+    Sample { name: "test".into(), rate: RATE, channels, frames, looped: None, codec: Codec::Pcm16, bytes: 0..0 }
+}
+
+fn pcm_bank(channels: &[Vec<i16>]) -> Bank {
+    let bytes = channels.iter().flatten().flat_map(|frame| frame.to_le_bytes()).collect();
+    bank_of(sample(channels.len(), channels[0].len()), bytes, Profile::Modern)
+}
+
+impl Rig {
+    fn with(settings: &MixerSettings, bank: Bank) -> Self {
+        let buses = [0, 0, 1].map(|parent| BusMix { parent, gain: 1.0, lowpass: OPEN, reverb: 0.0, chorus: 0.0 });
+        Self { mixer: Mixer::new(settings), bank, buses, room: Room::default(), out: Vec::new() }
+    }
+
+    fn new(frames: Vec<i16>) -> Self {
+        Self::with(&settings(Quality::Sinc), pcm_bank(&[frames]))
+    }
+
+    /// The first run of a voice that plays the whole sample at full level on bus 2, looping for ever.
+    fn voice(&self) -> Run {
+        let end = self.bank.samples[0].frames;
+        Run {
+            voice: 0,
+            fresh: true,
+            bank: 0,
+            sample: 0,
+            unrolling: Unrolling { start: 0, end, loop_start: 0, loop_end: end, repeats: Unrolling::FOREVER },
+            position: 0,
+            step: FRAME,
+            offset: 0,
+            frames: QUANTUM as u16,
+            gain: [1.0; 2],
+            gain_after: [1.0; 2],
+            lowpass: None,
+            bus: 2,
+            reverb: 0.0,
+            chorus: 0.0,
+        }
+    }
+
+    /// Mixes a run, and moves it on to where the next would start.
+    fn run(&mut self, run: &mut Run) {
+        assert_no_alloc(|| self.mixer.run(run, &self.bank, &mut NoStreams));
+        (run.position, run.fresh) = (run.position + u64::from(run.frames) * run.step, false);
+    }
+
+    fn finish(&mut self) {
+        let mut out = [[f32::NAN; 2]; QUANTUM];
+        assert_no_alloc(|| self.mixer.finish(&Mix { buses: &self.buses, room: self.room }, &mut out));
+        let sound = |value: &f32| *value == 0.0 || (value.is_normal() && value.abs() <= 1.0);
+        assert!(out.as_flattened().iter().all(sound), "{out:?}");
+        self.out.extend(out);
+    }
+
+    fn play(&mut self, run: &mut Run, quanta: usize) {
+        for _ in 0..quanta {
+            self.run(run);
+            self.finish();
+        }
+    }
+
+    /// Runs on with no voices until the tails are over.
+    fn ring_out(&mut self) {
+        while !self.mixer.is_silent() {
+            assert!(self.out.len() < 60 * RATE as usize, "the tail never ends");
+            self.finish();
+        }
+    }
+
+    /// One side of the output, without the limiter's delay.
+    fn side(&self, side: usize) -> Vec<f64> {
+        self.out[self.mixer.latency()..].iter().map(|frame| frame[side].into()).collect()
+    }
+}
+
+fn step(ratio: f64) -> u64 {
+    (ratio * FRAME as f64) as u64
+}
+
+/// A second of a tone at half of full scale.
+fn tone(hertz: f64, rate: f64) -> Vec<i16> {
+    (0..rate as usize).map(|frame| (16384.0 * (TAU * hertz * frame as f64 / rate).sin()).round() as i16).collect()
+}
+
+fn noise(frames: usize, mut seed: u64) -> Vec<i16> {
+    let mut next = move || {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (seed >> 48) as i16
+    };
+    (0..frames).map(|_| next()).collect()
+}
+
+fn power(signal: &[f64]) -> f64 {
+    signal.iter().map(|value| value * value).sum::<f64>() / signal.len() as f64
+}
+
+fn decibels(power_ratio: f64) -> f64 {
+    10.0 * power_ratio.log10()
+}
+
+/// The level, in dB, of a signal against [`tone`]'s.
+fn level(signal: &[f64]) -> f64 {
+    decibels(power(signal) / 0.125)
+}
+
+/// The power of the tone at `hertz` that best fits a signal, over the power of all else, in dB.
+fn sinad(signal: &[f64], hertz: f64) -> f64 {
+    let waves: Vec<_> = (0..signal.len()).map(|frame| (TAU * hertz * frame as f64 / RATE).sin_cos()).collect();
+    let sum =
+        |term: &dyn Fn(f64, f64, f64) -> f64| waves.iter().zip(signal).map(|(w, x)| term(w.0, w.1, *x)).sum::<f64>();
+    let (ss, cc, sc) = (sum(&|s, _, _| s * s), sum(&|_, c, _| c * c), sum(&|s, c, _| s * c));
+    let (xs, xc) = (sum(&|s, _, x| s * x), sum(&|_, c, x| c * x));
+    let (a, b) = ((xs * cc - xc * sc) / (ss * cc - sc * sc), (xc * ss - xs * sc) / (ss * cc - sc * sc));
+    decibels(sum(&|s, c, _| (a * s + b * c).powi(2)) / sum(&|s, c, x| (x - a * s - b * c).powi(2)))
+}
+
+/// The largest break in a tone of `hertz`: what its last two frames fail to predict. A step shows at its own height.
+fn worst_click(signal: &[f64], hertz: f64) -> f64 {
+    let turn = 2.0 * (TAU * hertz / RATE).cos();
+    signal.windows(3).map(|three| (three[2] - turn * three[1] + three[0]).abs()).fold(0.0, f64::max)
+}
