@@ -9,6 +9,8 @@ use crate::bank::{Control, DRUM_BANK};
 pub struct Channel {
     /// In rows, since serde stops at arrays of 32.
     controllers: [[u8; 32]; 4],
+    /// One bit for each controller that has been set.
+    sent: [u32; 4],
     bank: u16,
     program: u8,
     pub(super) pressure: u8,
@@ -27,7 +29,7 @@ impl Channel {
         // Volume, balance, pan and expression; then the sound controllers, which rest at their centre.
         [controllers[0][7], controllers[0][8], controllers[0][10], controllers[0][11]] = [100, 64, 64, 127];
         controllers[2][70 - 64..80 - 64].fill(64);
-        Self { controllers, bank, program: 0, pressure: 0, bend: 0, bend_range: 200, tuning: 0 }
+        Self { controllers, sent: [0; 4], bank, program: 0, pressure: 0, bend: 0, bend_range: 200, tuning: 0 }
     }
 
     /// Sets one control. A value past its range counts as the nearest one inside.
@@ -36,6 +38,7 @@ impl Channel {
         match control {
             Control::Controller(number @ 0..128) => {
                 self.controllers.as_flattened_mut()[usize::from(number)] = seven_bits;
+                self.sent[usize::from(number / 32)] |= 1 << (number % 32);
             }
             Control::Controller(_) => {}
             Control::Program => {
@@ -52,6 +55,11 @@ impl Channel {
     /// A controller's value.
     pub fn controller(&self, number: u8) -> u8 {
         self.controllers.as_flattened().get(usize::from(number)).copied().unwrap_or(0)
+    }
+
+    /// A controller's value, if it has been set.
+    pub(super) fn sent(&self, number: u8) -> Option<u8> {
+        (self.sent.get(usize::from(number / 32))? >> (number % 32) & 1 == 1).then(|| self.controller(number))
     }
 
     /// The bank and the program.

@@ -35,8 +35,10 @@ impl Strike {
             if modulator.target == ModTarget::Amplitude {
                 patch.amplitude *= bounded(1.0 - modulator.amount * (1.0 - product), 0.0, 1e3);
             } else if product != 0.0 {
-                let change = modulator.amount * product;
-                change_patch(&mut patch, modulator.target, if modulator.absolute { change.abs() } else { change });
+                patch.change(
+                    modulator.target,
+                    modulator.amount * if modulator.absolute { product.abs() } else { product },
+                );
             }
         }
         patch
@@ -49,6 +51,7 @@ impl Strike {
             ModInput::Velocity => f32::from(self.velocity),
             ModInput::Key => f32::from(self.key),
             ModInput::Controller(number) => f32::from(channel.controller(number)),
+            ModInput::ControllerOr(number, initial) => f32::from(channel.sent(number).unwrap_or(initial)),
             ModInput::Pressure => f32::from(channel.pressure),
             ModInput::Bend => 64.0 + f32::from(channel.bend) * (1.0 / 128.0),
             ModInput::BendRange => f32::from(channel.bend_range) * 0.01,
@@ -85,53 +88,58 @@ pub fn shape(curve: ModCurve, value: f32) -> f32 {
     }
 }
 
-fn change_patch(patch: &mut Patch, target: ModTarget, change: f32) {
-    use ModTarget::*;
-    if target == Start {
-        patch.start += f64::from(change);
-    }
-    let Some(field) = field(patch, target) else { return };
-    match target {
-        Cutoff | StageCents(..) | LfoDelayCents(_) | LfoFrequencyCents(_) => {
-            *field = bounded(*field * exp2(change * OCTAVES_PER_CENT), 0.0, 1e12);
+impl Patch {
+    /// Moves a field as a modulator would. [`ModTarget::Amplitude`] is no sum, and is left alone.
+    pub fn change(&mut self, target: ModTarget, change: f32) {
+        use ModTarget::*;
+        if target == Start {
+            self.start += f64::from(change);
         }
-        _ => *field += change,
-    }
-}
-
-fn field(patch: &mut Patch, target: ModTarget) -> Option<&mut f32> {
-    use ModTarget::*;
-    let mod_envelope = |number: u8| usize::from(number).wrapping_sub(1);
-    Some(match target {
-        Start | Amplitude => return None,
-        Tune => &mut patch.tune,
-        Gain => &mut patch.gain,
-        Attenuation => &mut patch.attenuation,
-        Pan => &mut patch.pan,
-        Cutoff => &mut patch.cutoff,
-        Resonance => &mut patch.resonance,
-        Reverb => &mut patch.reverb,
-        Chorus => &mut patch.chorus,
-        Stage(number, stage) | StageCents(number, stage) => {
-            let envelope = match number {
-                0 => &mut patch.envelope,
-                _ => &mut patch.mod_envelopes.get_mut(mod_envelope(number))?.envelope,
-            };
-            match stage {
-                EnvelopeStage::Delay => &mut envelope.delay,
-                EnvelopeStage::Attack => &mut envelope.attack,
-                EnvelopeStage::Hold => &mut envelope.hold,
-                EnvelopeStage::Decay => &mut envelope.decay,
-                EnvelopeStage::Sustain => &mut envelope.sustain,
-                EnvelopeStage::Release => &mut envelope.release,
+        let Some(field) = self.field(target) else { return };
+        match target {
+            Cutoff | StageCents(..) | LfoDelayCents(_) | LfoFrequencyCents(_) => {
+                *field = bounded(*field * exp2(change * OCTAVES_PER_CENT), 0.0, 1e9);
             }
+            _ => *field += change,
         }
-        EnvelopePitch(number) => &mut patch.mod_envelopes.get_mut(mod_envelope(number))?.pitch,
-        EnvelopeCutoff(number) => &mut patch.mod_envelopes.get_mut(mod_envelope(number))?.cutoff,
-        LfoDelayCents(number) => &mut patch.lfos.get_mut(usize::from(number))?.delay,
-        LfoFrequency(number) | LfoFrequencyCents(number) => &mut patch.lfos.get_mut(usize::from(number))?.frequency,
-        LfoPitch(number) => &mut patch.lfos.get_mut(usize::from(number))?.pitch,
-        LfoCutoff(number) => &mut patch.lfos.get_mut(usize::from(number))?.cutoff,
-        LfoGain(number) => &mut patch.lfos.get_mut(usize::from(number))?.gain,
-    })
+    }
+
+    /// The field that a target names, if it is one that sums.
+    pub fn field(&mut self, target: ModTarget) -> Option<&mut f32> {
+        use ModTarget::*;
+        let mod_envelope = |number: u8| usize::from(number).wrapping_sub(1);
+        Some(match target {
+            Start | Amplitude => return None,
+            Tune => &mut self.tune,
+            Gain => &mut self.gain,
+            Attenuation => &mut self.attenuation,
+            Pan => &mut self.pan,
+            Cutoff => &mut self.cutoff,
+            Resonance => &mut self.resonance,
+            Reverb => &mut self.reverb,
+            Chorus => &mut self.chorus,
+            Stage(number, stage) | StageCents(number, stage) => {
+                let envelope = match number {
+                    0 => &mut self.envelope,
+                    _ => &mut self.mod_envelopes.get_mut(mod_envelope(number))?.envelope,
+                };
+                match stage {
+                    EnvelopeStage::Delay => &mut envelope.delay,
+                    EnvelopeStage::Attack => &mut envelope.attack,
+                    EnvelopeStage::Hold => &mut envelope.hold,
+                    EnvelopeStage::Decay => &mut envelope.decay,
+                    EnvelopeStage::Sustain => &mut envelope.sustain,
+                    EnvelopeStage::Release => &mut envelope.release,
+                }
+            }
+            EnvelopePitch(number) => &mut self.mod_envelopes.get_mut(mod_envelope(number))?.pitch,
+            EnvelopeCutoff(number) => &mut self.mod_envelopes.get_mut(mod_envelope(number))?.cutoff,
+            LfoFade(number) => &mut self.lfos.get_mut(usize::from(number))?.fade,
+            LfoDelay(number) | LfoDelayCents(number) => &mut self.lfos.get_mut(usize::from(number))?.delay,
+            LfoFrequency(number) | LfoFrequencyCents(number) => &mut self.lfos.get_mut(usize::from(number))?.frequency,
+            LfoPitch(number) => &mut self.lfos.get_mut(usize::from(number))?.pitch,
+            LfoCutoff(number) => &mut self.lfos.get_mut(usize::from(number))?.cutoff,
+            LfoGain(number) => &mut self.lfos.get_mut(usize::from(number))?.gain,
+        })
+    }
 }

@@ -1,7 +1,7 @@
 //! Audio files, decoded whole.
 
 mod aiff;
-mod chunks;
+pub(crate) mod chunks;
 mod compressed;
 mod describe;
 mod foreign;

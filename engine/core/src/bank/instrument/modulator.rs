@@ -13,7 +13,7 @@ pub struct Modulator {
     pub target: ModTarget,
     /// In the target's unit.
     pub amount: f32,
-    /// The product loses its sign.
+    /// The product of the sources loses its sign.
     pub absolute: bool,
 }
 
@@ -45,6 +45,15 @@ impl Modulator {
         [
             Self::new(ModSource { range: [0, 64], falling: true, ..wheel }, ModTarget::Tune, -down),
             Self::new(ModSource { range: [64, 128], ..wheel }, ModTarget::Tune, up),
+        ]
+    }
+
+    /// Moves `target` by `per_key` for each key above `centre`, and the other way below it.
+    pub const fn key_tracking(target: ModTarget, centre: u8, per_key: f32) -> [Self; 2] {
+        let key = ModSource::rising(ModInput::Key);
+        [
+            Self::new(ModSource { range: [0, centre], falling: true, ..key }, target, -per_key * centre as f32),
+            Self::new(ModSource { range: [centre, 127], ..key }, target, per_key * (127.0 - centre as f32)),
         ]
     }
 
@@ -96,6 +105,8 @@ pub enum ModInput {
     Key,
     /// A controller.
     Controller(u8),
+    /// A controller, and the value that it has until the channel is sent one.
+    ControllerOr(u8, u8),
     /// Channel pressure.
     Pressure,
     /// The pitch wheel, from 0 to just under 128.
@@ -157,6 +168,10 @@ pub enum ModTarget {
     EnvelopePitch(u8),
     /// An envelope's depth of cutoff.
     EnvelopeCutoff(u8),
+    /// An LFO's delay.
+    LfoDelay(u8),
+    /// An LFO's fade.
+    LfoFade(u8),
     /// An LFO's delay, in cents.
     LfoDelayCents(u8),
     /// An LFO's frequency.
