@@ -6,6 +6,7 @@ pub mod looper;
 pub mod midi;
 pub mod ps1;
 pub mod starter;
+pub mod stream;
 pub mod text;
 
 pub use dalsegno_lang::{Message, Severity};

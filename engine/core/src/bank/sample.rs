@@ -48,11 +48,61 @@ impl AdpcmHistory {
     pub const STRIDE: usize = 32;
 }
 
-/// What a stream needs at hand to start without waiting.
+/// What a stream needs at hand to start without waiting, and to go anywhere.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Stream {
-    /// Decoded audio from each known entry point, in rising order.
+    /// Decoded audio from each known entry point, in rising order and apart from one another.
     pub heads: Vec<StreamHead>,
+    /// What a page's bytes are.
+    pub encoding: StreamEncoding,
+    /// The seek table: one entry for every [`Self::PAGE`] frames, each of which decodes without the others.
+    pub pages: Vec<StreamPage>,
+}
+
+impl Stream {
+    /// Frames in a page: 171 ms at 48 kHz. A Vorbis page decodes two packets more than its own, so shorter ones cost time.
+    pub const PAGE: u32 = 8192;
+    /// The most bytes in a page: twice what stereo takes uncompressed.
+    pub const MAX_PAGE_BYTES: u32 = 8 * Self::PAGE;
+
+    /// Checks that its tables fit `sample`. The pages' bytes are checked as they are read.
+    pub fn validate(&self, sample: &Sample) -> Result<(), &'static str> {
+        let length = sample.bytes.end.saturating_sub(sample.bytes.start);
+        let is_inside = |StreamPage { bytes, .. }: &StreamPage| {
+            bytes.start < bytes.end && u64::from(bytes.end) <= length && bytes.end - bytes.start <= Self::MAX_PAGE_BYTES
+        };
+        if self.pages.len() != sample.frames.div_ceil(Self::PAGE) as usize || !self.pages.iter().all(is_inside) {
+            return Err("its seek table does not fit its stream");
+        }
+        if !self.heads.iter().flat_map(|head| [head.frames.start, head.frames.end]).chain([sample.frames]).is_sorted() {
+            return Err("its heads are out of order");
+        }
+        Ok(())
+    }
+}
+
+/// What the bytes of a stream's page are.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum StreamEncoding {
+    /// Little-endian 16-bit: the page's left channel, then its right.
+    #[default]
+    Pcm16,
+    /// Vorbis packets, each after its length in two little-endian bytes. The first only primes the decoder.
+    Vorbis {
+        /// The identification header, then the set-up header.
+        headers: Vec<u8>,
+    },
+}
+
+/// Where one page of a stream lies.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StreamPage {
+    /// Within the sample's own bytes. Neighbouring Vorbis pages share the packets between them.
+    pub bytes: Range<u32>,
+    /// Frames that those bytes decode to before the page begins.
+    pub skip: u16,
+    /// The CRC-32 of those bytes.
+    pub checksum: u32,
 }
 
 /// A short stretch of a stream, kept decoded.

@@ -86,10 +86,8 @@ fn sample(sample: &Sample, resident: u64, streamed: u64) -> Check {
         }
         Codec::Stream(stream) => {
             require(sample.bytes.start <= sample.bytes.end && sample.bytes.end <= streamed, "its stream is missing")?;
-            stream.heads.iter().try_for_each(|head| {
-                require(head.frames.start <= head.frames.end && head.frames.end <= sample.frames, "a head is outside")?;
-                holds(&head.bytes, head.frames.len() as u64 * 2)
-            })
+            stream.validate(sample)?;
+            stream.heads.iter().try_for_each(|head| holds(&head.bytes, head.frames.len() as u64 * 2))
         }
     }
 }

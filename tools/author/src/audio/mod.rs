@@ -2,7 +2,7 @@
 
 mod aiff;
 pub(crate) mod chunks;
-mod compressed;
+pub(crate) mod compressed;
 mod describe;
 mod foreign;
 mod pcm;
