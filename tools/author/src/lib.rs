@@ -5,6 +5,7 @@ pub mod instrument;
 pub mod looper;
 pub mod midi;
 pub mod ps1;
+mod resample;
 pub mod starter;
 pub mod stream;
 pub mod text;
