@@ -52,6 +52,16 @@ impl Audio {
         self.channels.first().map_or(0, Vec::len)
     }
 
+    /// Mixes all channels down to one: the mean of left and right.
+    pub fn into_mono(self) -> Self {
+        let mut audio = self.into_stereo_or_mono();
+        if let [left, right] = &mut audio.channels[..] {
+            left.iter_mut().zip(right).for_each(|(left, right)| *left = (*left + *right) / 2.0);
+            audio.channels.truncate(1);
+        }
+        audio
+    }
+
     /// Mixes more than two channels down to stereo, by their usual order in a WAV file. The result never clips.
     pub fn into_stereo_or_mono(mut self) -> Self {
         const H: f32 = FRAC_1_SQRT_2;

@@ -28,6 +28,16 @@ pub enum Fit {
     Unroll,
 }
 
+/// `audio` at another rate. Its loop stays seamless, and a short one is repeated until it is also in tune.
+pub(crate) fn resample(audio: Audio, rate: f64) -> Audio {
+    if rate == audio.rate {
+        return audio;
+    }
+    let fitted = Fitted::new(&audio, Grid { rate, frames: 1, shortest: 1, fit: Fit::Unroll, pad: false });
+    let channels = (0..audio.channels.len()).map(|channel| fitted.channel(channel, true)).collect();
+    Audio { rate, channels, looped: fitted.looped.clone(), root: audio.root }
+}
+
 /// What the result must be like.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Grid {
