@@ -77,6 +77,18 @@ impl Message {
         self
     }
 
+    /// Names the file by its path through `folder`, to which it was relative.
+    pub fn in_folder(mut self, folder: &std::path::Path) -> Self {
+        self.0.file = folder.join(&self.0.file).display().to_string();
+        self
+    }
+
+    /// The same, where the work goes on regardless.
+    pub fn into_warning(mut self) -> Self {
+        self.0.severity = Severity::Warning;
+        self
+    }
+
     /// Says what to do about it.
     pub fn with_help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(help.into());

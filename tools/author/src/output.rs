@@ -16,9 +16,8 @@ pub struct Output {
 }
 
 impl Output {
-    /// Begins a file, making its folder if need be. It refuses to replace any of `inputs`.
-    pub fn create(path: &Path, inputs: &[PathBuf]) -> Result<Self, Message> {
-        spare_inputs(path, inputs)?;
+    /// Begins a file, making its folder if need be.
+    pub fn create(path: &Path) -> Result<Self, Message> {
         if path.is_dir() {
             return Err(Message::error(path.display(), "this is a folder; give the name of a file to write"));
         }
@@ -57,7 +56,7 @@ impl Output {
 
 /// Writes a file whole or not at all.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Message> {
-    Output::create(path, &[])?.finish_with(bytes)
+    Output::create(path)?.finish_with(bytes)
 }
 
 /// Fails if writing `path` would destroy one of `inputs`, by whatever link or spelling.

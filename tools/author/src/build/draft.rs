@@ -161,6 +161,7 @@ impl<'a> Draft<'a> {
 
 /// Leaves out what is there only to be extended.
 fn drop_templates<T>(table: &mut Table<T>, extends: fn(&T) -> &Option<Text>, is_incomplete: fn(&T) -> bool) {
-    let extended: HashSet<_> = table.iter().flat_map(|(_, entry)| extends(entry)).map(|name| NameId::of(name)).collect();
+    let extended: HashSet<_> =
+        table.iter().flat_map(|(_, entry)| extends(entry)).map(|name| NameId::of(name)).collect();
     table.0.retain(|(name, entry)| !(is_incomplete(entry) && extended.contains(&NameId::of(name))));
 }

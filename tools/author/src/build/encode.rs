@@ -8,7 +8,11 @@ use super::cache::Version;
 use crate::audio::{self, Audio};
 use crate::instrument::LazyAudio;
 use crate::project::keys::{self, Loop};
-use crate::{Message, looper, ps1};
+use crate::resample::resample;
+use crate::{Message, looper, ps1, stream, text};
+
+/// The rates that a bank allows.
+const RATES: std::ops::RangeInclusive<f64> = 1.0..=1e7;
 
 /// Where audio comes from. Equal origins give equal audio.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -67,11 +71,13 @@ pub(super) struct Encoded {
 
 pub(super) fn encode(request: &Request) -> Result<Encoded, Message> {
     let (recipe, mut warnings) = (&request.recipe, Vec::new());
-    let (mut audio, file) = match (&request.audio, &request.origin) {
-        (Some(lazy), _) => (lazy.load()?, request.name.clone()),
-        (None, Origin::File(file)) => (audio::read(&file.path, &mut warnings)?, file.path.display().to_string()),
-        (None, Origin::Shelf { .. }) => return Err(Message::error(&request.name, "this sample has no audio")),
+    let (file, bytes) = match &request.origin {
+        Origin::File(file) => (file.path.display().to_string(), text::read_bytes(&file.path, audio::MAX_BYTES)?),
+        Origin::Shelf { .. } => (request.name.clone(), Vec::new()),
     };
+    let mut audio =
+        request.audio.as_ref().map_or_else(|| audio::decode(&file, &bytes, &mut warnings), LazyAudio::load)?;
+    // Some SoundFonts hold empty samples, for zones that only silence others.
     if audio.frames() == 0 && request.audio.is_some() {
         audio.channels = vec![vec![0.0]];
     }
@@ -79,10 +85,14 @@ pub(super) fn encode(request: &Request) -> Result<Encoded, Message> {
     if source_frames == 0 {
         return Err(Message::error(file, "this file holds no audio"));
     }
+    if !RATES.contains(&source_rate) {
+        return Err(Message::error(file, format!("a sample rate of {source_rate} Hz cannot be played")));
+    }
     audio = if recipe.mono { audio.into_mono() } else { audio.into_stereo_or_mono() };
     place_loop(&mut audio, recipe).map_err(|fault| Message::error(&file, fault))?;
-    if let Some(rate) = recipe.rate {
-        audio = crate::convert::resample(audio, rate.into());
+    // The ADPCM encoder resamples as it fits the loop, and once is better than twice.
+    if let Some(rate) = recipe.rate.filter(|_| recipe.codec != keys::Codec::Adpcm) {
+        audio = resample(audio, rate.into());
     }
     let lowered = fit_to_full_scale(&mut audio);
     let too_long = |_| Message::error(&file, "this is too long for a bank");
@@ -98,12 +108,20 @@ pub(super) fn encode(request: &Request) -> Result<Encoded, Message> {
     let (resident, streamed) = match recipe.codec {
         keys::Codec::Pcm => (pcm16(&audio), Vec::new()),
         keys::Codec::Adpcm => {
-            let packed = ps1::pack(&audio, &ps1::Options { effort: recipe.effort, ..Default::default() });
+            let options =
+                ps1::Options { effort: recipe.effort, rate: recipe.rate.map(Into::into), ..Default::default() };
+            let packed = ps1::pack(&audio, &options);
             (sample.rate, sample.frames, sample.looped) = (packed.rate, packed.frames, packed.looped);
             sample.codec = Codec::Adpcm(packed.history);
             (packed.bytes, Vec::new())
         }
-        keys::Codec::Stream => todo!(),
+        keys::Codec::Stream => {
+            let entries: Vec<_> =
+                recipe.entries.iter().map(|&micros| (micros as f64 * audio.rate / 1e6) as u32).collect();
+            let packed = stream::pack(&audio, &bytes, &entries);
+            sample = packed.sample;
+            (packed.resident, packed.streamed)
+        }
     };
     sample.bytes = 0..if streamed.is_empty() { resident.len() } else { streamed.len() } as u64;
     Ok(Encoded { sample, resident, streamed, source_frames, source_rate, root, lowered, warnings })

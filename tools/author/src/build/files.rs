@@ -135,7 +135,11 @@ impl Files {
             for entry in folder.join(".").read_dir().into_iter().flatten().flatten() {
                 let name = entry.file_name().to_string_lossy().into_owned();
                 let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
-                entries.extend((!name.starts_with('.')).then(|| Entry { lower_case: name.to_lowercase(), name, is_link }));
+                entries.extend((!name.starts_with('.')).then(|| Entry {
+                    lower_case: name.to_lowercase(),
+                    name,
+                    is_link,
+                }));
             }
             entries.sort();
             entries.into()

@@ -8,7 +8,7 @@ use super::Options;
 use super::files::Files;
 use crate::project::value::{At, Several, Text};
 use crate::project::{self, FILE_NAME, Source, keys};
-use crate::{Message, audio, midi, text};
+use crate::{Message, audio, instrument, midi, text};
 
 /// The kinds of thing that can be built and played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,14 +42,12 @@ impl InputKind {
             "toml" => Self::Project,
             "dsb" => Self::Bank,
             _ if head.starts_with(&dalsegno_core::bank::MAGIC) => Self::Bank,
-            _ if MIDI_EXTENSIONS.contains(&extension.as_str()) || midi::is_midi(&head) => Self::Midi,
+            _ if midi::EXTENSIONS.contains(&extension.as_str()) || midi::is_midi(&head) => Self::Midi,
             _ => return Err(unknown_kind(input, &extension)),
         };
         Ok((kind, input.to_owned()))
     }
 }
-
-pub(super) const MIDI_EXTENSIONS: [&str; 5] = ["mid", "midi", "rmi", "kar", "smf"];
 
 /// In lower case, and empty if there is none.
 pub(super) fn extension_of(path: impl AsRef<Path>) -> String {
@@ -60,7 +58,9 @@ fn unknown_kind(input: &Path, extension: &str) -> Message {
     let message = Message::error(input.display(), "this is not a project, a bank or a MIDI file");
     match extension {
         "dsg" => message.with_help("give the MIDI file, and this script with --script"),
-        "sf2" | "sf3" | "dls" | "sfz" => message.with_help("give a MIDI file, and these instruments with --soundfont"),
+        _ if instrument::EXTENSIONS.contains(&extension) => {
+            message.with_help("give a MIDI file, and these instruments with --soundfont")
+        }
         _ if audio::EXTENSIONS.contains(&extension) => message.with_help("name audio files in a project's [sounds]"),
         _ => message,
     }
@@ -71,10 +71,13 @@ pub(super) fn project(path: &Path, options: &Options, files: &mut Files) -> Resu
         return Err(vec![Message::error(path.display(), "a project names its own scripts")]);
     }
     let text = text::read(path).map_err(|message| vec![message])?;
-    let playable: Vec<_> = MIDI_EXTENSIONS.iter().chain(audio::EXTENSIONS).copied().collect();
+    let playable: Vec<_> = midi::EXTENSIONS.iter().chain(audio::EXTENSIONS).copied().collect();
     let (mut project, source) = project::parse(path.display().to_string(), text, &mut |source, pattern| {
         let found = files.expand(pattern, &playable).map_err(|missing| missing.message(source, &pattern.span))?;
-        Ok(found.into_iter().map(|file| (MIDI_EXTENSIONS.contains(&extension_of(&file.name).as_str()), file.name)).collect())
+        Ok(found
+            .into_iter()
+            .map(|file| (midi::EXTENSIONS.contains(&extension_of(&file.name).as_str()), file.name))
+            .collect())
     })?;
     if let Some(soundfont) = &options.soundfont {
         project.bank.soundfont = Some(unplaced(files.adopt(soundfont)));

@@ -70,10 +70,16 @@ impl Draft<'_> {
             for (slot, candidate) in self.candidates(name, written) {
                 if candidate.zones.len() > MAX_ZONES {
                     let count = candidate.zones.len();
-                    self.error(&name.span, format!("an instrument has {MAX_ZONES} zones at most, and this has {count}"));
+                    self.error(
+                        &name.span,
+                        format!("an instrument has {MAX_ZONES} zones at most, and this has {count}"),
+                    );
                 }
                 if let Some(other) = declared.insert(slot, candidate) {
-                    self.error(&name.span, format!("`{}` and `{}` both claim {}", name.value, other.name, describe(slot)));
+                    self.error(
+                        &name.span,
+                        format!("`{}` and `{}` both claim {}", name.value, other.name, describe(slot)),
+                    );
                 }
             }
         }
@@ -133,7 +139,8 @@ impl Draft<'_> {
             }
         };
         if self.samples.requests[zone.sample as usize].recipe.codec == keys::Codec::Stream {
-            let error = Message::error(&self.source.name, format!("an instrument plays `{file}`, so it cannot be a stream"));
+            let error =
+                Message::error(&self.source.name, format!("an instrument plays `{file}`, so it cannot be a stream"));
             self.report(|_| error.with_help("give it `codec = \"pcm\"` or `\"adpcm\"` under [samples]"));
         }
         zone

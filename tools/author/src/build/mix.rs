@@ -1,6 +1,6 @@
 //! Buses, snapshots and the room.
 
-use dalsegno_core::bank::{Bus, BusParam, BusSettings, Duck, Index, Limit, OPEN, Room, Snapshot};
+use dalsegno_core::bank::{Bus, BusParam, BusSettings, Duck, Index, Limit, MAX_DUCKS, OPEN, Room, Snapshot};
 
 use super::draft::Draft;
 use super::names::{Kind, Names};
@@ -16,7 +16,10 @@ impl Draft<'_> {
             let plain = || (At { value: name.text().to_owned(), span: 0..0 }, keys::Bus::default());
             let (name, mut bus) = declared.map_or_else(plain, |index| buses.0.remove(index));
             if let Some(parent) = bus.parent.take().filter(|p| all.is_empty() || !p.eq_ignore_ascii_case("master")) {
-                self.error(&parent.span, format!("`{}` is a standard bus, whose place in the tree is fixed", name.value));
+                self.error(
+                    &parent.span,
+                    format!("`{}` is a standard bus, whose place in the tree is fixed", name.value),
+                );
             }
             all.push((name, bus));
         }
@@ -55,6 +58,9 @@ impl Draft<'_> {
         let above: Vec<_> = std::iter::successors(parent, |&up| self.contents.buses.get(up as usize)?.parent)
             .take(if bus.duck.is_empty() { 0 } else { own as usize })
             .collect();
+        if let Some(extra) = bus.duck.get(MAX_DUCKS) {
+            self.error(&extra.span, format!("one bus can duck under {MAX_DUCKS} others at most"));
+        }
         let mut ducks = Vec::new();
         for duck in bus.duck.iter() {
             let by = self.index(Kind::Bus, &duck.by);

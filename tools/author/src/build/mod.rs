@@ -54,7 +54,7 @@ pub struct Built {
 impl Built {
     /// What a `.dsb` file holds.
     pub fn bytes(&self) -> &[u8] {
-        (**self.bank.bytes()).as_ref()
+        self.bank.bytes().map_or(&[], |bytes| (**bytes).as_ref())
     }
 }
 
@@ -86,7 +86,9 @@ impl Builder {
         let (kind, path) = InputKind::of(input).map_err(|message| vec![message])?;
         let mut files = Files::beside(&path);
         let outcome = match kind {
-            InputKind::Bank => load(&path).map_err(|message| vec![message]).map(|bank| (bank, Vec::new(), Checks::default())),
+            InputKind::Bank => {
+                load(&path).map_err(|message| vec![message]).map(|bank| (bank, Vec::new(), Checks::default()))
+            }
             InputKind::Project => input::project(&path, options, &mut files)
                 .and_then(|(project, source)| assemble(project, &source, Registers::Declared, &mut files, &self.cache)),
             InputKind::Midi => {

@@ -49,7 +49,7 @@ impl Names {
             return Err("a name cannot be empty or hold a control character".into());
         }
         match self.indices.entry(NameId::of(name)) {
-            Entry::Vacant(free) => drop(free.insert(self.texts.len() as Index - 1)),
+            Entry::Vacant(free) => _ = free.insert(self.texts.len() as Index - 1),
             Entry::Occupied(taken) => {
                 let other = &self.texts[*taken.get() as usize];
                 return Err(match other.to_lowercase() == name.to_lowercase() {

@@ -40,7 +40,8 @@ impl Draft<'_> {
             {
                 self.error(&written.span, "a loop is `[first frame, frame after the last]`, so the second is greater");
             }
-            if let Some(codec) = options.codec.as_ref().filter(|codec| self.is_ps1() && codec.value == keys::Codec::Pcm) {
+            if let Some(codec) = options.codec.as_ref().filter(|codec| self.is_ps1() && codec.value == keys::Codec::Pcm)
+            {
                 self.error(&codec.span, "the `ps1` profile has no `pcm`: use `adpcm` or `stream`");
             }
             let files = match is_glob(pattern) {
@@ -181,7 +182,8 @@ fn over_budget(project: &str, mut sizes: Vec<(usize, &String)>) -> Option<Messag
     let total: usize = sizes.iter().map(|(bytes, _)| bytes).sum();
     sizes.sort_by_key(|(bytes, _)| std::cmp::Reverse(*bytes));
     let kib = |bytes: usize| bytes.div_ceil(1024);
-    let largest: String = sizes.iter().take(10).map(|(bytes, name)| format!("\n{:5} KiB  {name}", kib(*bytes))).collect();
+    let largest: String =
+        sizes.iter().take(10).map(|(bytes, name)| format!("\n{:5} KiB  {name}", kib(*bytes))).collect();
     let text = format!("the samples take {} KiB, and the `ps1` profile has {} KiB", kib(total), kib(PS1_BYTES));
     let help = format!("shorten the largest, or give them a lower `rate` or `mono = true` under [samples]:{largest}");
     (total > PS1_BYTES).then(|| Message::error(project, text).with_help(help))

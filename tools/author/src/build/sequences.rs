@@ -7,7 +7,6 @@ use rayon::prelude::*;
 
 use super::draft::Draft;
 use super::encode::LoopUse;
-use super::input::MIDI_EXTENSIONS;
 use super::names::Kind;
 use crate::midi;
 use crate::project::keys;
@@ -50,7 +49,7 @@ impl Draft<'_> {
     fn arrange(&mut self, written: &keys::Sequence, program: &mut Program) -> Option<Sequence> {
         let (mut names, mut files) = (Vec::new(), Vec::new());
         for pattern in written.midi.iter() {
-            for file in self.expand(pattern, &MIDI_EXTENSIONS) {
+            for file in self.expand(pattern, midi::EXTENSIONS) {
                 let outcome = midi::read(&file.path, &mut self.messages);
                 files.extend(self.keep(outcome).inspect(|_| names.push(file.name)));
             }

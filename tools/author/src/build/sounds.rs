@@ -1,6 +1,8 @@
 //! Sound effects and ambience.
 
-use dalsegno_core::bank::{Bus, Curve, Distance, Index, Layer, MAX_CHOICES, Pick, Repeat, Rolloff, Scatter, Sound};
+use dalsegno_core::bank::{
+    Bus, Curve, Distance, Index, Layer, MAX_CHOICES, MAX_SCATTER, Pick, Repeat, Rolloff, Scatter, Sound,
+};
 use dalsegno_lang::Owner;
 
 use super::draft::Draft;
@@ -23,16 +25,25 @@ impl Draft<'_> {
         }
         if let Some(cycle) = cycle_among(&self.contents.sounds) {
             let path: Vec<_> = cycle.iter().map(|&index| sounds[index].0.as_str()).collect();
-            self.error(&sounds[cycle[0]].0.span, format!("the sound `{}` plays itself: {}", path[0], path.join(" -> ")));
+            self.error(
+                &sounds[cycle[0]].0.span,
+                format!("the sound `{}` plays itself: {}", path[0], path.join(" -> ")),
+            );
         }
     }
 
     fn sound(&mut self, name: &Text, sound: &keys::Sound) -> Sound {
         if sound.is_empty() {
-            self.warn(&name.span, format!("the sound `{}` has no `samples` or `script`, so it plays nothing", name.value));
+            self.warn(
+                &name.span,
+                format!("the sound `{}` has no `samples` or `script`, so it plays nothing", name.value),
+            );
         }
         if sound.r#loop && sound.chain {
             self.error(&name.span, format!("the sound `{}` can `loop` or `chain`, but not both", name.value));
+        }
+        if let Some(extra) = sound.scatter.get(MAX_SCATTER) {
+            self.error(&extra.span, format!("one sound can scatter {MAX_SCATTER} others at most"));
         }
         let mut layers: Vec<_> = sound.layers.iter().map(|layer| self.layer(name, layer)).collect();
         layers.extend(sound.blend.iter().flat_map(|blend| self.blend(name, blend)));

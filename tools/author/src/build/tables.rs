@@ -58,9 +58,14 @@ impl Draft<'_> {
             self.error(&name.span, format!("the curve `{}` has no points", name.value));
         }
         if let Some([before, point]) = points.array_windows().find(|[before, point]| point[0] < before[0]) {
-            self.error(&point.span, format!("x falls from {} to {}; a curve runs from left to right", before[0], point[0]));
+            self.error(
+                &point.span,
+                format!("x falls from {} to {}; a curve runs from left to right", before[0], point[0]),
+            );
         }
-        self.contents.curves.push(Curve { name: name.as_str().into(), points: points.iter().map(|p| p.value).collect() });
+        self.contents
+            .curves
+            .push(Curve { name: name.as_str().into(), points: points.iter().map(|p| p.value).collect() });
     }
 
     fn add_lists(&mut self, lists: &Table<Vec<At<TextOr<i32>>>>) {

@@ -41,11 +41,15 @@ impl Draft<'_> {
         let sequences = Sorted::new(self.names(Kind::Sequence).iter());
         let mut ranked = Vec::new();
         for written in transitions {
-            let ((from_naming, from), (to_naming, to)) = (self.side(&written.from, &sequences), self.side(&written.to, &sequences));
+            let ((from_naming, from), (to_naming, to)) =
+                (self.side(&written.from, &sequences), self.side(&written.to, &sequences));
             let transition = Transition {
                 from,
                 to,
-                on: written.on.as_ref().and_then(|on| dalsegno_lang::parse_grid(on).map_err(|fault| self.error(&on.span, fault)).ok()),
+                on: written
+                    .on
+                    .as_ref()
+                    .and_then(|on| dalsegno_lang::parse_grid(on).map_err(|fault| self.error(&on.span, fault)).ok()),
                 via: self.optional_index(Kind::Sequence, &written.via),
                 into: self.optional_index(Kind::Sequence, &written.into),
                 fade: written.fade.as_ref().and_then(|fade| self.duration(fade)),
@@ -70,7 +74,7 @@ impl Draft<'_> {
             let matching = sequences.matching(name);
             match matching.is_empty() {
                 true if is_glob(name) => self.error(&name.span, format!("no sequence matches `{}`", name.value)),
-                true => drop(self.index(Kind::Sequence, name)),
+                true => _ = self.index(Kind::Sequence, name),
                 false => ids.extend(matching.into_iter().map(NameId::of)),
             }
         }
@@ -94,7 +98,8 @@ impl Draft<'_> {
             let Some(label) = written.at.as_ref().filter(|at| !at.eq_ignore_ascii_case("same")) else { continue };
             let targets = Several(written.into.clone().map_or(written.to.0.clone(), |into| vec![into]));
             let (naming, targets) = self.side(&targets, &sequences);
-            let reached = self.contents.sequences.iter().filter(|s| naming == Naming::Any || targets.contains(&s.name.id()));
+            let reached =
+                self.contents.sequences.iter().filter(|s| naming == Naming::Any || targets.contains(&s.name.id()));
             let labels: Vec<_> = reached.flat_map(|sequence| &sequence.markers).map(|marker| &marker.name).collect();
             if !labels.iter().any(|known| known.id() == NameId::of(label)) {
                 let fault = format!("no sequence that this leads to has a label `{}`", label.value);

@@ -23,7 +23,10 @@ impl Draft<'_> {
             (None, false) if program.is_none() => "needs a `program`, or `drums = true`",
             (None, false) => {
                 let zones = written.zones.iter().flat_map(|zone| self.zones(zone, written)).collect();
-                return vec![((bank.unwrap_or(0), program.unwrap_or(0)), Candidate { name: name.value.clone(), zones })];
+                return vec![(
+                    (bank.unwrap_or(0), program.unwrap_or(0)),
+                    Candidate { name: name.value.clone(), zones },
+                )];
             }
             (Some(path), true) => {
                 let Some(shelf) = self.open_shelf(path) else { return Vec::new() };

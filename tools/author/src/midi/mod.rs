@@ -44,6 +44,16 @@ pub struct Midi {
     tracks: Vec<Track>,
 }
 
+impl Midi {
+    /// Its resolution, unless it counts in timecode.
+    pub fn ticks_per_quarter(&self) -> Option<u16> {
+        match self.division {
+            Division::PerQuarter(ticks) => Some(ticks),
+            Division::Timecode { .. } => None,
+        }
+    }
+}
+
 /// What a file's ticks measure.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Division {

@@ -54,14 +54,16 @@ impl Checker<'_> {
             }
         }
         let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        if let Some(key) = required.find(|key| !table.contains_key(*key)).filter(|_| self.errors.len() == errors_before) {
+        if let Some(key) = required.find(|key| !table.contains_key(*key)).filter(|_| self.errors.len() == errors_before)
+        {
             self.errors.push(self.source.error(span, format!("`{path}` needs the key `{key}`")));
         }
     }
 
     fn unknown_key(&self, name: &str, span: &Range<usize>, schema: &Value, path: &str) -> Message {
         let place = if path.is_empty() { String::new() } else { format!(" in `{path}`") };
-        let known: Vec<_> = schema["properties"].as_object().into_iter().flat_map(|keys| keys.keys()).map(String::as_str).collect();
+        let known: Vec<_> =
+            schema["properties"].as_object().into_iter().flat_map(|keys| keys.keys()).map(String::as_str).collect();
         let synonym = SYNONYMS.iter().find(|(theirs, ours)| name.eq_ignore_ascii_case(theirs) && known.contains(ours));
         self.source
             .error(span, format!("unknown key `{name}`{place}"))

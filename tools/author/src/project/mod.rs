@@ -51,7 +51,11 @@ impl Source {
 }
 
 /// Reads a project file. Types and ranges are checked here; what names and paths refer to is not.
-pub(crate) fn parse(name: String, text: String, files: &mut patterns::Expand<'_>) -> Result<(keys::File, Source), Vec<Message>> {
+pub(crate) fn parse(
+    name: String,
+    text: String,
+    files: &mut patterns::Expand<'_>,
+) -> Result<(keys::File, Source), Vec<Message>> {
     let mut source = Source { name, text };
     let mended = syntax::mend(&mut source);
     let mut root = DeTable::parse(&mended).map_err(|error| vec![syntax::explain(&source, &error)])?;
@@ -104,10 +108,13 @@ fn claim_snapshot_keys_for_buses(root: &mut DeTable<'_>) {
 /// Does what `#[serde(flatten)]` would, which loses spans.
 fn gather_snapshot_buses(root: &mut DeTable<'_>) {
     for snapshot in snapshots(root) {
-        let (own, buses) = std::mem::take(snapshot).into_iter().partition::<Vec<_>, _>(|(key, _)| {
-            SNAPSHOT_KEYS.contains(&key.get_ref().as_ref())
-        });
+        let (own, buses) = std::mem::take(snapshot)
+            .into_iter()
+            .partition::<Vec<_>, _>(|(key, _)| SNAPSHOT_KEYS.contains(&key.get_ref().as_ref()));
         snapshot.extend(own);
-        snapshot.insert(Spanned::new(0..0, "buses".into()), Spanned::new(0..0, DeValue::Table(buses.into_iter().collect())));
+        snapshot.insert(
+            Spanned::new(0..0, "buses".into()),
+            Spanned::new(0..0, DeValue::Table(buses.into_iter().collect())),
+        );
     }
 }

@@ -25,11 +25,16 @@ fn is_pattern(name: &str, sequence: &Spanned<DeValue<'_>>) -> bool {
     let has = |key: &str| sequence.get_ref().get(key).is_some();
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
     let names_a_file = extension.len() >= 3 && extension.starts_with(|letter: char| letter.is_ascii_alphabetic());
-    name.contains(['*', '?']) || ((names_a_file || name.contains('/')) && !["midi", "stems", "bars"].into_iter().any(has))
+    name.contains(['*', '?'])
+        || ((names_a_file || name.contains('/')) && !["midi", "stems", "bars"].into_iter().any(has))
 }
 
 /// Gives the patterns, whose own tables stay for others to extend. Where a sequence is also declared by name, its keys win.
-pub(super) fn expand(source: &Source, sequences: &mut DeTable<'_>, files: &mut Expand<'_>) -> (Vec<String>, Vec<Message>) {
+pub(super) fn expand(
+    source: &Source,
+    sequences: &mut DeTable<'_>,
+    files: &mut Expand<'_>,
+) -> (Vec<String>, Vec<Message>) {
     let mut patterns: Vec<_> = sequences.iter().filter(|(key, value)| is_pattern(key.get_ref(), value)).collect();
     patterns.sort_by_key(|(key, _)| (std::cmp::Reverse(specificity(key.get_ref())), key.span().start));
     let patterns: Vec<_> = patterns.into_iter().map(|(key, value)| (key.clone(), value.clone())).collect();
@@ -41,7 +46,8 @@ pub(super) fn expand(source: &Source, sequences: &mut DeTable<'_>, files: &mut E
             let stem = Path::new(&path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
             let id = NameId::of(&stem);
             if let Some(other) = taken.insert(id, path.clone()).filter(|other| *other != path) {
-                errors.push(source.error(&pattern.span, format!("`{path}` and `{other}` would both be called `{stem}`")));
+                errors
+                    .push(source.error(&pattern.span, format!("`{path}` and `{other}` would both be called `{stem}`")));
                 break;
             }
             let text = |text: &str| Spanned::new(key.span(), text.to_owned().into());

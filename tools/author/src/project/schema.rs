@@ -34,7 +34,8 @@ fn fit_to_toml(schema: &mut Schema) {
     }
     // An enum whose variants are documented comes as one schema for each word.
     if let Some(Value::Array(variants)) = keys.remove("oneOf") {
-        let spellings = |variant: &Value| words(variant).chain(variant["const"].as_str()).map(Value::from).collect::<Vec<_>>();
+        let spellings =
+            |variant: &Value| words(variant).chain(variant["const"].as_str()).map(Value::from).collect::<Vec<_>>();
         keys.insert("enum".into(), variants.iter().flat_map(spellings).collect());
         keys.insert("type".into(), "string".into());
     }

@@ -86,7 +86,8 @@ fn mend_path(token: &str) -> String {
     let mut rest = token;
     while let Some((before, after)) = rest.split_once('\\') {
         let is_hex = |count: usize| after.get(1..=count).is_some_and(|hex| hex.bytes().all(|b| b.is_ascii_hexdigit()));
-        let meant = after.starts_with('\\') || (after.starts_with('u') && is_hex(4)) || (after.starts_with('U') && is_hex(8));
+        let meant =
+            after.starts_with('\\') || (after.starts_with('u') && is_hex(4)) || (after.starts_with('U') && is_hex(8));
         mended.push_str(before);
         mended.push(if meant { '\\' } else { '/' });
         mended.push_str(&after[..usize::from(meant)]);

@@ -41,7 +41,8 @@ pub(crate) struct Table<T>(pub Vec<(Text, T)>);
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Table<T> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let map = std::collections::BTreeMap::<toml::Spanned<String>, T>::deserialize(input)?;
-        let entry = |(key, value): (toml::Spanned<String>, T)| (At { span: key.span(), value: key.into_inner() }, value);
+        let entry =
+            |(key, value): (toml::Spanned<String>, T)| (At { span: key.span(), value: key.into_inner() }, value);
         let mut entries: Vec<_> = map.into_iter().map(entry).collect();
         entries.sort_by_key(|(key, _)| key.span.start);
         Ok(Self(entries))

@@ -88,7 +88,7 @@ impl Default for Snapshot {
     }
 }
 
-/// The values that replace a bus's own. What is left out stays as it is.
+/// Any other key names a bus, and holds the values that replace its own. What is left out stays as it is.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct BusChange {

@@ -1,0 +1,56 @@
+//! Describes any file that we read, for people and for programs.
+
+mod bank;
+
+use std::fmt::Display;
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::build::{self, InputKind};
+use crate::{Message, audio, instrument, midi, text};
+
+/// What a file holds.
+#[derive(Clone, Debug)]
+pub struct Description {
+    /// In lines.
+    pub text: String,
+    /// As an object, whose `kind` says what else it has.
+    pub json: Value,
+}
+
+impl Description {
+    fn of(described: impl Serialize + Display) -> Self {
+        Self { text: described.to_string(), json: json!(described) }
+    }
+}
+
+/// Describes a file or a project's folder.
+pub fn describe(path: &Path, warnings: &mut Vec<Message>) -> Result<Description, Vec<Message>> {
+    match InputKind::of(path) {
+        Ok((InputKind::Midi, _)) => midi::read(path, warnings).map(|midi| Description::of(midi::describe(&midi))),
+        Ok(_) => {
+            let built = build::build(path, &build::Options::default())?;
+            let description = bank::describe(&built);
+            warnings.extend(built.warnings);
+            Ok(description)
+        }
+        Err(message) if path.is_dir() => Err(message),
+        Err(_) => return describe_other(path, warnings),
+    }
+    .map_err(|message| vec![message])
+}
+
+fn describe_other(path: &Path, warnings: &mut Vec<Message>) -> Result<Description, Vec<Message>> {
+    let name = path.display().to_string();
+    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        extension if instrument::EXTENSIONS.contains(&extension) => {
+            instrument::read(path, warnings).map(|library| bank::describe_library(&library))
+        }
+        _ => text::read_bytes(path, audio::MAX_BYTES)
+            .and_then(|bytes| audio::describe(&name, &bytes, warnings))
+            .map(Description::of),
+    }
+    .map_err(|message| vec![message])
+}
