@@ -81,9 +81,9 @@ fn waltz() -> Score {
         .mix(92, 36)
         .play("mf a5:2 d6 f6 a6 f6 d6 | ab5 d6 f6 ab6 f6 eb6 |")
         .at(11)
-        .follow(&changes_from(8), "d5", "mp r:6 5:2 8 10 | 12:4 r:8 |")
+        .follow(&changes_from(8), "f4", "mp r:6 5:2 8 10 | 12:4 r:8 |")
         .at(27)
-        .follow(&changes_from(8), "d5", "mp 8:2 5 3 r:6");
+        .follow(&changes_from(8), "f4", "mp 8:2 5 3 r:6");
     let clock = [(HIGH_BLOCK, "o... .... o... .... o... ...."), (LOW_BLOCK, ".... o... .... o... .... o...")];
     score.drums("clock").mix(84, 0).beat(34, &clock);
     score

@@ -75,8 +75,8 @@ fn jungle() -> Score {
         .part("marimba", MARIMBA)
         .mix(104, -30)
         .follow(&calm, "c3", "mf 1:2> 5:1 8:2> 5:1 10:2> 1 5:1 8:2> 10:1 8:2")
-        .follow(&battle, "c4", "mf 8:1> 5 3 8> 5 3 8> 5");
-    score.part("strings", SLOW_STRINGS).mix(72, 0).hold(&calm, "f3", 72).hold(&battle, "f4", 90);
+        .follow(&battle, "g3", "mf 8:1> 5 3 8> 5 3 8> 5");
+    score.part("strings", SLOW_STRINGS).mix(72, 0).hold(&calm, "f3", 72).hold(&battle, "a3", 90);
     score.drums("shaker").beat(24, &[(SHAKER, "xoox ooxo")]);
 
     score.part("brass", BRASS).mix(102, 10).singing().at(17).play(WAR_CRY);
@@ -108,7 +108,7 @@ fn river() -> Score {
         "d2",
         "mp 1:1> 5 8 10 12 14 17 ~mf 19 17 14 12 10 12 10 8 ~mp 5",
     );
-    score.part("kalimba", KALIMBA).mix(90, 36).follow(&changes, "c4", "mf r:2 5:3 8 7:2 10:3 5");
+    score.part("kalimba", KALIMBA).mix(90, 36).follow(&changes, "e3", "mf r:2 5:3 8 7:2 10:3 5");
     score.part("strings", SLOW_STRINGS).mix(64, 0).hold(&changes, "g3", 70);
     score.drums("shaker").beat(8, &[(SHAKER, "o.xo"), (BONGO, "...... o. ........ ...... o. ...o.o..")]);
     score
