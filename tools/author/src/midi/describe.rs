@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use dalsegno_core::time::QUARTER;
-use dalsegno_core::time::{Tick, Unit};
+use dalsegno_core::time::{QUARTER, Tick, Unit};
 use midly::MidiMessage;
 use serde::Serialize;
 
@@ -18,7 +17,7 @@ pub struct Description {
     format: u16,
     division: String,
     seconds: f64,
-    bars: i64,
+    bars: usize,
     notes: usize,
     tempos: Vec<Placed<f64>>,
     meters: Vec<Placed<String>>,
@@ -79,7 +78,7 @@ pub fn describe(midi: &Midi) -> Description {
         },
         seconds: time.seconds_at(end),
         // An overhang of less than a 32nd note opens no bar.
-        bars: (time.count_at(Unit::Bar, end - QUARTER / 8) + 1).max(0),
+        bars: (time.count_at(Unit::Bar, end - QUARTER / 8) + 1).max(0) as usize,
         notes: tracks.iter().map(|track| track.notes).sum(),
         tempos: time
             .tempos()
@@ -111,6 +110,10 @@ fn outline(track: &Track) -> TrackOutline {
     outline
 }
 
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// The first few items, and how many more there are.
 fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
     const SHOWN: usize = 8;
@@ -128,12 +131,12 @@ fn changes<T: fmt::Display>(changes: &[Placed<T>]) -> String {
 impl fmt::Display for Description {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "MIDI format {}, {}", self.format, self.division)?;
-        writeln!(f, "length: {:.3} s, {} bars, {} notes", self.seconds, self.bars, self.notes)?;
+        writeln!(f, "length: {:.3} s, {}, {}", self.seconds, counted(self.bars, "bar"), counted(self.notes, "note"))?;
         writeln!(f, "tempo: {}", changes(&self.tempos))?;
         write!(f, "metre: {}", changes(&self.meters))?;
         // Text is quoted and escaped, so that none of it can act on a terminal.
         for (index, track) in self.tracks.iter().enumerate() {
-            write!(f, "\ntrack {} {:?}: {} notes", index + 1, track.name, track.notes)?;
+            write!(f, "\ntrack {} {:?}: {}", index + 1, track.name, counted(track.notes, "note"))?;
             for (what, numbers) in [("channel", &track.channels), ("program", &track.programs)] {
                 if !numbers.is_empty() {
                     write!(f, "; {what} {}", listed(numbers.iter().map(u8::to_string)))?;
@@ -146,7 +149,7 @@ impl fmt::Display for Description {
             write!(f, "\n{} in track {}: {:?}", text.at, text.track, text.text)?;
         }
         if !prose.is_empty() {
-            write!(f, "\nprose: {} text events", prose.len())?;
+            write!(f, "\nprose: {}", counted(prose.len(), "text event"))?;
         }
         Ok(())
     }
