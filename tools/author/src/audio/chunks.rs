@@ -60,7 +60,7 @@ impl<'a> Chunk<'a> {
             return unpadded;
         }
         let padded = Self::at_start_of(after.get(1..)?, order);
-        [padded, unpadded].into_iter().flatten().min_by_key(|chunk| !chunk.is_whole())
+        [unpadded, padded].into_iter().flatten().min_by_key(|chunk| !chunk.is_whole())
     }
 }
 

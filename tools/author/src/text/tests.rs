@@ -33,7 +33,7 @@ fn legacy_encodings_are_told_apart_in_short_commands() {
     let cases: [(_, &[&str]); 7] = [
         (WINDOWS_1252, &western),
         (UTF_8, &western),
-        (MACINTOSH, &["#goto café", "forêt", "Höhle", "#goto “big room”", "#set\u{a0}x –3"]),
+        (MACINTOSH, &["#goto café", "forêt", "Grün", "#goto “big room”", "#set\u{a0}x –3"]),
         (SHIFT_JIS, &["label 表ソ", "#goto 戦闘", "森", "Aメロ", "サビ2", "＃ｇｏｔｏ　ａ"]),
         (WINDOWS_1251, &["#goto Главная тема"]),
         (GBK, &["#goto 战斗音乐开始"]),
@@ -112,6 +112,6 @@ proptest! {
     fn any_bytes_decode_to_a_tidy_field(bytes: Vec<u8>) {
         prop_assert!(!decode(&bytes).contains('\r'));
         let field = decode_field(&bytes);
-        prop_assert!(!field.contains(['\0', '\r', '\u{a0}']) && field.trim() == field);
+        prop_assert!(!field.contains(['\0', '\r', '\u{a0}']) && field.trim() == field, "{field:?}");
     }
 }

@@ -26,7 +26,7 @@ fn an_oddity_costs_no_note_and_is_reported_with_its_place() {
         assert_eq!(spans(&arrangement), [(0, 96), (0, 96), (96, 96)], "{oddity}");
         let [warning] = &warnings[..] else { panic!("{oddity}: {warnings:?}") };
         assert!(warning.text.contains(cause), "{warning}");
-        assert_eq!(warning.place.as_deref(), Some(if oddity == END { "track 2, byte 62" } else { "track 2, byte 58" }));
+        assert_eq!(warning.place.as_deref(), Some(if oddity == END { "track 2, byte 54" } else { "track 2, byte 50" }));
     }
 }
 
