@@ -42,9 +42,10 @@ pub fn console_words(envelope: &Envelope) -> [u16; 2] {
     let decay = if level == 15 { 15 } else { shift(ticks(envelope.decay) / time_constants, 26.0) };
     // The decay cannot go below a sixteenth, so an envelope that dies away goes on falling in the sustain phase.
     let held = if sustain < 1.0 / 32.0 { 0xc000 | decay << 8 } else { 0x1fc0 };
-    let release = match in_decibels {
-        true => 0x20 | shift(ticks(envelope.release) / time_constants, 26.0),
-        false => shift(ticks(envelope.release), 26.0),
+    let release = match envelope.shape {
+        EnvelopeShape::Decibels => 0x20 | shift(ticks(envelope.release) / time_constants, 26.0),
+        EnvelopeShape::Timed => shift(ticks(envelope.release) / sustain.max(0.5), 26.0),
+        EnvelopeShape::Linear | EnvelopeShape::Convex => shift(ticks(envelope.release), 26.0),
     };
     [attack << 8 | decay.min(15) << 4 | level, held | release]
 }
@@ -184,8 +185,8 @@ impl Adsr {
                 break;
             };
             let level = i64::from(self.level);
-            // The phase is tested after every tick, so a decay with nothing to do still gets one.
-            let idle = self.phase == Phase::Decay && level <= self.sustain_level();
+            // The phase is tested after every tick, so a fall with nothing to do still gets one.
+            let idle = delta < 0 && level <= bound;
             let ticks = if idle { 1 } else { until - self.tick };
             let (first, period) = ((DUE - u64::from(self.counter)).div_ceil(increment), DUE.div_ceil(increment));
             if ticks < first {

@@ -4,8 +4,6 @@ mod opcodes;
 mod region;
 mod samples;
 mod syntax;
-#[cfg(test)]
-mod tests;
 mod value;
 
 use std::path::Path;

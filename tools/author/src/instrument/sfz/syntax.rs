@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use crate::{Message, text};
 
 /// Includes inside includes. Libraries use three or four; a file that includes itself stops here.
-pub const MAX_INCLUDE_DEPTH: usize = 32;
+const MAX_INCLUDE_DEPTH: usize = 32;
 /// Includes in all. Libraries that include a file for each key and layer have a few thousand.
-pub const MAX_INCLUDES: usize = 100_000;
+const MAX_INCLUDES: usize = 20_000;
 /// The bytes in a name or a value, after its defines are filled in: the longest path.
-pub const MAX_WORD: usize = 4096;
+const MAX_WORD: usize = 4096;
 /// The bytes in the name of a define.
 const MAX_DEFINE_NAME: usize = 128;
 
@@ -61,14 +61,13 @@ pub struct Scanner<'a> {
 impl<'a> Scanner<'a> {
     /// Reads `source`, and returns the files that it included.
     pub fn run(file: &str, source: &str, folder: Option<&'a Path>, sink: &mut Sink) -> Result<Vec<PathBuf>, Message> {
-        let mut scanner = Self { folder, ..Self::default() };
+        let mut scanner = Self { folder, bytes: source.len(), ..Self::default() };
         scanner.scan(file, source, 0, sink)?;
         Ok(scanner.found.into_values().collect())
     }
 
     fn scan(&mut self, file: &str, source: &str, depth: usize, sink: &mut Sink) -> Result<(), Message> {
         let mut rest = source.trim_start();
-        self.bytes += source.len();
         while !rest.is_empty() {
             let start = source.len() - rest.len();
             let place = |length| Place { file, source, span: start..start + length };
@@ -130,6 +129,7 @@ impl<'a> Scanner<'a> {
         let name = self.fill_in(name, place)?;
         let path = self.found.entry(name).or_insert_with_key(|name| text::find_path(folder, name)).clone();
         let source = text::read(&path).map_err(|error| cannot_use(&error, place))?;
+        self.count(source.len(), place)?;
         self.scan(&path.display().to_string(), &source, depth + 1, sink)
     }
 
@@ -143,18 +143,23 @@ impl<'a> Scanner<'a> {
             let known = (2..=longest).rev().find_map(|length| Some((length, self.defines.get(rest.get(..length)?)?)));
             let (length, value) = known.map_or((1, "$"), |(length, value)| (length, value));
             filled.push_str(value);
-            self.bytes += value.len();
             rest = &rest[length..];
         }
         filled.push_str(rest);
         if filled.len() > MAX_WORD {
-            Err(place.error(format!("this is longer than the limit of {MAX_WORD} bytes")))
-        } else if self.bytes as u64 > text::MAX_TEXT_BYTES {
-            let limit = text::MAX_TEXT_BYTES >> 20;
-            Err(place.error(format!("with its includes and defines the text passes the limit of {limit} MiB")))
-        } else {
-            Ok(filled)
+            return Err(place.error(format!("this is longer than the limit of {MAX_WORD} bytes")));
         }
+        self.count(filled.len().saturating_sub(written.len()), place)?;
+        Ok(filled)
+    }
+
+    fn count(&mut self, bytes: usize, place: &Place) -> Result<(), Message> {
+        self.bytes += bytes;
+        if self.bytes as u64 > text::MAX_TEXT_BYTES {
+            let limit = text::MAX_TEXT_BYTES >> 20;
+            return Err(place.error(format!("with its includes and defines the text passes the limit of {limit} MiB")));
+        }
+        Ok(())
     }
 }
 

@@ -1,0 +1,91 @@
+//! Voices are judged by the runs that they make.
+
+mod console;
+mod notes;
+mod properties;
+mod samples;
+
+use super::*;
+use crate::bank::{Codec, Envelope, Sample, Zone};
+use crate::output::{FRAME, Run};
+
+const RATE: u32 = 48_000;
+const RAMP: usize = 240;
+
+fn sample(frames: u32) -> Sample {
+    Sample { name: String::new(), rate: 48_000.0, channels: 2, frames, looped: None, codec: Codec::Pcm16, bytes: 0..0 }
+}
+
+fn looped() -> Sample {
+    Sample { looped: Some(1000..3000), ..sample(5000) }
+}
+
+fn at(now: u64) -> Setting {
+    Setting { rate: RATE, profile: Profile::Modern, bank: 0, bus: 0, now }
+}
+
+fn playing(sample: &Sample, looping: bool) -> Voice {
+    Voice::for_sample(at(0), 0, sample, looping, 0, false, Steering::default())
+}
+
+fn full_volume() -> Channel {
+    let mut channel = Channel::new(false);
+    channel.apply(crate::bank::Control::Controller(7), 127);
+    channel
+}
+
+/// Middle C at full level.
+fn note(zone: &Zone) -> Voice {
+    Voice::for_note(at(0), zone, &looped(), 60, 127, &full_volume(), Steering::default())
+}
+
+fn zone(envelope: Envelope) -> Zone {
+    Zone::new(0, 60.0, envelope)
+}
+
+/// The runs of the next `frames`.
+fn runs(voice: &mut Voice, frames: usize) -> Vec<Run> {
+    let mut runs = Vec::new();
+    voice.advance(voice.now + frames as u64, 7, |run| runs.push(*run));
+    runs
+}
+
+/// The left gain on each of the next `frames`.
+fn gains(voice: &mut Voice, frames: usize) -> Vec<f32> {
+    let (start, mut gains) = (voice.now, vec![0.0; frames]);
+    while voice.now < start + frames as u64 {
+        let quantum = voice.now / 128 * 128;
+        voice.advance((quantum + 128).min(start + frames as u64), 0, |run| {
+            for frame in 0..run.frames {
+                let gain = run.gain[0] + (run.gain_after[0] - run.gain[0]) * f32::from(frame) / f32::from(run.frames);
+                gains[(quantum + u64::from(run.offset + frame) - start) as usize] = gain;
+            }
+        });
+    }
+    gains
+}
+
+fn steepest(gains: &[f32]) -> f32 {
+    gains.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f32::max)
+}
+
+fn cents(run: &Run) -> f64 {
+    1200.0 * libm::log2(run.step as f64 / FRAME as f64)
+}
+
+#[track_caller]
+fn assert_near(measured: impl Into<f64>, expected: f64, tolerance: f64) {
+    let measured = measured.into();
+    assert!((measured - expected).abs() <= tolerance, "{measured} is not within {tolerance} of {expected}");
+}
+
+#[test]
+fn the_polynomials_are_as_close_as_they_say() {
+    for step in -4000..=4000 {
+        let x = step as f32 / 199.0;
+        assert_near(f64::from(math::exp2(x)) / libm::exp2(x.into()), 1.0, 3e-7);
+        assert_near(math::log2(libm::exp2f(x)), x.into(), 2e-6);
+        assert_near(math::sine(x / 20.2), libm::sin(f64::from(x / 20.2) * std::f64::consts::FRAC_PI_2), 3e-7);
+    }
+    assert_eq!([-3.0, 0.0, 5.0].map(math::exp2), [0.125, 1.0, 32.0]);
+}
