@@ -2,6 +2,7 @@
 
 pub mod audio;
 pub mod build;
+pub mod check;
 pub mod info;
 pub mod instrument;
 pub mod looper;
