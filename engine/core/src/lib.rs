@@ -8,8 +8,10 @@
 pub mod adpcm;
 pub mod bank;
 pub mod command;
+pub mod conductor;
 pub mod container;
 pub mod event;
+pub mod link;
 pub mod name;
 pub mod output;
 pub mod time;

@@ -11,6 +11,9 @@ pub trait Output {
     /// Reports an event. They come in order of frame.
     fn event(&mut self, event: &Event);
 
+    /// A voice is likely to start at this frame of a sample soon. For reading streams ahead.
+    fn expect(&mut self, _slot: u8, _bank: &Bank, _sample: Index, _frame: u32) {}
+
     /// A script is about to run this op. For coverage.
     fn visit(&mut self, _place: CodePlace) {}
 }

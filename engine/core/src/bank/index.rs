@@ -25,7 +25,6 @@ pub(crate) struct Reads(u64);
 
 impl Reads {
     pub const NOTHING: Self = Self(0);
-    pub const EVERYTHING: Self = Self(u64::MAX);
     pub const VARIABLES: Self = Self(1 << 60);
     pub const POSITION: Self = Self(1 << 61);
     pub const PLAYING: Self = Self(1 << 62);
@@ -65,8 +64,17 @@ impl std::ops::BitOrAssign for Reads {
 pub(crate) struct Indexes {
     names: Vec<((Kind, NameId), Index)>,
     programs: Vec<((u16, u8), Index)>,
+    pub instruments: Vec<InstrumentIndex>,
     pub sequences: Vec<SequenceIndex>,
     pub scripts: Vec<ScriptIndex>,
+}
+
+/// What a note can skip on most instruments.
+#[derive(Clone, Copy)]
+pub(crate) struct InstrumentIndex {
+    pub sounds_on_release: bool,
+    /// Whether chance picks among its zones.
+    pub draws: bool,
 }
 
 pub(crate) struct SequenceIndex {
@@ -84,6 +92,8 @@ pub(crate) struct ScriptIndex {
     pub has_grids: bool,
     /// Whether it has a `when` or an `every`.
     pub listens: bool,
+    /// Whether it has a loop, and so may never end.
+    pub repeats: bool,
     /// Where a loop's pass can end, in rising order.
     pub pass_ends: Vec<Tick>,
     /// Equal for two builds of a script whose program counters mean the same.
@@ -119,9 +129,17 @@ impl Indexes {
         Ok(Self {
             names: names.into_iter().collect(),
             programs: sorted(contents.instruments.iter().map(|it| (it.bank, it.program))),
+            instruments: contents.instruments.iter().map(InstrumentIndex::new).collect(),
             sequences: contents.sequences.iter().map(SequenceIndex::new).collect(),
             scripts: contents.scripts.iter().map(|script| ScriptIndex::new(contents, script)).collect(),
         })
+    }
+}
+
+impl InstrumentIndex {
+    fn new(instrument: &super::Instrument) -> Self {
+        let sounds_on_release = instrument.zones.iter().any(|zone| zone.trigger == super::NoteTrigger::Release);
+        Self { sounds_on_release, draws: instrument.zones.iter().any(|zone| zone.chance != [0.0, 1.0]) }
     }
 }
 
@@ -165,7 +183,9 @@ impl ScriptIndex {
             shape.update(source.text.as_bytes());
         }
         let listens = script.handlers.iter().any(|handler| handler.trigger != Trigger::Stop);
-        Self { handler_reads, reads, has_grids, listens, pass_ends, shape: shape.finalize() }
+        let goes_back = |(op, here): (&Op, u32)| matches!(*op, Op::Jump(pc) | Op::JumpUnless(pc) if pc <= here);
+        let repeats = !pass_ends.is_empty() || script.code.iter().zip(0..).any(goes_back);
+        Self { handler_reads, reads, has_grids, listens, repeats, pass_ends, shape: shape.finalize() }
     }
 }
 

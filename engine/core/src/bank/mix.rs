@@ -46,6 +46,11 @@ impl Bus {
         Self { name: name.into(), parent, settings, polyphony: 0, limit: Limit::Steal, ducks: Vec::new() }
     }
 
+    /// Whether it says nothing but its name and its parent.
+    pub fn is_plain(&self) -> bool {
+        self.settings == BusSettings::default() && self.polyphony == 0 && self.ducks.is_empty()
+    }
+
     /// The five buses that every bank's table begins with.
     pub fn standard() -> Vec<Self> {
         let children = ["music", "sfx", "voice", "ambience"].map(|name| Self::plain(name, Some(Self::MASTER)));

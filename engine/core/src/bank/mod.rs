@@ -14,7 +14,7 @@ mod validate;
 use serde::{Deserialize, Serialize};
 
 pub use self::index::Kind;
-pub(crate) use self::index::Reads;
+pub(crate) use self::index::{Reads, ScriptIndex};
 pub use self::{code::*, file::*, instrument::*, loaded::*, mix::*, sample::*, sequence::*, sound::*};
 use crate::name::Name;
 

@@ -1,0 +1,98 @@
+//! The banks that a conductor holds.
+
+use std::sync::Arc;
+
+use super::store::Bounded;
+use crate::bank::{Bank, Bus, Contents, Index, Kind, Script, Sequence, Sound};
+use crate::event::BankSerial;
+use crate::link::{Capacities, Linked};
+use crate::name::NameId;
+
+/// One entry of one table of one bank.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Asset {
+    pub bank: u8,
+    pub index: Index,
+}
+
+#[derive(Clone)]
+pub(super) struct Banks {
+    slots: Vec<Arc<Linked>>,
+    /// What an unused slot holds.
+    empty: Arc<Linked>,
+    /// Oldest first.
+    loaded: Bounded<u8>,
+    withdrawn: Bounded<u8>,
+}
+
+impl Banks {
+    pub fn new(capacities: &Capacities) -> Self {
+        let contents = Contents { buses: Bus::standard(), ..Contents::default() };
+        let bank = Arc::new(Bank::new(contents, Vec::new()).expect("the standard buses alone are a valid bank"));
+        let (register_slots, bus_slots) = (Vec::new(), Vec::new());
+        let empty = Arc::new(Linked { bank, serial: BankSerial(0), slot: 0, register_slots, bus_slots });
+        let count = capacities.bank_slots();
+        Self { slots: vec![empty.clone(); count], empty, loaded: Bounded::new(count), withdrawn: Bounded::new(count) }
+    }
+
+    pub fn add(&mut self, linked: Arc<Linked>) {
+        let slot = linked.slot;
+        if let Some(place) = self.slots.get_mut(usize::from(slot)) {
+            *place = linked;
+            self.loaded.push(slot);
+        }
+    }
+
+    /// Hides a bank from look-ups by name, and gives its slot.
+    pub fn withdraw(&mut self, serial: BankSerial) -> Option<u8> {
+        let at = self.loaded().position(|linked| linked.serial == serial)?;
+        let slot = self.loaded.remove(at);
+        self.withdrawn.push(slot);
+        Some(slot)
+    }
+
+    pub fn take_retired(&mut self, is_used: impl Fn(u8) -> bool) -> Option<Arc<Linked>> {
+        let at = self.withdrawn.iter().position(|slot| !is_used(*slot))?;
+        let slot = self.withdrawn.remove(at);
+        Some(std::mem::replace(&mut self.slots[usize::from(slot)], self.empty.clone()))
+    }
+
+    pub fn get(&self, slot: u8) -> &Linked {
+        self.slots.get(usize::from(slot)).unwrap_or(&self.empty)
+    }
+
+    pub fn loaded(&self) -> impl DoubleEndedIterator<Item = &Linked> {
+        self.loaded.iter().map(|slot| self.get(*slot))
+    }
+
+    pub fn named(&self, name: NameId) -> Option<BankSerial> {
+        self.loaded().find(|linked| linked.about.name.id() == name).map(|linked| linked.serial)
+    }
+
+    /// Looks in the asker's own bank, then in the others, newest first.
+    pub fn find(&self, kind: Kind, name: NameId, own: Option<u8>) -> Option<Asset> {
+        let own = own.filter(|slot| self.loaded.contains(slot));
+        let mut slots = own.into_iter().chain(self.loaded.iter().rev().copied());
+        slots.find_map(|bank| Some(Asset { bank, index: self.get(bank).find(kind, name)? }))
+    }
+
+    pub fn sequence(&self, asset: Asset) -> &Sequence {
+        &self.get(asset.bank).sequences[asset.index as usize]
+    }
+
+    pub fn sound(&self, asset: Asset) -> &Sound {
+        &self.get(asset.bank).sounds[asset.index as usize]
+    }
+
+    pub fn script(&self, asset: Asset) -> &Script {
+        &self.get(asset.bank).scripts[asset.index as usize]
+    }
+
+    pub fn script_index(&self, asset: Asset) -> &crate::bank::ScriptIndex {
+        &self.get(asset.bank).indexes.scripts[asset.index as usize]
+    }
+
+    pub fn bus_slot(&self, bank: u8, bus: Index) -> u16 {
+        self.get(bank).bus_slots[bus as usize]
+    }
+}

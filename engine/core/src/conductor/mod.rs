@@ -1,0 +1,123 @@
+//! The control state of an engine, and all that changes it.
+//!
+//! The conductor sleeps from one event to the next. On a frame where something is due it *settles*: statements,
+//! then handlers, then notes (see `step.rs`). What plays is a tree of scopes, each a player, a playback of a
+//! sequence or a sound, along which pauses, fades and stops travel (`scope.rs`).
+
+mod banks;
+mod buses;
+mod commands;
+mod lifetime;
+mod motion;
+mod music;
+mod random;
+mod registers;
+mod scope;
+mod script;
+mod sound;
+mod state;
+mod step;
+mod store;
+mod targets;
+mod view;
+mod voices;
+
+use std::sync::Arc;
+
+pub use self::view::*;
+use self::{banks::Banks, state::State, step::Step};
+use crate::QUANTUM;
+use crate::command::Command;
+use crate::event::BankSerial;
+pub use crate::link::Capacities;
+use crate::link::Linked;
+use crate::output::{Mix, Output};
+
+/// A frame that never comes.
+const NEVER: u64 = u64::MAX;
+
+/// Runs the loaded banks. It neither allocates nor frees after [`Self::new`], though a clone does.
+#[derive(Clone)]
+pub struct Conductor {
+    banks: Banks,
+    state: State,
+}
+
+impl Conductor {
+    /// A conductor with no banks, at frame 0.
+    pub fn new(rate: u32, seed: u64, capacities: &Capacities) -> Self {
+        Self { banks: Banks::new(capacities), state: State::new(rate.max(1), seed, capacities) }
+    }
+
+    fn step<'a>(&'a mut self, out: &'a mut dyn Output) -> Step<'a> {
+        Step { banks: &self.banks, state: &mut self.state, out }
+    }
+
+    /// The first frame that has not been played. Commands land on it.
+    pub fn frame(&self) -> u64 {
+        self.state.now
+    }
+
+    /// Adds a bank. One of the same name is replaced, and what it was playing goes on in the new one.
+    pub fn install(&mut self, linked: Arc<Linked>, out: &mut dyn Output) {
+        if let Some(old) = self.banks.named(linked.about.name.id()) {
+            self.remove(old, out);
+        }
+        self.banks.add(linked);
+        self.step(out).adopt_banks();
+    }
+
+    /// Stops all that a bank is playing, and retires it once that has faded.
+    pub fn remove(&mut self, serial: BankSerial, out: &mut dyn Output) {
+        if let Some(slot) = self.banks.withdraw(serial) {
+            let mut step = self.step(out);
+            step.close_bank(slot);
+            step.adopt_banks();
+        }
+    }
+
+    /// A bank that is no longer needed, to be dropped on another thread.
+    pub fn take_retired(&mut self) -> Option<Arc<Linked>> {
+        self.banks.take_retired(|slot| self.state.uses_bank(slot))
+    }
+
+    /// Carries out a command on the present frame, before anything else that is due there.
+    pub fn command(&mut self, command: Command, out: &mut dyn Output) {
+        self.step(out).obey(command);
+    }
+
+    /// Plays the frames before `to`, or to the end of the present quantum if that is sooner.
+    pub fn advance(&mut self, to: u64, out: &mut dyn Output) {
+        let end = (self.state.now + 1).next_multiple_of(QUANTUM as u64);
+        let mut step = self.step(out);
+        step.run_until(to.min(end));
+        if to >= end {
+            step.mix_voices();
+        }
+    }
+
+    /// Passes over frames as if playing them, with all their events but no runs, in a time that depends on the
+    /// number of events. A voice may end a little sooner or later than it would have.
+    pub fn skip(&mut self, frames: u64, out: &mut dyn Output) {
+        let mut step = self.step(out);
+        step.state.skipping = true;
+        step.run_until(step.state.now.saturating_add(frames));
+        step.mix_voices();
+        step.state.skipping = false;
+    }
+
+    /// The buses, as they stood on the first frame of the quantum last played.
+    pub fn mix(&self) -> Mix<'_> {
+        self.state.buses.mix()
+    }
+
+    /// Whether nothing will be heard or happen until the next command.
+    pub fn is_idle(&self) -> bool {
+        self.state.wake == NEVER && self.state.voices.are_at_rest()
+    }
+
+    /// The next frame on which anything may happen without a command.
+    pub fn next_event(&self) -> Option<u64> {
+        Some(self.state.wake.min(self.state.voices.next_due)).filter(|frame| *frame != NEVER)
+    }
+}

@@ -1,0 +1,136 @@
+//! Random choices. Each chooser draws from a stream of its own, so one more gunshot never changes the music.
+
+use arrayvec::ArrayVec;
+use serde::{Deserialize, Serialize};
+
+use super::store::{Key, Lookup, Pool};
+use crate::bank::{Pick, Spread};
+use crate::name::NameId;
+
+/// Recent picks that one chooser avoids at most, since it remembers them in place.
+const MAX_RECENT: usize = 128;
+
+/// What a stream is for. With the name of the sound, list or script it identifies the stream, in saves too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) enum Purpose {
+    Sound,
+    List,
+    Script,
+    Scatter,
+    Notes,
+}
+
+/// One stream, and what its chooser remembers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Deck {
+    pub id: (Purpose, NameId),
+    seed: u64,
+    /// Oldest first.
+    pub recent: ArrayVec<u16, MAX_RECENT>,
+    /// The frame before which its sound may not start again.
+    pub cool_at: u64,
+    used: u64,
+}
+
+#[derive(Clone)]
+pub(super) struct Decks {
+    pub seed: u64,
+    pub uses: u64,
+    pub all: Pool<Deck>,
+    by_id: Lookup<(Purpose, NameId), Key>,
+}
+
+/// The finaliser of SplitMix64.
+fn scramble(mut bits: u64) -> u64 {
+    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ (bits >> 31)
+}
+
+impl Decks {
+    pub fn new(seed: u64, limit: usize) -> Self {
+        Self { seed, uses: 0, all: Pool::new(limit.max(1)), by_id: Lookup::new(limit.max(1)) }
+    }
+
+    /// The deck for one chooser. When there is no room, the one that has lain unused the longest is forgotten.
+    pub fn get(&mut self, purpose: Purpose, name: NameId) -> &mut Deck {
+        let id = (purpose, name);
+        self.uses = self.uses.wrapping_add(1);
+        let key = self.by_id.get(id).unwrap_or_else(|| {
+            // A deck that was forgotten must not deal the same again.
+            let age = if self.all.room() == 0 { self.uses } else { 0 };
+            let seed = scramble(scramble(self.seed ^ age) ^ name.0).wrapping_add(purpose as u64);
+            self.put(Deck { id, seed, recent: ArrayVec::new(), cool_at: 0, used: 0 })
+        });
+        self.all[key].used = self.uses;
+        &mut self.all[key]
+    }
+
+    pub fn put(&mut self, deck: Deck) -> Key {
+        let stalest = || self.all.iter().min_by_key(|(_, deck)| deck.used).map(|(key, _)| key);
+        if let Some(old) = self.by_id.get(deck.id).or_else(|| (self.all.room() == 0).then(stalest).flatten()) {
+            self.by_id.remove(self.all[old].id);
+            self.all.remove(old);
+        }
+        let id = deck.id;
+        let key = self.all.insert(deck).unwrap_or_else(|| self.all.key_at(0));
+        self.by_id.set(id, key);
+        key
+    }
+
+    pub fn forget(&mut self) {
+        for (_, key) in self.by_id.iter() {
+            self.all.remove(key);
+        }
+        self.by_id.clear();
+    }
+}
+
+impl Deck {
+    /// From 0 up to but not including 1.
+    pub fn fraction(&mut self) -> f64 {
+        self.seed = self.seed.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        (scramble(self.seed) >> 11) as f64 / (1_u64 << 53) as f64
+    }
+
+    pub fn within(&mut self, [low, high]: Spread) -> f32 {
+        low + (high - low) * self.fraction() as f32
+    }
+
+    /// From one bound to the other, inclusive.
+    pub fn integer(&mut self, a: i32, b: i32) -> i32 {
+        let count = f64::from(a.abs_diff(b)) + 1.0;
+        (i64::from(a.min(b)) + (self.fraction() * count) as i64) as i32
+    }
+
+    /// One of `count` choices, of which there is at least one.
+    pub fn pick(&mut self, how: Pick, count: usize, weight: impl Fn(usize) -> f32) -> usize {
+        let remembered = match how {
+            Pick::Random => 0,
+            Pick::NoRepeat => (count / 2).min(MAX_RECENT),
+            Pick::InOrder => 1,
+        };
+        self.recent.drain(..self.recent.len().saturating_sub(remembered));
+        let choice = match how {
+            Pick::InOrder => self.recent.last().map_or(0, |last| (usize::from(*last) + 1) % count),
+            Pick::Random | Pick::NoRepeat => self.weighted(count, weight),
+        };
+        if remembered > 0 {
+            self.recent.drain(..(self.recent.len() + 1).saturating_sub(remembered));
+            self.recent.push(choice as u16);
+        }
+        choice
+    }
+
+    fn weighted(&mut self, count: usize, weight: impl Fn(usize) -> f32) -> usize {
+        let mut barred = self.recent.clone();
+        barred.sort_unstable();
+        let allowed = || (0..count).filter(|choice| barred.binary_search(&(*choice as u16)).is_err());
+        let mut left = self.fraction() * allowed().map(|choice| f64::from(weight(choice))).sum::<f64>();
+        let reached = allowed().find(|choice| {
+            left -= f64::from(weight(*choice));
+            left < 0.0
+        });
+        reached.or_else(|| allowed().next_back()).unwrap_or(0)
+    }
+}

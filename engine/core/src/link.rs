@@ -1,0 +1,219 @@
+//! Joins banks to one engine. This runs on the game's side, so that the renderer is handed finished tables.
+
+use std::sync::Arc;
+
+use crate::bank::{Bank, Bus, Register};
+use crate::event::BankSerial;
+use crate::name::{Name, NameId};
+
+/// Local registers in one engine: every sound, player and emitter holds them all in place.
+pub const MAX_LOCALS: usize = 64;
+
+/// How much an engine can hold, which is fixed when it is made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Capacities {
+    /// Voices that are audible at once. The loaded banks may ask for fewer.
+    pub voices: usize,
+    /// Sounds at once, virtual ones included.
+    pub sounds: usize,
+    /// Players at once, those that only ring on included.
+    pub players: usize,
+    /// Emitters at once.
+    pub emitters: usize,
+    /// Names of global registers over the engine's life.
+    pub registers: usize,
+    /// Buses over the engine's life.
+    pub buses: usize,
+    /// Banks at once, at most 127.
+    pub banks: usize,
+}
+
+impl Default for Capacities {
+    fn default() -> Self {
+        Self { voices: 256, sounds: 512, players: 32, emitters: 512, registers: 1024, buses: 64, banks: 16 }
+    }
+}
+
+impl Capacities {
+    /// Voices in all: as many again as are audible may be fading out, and any sound may be virtual.
+    pub fn voice_slots(&self) -> usize {
+        self.voices * 2 + self.sounds.max(256)
+    }
+
+    /// Each bank may have a predecessor that is still fading out.
+    pub fn bank_slots(&self) -> usize {
+        self.banks.min(127) * 2
+    }
+}
+
+/// A bank, and where its registers and buses are in the engine.
+#[derive(Debug)]
+pub struct Linked {
+    /// The bank.
+    pub bank: Arc<Bank>,
+    /// Its number in events.
+    pub serial: BankSerial,
+    /// Its number in runs, which a later bank may have once this one is reclaimed.
+    pub slot: u8,
+    /// For each of its registers, the slot among the globals or among the locals.
+    pub(crate) register_slots: Vec<u16>,
+    pub(crate) bus_slots: Vec<u16>,
+}
+
+impl std::ops::Deref for Linked {
+    type Target = Bank;
+
+    fn deref(&self) -> &Bank {
+        &self.bank
+    }
+}
+
+/// Why a bank cannot join the others.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LinkError {
+    /// Two banks say different things about one register or bus.
+    #[error("the {kind} `{name}` is declared differently in the loaded bank `{other}`")]
+    Conflict {
+        /// "register" or "bus".
+        kind: &'static str,
+        /// Its name.
+        name: Name,
+        /// The bank that was there first.
+        other: Name,
+    },
+    /// The engine was made too small.
+    #[error("the engine has room for only {1} {0}")]
+    Full(&'static str, usize),
+}
+
+/// Hands out the slots of one engine. A name keeps its slot for good, so its value outlives a reload.
+#[derive(Clone, Debug)]
+pub struct Directory {
+    capacities: Capacities,
+    loaded: Vec<Arc<Linked>>,
+    taken: Vec<bool>,
+    serials: u32,
+    globals: Vec<NameId>,
+    locals: Vec<NameId>,
+    /// A bus that moves to another parent gets a new slot, which keeps parents before their children.
+    buses: Vec<(NameId, u16)>,
+}
+
+fn slot_of<T: PartialEq>(table: &mut Vec<T>, entry: T, noun: &'static str, room: usize) -> Result<u16, LinkError> {
+    let room = room.min(u16::MAX.into());
+    let slot = table.iter().position(|other| *other == entry).unwrap_or(table.len());
+    if slot >= room {
+        return Err(LinkError::Full(noun, room));
+    }
+    if slot == table.len() {
+        table.push(entry);
+    }
+    Ok(slot as u16)
+}
+
+impl Directory {
+    /// A directory of no banks.
+    pub fn new(capacities: &Capacities) -> Self {
+        Self {
+            capacities: *capacities,
+            loaded: Vec::new(),
+            taken: vec![false; capacities.bank_slots()],
+            serials: 0,
+            globals: Vec::new(),
+            locals: Vec::new(),
+            buses: Vec::new(),
+        }
+    }
+
+    /// Finds room for a bank, in place of any of the same name. An error changes nothing.
+    pub fn link(&mut self, bank: Arc<Bank>) -> Result<Arc<Linked>, LinkError> {
+        let mut next = self.clone();
+        next.unlink(bank.about.name.id());
+        next.loaded.iter().try_for_each(|other| check_agreement(&bank, other))?;
+        let Capacities { registers, buses, .. } = self.capacities;
+        let room = self.taken.len() / 2;
+        let slot = next.taken.iter().position(|taken| !taken).filter(|_| next.loaded.len() < room);
+        let slot = slot.ok_or(LinkError::Full("banks", room))?;
+        let place_register = |register: &Register| match register.local {
+            true => slot_of(&mut next.locals, register.name.id(), "local registers", MAX_LOCALS),
+            false => slot_of(&mut next.globals, register.name.id(), "registers", registers),
+        };
+        let register_slots = bank.registers.iter().map(place_register).collect::<Result<_, _>>()?;
+        let mut bus_slots = Vec::<u16>::new();
+        for bus in &bank.buses {
+            let parent = bus.parent.map_or(0, |parent| bus_slots[parent as usize]);
+            bus_slots.push(slot_of(&mut next.buses, (bus.name.id(), parent), "buses", buses)?);
+        }
+        next.taken[slot] = true;
+        next.serials += 1;
+        let serial = BankSerial(next.serials);
+        let linked = Arc::new(Linked { bank, serial, slot: slot as u8, register_slots, bus_slots });
+        next.loaded.push(linked.clone());
+        *self = next;
+        Ok(linked)
+    }
+
+    /// Forgets the bank of that name. Its slot stays taken until it is reclaimed.
+    pub fn unlink(&mut self, name: NameId) -> Option<BankSerial> {
+        let index = self.loaded.iter().position(|linked| linked.about.name.id() == name)?;
+        Some(self.loaded.remove(index).serial)
+    }
+
+    /// Frees the slot of a bank that the conductor has retired.
+    pub fn reclaim(&mut self, retired: Arc<Linked>) {
+        self.taken[usize::from(retired.slot)] = false;
+    }
+
+    /// The loaded banks, oldest first.
+    pub fn banks(&self) -> &[Arc<Linked>] {
+        &self.loaded
+    }
+
+    /// What the loaded banks say of a register.
+    pub fn register(&self, name: NameId) -> Option<&Register> {
+        let declared_in = |linked: &'_ Arc<Linked>| linked.find(crate::bank::Kind::Register, name);
+        self.loaded.iter().find_map(|linked| Some(&linked.registers[declared_in(linked)? as usize]))
+    }
+
+    /// The slot of a bus.
+    pub fn bus(&self, name: NameId) -> Option<u16> {
+        let slot_in =
+            |linked: &Arc<Linked>| Some(linked.bus_slots[linked.find(crate::bank::Kind::Bus, name)? as usize]);
+        self.loaded.iter().find_map(slot_in)
+    }
+}
+
+fn check_agreement(new: &Bank, old: &Bank) -> Result<(), LinkError> {
+    use crate::bank::Kind;
+    let conflict = |kind, name: &Name| LinkError::Conflict { kind, name: name.clone(), other: old.about.name.clone() };
+    for register in &new.registers {
+        let behaviour = |it: &Register| (it.default, it.local, it.out, it.hysteresis, it.hold);
+        let other = old.find(Kind::Register, register.name.id()).map(|index| &old.registers[index as usize]);
+        let contradicts = |other: &Register| {
+            let renumbered = |(name, value): &(Name, u8)| {
+                other.values.iter().any(|(other, number)| other.id() == name.id() && number != value)
+            };
+            behaviour(other) != behaviour(register) || register.values.iter().any(renumbered)
+        };
+        if other.is_some_and(contradicts) {
+            return Err(conflict("register", &register.name));
+        }
+    }
+    for bus in &new.buses {
+        let Some(other) = old.find(Kind::Bus, bus.name.id()).map(|index| &old.buses[index as usize]) else { continue };
+        let name_of = |bank: &Bank, index: u32| bank.buses[index as usize].name.id();
+        let parent = |bank, bus: &Bus| bus.parent.map(|parent| name_of(bank, parent));
+        let behaviour = |bank, bus: &Bus| {
+            let ducks: Vec<_> =
+                bus.ducks.iter().map(|it| (name_of(bank, it.by), it.gain, it.attack, it.release)).collect();
+            (bus.settings, bus.polyphony, bus.limit, ducks)
+        };
+        // A bank that only mentions a bus leaves its settings to the other.
+        let agree = bus.is_plain() || other.is_plain() || behaviour(new, bus) == behaviour(old, other);
+        if parent(new, bus) != parent(old, other) || !agree {
+            return Err(conflict("bus", &bus.name));
+        }
+    }
+    Ok(())
+}
