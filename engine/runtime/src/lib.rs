@@ -1,3 +1,52 @@
-//! An adaptive audio engine for games.
+//! An adaptive audio engine for games. The game reports its state in registers and asks for sounds by name; what the
+//! audio does about it is the composer's business, and is built into a bank.
+//!
+//! ```no_run
+//! # #[cfg(feature = "device")]
+//! # fn main() -> dalsegno::Result<()> {
+//! let engine = dalsegno::Engine::open(&dalsegno::Config::default())?;
+//! engine.load("jungle.dsb")?;
+//! engine.start("main")?;
+//! engine.set("numberofenemies", 5);
+//! let shot = engine.play("hit")?;
+//! engine.stop(shot);
+//! # Ok(())
+//! # }
+//! # #[cfg(not(feature = "device"))] fn main() {}
+//! ```
+//!
+//! [`Engine`] loads banks and reports what is going on, and [`Controls`] lists what can be asked of it. A host with
+//! an audio callback of its own uses [`Engine::new`] and pulls frames from the [`Renderer`].
+//!
+//! | Feature | Gives |
+//! |---|---|
+//! | `device` (default) | `Engine::open` and `devices`, through cpal |
+//! | `stream` (default) | samples that are read and decoded while they play |
 
+mod arguments;
+mod channel;
+mod config;
+#[cfg(feature = "device")]
+mod device;
+mod error;
+mod game;
 mod mixer;
+mod name;
+mod render;
+mod status;
+mod streaming;
+#[doc(hidden)]
+pub mod tools;
+mod words;
+
+pub use arguments::{BusSetting, Grid, Position, Switch, Time};
+pub use config::Config;
+#[cfg(feature = "device")]
+pub use device::{Device, devices};
+pub use error::{Error, ErrorKind, Result};
+pub use game::{Batch, Controls, Engine, Event, EventKind, PendingSave};
+pub use mixer::{Meter, Quality, VectorUnit};
+pub use name::{Id, Name, Sound, Target};
+pub use render::Renderer;
+pub use status::{Beat, Clock, Stats};
+mod pending;

@@ -3,11 +3,13 @@
 pub mod audio;
 pub mod build;
 pub mod check;
+pub mod header;
 pub mod info;
 pub mod instrument;
 pub mod looper;
 pub mod midi;
 pub mod output;
+pub mod perform;
 pub mod project;
 pub mod ps1;
 mod resample;

@@ -1,0 +1,131 @@
+use dalsegno_core::command::Handle;
+use proptest::prelude::*;
+
+use super::*;
+
+fn set(register: u64, value: u8) -> Command {
+    Command::Set { register: NameId(register), value }
+}
+
+fn play(number: u64) -> Command {
+    Command::Play { sound: NameId(number), handle: None, emitter: None }
+}
+
+fn stop(number: u64) -> Command {
+    Command::Stop { subject: Subject::Handle(Handle(number)), fade: None }
+}
+
+fn round(receiver: &mut Receiver) -> Vec<Command> {
+    receiver.begin_round();
+    let commands = std::iter::from_fn(|| receiver.next()).map(|action| match action {
+        Action::Command(command, _) => command,
+        _ => panic!("only commands were sent"),
+    });
+    commands.collect()
+}
+
+/// The registers that each `play` saw, and then their last values.
+fn observed(commands: &[Command]) -> Vec<[u8; 4]> {
+    let (mut registers, mut seen) = ([0; 4], Vec::new());
+    for command in commands {
+        match *command {
+            Command::Set { register, value } => registers[register.0 as usize] = value,
+            _ => seen.push(registers),
+        }
+    }
+    seen.push(registers);
+    seen
+}
+
+#[test]
+fn a_write_is_given_once_though_it_travels_both_ways() {
+    let (mut sender, mut receiver) = channel(8);
+    sender.send(&[set(0, 1)], NOW).unwrap();
+    assert_eq!(round(&mut receiver), [set(0, 1)]);
+    sender.send(&[play(1)], NOW).unwrap();
+    assert_eq!(round(&mut receiver), [play(1)]);
+    assert_eq!(round(&mut receiver), []);
+}
+
+#[test]
+fn writes_and_stops_pass_a_full_ring_in_order() {
+    let (mut sender, mut receiver) = channel(2);
+    sender.send(&[play(1), play(2)], NOW).unwrap();
+    assert_eq!(sender.send(&[play(3)], NOW).unwrap_err().kind(), ErrorKind::Full);
+    assert_eq!(sender.send(&[set(0, 1)], 99).unwrap_err().kind(), ErrorKind::Full);
+    for number in 0..50_000 {
+        sender.send(&[set(0, (number % 100) as u8), stop(number)], NOW).unwrap();
+    }
+    let got = round(&mut receiver);
+    assert_eq!(got[..2], [play(1), play(2)]);
+    assert!(got.iter().copied().filter(|c| matches!(c, Command::Stop { .. })).eq((0..50_000).map(stop)));
+    assert_eq!(got[got.len() - 2], set(0, 99));
+}
+
+#[test]
+fn the_log_stays_small_while_the_renderer_sleeps() {
+    let (mut sender, _receiver) = channel(8);
+    for number in 0..100_000 {
+        sender.send(&[set(number % 4, 1)], NOW).unwrap();
+    }
+    assert!(sender.log.len() <= 8 + SLACK);
+    sender.send(&[play(1)], NOW).unwrap();
+}
+
+#[test]
+fn batches_are_whole_and_values_never_go_back_between_threads() {
+    const LAST: u64 = 30_000;
+    let (mut sender, mut receiver) = channel(16);
+    let digits = |count: u64| [0, 1, 2].map(|place| set(place, (count >> (7 * place)) as u8 & 127));
+    let writer = std::thread::spawn(move || {
+        let mut plays = Vec::new();
+        for count in 1..=LAST {
+            sender.send(&digits(count), NOW).unwrap();
+            if count % 7 == 0 && sender.send(&[play(count)], NOW).is_ok() {
+                plays.push(count);
+            }
+        }
+        plays
+    });
+    let (mut registers, mut count, mut plays) = ([0; 3], 0, Vec::new());
+    let read = |registers: &[u64; 3]| registers[0] | registers[1] << 7 | registers[2] << 14;
+    while count < LAST {
+        for command in round(&mut receiver) {
+            match command {
+                Command::Set { register, value } => registers[register.0 as usize] = value.into(),
+                Command::Play { sound, .. } => {
+                    assert_eq!(read(&registers), sound.0);
+                    plays.push(sound.0);
+                }
+                _ => panic!("never sent"),
+            }
+        }
+        assert!(read(&registers) >= count);
+        count = read(&registers);
+        std::thread::yield_now();
+    }
+    assert_eq!(plays, writer.join().unwrap());
+}
+
+proptest! {
+    #[test]
+    fn each_play_sees_the_writes_before_it(steps in prop::collection::vec((0..12u64, 0..128u8), 0..400)) {
+        let (mut sender, mut receiver) = channel(12);
+        let (mut sent, mut got) = (Vec::new(), Vec::new());
+        for (step, value) in steps {
+            match step {
+                0 => {
+                    got.extend(round(&mut receiver));
+                    prop_assert_eq!(observed(&got), observed(&sent));
+                }
+                1 => sender.acknowledge(receiver.seen()),
+                _ => {
+                    let command = if step < 5 { play(step) } else { set(step % 4, value) };
+                    if sender.send(&[command], NOW).is_ok() {
+                        sent.push(command);
+                    }
+                }
+            }
+        }
+    }
+}

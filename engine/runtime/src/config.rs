@@ -1,0 +1,124 @@
+//! What is fixed when an engine is made.
+
+use std::ops::RangeInclusive;
+
+use dalsegno_core::conductor::Capacities;
+
+use crate::{Error, ErrorKind, Quality, Result, VectorUnit};
+
+/// What is fixed when an engine is made. Start from the default and change what you need.
+///
+/// ```
+/// let mut config = dalsegno::Config::default();
+/// config.rate = 44_100;
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Config {
+    /// Frames a second, from 8,000 to 192,000. The default is 48,000.
+    pub rate: u32,
+    /// Decides every random choice. The default is 0.
+    pub seed: u64,
+    /// The resampler. The default, `None`, is `Spu` for a bank with the `ps1` profile and `Sinc` for any other.
+    pub quality: Option<Quality>,
+    /// Leaves out reverb and chorus.
+    pub dry: bool,
+    /// The widest vector unit to use. All give the same samples.
+    pub vector_unit: VectorUnit,
+    /// The most voices that are audible at once. A bank may ask for fewer.
+    pub voices: u32,
+    /// Sounds that play at once, heard or not.
+    pub sounds: u32,
+    /// Players that are open at once.
+    pub players: u32,
+    /// Emitters that exist at once.
+    pub emitters: u32,
+    /// Global registers in all the banks that are ever loaded.
+    pub registers: u32,
+    /// Buses in all the banks that are ever loaded.
+    pub buses: u32,
+    /// Banks that are loaded at once.
+    pub banks: u32,
+    /// Calls that may wait for the renderer, and as many again that may wait for their frame.
+    pub queue: u32,
+    /// Events that may wait to be polled.
+    pub events: u32,
+    /// Decodes streams inside the render call instead of on a thread, so that they never starve. For rendering faster
+    /// than real time.
+    pub offline: bool,
+    /// The id or name of the device for `Engine::open`. `None` follows the system's default.
+    pub device: Option<String>,
+    /// The frames to ask the device for in each buffer.
+    pub buffer: u32,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        let room = Capacities::default();
+        Self {
+            rate: 48_000,
+            seed: 0,
+            quality: None,
+            dry: false,
+            vector_unit: VectorUnit::default(),
+            voices: room.voices as u32,
+            sounds: room.sounds as u32,
+            players: room.players as u32,
+            emitters: room.emitters as u32,
+            registers: room.registers as u32,
+            buses: room.buses as u32,
+            banks: room.banks as u32,
+            queue: 4096,
+            events: 1024,
+            offline: false,
+            device: None,
+            buffer: 512,
+        }
+    }
+}
+
+impl Config {
+    /// The settings that bear on the samples and are plain counts, as recordings name them, each with its limits.
+    /// Slots are 16 bits wide, but a bank's is 8 and it may need two.
+    pub(crate) fn counts(&mut self) -> [(&'static str, &mut u32, RangeInclusive<u32>); 8] {
+        [
+            ("rate", &mut self.rate, 8_000..=192_000),
+            ("voices", &mut self.voices, 1..=16_384),
+            ("sounds", &mut self.sounds, 1..=16_384),
+            ("players", &mut self.players, 1..=256),
+            ("emitters", &mut self.emitters, 1..=16_384),
+            ("registers", &mut self.registers, 1..=16_384),
+            ("buses", &mut self.buses, 5..=1024),
+            ("banks", &mut self.banks, 1..=127),
+        ]
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        let mut copy = self.clone();
+        let counts = copy.counts().map(|(name, value, limits)| (name, *value, limits));
+        let others = [
+            ("queue", self.queue, 1..=1 << 20),
+            ("events", self.events, 1..=1 << 20),
+            ("buffer", self.buffer, 16..=1 << 16),
+        ];
+        match counts.into_iter().chain(others).find(|(_, value, limits)| !limits.contains(value)) {
+            Some((name, value, limits)) => Err(Error::new(
+                ErrorKind::Argument,
+                format!("`{name}` is {value}, but must be from {} to {}", limits.start(), limits.end()),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) fn capacities(&self) -> Capacities {
+        Capacities {
+            voices: self.voices as _,
+            sounds: self.sounds as _,
+            players: self.players as _,
+            emitters: self.emitters as _,
+            registers: self.registers as _,
+            buses: self.buses as _,
+            banks: self.banks as _,
+        }
+    }
+}

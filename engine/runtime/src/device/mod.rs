@@ -1,0 +1,147 @@
+//! Plays an engine through the system's sound device, and keeps it going whatever becomes of the device.
+
+mod adapter;
+mod resample;
+mod supervisor;
+mod system;
+#[cfg(test)]
+mod tests;
+
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
+
+use self::adapter::Feed;
+use self::supervisor::{Backend, Request, Supervisor};
+use self::system::System;
+use crate::{Config, Engine, Error, ErrorKind, Result};
+
+/// A sound device that can play.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Device {
+    /// Stays the same from run to run, so a game may keep it among its settings.
+    pub id: String,
+    /// For showing to the player.
+    pub name: String,
+    /// Whether the system's default is this one.
+    pub is_default: bool,
+}
+
+impl Device {
+    fn answers_to(&self, choice: &str) -> bool {
+        self.id == choice || self.name.eq_ignore_ascii_case(choice)
+    }
+}
+
+/// The devices that can play.
+pub fn devices() -> Vec<Device> {
+    system::list()
+}
+
+/// What a speaker plays on or, if nothing, why not.
+type Outcome = std::result::Result<Device, String>;
+
+/// Plays a source of audio on a device, until it is dropped.
+#[derive(Debug)]
+pub struct Speaker {
+    requests: Sender<Request>,
+    outcome: Arc<Mutex<Outcome>>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Speaker {
+    /// `source` fills interleaved stereo at the config's rate, and is told the frames until that will be heard.
+    /// `changed` is told the new device's name, which is empty for none, and why it changed.
+    pub fn open(
+        config: &Config,
+        source: impl FnMut(&mut [f32], u32) + Send + 'static,
+        changed: impl FnMut(&str, &str) + Send + 'static,
+    ) -> Result<Self> {
+        Self::open_on(System::new, config, Feed::new(source), Box::new(changed))
+    }
+
+    fn open_on<B: Backend>(
+        backend: impl FnOnce() -> B + Send + 'static,
+        config: &Config,
+        feed: Feed,
+        changed: supervisor::Changed,
+    ) -> Result<Self> {
+        let (requests, inbox) = mpsc::channel();
+        let (ready, tried) = mpsc::channel();
+        let outcome = Arc::new(Mutex::new(Err(String::new())));
+        let (config, shown) = (config.clone(), outcome.clone());
+        let run = move || {
+            let supervisor = Supervisor::new(backend(), config, feed, shown, changed);
+            ready.send(()).ok();
+            supervisor.run(&inbox);
+        };
+        let thread = std::thread::Builder::new().name("dalsegno-device".into()).spawn(run);
+        let thread = Some(thread.map_err(|error| Error::new(ErrorKind::Device, error))?);
+        tried.recv().ok();
+        Ok(Self { requests, outcome, thread })
+    }
+
+    /// The device that is playing, or why there is none.
+    pub fn device(&self) -> std::result::Result<Device, String> {
+        lock(&self.outcome).clone()
+    }
+
+    /// Moves to the device with this id or name, or to the system's default.
+    pub fn choose(&self, device: Option<&str>) -> Result<()> {
+        let (reply, answer) = mpsc::channel();
+        self.requests.send(Request::Choose(device.map(str::to_owned), reply)).ok();
+        match answer.recv() {
+            Ok(true) => Ok(()),
+            _ => Err(Error::new(ErrorKind::Device, format!("there is no device `{}`", device.unwrap_or("default")))),
+        }
+    }
+}
+
+impl Drop for Speaker {
+    fn drop(&mut self) {
+        self.requests.send(Request::Close).ok();
+        // The thread itself may hold the engine's last handle, while it reports a change.
+        if let Some(thread) = self.thread.take().filter(|thread| thread.thread().id() != std::thread::current().id()) {
+            thread.join().ok();
+        }
+    }
+}
+
+fn lock(outcome: &Mutex<Outcome>) -> MutexGuard<'_, Outcome> {
+    outcome.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Engine {
+    /// Makes an engine that plays through a sound device until its last handle is dropped.
+    ///
+    /// It follows the system's default and outlives the loss of a device. While there is none it runs in silence,
+    /// and looks for one.
+    pub fn open(config: &Config) -> Result<Self> {
+        let (engine, mut renderer) = Self::new(config)?;
+        let source = move |out: &mut [f32], latency| {
+            renderer.set_output_latency(latency);
+            renderer.render(out);
+        };
+        let shared = Arc::downgrade(engine.shared());
+        let changed = move |name: &str, reason: &str| {
+            if let Some(shared) = shared.upgrade() {
+                shared.lock().device_changed(name, reason);
+            }
+        };
+        engine.shared().speaker.set(Speaker::open(config, source, changed)?).ok();
+        Ok(engine)
+    }
+
+    /// The device that is playing, if any.
+    pub fn device(&self) -> Option<Device> {
+        self.shared().speaker.get()?.device().ok()
+    }
+
+    /// Moves to the device with this id or name or, with `None`, follows the system's default. While a chosen
+    /// device is away, the default stands in for it.
+    pub fn set_device(&self, device: Option<&str>) -> Result<()> {
+        let speaker = self.shared().speaker.get();
+        speaker.ok_or_else(|| Error::new(ErrorKind::Device, "the host pulls this engine's audio"))?.choose(device)
+    }
+}

@@ -1,0 +1,220 @@
+//! What a game can ask for.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use dalsegno_core::command::{self, Command, Handle, Subject};
+use dalsegno_core::name::NameId;
+
+use super::{Shared, State};
+use crate::arguments::check_numbers;
+use crate::channel::NOW;
+use crate::words::Kind;
+use crate::{BusSetting, Error, ErrorKind, Grid, Name, Position, Result, Sound, Switch, Target, Time};
+
+/// The calls that play and change things. An [`Engine`](crate::Engine) makes them at once, and a
+/// [`Batch`](crate::Batch) collects them.
+///
+/// A call is refused if no loaded bank has its name, a number is out of range, or the queue is full. Writes and
+/// stops are never refused; an unknown name in one is reported as an event.
+pub struct Controls {
+    pub(super) shared: Arc<Shared>,
+    pub(super) collected: Option<Mutex<Vec<Command>>>,
+}
+
+impl Controls {
+    /// Writes a global register. The value saturates to 0..=127.
+    pub fn set<'a>(&self, register: impl Into<Name<'a>>, value: i32) {
+        self.write(|state| Command::Set { register: state.noted(register.into()), value: saturate(value) });
+    }
+
+    /// Writes a local register of a sound, an emitter or a player.
+    pub fn set_local<'a>(&self, of: impl Into<Target<'a>>, register: impl Into<Name<'a>>, value: i32) {
+        self.write(|state| {
+            let (of, register) = (state.subject(of.into()), state.noted(register.into()));
+            Command::SetLocal { of, register, value: saturate(value) }
+        });
+    }
+
+    /// Opens a player, declared or named after its sequence. Starting one that runs does nothing.
+    pub fn start<'a>(&self, player: impl Into<Name<'a>>) -> Result<()> {
+        self.start_on(player, Grid::Now)
+    }
+
+    /// Opens a player on the grid of `main`, or else of the oldest player.
+    pub fn start_on<'a>(&self, player: impl Into<Name<'a>>, grid: Grid) -> Result<()> {
+        self.call_with(|state| Ok(Command::Start { player: state.known(Kind::Player, player)?, on: grid.lower()? }))
+    }
+
+    /// Changes what a player plays. Pass a sequence's name, or a [`Switch`].
+    pub fn switch<'a>(&self, switch: impl Into<Switch<'a>>) -> Result<()> {
+        let Switch { to, player, on, via, fade, at } = switch.into();
+        self.call_with(|state| {
+            let player = player.map(|player| state.known(Kind::Player, player)).transpose()?;
+            let via = via.map(|via| state.known(Kind::Sequence, via)).transpose()?;
+            let (to, on) = (state.known(Kind::Sequence, to)?, on.map(Grid::lower).transpose()?);
+            Ok(Command::Switch { player, switch: command::Switch { to, on, via, fade: fade.lower()?, at } })
+        })
+    }
+
+    /// Makes a player play a sequence, and then go on where it was.
+    pub fn call<'a>(&self, player: impl Into<Name<'a>>, sequence: impl Into<Name<'a>>) -> Result<()> {
+        self.call_with(|state| {
+            let player = Some(state.known(Kind::Player, player)?);
+            Ok(Command::Call { player, sequence: state.known(Kind::Sequence, sequence)? })
+        })
+    }
+
+    /// Makes a player jump to a label of the sequence that it is playing.
+    pub fn goto<'a>(&self, player: impl Into<Name<'a>>, label: impl Into<Name<'a>>) -> Result<()> {
+        self.call_with(|state| {
+            let player = Some(state.known(Kind::Player, player)?);
+            Ok(Command::Goto { player, label: state.known(Kind::Marker, label)? })
+        })
+    }
+
+    /// Silences the tracks or stems of one name in a sequence whatever its scripts say, or lets them sound again.
+    pub fn silence<'a>(&self, sequence: impl Into<Name<'a>>, part: impl Into<Name<'a>>, silent: bool) -> Result<()> {
+        let (mut state, part) = (self.shared.lock(), part.into());
+        let sequence = state.known(Kind::Sequence, sequence)?;
+        let parts = state.sequence(sequence).into_iter().flat_map(|sequence| (0..=u8::MAX).zip(&sequence.parts));
+        let named = parts.filter(|(_, candidate)| candidate.name.id() == part.id);
+        let commands: Vec<_> = named.map(|(part, _)| Command::Silence { sequence, part, silent }).collect();
+        if commands.is_empty() {
+            return Err(unknown("part", part));
+        }
+        self.deliver(&mut state, &commands)
+    }
+
+    /// Plays a sound. If its own limits refuse it, an [`EventKind::SoundBlocked`](crate::EventKind) follows.
+    pub fn play<'a>(&self, sound: impl Into<Name<'a>>) -> Result<Sound> {
+        self.play_from(sound.into(), None)
+    }
+
+    /// Plays a sound from an emitter, which comes into being when it is first named.
+    pub fn play_on<'a>(&self, sound: impl Into<Name<'a>>, emitter: impl Into<Name<'a>>) -> Result<Sound> {
+        self.play_from(sound.into(), Some(emitter.into()))
+    }
+
+    /// Stops something, after its `on stop` handlers.
+    pub fn stop<'a>(&self, target: impl Into<Target<'a>>) {
+        self.write(|state| Command::Stop { subject: state.subject(target.into()), fade: None });
+    }
+
+    /// Stops something over a length of time. Only a length that is out of range is refused.
+    pub fn fade_out<'a>(&self, target: impl Into<Target<'a>>, over: impl Into<Time>) -> Result<()> {
+        self.call_with(|state| Ok(Command::Stop { subject: state.subject(target.into()), fade: over.into().lower()? }))
+    }
+
+    /// Holds something where it is.
+    pub fn pause<'a>(&self, target: impl Into<Target<'a>>) -> Result<()> {
+        self.call_with(|state| Ok(Command::Pause(state.subject(target.into()))))
+    }
+
+    /// Lets something that was paused go on.
+    pub fn resume<'a>(&self, target: impl Into<Target<'a>>) -> Result<()> {
+        self.call_with(|state| Ok(Command::Resume(state.subject(target.into()))))
+    }
+
+    /// Places an emitter.
+    pub fn move_emitter<'a>(&self, emitter: impl Into<Name<'a>>, to: impl Into<Position>) -> Result<()> {
+        self.call_with(|state| Ok(Command::Move { emitter: state.noted(emitter.into()), to: to.into().0 }))
+    }
+
+    /// Forgets an emitter. Its one-shots play out where it was, and its loops stop.
+    pub fn remove_emitter<'a>(&self, emitter: impl Into<Name<'a>>) -> Result<()> {
+        self.call_with(|_| Ok(Command::Remove { emitter: emitter.into().id }))
+    }
+
+    /// Places the listener. Until then it is at the origin and faces `[0, 0, -1]`, with `[0, 1, 0]` up.
+    pub fn move_listener(&self, to: impl Into<Position>, forward: [f32; 3], up: [f32; 3]) -> Result<()> {
+        self.call_with(|_| Ok(Command::Listener { at: to.into().0, forward, up }))
+    }
+
+    /// Moves one setting of a bus.
+    pub fn set_bus<'a>(&self, bus: impl Into<Name<'a>>, setting: BusSetting, over: impl Into<Time>) -> Result<()> {
+        let ((param, value), over) = (setting.lower(), over.into().lower()?);
+        self.call_with(|state| Ok(Command::SetBus { bus: state.known(Kind::Bus, bus)?, param, value, over }))
+    }
+
+    /// Lays a snapshot of the mix on top of the others.
+    pub fn snapshot<'a>(&self, name: impl Into<Name<'a>>, over: impl Into<Time>) -> Result<()> {
+        let over = over.into().lower()?;
+        self.call_with(|state| Ok(Command::Snapshot { name: state.known(Kind::Snapshot, name)?, over }))
+    }
+
+    /// Lifts a snapshot, which restores what lies under it.
+    pub fn release<'a>(&self, name: impl Into<Name<'a>>, over: impl Into<Time>) -> Result<()> {
+        let over = over.into().lower()?;
+        self.call_with(|state| Ok(Command::Release { name: state.known(Kind::Snapshot, name)?, over }))
+    }
+
+    pub(super) fn immediate(shared: Arc<Shared>) -> Self {
+        Self { shared, collected: None }
+    }
+
+    fn play_from(&self, sound: Name, emitter: Option<Name>) -> Result<Sound> {
+        let mut handle = 0;
+        self.call_with(|state| {
+            let sound = state.known(Kind::Sound, sound)?;
+            state.last_handle += 1;
+            handle = state.last_handle;
+            Ok(Command::Play { sound, handle: Some(Handle(handle)), emitter: emitter.map(|name| state.noted(name)) })
+        })?;
+        Ok(Sound(handle))
+    }
+
+    fn write(&self, make: impl FnOnce(&mut State) -> Command) {
+        let sent = self.call_with(|state| Ok(make(state)));
+        debug_assert!(sent.is_ok(), "writes and stops are never refused");
+    }
+
+    fn call_with(&self, make: impl FnOnce(&mut State) -> Result<Command>) -> Result<()> {
+        let mut state = self.shared.lock();
+        let command = make(&mut state)?;
+        check_numbers(&command)?;
+        self.deliver(&mut state, &[command])
+    }
+
+    fn deliver(&self, state: &mut State, commands: &[Command]) -> Result<()> {
+        let Some(collected) = &self.collected else { return state.send(commands, NOW) };
+        collected.lock().unwrap_or_else(PoisonError::into_inner).extend_from_slice(commands);
+        Ok(())
+    }
+}
+
+impl std::fmt::Debug for Controls {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Controls").finish_non_exhaustive()
+    }
+}
+
+impl State {
+    fn known<'a>(&self, kind: Kind, name: impl Into<Name<'a>>) -> Result<NameId> {
+        let name = name.into();
+        if self.has(kind, name.id) { Ok(name.id) } else { Err(unknown(kind.noun(), name)) }
+    }
+
+    /// Keeps the text of a name that a bank may not hold, for messages and recordings.
+    fn noted(&mut self, name: Name) -> NameId {
+        if let Some(text) = name.text {
+            self.words.remember(name.id, text);
+        }
+        name.id
+    }
+
+    fn subject(&mut self, target: Target) -> Subject {
+        match target {
+            Target::Sound(sound) => Subject::Handle(Handle(sound.0)),
+            Target::Name(name) => Subject::Name(self.noted(name)),
+        }
+    }
+}
+
+pub(super) fn unknown(noun: &str, name: Name) -> Error {
+    let shown = name.text.map_or_else(|| format!("{:?}", crate::Id(name.id)), str::to_owned);
+    Error::new(ErrorKind::UnknownName, format!("no {noun} named `{shown}` is loaded"))
+}
+
+fn saturate(value: i32) -> u8 {
+    value.clamp(0, 127) as u8
+}

@@ -1,0 +1,81 @@
+//! A bank that has been read and checked, but not yet given to an engine.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use dalsegno_core::bank::{Bank, BankError, Bytes};
+
+use crate::streaming::Source;
+use crate::{Error, ErrorKind, Result};
+
+/// A checked bank, with the means to read its streams. Several engines may load clones of it.
+#[derive(Clone)]
+pub struct Opened {
+    pub(super) bank: Arc<Bank>,
+    /// A bank with no streams lets go of its file.
+    pub(super) source: Option<SharedSource>,
+    pub(super) path: Option<PathBuf>,
+}
+
+impl Opened {
+    /// Reads all of a bank but its streams.
+    pub fn file(path: &Path) -> Result<Self> {
+        let file = File::open(path).map_err(|error| Error::new(ErrorKind::Io, error))?;
+        Ok(Self { path: std::path::absolute(path).ok(), ..Self::reader(file)? })
+    }
+
+    /// Uses a bank's bytes in place.
+    pub fn bytes(bytes: Bytes) -> Result<Self> {
+        Self::new(Bank::from_bytes(bytes.clone()), Cursor::new(SharedBytes(bytes)))
+    }
+
+    pub(super) fn reader(mut reader: impl Source + 'static) -> Result<Self> {
+        Self::new(Bank::read(&mut reader), reader)
+    }
+
+    fn new(bank: std::result::Result<Bank, BankError>, source: impl Source + 'static) -> Result<Self> {
+        let kind = |error: &BankError| if matches!(error, BankError::Io(_)) { ErrorKind::Io } else { ErrorKind::Bank };
+        let bank = Arc::new(bank.map_err(|error| Error::new(kind(&error), error))?);
+        let source = (!bank.streamed().is_empty()).then(|| SharedSource(Arc::new(Mutex::new(source)), 0));
+        Ok(Self { bank, source, path: None })
+    }
+
+    /// The bank.
+    pub fn bank(&self) -> &Arc<Bank> {
+        &self.bank
+    }
+}
+
+/// Lets a cursor read bytes that a bank also uses.
+struct SharedBytes(Bytes);
+
+impl AsRef<[u8]> for SharedBytes {
+    fn as_ref(&self) -> &[u8] {
+        (*self.0).as_ref()
+    }
+}
+
+/// One reader, of which each clone has its own position.
+#[derive(Clone)]
+pub(super) struct SharedSource(Arc<Mutex<dyn Source>>, u64);
+
+impl Read for SharedSource {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut source = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        source.seek(SeekFrom::Start(self.1))?;
+        source.read(buffer).inspect(|&count| self.1 += count as u64)
+    }
+}
+
+impl Seek for SharedSource {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.1 = match to {
+            SeekFrom::Start(position) => position,
+            SeekFrom::Current(offset) => self.1.checked_add_signed(offset).ok_or(io::ErrorKind::InvalidInput)?,
+            SeekFrom::End(_) => self.0.lock().unwrap_or_else(PoisonError::into_inner).seek(to)?,
+        };
+        Ok(self.1)
+    }
+}

@@ -1,0 +1,60 @@
+//! Saving and restoring the musical state.
+
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use crate::pending::*;
+
+use super::{Engine, script};
+use crate::channel::Action;
+use crate::render::Job;
+use crate::{Error, ErrorKind, Result};
+
+/// A save that the renderer makes when it next runs.
+#[derive(Debug)]
+#[must_use = "the bytes are collected from this"]
+pub struct PendingSave {
+    engine: Engine,
+    result: Arc<OnceLock<Vec<u8>>>,
+}
+
+impl PendingSave {
+    /// The save, if it has been made.
+    pub fn bytes(&self) -> Option<&[u8]> {
+        drop(self.engine.shared().lock());
+        self.result.get().map(Vec::as_slice)
+    }
+
+    /// Waits for the save, which takes about one buffer. It gives `None` if nothing is rendering.
+    pub fn wait(&self, at_most: Duration) -> Option<&[u8]> {
+        let begun = Instant::now();
+        while self.bytes().is_none() && begun.elapsed() < at_most {
+            #[allow(clippy::disallowed_methods, reason = "this is the game's thread")]
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        self.bytes()
+    }
+}
+
+impl Engine {
+    /// Saves the whole musical state, even in mid-note. The bytes can be restored on a rebuilt bank.
+    pub fn save(&self) -> Result<PendingSave> {
+        let mut state = self.shared().lock();
+        let result = Arc::new(OnceLock::new());
+        let job = Job::Capture { save: Save::new(&state.config.capacities()), result: result.clone() };
+        state.post(Action::Job(Box::new(job)), || None)?;
+        Ok(PendingSave { engine: self.clone(), result })
+    }
+
+    /// Goes back to a save, whose banks should be loaded first. A damaged one is refused, and playback is untouched.
+    pub fn restore(&self, bytes: &[u8]) -> Result<()> {
+        let save = Save::from_bytes(bytes).map_err(|error| Error::new(ErrorKind::Save, error))?;
+        let mut state = self.shared().lock();
+        // The sounds in it keep their handles, which may be another run's.
+        state.last_handle = state.last_handle.max(save.last_handle().0.min(u64::MAX / 2));
+        state.post(Action::Job(Box::new(Job::Restore(save))), || Some(script::restore_line(bytes)))?;
+        state.has_history = true;
+        state.written.clear();
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! The audio thread's half of the engine. Nothing here may lock, allocate, free, wait or panic.
+#![deny(clippy::disallowed_methods, clippy::disallowed_types)]
+
+mod intake;
+mod report;
+mod schedule;
+mod stage;
+
+use std::time::Instant;
+
+use dalsegno_core::QUANTUM;
+
+pub(crate) use self::intake::{Done, Intake, Job, Log};
+pub(crate) use self::report::{Notice, Reporter};
+pub(crate) use self::schedule::Schedule;
+pub(crate) use self::stage::Stage;
+use crate::Config;
+use crate::status::Buffer;
+
+/// Makes the audio. It belongs in the host's audio callback, and to one thread at a time.
+///
+/// Its calls never lock, allocate or wait. The samples do not depend on how the host cuts them into buffers.
+pub struct Renderer {
+    pub(crate) stage: Box<Stage>,
+    pub(crate) intake: Intake,
+    pub(crate) reporter: Reporter,
+    quantum: [[f32; 2]; QUANTUM],
+    /// Frames of `quantum` that the host has taken.
+    taken: usize,
+    /// Frames that the host has taken in all.
+    position: u64,
+    host_latency: u32,
+    offline: bool,
+}
+
+impl Renderer {
+    pub(crate) fn new(config: &Config, stage: Box<Stage>, intake: Intake, reporter: Reporter) -> Self {
+        let (quantum, offline) = ([[0.0; 2]; QUANTUM], config.offline);
+        Self { stage, intake, reporter, quantum, taken: QUANTUM, position: 0, host_latency: 0, offline }
+    }
+
+    /// Fills `out` with interleaved stereo, from -1 to 1. Any even length will do; an odd last sample is set to 0.
+    pub fn render(&mut self, out: &mut [f32]) {
+        // Adding 0 turns -0 into 0, so that silence has one spelling.
+        self.fill(out, |sample| sample + 0.0);
+    }
+
+    /// The same as [`Self::render`], rounded to 16 bits. An unchanged 16-bit sample comes out as it went in.
+    pub fn render_i16(&mut self, out: &mut [i16]) {
+        self.fill(out, |sample| libm::roundevenf(sample * 32768.0) as i16);
+    }
+
+    /// The frames by which the limiter delays the output: the engine's frame `n` is frame `n + latency` of it.
+    pub fn latency(&self) -> u32 {
+        self.stage.mixer.latency() as u32
+    }
+
+    /// Tells the [`crate::Clock`] how many frames pass between a call of `render` and its first frame being heard.
+    pub fn set_output_latency(&mut self, frames: u32) {
+        self.host_latency = frames;
+    }
+
+    fn fill<T: Default>(&mut self, out: &mut [T], convert: impl Fn(f32) -> T) {
+        // The standard library has no clock in a browser.
+        let asked = (!cfg!(target_family = "wasm")).then(Instant::now);
+        let (mut frames, odd) = out.as_chunks_mut::<2>();
+        odd.fill_with(T::default);
+        let start = self.position as i64 - i64::from(self.latency());
+        let (length, rendered_before) = (frames.len(), self.stage.frame());
+        while !frames.is_empty() {
+            if self.taken == QUANTUM {
+                self.render_quantum();
+            }
+            let (now, later) = frames.split_at_mut(frames.len().min(QUANTUM - self.taken));
+            for (frame, rendered) in now.iter_mut().zip(&self.quantum[self.taken..]) {
+                *frame = rendered.map(&convert);
+            }
+            self.taken += now.len();
+            frames = later;
+        }
+        self.position += length as u64;
+        let rendered = self.stage.frame() - rendered_before;
+        if rendered > 0 {
+            self.reporter.note_load(asked.map(|asked| asked.elapsed()), rendered);
+            let (heard, end) = (start - i64::from(self.host_latency), start + length as i64);
+            self.reporter.buffer = Buffer { asked: asked.filter(|_| !self.offline), heard, end };
+            self.reporter.publish(&self.stage, &self.intake);
+        }
+    }
+
+    fn render_quantum(&mut self) {
+        let end = (self.stage.frame() / QUANTUM as u64 + 1) * QUANTUM as u64;
+        self.take_calls();
+        self.run_until(end);
+        self.stage.finish(&mut self.quantum, &mut self.reporter);
+        if self.intake.is_changing_stage() {
+            for (index, frame) in self.quantum.iter_mut().enumerate() {
+                *frame = frame.map(|sample| sample * (1.0 - (index + 1) as f32 / QUANTUM as f32));
+            }
+        }
+        self.intake.send_back_retired(&mut self.stage);
+        self.taken = 0;
+    }
+
+    /// Carries out what the game has asked for the present frame.
+    pub(crate) fn take_calls(&mut self) {
+        self.intake.take_calls(&mut self.stage, &mut self.reporter);
+    }
+
+    /// Runs on to `frame`, within the present quantum, carrying out scheduled commands on the way.
+    pub(crate) fn run_until(&mut self, frame: u64) {
+        while let Some(due) = self.intake.schedule.next_frame().filter(|&due| due < frame) {
+            self.stage.advance(due, &mut self.reporter);
+            self.intake.run_schedule(&mut self.stage, &mut self.reporter);
+        }
+        self.stage.advance(frame, &mut self.reporter);
+    }
+}
+
+impl std::fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Renderer").field("position", &self.position).finish_non_exhaustive()
+    }
+}

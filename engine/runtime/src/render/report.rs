@@ -1,0 +1,105 @@
+//! Tells the game what happened, through storage that was made in advance.
+
+use std::time::Duration;
+
+use dalsegno_core::bank::Index;
+use dalsegno_core::event::{Event, EventKind, Reason};
+use rtrb::Producer;
+
+use super::{Intake, Stage};
+use crate::channel::exchange::Writer;
+use crate::status::{BeatSpan, Beats, Buffer, Stats, Status};
+
+/// Seconds over which the load is averaged.
+const LOAD_SECONDS: f32 = 0.5;
+
+/// What waits to be polled.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Notice {
+    Event(Event),
+    Starved { frame: u64, bank_slot: u8, sample: Index },
+}
+
+pub(crate) struct Reporter {
+    notices: Producer<Notice>,
+    status: Writer<Status>,
+    rate: u32,
+    beats: Beats,
+    load: f32,
+    lost: u64,
+    pub buffer: Buffer,
+    /// Every event, for tools. It grows rather than lose one, so they make it roomy and empty it often.
+    pub trace: Option<Vec<Event>>,
+}
+
+impl Reporter {
+    pub(crate) fn new(rate: u32, notices: Producer<Notice>, status: Writer<Status>) -> Self {
+        let (beats, buffer) = Default::default();
+        Self { notices, status, rate, beats, load: 0.0, lost: 0, buffer, trace: None }
+    }
+
+    pub(crate) fn event(&mut self, event: Event) {
+        use EventKind::*;
+        if let Some(trace) = &mut self.trace {
+            trace.push(event);
+        }
+        match event.kind {
+            NoteOn { .. } | NoteOff { .. } | VoiceStolen | Branch { .. } | SwitchWaiting { .. } => {}
+            Register { local, .. } if local || event.reason == Some(Reason::Game) => {}
+            _ => self.post(Notice::Event(event)),
+        }
+    }
+
+    pub(crate) fn starved(&mut self, frame: u64, bank_slot: u8, sample: Index) {
+        self.post(Notice::Starved { frame, bank_slot, sample });
+    }
+
+    fn post(&mut self, notice: Notice) {
+        self.lost += u64::from(self.notices.push(notice).is_err());
+    }
+
+    /// Notes where the music stands at the end of the quantum that began on `start`.
+    pub(crate) fn follow_music(&mut self, stage: &Stage, start: u64) {
+        match stage.conductor.clock().filter(|clock| !clock.paused) {
+            Some(clock) => {
+                let end = stage.frame() + clock.frames_to_beat;
+                let begun = end.saturating_sub(clock.beat_frames).min(stage.frame());
+                self.beats.follow(BeatSpan { bar: clock.place.bar, beat: clock.place.beat, start: begun, end }, start);
+            }
+            None => self.beats.end_by(start),
+        }
+    }
+
+    pub(crate) fn note_load(&mut self, spent: Option<Duration>, frames: u64) {
+        let seconds = frames as f32 / self.rate as f32;
+        let load = spent.map_or(0.0, |spent| spent.as_secs_f32() / seconds);
+        self.load += (load - self.load) * (seconds / LOAD_SECONDS).min(1.0);
+    }
+
+    pub(crate) fn publish(&mut self, stage: &Stage, intake: &Intake) {
+        let counts = stage.conductor.counts();
+        self.status.publish(|status| {
+            status.seen = intake.calls.seen();
+            status.schedule_done = intake.schedule.done();
+            status.rendered = stage.frame();
+            status.buffer = self.buffer;
+            status.beats.clone_from(&self.beats);
+            status.stats = Stats {
+                voices: counts.audible as u32,
+                virtual_voices: counts.unheard as u32,
+                sounds: counts.sounds as u32,
+                players: counts.players as u32,
+                load: self.load,
+                lost_events: self.lost,
+            };
+            refill(&mut status.registers, stage.conductor.registers());
+            let meters = stage.conductor.buses().map(|(name, slot)| (name, stage.mixer.meter(slot.into())));
+            refill(&mut status.meters, meters);
+        });
+    }
+}
+
+fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
+    list.clear();
+    list.extend(items.take(list.capacity()));
+}

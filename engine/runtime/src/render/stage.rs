@@ -1,0 +1,80 @@
+//! A conductor joined to a mixer: all of the state that decides the samples.
+
+use dalsegno_core::QUANTUM;
+use dalsegno_core::bank::Bank;
+use dalsegno_core::conductor::Conductor;
+use dalsegno_core::event::Event;
+use dalsegno_core::output::{Output, Run};
+
+use super::Reporter;
+use crate::Config;
+use crate::mixer::{Mixer, MixerSettings};
+use crate::streaming::Streams;
+
+/// A recording begins on a fresh stage, as its replay will.
+pub(crate) struct Stage {
+    pub conductor: Conductor,
+    pub mixer: Mixer,
+    pub streams: Streams,
+    /// The engine's frame on which the conductor's count began.
+    pub origin: u64,
+}
+
+/// Sends the conductor's runs to the mixer, and its events to the game.
+pub(crate) struct Wiring<'a> {
+    mixer: &'a mut Mixer,
+    streams: &'a mut Streams,
+    reporter: &'a mut Reporter,
+    origin: u64,
+}
+
+impl Output for Wiring<'_> {
+    fn run(&mut self, run: &Run, bank: &Bank) {
+        self.mixer.run(run, bank, self.streams.source());
+    }
+
+    fn event(&mut self, event: &Event) {
+        self.reporter.event(Event { frame: self.origin + event.frame, ..*event });
+    }
+}
+
+impl Stage {
+    pub(crate) fn new(config: &Config, streams: Streams) -> Box<Self> {
+        let capacities = config.capacities();
+        let settings = MixerSettings {
+            rate: config.rate,
+            quality: config.quality,
+            voice_slots: capacities.voice_slots(),
+            buses: config.buses as usize,
+            vector_unit: config.vector_unit,
+            dry: config.dry,
+        };
+        let conductor = Conductor::new(config.rate, config.seed, &capacities);
+        Box::new(Self { conductor, mixer: Mixer::new(&settings), streams, origin: 0 })
+    }
+
+    /// The first frame that has not been decided.
+    pub(crate) fn frame(&self) -> u64 {
+        self.origin + self.conductor.frame()
+    }
+
+    pub(crate) fn wired<'a>(&'a mut self, reporter: &'a mut Reporter) -> (&'a mut Conductor, Wiring<'a>) {
+        let Self { conductor, mixer, streams, origin } = self;
+        (conductor, Wiring { mixer, streams, reporter, origin: *origin })
+    }
+
+    pub(crate) fn advance(&mut self, frame: u64, reporter: &mut Reporter) {
+        if frame > self.frame() {
+            let (conductor, mut out) = self.wired(reporter);
+            conductor.advance(frame - out.origin, &mut out);
+        }
+    }
+
+    /// Mixes the quantum whose end has just been reached.
+    pub(crate) fn finish(&mut self, out: &mut [[f32; 2]; QUANTUM], reporter: &mut Reporter) {
+        self.mixer.finish(&self.conductor.mix(), out);
+        let start = self.frame() - QUANTUM as u64;
+        self.streams.end_quantum(|bank, sample| reporter.starved(start, bank, sample));
+        reporter.follow_music(self, start);
+    }
+}
