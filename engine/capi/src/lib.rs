@@ -1,1 +1,15 @@
-//! The C interface of Dalsegno.
+//! The C interface of Dalsegno. Its manual is `include/dalsegno.h`, which `generate/` makes from these files.
+#![allow(unsafe_code, reason = "this is the C ABI")]
+#![allow(non_camel_case_types, reason = "types have the names that C sees")]
+
+mod banks;
+mod boundary;
+mod controls;
+mod device;
+mod engine;
+mod handles;
+mod music;
+mod render;
+mod reports;
+mod saves;
+mod status;

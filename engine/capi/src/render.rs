@@ -1,0 +1,116 @@
+//! The host's audio callback. It finds its renderer with no lock, and is safe even against a destroyed engine.
+
+use std::mem::MaybeUninit;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
+
+use crossbeam_utils::atomic::AtomicCell;
+use dalsegno::Renderer;
+
+use crate::handles::dsg_engine;
+use crate::status::{Outcome, Refusal, dsg_status, guarded};
+
+/// Engines that hosts pull from at once. The table is searched on every call.
+const MAX_ENGINES: usize = 64;
+/// Stands for the handle in a slot that is being emptied. Real handles are multiples of 16.
+const LEAVING: usize = 1;
+
+struct Slot {
+    /// 0 while the slot is free.
+    handle: AtomicUsize,
+    /// Taken out for the length of a call. It carries its handle, as the slot may change hands meanwhile.
+    renderer: AtomicCell<Option<Box<(usize, Renderer)>>>,
+}
+
+static SLOTS: [Slot; MAX_ENGINES] =
+    [const { Slot { handle: AtomicUsize::new(0), renderer: AtomicCell::new(None) } }; MAX_ENGINES];
+
+fn claim(from: usize, to: usize) -> Option<&'static Slot> {
+    SLOTS.iter().find(|slot| slot.handle.compare_exchange(from, to, SeqCst, SeqCst).is_ok())
+}
+
+pub(crate) fn add(engine: *mut dsg_engine, renderer: Renderer) -> Outcome {
+    let full = || Refusal(dsg_status::DSG_ERROR_FULL, format!("there are already {MAX_ENGINES} engines").into());
+    claim(0, engine.addr()).ok_or_else(full)?.renderer.store(Some(Box::new((engine.addr(), renderer))));
+    Ok(())
+}
+
+/// Waits for any call that is rendering.
+pub(crate) fn remove(engine: *mut dsg_engine) {
+    if let Some(slot) = (engine.addr() > LEAVING).then(|| claim(engine.addr(), LEAVING)).flatten() {
+        while slot.renderer.take().is_none() {
+            std::thread::yield_now();
+        }
+        slot.handle.store(0, SeqCst);
+    }
+}
+
+#[deny(clippy::disallowed_methods, clippy::disallowed_types)]
+fn with_renderer(engine: *mut dsg_engine, body: impl FnOnce(&mut Renderer)) -> Outcome {
+    let refuse = |text: &'static str| Refusal(dsg_status::DSG_ERROR_HANDLE, text.into());
+    let gone = || refuse("`engine` has been destroyed, or was not made by dsg_engine_create");
+    if engine.is_null() {
+        return Err(Refusal::argument("`engine` is NULL"));
+    }
+    let slot = SLOTS.iter().find(|slot| slot.handle.load(SeqCst) == engine.addr()).ok_or_else(gone)?;
+    let mut held = slot.renderer.take().ok_or_else(|| refuse("another thread is rendering this engine"))?;
+    let is_ours = held.0 == engine.addr();
+    // The renderer must go back even after a panic, or destroying the engine would wait for ever.
+    let ran = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| is_ours.then(|| body(&mut held.1))));
+    slot.renderer.store(Some(held));
+    ran.unwrap_or_else(|panic| std::panic::resume_unwind(panic)).ok_or_else(gone)
+}
+
+/// # Safety
+/// `samples` is NULL, or has room for `frames` pairs.
+unsafe fn render<T>(
+    engine: *mut dsg_engine,
+    samples: *mut T,
+    frames: u32,
+    fill: fn(&mut Renderer, &mut [T]),
+) -> Outcome {
+    if samples.is_null() || !samples.is_aligned() {
+        return Err(Refusal::argument("`samples` is NULL or is not aligned"));
+    }
+    let length = 2 * frames as usize;
+    // SAFETY: the caller vouches for the room, and zero bytes make valid samples of either type.
+    let samples = unsafe {
+        samples.write_bytes(0, length);
+        std::slice::from_raw_parts_mut(samples, length)
+    };
+    with_renderer(engine, |renderer| fill(renderer, samples))
+}
+
+/// Fills `samples` with so many frames of interleaved stereo, from -1 to 1, or with silence if it fails. It never
+/// locks, allocates or waits, and the samples do not depend on how they are cut into buffers.
+/// [audio thread]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dsg_render(engine: *mut dsg_engine, samples: *mut f32, frames: u32) -> dsg_status {
+    // SAFETY: the header binds the caller to a buffer of that length.
+    guarded(|| unsafe { render(engine, samples, frames, Renderer::render) })
+}
+
+/// The same as dsg_render, rounded to 16 bits.
+/// [audio thread]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dsg_render_i16(engine: *mut dsg_engine, samples: *mut i16, frames: u32) -> dsg_status {
+    // SAFETY: the header binds the caller to a buffer of that length.
+    guarded(|| unsafe { render(engine, samples, frames, Renderer::render_i16) })
+}
+
+/// The frames by which the limiter delays the output: the engine's frame N is frame N + latency of it.
+/// [audio thread]
+#[unsafe(no_mangle)]
+pub extern "C" fn dsg_latency(engine: *mut dsg_engine, frames: Option<&mut MaybeUninit<u32>>) -> dsg_status {
+    guarded(|| {
+        let frames = frames.ok_or(Refusal::argument("`frames` is NULL"))?.write(0);
+        with_renderer(engine, |renderer| *frames = renderer.latency())
+    })
+}
+
+/// Tells the clock how many frames pass between a call of dsg_render and its first frame being heard.
+/// [audio thread]
+#[unsafe(no_mangle)]
+pub extern "C" fn dsg_set_output_latency(engine: *mut dsg_engine, frames: u32) -> dsg_status {
+    guarded(|| with_renderer(engine, |renderer| renderer.set_output_latency(frames)))
+}

@@ -1,0 +1,9 @@
+// tests JUNGLE.dsb FOLDER: leaves in FOLDER a recording, and the samples that replaying it must give.
+#include "check.h"
+
+int main(int argc, char **argv) {
+    CHECK(argc == 3);
+    test_misuse(argv[1]);
+    test_playing(argv[1], argv[2]);
+    return 0;
+}
