@@ -8,7 +8,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use dalsegno_core::QUANTUM;
 use dalsegno_core::bank::OPEN;
-use dalsegno_core::output::{BusMix, Lowpass, Mix};
+use dalsegno_core::output::{BusMix, Lowpass, Mix, Run};
 
 use super::effects::Effects;
 use super::filter::{self, Glide};
@@ -69,11 +69,31 @@ impl Buses {
 
     #[inline]
     pub fn add(&mut self, source: &mut Plane, feed: &Feed) {
-        let slot = if usize::from(feed.bus) < self.slots.len() { feed.bus.into() } else { 0 };
-        self.used = self.used.max(slot + 1);
-        let bus = &mut self.slots[slot];
+        let (unit, bus) = (self.unit, self.slot(feed.bus));
         source.end_at(feed.frames.into());
-        vectorized!(self.unit, simd => bus.take(simd, source, feed));
+        vectorized!(unit, simd => for plane in 0..PLANES {
+            bus.take(simd, plane, source, feed.offset, feed.frames, feed.gains[plane]);
+        });
+    }
+
+    /// Adds a mono run that has no sends.
+    #[inline(always)]
+    pub fn add_sides(&mut self, source: &mut Plane, run: &Run) {
+        let (unit, bus) = (self.unit, self.slot(run.bus));
+        source.end_at(run.frames.into());
+        vectorized!(unit, simd => for side in 0..2 {
+            let gain = Ramp::over(run.gain[side], run.gain_after[side], run.frames);
+            bus.take(simd, side, source, run.offset, run.frames, gain);
+        });
+    }
+
+    #[inline(always)]
+    fn slot(&mut self, slot: u16) -> &mut Bus {
+        let slot = if usize::from(slot) < self.slots.len() { slot.into() } else { 0 };
+        if slot >= self.used {
+            self.used = slot + 1;
+        }
+        &mut self.slots[slot]
     }
 
     /// Sums the tree, with the effects' return joining the master before its filter and gain. Gives the master's left
@@ -152,17 +172,15 @@ impl Bus {
     }
 
     #[inline(always)]
-    fn take<S: Vector>(&mut self, simd: S, source: &Plane, feed: &Feed) {
-        for plane in 0..PLANES {
-            if feed.gains[plane].is_zero() {
-                continue;
-            }
-            self.live[plane] = true;
-            if usize::from(feed.frames) == QUANTUM {
-                self.planes[plane].add(simd, source, feed.gains[plane]);
-            } else {
-                self.planes[plane].add_part(simd, feed.offset.into(), feed.frames.into(), source, feed.gains[plane]);
-            }
+    fn take<S: Vector>(&mut self, simd: S, plane: usize, source: &Plane, offset: u16, frames: u16, gain: Ramp) {
+        if gain.is_zero() {
+            return;
+        }
+        self.live[plane] = true;
+        if usize::from(frames) == QUANTUM {
+            self.planes[plane].add(simd, source, gain);
+        } else {
+            self.planes[plane].add_part(simd, offset.into(), frames.into(), source, gain);
         }
     }
 

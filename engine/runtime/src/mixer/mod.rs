@@ -31,7 +31,7 @@ use self::buses::Buses;
 use self::effects::Effects;
 use self::limiter::Limiter;
 pub use self::meter::Meter;
-use self::resample::{Kernel, Stride, Tables};
+use self::resample::{Kernel, Tables};
 pub use self::settings::{MixerSettings, Quality, VectorUnit};
 use self::simd::{LANES, Unit};
 use self::voices::Voices;
@@ -101,7 +101,7 @@ impl Mixer {
             self.flush_decoder();
         }
         let native = if bank.about.profile == Profile::Ps1 { Quality::Spu } else { Quality::Sinc };
-        let kernel = Kernel::choose(self.quality.unwrap_or(native), Stride::of(run), self.tables);
+        let kernel = Kernel::choose(self.quality.unwrap_or(native), run, self.tables);
         let window = Window::of(run, kernel.taps());
         let channels = if sample.channels == 2 { 2 } else { 1 };
         let [left, right] = &mut self.scratch;
@@ -115,10 +115,7 @@ impl Mixer {
                     let windows = [&sides[0][frame..], &sides[1][frame..]];
                     for frames in &windows[..channels] {
                         // Hundreds of voices are more streams than the processor follows by itself.
-                        simd::prefetch(
-                            self.unit,
-                            frames.get(window.len..window.len + window.advance).unwrap_or_default(),
-                        );
+                        simd::prefetch(frames.as_ptr().wrapping_add(window.len), window.advance);
                     }
                     return self.voices.play(run, kernel, &windows[..channels], &mut self.buses);
                 }

@@ -126,6 +126,15 @@ impl Ramp {
         Self { first, slope: (after - first) / QUANTUM as f32 }
     }
 
+    /// From `first` now to `after` in so many frames.
+    #[inline(always)]
+    pub fn over(first: f32, after: f32, frames: u16) -> Self {
+        match usize::from(frames) {
+            QUANTUM => Self::between(first, after),
+            _ => Self { first, slope: (after - first) / f32::from(frames) },
+        }
+    }
+
     #[inline(always)]
     pub fn is_zero(self) -> bool {
         (self.first.to_bits() | self.slope.to_bits()) << 1 == 0

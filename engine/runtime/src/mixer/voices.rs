@@ -9,7 +9,7 @@ use super::adpcm::Cursor;
 use super::buses::{Buses, Feed};
 use super::filter::{self, Glide};
 use super::plane::{Plane, Ramp};
-use super::resample::{Kernel, Stride};
+use super::resample::Kernel;
 use super::simd::{LANES, Unit};
 
 /// What the mixer remembers of a voice between its runs.
@@ -56,9 +56,22 @@ impl Voices {
     }
 
     /// Mixes a run, given a window for each channel of its sample.
-    #[inline]
+    #[inline(always)]
     pub fn play(&mut self, run: &Run, kernel: Kernel, windows: &[&[i16]], buses: &mut Buses) {
-        let (slot, stride) = (run.voice as usize, Stride::of(run));
+        let voice = &self.slots[run.voice as usize];
+        let sends = run.reverb.to_bits() | run.chorus.to_bits() | voice.sends[0].to_bits() | voice.sends[1].to_bits();
+        match windows {
+            // Most sound effects: with nothing to remember or to glide, only the two sides are left.
+            [window] if sends == 0 && run.lowpass.is_none() && voice.glide.is_off() && !voice.filtering => {
+                kernel.resample(self.unit, window, run, &mut self.resampled);
+                buses.add_sides(&mut self.resampled, run);
+            }
+            _ => self.play_in_full(run, kernel, windows, buses),
+        }
+    }
+
+    fn play_in_full(&mut self, run: &Run, kernel: Kernel, windows: &[&[i16]], buses: &mut Buses) {
+        let (slot, frames) = (run.voice as usize, usize::from(run.frames));
         if self.slots[slot].filtering || self.batch.room() < windows.len() {
             self.flush(buses);
         }
@@ -70,16 +83,16 @@ impl Voices {
             voice.filters = [[0.0; 2]; 2];
         }
         let sends = voice.glide_sends(run);
-        let sweep = voice.glide.advance(run.lowpass, stride.frames);
+        let sweep = voice.glide.advance(run.lowpass, frames);
         for (channel, window) in windows.iter().enumerate() {
             let feed = |share| feed(run, windows.len(), channel, sends, share);
             let Some(sweep) = &sweep else {
-                kernel.resample(self.unit, window, stride, &mut self.resampled);
+                kernel.resample(self.unit, window, run, &mut self.resampled);
                 buses.add(&mut self.resampled, &feed([1.0; 2]));
                 continue;
             };
-            let lane = self.batch.push(sweep, voice.filters[channel], stride.frames);
-            kernel.resample(self.unit, window, stride, &mut self.batch.planes[lane]);
+            let lane = self.batch.push(sweep, voice.filters[channel], frames);
+            kernel.resample(self.unit, window, run, &mut self.batch.planes[lane]);
             if sweep.wet != [1.0; 2] {
                 buses.add(&mut self.batch.planes[lane], &feed([1.0 - sweep.wet[0], 1.0 - sweep.wet[1]]));
             }
@@ -107,6 +120,9 @@ impl Voice {
     /// The sends on the run's first frame and after its last. A change takes a quantum, however short the run.
     #[inline]
     fn glide_sends(&mut self, run: &Run) -> [[f32; 2]; 2] {
+        if self.sends == [run.reverb, run.chorus] {
+            return [self.sends; 2];
+        }
         let (before, part) = (self.sends, f32::from(run.frames) / QUANTUM as f32);
         let towards = |from: f32, to: f32| to + (from - to) * (1.0 - part);
         self.sends = [towards(before[0], run.reverb), towards(before[1], run.chorus)];
@@ -124,7 +140,6 @@ fn feed(run: &Run, channels: usize, channel: usize, sends: [[f32; 2]; 2], share:
         [left, right, mono * sends[0], mono * sends[1]]
     };
     let (first, after) = (levels(run.gain, sends[0], share[0]), levels(run.gain_after, sends[1], share[1]));
-    let per_frame = 1.0 / f32::from(run.frames);
-    let ramp = |plane: usize| Ramp { first: first[plane], slope: (after[plane] - first[plane]) * per_frame };
+    let ramp = |plane: usize| Ramp::over(first[plane], after[plane], run.frames);
     Feed { bus: run.bus, offset: run.offset, frames: run.frames, gains: [ramp(0), ramp(1), ramp(2), ramp(3)] }
 }

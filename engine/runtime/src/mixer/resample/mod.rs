@@ -10,35 +10,16 @@ mod linear;
 mod sinc;
 mod sinc_table;
 mod spu;
+mod stride;
 
-use dalsegno_core::output::{FRAME, Position, Run};
+use dalsegno_core::output::{FRAME, Run};
 
 use self::sinc_table::Band;
 pub use self::sinc_table::MAX_TAPS;
+use self::stride::Stride;
 use super::Quality;
 use super::plane::Plane;
 use super::simd::{Unit, vectorized};
-
-/// Where a run's outputs fall in its window.
-#[derive(Clone, Copy, Debug)]
-pub struct Stride {
-    /// The first output's place after the window's centre tap, below one frame.
-    pub phase: Position,
-    pub step: Position,
-    pub frames: usize,
-}
-
-impl Stride {
-    #[inline]
-    pub fn of(run: &Run) -> Self {
-        Self { phase: run.position % FRAME, step: run.step, frames: run.frames.into() }
-    }
-
-    #[inline(always)]
-    fn at(self, output: usize) -> Position {
-        self.phase.wrapping_add(self.step.wrapping_mul(output as u64))
-    }
-}
 
 /// The tables that the kernels read. They are built once for the process, and never by the render call.
 #[derive(Clone, Copy)]
@@ -65,14 +46,14 @@ pub enum Kernel {
 
 impl Kernel {
     #[inline]
-    pub fn choose(quality: Quality, stride: Stride, tables: Tables) -> Self {
+    pub fn choose(quality: Quality, run: &Run, tables: Tables) -> Self {
         match quality {
             // The console filters even a voice that it does not resample.
             Quality::Spu => Self::Spu(tables.spu),
-            _ if stride.step == FRAME && stride.phase == 0 => Self::Copy,
+            _ if run.step == FRAME && run.position.is_multiple_of(FRAME) => Self::Copy,
             Quality::Linear => Self::Linear,
             Quality::Cubic => Self::Cubic,
-            Quality::Sinc => Self::Sinc(tables.sinc.for_step(stride.step)),
+            Quality::Sinc => Self::Sinc(tables.sinc.for_step(run.step)),
         }
     }
 
@@ -86,9 +67,10 @@ impl Kernel {
         }
     }
 
-    /// Writes `stride.frames` outputs, and may write anything in the rest of the last vector.
-    #[inline]
-    pub fn resample(self, unit: Unit, window: &[i16], stride: Stride, out: &mut Plane) {
+    /// Writes the run's outputs, and may write anything in the rest of the last vector.
+    #[inline(always)]
+    pub fn resample(self, unit: Unit, window: &[i16], run: &Run, out: &mut Plane) {
+        let stride = Stride(run);
         match self {
             Self::Copy => {
                 vectorized!(unit, simd => copy::vector(simd, window, stride, out), copy::plain(window, stride, out));

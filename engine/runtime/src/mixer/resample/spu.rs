@@ -8,7 +8,8 @@ use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
 
-use super::fours::{Curve, FRACTION};
+use super::fours::Curve;
+use super::stride::FRACTION;
 use crate::mixer::simd::{Vector, dot_pairs, gather_fours};
 
 /// For each phase, the weights of the four frames, oldest first.

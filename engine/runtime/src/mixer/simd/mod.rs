@@ -84,6 +84,20 @@ macro_rules! vectorized {
 }
 pub(crate) use vectorized;
 
+/// A loop over at most [`LANES`] lanes, written out, so that arrays which it indexes stay in registers.
+macro_rules! unrolled {
+    ($lane:ident < $count:expr => $body:expr) => {
+        $crate::mixer::simd::unrolled!($lane, $count, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+    };
+    ($lane:ident, $count:expr, $body:expr, $($each:literal)*) => {{
+        $(if const { $each < $count } {
+            let $lane: usize = $each;
+            $body;
+        })*
+    }};
+}
+pub(crate) use unrolled;
+
 /// A vector unit. The methods' bodies here are portable; a unit overrides those that it has a better way to do.
 pub trait Vector: Simd {
     /// 32-bit lanes in a vector.
@@ -144,12 +158,12 @@ impl Vector for fearless_simd::WasmSimd128 {}
 #[inline(always)]
 pub fn gather_fours<S: Vector>(simd: S, values: &[i16], index: impl Fn(usize) -> usize) -> [S::i32s; 2] {
     let mut fours = [0_u64; LANES];
-    for (lane, four) in fours[..S::WIDTH].iter_mut().enumerate() {
-        let at = index(lane);
-        *four = values
-            .get(at..at + 4)
-            .and_then(|four| four.try_into().ok())
-            .map_or(0, |four: [i16; 4]| zerocopy::transmute!(four));
+    if let Some(last) = values.len().checked_sub(4) {
+        // A limit in place of a bounds check leaves no branch between the loads.
+        unrolled!(lane < S::WIDTH => {
+            let four: [i16; 4] = values[index(lane).min(last)..].first_chunk().copied().unwrap_or_default();
+            fours[lane] = zerocopy::transmute!(four);
+        });
     }
     let low: S::i32s = load::<S, S::u64s>(simd, &fours, 0).bitcast();
     let (first, last) = low.deinterleave(load::<S, S::u64s>(simd, &fours, S::WIDTH / 2).bitcast::<S::i32s>());
@@ -174,9 +188,9 @@ pub fn dot_pairs<S: Simd>(a: impl Bytes<Bytes = S::u8s>, b: impl Bytes<Bytes = S
     a.bitcast::<S::i16s>().pairwise_dot_product(b.bitcast::<S::i16s>())
 }
 
-/// Asks for some frames to be brought into the cache.
+/// Asks for the frames after `first` to be brought into the cache. They need not exist.
 #[inline(always)]
-pub fn prefetch(_unit: Unit, _frames: &[i16]) {
+pub fn prefetch(_first: *const i16, _frames: usize) {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    x86::prefetch(_unit, _frames);
+    x86::prefetch(_first, _frames);
 }

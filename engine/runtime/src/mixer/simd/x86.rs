@@ -17,15 +17,23 @@ pub fn detect(limit: VectorUnit, level: Level) -> Unit {
 }
 
 /// A method of [`Vector`] that is one instruction on two vectors.
+///
+/// The intrinsics for these are written as "widen, multiply, narrow". When one feeds another, LLVM merges the steps and
+/// then cannot find the instruction again, which made the cubic twice as slow. Assembly it leaves alone.
 macro_rules! instruction {
-    ($method:ident, $unit:ident, $vector:ident, $intrinsic:ident) => {
+    ($method:ident, $unit:ident, $vector:ident, $register:ty, $($assembly:tt)*) => {
         #[inline(always)]
+        #[allow(unsafe_code)]
         fn $method(self, a: Self::$vector, b: Self::$vector) -> Self::$vector {
             type V = <$unit as Simd>::$vector;
             kernel!(
                 #[inline(always)]
                 fn run(simd: $unit, a: V, b: V) -> V {
-                    $intrinsic(a.into(), b.into()).simd_into(simd)
+                    let (a, b): ($register, $register) = (a.into(), b.into());
+                    let product: $register;
+                    // SAFETY: the token proves that the processor has the instruction, which touches only these registers.
+                    unsafe { assembly!(product, a, b, $($assembly)*) };
+                    product.simd_into(simd)
                 }
             );
             run(self, a, b)
@@ -33,14 +41,23 @@ macro_rules! instruction {
     };
 }
 
+macro_rules! assembly {
+    ($out:ident, $a:ident, $b:ident, xmm_reg, $name:literal) => {
+        std::arch::asm!(concat!($name, " {}, {}"), inout(xmm_reg) $a => $out, in(xmm_reg) $b, options(pure, nomem, nostack, preserves_flags))
+    };
+    ($out:ident, $a:ident, $b:ident, $class:ident, $name:literal) => {
+        std::arch::asm!(concat!($name, " {}, {}, {}"), lateout($class) $out, in($class) $a, in($class) $b, options(pure, nomem, nostack, preserves_flags))
+    };
+}
+
 impl Vector for Sse2 {
-    instruction!(mul_high, Sse2, i16s, _mm_mulhi_epi16);
-    instruction!(mul_high_unsigned, Sse2, u16s, _mm_mulhi_epu16);
+    instruction!(mul_high, Sse2, i16s, __m128i, xmm_reg, "pmulhw");
+    instruction!(mul_high_unsigned, Sse2, u16s, __m128i, xmm_reg, "pmulhuw");
 }
 
 impl Vector for Avx2 {
-    instruction!(mul_high, Avx2, i16s, _mm256_mulhi_epi16);
-    instruction!(mul_high_unsigned, Avx2, u16s, _mm256_mulhi_epu16);
+    instruction!(mul_high, Avx2, i16s, __m256i, ymm_reg, "vpmulhw");
+    instruction!(mul_high_unsigned, Avx2, u16s, __m256i, ymm_reg, "vpmulhuw");
 
     /// Shuffles are cheap only within a 128-bit half, so the halves meet last.
     #[inline(always)]
@@ -73,8 +90,8 @@ impl Vector for Avx2 {
 }
 
 impl Vector for Avx512 {
-    instruction!(mul_high, Avx512, i16s, _mm512_mulhi_epi16);
-    instruction!(mul_high_unsigned, Avx512, u16s, _mm512_mulhi_epu16);
+    instruction!(mul_high, Avx512, i16s, __m512i, zmm_reg, "vpmulhw");
+    instruction!(mul_high_unsigned, Avx512, u16s, __m512i, zmm_reg, "vpmulhuw");
 
     #[inline(always)]
     fn near_fours(self, frames: &[i16], _first: u32, _step: u32, indexes: Self::i32s) -> [Self::i32s; 2] {
@@ -135,18 +152,18 @@ kernel!(
     }
 );
 
+/// A fixed number of requests, since a loop whose length differs for each voice is mispredicted.
 #[inline(always)]
-pub fn prefetch(unit: Unit, frames: &[i16]) {
+pub fn prefetch(first: *const i16, frames: usize) {
     kernel!(
         #[inline(always)]
-        fn lines(simd: Sse2, frames: &[i16]) {
-            let _ = simd;
-            for line in frames.chunks(32) {
-                _mm_prefetch::<_MM_HINT_T1>(line.as_ptr().cast());
+        fn spread(_simd: Sse2, first: *const i16, frames: usize) {
+            for eighth in 1..=8 {
+                _mm_prefetch::<_MM_HINT_T1>(first.wrapping_add(eighth * (frames / 8).min(32)).cast());
             }
         }
     );
-    if let (false, Some(simd)) = (matches!(unit, Unit::Plain), Level::baseline().as_sse2()) {
-        lines(simd, frames);
+    if let Some(simd) = Level::baseline().as_sse2() {
+        spread(simd, first, frames);
     }
 }

@@ -1,0 +1,55 @@
+//! Where a run's outputs fall in its window.
+//!
+//! A position must fit a lane of 32 bits, so outputs go in groups of 16: a group starts from the exact position, and
+//! counts on from there with 22 bits of fraction. The error stays below four millionths of a frame and never builds up.
+
+use dalsegno_core::QUANTUM;
+use dalsegno_core::output::{FRAME, Run};
+use fearless_simd::prelude::*;
+
+use crate::mixer::simd::{LANES, Vector};
+
+/// Bits of fraction in a position within a group. The other 10 hold 16 outputs at the largest step.
+pub const FRACTION: u32 = 22;
+
+/// A run, as a kernel sees it. Frames count from the window's first.
+#[derive(Clone, Copy, Debug)]
+pub struct Stride<'a>(pub &'a Run);
+
+impl Stride<'_> {
+    #[inline(always)]
+    pub fn frames(self) -> usize {
+        usize::from(self.0.frames).min(QUANTUM)
+    }
+
+    #[inline(always)]
+    pub fn groups(self) -> usize {
+        self.frames().div_ceil(LANES)
+    }
+
+    /// The step within a group.
+    #[inline(always)]
+    pub fn short_step(self) -> u32 {
+        (self.0.step >> (32 - FRACTION)) as u32
+    }
+
+    /// How far each lane of a vector is from the first.
+    #[inline(always)]
+    pub fn offsets<S: Vector>(self, simd: S) -> S::u32s {
+        S::u32s::from_fn(simd, |lane| lane as u32) * self.short_step()
+    }
+
+    /// The frame under a group's first tap, and the fraction past it.
+    #[inline(always)]
+    pub fn group_start(self, group: usize) -> (usize, u32) {
+        let position = (self.0.position % FRAME).wrapping_add(self.0.step.wrapping_mul((group * LANES) as u64));
+        ((position >> 32) as usize, position as u32 >> (32 - FRACTION))
+    }
+
+    /// The same for any output.
+    pub fn place(self, output: usize) -> (usize, u32) {
+        let (base, fraction) = self.group_start(output / LANES);
+        let at = fraction + (output % LANES) as u32 * self.short_step();
+        (base + (at >> FRACTION) as usize, at % (1 << FRACTION))
+    }
+}
