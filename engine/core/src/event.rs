@@ -117,6 +117,8 @@ pub enum Reason {
     Speaking(NameId),
     /// The engine has no room to keep track of it.
     Full,
+    /// A save was restored.
+    Restored,
 }
 
 /// The last few registers that a thread read, with their values.

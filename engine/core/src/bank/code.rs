@@ -184,6 +184,21 @@ pub enum Param {
     Program,
 }
 
+impl Param {
+    /// Each of them.
+    pub const ALL: [Self; 9] = [
+        Self::Volume,
+        Self::Pan,
+        Self::Pitch,
+        Self::Lowpass,
+        Self::Transpose,
+        Self::Degrees,
+        Self::PitchMap,
+        Self::Mute,
+        Self::Program,
+    ];
+}
+
 /// Something that can be read, set, swept or bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Target {

@@ -25,6 +25,7 @@ pub(crate) struct Reads(u64);
 
 impl Reads {
     pub const NOTHING: Self = Self(0);
+    pub const EVERYTHING: Self = Self(u64::MAX);
     pub const VARIABLES: Self = Self(1 << 60);
     pub const POSITION: Self = Self(1 << 61);
     pub const PLAYING: Self = Self(1 << 62);
@@ -64,6 +65,7 @@ impl std::ops::BitOrAssign for Reads {
 pub(crate) struct Indexes {
     names: Vec<((Kind, NameId), Index)>,
     programs: Vec<((u16, u8), Index)>,
+    pub sample_names: Vec<NameId>,
     pub instruments: Vec<InstrumentIndex>,
     pub sequences: Vec<SequenceIndex>,
     pub scripts: Vec<ScriptIndex>,
@@ -129,6 +131,7 @@ impl Indexes {
         Ok(Self {
             names: names.into_iter().collect(),
             programs: sorted(contents.instruments.iter().map(|it| (it.bank, it.program))),
+            sample_names: contents.samples.iter().map(|sample| NameId::of(&sample.name)).collect(),
             instruments: contents.instruments.iter().map(InstrumentIndex::new).collect(),
             sequences: contents.sequences.iter().map(SequenceIndex::new).collect(),
             scripts: contents.scripts.iter().map(|script| ScriptIndex::new(contents, script)).collect(),

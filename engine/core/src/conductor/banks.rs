@@ -65,8 +65,8 @@ impl Banks {
         self.loaded.iter().map(|slot| self.get(*slot))
     }
 
-    pub fn named(&self, name: NameId) -> Option<BankSerial> {
-        self.loaded().find(|linked| linked.about.name.id() == name).map(|linked| linked.serial)
+    pub fn named(&self, name: NameId) -> Option<(BankSerial, u8)> {
+        self.loaded().find(|linked| linked.about.name.id() == name).map(|linked| (linked.serial, linked.slot))
     }
 
     /// Looks in the asker's own bank, then in the others, newest first.

@@ -144,6 +144,31 @@ impl Buses {
         self.stale = true;
     }
 
+    /// Puts a snapshot on top with the weight that it has, and says whether there was room.
+    pub fn put_snapshot(&mut self, name: NameId, laid: bool) -> bool {
+        let weight = self.snapshot_weight(name);
+        self.snapshots.retain(|snapshot| snapshot.0 != name);
+        self.laid.retain(|other| *other != name);
+        self.stale = true;
+        self.snapshots.try_push((name, weight)).is_ok() && (!laid || self.laid.try_push(name).is_ok())
+    }
+
+    pub fn set_duck(&mut self, bus: NameId, by: NameId, depth: f32) -> Option<()> {
+        let (bus, by) = (self.named(bus)?, self.named(by).filter(|_| (0.0..=1.0).contains(&depth))?);
+        self.all[usize::from(bus)].ducks.iter_mut().find(|duck| duck.0.by == u32::from(by))?.1 = depth;
+        Some(())
+    }
+
+    /// Takes back all that has been done to the buses.
+    pub fn reset(&mut self, keep_game_settings: bool) {
+        for bus in self.all.iter_mut() {
+            (bus.paused, bus.by_script, bus.by_game) =
+                (false, [None; 4], bus.by_game.map(|it| it.filter(|_| keep_game_settings)));
+        }
+        (self.snapshots, self.laid) = Default::default();
+        self.stale = true;
+    }
+
     pub fn drop_lifted_snapshots(&mut self) {
         self.snapshots.retain(|(name, weight)| *weight > 0.0 || self.laid.contains(name));
     }
@@ -267,13 +292,8 @@ impl Step<'_> {
             return;
         }
         buses.laid.retain(|other| *other != name);
-        if lay {
-            let weight = buses.snapshot_weight(name);
-            buses.snapshots.retain(|snapshot| snapshot.0 != name);
-            if buses.snapshots.try_push((name, weight)).is_err() || buses.laid.try_push(name).is_err() {
-                return self.tell_full("snapshots", asker.owner, asker.cause);
-            }
-            buses.stale = true;
+        if lay && !buses.put_snapshot(name, true) {
+            return self.tell_full("snapshots", asker.owner, asker.cause);
         }
         self.sweep(Aim::Snapshot(name), u8::from(lay).into(), frames, None);
         self.state.buses.drop_lifted_snapshots();

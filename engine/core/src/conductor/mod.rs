@@ -12,6 +12,7 @@ mod motion;
 mod music;
 mod random;
 mod registers;
+mod save;
 mod scope;
 mod script;
 mod sound;
@@ -24,14 +25,19 @@ mod voices;
 
 use std::sync::Arc;
 
+use self::save::Extent;
+pub use self::save::Save;
+use self::scope::Owner;
+use self::store::Lookup;
 pub use self::view::*;
 use self::{banks::Banks, state::State, step::Step};
 use crate::QUANTUM;
+use crate::bank::Bank;
 use crate::command::Command;
-use crate::event::BankSerial;
+use crate::event::{BankSerial, Event};
 pub use crate::link::Capacities;
 use crate::link::Linked;
-use crate::output::{Mix, Output};
+use crate::output::{Mix, Output, Run};
 
 /// A frame that never comes.
 const NEVER: u64 = u64::MAX;
@@ -41,12 +47,28 @@ const NEVER: u64 = u64::MAX;
 pub struct Conductor {
     banks: Banks,
     state: State,
+    /// Room for the state while a bank is reloaded.
+    moving: Save,
+    /// Room for a restore to remember what each saved scope has become.
+    restored: Lookup<u64, Owner>,
+}
+
+/// Passes on the runs and keeps the events back.
+struct Unreported<'a>(Option<&'a mut dyn Output>);
+
+impl Output for Unreported<'_> {
+    fn run(&mut self, run: &Run, bank: &Bank) {
+        self.0.iter_mut().for_each(|out| out.run(run, bank));
+    }
+
+    fn event(&mut self, _: &Event) {}
 }
 
 impl Conductor {
     /// A conductor with no banks, at frame 0.
     pub fn new(rate: u32, seed: u64, capacities: &Capacities) -> Self {
-        Self { banks: Banks::new(capacities), state: State::new(rate.max(1), seed, capacities) }
+        let (banks, state) = (Banks::new(capacities), State::new(rate.max(1), seed, capacities));
+        Self { banks, state, moving: Save::new(capacities), restored: Lookup::new(state::Room::new(capacities).scopes) }
     }
 
     fn step<'a>(&'a mut self, out: &'a mut dyn Output) -> Step<'a> {
@@ -60,11 +82,33 @@ impl Conductor {
 
     /// Adds a bank. One of the same name is replaced, and what it was playing goes on in the new one.
     pub fn install(&mut self, linked: Arc<Linked>, out: &mut dyn Output) {
-        if let Some(old) = self.banks.named(linked.about.name.id()) {
-            self.remove(old, out);
+        let old = self.banks.named(linked.about.name.id());
+        let mut quiet = Unreported(Some(out));
+        if let Some((_, slot)) = old {
+            Step { banks: &self.banks, state: &mut self.state, out: &mut quiet }.capture(&mut self.moving, Some(slot));
         }
+        old.and_then(|(serial, _)| self.banks.withdraw(serial));
         self.banks.add(linked);
-        self.step(out).adopt_banks();
+        let mut step = Step { banks: &self.banks, state: &mut self.state, out: &mut quiet };
+        step.adopt_banks();
+        if let Some((_, slot)) = old {
+            step.restore(&self.moving, Extent::Reload(slot), &mut self.restored);
+        }
+    }
+
+    /// Records the present frame, before anything that is due on it. This changes nothing that is heard.
+    pub fn capture(&mut self, save: &mut Save) {
+        self.step(&mut Unreported(None)).capture(save, None);
+    }
+
+    /// Cross-fades to a saved state. What the game has set on buses stays, since that is the player's own choice.
+    pub fn restore(&mut self, save: &Save, out: &mut dyn Output) {
+        Step { banks: &self.banks, state: &mut self.state, out }.restore(save, Extent::Score, &mut self.restored);
+    }
+
+    /// Like [`Self::restore`], with the game's settings of buses too.
+    pub fn restore_everything(&mut self, save: &Save, out: &mut dyn Output) {
+        Step { banks: &self.banks, state: &mut self.state, out }.restore(save, Extent::Everything, &mut self.restored);
     }
 
     /// Stops all that a bank is playing, and retires it once that has faded.

@@ -34,7 +34,7 @@ pub(super) enum Aim {
 }
 
 impl Aim {
-    fn param(self) -> Option<Param> {
+    pub fn param(self) -> Option<Param> {
         match self {
             Self::Part(_, _, param) | Self::Sound(_, param) | Self::Standing(_, Target::Parts(_, param)) => Some(param),
             Self::ScriptBus(_, BusParam::Lowpass) | Self::GameBus(_, BusParam::Lowpass) => Some(Param::Lowpass),

@@ -8,7 +8,7 @@ use crate::bank::{Pick, Spread};
 use crate::name::NameId;
 
 /// Recent picks that one chooser avoids at most, since it remembers them in place.
-const MAX_RECENT: usize = 128;
+pub(super) const MAX_RECENT: usize = 128;
 
 /// What a stream is for. With the name of the sound, list or script it identifies the stream, in saves too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -21,15 +21,15 @@ pub(super) enum Purpose {
 }
 
 /// One stream, and what its chooser remembers.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Deck {
     pub id: (Purpose, NameId),
-    seed: u64,
+    pub seed: u64,
     /// Oldest first.
     pub recent: ArrayVec<u16, MAX_RECENT>,
     /// The frame before which its sound may not start again.
     pub cool_at: u64,
-    used: u64,
+    pub used: u64,
 }
 
 #[derive(Clone)]

@@ -20,7 +20,8 @@ pub(super) enum Owner {
     Sound(Key),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Saves store this, so new variants go at the end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub(super) enum Life {
     Live,
     /// Its `on stop` handlers are running; a fade of this many frames follows.

@@ -55,6 +55,7 @@ pub(super) struct State {
     pub silenced: Bounded<(NameId, u8)>,
 
     pub sounds: Pool<Playing>,
+    pub most_sounds: usize,
     pub handles: Lookup<Handle, Key>,
     pub scatterers: Bounded<Scatterer>,
     pub space: Space,
@@ -65,6 +66,8 @@ pub(super) struct State {
 
 /// The room for what [`Capacities`] does not name.
 pub(super) struct Room {
+    pub sounds: usize,
+    pub players: usize,
     pub playbacks: usize,
     pub scopes: usize,
     pub parts: usize,
@@ -81,7 +84,11 @@ impl Room {
         // A player may have a caller, a cross-fade and a tail beside what it plays.
         let playbacks = players * 4;
         let scripts = playbacks + sounds / 2;
+        // A restore makes its scopes while those that it replaces are fading out.
+        let (sounds, players) = (sounds + voices.min(sounds), players * 2);
         Self {
+            sounds,
+            players,
             playbacks,
             scopes: players + playbacks + sounds,
             parts: (playbacks * 8).clamp(4 * crate::bank::MAX_PARTS, u16::MAX.into()),
@@ -89,7 +96,7 @@ impl Room {
             scripts,
             threads: scripts,
             motions: scripts * 4,
-            decks: sounds.max(512),
+            decks: capacities.sounds.max(512),
         }
     }
 }
@@ -115,13 +122,14 @@ impl State {
             scripts: Pool::new(room.scripts),
             threads: Bounded::new(room.threads),
             motions: Bounded::new(room.motions),
-            players: Pool::new(capacities.players),
+            players: Pool::new(room.players),
             playbacks: Pool::new(room.playbacks),
             parts: Pool::new(room.parts),
             notes: Bounded::new(room.notes),
             silenced: Bounded::new(4 * crate::bank::MAX_PARTS),
-            sounds: Pool::new(capacities.sounds),
-            handles: Lookup::new(capacities.sounds),
+            sounds: Pool::new(room.sounds),
+            most_sounds: capacities.sounds,
+            handles: Lookup::new(room.sounds),
             scatterers: Bounded::new(capacities.sounds),
             space: Space::new(capacities.emitters),
             voices: Voices::new(capacities),
@@ -137,6 +145,14 @@ impl State {
     /// Seconds as whole frames.
     pub fn frames(&self, seconds: f32) -> u64 {
         libm::round(f64::from(seconds) * f64::from(self.rate)) as u64
+    }
+
+    /// Whether any scope in the tree that `owner` is part of comes from that bank.
+    pub fn tree_uses_bank(&self, owner: Owner, slot: u8) -> bool {
+        fn below(state: &State, owner: Owner, slot: u8) -> bool {
+            state.scope(owner).bank == slot || state.children(owner).any(|child| below(state, child, slot))
+        }
+        self.scope(owner).bank == slot || self.lineage(Some(owner)).last().is_some_and(|root| below(self, root, slot))
     }
 
     /// A scope outlives its voices, so the scopes tell.

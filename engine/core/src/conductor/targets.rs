@@ -11,7 +11,7 @@ use crate::conductor::banks::Asset;
 use crate::voice::Steering;
 
 /// What a script has set on a part or a sound.
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Params([f32; 9]);
 
 impl Default for Params {

@@ -28,6 +28,8 @@ pub(super) enum Role {
     Note {
         part: u8,
         note: u64,
+        key: u8,
+        velocity: u8,
         instrument: Index,
         zone: u16,
         trim: f32,

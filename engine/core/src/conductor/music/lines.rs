@@ -10,7 +10,7 @@ use crate::name::NameId;
 use crate::time::{MAX_TICK, QUARTER, SECOND, Tick, Unit};
 
 /// The grid lines that a playhead has stood on in one frame: where it arrived, and wherever it then jumped.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(in crate::conductor) struct Lines {
     counts: ArrayVec<(Unit, i64), 8>,
     markers: ArrayVec<NameId, 8>,

@@ -16,8 +16,9 @@ mod switch;
 pub(super) use self::lines::Lines;
 pub(super) use self::notes::Sounding;
 pub(super) use self::parts::Part;
-pub(super) use self::playback::Playback;
-pub(super) use self::player::Player;
+pub(super) use self::playback::{Opening, Playback};
+pub(super) use self::player::{Plan, Player};
+pub(super) use self::switch::{Route, Waiting};
 use crate::time::SECOND;
 
 /// A playhead starts this far ahead, so that every event falls on its nearest frame.

@@ -97,8 +97,16 @@ impl<'a> Step<'a> {
         self.slide_into(&note);
         let turn = &mut self.state.part_mut(playback, part).turns[usize::from(key)];
         *turn = (*turn + 1) % TURNS;
-        let channel = self.channel_of(&note);
-        self.tell(EventKind::NoteOn { part, channel, key, written, velocity, voices }, owner, Cause::NONE);
+        self.tell_note_on(&note, voices, Cause::NONE);
+    }
+
+    pub fn tell_note_on(&mut self, note: &Sounding, voices: u8, cause: Cause) {
+        let (&Sounding { playback, part, struck: key, written, velocity, .. }, channel) = (note, self.channel_of(note));
+        self.tell(
+            EventKind::NoteOn { part, channel, key, written, velocity, voices },
+            Some(Owner::Playback(playback)),
+            cause,
+        );
     }
 
     pub fn hold_note(&mut self, note: Sounding) {
@@ -131,23 +139,20 @@ impl<'a> Step<'a> {
             if zone.group != 0 {
                 self.choke(note, zone);
             }
-            let trim = decibels_to_gain(-zone.held_decay * held);
-            self.sound_zone(
-                note,
-                Role::Note { part: note.part, note: note.serial, instrument: index, zone: at as u16, trim },
-            );
+            self.sound_zone(note, index, at, decibels_to_gain(-zone.held_decay * held));
             count = count.saturating_add(1);
         }
         count
     }
 
-    pub fn sound_zone(&mut self, note: &Sounding, role: Role) -> Option<Key> {
-        let (key, Role::Note { instrument, zone, .. }) = (note.playback, role) else { return None };
+    pub fn sound_zone(&mut self, note: &Sounding, instrument: Index, zone: usize, trim: f32) -> Option<Key> {
+        let Sounding { playback: key, part, serial, struck, velocity, .. } = *note;
+        let role = Role::Note { part, note: serial, key: struck, velocity, instrument, zone: zone as u16, trim };
         let (owner, priority) = (Owner::Playback(key), self.sequence_of(key).priority);
         let setting = self.setting_for(owner);
         let bank = self.banks.get(setting.bank);
-        let zone = &bank.instruments[instrument as usize].zones[usize::from(zone)];
-        let steering = self.voice_steering(key, self.music_steering(key), role);
+        let zone = &bank.instruments[instrument as usize].zones[zone];
+        let steering = self.steering_for(key, role);
         let (sample, channel) = (&bank.samples[zone.sample as usize], &self.state.part(key, note.part).channel);
         let voice = Voice::for_note(setting, zone, sample, note.struck, note.velocity, channel, steering);
         let paused = self.state.playbacks[key].scope.held;

@@ -153,12 +153,16 @@ impl Step<'_> {
     }
 
     /// What a playback does to all of its voices.
-    pub(super) fn music_steering(&self, key: Key) -> Steering {
+    fn music_steering(&self, key: Key) -> Steering {
         let gain = decibels_to_gain(self.sequence_of(key).gain);
         combine(self.state.steering(Owner::Playback(key)), Steering { gain, ..Steering::default() })
     }
 
-    pub(super) fn voice_steering(&self, key: Key, whole: Steering, role: Role) -> Steering {
+    pub fn steering_for(&self, key: Key, role: Role) -> Steering {
+        self.voice_steering(key, self.music_steering(key), role)
+    }
+
+    fn voice_steering(&self, key: Key, whole: Steering, role: Role) -> Steering {
         let playback = &self.state.playbacks[key];
         let (part, gain, cents) = match role {
             Role::Note { part, trim, .. } => (part, trim, 0.0),

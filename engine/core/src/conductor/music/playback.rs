@@ -295,7 +295,7 @@ impl Step<'_> {
         Opening { sequence, tick, pc: self.entry_at(sequence, tick), late: HALF_FRAME }
     }
 
-    /// Makes a playback under a player, telling no one and leaving the player as it is.
+    /// Makes a playback with no script under a player, telling no one and leaving the player as it is.
     pub fn new_playback(&mut self, player: Key, opening: &Opening) -> Option<Key> {
         let (asset, sequence) = (opening.sequence, self.banks.sequence(opening.sequence));
         let (name, bus) = (sequence.name.id(), self.banks.bus_slot(asset.bank, sequence.bus));
@@ -335,7 +335,7 @@ impl Step<'_> {
         self.state.plant(Owner::Playback(key));
         self.state.update_pace(key);
         self.seek(key, opening.tick);
-        self.attach_script(Owner::Playback(key), sequence.script);
+
         Some(key)
     }
 

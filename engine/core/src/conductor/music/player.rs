@@ -228,6 +228,7 @@ impl Step<'_> {
             self.tell_full("playing sequences", Some(Owner::Player(player)), cause);
             return None;
         };
+        self.attach_script(Owner::Playback(key), self.sequence_of(key).script);
         self.make_current(player, Some(key));
         let name = self.state.playbacks[key].scope.name;
         self.tell(EventKind::SequenceStart { name }, Some(Owner::Playback(key)), cause);

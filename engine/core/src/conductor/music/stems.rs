@@ -85,8 +85,7 @@ impl Step<'_> {
         let role = Role::Stem { part, wraps: can_wrap && self.wraps(key) && pass.abs_diff(length) <= 2 * FRAME };
         // Where the last pass has just run out, the composer's own join is left alone.
         let ramp_in = overlaps || !(from_the_top || has_played);
-        let (steering, wraps) =
-            (self.voice_steering(key, self.music_steering(key), role), role == Role::Stem { part, wraps: true });
+        let (steering, wraps) = (self.steering_for(key, role), role == Role::Stem { part, wraps: true });
         let voice = Voice::for_sample(setting, index, sample, wraps, start, ramp_in, steering);
         let casting = Casting { owner, role, priority: sequence.priority, persistent: true, paused };
         if let Err(reason) = self.add_voice(voice, casting) {

@@ -13,7 +13,7 @@ use crate::event::{EventKind, Reason};
 use crate::name::NameId;
 use crate::time::{Tick, Unit};
 
-/// Where a switch leads. It goes by names, so it outlasts a reload.
+/// Where a switch leads. It goes by names, and saves store it as it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub(in crate::conductor) struct Route {
     pub plays: NameId,

@@ -23,7 +23,7 @@ const TOTAL_FUEL: u32 = 4 * SCRIPT_FUEL;
 const ACTION: u32 = 64;
 
 /// One bit for each handler.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Flags([u64; MAX_HANDLERS / 64]);
 
 impl Flags {
@@ -54,6 +54,8 @@ pub(super) struct Running {
     fuel: (u32, u64),
     /// It is running its opening lines again after a rebuild, and must not start what it has started before.
     pub repeating: bool,
+    /// Its threads were taken up from a save.
+    pub resumed: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -141,6 +143,7 @@ impl Step<'_> {
             unread: true,
             fuel: (0, super::NEVER),
             repeating: false,
+            resumed: false,
         };
         let key = self.state.scripts.insert(running);
         if key.is_none() {

@@ -45,6 +45,10 @@ impl Step<'_> {
             }
             let asker = Asker { owner: Some(owner), cause: self.cause_of(&thread, pc) };
             match (op, playback) {
+                // The music stays where it is while a changed script runs its opening lines again.
+                (Op::Goto | Op::Call | Op::Switch { .. }, _) if self.state.scripts[script].repeating => {
+                    stack = Stack::default();
+                }
                 (Op::Enter | Op::At(_) | Op::EndPass | Op::Seek { .. } | Op::Goto, Some(key)) => {
                     self.follow_score(op, key, &mut stack, &mut thread, asker.cause);
                 }
@@ -66,7 +70,10 @@ impl Step<'_> {
     /// The ops that tie a sequence's main thread to its playhead.
     fn follow_score(&mut self, op: Op, playback: Key, stack: &mut Stack, thread: &mut Thread, cause: Cause) {
         match op {
-            Op::Enter => thread.pc = self.state.playbacks[playback].entry.take().unwrap_or(u32::MAX),
+            Op::Enter => {
+                thread.pc = self.state.playbacks[playback].entry.take().unwrap_or(u32::MAX);
+                self.state.scripts[thread.script].repeating = false;
+            }
             Op::At(tick) if tick > self.state.playbacks[playback].tick => {
                 (thread.wait, thread.readings) = (Wait::Tick(tick), Default::default());
             }

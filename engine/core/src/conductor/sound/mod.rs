@@ -5,7 +5,7 @@ mod limits;
 mod space;
 
 pub(super) use self::ambience::Scatterer;
-pub(super) use self::space::Space;
+pub(super) use self::space::{Body, Space, Tracked, tame};
 use super::banks::Asset;
 use super::commands::Asker;
 use super::random::Purpose;
@@ -39,6 +39,8 @@ pub(super) struct Playing {
     pub begun: bool,
     /// It has played another sound.
     pub has_played: bool,
+    /// It goes on as another instance after a restore, so its end is not reported.
+    pub replaced: bool,
 }
 
 impl Playing {
@@ -91,7 +93,7 @@ impl<'a> Step<'a> {
         if sound.cooldown > 0.0 && now < self.state.decks.get(Purpose::Sound, name).cool_at {
             return Err(Reason::Cooldown);
         }
-        if self.state.sounds.room() == 0 {
+        if self.state.sounds.len() >= self.state.most_sounds {
             return Err(Reason::Full);
         }
         let emitter = request.emitter.or(asker.owner.and_then(|parent| self.state.scope(parent).emitter));
@@ -131,6 +133,7 @@ impl<'a> Step<'a> {
             offset: request.offset.or(inherited),
             begun: false,
             has_played: false,
+            replaced: false,
         })?;
         self.state.plant(Owner::Sound(key));
         request.handle.into_iter().for_each(|handle| self.state.handles.set(handle, key));
@@ -194,6 +197,22 @@ impl<'a> Step<'a> {
         if self.state.sounds[key].voice.is_none() {
             self.state.doubt(owner);
         }
+    }
+
+    /// Like [`Self::begin_sound`] for one that has been restored with its script and its children.
+    pub fn resume_sound(&mut self, key: Key) {
+        let playing = &mut self.state.sounds[key];
+        if std::mem::replace(&mut playing.begun, true) || playing.scope.life == Life::Over {
+            return;
+        }
+        // A loop whose sample is gone takes another.
+        if playing.voice.is_none()
+            && self.sound_of(key).repeat != Repeat::Once
+            && !self.sound_of(key).samples.is_empty()
+        {
+            _ = self.start_next_sample(key, 0, Cause::because(Reason::Restored));
+        }
+        self.begin_ambience(key);
     }
 
     /// Called when a sound's voice has finished, `overshoot` past its sample's end.
@@ -268,9 +287,11 @@ impl<'a> Step<'a> {
     }
 
     pub fn remove_sound(&mut self, key: Key) {
-        let Playing { scope, handle, .. } = &self.state.sounds[key];
+        let Playing { scope, handle, replaced, .. } = &self.state.sounds[key];
         let ended = EventKind::SoundEnd { sound: scope.name, handle: *handle };
-        self.tell(ended, Some(Owner::Sound(key)), Cause::because(scope.ended_by));
+        if !replaced {
+            self.tell(ended, Some(Owner::Sound(key)), Cause::because(scope.ended_by));
+        }
         self.forget_sound(key);
     }
 

@@ -35,7 +35,7 @@ fn minus(a: Vector, b: Vector) -> Vector {
 }
 
 /// Far enough for any world, and near enough that squares stay finite.
-fn tame(vector: Vector) -> Vector {
+pub(in crate::conductor) fn tame(vector: Vector) -> Vector {
     vector.map(|value| if value.is_nan() { 0.0 } else { value.clamp(-1e9, 1e9) })
 }
 
@@ -56,6 +56,10 @@ pub(in crate::conductor) struct Tracked {
 }
 
 impl Tracked {
+    pub fn at(body: Body, still_at: Option<u64>) -> Self {
+        Self { body: Body { position: tame(body.position), velocity: tame(body.velocity) }, anchor: None, still_at }
+    }
+
     fn move_to(&mut self, to: Placement, now: u64, rate: u32) {
         let position = tame(to.position);
         let since = self.anchor.map(|(anchor, frame)| (anchor, (now - frame) as f32 / rate as f32));
@@ -111,6 +115,14 @@ impl Space {
         let (listener, listener_moved, any_moved, next_standstill) = Default::default();
         let (by_name, emitters, right) = (Lookup::new(emitters), Pool::new(emitters), [1.0, 0.0, 0.0]);
         Self { emitters, by_name, listener, right, listener_moved, any_moved, next_standstill }
+    }
+
+    pub fn place_listener(&mut self, listener: Tracked, right: Vector) {
+        let right = tame(right);
+        if length(right) > 1e-12 {
+            self.right = right.map(|value| value / length(right));
+        }
+        (self.listener, self.listener_moved, self.any_moved) = (listener, true, true);
     }
 
     pub fn next_due(&self) -> Option<u64> {
@@ -202,12 +214,9 @@ impl Step<'_> {
 
     pub fn move_listener(&mut self, to: Placement, forward: Vector, up: Vector) {
         let (space, [fx, fy, fz], [ux, uy, uz]) = (&mut self.state.space, tame(forward), tame(up));
-        let right = tame([fy * uz - fz * uy, fz * ux - fx * uz, fx * uy - fy * ux]);
-        if length(right) > 1e-12 {
-            space.right = right.map(|value| value / length(right));
-        }
-        space.listener.move_to(to, self.state.now, self.state.rate);
-        (space.listener_moved, space.any_moved) = (true, true);
+        let mut listener = space.listener;
+        listener.move_to(to, self.state.now, self.state.rate);
+        space.place_listener(listener, [fy * uz - fz * uy, fz * ux - fx * uz, fx * uy - fy * ux]);
     }
 
     /// Has the sounds of whatever has moved on this frame steered, in one pass however many moves there were.

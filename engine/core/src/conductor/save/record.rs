@@ -1,0 +1,265 @@
+//! The format of a save. Files store a variant by its position, so none ever changes and new ones go at the end.
+//!
+//! Frames and playhead times are counted from the moment of the save, at the rate in the header.
+
+use arrayvec::ArrayVec;
+use serde::{Deserialize, Serialize};
+
+use crate::bank::{BusParam, Duration, Grid, MAX_LOOP_DEPTH, Param};
+use crate::command::Handle;
+use crate::conductor::music::Route;
+use crate::conductor::random::{MAX_RECENT, Purpose};
+use crate::conductor::scope::Life;
+use crate::conductor::sound::Body;
+use crate::name::NameId;
+use crate::time::{BarBeat, Tick};
+use crate::voice::{Progress, Steering};
+
+/// A scope's serial number, by which later records refer to it.
+pub(super) type Id = u64;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) enum Record {
+    Header {
+        rate: u32,
+        seed: u64,
+    },
+    Deck {
+        purpose: Purpose,
+        name: NameId,
+        seed: u64,
+        recent: ArrayVec<u16, MAX_RECENT>,
+        cooling: u64,
+    },
+    HeldWrite {
+        register: NameId,
+        value: u8,
+        frames: u64,
+    },
+    Listener {
+        body: Body,
+        still_in: Option<u64>,
+        right: [f32; 3],
+    },
+    Emitter {
+        name: NameId,
+        body: Option<Body>,
+        still_in: Option<u64>,
+    },
+    PausedBus(NameId),
+    Duck {
+        bus: NameId,
+        by: NameId,
+        depth: f32,
+    },
+    Snapshot {
+        name: NameId,
+        laid: bool,
+    },
+
+    Player {
+        scope: SavedScope,
+        has_first: bool,
+        awaiting: Option<Grid>,
+    },
+    Playback {
+        scope: SavedScope,
+        place: Place,
+        course: Course,
+    },
+    Sound {
+        scope: SavedScope,
+        handle: Option<Handle>,
+        drawn: Steering,
+        offset: Option<[f32; 3]>,
+        has_played: bool,
+    },
+    /// A note that has not been let go. `left` is `None` if only a pedal holds it.
+    Note {
+        of: Id,
+        note: SavedNote,
+        written: u8,
+        key: u8,
+        left: Option<i128>,
+        sostenuto: bool,
+        age: u64,
+    },
+    NoteVoice {
+        of: Id,
+        note: SavedNote,
+        zone: u16,
+        sample: NameId,
+        trim: f32,
+        glide: f32,
+        progress: Progress,
+    },
+    Tail {
+        of: Id,
+        part: PartId,
+        progress: Progress,
+    },
+    SampleVoice {
+        of: Id,
+        sample: NameId,
+        progress: Progress,
+    },
+    Turns {
+        of: Id,
+        part: PartId,
+        last_key: Option<u8>,
+        turns: ArrayVec<(u8, u8), 128>,
+    },
+    /// What a player plays and waits for. It follows the player's playbacks.
+    Playing {
+        of: Id,
+        current: Option<Id>,
+        waiting: Option<SavedSwitch>,
+    },
+    Call {
+        callee: Id,
+        caller: Id,
+        errand: Option<Id>,
+    },
+    /// A sound's children have all been listed.
+    Begun(Id),
+    Scatter {
+        of: Id,
+        index: u8,
+        left: u64,
+    },
+
+    /// The records that hold a program counter or a handler's number count only if the script still has this shape.
+    Script {
+        of: Id,
+        shape: u32,
+    },
+    Thread {
+        of: Id,
+        is_main: bool,
+        thread: SavedThread,
+    },
+    Handler {
+        of: Id,
+        number: u16,
+        holds: bool,
+        served: bool,
+    },
+    /// Scripts that have changed run their opening lines again here.
+    ScriptsDone,
+    Value(Spot, f64),
+    PitchMap(Spot, NameId),
+    Sweep {
+        spot: Spot,
+        from: f64,
+        to: f64,
+        done: u64,
+        frames: u64,
+        by: Option<(Id, Option<Id>)>,
+    },
+    Bind {
+        spot: Spot,
+        by: Id,
+        pc: u32,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct SavedScope {
+    pub id: Id,
+    pub parent: Option<Id>,
+    pub name: NameId,
+    pub bank: NameId,
+    pub emitter: Option<NameId>,
+    pub life: Life,
+    pub paused: bool,
+    pub exempt: bool,
+    pub crossfades: bool,
+}
+
+/// The first tick that a playback has yet to play.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Place {
+    /// The last marker before it, which of those of that name it is, and the ticks since.
+    pub label: Option<(NameId, u32, Tick)>,
+    /// For when that marker is gone.
+    pub bar_beat: BarBeat,
+    /// How far the playhead is past it.
+    pub ahead: i128,
+    pub late: i128,
+}
+
+/// Where a playback is headed.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct Course {
+    pub counts_as: NameId,
+    pub onward: Option<Route>,
+    pub superseded: bool,
+    pub leaves: Option<(i128, u64)>,
+    pub ending: bool,
+}
+
+/// A part is looked for by name and channel, then by channel alone. Its index only decides between equals.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct PartId {
+    pub name: NameId,
+    pub channel: Option<u8>,
+    pub index: u8,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct SavedNote {
+    pub serial: u64,
+    pub part: PartId,
+    pub struck: u8,
+    pub velocity: u8,
+    /// The instrument's bank and program.
+    pub program: Option<(u16, u8)>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct SavedSwitch {
+    pub route: Route,
+    pub via: Option<NameId>,
+    pub grid: Grid,
+    pub fade: Option<Duration>,
+    pub behind: Option<Id>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) struct SavedThread {
+    pub pc: u32,
+    pub counters: [i32; MAX_LOOP_DEPTH],
+    pub wait: SavedWait,
+    pub late: i128,
+    pub errand: Option<Id>,
+    pub awake: bool,
+    /// For a sequence's main thread in its set-up: where it then goes on.
+    pub entry: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) enum SavedWait {
+    Ready,
+    Time { left: i128, musical: bool },
+    Sound(Id),
+    Done,
+}
+
+/// A value, by name.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) enum Spot {
+    Global(NameId),
+    Local(Id, NameId),
+    EmitterLocal(NameId, NameId),
+    Variable(Id, NameId),
+    Part(Id, PartId, Param),
+    Tempo(Id),
+    /// A part set of the player's script and a parameter, or else the tempo.
+    Standing(Id, Option<(u32, Param)>),
+    Sound(Id, Param),
+    Share(Id),
+    ScriptBus(NameId, BusParam),
+    GameBus(NameId, BusParam),
+    Snapshot(NameId),
+    Fade(Id),
+}
