@@ -1,1 +1,25 @@
-//! End-to-end tests: real files in, audio out.
+//! Tools for the end-to-end tests: make a project, render it under the allocation guard, and measure the audio.
+//!
+//! ```ignore
+//! let project = Project::new("[sounds.hit]\nsamples = 'hit.wav'").wav("hit.wav", &impulse());
+//! assert_eq!(onsets(&project.render("0.5 play hit", 1.0).left), [24_000]);
+//! ```
+#![expect(clippy::unwrap_used, reason = "these tools fail a test by panicking")]
+
+mod measure;
+mod midi;
+mod outside;
+mod project;
+mod rendering;
+mod signal;
+
+pub use dalsegno_author::audio::Audio;
+pub use dalsegno_author::perform::Options;
+
+pub use self::{measure::*, midi::*, outside::*, project::*, rendering::*, signal::*};
+
+/// The rate of every test signal, and of rendering unless a test says otherwise.
+pub const RATE: usize = 48_000;
+
+#[global_allocator]
+static ALLOCATOR: assert_no_alloc::AllocDisabler = assert_no_alloc::AllocDisabler;

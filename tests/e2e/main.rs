@@ -1,0 +1,9 @@
+//! End-to-end tests: real files in, audio out. They are one binary, because linking takes longer than they do.
+#![allow(clippy::unwrap_used, reason = "a test's helpers fail it by panicking")]
+
+mod building;
+mod fidelity;
+mod measures;
+mod project_keys;
+mod project_messages;
+mod real_scores;

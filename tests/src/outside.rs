@@ -1,0 +1,41 @@
+//! Files and programs from outside the project. Without one, a test says that it was skipped; in CI it fails.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+/// Debian's General MIDI SoundFont, from timgm6mb-soundfont.
+pub const TIMGM6MB: &str = "/usr/share/sounds/sf2/TimGM6mb.sf2";
+
+/// Debian's game music, from openttd-openmsx.
+pub const OPENMSX: &str = "/usr/share/games/openttd/baseset/openmsx";
+
+/// A path from the root of the repository.
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)
+}
+
+/// A file or folder of the public test corpus, which lies beside the repository.
+pub fn corpus(path: &str) -> Option<PathBuf> {
+    installed(in_repository("../shared/corpus").join(path))
+}
+
+/// A file or folder that a package installs.
+pub fn installed(path: impl Into<PathBuf>) -> Option<PathBuf> {
+    let path = path.into();
+    if path.exists() { Some(path) } else { skip(path.display()) }
+}
+
+/// A program on the `PATH`.
+pub fn program(name: &str) -> Option<PathBuf> {
+    let folders = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&folders).map(|folder| folder.join(name)).find(|path| path.is_file()).or_else(|| skip(name))
+}
+
+/// Says that the test is skipped for want of something.
+pub fn skip<T>(missing: impl std::fmt::Display) -> Option<T> {
+    assert!(std::env::var_os("CI").is_none_or(|value| value != "true"), "CI needs {missing}");
+    // The test harness would hide `eprintln!` in a test that passes.
+    let test = std::thread::current();
+    writeln!(std::io::stderr(), "skipped {}: {missing} is missing", test.name().unwrap_or("a test")).unwrap();
+    None
+}
