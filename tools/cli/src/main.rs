@@ -1,3 +1,53 @@
-//! The `dalsegno` command.
+//! The `dalsegno` command: arguments and printing. The work is done in `dalsegno-author`.
 
-fn main() {}
+mod build;
+mod check;
+mod completions;
+mod console;
+mod info;
+mod new;
+mod performance;
+mod play;
+mod render;
+mod source;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Adaptive audio for games: build, check and hear scores that follow the game's state.
+#[derive(Parser)]
+#[command(name = "dalsegno", version)]
+#[command(after_help = "Exit status: 0 done, 1 the input has errors, 2 the call is wrong.")]
+enum Command {
+    /// Make a small project that plays
+    New(new::Arguments),
+    /// Build a bank for a game to load
+    Build(build::Arguments),
+    /// Compile a project and report what is wrong with it
+    Check(check::Arguments),
+    /// Render to a WAV file
+    Render(render::Arguments),
+    /// Play through the sound device
+    Play(play::Arguments),
+    /// Describe a project, bank, MIDI, audio or instrument file
+    Info(info::Arguments),
+    /// Print the JSON Schema of dalsegno.toml, for completion in editors
+    Schema,
+    /// Print a script that completes this command in a shell
+    Completions(completions::Arguments),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::New(arguments) => new::run(&arguments),
+        Command::Build(arguments) => build::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Render(arguments) => render::run(&arguments),
+        Command::Play(arguments) => play::run(&arguments),
+        Command::Info(arguments) => info::run(&arguments),
+        Command::Schema => console::print(dalsegno_author::project::json_schema().trim_end()),
+        Command::Completions(arguments) => completions::run(&arguments),
+    };
+    outcome.map_or_else(console::Failure::report, |()| ExitCode::SUCCESS)
+}

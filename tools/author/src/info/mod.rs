@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::build::{self, InputKind};
+use crate::perform::Timeline;
 use crate::{Message, audio, instrument, midi, text};
 
 /// What a file holds.
@@ -48,9 +49,20 @@ fn describe_other(path: &Path, warnings: &mut Vec<Message>) -> Result<Descriptio
         extension if instrument::EXTENSIONS.contains(&extension) => {
             instrument::read(path, warnings).map(|library| bank::describe_library(&library))
         }
+        "dsg" => text::read(path).map(|text| lines_of("script", &text)),
+        "timeline" | "txt" => {
+            Timeline::read(path)?;
+            text::read(path).map(|text| lines_of("timeline", &text))
+        }
         _ => text::read_bytes(path, audio::MAX_BYTES)
             .and_then(|bytes| audio::describe(&name, &bytes, warnings))
             .map(Description::of),
     }
     .map_err(|message| vec![message])
+}
+
+/// A text file as it was decoded, without its comments. What its names mean depends on a project, which `check` takes.
+fn lines_of(kind: &str, text: &str) -> Description {
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("//"));
+    bank::outline(kind, &[("lines", lines.collect())])
 }

@@ -1,0 +1,112 @@
+//! What `render` and `play` share: the input, and what the game does to it.
+
+use std::path::PathBuf;
+
+use dalsegno::Quality;
+use dalsegno_author::perform::{self, Input, Performance, Timeline};
+
+use crate::console::{Outcome, tell};
+use crate::source::Source;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Source,
+    /// What a game would do, one call a line [default: start `main`, or the only sequence]
+    #[arg(long, value_name = "FILE")]
+    timeline: Option<PathBuf>,
+    /// Set a register before anything plays, to a number or one of its named values; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+    /// Stop after this long [default: when all is silent]
+    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    pub seconds: Option<f64>,
+    /// Frames a second [default: 48000]
+    #[arg(long, value_name = "HZ", value_parser = clap::value_parser!(u32).range(8000..=192_000))]
+    rate: Option<u32>,
+    /// Frames asked for at once; the samples do not depend on it
+    #[arg(long, value_name = "FRAMES", value_parser = clap::value_parser!(u32).range(1..=1 << 24))]
+    block: Option<u32>,
+    /// Decides every random choice [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The resampler [default: sinc, or spu in the ps1 profile]
+    #[arg(long)]
+    quality: Option<Resampler>,
+    /// Leave out reverb and chorus
+    #[arg(long)]
+    dry: bool,
+    /// Write every note, sound and decision as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Resampler {
+    Sinc,
+    Cubic,
+    Linear,
+    Spu,
+}
+
+/// A built input, with how to perform it.
+pub struct Prepared {
+    pub input: Input,
+    pub options: perform::Options,
+    /// All that was read.
+    pub files: Vec<PathBuf>,
+}
+
+impl Arguments {
+    pub fn prepare(&self) -> Outcome<Prepared> {
+        let built = self.source.build()?;
+        let options = perform::Options {
+            timeline: self.timeline.as_deref().map(Timeline::read).transpose()?,
+            set: self.set.clone(),
+            seconds: self.seconds,
+            rate: self.rate,
+            block: self.block.map(|frames| frames as usize),
+            seed: self.seed,
+            quality: self.quality.map(|quality| match quality {
+                Resampler::Sinc => Quality::Sinc,
+                Resampler::Cubic => Quality::Cubic,
+                Resampler::Linear => Quality::Linear,
+                Resampler::Spu => Quality::Spu,
+            }),
+            dry: self.dry,
+            ..Default::default()
+        };
+        let input = Input::bytes(&self.source.input.display().to_string(), built.bytes().to_vec())?;
+        Ok(Prepared { input, options, files: built.files.into_iter().chain(self.timeline.clone()).collect() })
+    }
+}
+
+impl Prepared {
+    /// Checks the timeline's names against the bank, and prints the warnings.
+    pub fn performance(&self) -> Outcome<Performance> {
+        let performance = Performance::new(&self.input, &self.options)?;
+        tell(performance.warnings());
+        Ok(performance)
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=').map(|(name, value)| (name.trim(), value.trim())) {
+        None | Some(("", _) | (_, "")) => Err("write a register's name, `=` and a value, with no spaces"),
+        Some((_, value))
+            if value.parse::<f64>().is_ok_and(f64::is_finite) && !matches!(value.parse(), Ok(0_u8..=127)) =>
+        {
+            Err("a register holds a whole number from 0 to 127")
+        }
+        Some((name, value)) => Ok((name.into(), value.into())),
+    }
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    match text.parse::<f64>() {
+        Ok(seconds) if seconds > 0.0 && seconds.is_finite() => Ok(seconds),
+        _ if text.contains(',') => Err("write a decimal point, not a comma"),
+        _ => Err("give a number of seconds above 0"),
+    }
+}
