@@ -253,6 +253,8 @@ typedef struct dsg_config {
     uint32_t queue;
     // Events that may wait to be polled (1024).
     uint32_t events;
+    // Streamed samples that play at once (24).
+    uint32_t streams;
 } dsg_config;
 
 // A sound device that can play.

@@ -64,6 +64,8 @@ pub struct dsg_config {
     pub queue: u32,
     /// Events that may wait to be polled (1024).
     pub events: u32,
+    /// Streamed samples that play at once (24).
+    pub streams: u32,
 }
 
 // SAFETY: it holds only numbers and a pointer.
@@ -90,6 +92,7 @@ pub(crate) unsafe fn read_config(config: *const dsg_config) -> Outcome<Config> {
         (&mut read.banks, config.banks),
         (&mut read.queue, config.queue),
         (&mut read.events, config.events),
+        (&mut read.streams, config.streams),
     ];
     counts.into_iter().filter(|(_, given)| *given != 0).for_each(|(count, given)| *count = given);
     (read.seed, read.dry, read.offline) = (config.seed, config.dry != 0, config.offline != 0);

@@ -43,8 +43,9 @@ pub struct Config {
     pub queue: u32,
     /// Events that may wait to be polled.
     pub events: u32,
-    /// Decodes streams inside the render call instead of on a thread, so that they never starve. For rendering faster
-    /// than real time.
+    /// Streamed samples that play at once. Each reserves 160 KiB. The default is 24.
+    pub streams: u32,
+    /// Lets the render call wait for streams, so that they never starve. For rendering faster than real time.
     pub offline: bool,
     /// The id or name of the device for `Engine::open`. `None` follows the system's default.
     pub device: Option<String>,
@@ -70,6 +71,7 @@ impl Default for Config {
             banks: room.banks as u32,
             queue: 4096,
             events: 1024,
+            streams: 24,
             offline: false,
             device: None,
             buffer: 512,
@@ -99,6 +101,7 @@ impl Config {
         let others = [
             ("queue", self.queue, 1..=1 << 20),
             ("events", self.events, 1..=1 << 20),
+            ("streams", self.streams, 1..=1024),
             ("buffer", self.buffer, 16..=1 << 16),
         ];
         match counts.into_iter().chain(others).find(|(_, value, limits)| !limits.contains(value)) {

@@ -34,6 +34,8 @@ mod mixer;
 mod name;
 mod render;
 mod status;
+#[cfg(feature = "stream")]
+mod stream;
 mod streaming;
 #[doc(hidden)]
 pub mod tools;

@@ -64,6 +64,9 @@ impl Engine {
 
 impl State {
     pub(crate) fn install(&mut self, Opened { bank, source, path }: Opened) -> Result<BankSerial> {
+        if cfg!(not(feature = "stream")) && !bank.streamed().is_empty() {
+            return Err(Error::new(ErrorKind::Bank, "the bank has streams, but the engine was built without `stream`"));
+        }
         self.calls.reserve(1)?;
         let linked = self.directory.link(bank.clone()).map_err(|error| Error::new(ErrorKind::Bank, error))?;
         let serial = linked.serial;

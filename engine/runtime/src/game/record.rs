@@ -84,7 +84,7 @@ impl Engine {
     /// few milliseconds and cuts the reverb's tail.
     pub fn record(&self) -> Result<()> {
         let config = self.shared().lock().config.clone();
-        let mut stage = Stage::new(&config, Streams::none());
+        let mut stage = Stage::new(&config, Streams::default());
         let (producer, log) = RingBuffer::new(2 * config.queue as usize + WRITES);
         let mut state = self.shared().lock();
         if state.recording.is_some() {

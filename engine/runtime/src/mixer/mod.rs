@@ -45,8 +45,11 @@ pub trait StreamSource {
 }
 
 /// Plays every stream as silence.
+#[cfg(any(test, not(feature = "stream")))]
+#[derive(Default)]
 pub struct NoStreams;
 
+#[cfg(any(test, not(feature = "stream")))]
 impl StreamSource for NoStreams {
     fn fill(&mut self, _: &Run, _: &Bank, _: i64, left: &mut [i16], right: &mut [i16]) {
         left.fill(0);

@@ -1,7 +1,7 @@
 //! A conductor joined to a mixer: all of the state that decides the samples.
 
 use dalsegno_core::QUANTUM;
-use dalsegno_core::bank::Bank;
+use dalsegno_core::bank::{Bank, Index};
 use dalsegno_core::conductor::Conductor;
 use dalsegno_core::event::Event;
 use dalsegno_core::output::{Output, Run};
@@ -30,7 +30,11 @@ pub(crate) struct Wiring<'a> {
 
 impl Output for Wiring<'_> {
     fn run(&mut self, run: &Run, bank: &Bank) {
-        self.mixer.run(run, bank, self.streams.source());
+        self.mixer.run(run, bank, self.streams);
+    }
+
+    fn expect(&mut self, slot: u8, bank: &Bank, sample: Index, frame: u32) {
+        self.streams.expect(slot, bank, sample, frame);
     }
 
     fn event(&mut self, event: &Event) {

@@ -1,0 +1,124 @@
+//! The thread that keeps the rings full.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use ringbuf::HeapProd;
+use ringbuf::traits::{Observer, Producer};
+
+use super::reader::BankReader;
+use super::{PAGE, Page, Request};
+
+/// How often the thread looks for work. The renderer cannot wake it, as that is a call into the system.
+const POLL: Duration = Duration::from_millis(3);
+
+/// The thread starts with the first bank that has streams, and is joined when this is dropped.
+pub struct Worker {
+    shared: Arc<Shared>,
+    decoder: Mutex<Option<Decoder>>,
+    thread: OnceLock<JoinHandle<()>>,
+}
+
+struct Shared {
+    /// By slot. With a lock each, a slow reader holds up no game call but the one that frees its own bank.
+    banks: Box<[Mutex<Option<Box<BankReader>>>]>,
+    is_over: AtomicBool,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Worker {
+    pub fn new(requests: rtrb::Consumer<Request>, rings: Vec<HeapProd<Page>>) -> Self {
+        let shared = Shared { banks: (0..=u8::MAX).map(|_| Mutex::default()).collect(), is_over: false.into() };
+        let decoder = Decoder { requests, lanes: rings.into_iter().map(|ring| (ring, None)).collect() };
+        Self { shared: Arc::new(shared), decoder: Mutex::new(Some(decoder)), thread: OnceLock::new() }
+    }
+
+    /// Where no thread can be started, streams play their heads and then starve.
+    pub fn add_bank(&self, slot: u8, reader: BankReader) {
+        *lock(&self.shared.banks[usize::from(slot)]) = Some(Box::new(reader));
+        let shared = self.shared.clone();
+        if let Some(decoder) = lock(&self.decoder).take()
+            && let Ok(thread) =
+                thread::Builder::new().name("dalsegno streams".into()).spawn(move || decoder.run(&shared))
+        {
+            self.thread.get_or_init(|| thread);
+        }
+    }
+
+    /// The bank and its reader are dropped before this returns.
+    pub fn remove_bank(&self, slot: u8) {
+        *lock(&self.shared.banks[usize::from(slot)]) = None;
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.shared.is_over.store(true, Ordering::Relaxed);
+        if let Some(thread) = self.thread.take() {
+            thread.thread().unpark();
+            // It fails only if the host's reader panicked, which has been printed already.
+            thread.join().ok();
+        }
+    }
+}
+
+/// The renderer's line to the thread, which it keeps alive.
+pub struct Link {
+    pub requests: rtrb::Producer<Request>,
+    pub worker: Arc<Worker>,
+    pub offline: bool,
+}
+
+impl Link {
+    pub fn send(&mut self, request: Request) -> bool {
+        self.requests.push(request).is_ok()
+    }
+
+    /// Whether a late page is to be waited for. Never so in real time.
+    pub fn is_patient(&self) -> bool {
+        self.offline && self.worker.thread.get().is_some_and(|thread| !thread.is_finished())
+    }
+
+    pub fn wait(&self) {
+        self.worker.thread.get().inspect(|thread| thread.thread().unpark());
+        thread::sleep(Duration::from_micros(50));
+    }
+}
+
+struct Decoder {
+    requests: rtrb::Consumer<Request>,
+    /// Each ring, and the page that it needs next.
+    lanes: Vec<(HeapProd<Page>, Option<Request>)>,
+}
+
+impl Decoder {
+    fn run(mut self, shared: &Shared) {
+        while !shared.is_over.load(Ordering::Relaxed) {
+            if !self.decode_page(shared) {
+                thread::park_timeout(POLL);
+            }
+        }
+    }
+
+    /// Serves the emptiest ring. Returns whether there was anything to do.
+    fn decode_page(&mut self, shared: &Shared) -> bool {
+        while let Ok(request) = self.requests.pop() {
+            self.lanes[request.lane].1 = Some(request);
+        }
+        let hungry = self.lanes.iter_mut().filter(|(ring, next)| next.is_some() && !ring.is_full());
+        let Some((ring, next)) = hungry.min_by_key(|(ring, _)| ring.occupied_len()) else { return false };
+        let Some(request @ Request { ticket, key, page: number, route, .. }) = next.take() else { return false };
+        let mut page = Page { ticket, number, is_sound: false, channels: [[0; PAGE]; 2] };
+        let mut bank = lock(&shared.banks[usize::from(key.slot)]);
+        page.is_sound = bank.as_mut().and_then(|bank| bank.read(key, number, &mut page.channels)).is_some();
+        if bank.as_ref().is_none_or(|bank| bank.has_page(key, route.after(number))) {
+            *next = Some(Request { page: route.after(number), ..request });
+        }
+        ring.try_push(page).is_ok()
+    }
+}
