@@ -51,4 +51,3 @@ pub use mixer::{Meter, Quality, VectorUnit};
 pub use name::{Id, Name, Sound, Target};
 pub use render::Renderer;
 pub use status::{Beat, Clock, Stats};
-mod pending;

@@ -28,6 +28,11 @@ pub fn load(engine: &Engine, bank: Opened) -> Result<BankSerial> {
     engine.shared().lock().install(bank)
 }
 
+/// Restores a save, with the game's own bus settings if `everything` is set.
+pub fn restore(engine: &Engine, save: &[u8], everything: bool) -> Result<()> {
+    engine.restore_some(save, everything)
+}
+
 /// The settings of `config` that are plain counts, by name, with their limits.
 pub fn counts(config: &mut Config) -> [(&'static str, &mut u32, RangeInclusive<u32>); 8] {
     config.counts()

@@ -133,6 +133,7 @@ impl Words {
             Reason::Finished => "it ran to its end".into(),
             Reason::Stopped => "it was stopped".into(),
             Reason::SwitchedTo(id) => format!("its player switched to {}", self.name(Kind::Sequence, id)),
+            Reason::Restored => "a save was restored, or its bank was reloaded".into(),
             Reason::Loop => "a loop went round".into(),
             Reason::PickedBy(id) => format!("picked by {}", self.name(Kind::Sound, id)),
             Reason::Polyphony(limit) => format!("the sound's polyphony is {limit}"),

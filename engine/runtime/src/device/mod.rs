@@ -14,7 +14,7 @@ use std::thread::JoinHandle;
 use self::adapter::Feed;
 use self::supervisor::{Backend, Request, Supervisor};
 use self::system::System;
-use crate::{Config, Engine, Error, ErrorKind, Result};
+use crate::{Config, Engine, Error, ErrorKind, EventKind, Result};
 
 /// A sound device that can play.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -126,7 +126,7 @@ impl Engine {
         let shared = Arc::downgrade(engine.shared());
         let changed = move |name: &str, reason: &str| {
             if let Some(shared) = shared.upgrade() {
-                shared.lock().device_changed(name, reason);
+                shared.lock().announce(EventKind::DeviceChanged, name, reason);
             }
         };
         engine.shared().speaker.set(Speaker::open(config, source, changed)?).ok();

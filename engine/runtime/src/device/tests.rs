@@ -1,1 +1,158 @@
-//! Tests of the device adapter.
+use std::f64::consts::TAU;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use super::adapter::{Adapter, Plug};
+use super::*;
+
+/// A system whose devices the test changes, and whose streams it pulls by hand.
+#[derive(Default)]
+struct Room {
+    /// Each with its rate; the first is the default.
+    devices: Vec<(&'static str, u32)>,
+    stream: Option<(Adapter, Plug)>,
+    opened: usize,
+}
+
+#[derive(Clone, Default)]
+struct Pretend(Arc<Mutex<Room>>);
+
+impl Backend for Pretend {
+    type Stream = ();
+
+    fn find(&mut self, choice: Option<&str>) -> Option<Device> {
+        let (id, _) = *self.room().devices.iter().find(|(id, _)| choice.is_none_or(|choice| choice == *id))?;
+        Some(Device { id: id.into(), name: id.into(), is_default: false })
+    }
+
+    fn open(&mut self, device: &Device, plug: Plug) -> std::result::Result<(), String> {
+        let mut room = self.room();
+        let (_, rate) = *room.devices.iter().find(|(id, _)| *id == device.id).ok_or("gone")?;
+        room.stream = Some((Adapter::new(plug.clone(), rate, 2), plug));
+        room.opened += 1;
+        Ok(())
+    }
+}
+
+impl Pretend {
+    fn room(&self) -> MutexGuard<'_, Room> {
+        self.0.lock().unwrap()
+    }
+
+    fn pull(&self, frames: usize) -> Vec<f32> {
+        pull(&mut self.room().stream.as_mut().unwrap().0, 2 * frames)
+    }
+
+    fn invalidate(&self) {
+        self.room().stream.as_ref().unwrap().1.health.broken.store(true, Relaxed);
+    }
+}
+
+fn pull(adapter: &mut Adapter, samples: usize) -> Vec<f32> {
+    let mut out = vec![f32::NAN; samples];
+    adapter.fill(&mut out, Duration::ZERO, |sample| sample);
+    out
+}
+
+/// A sine at 48 kHz on the left, and half of it on the right.
+fn tone(hz: f64) -> Feed {
+    let mut frames = 0_u32..;
+    Feed::new(move |out, _| {
+        for (frame, index) in out.chunks_exact_mut(2).zip(&mut frames) {
+            let sample = 0.5 * (TAU * hz * f64::from(index) / 48e3).sin() as f32;
+            frame.copy_from_slice(&[sample, 0.5 * sample]);
+        }
+    })
+}
+
+/// The amplitude of the left channel at `hz`, and that of all else, over the last tenth of a second.
+fn measure(stereo: &[f32], hz: f64, rate: u32) -> (f64, f64) {
+    let left: Vec<f64> = stereo.iter().step_by(2).rev().take(rate as usize / 10).map(|&sample| sample.into()).collect();
+    let angle = |index: usize| TAU * hz * index as f64 / f64::from(rate);
+    let mean = |of: &dyn Fn(usize) -> f64| (0..left.len()).map(of).sum::<f64>() / left.len() as f64;
+    let (sine, cosine) = (2.0 * mean(&|i| left[i] * angle(i).sin()), 2.0 * mean(&|i| left[i] * angle(i).cos()));
+    let rest = mean(&|i| (left[i] - sine * angle(i).sin() - cosine * angle(i).cos()).powi(2));
+    (sine.hypot(cosine), (2.0 * rest).sqrt())
+}
+
+fn adapter(hz: f64, rate: u32, channels: usize) -> Adapter {
+    Adapter::new(Plug { feed: tone(hz), health: Arc::default(), rate: 48_000, buffer: 512 }, rate, channels)
+}
+
+fn speaker(system: &Pretend, choice: Option<&str>) -> Speaker {
+    let (system, config) = (system.clone(), Config { device: choice.map(str::to_owned), ..Config::default() });
+    Speaker::open_on(move || system, &config, tone(1000.0), Box::new(|_, _| {})).unwrap()
+}
+
+#[track_caller]
+#[allow(clippy::disallowed_methods, reason = "a test may wait")]
+fn wait_until(mut is_done: impl FnMut() -> bool) {
+    let begun = Instant::now();
+    while !is_done() {
+        assert!(begun.elapsed() < Duration::from_secs(30));
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+fn is_on(speaker: &Speaker, id: &str) -> bool {
+    speaker.device().is_ok_and(|device| device.id == id)
+}
+
+#[test]
+fn another_rate_keeps_pitch_and_level_and_adds_nothing() {
+    for (hz, rate) in [(1000.0, 44_100), (17_000.0, 44_100), (17_000.0, 96_000), (1000.0, 8000), (5000.0, 192_000)] {
+        let mut adapter = adapter(hz, rate, 2);
+        let out: Vec<_> =
+            [2, 194, rate as usize / 2].into_iter().flat_map(|samples| pull(&mut adapter, samples)).collect();
+        let (level, rest) = measure(&out, hz, rate);
+        assert!(
+            (level - 0.5).abs() < 0.001 && rest < 0.5 * 10_f64.powf(-85.0 / 20.0),
+            "{hz} at {rate}: {level} {rest}"
+        );
+    }
+    let folded = pull(&mut adapter(23_000.0, 44_100, 2), 20_000);
+    assert!(folded[2000..].iter().all(|sample| sample.abs() < 0.5 * 10_f32.powf(-85.0 / 20.0)));
+}
+
+#[test]
+fn mono_gets_both_sides_and_surround_the_front_pair() {
+    let stereo = pull(&mut adapter(1000.0, 48_000, 2), 2 * 3000);
+    let (mono, surround) =
+        (pull(&mut adapter(1000.0, 48_000, 1), 3000), pull(&mut adapter(1000.0, 48_000, 6), 6 * 3000));
+    for ((pair, mono), six) in stereo.chunks(2).zip(mono).zip(surround.chunks(6)) {
+        assert_eq!((mono, six), (0.75 * pair[0], &[pair[0], pair[1], 0.0, 0.0, 0.0, 0.0][..]));
+    }
+}
+
+#[test]
+fn it_follows_a_new_default_and_a_new_rate() {
+    let system = Pretend::default();
+    system.room().devices = vec![("speakers", 48_000)];
+    let speaker = speaker(&system, None);
+    assert!(is_on(&speaker, "speakers"));
+    system.room().devices.insert(0, ("headset", 16_000));
+    wait_until(|| is_on(&speaker, "headset"));
+    assert!(measure(&system.pull(4000), 1000.0, 16_000).0 > 0.499);
+
+    system.room().devices[0].1 = 44_100;
+    let opened = system.room().opened;
+    system.invalidate();
+    wait_until(|| system.room().opened > opened);
+    assert!(measure(&system.pull(9000), 1000.0, 44_100).0 > 0.499);
+}
+
+#[test]
+fn the_default_stands_in_while_a_chosen_device_is_away() {
+    let system = Pretend::default();
+    system.room().devices = vec![("speakers", 48_000), ("headset", 48_000)];
+    let speaker = speaker(&system, Some("headset"));
+    assert!(is_on(&speaker, "headset"));
+    // Its callbacks never come, which is all that says that it has gone.
+    system.room().devices.pop();
+    wait_until(|| is_on(&speaker, "speakers"));
+    system.room().devices.push(("headset", 48_000));
+    wait_until(|| is_on(&speaker, "headset"));
+    assert!(speaker.choose(Some("piano")).is_err());
+    speaker.choose(None).unwrap();
+    wait_until(|| is_on(&speaker, "speakers"));
+}

@@ -140,12 +140,12 @@ impl Engine {
 }
 
 impl State {
-    #[cfg(feature = "device")]
-    pub(crate) fn device_changed(&mut self, name: &str, reason: &str) {
+    /// Makes an event on the game's side.
+    pub(crate) fn announce(&mut self, kind: EventKind, name: &str, reason: &str) {
         if self.events.len() >= self.config.events as usize {
             self.events.pop_front();
         }
-        let event = Event::new(EventKind::DeviceChanged, self.status.get().rendered, name.to_owned());
+        let event = Event::new(kind, self.status.get().rendered, name.to_owned());
         self.events.push_back(Event { reason: reason.to_owned(), ..event });
     }
 }

@@ -178,11 +178,15 @@ impl State {
     fn finish_job(&mut self, job: Job) {
         let mut beginning = None;
         match &job {
-            Job::Capture { save, result } => drop(result.set(save.to_bytes())),
+            Job::Capture { save, result } if save.is_whole() => drop(result.set(save.to_bytes())),
+            Job::Capture { result, .. } => {
+                result.set(Vec::new()).ok();
+                self.announce(EventKind::Error, "", "the state did not fit in a save, which is empty");
+            }
             Job::Record { stage, save, left_behind, .. } => {
                 beginning = Some(Beginning { origin: stage.frame(), save: save.as_ref(), left_behind });
             }
-            Job::Restore(_) | Job::StopRecording(_) => {}
+            Job::Restore { .. } | Job::StopRecording(_) => {}
         }
         self.follow_recording(beginning);
     }

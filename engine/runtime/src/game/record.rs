@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::fmt::Write;
 
-use crate::pending::*;
 use dalsegno_core::bank::Bank;
+use dalsegno_core::conductor::Save;
 use dalsegno_core::event::{BankSerial, Event};
 use dalsegno_core::output::{Output, Run};
 use rtrb::{Consumer, RingBuffer};
@@ -144,7 +144,7 @@ impl State {
             recording.origin = Some(origin);
             writeln!(recording.text, "// Frame 0 was the engine's frame {origin}.").ok();
             if let Some(save) = save {
-                recording.write(0, &script::restore_line(&save.to_bytes()));
+                recording.write(0, &script::restore_line(&save.to_bytes(), true));
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use crate::pending::*;
+use dalsegno_core::conductor::Save;
 
 use super::{Engine, script};
 use crate::channel::Action;
@@ -19,7 +19,7 @@ pub struct PendingSave {
 }
 
 impl PendingSave {
-    /// The save, if it has been made.
+    /// The save, if it has been made. Should the state not fit, it is empty and an error event says so.
     pub fn bytes(&self) -> Option<&[u8]> {
         drop(self.engine.shared().lock());
         self.result.get().map(Vec::as_slice)
@@ -47,12 +47,20 @@ impl Engine {
     }
 
     /// Goes back to a save, whose banks should be loaded first. A damaged one is refused, and playback is untouched.
+    ///
+    /// What the game has set on buses stays as it is, since that is usually the player's volume sliders.
     pub fn restore(&self, bytes: &[u8]) -> Result<()> {
+        self.restore_some(bytes, false)
+    }
+
+    pub(crate) fn restore_some(&self, bytes: &[u8], everything: bool) -> Result<()> {
         let save = Save::from_bytes(bytes).map_err(|error| Error::new(ErrorKind::Save, error))?;
+        let highest = save.highest_handle().map_or(0, |handle| handle.0.min(u64::MAX / 2));
         let mut state = self.shared().lock();
+        let job = Job::Restore { save, everything };
+        state.post(Action::Job(Box::new(job)), || Some(script::restore_line(bytes, everything)))?;
         // The sounds in it keep their handles, which may be another run's.
-        state.last_handle = state.last_handle.max(save.last_handle().0.min(u64::MAX / 2));
-        state.post(Action::Job(Box::new(Job::Restore(save))), || Some(script::restore_line(bytes)))?;
+        state.last_handle = state.last_handle.max(highest);
         state.has_history = true;
         state.written.clear();
         Ok(())

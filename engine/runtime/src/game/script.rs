@@ -19,7 +19,7 @@ pub const QUALITIES: [(&str, Quality); 4] =
     [("sinc", Quality::Sinc), ("cubic", Quality::Cubic), ("linear", Quality::Linear), ("spu", Quality::Spu)];
 
 /// Words that could be taken for part of the line where a name stands.
-const KEYWORDS: [&str; 8] = ["on", "via", "fade", "at", "in", "same", "beginning", "bytes"];
+const KEYWORDS: [&str; 7] = ["on", "via", "fade", "at", "in", "same", "beginning"];
 
 /// The settings that bear on the samples.
 pub(super) fn heading(config: &Config) -> String {
@@ -45,8 +45,9 @@ pub(super) fn load_line(loaded: &Loaded) -> String {
     format!("load {} as {} checksum {:08x}", quoted(&path), quoted(name), bank.checksum())
 }
 
-pub(super) fn restore_line(save: &[u8]) -> String {
-    save.iter().fold("restore bytes ".to_owned(), |mut line, byte| {
+pub(super) fn restore_line(save: &[u8], everything: bool) -> String {
+    let verb = if everything { "restore everything " } else { "restore bytes " };
+    save.iter().fold(verb.to_owned(), |mut line, byte| {
         write!(line, "{byte:02x}").ok();
         line
     })
@@ -54,8 +55,8 @@ pub(super) fn restore_line(save: &[u8]) -> String {
 
 /// A name as one word of a line.
 pub(super) fn quoted(name: &str) -> String {
-    // Beyond the European alphabets lie forms that a reader tidies into others.
-    let is_letter = |c: char| c.is_alphanumeric() && c < '\u{530}';
+    // Outside the Latin, Greek and Cyrillic letters lie forms that a reader tidies into others.
+    let is_letter = |c: char| c.is_alphanumeric() && matches!(c, ..'\u{2b0}' | '\u{386}'..'\u{483}');
     let is_keyword = KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(name));
     if !name.is_empty() && !is_keyword && name.chars().all(|c| is_letter(c) || c == '_') {
         return name.to_owned();

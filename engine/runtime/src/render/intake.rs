@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use crate::pending::*;
 use dalsegno_core::command::Command;
+use dalsegno_core::conductor::Save;
 use dalsegno_core::event::BankSerial;
 use dalsegno_core::link::Linked;
 use rtrb::Producer;
@@ -14,19 +14,12 @@ use crate::channel::{Action, NOW, Receiver};
 /// Work whose parts the game makes beforehand and frees afterwards.
 pub(crate) enum Job {
     /// Fills `save`, whose bytes the game then puts into `result`.
-    Capture {
-        save: Save,
-        result: Arc<OnceLock<Vec<u8>>>,
-    },
-    Restore(Save),
+    Capture { save: Save, result: Arc<OnceLock<Vec<u8>>> },
+    /// The game's own bus settings are restored too only if `everything` is set.
+    Restore { save: Save, everything: bool },
     /// Moves to `stage`, by way of `save` if there is any state to keep, and starts to log. The old stage goes back,
     /// with the banks that only it was still using.
-    Record {
-        stage: Box<Stage>,
-        save: Option<Save>,
-        log: Option<Log>,
-        left_behind: Vec<BankSerial>,
-    },
+    Record { stage: Box<Stage>, save: Option<Save>, log: Option<Log>, left_behind: Vec<BankSerial> },
     /// Takes the log away.
     StopRecording(Option<Log>),
 }
@@ -130,7 +123,7 @@ impl Intake {
     fn run_job(&mut self, mut job: Box<Job>, stage: &mut Box<Stage>, reporter: &mut Reporter) {
         match &mut *job {
             Job::Capture { save, .. } => stage.conductor.capture(save),
-            Job::Restore(save) => restore(save, stage, reporter),
+            Job::Restore { save, everything } => restore(save, *everything, stage, reporter),
             Job::Record { stage: other, save, log, .. } => {
                 other.origin = stage.frame();
                 std::mem::swap(&mut stage.streams, &mut other.streams);
@@ -138,7 +131,7 @@ impl Intake {
                 std::mem::swap(&mut self.log, log);
                 if let Some(save) = save {
                     other.conductor.capture(save);
-                    restore(save, stage, reporter);
+                    restore(save, true, stage, reporter);
                 }
             }
             Job::StopRecording(log) => std::mem::swap(&mut self.log, log),
@@ -153,9 +146,9 @@ impl Intake {
     }
 }
 
-fn restore(save: &Save, stage: &mut Stage, reporter: &mut Reporter) {
+fn restore(save: &Save, everything: bool, stage: &mut Stage, reporter: &mut Reporter) {
     let (conductor, mut out) = stage.wired(reporter);
-    conductor.restore(save, &mut out);
+    if everything { conductor.restore_everything(save, &mut out) } else { conductor.restore(save, &mut out) }
 }
 
 /// Callers have made sure of the room. Were they wrong, a leak would do less harm than a free on this thread.

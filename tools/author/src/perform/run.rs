@@ -115,7 +115,7 @@ impl<'a> Run<'a> {
                 self.saves.insert(slot, pending.bytes().unwrap_or_default().to_vec());
             }),
             Step::Restore(slot) => self.engine.restore(self.saves.get(slot.as_str()).map_or(&[], Vec::as_slice)),
-            Step::RestoreBytes(bytes) => self.engine.restore(bytes),
+            Step::RestoreBytes { save, everything } => tools::restore(&self.engine, save, *everything),
         };
         self.guarded(tools::take_calls);
         done.map_err(|error| self.performance.plan.blame(cue, error.to_string()))

@@ -196,11 +196,12 @@ impl Planner<'_> {
     fn restore(&mut self, words: &mut Words) -> Result<(), Problem> {
         let word = words.next("the name of a save")?;
         let slot = word.text.to_lowercase();
-        if word.is("bytes") && !words.is_empty() {
+        if (word.is("bytes") || word.is("everything")) && !words.is_empty() {
             let digits = words.next("hex digits")?;
             let byte = |at| u8::from_str_radix(digits.text.get(at..at + 2)?, 16).ok();
             let bytes: Option<_> = (0..digits.text.len()).step_by(2).map(byte).collect();
-            self.add(Step::RestoreBytes(bytes.ok_or_else(|| word.problem("these are not pairs of hex digits"))?));
+            let save = bytes.ok_or_else(|| word.problem("these are not pairs of hex digits"))?;
+            self.add(Step::RestoreBytes { save, everything: word.is("everything") });
         } else if self.slots.contains(&slot) {
             self.add(Step::Restore(slot));
         } else {

@@ -24,7 +24,7 @@ pub(in crate::perform) enum Step {
     Unload(String),
     Save(String),
     Restore(String),
-    RestoreBytes(Vec<u8>),
+    RestoreBytes { save: Vec<u8>, everything: bool },
 }
 
 /// A step on its frame.
