@@ -3,7 +3,7 @@
 use crate::bank::{Bank, Index, Room};
 use crate::event::{CodePlace, Event};
 
-/// Receives all that the conductor decides. Nothing flows back, so control never depends on the signal.
+/// Receives all that the conductor decides. Nothing flows back from a mixer, so control never depends on the signal.
 pub trait Output {
     /// Mixes part of a voice into the present quantum. One voice's runs come in order and never overlap.
     fn run(&mut self, run: &Run, bank: &Bank);
@@ -16,6 +16,14 @@ pub trait Output {
 
     /// A script is about to run this op. For coverage.
     fn visit(&mut self, _place: CodePlace) {}
+
+    /// A switch has taken its defaults from this transition. For coverage.
+    fn use_transition(&mut self, _index: Index) {}
+
+    /// An op has computed `value`; the script gets what this returns. Only the score checker changes it.
+    fn steer(&mut self, _place: CodePlace, value: i32) -> i32 {
+        value
+    }
 }
 
 /// A place in a voice's unrolled signal, in frames with 32 bits of fraction.

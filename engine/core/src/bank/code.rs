@@ -200,7 +200,7 @@ impl Param {
 }
 
 /// Something that can be read, set, swept or bound.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Target {
     /// An index into the bank's registers.
     Register(Index),

@@ -21,6 +21,7 @@ pub struct Bank {
 }
 
 /// Where a bank's audio is.
+#[derive(Clone)]
 pub(super) struct Storage {
     pub resident: (Bytes, Range<usize>),
     pub streamed: Range<u64>,
@@ -46,6 +47,11 @@ impl Bank {
         let mut storage = Storage::new(&[]);
         storage.hold(resident);
         Self::assemble(contents, storage)
+    }
+
+    /// Makes a bank of other tables over the same audio.
+    pub fn with_contents(&self, contents: Contents) -> Result<Self, BankError> {
+        Self::assemble(contents, Storage { file: None, ..self.storage.clone() })
     }
 
     pub(super) fn assemble(contents: Contents, storage: Storage) -> Result<Self, BankError> {

@@ -7,6 +7,7 @@
 mod banks;
 mod buses;
 mod commands;
+mod explore;
 mod lifetime;
 mod motion;
 mod music;
@@ -25,6 +26,7 @@ mod voices;
 
 use std::sync::Arc;
 
+pub use self::explore::Playhead;
 use self::save::Extent;
 pub use self::save::Save;
 use self::scope::Owner;

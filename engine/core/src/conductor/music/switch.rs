@@ -73,8 +73,12 @@ impl Step<'_> {
         let playing = base.map(|key| &self.state.playbacks[key]);
         let matches = |names: &[NameId], name| names.is_empty() || names.contains(&name);
         let usual = playing.and_then(|playing| {
-            bank.transitions.iter().find(|it| matches(&it.from, playing.counts_as) && matches(&it.to, switch.to))
+            bank.transitions
+                .iter()
+                .zip(0..)
+                .find(|(it, _)| matches(&it.from, playing.counts_as) && matches(&it.to, switch.to))
         });
+        let (usual, transition) = usual.unzip();
         let grid = switch.on.or(usual.and_then(|it| it.on)).unwrap_or(Grid::Every(1, Unit::Bar));
         let is_playing =
             playing.is_some_and(|it| it.counts_as == switch.to || (it.goes_by(switch.to) && it.onward.is_none()));
@@ -82,6 +86,7 @@ impl Step<'_> {
             self.state.players[player].waiting = None;
             return;
         }
+        transition.into_iter().for_each(|index| self.out.use_transition(index));
         let name_of = |index: u32| bank.sequences[index as usize].name.id();
         let entry = switch.at.or(usual.and_then(|it| it.at)).unwrap_or(Entry::Start);
         let plays = usual.and_then(|it| it.into).map_or(switch.to, name_of);

@@ -41,8 +41,8 @@ impl Step<'_> {
     pub(super) fn evaluate(&mut self, thread: &mut Thread) -> Option<i32> {
         let mut stack = Stack::default();
         let code = &self.banks.script(self.state.scripts[thread.script].code).code;
-        for &op in code[thread.pc as usize..].iter().take_while(|op| op.is_expression()) {
-            self.spend(thread, self.cost_of(op, thread)).then(|| self.compute(op, &mut stack, thread))?;
+        for (&op, pc) in code[thread.pc as usize..].iter().take_while(|op| op.is_expression()).zip(thread.pc..) {
+            self.spend(thread, self.cost_of(op, thread)).then(|| self.compute(op, pc, &mut stack, thread))?;
         }
         Some(stack.pop())
     }
@@ -64,7 +64,7 @@ impl Step<'_> {
         }
     }
 
-    pub(super) fn compute(&mut self, op: Op, stack: &mut Stack, thread: &mut Thread) {
+    pub(super) fn compute(&mut self, op: Op, pc: u32, stack: &mut Stack, thread: &mut Thread) {
         let script = thread.script;
         let (owner, bank) = (self.state.scripts[script].owner, self.banks.get(self.state.scripts[script].code.bank));
         let value = match op {
@@ -107,7 +107,7 @@ impl Step<'_> {
             }
             _ => return,
         };
-        stack.push(value);
+        stack.push(self.out.steer(self.place_of(script, pc), value));
     }
 
     fn count_playing(&self, name: NameId) -> usize {

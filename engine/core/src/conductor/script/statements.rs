@@ -40,7 +40,7 @@ impl Step<'_> {
             self.out.visit(self.place_of(script, pc));
             thread.pc = pc.saturating_add(1);
             if op.is_expression() {
-                self.compute(op, &mut stack, &mut thread);
+                self.compute(op, pc, &mut stack, &mut thread);
                 continue;
             }
             let asker = Asker { owner: Some(owner), cause: self.cause_of(&thread, pc) };
