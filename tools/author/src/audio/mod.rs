@@ -18,6 +18,7 @@ use std::path::Path;
 
 pub use self::describe::{Description, describe};
 pub use self::write::{Depth, WavSpec, WavWriter, to_i16, write_wav};
+use crate::ps1::vag;
 use crate::{Message, text};
 
 /// The endings of the names of audio files that can be read.
@@ -111,6 +112,10 @@ fn decode_named(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result
     let mut decoded = match (bytes.get(..4), bytes.get(8..12)) {
         (Some(b"RIFF" | b"RIFX" | b"RF64" | b"BW64"), Some(b"WAVE")) => wav::decode(bytes, &mut report)?,
         (Some(b"FORM"), Some(b"AIFF" | b"AIFC")) => aiff::decode(bytes, &mut report)?,
+        _ if vag::is_vag(bytes) => {
+            let audio = vag::decode(name, bytes, report.warnings)?;
+            Decoded { audio, container: "VAG", encoding: "PlayStation ADPCM".into() }
+        }
         _ => match foreign::identify(bytes) {
             Some(format) => return Err(report.unsupported(format)),
             None => compressed::decode(bytes, &mut report)?,

@@ -14,10 +14,11 @@ use std::sync::Arc;
 
 pub use self::library::{LazyAudio, Library};
 use self::reading::Reading;
+use crate::ps1::vab;
 use crate::{Message, text};
 
 /// The endings of the names of instrument files.
-pub const EXTENSIONS: &[&str] = &["sf2", "sf3", "dls", "sfz"];
+pub const EXTENSIONS: &[&str] = &["sf2", "sf3", "dls", "sfz", "vab", "vh"];
 
 /// The largest SoundFont or DLS file, which is all that RIFF can describe.
 pub const MAX_BYTES: u64 = 4 << 30;
@@ -32,6 +33,8 @@ pub fn read(path: &Path, warnings: &mut Vec<Message>) -> Result<Library, Message
     if is_sfz(&name) {
         let folder = path.parent().unwrap_or(Path::new(""));
         sfz::read(&text::read(path)?, Some(folder), Reading::new(&name, warnings))
+    } else if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("vh")) {
+        vab::read_pair(path, warnings)
     } else {
         parse(&name, text::read_bytes(path, MAX_BYTES)?, warnings)
     }
@@ -44,12 +47,13 @@ pub fn parse(name: &str, bytes: Vec<u8>, warnings: &mut Vec<Message>) -> Result<
     match (bytes.get(..4), bytes.get(8..12)) {
         (Some(b"RIFF"), Some(b"sfbk")) => sf2::read(&Arc::new(bytes), reading),
         (Some(b"RIFF"), Some(b"DLS ")) => dls::read(&Arc::new(bytes), reading),
+        (Some(b"pBAV"), _) => vab::parse(name, bytes, warnings),
         _ if is_sfz(name) => sfz::read(&text::decode(&bytes), None, reading),
         _ if bytes.is_empty() => Err(reading.error("the file is empty")),
         (Some(b"RIFF"), Some(b"sfpk")) => Err(packed(&reading, "SFPack")),
         _ if bytes.windows(5).take(64).any(|word| word == b"sfArk") => Err(packed(&reading, "sfArk")),
         (Some(b"PK\x03\x04"), _) => Err(packed(&reading, "ZIP")),
-        _ => Err(reading.error("this is not an instrument file").with_help("SF2, SF3, DLS and SFZ can be read")),
+        _ => Err(reading.error("this is not an instrument file").with_help("SF2, SF3, DLS, SFZ and VAB can be read")),
     }
 }
 

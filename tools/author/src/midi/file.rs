@@ -1,7 +1,7 @@
 //! Finds a file's header and tracks, whatever their stated lengths say.
 
 use super::track::{self, END_OF_TRACK};
-use super::{Division, MAX_BYTES, MAX_TRACKS, Midi, Track};
+use super::{Division, MAX_BYTES, MAX_TRACKS, Midi, Track, seq};
 use crate::{Message, text};
 
 /// How far into a file its header may lie: past a RIFF, MacBinary or mail wrapper.
@@ -12,6 +12,9 @@ const MAX_WARNINGS: usize = 20;
 
 /// Whether these are the first bytes of a MIDI file.
 pub fn is_midi(bytes: &[u8]) -> bool {
+    if bytes.starts_with(seq::MAGIC) {
+        return true;
+    }
     let other_riff = bytes.starts_with(b"RIFF") && bytes.get(8..12) != Some(b"RMID");
     !other_riff && !bytes.starts_with(b"FORM") && header_position(bytes).is_some()
 }
@@ -35,6 +38,9 @@ fn stated_end(bytes: &[u8], at: usize) -> Option<usize> {
 /// Reads the bytes of a MIDI file. Whatever had to be skipped or mended is added to `warnings`.
 pub fn parse(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result<Midi, Message> {
     text::check_size(name, bytes.len() as u64, MAX_BYTES)?;
+    if bytes.starts_with(seq::MAGIC) {
+        return seq::parse(name, bytes, warnings);
+    }
     let start = header_position(bytes).ok_or_else(|| not_midi(name, bytes))?;
     let bytes = without_riff_trailer(bytes, start);
     let Some(&[_, _, _, length, f0, f1, t0, t1, d0, d1]) = bytes.get(start + 4..).and_then(<[u8]>::first_chunk) else {

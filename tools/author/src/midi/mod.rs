@@ -7,6 +7,7 @@ mod describe;
 mod file;
 mod loops;
 mod notes;
+pub(crate) mod seq;
 mod sysex;
 #[cfg(test)]
 mod tests;
@@ -32,7 +33,7 @@ pub const MAX_TRACKS: usize = 4096;
 pub const MAX_PORTS: usize = 16;
 
 /// The endings of MIDI files' names.
-pub const EXTENSIONS: &[&str] = &["mid", "midi", "smf", "kar", "rmi"];
+pub const EXTENSIONS: &[&str] = &["mid", "midi", "smf", "kar", "rmi", "seq"];
 
 /// A MIDI file as it was written.
 #[derive(Clone, Debug, PartialEq)]

@@ -88,6 +88,10 @@ pub fn pack(audio: &Audio, options: &Options) -> Packed {
     let mut encoder = Encoder::new(options.effort, options.decoder);
     let settling = (0..audio.channels.len()).map(|channel| blocks_to_settle(&mut encoder, &fitted, channel)).max();
     fitted.rotate((settling.unwrap_or(0) * BLOCK_FRAMES).next_multiple_of(unit));
+    // In a stream's header, a loop that starts at 0 means no loop.
+    if matches!(options.layout, Layout::Stream(_)) && fitted.looped.as_ref().is_some_and(|looped| looped.start == 0) {
+        fitted.rotate(unit);
+    }
     let mut retries = 0;
     let channels = loop {
         let encode = |channel| {
