@@ -4,6 +4,7 @@ pub mod audio;
 pub mod build;
 pub mod check;
 pub mod header;
+pub mod convert;
 pub mod info;
 pub mod instrument;
 pub mod looper;

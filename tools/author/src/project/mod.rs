@@ -8,7 +8,7 @@ mod manual;
 mod patterns;
 pub(crate) mod scales;
 mod schema;
-mod syntax;
+pub(crate) mod syntax;
 pub(crate) mod value;
 
 use std::ops::Range;

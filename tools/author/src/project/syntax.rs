@@ -7,7 +7,7 @@ use crate::{Message, text};
 
 /// The text to parse. A word processor's quotes and dashes are mended only if it will not parse with them, since a
 /// file's name may hold one.
-pub(super) fn mend(source: &mut Source) -> String {
+pub(crate) fn mend(source: &mut Source) -> String {
     if !source.text.is_ascii() && DeTable::parse(&forward_slashes(&source.text)).is_err() {
         source.text = text::tidy(&source.text);
     }
@@ -15,7 +15,7 @@ pub(super) fn mend(source: &mut Source) -> String {
 }
 
 /// Names the likely cause of a syntax error.
-pub(super) fn explain(source: &Source, error: &toml::de::Error) -> Message {
+pub(crate) fn explain(source: &Source, error: &toml::de::Error) -> Message {
     let span = error.span().unwrap_or_default();
     let (before, after) = source.text.split_at(source.text.floor_char_boundary(span.start));
     let line_start = before.rfind('\n').map_or(0, |end| end + 1);

@@ -1,0 +1,127 @@
+//! Finds a job's files, and gives each an output that clashes with nothing.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use super::ledger::Ledger;
+use super::{Format, Job};
+use crate::{Message, audio};
+
+/// One file to convert.
+pub(super) struct Task {
+    pub input: PathBuf,
+    /// The output, from the job's folder.
+    pub name: PathBuf,
+}
+
+pub(super) fn is_glob(path: &Path) -> bool {
+    path.to_string_lossy().contains(['*', '?', '['])
+}
+
+/// The tasks in order, and an error for each input that cannot be one.
+pub(super) fn tasks(job: &Job, ledger: &Ledger) -> (Vec<Task>, Vec<Message>) {
+    let output = job.output.canonicalize().ok();
+    let mut finder = Finder { job, ledger, output, seen: HashSet::new(), tasks: Vec::new(), errors: Vec::new() };
+    job.inputs.iter().for_each(|input| finder.add_input(input));
+    let Finder { seen, mut tasks, mut errors, .. } = finder;
+
+    // Names that differ only in case are one file on Windows and macOS.
+    let key = |task: &Task| task.name.to_string_lossy().to_lowercase();
+    let mut claims = HashMap::<_, Vec<_>>::new();
+    tasks.iter().for_each(|task| claims.entry(key(task)).or_default().push(task.input.clone()));
+    tasks.retain(|task| {
+        let output = job.output.join(&task.name);
+        let fault = match claims[&key(task)].iter().find(|input| **input != task.input) {
+            Some(other) => format!("this and {} would both be written to {}", other.display(), output.display()),
+            None if output.canonicalize().is_ok_and(|real| seen.contains(&real) && real.is_file()) => {
+                format!("{} is one of the inputs, so it will not be overwritten", output.display())
+            }
+            None => return true,
+        };
+        errors.push(Message::error(task.input.display(), fault));
+        false
+    });
+    (tasks, errors)
+}
+
+struct Finder<'a> {
+    job: &'a Job,
+    ledger: &'a Ledger,
+    /// The real path of the output folder, if it exists yet.
+    output: Option<PathBuf>,
+    /// Real paths of files and folders, so that a file named twice is converted once and a cycle of links ends.
+    seen: HashSet<PathBuf>,
+    tasks: Vec<Task>,
+    errors: Vec<Message>,
+}
+
+impl Finder<'_> {
+    fn add_input(&mut self, input: &Path) {
+        let found = if input.is_dir() {
+            self.add_folder(input, Path::new(""))
+        } else if input.exists() || !is_glob(input) {
+            self.add_file(input, Path::new(""))
+        } else {
+            match glob::glob(&input.to_string_lossy()) {
+                Ok(paths) => paths.flatten().map(|path| self.add_found(&path, Path::new(""))).sum(),
+                Err(error) => return self.fail(input, format!("this is no valid pattern: {}", error.msg)),
+            }
+        };
+        if found == 0 {
+            self.fail(input, "there are no audio files here".into());
+        }
+    }
+
+    fn fail(&mut self, input: &Path, text: String) {
+        self.errors.push(Message::error(input.display(), text));
+    }
+
+    /// Each of these returns how many files it met.
+    fn add_folder(&mut self, folder: &Path, under: &Path) -> usize {
+        if !self.is_new(folder) {
+            return 1;
+        }
+        match folder.read_dir() {
+            Ok(entries) => {
+                let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+                paths.sort();
+                paths.iter().map(|path| self.add_found(path, under)).sum()
+            }
+            Err(error) => {
+                self.fail(folder, format!("cannot read this folder: {error}"));
+                1
+            }
+        }
+    }
+
+    /// A search passes over hidden files, other kinds of file, and what an earlier run wrote.
+    fn add_found(&mut self, path: &Path, under: &Path) -> usize {
+        let (name, real) = (path.file_name().unwrap_or_default(), path.canonicalize().unwrap_or_default());
+        let in_output = self.output.as_ref().and_then(|output| real.strip_prefix(output).ok());
+        let is_audio = |ending: &OsStr| audio::EXTENSIONS.iter().any(|known| ending.eq_ignore_ascii_case(known));
+        if name.as_encoded_bytes().starts_with(b".") {
+            0
+        } else if path.is_dir() {
+            if in_output == Some(Path::new("")) { 0 } else { self.add_folder(path, &under.join(name)) }
+        } else if path.extension().is_some_and(is_audio) && !in_output.is_some_and(|name| self.ledger.wrote(name, path))
+        {
+            self.add_file(path, under)
+        } else {
+            0
+        }
+    }
+
+    fn add_file(&mut self, file: &Path, under: &Path) -> usize {
+        if self.is_new(file) {
+            let name = under.join(file.file_name().unwrap_or_default());
+            let name = name.with_extension(if self.job.to == Format::Wav { "wav" } else { "vag" });
+            self.tasks.push(Task { input: file.to_owned(), name });
+        }
+        1
+    }
+
+    fn is_new(&mut self, path: &Path) -> bool {
+        self.seen.insert(path.canonicalize().unwrap_or(path.to_owned()))
+    }
+}

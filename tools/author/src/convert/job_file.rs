@@ -1,0 +1,95 @@
+//! A job as a TOML file, whose paths are relative to it.
+
+use std::path::{Component, Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use toml::de::{DeTable, Deserializer};
+
+use super::inputs::is_glob;
+use super::{Format, Job, Settings};
+use crate::output::write_atomically;
+use crate::project::{Source, syntax};
+use crate::{Message, text};
+
+/// It rises only if an old reader would misread a new file.
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Head {
+    version: u32,
+    inputs: Vec<String>,
+    output: String,
+    to: Format,
+}
+
+impl Job {
+    /// Reads a job file.
+    pub fn read(path: &Path) -> Result<Self, Message> {
+        let mut source = Source { name: path.display().to_string(), text: text::read(path)? };
+        let mended = syntax::mend(&mut source);
+        let root = DeTable::parse(&mended).map_err(|error| syntax::explain(&source, &error))?;
+        let table = root.get_ref();
+        let span_of = |key: &str| table.get(key).map(|value| value.span()).unwrap_or_default();
+        let version = table.get("version").and_then(|value| value.get_ref().as_integer()).map(|n| n.as_str());
+        if version.is_some_and(|version| version != VERSION.to_string()) {
+            let text = format!("this release of Dalsegno reads only version {VERSION} of job files");
+            return Err(source.error(&span_of("version"), text));
+        }
+        let settings = serde_json::json!(Settings::default());
+        let known = settings.as_object().into_iter().flat_map(|keys| keys.keys()).map(String::as_str);
+        let known: Vec<_> = known.chain(["version", "inputs", "output", "to"]).collect();
+        if let Some(key) = table.keys().find(|key| !known.contains(&key.get_ref().as_ref())) {
+            let text = format!("a job has no key `{}`", key.get_ref());
+            return Err(source.error(&key.span(), text).suggesting(key.get_ref(), known));
+        }
+        let explain = |error: toml::de::Error| source.error(&error.span().unwrap_or_default(), error.message());
+        let head = Head::deserialize(Deserializer::from(root.clone())).map_err(explain)?;
+        let settings = Settings::deserialize(Deserializer::from(root.clone())).map_err(explain)?;
+        settings.check().map_err(|(key, fault)| source.error(&span_of(key), format!("`{key}` {fault}")))?;
+        if head.inputs.is_empty() {
+            return Err(source.error(&span_of("inputs"), "a job needs at least one input"));
+        }
+
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let locate = |written: &String| match text::find_path(folder, written) {
+            found if found.exists() || !is_glob(Path::new(written)) => found,
+            _ => Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(written.replace('\\', "/")),
+        };
+        let output = text::find_path(folder, &head.output);
+        Ok(Self { inputs: head.inputs.iter().map(locate).collect(), output, to: head.to, settings })
+    }
+
+    /// Writes a job file. It replaces an earlier job, but nothing else.
+    pub fn save(&self, path: &Path) -> Result<(), Message> {
+        if path.metadata().is_ok_and(|existing| existing.len() > 0) && Self::read(path).is_err() {
+            return Err(Message::error(path.display(), "this exists and is not a job, so it will not be overwritten"));
+        }
+        let folder = resolve(path.parent().unwrap_or(Path::new("")));
+        let written = |target: &PathBuf| relative(&resolve(target), &folder);
+        let inputs = self.inputs.iter().map(written).collect();
+        let head = Head { version: VERSION, inputs, output: written(&self.output), to: self.to };
+        let text = toml::to_string(&head).and_then(|head| Ok(head + &toml::to_string(&self.settings)?));
+        let text = text.map_err(|error| Message::error(path.display(), error.to_string()))?;
+        write_atomically(path, format!("# Run with `dalsegno convert --job THIS_FILE`.\n{text}").as_bytes())
+    }
+}
+
+/// An absolute path, with links followed in those of its folders that exist.
+fn resolve(path: &Path) -> PathBuf {
+    let path = std::path::absolute(Path::new(".").join(path)).unwrap_or(path.to_owned());
+    let mut folders = path.ancestors().filter(|folder| folder.is_dir());
+    let real = folders.find_map(|folder| Some(folder.canonicalize().ok()?.join(path.strip_prefix(folder).ok()?)));
+    real.unwrap_or(path)
+}
+
+/// How to reach `path` from `folder`, with forward slashes. Paths that share only a root stay absolute.
+fn relative(path: &Path, folder: &Path) -> String {
+    let shared: Vec<_> = path.components().zip(folder.components()).take_while(|(a, b)| a == b).collect();
+    if !shared.iter().any(|(part, _)| matches!(part, Component::Normal(_))) {
+        return path.display().to_string();
+    }
+    let up = folder.components().skip(shared.len()).map(|_| Component::ParentDir);
+    let parts: Vec<_> =
+        up.chain(path.components().skip(shared.len())).map(|p| p.as_os_str().to_string_lossy()).collect();
+    if parts.is_empty() { ".".into() } else { parts.join("/") }
+}

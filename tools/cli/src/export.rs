@@ -1,0 +1,32 @@
+//! `dalsegno export`
+
+use std::path::PathBuf;
+
+use dalsegno_author::output::write_atomically;
+use dalsegno_author::ps1;
+use indicatif::HumanBytes;
+
+use crate::console::{Outcome, say, tell};
+use crate::source::{Source, check_outputs};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Source,
+    /// The folder to write a PlayStation VAB and SEQ files in
+    #[arg(long, value_name = "DIR")]
+    psx: PathBuf,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let built = arguments.source.build()?;
+    let export = ps1::export(&arguments.source.input.display().to_string(), &built.bank)?;
+    let paths: Vec<_> = export.files.iter().map(|(name, _)| arguments.psx.join(name)).collect();
+    check_outputs(paths.iter().map(PathBuf::as_path), &built.files)?;
+    tell(&export.warnings);
+    for (path, (_, bytes)) in paths.iter().zip(&export.files) {
+        write_atomically(path, bytes)?;
+        say(format_args!("wrote {} ({})", path.display(), HumanBytes(bytes.len() as u64)));
+    }
+    Ok(())
+}
