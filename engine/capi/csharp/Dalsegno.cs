@@ -89,7 +89,7 @@ namespace Dalsegno
         public uint vector_unit;
         // If not 0, leaves out reverb and chorus.
         public uint dry;
-        // If not 0, streams are decoded inside dsg_render, and never starve. For rendering faster than real time.
+        // If not 0, dsg_render waits for streams, so that they never starve. For rendering faster than real time.
         public uint offline;
         // The most voices that are audible at once; a bank may ask for fewer (256).
         public uint voices;
@@ -105,10 +105,14 @@ namespace Dalsegno
         public uint buses;
         // Banks that are loaded at once (16).
         public uint banks;
-        // Calls that may wait for the renderer, and as many again that may wait for their frame (4096).
+        // Calls that may wait for the renderer, and as many again that may wait for their frame (2048).
         public uint queue;
         // Events that may wait to be polled (1024).
         public uint events;
+        // Streamed samples that play at once (24).
+        public uint streams;
+        // Must be 0.
+        public uint reserved;
     }
 
     // A sound device that can play.
@@ -722,7 +726,7 @@ namespace Dalsegno
         public static extern dsg_status dsg_save_destroy(IntPtr save);
 
         // Goes back to a save, whose banks should be loaded first, though they may have been rebuilt. A damaged one is
-        // refused, and playback is untouched.
+        // refused, and playback is untouched. What the game has set on buses stays as it is.
         // [any thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_restore(IntPtr engine, IntPtr bytes, UIntPtr length);

@@ -233,7 +233,7 @@ typedef struct dsg_config {
     uint32_t vector_unit;
     // If not 0, leaves out reverb and chorus.
     uint32_t dry;
-    // If not 0, streams are decoded inside dsg_render, and never starve. For rendering faster than real time.
+    // If not 0, dsg_render waits for streams, so that they never starve. For rendering faster than real time.
     uint32_t offline;
     // The most voices that are audible at once; a bank may ask for fewer (256).
     uint32_t voices;
@@ -249,12 +249,14 @@ typedef struct dsg_config {
     uint32_t buses;
     // Banks that are loaded at once (16).
     uint32_t banks;
-    // Calls that may wait for the renderer, and as many again that may wait for their frame (4096).
+    // Calls that may wait for the renderer, and as many again that may wait for their frame (2048).
     uint32_t queue;
     // Events that may wait to be polled (1024).
     uint32_t events;
     // Streamed samples that play at once (24).
     uint32_t streams;
+    // Must be 0.
+    uint32_t reserved;
 } dsg_config;
 
 // A sound device that can play.
@@ -644,7 +646,7 @@ dsg_status dsg_save_bytes(struct dsg_save *save, uint32_t wait_ms, const void **
 dsg_status dsg_save_destroy(struct dsg_save *save);
 
 // Goes back to a save, whose banks should be loaded first, though they may have been rebuilt. A damaged one is
-// refused, and playback is untouched.
+// refused, and playback is untouched. What the game has set on buses stays as it is.
 // [any thread]
 dsg_status dsg_restore(struct dsg_engine *engine, const void *bytes, size_t length);
 

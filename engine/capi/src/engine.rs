@@ -44,7 +44,7 @@ pub struct dsg_config {
     pub vector_unit: u32,
     /// If not 0, leaves out reverb and chorus.
     pub dry: u32,
-    /// If not 0, streams are decoded inside dsg_render, and never starve. For rendering faster than real time.
+    /// If not 0, dsg_render waits for streams, so that they never starve. For rendering faster than real time.
     pub offline: u32,
     /// The most voices that are audible at once; a bank may ask for fewer (256).
     pub voices: u32,
@@ -60,12 +60,14 @@ pub struct dsg_config {
     pub buses: u32,
     /// Banks that are loaded at once (16).
     pub banks: u32,
-    /// Calls that may wait for the renderer, and as many again that may wait for their frame (4096).
+    /// Calls that may wait for the renderer, and as many again that may wait for their frame (2048).
     pub queue: u32,
     /// Events that may wait to be polled (1024).
     pub events: u32,
     /// Streamed samples that play at once (24).
     pub streams: u32,
+    /// Must be 0.
+    pub reserved: u32,
 }
 
 // SAFETY: it holds only numbers and a pointer.

@@ -1,4 +1,5 @@
 //! What C holds as a pointer is a number that is never used twice, so a stale one is an error and not a crash.
+#![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "rendering has a table of its own")]
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

@@ -36,6 +36,7 @@ pub(crate) fn add(engine: *mut dsg_engine, renderer: Renderer) -> Outcome {
 }
 
 /// Waits for any call that is rendering.
+#[allow(clippy::disallowed_methods, reason = "this is the game's thread")]
 pub(crate) fn remove(engine: *mut dsg_engine) {
     if let Some(slot) = (engine.addr() > LEAVING).then(|| claim(engine.addr(), LEAVING)).flatten() {
         while slot.renderer.take().is_none() {
@@ -45,7 +46,6 @@ pub(crate) fn remove(engine: *mut dsg_engine) {
     }
 }
 
-#[deny(clippy::disallowed_methods, clippy::disallowed_types)]
 fn with_renderer(engine: *mut dsg_engine, body: impl FnOnce(&mut Renderer)) -> Outcome {
     let refuse = |text: &'static str| Refusal(dsg_status::DSG_ERROR_HANDLE, text.into());
     let gone = || refuse("`engine` has been destroyed, or was not made by dsg_engine_create");

@@ -69,7 +69,7 @@ impl Default for Config {
             registers: room.registers as u32,
             buses: room.buses as u32,
             banks: room.banks as u32,
-            queue: 4096,
+            queue: 2048,
             events: 1024,
             streams: 24,
             offline: false,

@@ -95,7 +95,8 @@ fn structure(code: &[&str]) -> Result<Vec<String>> {
 fn signature(function: &str) -> Result<String> {
     let (head, parameters) = function.trim_end_matches(");").split_once('(').ok_or(function)?;
     let (returns, name) = declaration(head);
-    let parameters = parameters.split(", ").filter(|&text| text != "void").map(parameter).collect::<Result<Vec<_>>>()?;
+    let parameters =
+        parameters.split(", ").filter(|&text| text != "void").map(parameter).collect::<Result<Vec<_>>>()?;
     let list = match parameters.join(", ") {
         list if list.len() + name.len() > 70 => format!("\n    {}", parameters.join(",\n    ")),
         list => list,

@@ -7,9 +7,8 @@ use std::fs;
 use std::path::Path;
 
 /// The C interface's files, in the order in which the header presents them.
-const SOURCES: [&str; 11] = [
-    "status", "boundary", "handles", "engine", "device", "render", "banks", "music", "controls", "reports", "saves",
-];
+const SOURCES: [&str; 11] =
+    ["status", "boundary", "handles", "engine", "device", "render", "banks", "music", "controls", "reports", "saves"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));

@@ -1,3 +1,5 @@
+#![allow(clippy::disallowed_methods, reason = "a test may start threads")]
+
 use dalsegno_core::command::Handle;
 use proptest::prelude::*;
 

@@ -1,4 +1,5 @@
 //! Plays an engine through the system's sound device, and keeps it going whatever becomes of the device.
+#![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "the callback's own modules deny them again")]
 
 mod adapter;
 mod resample;

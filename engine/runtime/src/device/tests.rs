@@ -85,7 +85,6 @@ fn speaker(system: &Pretend, choice: Option<&str>) -> Speaker {
 }
 
 #[track_caller]
-#[allow(clippy::disallowed_methods, reason = "a test may wait")]
 fn wait_until(mut is_done: impl FnMut() -> bool) {
     let begun = Instant::now();
     while !is_done() {

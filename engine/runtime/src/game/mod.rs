@@ -1,4 +1,5 @@
 //! The game's half of the engine. Its handles share one lock, which the renderer never takes.
+#![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "none of this is on the audio thread")]
 
 mod banks;
 mod batch;
@@ -10,7 +11,7 @@ mod record;
 mod saves;
 mod script;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use dalsegno_core::command::Command;
@@ -32,7 +33,7 @@ use crate::channel::{self, Action, NOW, Sender};
 use crate::render::{Intake, Job, Notice, Renderer, Reporter, Schedule, Stage};
 use crate::status::Status;
 use crate::streaming::Streaming;
-use crate::words::Words;
+use crate::words::{Kind, Words};
 use crate::{Config, Error, ErrorKind, Result};
 
 /// Saves, restores and changes of recording that may be under way at once. Each holds a whole [`Job`].
@@ -71,6 +72,8 @@ pub(crate) struct State {
     streaming: Streaming,
     /// The last value written to each register and the serial that carries it, so that a read sees a write at once.
     written: HashMap<NameId, (u64, u8)>,
+    /// Saves leave these parts out, so a recording that begins late has to be told of them.
+    silenced: BTreeSet<(NameId, u8)>,
     recording: Option<Recording>,
     /// Whether anything has been asked that a recording would have to start from.
     has_history: bool,
@@ -103,6 +106,7 @@ fn create(config: &Config) -> Result<(Arc<Shared>, Renderer)> {
         words: Words::default(),
         streaming,
         written: HashMap::new(),
+        silenced: BTreeSet::new(),
         recording: None,
         has_history: false,
         last_handle: 0,
@@ -149,9 +153,11 @@ impl State {
         }
         for command in commands {
             match *command {
-                Command::Set { register, value } if self.has(crate::words::Kind::Register, register) => {
+                Command::Set { register, value } if self.has(Kind::Register, register) => {
                     self.written.insert(register, (self.calls.serial(), value));
                 }
+                Command::Silence { sequence, part, silent: true } => drop(self.silenced.insert((sequence, part))),
+                Command::Silence { sequence, part, silent: false } => drop(self.silenced.remove(&(sequence, part))),
                 Command::Remove { emitter } if self.recording.is_none() => self.words.forget(emitter),
                 _ => {}
             }

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::fmt::Write;
 
 use dalsegno_core::bank::Bank;
+use dalsegno_core::command::Command;
 use dalsegno_core::conductor::Save;
 use dalsegno_core::event::{BankSerial, Event};
 use dalsegno_core::output::{Output, Run};
@@ -96,6 +97,11 @@ impl Engine {
         for loaded in state.current_banks() {
             stage.conductor.install(loaded.linked.clone(), &mut Unheard);
             recording.write(0, &script::load_line(loaded));
+        }
+        for &(sequence, part) in &state.silenced {
+            let command = Command::Silence { sequence, part, silent: true };
+            stage.conductor.command(command, &mut Unheard);
+            recording.write(0, &script::command_line(&command, &state.words));
         }
         let left_behind = state.banks.iter().filter(|old| !old.current).map(|old| old.linked.serial).collect();
         let save = state.has_history.then(|| Save::new(&config.capacities()));

@@ -29,7 +29,6 @@ impl PendingSave {
     pub fn wait(&self, at_most: Duration) -> Option<&[u8]> {
         let begun = Instant::now();
         while self.bytes().is_none() && begun.elapsed() < at_most {
-            #[allow(clippy::disallowed_methods, reason = "this is the game's thread")]
             std::thread::sleep(Duration::from_millis(1));
         }
         self.bytes()

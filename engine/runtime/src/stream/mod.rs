@@ -8,6 +8,7 @@ mod lane;
 mod reader;
 mod signal;
 #[cfg(test)]
+#[allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "a test may lock and wait")]
 mod tests;
 mod worker;
 

@@ -1,4 +1,5 @@
 //! The thread that keeps the rings full.
+#![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "only offline rendering waits for it")]
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};

@@ -65,8 +65,7 @@ impl<'a> Run<'a> {
         let limit = frame + (ENDLESS_SECONDS + self.longest_sequence as u64) * rate;
         while !tools::conductor(&self.renderer).is_idle() {
             if frame > limit {
-                let text =
-                    "this would never end: something is still playing, or paused, an hour after the last command";
+                let text = "this would never end: something is still playing an hour after the last command";
                 let help = "give a length with `--seconds`, or stop it in a timeline";
                 return Err(Message::error(&self.performance.name, text).with_help(help));
             }
