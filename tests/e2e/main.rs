@@ -3,6 +3,7 @@
 
 mod building;
 mod fidelity;
+mod embedding;
 mod measures;
 mod project_keys;
 mod project_messages;
