@@ -43,7 +43,7 @@ pub struct Config {
     pub queue: u32,
     /// Events that may wait to be polled.
     pub events: u32,
-    /// Streamed samples that play at once. Each reserves 160 KiB. The default is 24.
+    /// Streamed samples that play at once. Each takes 160 KiB from its first use. The default is 24.
     pub streams: u32,
     /// Lets the render call wait for streams, so that they never starve. For rendering faster than real time.
     pub offline: bool,

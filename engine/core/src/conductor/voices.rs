@@ -386,6 +386,7 @@ impl Step<'_> {
             seat.listed
         });
         self.revive();
+        self.follow_silent_streams();
     }
 
     fn revive(&mut self) {

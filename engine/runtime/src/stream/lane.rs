@@ -13,7 +13,9 @@ const TIME_TO_RESTART: i64 = 2048;
 
 pub struct Lane {
     index: usize,
-    ring: HeapCons<Page>,
+    /// The thread makes it when the lane is first used, and sends it through `delivery`.
+    ring: Option<HeapCons<Page>>,
+    delivery: rtrb::Consumer<HeapCons<Page>>,
     /// The latest request, with its page moved on to the one that is, or will be, at the front of the ring.
     request: Option<Request>,
     ticket: u32,
@@ -24,8 +26,8 @@ pub struct Lane {
 }
 
 impl Lane {
-    pub fn new(index: usize, ring: HeapCons<Page>) -> Self {
-        Self { index, ring, request: None, ticket: 0, voice: None, used: 0, gate: Gate::open() }
+    pub fn new(index: usize, delivery: rtrb::Consumer<HeapCons<Page>>) -> Self {
+        Self { index, ring: None, delivery, request: None, ticket: 0, voice: None, used: 0, gate: Gate::open() }
     }
 
     /// How far into the ring a page is, if it is there or is the next to come.
@@ -40,24 +42,29 @@ impl Lane {
     }
 
     fn pages(&self) -> impl Iterator<Item = &Page> {
-        self.ring.iter().filter(|page| page.ticket == self.ticket)
+        self.ring.iter().flat_map(Consumer::iter).filter(|page| page.ticket == self.ticket)
     }
 
     /// Whether more is on its way, from a stream of so many pages.
     #[cfg(test)]
-    pub fn is_filling(&self, pages: u32) -> bool {
+    pub fn is_filling(&mut self, pages: u32) -> bool {
+        self.drop_pages(0);
         let next = |request: Request| self.pages().last().map_or(request.page, |page| request.route.after(page.number));
-        self.ring.iter().count() < RING_PAGES && self.request.is_some_and(|request| next(request) < pages)
+        self.ring.iter().flat_map(Consumer::iter).count() < RING_PAGES
+            && self.request.is_some_and(|request| next(request) < pages)
     }
 
     /// Drops the answers to earlier requests, and then `count` pages.
     fn drop_pages(&mut self, count: usize) {
-        let stale = self.ring.iter().take_while(|page| page.ticket != self.ticket).count();
-        self.ring.skip(stale + count);
+        self.ring = self.ring.take().or_else(|| self.delivery.pop().ok());
+        if let Some(ring) = &mut self.ring {
+            ring.skip(ring.iter().take_while(|page| page.ticket != self.ticket).count() + count);
+        }
     }
 
     /// Drops the pages before unrolled frame `first`, or has the ring start afresh if it is not on its way there.
     pub fn follow(&mut self, signal: &Signal, first: i64, link: &mut Link) {
+        self.drop_pages(0);
         let Some((page, needed_at)) = signal.next_page(first) else { return };
         match (self.steps_to(signal.key, page), self.request) {
             // When a voice leaves its loop, the ring is still good up to the seam, where a head takes over.
@@ -73,8 +80,8 @@ impl Lane {
 
     /// If the queue is full, the next window asks again.
     fn restart(&mut self, signal: &Signal, page: u32, needed_at: i64, link: &mut Link) {
-        self.ring.clear();
         self.ticket = self.ticket.wrapping_add(1);
+        self.drop_pages(0);
         let route = signal.route(needed_at);
         let request = Request { lane: self.index, ticket: self.ticket, key: signal.key, page, route };
         self.request = link.send(request).then_some(request);

@@ -16,8 +16,6 @@ use std::sync::Arc;
 
 use dalsegno_core::bank::{Bank, Index, Stream};
 use dalsegno_core::output::{Run, Unrolling};
-use ringbuf::HeapRb;
-use ringbuf::traits::Split;
 
 use self::gate::Gate;
 use self::lane::Lane;
@@ -82,10 +80,10 @@ impl Streaming {
     pub(crate) fn new(config: &Config) -> (Self, Streams) {
         let lanes = config.streams as usize;
         let (requests, inbox) = rtrb::RingBuffer::new(4 * lanes);
-        let (producers, consumers): (Vec<_>, Vec<_>) = (0..lanes).map(|_| HeapRb::new(RING_PAGES).split()).unzip();
+        let (producers, consumers): (Vec<_>, Vec<_>) = (0..lanes).map(|_| rtrb::RingBuffer::new(1)).unzip();
         let worker = Arc::new(Worker::new(inbox, producers));
         let streams = Streams {
-            lanes: consumers.into_iter().enumerate().map(|(index, ring)| Lane::new(index, ring)).collect(),
+            lanes: consumers.into_iter().enumerate().map(|(index, delivery)| Lane::new(index, delivery)).collect(),
             link: Some(Link { requests, worker: worker.clone(), offline: config.offline }),
             starved: Vec::with_capacity(lanes + 1),
             // A lane that has never been used has rested long enough.

@@ -14,7 +14,7 @@ use symphonia::default::codecs::VorbisDecoder;
 
 use super::{Key, PAGE, Source};
 
-/// Decoders kept at once, at some 300 KiB each. Files from one encoder at one quality share theirs.
+/// Decoders kept at once. Files from one encoder at one quality share theirs.
 const MAX_DECODERS: usize = 16;
 
 pub struct BankReader {

@@ -130,8 +130,8 @@ impl Rig {
     }
 
     /// Gives the thread all the time that it wants, as real time would.
-    fn settle(&self) {
-        while self.streams.lanes.iter().any(|lane| lane.is_filling(FRAMES.div_ceil(Stream::PAGE))) {
+    fn settle(&mut self) {
+        while self.streams.lanes.iter_mut().any(|lane| lane.is_filling(FRAMES.div_ceil(Stream::PAGE))) {
             self.streams.link.as_ref().unwrap().wait();
         }
     }

@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use ringbuf::HeapProd;
-use ringbuf::traits::{Observer, Producer};
+use ringbuf::traits::{Observer, Producer, Split};
+use ringbuf::{HeapCons, HeapProd, HeapRb};
 
 use super::reader::BankReader;
-use super::{PAGE, Page, Request};
+use super::{PAGE, Page, RING_PAGES, Request};
 
 /// How often the thread looks for work. The renderer cannot wake it, as that is a call into the system.
 const POLL: Duration = Duration::from_millis(3);
@@ -33,9 +33,12 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Worker {
-    pub fn new(requests: rtrb::Consumer<Request>, rings: Vec<HeapProd<Page>>) -> Self {
+    pub fn new(requests: rtrb::Consumer<Request>, deliveries: Vec<rtrb::Producer<HeapCons<Page>>>) -> Self {
         let shared = Shared { banks: (0..=u8::MAX).map(|_| Mutex::default()).collect(), is_over: false.into() };
-        let decoder = Decoder { requests, lanes: rings.into_iter().map(|ring| (ring, None)).collect() };
+        let decoder = Decoder {
+            requests,
+            lanes: deliveries.into_iter().map(|delivery| Supply { delivery, ring: None, next: None }).collect(),
+        };
         Self { shared: Arc::new(shared), decoder: Mutex::new(Some(decoder)), thread: OnceLock::new() }
     }
 
@@ -93,8 +96,32 @@ impl Link {
 
 struct Decoder {
     requests: rtrb::Consumer<Request>,
-    /// Each ring, and the page that it needs next.
-    lanes: Vec<(HeapProd<Page>, Option<Request>)>,
+    lanes: Vec<Supply>,
+}
+
+/// The thread's end of a lane.
+struct Supply {
+    delivery: rtrb::Producer<HeapCons<Page>>,
+    /// Made on first use, so that a game pays only for the lanes that it has needed.
+    ring: Option<HeapProd<Page>>,
+    /// For the page that it needs next.
+    next: Option<Request>,
+}
+
+impl Supply {
+    fn pages(&self) -> usize {
+        self.ring.as_ref().map_or(0, Observer::occupied_len)
+    }
+
+    fn push(&mut self, page: Page) -> bool {
+        let ring = self.ring.get_or_insert_with(|| {
+            let (ring, far_end) = HeapRb::new(RING_PAGES).split();
+            // It is the only thing ever sent, so there is room.
+            self.delivery.push(far_end).ok();
+            ring
+        });
+        ring.try_push(page).is_ok()
+    }
 }
 
 impl Decoder {
@@ -109,17 +136,17 @@ impl Decoder {
     /// Serves the emptiest ring. Returns whether there was anything to do.
     fn decode_page(&mut self, shared: &Shared) -> bool {
         while let Ok(request) = self.requests.pop() {
-            self.lanes[request.lane].1 = Some(request);
+            self.lanes[request.lane].next = Some(request);
         }
-        let hungry = self.lanes.iter_mut().filter(|(ring, next)| next.is_some() && !ring.is_full());
-        let Some((ring, next)) = hungry.min_by_key(|(ring, _)| ring.occupied_len()) else { return false };
-        let Some(request @ Request { ticket, key, page: number, route, .. }) = next.take() else { return false };
+        let hungry = self.lanes.iter_mut().filter(|lane| lane.next.is_some() && lane.pages() < RING_PAGES);
+        let Some(lane) = hungry.min_by_key(|lane| lane.pages()) else { return false };
+        let Some(request @ Request { ticket, key, page: number, route, .. }) = lane.next.take() else { return false };
         let mut page = Page { ticket, number, is_sound: false, channels: [[0; PAGE]; 2] };
         let mut bank = lock(&shared.banks[usize::from(key.slot)]);
         page.is_sound = bank.as_mut().and_then(|bank| bank.read(key, number, &mut page.channels)).is_some();
         if bank.as_ref().is_none_or(|bank| bank.has_page(key, route.after(number))) {
-            *next = Some(Request { page: route.after(number), ..request });
+            lane.next = Some(Request { page: route.after(number), ..request });
         }
-        ring.try_push(page).is_ok()
+        lane.push(page)
     }
 }

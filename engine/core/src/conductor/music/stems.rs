@@ -93,6 +93,27 @@ impl Step<'_> {
         }
     }
 
+    /// Tells the streams where each muted or paused stem has got to, so that it can come back on its frame.
+    pub(in crate::conductor) fn follow_silent_streams(&mut self) {
+        /// Frames between tellings: a fraction of what a stream reads ahead.
+        const EVERY: u64 = 16 * crate::QUANTUM as u64;
+        if self.state.skipping || !self.state.now.is_multiple_of(EVERY) {
+            return;
+        }
+        for &key in self.state.voices.music.iter() {
+            let seat = &self.state.voices.seats[key];
+            let (bank, sample) = (self.banks.get(seat.bank), seat.voice.sample());
+            if matches!(seat.role, Role::Stem { .. } | Role::Tail { .. })
+                && !seat.voice.is_mixed()
+                && matches!(bank.samples[sample as usize].codec, Codec::Stream(_))
+            {
+                let mut voice = seat.voice.clone();
+                voice.skip(self.state.now);
+                self.out.expect(seat.bank, bank, sample, (voice.position() / FRAME) as u32);
+            }
+        }
+    }
+
     /// Notes when a waiting switch is expected, and tells the streams where it will enter so that they can read ahead.
     pub(super) fn look_ahead(&mut self, key: Key) {
         let player = self.state.playbacks[key].player;
