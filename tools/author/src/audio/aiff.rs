@@ -1,11 +1,9 @@
 //! AIFF and AIFF-C files. symphonia refuses several kinds, rounds the rate and hides loops.
 
-use symphonia::core::codecs::audio::well_known::CODEC_ID_ADPCM_IMA_QT;
-
 use super::chunks::Order::{Big, Little};
 use super::chunks::{chunks, find};
 use super::pcm::Encoding;
-use super::{Audio, Decoded, Report, playing};
+use super::{Audio, Decoded, Report, ima4, playing};
 use crate::Message;
 
 pub fn decode(bytes: &[u8], report: &mut Report) -> Result<Decoded, Message> {
@@ -19,7 +17,7 @@ pub fn decode(bytes: &[u8], report: &mut Report) -> Result<Decoded, Message> {
     };
     let (channels, is_compressed) = (usize::from(channels), &bytes[8..12] == b"AIFC");
     let kind = common.get(18..22).filter(|_| is_compressed).unwrap_or(b"NONE");
-    let encoding = encoding(kind, bits.into(), channels).ok_or_else(|| {
+    let encoding = encoding(kind, bits.into()).ok_or_else(|| {
         report.unsupported(&format!("an AIFF file of encoding `{}` with {bits} bits", kind.escape_ascii()))
     })?;
 
@@ -35,7 +33,7 @@ pub fn decode(bytes: &[u8], report: &mut Report) -> Result<Decoded, Message> {
     let channels = encoding.decode(data, channels, report)?;
     let mut audio = Audio { rate: extended_float(rate), channels, ..Audio::default() };
     // IMA files count their blocks here, and other writers their frames.
-    let stated = stated as usize * if matches!(encoding, Encoding::Adpcm { .. }) { 64 } else { 1 };
+    let stated = stated as usize * if encoding == Encoding::Ima4 { ima4::BLOCK_FRAMES } else { 1 };
     if audio.frames() < stated && find(&chunks, b"SSND").is_some_and(|sound| !sound.is_whole()) {
         report.warn(format!("the file is cut short: it holds {} of its {stated} frames", audio.frames()));
     }
@@ -43,7 +41,7 @@ pub fn decode(bytes: &[u8], report: &mut Report) -> Result<Decoded, Message> {
     Ok(Decoded { audio, container: if is_compressed { "AIFF-C" } else { "AIFF" }, encoding: encoding.to_string() })
 }
 
-fn encoding(kind: &[u8], bits: usize, channels: usize) -> Option<Encoding> {
+fn encoding(kind: &[u8], bits: usize) -> Option<Encoding> {
     let signed = |bits: usize, order| {
         (1..=32).contains(&bits).then(|| Encoding::Signed { bytes: bits.div_ceil(8), bits, order })
     };
@@ -59,7 +57,7 @@ fn encoding(kind: &[u8], bits: usize, channels: usize) -> Option<Encoding> {
         b"fl64" => Some(Encoding::Float { bytes: 8, order: Big }),
         b"alaw" => Some(Encoding::ALaw),
         b"ulaw" => Some(Encoding::MuLaw),
-        b"ima4" => Some(Encoding::Adpcm { codec: CODEC_ID_ADPCM_IMA_QT, bytes: 34 * channels, frames: 64 }),
+        b"ima4" => Some(Encoding::Ima4),
         _ => None,
     }
 }

@@ -5,6 +5,7 @@ pub(crate) mod chunks;
 pub(crate) mod compressed;
 mod describe;
 mod foreign;
+mod ima4;
 mod pcm;
 mod playing;
 #[cfg(test)]

@@ -6,9 +6,9 @@ use symphonia::core::audio::Channels;
 use symphonia::core::codecs::audio::{AudioCodecId, AudioCodecParameters, AudioDecoderOptions, well_known};
 use symphonia::core::packet::PacketRef;
 
-use super::Report;
 use super::chunks::Order;
 use super::compressed::{append, without_panics};
+use super::{Report, ima4};
 use crate::Message;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,6 +26,7 @@ pub enum Encoding {
     },
     ALaw,
     MuLaw,
+    Ima4,
     /// A block holds `frames` frames of every channel in `bytes` bytes.
     Adpcm {
         codec: AudioCodecId,
@@ -40,6 +41,7 @@ impl Encoding {
         match self {
             Self::Signed { bytes, .. } | Self::Float { bytes, .. } => (bytes * channels, 1),
             Self::Unsigned8 | Self::ALaw | Self::MuLaw => (channels, 1),
+            Self::Ima4 => (ima4::BLOCK_BYTES * channels, ima4::BLOCK_FRAMES),
             Self::Adpcm { bytes, frames, .. } => (bytes, frames),
         }
     }
@@ -77,6 +79,7 @@ impl Encoding {
                 let levels = decode_blocks(codec, &every_code, 1, (256, 256), report)?;
                 planar(data, channels, 1, |sample| levels[0][usize::from(sample[0])])
             }
+            Self::Ima4 => (0..channels).map(|channel| ima4::decode(data, channel, channels)).collect(),
             Self::Adpcm { codec, bytes, frames } => decode_blocks(codec, data, channels, (bytes, frames), report)?,
         })
     }
@@ -128,7 +131,7 @@ impl fmt::Display for Encoding {
             Self::ALaw => f.write_str("A-law"),
             Self::MuLaw => f.write_str("mu-law"),
             Self::Adpcm { codec: well_known::CODEC_ID_ADPCM_MS, .. } => f.write_str("Microsoft ADPCM"),
-            Self::Adpcm { .. } => f.write_str("IMA ADPCM"),
+            Self::Adpcm { .. } | Self::Ima4 => f.write_str("IMA ADPCM"),
         }
     }
 }
