@@ -1,10 +1,14 @@
 //! End-to-end tests: real files in, audio out. They are one binary, because linking takes longer than they do.
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail it by panicking")]
 
+mod audio_files;
 mod building;
+mod damaged;
 mod fidelity;
 mod embedding;
 mod measures;
+mod midi_files;
 mod project_keys;
 mod project_messages;
 mod real_scores;
+mod streams;

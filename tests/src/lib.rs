@@ -6,7 +6,9 @@
 //! ```
 #![expect(clippy::unwrap_used, reason = "these tools fail a test by panicking")]
 
+pub mod fuzz;
 mod measure;
+mod memory;
 mod midi;
 mod outside;
 mod project;
@@ -16,10 +18,7 @@ mod signal;
 pub use dalsegno_author::audio::Audio;
 pub use dalsegno_author::perform::Options;
 
-pub use self::{measure::*, midi::*, outside::*, project::*, rendering::*, signal::*};
+pub use self::{measure::*, memory::*, midi::*, outside::*, project::*, rendering::*, signal::*};
 
 /// The rate of every test signal, and of rendering unless a test says otherwise.
 pub const RATE: usize = 48_000;
-
-#[global_allocator]
-static ALLOCATOR: assert_no_alloc::AllocDisabler = assert_no_alloc::AllocDisabler;

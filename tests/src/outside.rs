@@ -25,6 +25,20 @@ pub fn installed(path: impl Into<PathBuf>) -> Option<PathBuf> {
     if path.exists() { Some(path) } else { skip(path.display()) }
 }
 
+/// The files anywhere under a folder that have one of these endings, or any if none is given; in order of name.
+pub fn files_in(folder: &Path, endings: &[&str]) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            files.extend(files_in(&path, endings));
+        } else if endings.is_empty() || endings.iter().any(|ending| path.extension() == Some(ending.as_ref())) {
+            files.push(path);
+        }
+    }
+    files.sort();
+    files
+}
+
 /// A program on the `PATH`.
 pub fn program(name: &str) -> Option<PathBuf> {
     let folders = std::env::var_os("PATH").unwrap_or_default();
