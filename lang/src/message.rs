@@ -138,7 +138,9 @@ impl fmt::Display for Message {
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(help));
         }
-        f.write_str(&Renderer::plain().render(&[group]))
+        // The excerpt has no path of its own, for which the renderer leaves an empty `:::` line.
+        let rendered = Renderer::plain().render(&[group]);
+        f.write_str(&rendered.lines().filter(|line| line.trim() != ":::").collect::<Vec<_>>().join("\n"))
     }
 }
 

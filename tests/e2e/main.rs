@@ -4,10 +4,11 @@
 mod audio_files;
 mod building;
 mod damaged;
-mod fidelity;
 mod embedding;
+mod fidelity;
 mod measures;
 mod midi_files;
+mod project_instruments;
 mod project_keys;
 mod project_messages;
 mod real_scores;

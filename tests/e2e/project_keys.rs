@@ -68,7 +68,7 @@ fn extends_merges_tables_and_leaves_templates_out() {
 fn the_most_specific_sample_options_win_key_by_key() {
     let toml = "[samples]
         '*.wav' = { codec = 'adpcm', mono = true, rate = 24000 }
-        'b.wav' = { codec = 'pcm' }
+        'b.wav' = { codec = 'PCM' }
         [sounds.a]
         samples = '*.wav'";
     let both = stereo(&tone(480.0, 0.1), &tone(480.0, 0.1));
@@ -202,4 +202,26 @@ fn a_blend_shares_out_the_whole_power_at_every_value() {
         [0.0, 25.0, 40.0, 127.0].map(powers),
         [[127., 0., 0.], [63.5, 63.5, 0.], [0., 127., 0.], [0., 0., 127.]]
     );
+}
+
+#[test]
+fn controllers_mark_a_loop_only_where_the_project_says_so() {
+    let midi = Midi::new().note(0.0, 0.5, 60).control(1.0, 111, 0).note(1.0, 0.5, 62).end(2.0);
+    let keys = |setting: &str| {
+        let toml = format!(
+            "instruments.a = {{ program = 0, zones.sample = 'a.wav' }}\n[sequences.a]\nmidi = 'a.mid'\n{setting}"
+        );
+        let out = Project::new(&toml).midi("a.mid", &midi).wav("a.wav", &impulse()).render("", 1.9);
+        out.numbers("note_on", "key").into_iter().map(|(_, key)| key).collect::<Vec<_>>()
+    };
+    assert_eq!([keys(""), keys("loop_controllers = 'rpgmaker'")], [vec![60, 62], vec![60, 62, 62, 62]]);
+}
+
+#[test]
+fn a_streamed_stem_keeps_a_head_at_bar_one_and_at_each_label() {
+    let toml = "samples.'a.wav'.codec = 'stream'\nsequences.a = { stems.a = 'a.wav', pickup = 1, script = 'a.dsg' }";
+    let bank = Project::new(toml).wav("a.wav", &noise(1, 3 * RATE)).file("a.dsg", "at 2:1\nlabel b").build().bank;
+    let Codec::Stream(stream) = &bank.samples[0].codec else { panic!("{:?}", bank.samples) };
+    let is_kept = |frame: u32| stream.heads.iter().any(|head| head.frames.contains(&frame));
+    assert_eq!([0, 24_000, 72_000, 120_000].map(is_kept), [true, true, false, true]);
 }

@@ -46,6 +46,7 @@ fn syntax() {
             ("[buses.a]|gain = @-3,5", &["`-3,5` has a decimal comma", "write `-3.5`"]),
             ("[instruments.a]|envelope = { attack = @0,01, decay = 1 }", &["decimal comma", "`0.01`"]),
             ("[sounds.a]|bus = @sfx", &["in quotes"]),
+            ("```toml@|[bank]|```", &["Markdown"]),
             ("[buses.a]|gain = 1|@gain = 2", &["duplicate key"]),
         ],
     );
@@ -156,7 +157,7 @@ fn tables_for_scripts() {
             ("[curves]|@a = []", &["has no points"]),
             ("[curves]|a = [[5, 0], @[4, 1]]", &["x falls from 5 to 4"]),
             ("[lists]|@a = []", &["1 to 65536 elements"]),
-            (&long, &["this has 65537"]),
+            (&long, &["1 to 65536 elements"]),
             ("[lists]|a = [1, @'b']", &["names or numbers, not both"]),
             ("[lists]|a = [@'b*']", &["matches `b*`"]),
             ("[pitchmaps.@a]|root = 'C'", &["one of `scale`, `steps` and `table`"]),
@@ -223,6 +224,27 @@ fn warnings() {
             ("[samples.@'amb/*.wav']|mono = true", &["no file matches `amb/*.wav`"]),
         ],
     );
+}
+
+#[test]
+fn what_is_just_within_a_limit_builds() {
+    let stems: String = (0..256).map(|stem| format!("s{stem} = 'a.wav',")).collect();
+    let scatter = "{ sound = 'b', density = 1 },".repeat(dalsegno_core::bank::MAX_SCATTER);
+    let ducks = "{ by = 'sfx' },".repeat(dalsegno_core::bank::MAX_DUCKS);
+    let toml = format!(
+        "lists.a = [{}]\nsequences.a.stems = {{ {stems} }}\nbuses.a.duck = [{ducks}]
+        sounds = {{ a.scatter = [{scatter}], b.samples = 'a.wav' }}\nsamples.'a.wav'.loop = [0, 4800]",
+        "0,".repeat(65_536)
+    );
+    assert_eq!(files().file("dalsegno.toml", toml).messages(), "");
+}
+
+#[test]
+fn deep_nesting_is_refused_and_a_long_chain_of_extends_is_not() {
+    assert!(Project::new(&format!("lists.a = {}", "[".repeat(100_000))).messages().starts_with("error"));
+    let chain: String = (0..5000).map(|link| format!("s{link}.extends = 's{}'\n", link + 1)).collect();
+    let project = files().file("dalsegno.toml", format!("[sounds]\n{chain}s5000.samples = 'a.wav'"));
+    assert_eq!(project.build().bank.sounds[0].samples.len(), 1);
 }
 
 #[test]

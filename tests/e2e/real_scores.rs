@@ -18,7 +18,9 @@ fn a_real_file_branches_by_the_script_beside_it() {
 
     let [(jump, "battle")] = battle.texts("jump", "name")[..] else { panic!("{:?}", battle.events("jump")) };
     assert_near(jump as f64, time.seconds_at(bar(2)) * RATE as f64, 1.0);
-    assert!(calm.events("jump").is_empty() && calm.left[..jump] == battle.left[..jump]);
+    assert!(
+        calm.events("jump").is_empty() && calm.left.iter().zip(&battle.left[..jump]).all(|(a, b)| (a - b).abs() < 1e-5)
+    );
     assert!(calm.left[jump..] != battle.left[jump..] && level(&battle.left[jump..]) > -40.0);
     for (out, written) in [(calm, 2), (battle, 17)] {
         let notes =

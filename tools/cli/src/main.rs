@@ -17,7 +17,7 @@ use clap::Parser;
 
 /// Adaptive audio for games: build, check and hear scores that follow the game's state.
 #[derive(Parser)]
-#[command(name = "dalsegno", version)]
+#[command(name = "dalsegno", bin_name = "dalsegno", version)]
 #[command(after_help = "Exit status: 0 done, 1 the input has errors, 2 the call is wrong.")]
 enum Command {
     /// Make a small project that plays

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use dalsegno::Quality;
+use dalsegno_author::build::InputKind;
 use dalsegno_author::perform::{self, Input, Performance, Timeline};
 
 use crate::console::{Outcome, tell};
@@ -60,7 +61,14 @@ pub struct Prepared {
 
 impl Arguments {
     pub fn prepare(&self) -> Outcome<Prepared> {
-        let built = self.source.build()?;
+        let (input, files) = match InputKind::of(&self.source.input)? {
+            // Its streams can stay on disk.
+            (InputKind::Bank, path) if self.source.options().is_ok() => (Input::file(&path)?, vec![path]),
+            _ => {
+                let built = self.source.build()?;
+                (Input::bytes(&self.source.input.display().to_string(), built.bytes().to_vec())?, built.files)
+            }
+        };
         let options = perform::Options {
             timeline: self.timeline.as_deref().map(Timeline::read).transpose()?,
             set: self.set.clone(),
@@ -77,8 +85,7 @@ impl Arguments {
             dry: self.dry,
             ..Default::default()
         };
-        let input = Input::bytes(&self.source.input.display().to_string(), built.bytes().to_vec())?;
-        Ok(Prepared { input, options, files: built.files.into_iter().chain(self.timeline.clone()).collect() })
+        Ok(Prepared { input, options, files: files.into_iter().chain(self.timeline.clone()).collect() })
     }
 }
 
@@ -105,8 +112,8 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
     match text.parse::<f64>() {
-        Ok(seconds) if seconds > 0.0 && seconds.is_finite() => Ok(seconds),
+        Ok(seconds) if seconds > 0.0 && seconds <= perform::MAX_SECONDS => Ok(seconds),
         _ if text.contains(',') => Err("write a decimal point, not a comma"),
-        _ => Err("give a number of seconds above 0"),
+        _ => Err("give a number of seconds above 0, and a day at most"),
     }
 }

@@ -102,7 +102,10 @@ impl Files {
         let (start, pattern) = written.split_at(fixed.map_or(0, |slash| slash + 1));
         let mut paths = vec![if start.is_empty() { self.folder.clone() } else { text::find_path(&self.folder, start) }];
         for step in pattern.split(['/', '\\']).filter(|step| !step.is_empty()) {
-            paths = paths.iter().flat_map(|folder| self.matches(folder, step)).collect();
+            // Several `**` reach one folder in many ways.
+            let mut seen = BTreeSet::new();
+            let matches = paths.iter().flat_map(|folder| self.matches(folder, step));
+            paths = matches.filter(|path| seen.insert(path.clone())).collect();
         }
         let any_extension = matches!(extension_of(pattern).as_str(), "" | "*");
         paths.retain(|path| path.is_file() && (!any_extension || extensions.contains(&extension_of(path).as_str())));

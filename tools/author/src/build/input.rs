@@ -36,7 +36,7 @@ impl InputKind {
         let mut head = Vec::new();
         File::open(input)
             .and_then(|file| file.take(4096).read_to_end(&mut head))
-            .map_err(|error| Message::error(input.display(), format!("cannot read this file: {error}")))?;
+            .map_err(|error| text::unreadable(input, &error))?;
         let extension = extension_of(input);
         let kind = match extension.as_str() {
             "toml" => Self::Project,

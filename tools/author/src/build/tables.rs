@@ -77,6 +77,7 @@ impl Draft<'_> {
             let mut elements = Vec::new();
             for At { value, span } in written {
                 match value {
+                    _ if elements.len() > MAX_CHOICES => break,
                     TextOr::Value(number) if !holds_names => elements.push(*number),
                     TextOr::Text(text) if holds_names => {
                         // A plain name may be a label, which only the compiler knows.
@@ -95,8 +96,7 @@ impl Draft<'_> {
                 }
             }
             if written.is_empty() || elements.len() > MAX_CHOICES {
-                let count = elements.len();
-                self.error(&name.span, format!("a list holds 1 to {MAX_CHOICES} elements, and this has {count}"));
+                self.error(&name.span, format!("a list holds 1 to {MAX_CHOICES} elements"));
             }
             self.contents.lists.push(List { name: name.as_str().into(), holds_names, elements });
         }

@@ -74,7 +74,7 @@ fn sample(sample: &Sample) -> Value {
             Codec::Adpcm(_) => "adpcm",
             Codec::Stream(_) => "stream",
         },
-        "rate": sample.rate,
+        "rate": (sample.rate * 100.0).round() / 100.0,
         "channels": sample.channels,
         "frames": sample.frames,
         "loop": sample.looped.as_ref().map(|frames| [frames.start, frames.end]),

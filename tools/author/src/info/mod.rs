@@ -5,6 +5,7 @@ mod bank;
 use std::fmt::Display;
 use std::path::Path;
 
+use dalsegno_core::conductor::Save;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -54,11 +55,17 @@ fn describe_other(path: &Path, warnings: &mut Vec<Message>) -> Result<Descriptio
             Timeline::read(path)?;
             text::read(path).map(|text| lines_of("timeline", &text))
         }
-        _ => text::read_bytes(path, audio::MAX_BYTES)
-            .and_then(|bytes| audio::describe(&name, &bytes, warnings))
-            .map(Description::of),
+        _ => text::read_bytes(path, audio::MAX_BYTES).and_then(|bytes| describe_bytes(&name, &bytes, warnings)),
     }
     .map_err(|message| vec![message])
+}
+
+fn describe_bytes(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result<Description, Message> {
+    if bytes.starts_with(&Save::MAGIC) {
+        Save::from_bytes(bytes).map_err(|error| Message::error(name, error.to_string()))?;
+        return Ok(bank::outline("save", &[("bytes", json!(bytes.len())), ("intact", json!(true))]));
+    }
+    audio::describe(name, bytes, warnings).map(Description::of)
 }
 
 /// A text file as it was decoded, without its comments. What its names mean depends on a project, which `check` takes.

@@ -33,7 +33,7 @@ mod live {
 }
 
 /// The longest performance, in seconds: a day.
-const MAX_SECONDS: f64 = 86_400.0;
+pub const MAX_SECONDS: f64 = 86_400.0;
 /// The largest block, in frames. It is held in memory.
 const MAX_BLOCK: usize = 1 << 24;
 const DEFAULT_BLOCK: usize = 1024;

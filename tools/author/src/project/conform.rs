@@ -27,8 +27,9 @@ const SYNONYMS: [(&str, &str); 12] = [
     ("cutoff", "lowpass"),
 ];
 
-/// Every unknown key, wrong type and number out of range, in the order of the file.
-pub(super) fn check(source: &Source, root: &DeTable<'_>) -> Vec<Message> {
+/// Every unknown key, wrong type and number out of range, in the order of the file. Fixed words such as `"ADPCM"` are
+/// put in lower case.
+pub(super) fn check(source: &Source, root: &mut DeTable<'_>) -> Vec<Message> {
     let mut checker = Checker { source, errors: Vec::new() };
     checker.table(root, &(0..0), &SCHEMA, "");
     checker.errors.sort_by_key(|error| error.line_column);
@@ -41,9 +42,9 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    fn table(&mut self, table: &DeTable<'_>, span: &Range<usize>, schema: &Value, path: &str) {
+    fn table(&mut self, table: &mut DeTable<'_>, span: &Range<usize>, schema: &Value, path: &str) {
         let errors_before = self.errors.len();
-        for (key, value) in table {
+        for (key, value) in table.iter_mut() {
             let name = key.get_ref().as_ref();
             let inner = schema["properties"].get(name).or(schema.get("additionalProperties"));
             match inner.filter(|inner| **inner != false) {
@@ -71,14 +72,15 @@ impl Checker<'_> {
             .suggesting(synonym.map_or(name, |(_, ours)| ours), known)
     }
 
-    fn value(&mut self, spanned: &Spanned<DeValue<'_>>, schema: &Value, path: &str) {
-        let (value, span) = (spanned.get_ref(), spanned.span());
+    fn value(&mut self, spanned: &mut Spanned<DeValue<'_>>, schema: &Value, path: &str) {
+        let (span, value) = (spanned.span(), spanned.get_mut());
         let form = alternatives(schema).into_iter().find(|form| has_type(value, form));
-        match (value, form.filter(|form| is_in_range(value, form))) {
-            (_, None) => self.errors.push(self.mismatch(value, &span, schema, path)),
-            (DeValue::Table(table), Some(form)) => self.table(table, &span, form, path),
-            (DeValue::Array(items), Some(form)) => {
-                for (index, item) in items.iter().enumerate() {
+        match (form.filter(|form| is_in_range(value, form)), value) {
+            (None, value) => self.errors.push(self.mismatch(value, &span, schema, path)),
+            (Some(form), DeValue::String(word)) if form.get("enum").is_some() => word.to_mut().make_ascii_lowercase(),
+            (Some(form), DeValue::Table(table)) => self.table(table, &span, form, path),
+            (Some(form), DeValue::Array(items)) => {
+                for (index, item) in items.iter_mut().enumerate() {
                     if self.errors.len() < MAX_ERRORS {
                         self.value(item, &form["items"], &format!("{path}[{index}]"));
                     }
@@ -101,7 +103,7 @@ impl Checker<'_> {
         };
         let message = self.source.error(span, format!("`{path}` must be {}, not {found}", describe(schema)));
         let written = self.source.text.get(span.clone()).unwrap_or_default();
-        let has_comma = written.split(['[', ' ', '"']).any(|word| with_decimal_comma(word).is_some());
+        let has_comma = written.split(['[', ' ', '"', '\'']).any(|word| with_decimal_comma(word).is_some());
         match value {
             DeValue::String(_) | DeValue::Array(_) if has_comma => {
                 message.with_help("if that is a decimal comma, write a point: 0.5")
@@ -135,7 +137,7 @@ fn is_in_range(value: &DeValue<'_>, form: &Value) -> bool {
         (bound(low, i32::MIN)..=bound(high, i32::MAX)).contains(&number)
     };
     match value {
-        DeValue::String(text) if form.get("enum").is_some() => words(form).any(|word| word == text),
+        DeValue::String(text) if form.get("enum").is_some() => words(form).any(|word| word.eq_ignore_ascii_case(text)),
         DeValue::String(text) => within(text.len() as f64, "minLength", "maxLength"),
         DeValue::Array(items) => within(items.len() as f64, "minItems", "maxItems"),
         DeValue::Integer(number) => i64::from_str_radix(number.as_str(), number.radix())

@@ -66,7 +66,7 @@ pub(crate) struct Bank {
     /// Voices audible at once: 256, or 24 in the `ps1` profile.
     #[schemars(range(min = 1, max = 4096))]
     pub voices: Option<At<u32>>,
-    /// How many of them sound effects can never take from the music: half by default.
+    /// Voices that sound effects can never take from the music: half of `voices` by default.
     #[schemars(range(max = 4096))]
     pub music_voices: Option<At<u32>>,
     /// An SF2, SF3 or DLS file that serves the programs which no instrument claims.
@@ -181,7 +181,7 @@ pub(crate) enum Auto {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Player {
-    /// What it plays first.
+    /// What it plays first: by default the sequence of its own name, if there is one.
     pub sequence: Option<Text>,
     /// Its commands: a `.dsg` file, or several.
     pub script: Several<String>,

@@ -61,7 +61,7 @@ pub(crate) fn parse(
     let mut root = DeTable::parse(&mended).map_err(|error| vec![syntax::explain(&source, &error)])?;
     claim_snapshot_keys_for_buses(root.get_mut());
     let pass = |errors: Vec<Message>| if errors.is_empty() { Ok(()) } else { Err(errors) };
-    pass(conform::check(&source, root.get_ref()))?;
+    pass(conform::check(&source, root.get_mut()))?;
     let sequences = root.get_mut().get_mut("sequences").and_then(table_mut);
     let (patterns, errors) = sequences.map(|table| patterns::expand(&source, table, files)).unwrap_or_default();
     pass(errors)?;

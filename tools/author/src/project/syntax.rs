@@ -30,7 +30,9 @@ pub(crate) fn explain(source: &Source, error: &toml::de::Error) -> Message {
         }
     }
     let message = source.error(&span, error.message());
-    if error.message().contains("must be quoted") {
+    if line.starts_with("```") {
+        message.with_help("this line is Markdown: leave it out")
+    } else if error.message().contains("must be quoted") {
         message.with_help("put text in quotes; write numbers with no unit, and with a digit on each side of a point")
     } else {
         message

@@ -11,6 +11,7 @@ use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
+pub(crate) use self::path::explain as unreadable;
 pub use self::path::find_path;
 use crate::Message;
 

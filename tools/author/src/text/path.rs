@@ -42,7 +42,7 @@ fn names_in(folder: &Path) -> Vec<String> {
 }
 
 /// Why a file cannot be read, with the nearest name if it is missing.
-pub(super) fn explain(path: &Path, error: &io::Error) -> Message {
+pub(crate) fn explain(path: &Path, error: &io::Error) -> Message {
     match error.kind() {
         io::ErrorKind::NotFound => {
             let neighbours = path.parent().map(names_in).unwrap_or_default();

@@ -51,7 +51,7 @@ fn the_first_score_can_be_followed_to_the_end() {
     assert!(!said.contains("warning:"), "{said}");
     let trace = std::fs::read_to_string(folder.path("fight.jsonl")).unwrap();
     let quoted = blocks("first-score.md").into_iter().filter(|(label, _)| label == "json");
-    quoted.for_each(|(_, lines)| assert!(lines.lines().all(|line| trace.contains(line)), "{lines}\n{trace}"));
+    quoted.for_each(|(_, lines)| assert!(trace.contains(&lines), "no {lines}"));
     assert!(trace.contains("victory") && trace.contains("sword"));
 
     let (engine, mut renderer) = Engine::new(&Config::default()).unwrap();

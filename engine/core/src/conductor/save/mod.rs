@@ -15,7 +15,7 @@ use crate::command::Handle;
 use crate::container::{self, FileError, Kind, Tag};
 use crate::link::Capacities;
 
-const SAVE: Kind = Kind { magic: *b"DSGSAVE\0", noun: "save" };
+const SAVE: Kind = Kind { magic: Save::MAGIC, noun: "save" };
 const RECORDS: Tag = *b"RECS";
 
 /// The state of a conductor on one frame.
@@ -51,6 +51,9 @@ impl postcard::ser_flavors::Flavor for Within<'_> {
 }
 
 impl Save {
+    /// The first bytes of every save file.
+    pub const MAGIC: [u8; 8] = *b"DSGSAVE\0";
+
     /// An empty save with room for what an engine of that size holds when it is busy.
     pub fn new(capacities: &Capacities) -> Self {
         let room = Room::new(capacities);

@@ -25,7 +25,7 @@ pub(crate) struct Bus {
     /// Sounds at once on it and below it; 0 is no limit.
     #[schemars(range(max = 65_535))]
     pub polyphony: u32,
-    /// Past that, `steal` stops the oldest and `block` refuses the newest.
+    /// Past `polyphony`, `steal` stops the oldest and `block` refuses the newest.
     pub limit: Limit,
     /// Turns it down while anything plays on another bus.
     pub duck: Several<Duck>,

@@ -74,7 +74,7 @@ impl Default for Sequence {
 pub(crate) struct Transition {
     /// The sequences that it leaves: names or globs of names. `"*"` is any, and the default.
     pub from: Several<String>,
-    /// The sequences that it leads to, likewise.
+    /// The sequences that it leads to, written as for `from`.
     pub to: Several<String>,
     /// A grid as scripts write it: `"now"`, `"beat"`, `"bar"`, `"2 bars"`, `"marker"`, `"marker NAME"` or `"end"`.
     pub on: Option<Text>,
@@ -175,7 +175,7 @@ pub(crate) struct Envelope {
     /// Seconds to reach full level: none by default.
     #[schemars(range(min = 0, max = 100))]
     pub attack: Option<f32>,
-    /// Seconds to stay there: none by default.
+    /// Seconds to stay at full level: none by default.
     #[schemars(range(min = 0, max = 100))]
     pub hold: Option<f32>,
     /// Seconds to fall to `sustain`: none by default.
@@ -184,7 +184,7 @@ pub(crate) struct Envelope {
     /// The level while the note is held: 1 by default.
     #[schemars(range(min = 0, max = 1))]
     pub sustain: Option<f32>,
-    /// Seconds to die away once the note is let go.
+    /// Seconds to die away once the note is let go: by default, just long enough not to click.
     #[schemars(range(min = 0, max = 100))]
     pub release: Option<f32>,
 }

@@ -13,7 +13,7 @@ pub(crate) struct Sound {
     pub extends: Option<Text>,
     /// Audio files to choose from. A glob gives its files in name order.
     pub samples: Several<String>,
-    /// How likely each is: one number for each entry of `samples`, or for each file that they give.
+    /// How likely each sample is: one number for each entry of `samples`, or for each file that they give.
     #[schemars(inner(range(min = 0.000_001, max = 1_000_000)))]
     pub weights: Option<At<Vec<f32>>>,
     /// How a sample is chosen. `norepeat` avoids the most recent half.
@@ -25,7 +25,7 @@ pub(crate) struct Sound {
     /// Instances at once; 0 is no limit.
     #[schemars(range(max = 65_535))]
     pub polyphony: u32,
-    /// Past that, `steal` stops the oldest and `block` refuses the newest.
+    /// Past `polyphony`, `steal` stops the oldest and `block` refuses the newest.
     pub limit: Limit,
     /// Seconds after a start in which further requests are refused.
     #[schemars(range(min = 0, max = 3600))]
@@ -108,9 +108,9 @@ pub(crate) struct Distance {
     /// Silent from this many metres.
     #[schemars(range(min = 0.001, max = 1_000_000))]
     pub far: f32,
-    /// The shape in between: `inverse` loses 6 dB for each doubling.
+    /// The shape from `near` to `far`: `inverse` loses 6 dB for each doubling.
     pub rolloff: Rolloff,
-    /// In place of the other three: a curve from metres to a level of 0 to 127.
+    /// In place of `near`, `far` and `rolloff`: a curve from metres to a level of 0 to 127.
     pub curve: Option<Text>,
 }
 
@@ -131,7 +131,7 @@ pub(crate) enum Rolloff {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Blend {
-    /// What they follow.
+    /// The register that the sounds follow.
     pub register: Text,
     /// Each sound, with the value at which it alone is heard: `{ forest = 0, edge = 64, meadow = 127 }`.
     pub sounds: Table<Level>,
