@@ -11,5 +11,6 @@ mod midi_files;
 mod project_instruments;
 mod project_keys;
 mod project_messages;
+mod ps1;
 mod real_scores;
 mod streams;

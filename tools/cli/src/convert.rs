@@ -38,9 +38,8 @@ pub struct Arguments {
     /// 1 or 2
     #[arg(long, value_name = "N", help_heading = "Sound")]
     channels: Option<u8>,
-    /// Cut silence from both ends; --trim=-48 sets its level [default level: -60]
-    #[arg(long, value_name = "DB", num_args = 0..=1, require_equals = true, default_missing_value = "-60")]
-    #[arg(help_heading = "Sound")]
+    /// Cut silence from both ends, below this level [default: -60]
+    #[arg(long, value_name = "DB", num_args = 0..=1, default_missing_value = "-60", help_heading = "Sound")]
     trim: Option<f64>,
     /// Normalise to this loudness (EBU R128)
     #[arg(long, value_name = "LUFS", help_heading = "Sound")]

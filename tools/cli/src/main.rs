@@ -4,6 +4,8 @@ mod build;
 mod check;
 mod completions;
 mod console;
+mod convert;
+mod export;
 mod info;
 mod new;
 mod performance;
@@ -30,6 +32,10 @@ enum Command {
     Render(render::Arguments),
     /// Play through the sound device
     Play(play::Arguments),
+    /// Convert audio files to VAG or WAV, with clean loops
+    Convert(convert::Arguments),
+    /// Write a project as PlayStation VAB and SEQ files
+    Export(export::Arguments),
     /// Describe a project, bank, MIDI, audio or instrument file
     Info(info::Arguments),
     /// Print the JSON Schema of dalsegno.toml, for completion in editors
@@ -45,6 +51,8 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
         Command::Play(arguments) => play::run(&arguments),
+        Command::Convert(arguments) => convert::run(&arguments),
+        Command::Export(arguments) => export::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Schema => console::print(dalsegno_author::project::json_schema().trim_end()),
         Command::Completions(arguments) => completions::run(&arguments),

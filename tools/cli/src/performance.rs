@@ -23,7 +23,7 @@ pub struct Arguments {
     /// Stop after this long [default: when all is silent]
     #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
     pub seconds: Option<f64>,
-    /// Frames a second [default: 48000]
+    /// Frames a second [default: 48000, or 44100 in the ps1 profile]
     #[arg(long, value_name = "HZ", value_parser = clap::value_parser!(u32).range(8000..=192_000))]
     rate: Option<u32>,
     /// Frames asked for at once; the samples do not depend on it

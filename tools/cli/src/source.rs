@@ -12,7 +12,7 @@ use crate::console::{Failure, Outcome, tell};
 pub struct Source {
     /// A project folder, its dalsegno.toml, a built bank (.dsb) or a bare MIDI file
     pub input: PathBuf,
-    /// The instruments for a bare MIDI file, in place of the starter set (SF2, SF3 or DLS)
+    /// The instruments for a bare MIDI file, in place of the starter set (SF2, SF3, DLS or VAB)
     #[arg(long, value_name = "FILE")]
     soundfont: Option<PathBuf>,
     /// The commands for a bare MIDI file [default: the .dsg file of the same name beside it]

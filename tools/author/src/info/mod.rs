@@ -50,6 +50,17 @@ fn describe_other(path: &Path, warnings: &mut Vec<Message>) -> Result<Descriptio
         extension if instrument::EXTENSIONS.contains(&extension) => {
             instrument::read(path, warnings).map(|library| bank::describe_library(&library))
         }
+        "job" => crate::convert::Job::read(path).map(|job| {
+            let inputs = job.inputs.iter().map(|input| input.display().to_string()).collect();
+            let mut settings = json!(job.settings).as_object().cloned().unwrap_or_default();
+            settings.retain(|_, value| !value.is_null());
+            let settings = settings.iter().map(|(key, value)| format!("{key} = {value}")).collect();
+            let output = job.output.display().to_string().into();
+            bank::outline(
+                "job",
+                &[("inputs", inputs), ("output", output), ("to", json!(job.to)), ("settings", settings)],
+            )
+        }),
         "dsg" => text::read(path).map(|text| lines_of("script", &text)),
         "timeline" | "txt" => {
             Timeline::read(path)?;

@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 use dalsegno::tools::Opened;
 use dalsegno::{Config, Quality, VectorUnit};
-use dalsegno_core::bank::Bank;
+use dalsegno_core::bank::{Bank, Profile};
 
 use self::run::Run;
 use self::timeline::Plan;
@@ -186,6 +186,9 @@ impl Performance {
 /// An engine that is large enough for the bank, unless the timeline says how large.
 fn config(bank: &Bank, options: &Options) -> Config {
     let mut config = Config::default();
+    if bank.about.profile == Profile::Ps1 {
+        config.rate = 44_100;
+    }
     config.voices = config.voices.max(bank.about.voices);
     config.registers = config.registers.max(bank.registers.len() as u32);
     config.buses = config.buses.max(bank.buses.len() as u32);
