@@ -21,13 +21,18 @@ static class Hello
         Check(Dsg.dsg_set(engine, "numberofenemies", 2));
         Check(Dsg.dsg_move_emitter(engine, "tröll", new dsg_vector { x = 2 }, null));
         Check(Dsg.dsg_play(engine, "hit", "tröll", out shot));
-        Check(Dsg.dsg_switch(engine, "cave", new dsg_switch_options { grid = Dsg.DSG_GRID_BARS, count = 4 }));
 
         var samples = new float[2 * Frames];
         var happened = dsg_event.New();
         float peak = 0;
         for (int frame = 0; frame < 10 * Rate; frame += Frames)
         {
+            if (frame == 3 * Rate)
+            {
+                // The score would follow `location` by itself; this hurries it.
+                Check(Dsg.dsg_set(engine, "location", 2));
+                Check(Dsg.dsg_switch(engine, "cave", new dsg_switch_options { grid = Dsg.DSG_GRID_BEATS, via = "fill" }));
+            }
             Check(Dsg.dsg_render(engine, samples, Frames));
             foreach (float sample in samples) peak = Math.Max(peak, Math.Abs(sample));
             while (Dsg.dsg_poll(engine, ref happened) == dsg_status.DSG_OK)

@@ -21,7 +21,7 @@ static bool handle_events(bool *paused) {
 }
 
 static void save_picture(const World *world, const char *path) {
-    SDL_Surface *picture = SDL_CreateRGBSurfaceWithFormat(0, WIDTH, HEIGHT, 24, SDL_PIXELFORMAT_BGR24);
+    SDL_Surface *picture = SDL_CreateRGBSurfaceWithFormat(0, WIDTH, HEIGHT, 32, SDL_PIXELFORMAT_RGB888);
     SDL_Renderer *canvas = SDL_CreateSoftwareRenderer(picture);
     draw(canvas, world);
     SDL_RenderPresent(canvas);

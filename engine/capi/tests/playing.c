@@ -138,8 +138,10 @@ static void load_from_the_host(const char *bank) {
     OK(dsg_id("JUNGLE", &hashed));
     CHECK(id == JUNGLE_BANK_ID && id == hashed);
     OK(dsg_play(engine, JUNGLE_SOUND_HIT, NULL, NULL));
-    OK(dsg_render_i16(engine, samples, FRAMES));
-    for (int i = 0; i < 2 * FRAMES; i++) loudest = samples[i] > loudest ? samples[i] : loudest;
+    for (int buffer = 0; buffer < 6; buffer++) {
+        OK(dsg_render_i16(engine, samples, FRAMES));
+        for (int i = 0; i < 2 * FRAMES; i++) loudest = samples[i] > loudest ? samples[i] : loudest;
+    }
     CHECK(loudest > 1000 && memory.releases == 0);
 
     OK(dsg_unload(engine, JUNGLE_BANK));

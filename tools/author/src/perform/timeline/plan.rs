@@ -80,6 +80,10 @@ impl Plan {
             }
         }
         plan.warnings.extend(shelf.doubts.into_iter().map(|problem| timeline.warning(problem)));
+        if options.timeline.is_some() && timeline.lines.is_empty() {
+            let warning = Message::warning(&timeline.name, "this timeline has no calls, so nothing will play");
+            plan.warnings.push(warning.with_help("begin it with a line such as `0 start main`"));
+        }
         errors.sort_by_key(|error| error.line_column);
         let mut opening: Vec<_> = options.set.iter().map(|(name, value)| preset(input, name, value)).collect();
         opening.extend(options.timeline.is_none().then(|| default_start(input)));
