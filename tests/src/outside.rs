@@ -50,6 +50,7 @@ pub fn skip<T>(missing: impl std::fmt::Display) -> Option<T> {
     assert!(std::env::var_os("CI").is_none_or(|value| value != "true"), "CI needs {missing}");
     // The test harness would hide `eprintln!` in a test that passes.
     let test = std::thread::current();
-    writeln!(std::io::stderr(), "skipped {}: {missing} is missing", test.name().unwrap_or("a test")).unwrap();
+    let line = format!("skipped {}: {missing} is missing\n", test.name().unwrap_or("a test"));
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
     None
 }

@@ -108,7 +108,7 @@ impl Glob {
     }
 
     /// The matches among items sorted by their lower-case names. Only those with the right beginning are tried.
-    pub fn select<'a, T>(self, sorted: &'a [T], name: fn(&T) -> &str) -> impl Iterator<Item = &'a T> {
+    pub fn select<T>(self, sorted: &[T], name: fn(&T) -> &str) -> impl Iterator<Item = &T> {
         let Self { prefix, pattern } = self;
         sorted[sorted.partition_point(|item| name(item) < prefix.as_str())..]
             .iter()
