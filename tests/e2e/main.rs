@@ -4,6 +4,7 @@
 mod audio_files;
 mod building;
 mod damaged;
+mod demos;
 mod embedding;
 mod fidelity;
 mod measures;
@@ -13,4 +14,5 @@ mod project_keys;
 mod project_messages;
 mod ps1;
 mod real_scores;
+mod starter;
 mod streams;

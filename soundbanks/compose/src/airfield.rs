@@ -73,12 +73,12 @@ fn hangar() -> Score {
         a5:6 e5:2 c5 e5 | g5:8 e5:4 | f#5:2 e5 d5 c5 b4 c5 | ~mp a4:8 r:4 |
         mf d5:6 b4:2 d5 g5 | b5:8 f5:4 | ~f e5:2 g5 c6:6 b5:2 | g5:8 eb5:4 |
         mf d5:6 g5:2 b5:4 | g#5:4 e5 d5 | c5:2 e5 a5 f#5 d5 f#5 | ~mp g5:8 r:4 |";
-    score.part("accordion", ACCORDION).mix(96, -14).singing().play(tune).follow(&changes, "g3", "p x:12");
-    score.part("clarinet", CLARINET).mix(108, 16).singing().at(17).play(tune);
-    let guitar = score.part("guitar", NYLON_GUITAR).mix(92, 30);
+    score.part("accordion", ACCORDION).mix(116, -14).singing().play(tune).follow(&changes, "g3", "pp x:12");
+    score.part("clarinet", CLARINET).mix(120, 16).singing().at(17).play(tune);
+    let guitar = score.part("guitar", NYLON_GUITAR).mix(84, 30);
     guitar.follow(&changes, "e3", "mp r:4 x:4. x:4.").follow(&changes, "e3", "mp r:4 x:2. x x:4.");
     let steps = "mf 1:8 r:4 | 1:8 5:4 |";
-    score.part("bass", UPRIGHT_BASS).mix(116, 0).follow(&changes, "g1", steps).follow(&changes, "g1", steps);
-    score.drums("shaker").mix(90, 0).beat(32, &[(SHAKER, ".... x.o. x...")]);
+    score.part("bass", UPRIGHT_BASS).mix(102, 0).follow(&changes, "g1", steps).follow(&changes, "g1", steps);
+    score.drums("shaker").mix(120, 0).beat(32, &[(SHAKER, ".... x.o. x...")]);
     score
 }

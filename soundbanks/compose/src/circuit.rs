@@ -125,13 +125,13 @@ fn cruise() -> Score {
     score.mark(1, 1, COUNT).mark(2, 1, "#when chargedup on bar do call charged[location]").mark(9, 1, "lift");
     let answer = "mf a5:6 g5:2 e5:4 c5 | d5:6 e5:2 b5:8 | ~f c6:6 b5:2 g5:4 e5 | g5:12 r:4 |
                   mf f5:6 a5:2 c6:4 d6 | ~f e6:6 c6:2 a5:8 | b5:8 a5 | ~mp g#5:12 r:4 |";
-    score.part("piano", TINE_PIANO).mix(120, 6).play(THEME).play(answer);
+    score.part("piano", TINE_PIANO).mix(127, 6).play(THEME).play(answer);
     // The tune again, a dotted eighth late and far to the left, as a delay pedal would give it.
-    let echo = score.part("echo", TINE_PIANO).mix(62, -48).play(THEME).play(answer);
+    let echo = score.part("echo", TINE_PIANO).mix(72, -48).play(THEME).play(answer);
     echo.notes.iter_mut().for_each(|note| note.start += 3 * crate::notation::STEP);
-    score.part("pad", WARM_PAD).mix(76, 0).hold(&verse, "g3", 84).hold(&lift, "a3", 94);
+    score.part("pad", WARM_PAD).mix(68, 0).hold(&verse, "g3", 84).hold(&lift, "a3", 94);
     let ripple = "p 1:1 5 8 5 7 ~mf 10 5 8 12 8 7 5 10 ~p 8 5 7";
-    score.part("ripple", SQUARE_BASS).mix(72, 38).follow(&verse, "e3", ripple).follow(&lift, "e3", ripple);
+    score.part("ripple", SQUARE_BASS).mix(90, 38).follow(&verse, "e3", ripple).follow(&lift, "e3", ripple);
     let bass = "mf 1:6 1:1. r:3 1:4 5:2 | 1:6 1:1. r:3 8:3 5 |";
     score.part("bass", SQUARE_BASS).mix(108, 0).follow(&verse, "g1", bass).follow(&lift, "g1", bass);
     let kick = (KICK, "X.....o. ..x..... X.....o. ..x....o");
@@ -149,13 +149,13 @@ impl Charge {
         let mut score = Score::new(self.name, 128, 4, 8);
         score.mark(1, 1, COUNT);
         let tune = format!("mf {0} | {1} | f {0} | {2} |", self.hook, self.endings[0], self.endings[1]);
-        score.part("lead", self.lead).mix(104, 6).play(&tune);
-        score.part("bass", self.bass.0).mix(106, 0).follow(&changes, "g1", &format!("f {}", self.bass.1));
+        score.part("lead", self.lead).mix(118, 6).play(&tune);
+        score.part("bass", self.bass.0).mix(102, 0).follow(&changes, "g1", &format!("f {}", self.bass.1));
         score.part("chords", self.chords.0).mix(78, -26).follow(&changes, "g3", self.chords.1);
         score.part("pad", WARM_PAD).mix(62, 18).hold(&changes, "e4", 90);
         let groove = [(KICK, self.kick), self.snare, (HAT, self.hats), (OPEN_HAT, "..x.")];
         let roll = [(KICK, "X..."), (SNARE, "o.o. oooo xxxx XxXX")];
-        let drums = score.drums("drums").mix(106, 0).beat(7, &groove).beat(1, &roll);
+        let drums = score.drums("drums").mix(98, 0).beat(7, &groove).beat(1, &roll);
         for bar in [1, 5] {
             drums.at(bar).beat(1, &[(CRASH, "X....... ........")]);
         }

@@ -61,31 +61,31 @@ fn waltz() -> Score {
         .mark(19, 1, "cello takes the tune")
         .mark(35, 1, "#goto waltz");
     const VIBRATO: u8 = 1;
-    score.part("violin", VIOLIN).mix(112, -24).control(VIBRATO, 32).singing().at(3).play(THEME).play(DESCANT);
+    score.part("violin", VIOLIN).mix(127, -24).control(VIBRATO, 32).singing().at(3).play(THEME).play(DESCANT);
     score
         .part("cello", CELLO)
-        .mix(112, 24)
+        .mix(116, 24)
         .control(VIBRATO, 26)
         .singing()
         .at(3)
         .play(BASS_LINE)
         .transposed(-12)
         .play(THEME);
-    score.part("harpsichord", HARPSICHORD).mix(88, -6).at(3).follow(&changes, "g#3", "mp r:4 x:4 x:4.").follow(
+    score.part("harpsichord", HARPSICHORD).mix(86, -6).at(3).follow(&changes, "g#3", "mp r:4 x:4 x:4.").follow(
         &changes,
         "d2",
         "mf 1:2> 5 10 12 10 8",
     );
     score
         .part("music box", MUSIC_BOX)
-        .mix(92, 36)
+        .mix(104, 36)
         .play("mf a5:2 d6 f6 a6 f6 d6 | ab5 d6 f6 ab6 f6 eb6 |")
         .at(11)
         .follow(&changes_from(8), "f4", "mp r:6 5:2 8 10 | 12:4 r:8 |")
         .at(27)
         .follow(&changes_from(8), "f4", "mp 8:2 5 3 r:6");
     let clock = [(HIGH_BLOCK, "o... .... o... .... o... ...."), (LOW_BLOCK, ".... o... .... o... .... o...")];
-    score.drums("clock").mix(84, 0).beat(34, &clock);
+    score.drums("clock").mix(127, 0).beat(34, &clock);
     score
 }
 

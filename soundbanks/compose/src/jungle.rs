@@ -39,7 +39,7 @@ fn area(name: &str, bars: u32, changes: &Changes) -> Score {
         .mark(1, 4, "#every bar do if numberofenemies >= 3 then unmute horn else mute horn")
         .mark(2, 1, "#every 4 beats do switch areas[location] via fill")
         .mark(2, 2, "#when numberofenemies == 0 and kills == 1 on beat do set kills 0; call stinger");
-    score.part("bass", FINGERED_BASS).mix(104, 0).follow(changes, "a1", "f 1:3 1:3. 5:2 1:3 8:3. 5:2");
+    score.part("bass", FINGERED_BASS).mix(94, 0).follow(changes, "a1", "f 1:3 1:3. 5:2 1:3 8:3. 5:2");
     let congas = [
         (LOW_CONGA, "x..... x. ...... xx  x..... x. ..x... x."),
         (HIGH_CONGA, "...x.. .. ..xo.. ..  ...x.. .. x...xo .."),
@@ -47,7 +47,7 @@ fn area(name: &str, bars: u32, changes: &Changes) -> Score {
     ];
     score.drums("congas").mix(108, 0).beat(changes.bars(), &congas);
     let toms = [
-        (SURDO, "X..... x. x..... .."),
+        (SURDO, "x..... o. x..... .."),
         (LOW_TOM, "........ ...o..x. ........ ..x.x.xo"),
         (CLAVES, "x..x..x. ..x.x..."),
     ];
@@ -69,20 +69,20 @@ fn jungle() -> Score {
     }
     score.mark(25, 1, "#goto battle");
 
-    score.part("pan flute", PAN_FLUTE).mix(108, 8).singing().play(THEME);
-    score.part("horn", HORN).mix(92, -22).singing().play(COUNTER_THEME);
+    score.part("pan flute", PAN_FLUTE).mix(127, 8).singing().play(THEME);
+    score.part("horn", HORN).mix(98, -22).singing().play(COUNTER_THEME);
     score
         .part("marimba", MARIMBA)
-        .mix(104, -30)
+        .mix(86, -30)
         .follow(&calm, "c3", "mf 1:2> 5:1 8:2> 5:1 10:2> 1 5:1 8:2> 10:1 8:2")
         .follow(&battle, "g3", "mf 8:1> 5 3 8> 5 3 8> 5");
     score.part("strings", SLOW_STRINGS).mix(72, 0).hold(&calm, "f3", 72).hold(&battle, "a3", 90);
     score.drums("shaker").beat(24, &[(SHAKER, "xoox ooxo")]);
 
-    score.part("brass", BRASS).mix(102, 10).singing().at(17).play(WAR_CRY);
-    score.part("trombones", TROMBONE).mix(74, -26).at(17).follow(&battle, "d3", "f x:3> x:3. x:2. r:2 x:2. x:4");
-    score.part("cellos", CELLO).mix(96, 28).at(17).follow(&battle, "a2", "f 1:2> 1:1 1:2> 1:1 5:1> 1");
-    score.part("battle bass", FINGERED_BASS).mix(104, 0).at(17).follow(&battle, "a1", "f 1:3> 1 1:2 1:3 8 5:2");
+    score.part("brass", BRASS).mix(114, 10).singing().at(17).play(WAR_CRY);
+    score.part("trombones", TROMBONE).mix(70, -26).at(17).follow(&battle, "d3", "f x:3> x:3. x:2. r:2 x:2. x:4");
+    score.part("cellos", CELLO).mix(88, 28).at(17).follow(&battle, "a2", "f 1:2> 1:1 1:2> 1:1 5:1> 1");
+    score.part("battle bass", FINGERED_BASS).mix(96, 0).at(17).follow(&battle, "a1", "f 1:3> 1 1:2 1:3 8 5:2");
     let war_drums = [
         (KICK, "X..x..x. x..x..x."),
         (SNARE, "....x... ....x..o ....x... ..o.x.xx"),
@@ -97,19 +97,19 @@ fn jungle() -> Score {
 fn river() -> Score {
     let changes = Changes::new("Fmaj7 | G | Am7 | Em7 | Dm7 | G | Bbmaj7 | C");
     let mut score = area("river", 8, &changes);
-    score.part("flute", FLUTE).mix(104, 10).singing().play(
+    score.part("flute", FLUTE).mix(127, 10).singing().play(
         "mf r:4 c5:2 f5 a5:3 g5 f5:2 | d6:10 b5:2 a5 g5 | ~f c6:6 e6:2 c6:3 b5 a5:2 | b5:4 g5:8 r:4 |
          mf r:4 a5:2 c6 a5:3 f5 d5:2 | b5:6 a5:2 g5:8 | f5:3 a5 d6:2 c6:3 a5 f5:2 | ~mp g5:12 r:4 |",
     );
     let counter_theme = "mf a3:8 c4 | b3:8 d4 | e4:16 | g4:6 e4:2 d4:3 e4 g4:2 | f4:16 | d4:8 b3 | d4:8 f4 | e4:16 |";
-    score.part("horn", HORN).mix(90, -22).singing().play(counter_theme);
-    score.part("harp", HARP).mix(92, -30).follow(
+    score.part("horn", HORN).mix(98, -22).singing().play(counter_theme);
+    score.part("harp", HARP).mix(88, -30).follow(
         &changes,
         "d2",
         "mp 1:1> 5 8 10 12 14 17 ~mf 19 17 14 12 10 12 10 8 ~mp 5",
     );
-    score.part("kalimba", KALIMBA).mix(90, 36).follow(&changes, "e3", "mf r:2 5:3 8 7:2 10:3 5");
-    score.part("strings", SLOW_STRINGS).mix(64, 0).hold(&changes, "g3", 70);
+    score.part("kalimba", KALIMBA).mix(94, 36).follow(&changes, "e3", "mf r:2 5:3 8 7:2 10:3 5");
+    score.part("strings", SLOW_STRINGS).mix(68, 0).hold(&changes, "g3", 70);
     score.drums("shaker").beat(8, &[(SHAKER, "o.xo"), (BONGO, "...... o. ........ ...... o. ...o.o..")]);
     score
 }
@@ -118,15 +118,15 @@ fn river() -> Score {
 fn cave() -> Score {
     let changes = Changes::new("Dm | Dm | Eb | Eb | Gm | Cm | Eb | Asus4 A");
     let mut score = area("cave", 8, &changes);
-    score.part("clarinet", CLARINET).mix(112, 8).singing().play(
+    score.part("clarinet", CLARINET).mix(124, 8).singing().play(
         "mf r:4 a3 d4:8 | f4:6 eb4 d4:4 | ~f bb4:12 a4:2 g4 | g4:12 r:4 |
          mf r:4 d4 g4:8 | eb4:6 d4 c4:4 | bb3:8 g3 | ~mp a3:14 r:2 |",
     );
-    score.part("horn", HORN).mix(92, -22).singing().play("mf d3:16 | a3 | g3 | bb3:8 eb4 | bb3:16 | g3 | eb3 | e3 |");
+    score.part("horn", HORN).mix(98, -22).singing().play("mf d3:16 | a3 | g3 | bb3:8 eb4 | bb3:16 | g3 | eb3 | e3 |");
     let drips = "mf 8:3 12 r:4 10:6 | r:2 15:3 12:5 r:2 mp 10:4 |";
-    score.part("vibraphone", VIBRAPHONE).mix(88, 34).follow(&changes, "g3", drips);
+    score.part("vibraphone", VIBRAPHONE).mix(98, 34).follow(&changes, "g3", drips);
     score.part("voices", VOICES).mix(74, 0).hold(&changes, "g3", 76);
-    score.part("pizzicato", PIZZICATO).mix(112, -26).follow(&changes, "a1", "f 1:6 8 5:4");
+    score.part("pizzicato", PIZZICATO).mix(100, -26).follow(&changes, "a1", "f 1:6 8 5:4");
     score
         .drums("drips")
         .beat(8, &[(HIGH_BLOCK, "......o. ........ ........ ..o....."), (LOW_BLOCK, "........ .....o..")]);
@@ -151,9 +151,9 @@ fn fill() -> Score {
 /// The call's rhythm, rising through B flat and C to D major.
 fn stinger() -> Score {
     let mut score = Score::new("stinger", TEMPO, 4, 1);
-    score.part("brass", BRASS).mix(88, 0).play("f bb4+d5+f5:3 c5+e5+g5 ff d5+f#5+a5:8> r:2");
-    score.part("trombones", TROMBONE).mix(84, -24).play("f bb2+f3:3 c3+g3 ff d3+a3:8> r:2");
-    score.part("timpani", TIMPANI).mix(110, 16).play("f bb2:3 c3 ff d3:10");
+    score.part("brass", BRASS).mix(84, 0).play("f bb4+d5+f5:3 c5+e5+g5 ff d5+f#5+a5:8> r:2");
+    score.part("trombones", TROMBONE).mix(76, -24).play("f bb2+f3:3 c3+g3 ff d3+a3:8> r:2");
+    score.part("timpani", TIMPANI).mix(98, 16).play("f bb2:3 c3 ff d3:10");
     score.part("glockenspiel", GLOCKENSPIEL).mix(76, 34).play("mf r:6 d6:1 f#6 a6 d7:7");
     score.drums("cymbal").mix(100, 0).beat(1, &[(CRASH, "......X. ........"), (SURDO, "x..x..X. ........")]);
     score

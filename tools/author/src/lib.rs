@@ -3,8 +3,8 @@
 pub mod audio;
 pub mod build;
 pub mod check;
-pub mod header;
 pub mod convert;
+pub mod header;
 pub mod info;
 pub mod instrument;
 pub mod looper;

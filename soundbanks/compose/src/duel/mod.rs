@@ -73,12 +73,12 @@ fn ground(rank: usize, number: usize) -> Score {
         &format!("#if fight == {name} then switch pick({name}_grounds) on end else switch openings[fight] on end"),
     );
     let marked = |figure: &str| format!("{dynamic} {figure}");
-    score.part("cellos", CELLO).mix(104, 24).follow(&changes, "g2", &marked(texture.bass));
-    score.part("basses", STRINGS).mix(88, 10).follow(&changes, "g1", &marked("1:8"));
-    score.part("harmony", MOODS[rank].harmony).mix(66, -8).hold(&changes, "g3", 80 + 3 * rank as u8);
-    let level = if texture.figure.0 == HORN { 72 } else { 90 };
+    score.part("cellos", CELLO).mix(90, 24).follow(&changes, "g2", &marked(texture.bass));
+    score.part("basses", STRINGS).mix(78, 10).follow(&changes, "g1", &marked("1:8"));
+    score.part("harmony", MOODS[rank].harmony).mix(60, -8).hold(&changes, "g3", 80 + 3 * rank as u8);
+    let level = if texture.figure.0 == HORN { 66 } else { 82 };
     score.part("figure", texture.figure.0).mix(level, -34).follow(&changes, "e3", &marked(texture.figure.1));
-    score.part("timpani", TIMPANI).mix(96, 0).follow(&changes, "d2", &marked(texture.timpani));
+    score.part("timpani", TIMPANI).mix(88, 0).follow(&changes, "d2", &marked(texture.timpani));
     // The side that is losing has no snare drum, and the side that is ahead gains a tambourine.
     let drums = score.drums("drums").mix(84, 0).beat(2, &[(if rank == 0 { FLOOR_TOM } else { SNARE }, texture.snare)]);
     if rank > 2 {
@@ -96,7 +96,7 @@ fn melody(mood: &Mood, number: usize) -> Score {
     let (soloist, shift) = mood.soloists[(head + turn) % 3];
     let mut score = Score::new(&format!("{}_melody_{:02}", mood.name, number + 1), TEMPO, 4, 2);
     let line = format!("{} {} | {} |", mood.dynamic, mood.heads[head], mood.tails[(head + 2 * turn) % 6]);
-    score.part("melody", soloist).mix(118, -6).singing().transposed(shift).play(&line);
+    score.part("melody", soloist).mix(127, -6).singing().transposed(shift).play(&line);
     score
 }
 
@@ -118,11 +118,11 @@ fn bridge(from: usize, to: usize) -> Score {
     let shaped = |line: &str| if rises { format!("mp {line} ~ff") } else { format!("ff {line} ~mp") };
     let chord = Changes::new(mood.approach);
     let (soloist, shift) = MOODS[from].soloists[1];
-    score.part("run", soloist).mix(112, -10).transposed(shift).play(&shaped(&run));
+    score.part("run", soloist).mix(120, -10).transposed(shift).play(&shaped(&run));
     let (brass, calls) = if rises { (BRASS, "x:4 x:3 x:1 x:4 x:2 x") } else { (TROMBONE, "x:6 x:10") };
-    score.part("brass", brass).mix(74, 14).follow(&chord, if rises { "g3" } else { "d3" }, &shaped(calls));
-    score.part("basses", STRINGS).mix(92, 10).follow(&chord, "g1", "f 1+8:16");
-    score.part("timpani", TIMPANI).mix(84, 0).follow(&chord, "d2", &shaped("1:2 1 1 1 1 1 1:1 1 1 1"));
+    score.part("brass", brass).mix(66, 14).follow(&chord, if rises { "g3" } else { "d3" }, &shaped(calls));
+    score.part("basses", STRINGS).mix(70, 10).follow(&chord, "g1", "f 1+8:16");
+    score.part("timpani", TIMPANI).mix(74, 0).follow(&chord, "d2", &shaped("1:2 1 1 1 1 1 1:1 1 1 1"));
     let roll: &[_] = &[(SNARE, "oooo oooo xxxx xxXX")];
     let tumble: &[_] =
         &[(HIGH_TOM, "Xxx. .... .... ...."), (LOW_TOM, ".... Xxx. .... ...."), (FLOOR_TOM, ".... .... x.x. o.o.")];

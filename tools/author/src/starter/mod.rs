@@ -28,7 +28,11 @@ const ROOTS: [u8; 11] = [28, 36, 44, 52, 60, 68, 76, 84, 92, 100, 108];
 
 /// Decibels for every melodic program, and for the kit. They leave a dense arrangement just under full scale.
 const MELODIC_GAIN: f32 = -3.0;
-const KIT_GAIN: f32 = -2.0;
+const KIT_GAIN: f32 = -5.0;
+
+/// From this program on come noises, which arrangers expect to lie this many decibels under the instruments.
+const FIRST_NOISE: u8 = 119;
+const NOISE_GAIN: f32 = -6.0;
 
 /// The filter's cutoff in hertz at the highest velocity.
 const BRIGHTEST: f32 = 16_000.0;
@@ -39,7 +43,9 @@ pub fn library() -> Library {
     for (program, (name, patch)) in (0..).zip(&programs::PROGRAMS) {
         let zone = |root| {
             let sample = add_sample(&mut library, &format!("{name} {root}"), move || tone::synthesise(patch, root));
-            melodic_zone(patch, root, sample)
+            let mut zone = melodic_zone(patch, root, sample);
+            zone.patch.gain += if program >= FIRST_NOISE { NOISE_GAIN } else { 0.0 };
+            zone
         };
         let zones = ROOTS.map(zone).into();
         library.instruments.push(Instrument { name: (*name).into(), bank: 0, program, zones });

@@ -19,7 +19,7 @@ pub static PROGRAMS: [(&str, Patch); 128] = [
     ("glockenspiel", Patch::ringing(STEEL_BAR, 5.0, 1.8).chiff(3000.0, 0.3, 0.01)),
     ("music box", Patch::ringing(COMB_TOOTH, 4.0, 1.6).chiff(2500.0, 0.3, 0.01)),
     ("vibraphone", Patch::ringing(VIBE_BAR, 7.0, 0.7).tremolo(4.8, 1.8).chiff(900.0, 0.2, 0.015)),
-    ("marimba", Patch::ringing(MARIMBA_BAR, 1.3, 0.8).chiff(700.0, 0.4, 0.02)),
+    ("marimba", Patch::ringing(MARIMBA_BAR, 1.3, 0.8).chiff(1400.0, 0.6, 0.04)),
     ("xylophone", Patch::ringing(XYLOPHONE_BAR, 1.2, 0.7).chiff(1500.0, 0.6, 0.015)),
     ("tubular bells", Patch::ringing(TUBE, 8.0, 3.0).unison(2, 3.0).chiff(2000.0, 0.5, 0.02)),
     ("dulcimer", PLUCKED.bright(5500.0, 1700.0, 0.7).scoop(4.0).unison(3, 5.0).dies(5.0).swell(0.0, 1.2)),
@@ -58,7 +58,7 @@ pub static PROGRAMS: [(&str, Patch); 128] = [
     ("tremolo strings", STRINGS.swell(0.03, 0.4).hiss(2400.0, 0.7, 0.05).tremolo(11.5, 4.0)),
     ("pizzicato", GUITAR.wave(comb(1.4, 0.27)).body(VIOLA).bright(2000.0, 420.0, 0.25).unison(3, 8.0).dies(1.1)),
     ("harp", GUITAR.wave(comb(1.7, 0.36)).bright(2600.0, 600.0, 0.6).scoop(3.0).swell(0.0, 1.8)),
-    ("timpani", Patch::ringing(KETTLE, 1.8, 1.8).falls(4.0).chiff(450.0, 1.3, 0.12)),
+    ("timpani", Patch::ringing(KETTLE, 1.8, 1.8).falls(4.0).chiff(1300.0, 0.8, 0.6)),
     // Ensembles
     ("strings", STRINGS),
     ("slow strings", STRINGS.bright(800.0, 2200.0, 0.6).swell(0.4, 0.9)),
