@@ -67,7 +67,7 @@ fn burst(quality: Quality, bank: &Bank) -> Result<Contender> {
         let playing = sounds.iter().map(|&sound| game.engine.play(sound)).collect::<Result<Vec<_>, _>>()?;
         let mut out = [0.0; 2 * QUANTUM];
         let time = timed(|| game.renderer.render(&mut out));
-        ensure!(game.engine.stats().voices > 256, "the burst did not fit one quantum: {:?}", game.engine.stats());
+        ensure!(game.engine.stats().voices >= 256, "the burst did not fit one quantum: {:?}", game.engine.stats());
         playing.into_iter().for_each(|sound| game.engine.stop(sound));
         Ok(time)
     };

@@ -10,7 +10,7 @@ use dalsegno_core::adpcm::{BLOCK_FRAMES, Block, weights};
 use fearless_simd::prelude::*;
 
 use super::{Channel, Cursor};
-use crate::mixer::simd::{LANES, Unit, Vector, dot_pairs, load, store, vectorized};
+use crate::mixer::simd::{LANES, Unit, Vector, dot_pairs, load, prefetch, store, vectorized};
 use crate::mixer::window::Window;
 
 /// Enough for the sinc's window at step 2. Lanes wait for the longest, so a longer one would hold up the rest.
@@ -24,8 +24,8 @@ const ROW: usize = 2 * PAIRS + 64;
 #[repr(align(64))]
 struct Column {
     words: [[i32; LANES]; 4],
-    /// The filter's two weights, packed.
-    weights: [i32; LANES],
+    /// The filter's weights, each in the low half of its lane.
+    weights: [[i32; LANES]; 2],
     /// What a nibble is multiplied by.
     scale: [i32; LANES],
 }
@@ -84,13 +84,14 @@ impl Batch {
         for (index, column) in self.columns[..count].iter_mut().enumerate() {
             column.set(lane, channel.blocks.get(first + index).unwrap_or(&[0; 16]));
         }
+        prefetch(channel.blocks.as_ptr().wrapping_add(first + count).cast(), count * size_of::<Block>() / 2);
         self.lanes[lane] = Lane { block: cursor.block, skip, next_skip: skip + window.advance };
         (self.len, self.blocks) = (lane + 1, self.blocks.max(count));
     }
 
     /// Decodes every lane and empties the batch. Lanes can be read until the next push.
     pub fn run(&mut self, unit: Unit) {
-        vectorized!(unit, simd => self.decode(simd));
+        vectorized!(unit, simd => self.decode_all(simd));
         (self.len, self.blocks) = (0, 0);
     }
 
@@ -110,29 +111,35 @@ impl Batch {
         Cursor { block: self.lanes[lane].block + blocks as u32, history }
     }
 
+    /// Decodes `VECTORS` vectors' lanes from `first` on. Two can share each other's waits.
     #[inline(always)]
-    fn decode<S: Vector>(&mut self, simd: S) {
-        for vector in 0..self.len.div_ceil(S::WIDTH) {
-            let first = vector * S::WIDTH;
-            let mut last: S::i32s = load(simd, &self.histories[0], first);
-            let mut before: S::i32s = load(simd, &self.histories[1], first);
-            let blocks = self.pairs.as_chunks_mut::<{ BLOCK_FRAMES / 2 }>().0;
-            for (column, pairs) in self.columns[..self.blocks].iter().zip(blocks) {
-                let (weights, scale): (S::i32s, S::i32s) =
-                    (load(simd, &column.weights, first), load(simd, &column.scale, first));
-                let (on_last, on_before) = (weights & 0xffff, (weights >> 16) & 0xffff);
-                for (index, pair) in pairs.iter_mut().enumerate() {
-                    let byte = index + 2;
-                    let word = load::<S, S::i32s>(simd, &column.words[byte / 4], first) << (24 - 8 * (byte as u32 % 4));
-                    for nibble in [(word << 4) >> 28, word >> 28] {
-                        let known = (dot_pairs::<S>(nibble, scale) << 6) + (dot_pairs::<S>(before, on_before) & !31);
-                        let sum = (dot_pairs::<S>(last, on_last) + known) >> 6;
-                        (last, before) = (sum.max(i32::from(i16::MIN)).min(i32::from(i16::MAX)), last);
-                    }
-                    store((before & 0xffff) | (last << 16), pair, first);
+    fn decode<S: Vector, const VECTORS: usize>(&mut self, simd: S, first: usize) {
+        let mut histories = [[S::i32s::splat(simd, 0); 2]; VECTORS];
+        for (vector, history) in histories.iter_mut().enumerate() {
+            let at = first + vector * S::WIDTH;
+            *history = [load(simd, &self.histories[0], at), load(simd, &self.histories[1], at)];
+        }
+        let blocks = self.pairs.as_chunks_mut::<{ BLOCK_FRAMES / 2 }>().0;
+        for (column, pairs) in self.columns[..self.blocks].iter().zip(blocks) {
+            for (index, pair) in pairs.iter_mut().enumerate() {
+                for (vector, history) in histories.iter_mut().enumerate() {
+                    let at = first + vector * S::WIDTH;
+                    store(column.decode_byte(simd, at, index + 2, history), pair, at);
                 }
             }
-            self.turn_into_rows(simd, first);
+        }
+        for vector in 0..VECTORS {
+            self.turn_into_rows(simd, first + vector * S::WIDTH);
+        }
+    }
+
+    #[inline(always)]
+    fn decode_all<S: Vector>(&mut self, simd: S) {
+        if const { S::WIDTH == LANES } {
+            return self.decode::<S, 1>(simd, 0);
+        }
+        for pair in 0..self.len.min(LANES).div_ceil(2 * S::WIDTH) {
+            self.decode::<S, 2>(simd, pair * 2 * S::WIDTH);
         }
     }
 
@@ -154,10 +161,25 @@ impl Batch {
 }
 
 impl Column {
+    /// The two frames in one byte of the lanes from `at` on, packed.
+    #[inline(always)]
+    fn decode_byte<S: Vector>(&self, simd: S, at: usize, byte: usize, history: &mut [S::i32s; 2]) -> S::i32s {
+        let (on_last, on_before): (S::i32s, S::i32s) =
+            (load(simd, &self.weights[0], at), load(simd, &self.weights[1], at));
+        let scale: S::i32s = load(simd, &self.scale, at);
+        let word = load::<S, S::i32s>(simd, &self.words[byte / 4], at) << (24 - 8 * (byte as u32 % 4));
+        for nibble in [(word << 4) >> 28, word >> 28] {
+            let [last, before] = *history;
+            let known = (dot_pairs::<S>(nibble, scale) << 6) + (dot_pairs::<S>(before, on_before) & !31);
+            *history = [simd.saturate((dot_pairs::<S>(last, on_last) + known) >> 6), last];
+        }
+        (history[1] & 0xffff) | (history[0] << 16)
+    }
+
     #[inline]
     fn set(&mut self, lane: usize, block: &Block) {
         let (shift, [on_last, on_before]) = (block[0] & 15, weights(block[0]));
-        self.weights[lane] = on_last | on_before << 16;
+        (self.weights[0][lane], self.weights[1][lane]) = (on_last & 0xffff, on_before & 0xffff);
         self.scale[lane] = if shift <= 12 { 4096 >> shift } else { 128 };
         for (words, bytes) in self.words.iter_mut().zip(block.as_chunks().0) {
             let word = u32::from_le_bytes(*bytes);

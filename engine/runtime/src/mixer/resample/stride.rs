@@ -1,10 +1,10 @@
 //! Where a run's outputs fall in its window.
 //!
-//! A position must fit a lane of 32 bits, so outputs go in groups of 16: a group starts from the exact position, and
+//! Where a position must fit a lane of 32 bits, outputs go in groups of 16: a group starts from the exact position, and
 //! counts on from there with 22 bits of fraction. The error stays below four millionths of a frame and never builds up.
 
 use dalsegno_core::QUANTUM;
-use dalsegno_core::output::{FRAME, Run};
+use dalsegno_core::output::{FRAME, Position, Run};
 use fearless_simd::prelude::*;
 
 use crate::mixer::simd::{LANES, Vector};
@@ -27,6 +27,12 @@ impl Stride<'_> {
         self.frames().div_ceil(LANES)
     }
 
+    /// An output's exact position.
+    #[inline(always)]
+    pub fn position(self, output: usize) -> Position {
+        (self.0.position % FRAME).wrapping_add(self.0.step.wrapping_mul(output as u64))
+    }
+
     /// The step within a group.
     #[inline(always)]
     pub fn short_step(self) -> u32 {
@@ -42,7 +48,7 @@ impl Stride<'_> {
     /// The frame under a group's first tap, and the fraction past it.
     #[inline(always)]
     pub fn group_start(self, group: usize) -> (usize, u32) {
-        let position = (self.0.position % FRAME).wrapping_add(self.0.step.wrapping_mul((group * LANES) as u64));
+        let position = self.position(group * LANES);
         ((position >> 32) as usize, position as u32 >> (32 - FRACTION))
     }
 

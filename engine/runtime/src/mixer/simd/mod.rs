@@ -117,6 +117,12 @@ pub trait Vector: Simd {
         (low >> 16).narrow(high >> 16)
     }
 
+    /// Leaves each lane's nearest 16-bit value in its low half, and anything in its high half.
+    #[inline(always)]
+    fn saturate(self, values: Self::i32s) -> Self::i32s {
+        values.max(i32::from(i16::MIN)).min(i32::from(i16::MAX))
+    }
+
     /// Lane `n` is the sum of all the lanes of `rows[n]`.
     #[inline(always)]
     fn sum_rows(self, mut rows: [Self::i32s; LANES]) -> Self::i32s {

@@ -7,7 +7,7 @@ use std::arch::x86_64::*;
 
 use fearless_simd::{Avx2, Avx512, Level, Sse2, f32x8, i16x8, i16x16, i16x32, i32x8, i32x16, kernel, prelude::*};
 
-use super::{LANES, Unit, Vector, load};
+use super::{LANES, Unit, Vector, load, unrolled};
 use crate::mixer::VectorUnit;
 
 pub fn detect(limit: VectorUnit, level: Level) -> Unit {
@@ -53,6 +53,13 @@ macro_rules! assembly {
 impl Vector for Sse2 {
     instruction!(mul_high, Sse2, i16s, __m128i, xmm_reg, "pmulhw");
     instruction!(mul_high_unsigned, Sse2, u16s, __m128i, xmm_reg, "pmulhuw");
+
+    /// SSE2 has no minimum or maximum of 32-bit lanes, but it can pack them.
+    #[inline(always)]
+    fn saturate(self, values: Self::i32s) -> Self::i32s {
+        let packed = values.saturating_narrow(values);
+        packed.zip_low(packed).bitcast()
+    }
 }
 
 impl Vector for Avx2 {
@@ -62,8 +69,8 @@ impl Vector for Avx2 {
     /// Shuffles are cheap only within a 128-bit half, so the halves meet last.
     #[inline(always)]
     fn sum_rows(self, rows: [Self::i32s; LANES]) -> Self::i32s {
-        let low = fold_halves(self, fold_halves(self, rows[0], rows[1]), fold_halves(self, rows[2], rows[3]));
-        let high = fold_halves(self, fold_halves(self, rows[4], rows[5]), fold_halves(self, rows[6], rows[7]));
+        let low = fold_in_halves(self, fold_in_halves(self, rows[0], rows[1]), fold_in_halves(self, rows[2], rows[3]));
+        let high = fold_in_halves(self, fold_in_halves(self, rows[4], rows[5]), fold_in_halves(self, rows[6], rows[7]));
         let (low, high) = (low.split(), high.split());
         low.0.combine(high.0) + low.1.combine(high.1)
     }
@@ -93,6 +100,14 @@ impl Vector for Avx512 {
     instruction!(mul_high, Avx512, i16s, __m512i, zmm_reg, "vpmulhw");
     instruction!(mul_high_unsigned, Avx512, u16s, __m512i, zmm_reg, "vpmulhuw");
 
+    /// Likewise: within each quarter of the vector first, then across the quarters.
+    #[inline(always)]
+    fn sum_rows(self, mut rows: [Self::i32s; LANES]) -> Self::i32s {
+        unrolled!(pair < 8 => rows[pair] = fold_in_quarters(self, rows[2 * pair], rows[2 * pair + 1]));
+        unrolled!(pair < 4 => rows[pair] = fold_in_quarters(self, rows[2 * pair], rows[2 * pair + 1]));
+        fold_quarters(self, fold_quarters(self, rows[0], rows[1]), fold_quarters(self, rows[2], rows[3]))
+    }
+
     #[inline(always)]
     fn near_fours(self, frames: &[i16], _first: u32, _step: u32, indexes: Self::i32s) -> [Self::i32s; 2] {
         let frames = &frames[..34];
@@ -103,11 +118,31 @@ impl Vector for Avx512 {
 kernel!(
     /// In each half: the sums of neighbouring lanes of `a`, then those of `b`.
     #[inline(always)]
-    fn fold_halves(simd: Avx2, a: i32x8<Avx2>, b: i32x8<Avx2>) -> i32x8<Avx2> {
+    fn fold_in_halves(simd: Avx2, a: i32x8<Avx2>, b: i32x8<Avx2>) -> i32x8<Avx2> {
         let (a, b) = (_mm256_castsi256_ps(a.into()), _mm256_castsi256_ps(b.into()));
         let even = _mm256_castps_si256(_mm256_shuffle_ps::<0b10_00_10_00>(a, b));
         let odd = _mm256_castps_si256(_mm256_shuffle_ps::<0b11_01_11_01>(a, b));
         _mm256_add_epi32(even, odd).simd_into(simd)
+    }
+);
+
+kernel!(
+    /// The same in each quarter.
+    #[inline(always)]
+    fn fold_in_quarters(simd: Avx512, a: i32x16<Avx512>, b: i32x16<Avx512>) -> i32x16<Avx512> {
+        let (a, b) = (_mm512_castsi512_ps(a.into()), _mm512_castsi512_ps(b.into()));
+        let even = _mm512_castps_si512(_mm512_shuffle_ps::<0b10_00_10_00>(a, b));
+        let odd = _mm512_castps_si512(_mm512_shuffle_ps::<0b11_01_11_01>(a, b));
+        _mm512_add_epi32(even, odd).simd_into(simd)
+    }
+);
+
+kernel!(
+    /// The sums of neighbouring quarters of `a`, then those of `b`.
+    #[inline(always)]
+    fn fold_quarters(simd: Avx512, a: i32x16<Avx512>, b: i32x16<Avx512>) -> i32x16<Avx512> {
+        let even = _mm512_shuffle_i32x4::<0b10_00_10_00>(a.into(), b.into());
+        _mm512_add_epi32(even, _mm512_shuffle_i32x4::<0b11_01_11_01>(a.into(), b.into())).simd_into(simd)
     }
 );
 
