@@ -8,6 +8,11 @@ pub trait Output {
     /// Mixes part of a voice into the present quantum. One voice's runs come in order and never overlap.
     fn run(&mut self, run: &Run, bank: &Bank);
 
+    /// Mixes several runs, in order. Seeing the next lets a mixer fetch its frames early.
+    fn runs(&mut self, runs: &[(Run, &Bank)]) {
+        runs.iter().for_each(|(run, bank)| self.run(run, bank));
+    }
+
     /// Reports an event. They come in order of frame.
     fn event(&mut self, event: &Event);
 

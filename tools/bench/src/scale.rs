@@ -72,7 +72,8 @@ fn burst(quality: Quality, bank: &Bank) -> Result<Contender> {
         Ok(time)
     };
     once()?;
-    Ok(Box::new(move || once().expect("it worked the first time")))
+    // Like the steady cases, it runs once untimed.
+    Ok(Box::new(move || once().and_then(|_| once()).expect("it worked the first time")))
 }
 
 pub fn run(goals: &mut Goals) -> Result<()> {

@@ -1,16 +1,22 @@
 //! The voices: which are mixed, which are virtual, and which gives way when there are too many.
 
+use arrayvec::ArrayVec;
+
 use super::banks::Banks;
 use super::scope::Owner;
 use super::step::{Cause, Step};
 use super::store::{Bounded, Key, Pool};
 use super::{Capacities, NEVER};
-use crate::bank::Index;
+use crate::bank::{Bank, Index};
 use crate::event::{EventKind, Reason};
+use crate::output::Run;
 use crate::voice::{Setting, Steering, Voice, ramp_frames};
 
 /// Virtual voices brought back in one quantum, since each takes a search of them all.
 const REVIVALS: usize = 8;
+
+/// Runs handed over together. Working out many voices in a row lets their waits for memory overlap.
+const RUNS_AT_ONCE: usize = 64;
 
 /// What a voice plays.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -366,6 +372,7 @@ impl Step<'_> {
     /// Hands the mixer the rest of the quantum.
     pub fn mix_voices(&mut self) {
         let (now, skipping, voices) = (self.state.now, self.state.skipping, &mut self.state.voices);
+        let mut runs = ArrayVec::<(Run, &Bank), RUNS_AT_ONCE>::new();
         voices.mixed.retain(|key| {
             if !voices.seats.has(*key) {
                 return false;
@@ -375,9 +382,15 @@ impl Step<'_> {
                 seat.voice.skip(now);
             } else {
                 let bank = self.banks.get(seat.bank);
-                seat.voice.advance(now, key.slot, |run| self.out.run(run, bank));
+                seat.voice.advance(now, key.slot, |run| {
+                    runs.push((*run, bank));
+                    if runs.is_full() {
+                        self.out.runs(&runs);
+                        runs.clear();
+                    }
+                });
             }
-            seat.listed = seat.voice.is_mixed();
+            seat.listed = seat.voice.is_audible() || seat.voice.is_mixed();
             // A sound's end is exact, and moves with its pitch. A note's is merely noticed.
             if !seat.listed || (*due != NEVER && seat.role == Role::Sample) {
                 *due = seat.voice.ends_at().unwrap_or(NEVER);
@@ -385,6 +398,7 @@ impl Step<'_> {
             }
             seat.listed
         });
+        self.out.runs(&runs);
         self.revive();
         self.follow_silent_streams();
     }

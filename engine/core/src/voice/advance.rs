@@ -56,7 +56,7 @@ impl Voice {
             self.plan();
         }
         if self.tone_moves && self.now.is_multiple_of(QUANTUM_FRAMES) {
-            self.tune(QUANTUM_FRAMES / 2, true);
+            self.tune(QUANTUM_FRAMES / 2, true, self.pitch_may_have_moved());
         }
         Some(run)
     }
@@ -121,7 +121,7 @@ impl Voice {
                 sliding =
                     self.tone.cents.end.saturating_sub(self.now).max(self.tone.glide.end.saturating_sub(self.age));
                 frames = if sliding > 0 { frames.min(sliding) } else { frames };
-                self.tune(frames / 2, false);
+                self.tune(frames / 2, false, true);
             }
             if self.age >= u64::from(self.delay) {
                 frames = self.playhead.travel(frames);
@@ -129,7 +129,7 @@ impl Voice {
             self.age += frames;
             self.now += frames;
             if sliding > 0 {
-                self.tune(0, false);
+                self.tune(0, false, true);
             }
         } else {
             self.now += frames;
@@ -190,15 +190,25 @@ impl Voice {
 
     /// Sets the step and the filter for the rest of this quantum.
     pub(super) fn retune(&mut self) {
-        self.tune((QUANTUM_FRAMES - self.now % QUANTUM_FRAMES) / 2, true);
+        self.tune((QUANTUM_FRAMES - self.now % QUANTUM_FRAMES) / 2, true, true);
     }
 
-    /// Sets the step and the filter to what they are `ahead` frames from now.
-    fn tune(&mut self, ahead: u64, with_lfos: bool) {
+    /// Since the last quantum. In most notes only the cutoff moves.
+    #[inline]
+    fn pitch_may_have_moved(&self) -> bool {
+        self.movement.moves_pitch()
+            || self.now < self.tone.cents.end.saturating_add(QUANTUM_FRAMES)
+            || self.age < self.tone.glide.end.saturating_add(QUANTUM_FRAMES)
+    }
+
+    /// Sets the filter, and the step if asked, to what they are `ahead` frames from now.
+    fn tune(&mut self, ahead: u64, with_lfos: bool, with_step: bool) {
         let (time, age, tone) = (self.now + ahead, self.age + ahead, &self.tone);
         let moving = self.movement.moves_tone();
         let [pitch, brightness] = if moving { self.movement.tone(age, with_lfos) } else { [0.0; 2] };
-        self.playhead.step = self.step_for(pitch + tone.cents.at(time) + tone.glide.at(age));
+        if with_step {
+            self.playhead.step = self.step_for(pitch + tone.cents.at(time) + tone.glide.at(age));
+        }
 
         let steered = tone.cutoff.at(time);
         self.lowpass = if tone.filtered || steered < tone.open {

@@ -166,6 +166,11 @@ impl Voice {
         self.tail.is_some() || (!self.finished && (!self.parked || self.now < self.gate.end))
     }
 
+    /// Whether it is making runs now. This reads less of the voice than [`Self::is_mixed`].
+    pub fn is_audible(&self) -> bool {
+        self.audible
+    }
+
     /// Whether it will never sound again.
     pub fn is_finished(&self) -> bool {
         self.finished && self.tail.is_none()

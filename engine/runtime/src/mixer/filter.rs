@@ -12,8 +12,8 @@ use dalsegno_core::QUANTUM;
 use dalsegno_core::output::Lowpass;
 use fearless_simd::prelude::*;
 
-use super::plane::{Plane, flush};
-use super::simd::{LANES, Unit, Vector, load, store, vectorized};
+use super::plane::{COUNTING, Plane, bounded, flush, part_way};
+use super::simd::{LANES, Unit, Vector, load, store, unrolled, vectorized};
 
 /// The setting at which a filter is faded in and out.
 const OPEN: Lowpass = Lowpass { cutoff: 0.45, q: FRAC_1_SQRT_2 };
@@ -21,31 +21,28 @@ const OPEN: Lowpass = Lowpass { cutoff: 0.45, q: FRAC_1_SQRT_2 };
 /// One channel's memory: its band-pass and low-pass integrators.
 pub type State = [f32; 2];
 
-/// What a filter does over one run.
+/// What a filter does over one run. Each pair is for the first frame, and for the one after the last.
 #[derive(Clone, Copy, Debug)]
 pub struct Sweep {
-    weights: [f32; 3],
-    slopes: [f32; 3],
-    /// The filtered signal's share of the output, on the first frame and after the last.
+    settings: [Lowpass; 2],
+    /// The filtered signal's share of the output.
     pub wet: [f32; 2],
 }
 
 /// Makes a filter follow its setting without clicks.
 #[derive(Clone, Copy, Debug)]
 pub struct Glide {
-    goal: Lowpass,
-    goal_weights: [f32; 3],
-    weights: [f32; 3],
+    now: Lowpass,
     wet: f32,
 }
 
 impl Glide {
-    pub const OFF: Self = Self { goal: OPEN, goal_weights: [0.0; 3], weights: [0.0; 3], wet: 0.0 };
+    pub const OFF: Self = Self { now: OPEN, wet: 0.0 };
 
     /// A filter that is at its setting from the first frame.
     #[inline]
     pub fn at(setting: Option<Lowpass>) -> Self {
-        setting.map_or(Self::OFF, |goal| Self { goal, goal_weights: weights(goal), weights: weights(goal), wet: 1.0 })
+        setting.map_or(Self::OFF, |now| Self { now, wet: 1.0 })
     }
 
     #[inline]
@@ -54,39 +51,37 @@ impl Glide {
     }
 
     /// Moves towards `setting` for `frames`. `None` means that the signal passes untouched.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, setting: Option<Lowpass>, frames: usize) -> Option<Sweep> {
         if self.is_off() {
             setting?;
-            *self = Self { wet: 0.0, ..Self::at(Some(OPEN)) };
         }
-        let leaving = setting.is_none() && self.goal == OPEN;
-        let wanted = setting.unwrap_or(OPEN);
-        if wanted != self.goal {
-            // A move of more than an octave in a quantum is heard as a click.
-            let cutoff = wanted.cutoff.max(self.goal.cutoff * 0.5).min(self.goal.cutoff * 2.0);
-            self.goal = Lowpass { cutoff, q: wanted.q };
-            self.goal_weights = weights(self.goal);
+        let (was, wanted) = (*self, setting.unwrap_or(OPEN));
+        // A move of more than an octave in a quantum is heard as a click.
+        self.now = Lowpass { cutoff: bounded(wanted.cutoff, was.now.cutoff * 0.5, was.now.cutoff * 2.0), q: wanted.q };
+        if frames < QUANTUM {
+            let (cutoff, q) =
+                (part_way(was.now.cutoff, self.now.cutoff, frames), part_way(was.now.q, wanted.q, frames));
+            self.now = Lowpass { cutoff, q };
         }
-        let (from, to, was_wet) = (self.weights, self.goal_weights, self.wet);
-        let slope = |n: usize| (to[n] - from[n]) / QUANTUM as f32;
-        let slopes = [slope(0), slope(1), slope(2)];
-        let reached = |n: usize| from[n] + slopes[n] * frames as f32;
-        self.weights = if frames == QUANTUM { to } else { [reached(0), reached(1), reached(2)] };
-        let fade = frames as f32 / QUANTUM as f32;
-        self.wet = if leaving { (was_wet - fade).max(0.0) } else { (was_wet + fade).min(1.0) };
-        Some(Sweep { weights: from, slopes, wet: [was_wet, self.wet] })
+        let leaving = setting.is_none() && was.now == OPEN;
+        if leaving || was.wet < 1.0 {
+            let fade = frames as f32 / QUANTUM as f32;
+            self.wet = bounded(if leaving { was.wet - fade } else { was.wet + fade }, 0.0, 1.0);
+        }
+        Some(Sweep { settings: [was.now, self.now], wet: [was.wet, self.wet] })
     }
 }
 
-#[inline]
-fn weights(setting: Lowpass) -> [f32; 3] {
+/// The recurrence's three weights.
+#[inline(always)]
+fn weights<S: Vector>(cutoff: S::f32s, q: S::f32s) -> [S::f32s; 3] {
     // The tangent is `sine / cosine`, a Padé approximant that is within 0.02% up to the highest cutoff.
-    let angle = PI * setting.cutoff.clamp(1e-5, OPEN.cutoff);
+    let (angle, q) = (cutoff.max(0.0).min(OPEN.cutoff) * PI, q.max(0.01));
     let square = angle * angle;
-    let (sine, cosine) = (angle * (945.0 - square * (105.0 - square)), 945.0 - square * (420.0 - 15.0 * square));
-    let q = setting.q.max(0.01);
-    let scale = 2.0 * q / (q * (cosine * cosine + sine * sine) + sine * cosine);
+    let sine = angle * (square * (square - 105.0) + 945.0);
+    let cosine = square * (square * 15.0 - 420.0) + 945.0;
+    let scale = (q + q) / (q * (cosine * cosine + sine * sine) + sine * cosine);
     [scale * cosine * cosine - 1.0, scale * sine * cosine, scale * sine * sine]
 }
 
@@ -103,8 +98,8 @@ pub struct Batch {
 #[repr(align(64))]
 struct Lanes {
     states: [[f32; LANES]; 2],
-    weights: [[f32; LANES]; 3],
-    slopes: [[f32; LANES]; 3],
+    cutoffs: [[f32; LANES]; 2],
+    qs: [[f32; LANES]; 2],
     frames: [f32; LANES],
 }
 
@@ -121,10 +116,10 @@ impl Batch {
     /// Takes the next lane. The caller fills its plane.
     #[inline]
     pub fn push(&mut self, sweep: &Sweep, state: State, frames: usize) -> usize {
-        let (lane, lanes) = (self.len, &mut self.lanes);
+        let (lane, lanes) = (self.len % LANES, &mut self.lanes);
         (lanes.states[0][lane], lanes.states[1][lane], lanes.frames[lane]) = (state[0], state[1], frames as f32);
-        for n in 0..3 {
-            (lanes.weights[n][lane], lanes.slopes[n][lane]) = (sweep.weights[n], sweep.slopes[n]);
+        for (end, setting) in sweep.settings.iter().enumerate() {
+            (lanes.cutoffs[end][lane], lanes.qs[end][lane]) = (setting.cutoff, setting.q);
         }
         (self.len, self.longest) = (lane + 1, self.longest.max(frames));
         lane
@@ -132,11 +127,6 @@ impl Batch {
 
     /// Filters every lane in place and empties the batch. Planes and states can be read until the next push.
     pub fn run(&mut self, unit: Unit) {
-        // Idle lanes share a vector with the rest. With no weights and no state they stay at zero.
-        let lanes = &mut self.lanes;
-        for row in lanes.states.iter_mut().chain(&mut lanes.weights).chain(&mut lanes.slopes) {
-            row[self.len..].fill(0.0);
-        }
         let unit = if self.len <= LANES / 2 { unit.narrow() } else { unit };
         vectorized!(unit, simd => for vector in 0..self.len.div_ceil(width_of(simd)) {
             self.run_vector(simd, vector * width_of(simd));
@@ -153,36 +143,65 @@ impl Batch {
     #[inline(always)]
     fn run_vector<S: Vector>(&mut self, simd: S, first: usize) {
         let (planes, lanes) = (&mut self.planes[first..first + S::WIDTH], &mut self.lanes);
-        let (mut band, mut low): (S::f32s, S::f32s) =
-            (load(simd, &lanes.states[0], first), load(simd, &lanes.states[1], first));
-        let (mut weights, mut slopes, mut last) = ([band; 3], [band; 3], [band, low]);
-        for n in 0..3 {
-            (weights[n], slopes[n]) = (load(simd, &lanes.weights[n], first), load(simd, &lanes.slopes[n], first));
+        // Idle lanes share the vector. With no cutoff and no state they stay at zero.
+        let (busy, zero) =
+            (load::<S, S::f32s>(simd, &COUNTING[..], first).simd_lt(self.len as f32), S::f32s::splat(simd, 0.0));
+        let (mut state, mut ends) = ([zero; 2], [[zero; 3]; 2]);
+        for n in 0..2 {
+            state[n] = busy.select(load(simd, &lanes.states[n], first), zero);
+            ends[n] =
+                weights::<S>(busy.select(load(simd, &lanes.cutoffs[n], first), zero), load(simd, &lanes.qs[n], first));
         }
-        let mut left: S::f32s = load(simd, &lanes.frames, first);
+        let mut left: S::f32s = busy.select(load(simd, &lanes.frames, first), zero + QUANTUM as f32);
+        let ([from, to], per_frame) = (ends, left.recip());
+        let slopes = [(to[0] - from[0]) * per_frame, (to[1] - from[1]) * per_frame, (to[2] - from[2]) * per_frame];
+        let (mut filter, mut last) = (Recurrence::<S> { state, weights: from, slopes }, state);
+
         for tile in 0..self.longest.min(QUANTUM).div_ceil(S::WIDTH) {
-            let mut frames = [band; LANES];
-            for lane in 0..S::WIDTH {
-                frames[lane] = load(simd, &planes[lane][..], tile * S::WIDTH);
-            }
+            let mut frames = [zero; LANES];
+            unrolled!(lane < S::WIDTH => frames[lane] = load(simd, &planes[lane][..], tile * S::WIDTH));
             simd.transpose(&mut frames);
-            for frame in &mut frames[..S::WIDTH] {
-                let (high, was_low) = (*frame - low, low);
-                low = (low + weights[1] * band) + weights[2] * high;
-                band = weights[0] * band + weights[1] * high;
-                *frame = (was_low + low) * 0.5;
-                weights = [weights[0] + slopes[0], weights[1] + slopes[1], weights[2] + slopes[2]];
-                let running = left.simd_gt(0.0);
-                last = [running.select(band, last[0]), running.select(low, last[1])];
-                left -= 1.0;
+            // A lane runs on past its last frame, but keeps the state that it had there.
+            if (left.simd_gt(0.0) & left.simd_lt(S::WIDTH as f32)).any_true() {
+                let mut copy = frames;
+                for (done, frame) in copy[..S::WIDTH].iter_mut().enumerate() {
+                    *frame = filter.step(*frame);
+                    last = filter.state_where(left.simd_gt(COUNTING[done]), last);
+                }
+                frames = copy;
+            } else {
+                unrolled!(frame < S::WIDTH => frames[frame] = filter.step(frames[frame]));
+                last = filter.state_where(left.simd_gt(0.0), last);
             }
+            left -= S::WIDTH as f32;
             simd.transpose(&mut frames);
-            for lane in 0..S::WIDTH {
-                store(frames[lane], &mut planes[lane][..], tile * S::WIDTH);
-            }
+            unrolled!(lane < S::WIDTH => store(frames[lane], &mut planes[lane][..], tile * S::WIDTH));
         }
         store(flush(simd, last[0]), &mut lanes.states[0], first);
         store(flush(simd, last[1]), &mut lanes.states[1], first);
+    }
+}
+
+/// A vector of filters at work.
+struct Recurrence<S: Vector> {
+    state: [S::f32s; 2],
+    weights: [S::f32s; 3],
+    slopes: [S::f32s; 3],
+}
+
+impl<S: Vector> Recurrence<S> {
+    #[inline(always)]
+    fn step(&mut self, input: S::f32s) -> S::f32s {
+        let ([band, low], [a, b, c]) = (self.state, self.weights);
+        let high = input - low;
+        self.state = [a * band + b * high, (low + b * band) + c * high];
+        self.weights = [a + self.slopes[0], b + self.slopes[1], c + self.slopes[2]];
+        (low + self.state[1]) * 0.5
+    }
+
+    #[inline(always)]
+    fn state_where(&self, running: S::mask32s, otherwise: [S::f32s; 2]) -> [S::f32s; 2] {
+        [running.select(self.state[0], otherwise[0]), running.select(self.state[1], otherwise[1])]
     }
 }
 

@@ -33,9 +33,12 @@ use self::limiter::Limiter;
 pub use self::meter::Meter;
 use self::resample::{Kernel, Tables};
 pub use self::settings::{MixerSettings, Quality, VectorUnit};
-use self::simd::{LANES, Unit};
+use self::simd::{LANES, Unit, prefetch};
 use self::voices::Voices;
 use self::window::Window;
+
+/// A run with all its gains below this is not mixed: at its loudest it is half a step of 16-bit audio (-96 dB).
+const UNHEARD: f32 = 1.0 / 65536.0;
 
 /// Supplies the frames of streamed samples.
 pub trait StreamSource {
@@ -73,6 +76,18 @@ pub struct Mixer {
     limiter: Limiter,
 }
 
+/// How a run is to be read.
+struct Plan<'a> {
+    sample: &'a Sample,
+    channels: usize,
+    kernel: Kernel,
+    window: Window,
+    /// Where the window starts in the sample, if it is all in one piece.
+    frame: Option<usize>,
+    /// The left and right of a 16-bit sample; empty for any other.
+    sides: [&'a [i16]; 2],
+}
+
 impl Mixer {
     pub fn new(settings: &MixerSettings) -> Self {
         let unit = Unit::detect(settings.vector_unit);
@@ -83,79 +98,87 @@ impl Mixer {
             scratch: [vec![0; window::LONGEST], vec![0; window::LONGEST]],
             decoder: adpcm::Batch::new(),
             decoding: Vec::with_capacity(LANES),
-            voices: Voices::new(settings.voice_slots, unit),
+            voices: Voices::new(settings.voice_slots, settings.dry, unit),
             buses: Buses::new(settings.buses, settings.rate, unit),
             effects: Effects::new(settings.rate, settings.dry),
             limiter: Limiter::new(settings.rate),
         }
     }
 
-    /// Mixes a run into the present quantum. One that breaks the limits of [`Run`] is dropped.
-    pub fn run(&mut self, run: &Run, bank: &Bank, streams: &mut dyn StreamSource) {
-        let (Some(voice), Some(sample)) =
-            (self.voices.slots.get(run.voice as usize), bank.samples.get(run.sample as usize))
-        else {
-            return;
-        };
-        if run.frames == 0 || usize::from(run.offset) + usize::from(run.frames) > QUANTUM || run.step > MAX_STEP {
-            return;
-        }
-        if voice.decoding {
-            self.flush_decoder();
-        }
-        let native = if bank.about.profile == Profile::Ps1 { Quality::Spu } else { Quality::Sinc };
-        let kernel = Kernel::choose(self.quality.unwrap_or(native), run, self.tables);
-        let window = Window::of(run, kernel.taps());
-        let channels = if sample.channels == 2 { 2 } else { 1 };
-        let [left, right] = &mut self.scratch;
-        match &sample.codec {
-            Codec::Pcm16 => {
-                let pcm = bank.pcm(sample);
-                let sides = [channel_of(pcm, sample, 0), channel_of(pcm, sample, 1)];
-                if let Some(frame) =
-                    window.in_place(&run.unrolling).filter(|frame| frame + window.reach <= sides[0].len())
-                {
-                    let windows = [&sides[0][frame..], &sides[1][frame..]];
-                    for frames in &windows[..channels] {
-                        // Hundreds of voices are more streams than the processor follows by itself.
-                        simd::prefetch(frames.as_ptr().wrapping_add(window.len), window.advance);
-                    }
-                    return self.voices.play(run, kernel, &windows[..channels], &mut self.buses);
-                }
-                for (side, out) in sides.into_iter().zip([left, right]).take(channels) {
-                    window::assemble_pcm(side, &run.unrolling, window.first, &mut out[..window.len]);
-                }
-            }
-            Codec::Adpcm(history) => {
-                if !self.decode(run, kernel, &window, bank, sample, history) {
-                    return;
-                }
-            }
-            Codec::Stream(_) => {
-                streams.fill(
-                    run,
-                    bank,
-                    window.first,
-                    &mut left[..window.len],
-                    &mut right[..window.len * (channels - 1)],
-                );
+    /// Mixes runs into the present quantum. One that breaks the limits of [`Run`] is dropped.
+    ///
+    /// Each is planned one turn early, so that its frames are on their way to the cache while the last is mixed.
+    pub fn run(&mut self, runs: &[(Run, &Bank)], streams: &mut dyn StreamSource) {
+        let mut plans = [None, None];
+        for turn in 0..=runs.len() {
+            plans[turn % 2] = runs.get(turn).and_then(|(run, bank)| self.plan(run, bank));
+            if let (Some(plan), Some((run, bank))) = (&plans[(turn + 1) % 2], runs.get(turn.wrapping_sub(1))) {
+                self.carry_out(plan, run, bank, streams);
             }
         }
-        self.voices.play(run, kernel, &[&self.scratch[0][..], &self.scratch[1][..]][..channels], &mut self.buses);
     }
 
-    /// Decodes a window into the scratch memory and returns true, or leaves the run in the decoder's batch.
-    fn decode(
-        &mut self,
-        run: &Run,
-        kernel: Kernel,
-        window: &Window,
-        bank: &Bank,
-        sample: &Sample,
-        history: &AdpcmHistory,
-    ) -> bool {
-        let channels = if sample.channels == 2 { 2 } else { 1 };
-        let batched = window.in_place(&run.unrolling).filter(|&frame| adpcm::Batch::fits(frame, window));
+    #[inline(always)]
+    fn plan<'a>(&self, run: &Run, bank: &'a Bank) -> Option<Plan<'a>> {
+        let (voice, sample) = (self.voices.slots.get(run.voice as usize)?, bank.samples.get(run.sample as usize)?);
+        if run.frames == 0 || usize::from(run.offset) + usize::from(run.frames) > QUANTUM || run.step > MAX_STEP {
+            return None;
+        }
+        prefetch(voice, 0);
+        let native = if bank.about.profile == Profile::Ps1 { Quality::Spu } else { Quality::Sinc };
+        let kernel = Kernel::choose(self.quality.unwrap_or(native), run, self.tables);
+        let (window, channels) = (Window::of(run, kernel.taps()), if sample.channels == 2 { 2 } else { 1 });
+        let frame = window.in_place(&run.unrolling);
+        let mut sides: [&[i16]; 2] = [&[]; 2];
+        if matches!(sample.codec, Codec::Pcm16) {
+            // A tenth of a typical score's runs are the ends of soft notes. Other codecs must keep their place.
+            if run.gain.iter().chain(&run.gain_after).fold(!run.fresh, |unheard, gain| unheard & (gain.abs() < UNHEARD))
+            {
+                return None;
+            }
+            let pcm = bank.pcm(sample);
+            sides = [channel_of(pcm, sample, 0), channel_of(pcm, sample, 1)];
+            for side in &sides[..channels] {
+                prefetch(side.as_ptr().wrapping_add(frame.unwrap_or(0)), window.len);
+            }
+        }
+        Some(Plan { sample, channels, kernel, window, frame, sides })
+    }
+
+    #[inline(always)]
+    fn carry_out(&mut self, plan: &Plan, run: &Run, bank: &Bank, streams: &mut dyn StreamSource) {
+        if self.voices.slots[run.voice as usize].decoding {
+            self.flush_decoder();
+        }
+        let windows = match plan.frame.filter(|frame| frame + plan.window.reach <= plan.sides[0].len()) {
+            Some(frame) => [&plan.sides[0][frame..], &plan.sides[1][frame..]],
+            None if self.fetch(plan, run, bank, streams) => [&self.scratch[0][..], &self.scratch[1][..]],
+            None => return,
+        };
+        self.voices.play(run, plan.kernel, &windows[..plan.channels], &mut self.buses);
+    }
+
+    /// Puts a window into the scratch memory and returns true, or leaves the run in the decoder's batch.
+    #[inline(never)]
+    fn fetch(&mut self, plan: &Plan, run: &Run, bank: &Bank, streams: &mut dyn StreamSource) -> bool {
+        let (Window { first, len, .. }, [left, right]) = (plan.window, &mut self.scratch);
+        match &plan.sample.codec {
+            Codec::Pcm16 => {
+                for (side, out) in plan.sides.into_iter().zip([left, right]).take(plan.channels) {
+                    window::assemble_pcm(side, &run.unrolling, first, &mut out[..len]);
+                }
+            }
+            Codec::Adpcm(history) => return self.decode(plan, run, bank, history),
+            Codec::Stream(_) => {
+                streams.fill(run, bank, first, &mut left[..len], &mut right[..len * (plan.channels - 1)])
+            }
+        }
+        true
+    }
+
+    fn decode(&mut self, plan: &Plan, run: &Run, bank: &Bank, history: &AdpcmHistory) -> bool {
+        let &Plan { sample, channels, kernel, ref window, .. } = plan;
+        let batched = plan.frame.filter(|&frame| adpcm::Batch::fits(frame, window));
         if batched.is_some() && self.decoder.room() < channels {
             self.flush_decoder();
         }
@@ -206,6 +229,7 @@ impl Mixer {
 
     /// Shuts or opens the sends to the reverb and the chorus.
     pub fn set_dry(&mut self, dry: bool) {
+        self.voices.dry = dry;
         self.effects.set_dry(dry);
     }
 

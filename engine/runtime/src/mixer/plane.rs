@@ -109,6 +109,19 @@ pub fn flush<S: Vector>(simd: S, values: S::f32s) -> S::f32s {
     values.abs().simd_ge(TINY).select(values, S::f32s::splat(simd, 0.0))
 }
 
+/// Like `clamp`, but NaN becomes `low`, and it is two instructions.
+#[inline(always)]
+pub fn bounded(value: f32, low: f32, high: f32) -> f32 {
+    let value = if value > low { value } else { low };
+    if value < high { value } else { high }
+}
+
+/// Where a move that takes a whole quantum has got to after `frames`.
+#[inline(always)]
+pub fn part_way(from: f32, to: f32, frames: usize) -> f32 {
+    to + (from - to) * (1.0 - frames as f32 / QUANTUM as f32)
+}
+
 /// A value that moves in a straight line.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Ramp {

@@ -2,18 +2,18 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use dalsegno_core::QUANTUM;
 use dalsegno_core::output::Run;
 
 use super::adpcm::Cursor;
 use super::buses::{Buses, Feed};
 use super::filter::{self, Glide};
-use super::plane::{Plane, Ramp};
+use super::plane::{Plane, Ramp, part_way};
 use super::resample::Kernel;
 use super::simd::{LANES, Unit};
 
 /// What the mixer remembers of a voice between its runs.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 pub struct Voice {
     pub cursors: [Cursor; 2],
     /// Its last run waits to be decoded, or to be filtered. The next must not overtake it.
@@ -35,6 +35,8 @@ struct Waiting {
 
 pub struct Voices {
     pub slots: Vec<Voice>,
+    /// Sends would be thrown away, so none are made.
+    pub dry: bool,
     unit: Unit,
     resampled: Plane,
     batch: Box<filter::Batch>,
@@ -42,7 +44,7 @@ pub struct Voices {
 }
 
 impl Voices {
-    pub fn new(slots: usize, unit: Unit) -> Self {
+    pub fn new(slots: usize, dry: bool, unit: Unit) -> Self {
         let voice = Voice {
             cursors: [Cursor::NOWHERE; 2],
             decoding: false,
@@ -52,7 +54,7 @@ impl Voices {
             filters: [[0.0; 2]; 2],
         };
         let waiting = [Waiting::default(); LANES];
-        Self { slots: vec![voice; slots], unit, resampled: Plane::SILENT, batch: filter::Batch::new(), waiting }
+        Self { slots: vec![voice; slots], dry, unit, resampled: Plane::SILENT, batch: filter::Batch::new(), waiting }
     }
 
     /// Mixes a run, given a window for each channel of its sample.
@@ -75,14 +77,14 @@ impl Voices {
         if self.slots[slot].filtering || self.batch.room() < windows.len() {
             self.flush(buses);
         }
-        let voice = &mut self.slots[slot];
+        let (voice, sends) = (&mut self.slots[slot], if self.dry { [0.0; 2] } else { [run.reverb, run.chorus] });
         if run.fresh {
-            (voice.sends, voice.glide) = ([run.reverb, run.chorus], Glide::at(run.lowpass));
+            (voice.sends, voice.glide) = (sends, Glide::at(run.lowpass));
         }
         if run.fresh || voice.glide.is_off() {
             voice.filters = [[0.0; 2]; 2];
         }
-        let sends = voice.glide_sends(run);
+        let sends = voice.glide_sends(sends, frames);
         let sweep = voice.glide.advance(run.lowpass, frames);
         for (channel, window) in windows.iter().enumerate() {
             let feed = |share| feed(run, windows.len(), channel, sends, share);
@@ -119,14 +121,12 @@ impl Voices {
 impl Voice {
     /// The sends on the run's first frame and after its last. A change takes a quantum, however short the run.
     #[inline]
-    fn glide_sends(&mut self, run: &Run) -> [[f32; 2]; 2] {
-        if self.sends == [run.reverb, run.chorus] {
-            return [self.sends; 2];
+    fn glide_sends(&mut self, to: [f32; 2], frames: usize) -> [[f32; 2]; 2] {
+        let from = self.sends;
+        if from != to {
+            self.sends = [part_way(from[0], to[0], frames), part_way(from[1], to[1], frames)];
         }
-        let (before, part) = (self.sends, f32::from(run.frames) / QUANTUM as f32);
-        let towards = |from: f32, to: f32| to + (from - to) * (1.0 - part);
-        self.sends = [towards(before[0], run.reverb), towards(before[1], run.chorus)];
-        [before, self.sends]
+        [from, self.sends]
     }
 }
 

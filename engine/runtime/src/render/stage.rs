@@ -30,7 +30,11 @@ pub(crate) struct Wiring<'a> {
 
 impl Output for Wiring<'_> {
     fn run(&mut self, run: &Run, bank: &Bank) {
-        self.mixer.run(run, bank, self.streams);
+        self.runs(&[(*run, bank)]);
+    }
+
+    fn runs(&mut self, runs: &[(Run, &Bank)]) {
+        self.mixer.run(runs, self.streams);
     }
 
     fn expect(&mut self, slot: u8, bank: &Bank, sample: Index, frame: u32) {

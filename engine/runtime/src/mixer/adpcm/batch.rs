@@ -84,7 +84,7 @@ impl Batch {
         for (index, column) in self.columns[..count].iter_mut().enumerate() {
             column.set(lane, channel.blocks.get(first + index).unwrap_or(&[0; 16]));
         }
-        prefetch(channel.blocks.as_ptr().wrapping_add(first + count).cast(), count * size_of::<Block>() / 2);
+        prefetch(channel.blocks.as_ptr().wrapping_add(first + count), count);
         self.lanes[lane] = Lane { block: cursor.block, skip, next_skip: skip + window.advance };
         (self.len, self.blocks) = (lane + 1, self.blocks.max(count));
     }

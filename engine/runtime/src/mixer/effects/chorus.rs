@@ -6,7 +6,6 @@
 use std::f32::consts::TAU;
 
 use dalsegno_core::QUANTUM;
-use fearless_simd::prelude::*;
 
 use super::delay::Delay;
 use crate::mixer::plane::{Plane, Ramp, vectors};

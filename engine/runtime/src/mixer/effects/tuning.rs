@@ -5,6 +5,7 @@ use std::f32::consts::{LN_10, TAU};
 use dalsegno_core::bank::Room;
 
 use super::delay::READ;
+use crate::mixer::plane::bounded;
 
 /// Delay lines in the network.
 pub const LINES: usize = 16;
@@ -43,15 +44,14 @@ pub fn line_frames(line: usize, size: f32, rate: f32) -> usize {
 
 impl Tuning {
     pub fn new(room: &Room, rate: f32) -> Self {
-        let within = |value: f32, low: f32, high: f32| if value >= low { value.min(high) } else { low };
-        let decay = within(room.decay, 0.1, 30.0);
-        let high_decay = decay * (1.0 - 0.9 * within(room.damping, 0.0, 1.0));
+        let decay = bounded(room.decay, 0.1, 30.0);
+        let high_decay = decay * (1.0 - 0.9 * bounded(room.damping, 0.0, 1.0));
         let angle = TAU * (HIGHS / rate).min(0.2);
         let loss_at_highs = 1.0 - (libm::cosf(angle) + libm::cosf(2.0 * angle)) / 2.0;
 
         let mut kept_power = 0.0;
         let lines = std::array::from_fn(|line| {
-            let frames = line_frames(line, within(room.size, 0.0, 1.0), rate);
+            let frames = line_frames(line, bounded(room.size, 0.0, 1.0), rate);
             let kept = |decay: f32| libm::expf(-3.0 * LN_10 * frames as f32 / (rate * decay));
             let gain = kept(decay);
             // Past 0.64 the filter's deepest dip would turn over and rise again.
@@ -60,8 +60,8 @@ impl Tuning {
             Line { frames, centre: gain * (1.0 - blend), sides: gain * blend / 4.0 }
         });
         // A long tail holds more energy. Taking that out makes a send of 1 about as loud as the dry sound in any room.
-        let level = ((1.0 - kept_power) / kept_power).sqrt() * libm::exp10f(within(room.gain, -200.0, 40.0) / 20.0);
-        let predelay = (within(room.predelay, 0.0, LONGEST_PREDELAY) * rate) as usize;
+        let level = ((1.0 - kept_power) / kept_power).sqrt() * libm::exp10f(bounded(room.gain, -200.0, 40.0) / 20.0);
+        let predelay = (bounded(room.predelay, 0.0, LONGEST_PREDELAY) * rate) as usize;
         Self { room: *room, lines, predelay, level }
     }
 }

@@ -194,9 +194,9 @@ pub fn dot_pairs<S: Simd>(a: impl Bytes<Bytes = S::u8s>, b: impl Bytes<Bytes = S
     a.bitcast::<S::i16s>().pairwise_dot_product(b.bitcast::<S::i16s>())
 }
 
-/// Asks for the frames after `first` to be brought into the cache. They need not exist.
+/// Asks for `first` and the `count` values after it to be brought into the cache. They need not exist.
 #[inline(always)]
-pub fn prefetch(_first: *const i16, _frames: usize) {
+pub fn prefetch<T>(_first: *const T, _count: usize) {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    x86::prefetch(_first, _frames);
+    x86::prefetch(_first.cast(), _count * size_of::<T>());
 }

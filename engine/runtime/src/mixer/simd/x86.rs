@@ -189,16 +189,19 @@ kernel!(
 
 /// A fixed number of requests, since a loop whose length differs for each voice is mispredicted.
 #[inline(always)]
-pub fn prefetch(first: *const i16, frames: usize) {
+pub fn prefetch(first: *const i8, bytes: usize) {
     kernel!(
         #[inline(always)]
-        fn spread(_simd: Sse2, first: *const i16, frames: usize) {
-            for eighth in 1..=8 {
-                _mm_prefetch::<_MM_HINT_T1>(first.wrapping_add(eighth * (frames / 8).min(32)).cast());
+        fn spread(_simd: Sse2, first: *const i8, bytes: usize) {
+            for seventh in 0..8 {
+                _mm_prefetch::<_MM_HINT_T0>(first.wrapping_add(seventh * ((bytes + bytes / 8) / 8).min(64)));
+                if bytes == 0 {
+                    break;
+                }
             }
         }
     );
     if let Some(simd) = Level::baseline().as_sse2() {
-        spread(simd, first, frames);
+        spread(simd, first, bytes);
     }
 }

@@ -87,7 +87,7 @@ impl Rig {
 
     /// Mixes a run, and moves it on to where the next would start.
     fn run(&mut self, run: &mut Run) {
-        assert_no_alloc(|| self.mixer.run(run, &self.bank, &mut NoStreams));
+        assert_no_alloc(|| self.mixer.run(&[(*run, &self.bank)], &mut NoStreams));
         (run.position, run.fresh) = (run.position + u64::from(run.frames) * run.step, false);
     }
 
