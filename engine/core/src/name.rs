@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 pub struct NameId(pub u64);
 
 impl NameId {
+    /// The hash of "main", which is looked for in every quantum.
+    pub const MAIN: Self = Self(0x1f59_62a2_ce98_03c8);
+
     /// Hashes a name without allocating. Letter case does not matter.
     pub fn of(name: &str) -> Self {
         let mut hash = 0xcbf2_9ce4_8422_2325_u64;
@@ -76,6 +79,7 @@ mod tests {
     #[test]
     fn hash_is_fnv1a_of_the_lower_case() {
         assert_eq!(NameId::of("FooBar"), NameId(0x8594_4171_f739_67e8));
+        assert_eq!(NameId::of("main"), NameId::MAIN);
         assert_eq!(NameId::of("FORÊT"), NameId::of("forêt"));
     }
 }

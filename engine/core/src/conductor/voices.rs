@@ -382,13 +382,18 @@ impl Step<'_> {
                 seat.voice.skip(now);
             } else {
                 let bank = self.banks.get(seat.bank);
-                seat.voice.advance(now, key.slot, |run| {
-                    runs.push((*run, bank));
-                    if runs.is_full() {
-                        self.out.runs(&runs);
-                        runs.clear();
-                    }
-                });
+                seat.voice.advance(
+                    now,
+                    key.slot,
+                    #[inline(always)]
+                    |run| {
+                        runs.push((*run, bank));
+                        if runs.is_full() {
+                            self.out.runs(&runs);
+                            runs.clear();
+                        }
+                    },
+                );
             }
             seat.listed = seat.voice.is_audible() || seat.voice.is_mixed();
             // A sound's end is exact, and moves with its pitch. A note's is merely noticed.

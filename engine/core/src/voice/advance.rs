@@ -15,7 +15,9 @@ impl Voice {
     #[inline]
     pub fn advance(&mut self, to: u64, slot: u32, mut emit: impl FnMut(&Run)) {
         while self.now < to {
-            if let Some(run) = self.next_run(to, slot) {
+            if self.audible {
+                self.play_run(to, slot, &mut emit);
+            } else if let Some(run) = self.next_unheard(to, slot) {
                 emit(&run);
             }
         }
@@ -39,10 +41,7 @@ impl Voice {
     }
 
     #[inline]
-    fn next_run(&mut self, to: u64, slot: u32) -> Option<Run> {
-        if !self.audible {
-            return self.next_unheard(to, slot);
-        }
+    fn play_run(&mut self, to: u64, slot: u32, emit: &mut impl FnMut(&Run)) {
         let mut run = self.run_from(self.playhead.position, slot);
         let frames = self.playhead.travel(self.frames_towards(to));
         self.now += frames;
@@ -51,6 +50,7 @@ impl Voice {
             self.gain = self.present_gain();
         }
         (run.frames, run.gain_after) = (frames as u16, self.gain);
+        emit(&run);
         (self.fresh, self.sounded) = (false, true);
         if self.now >= self.corner || self.playhead.has_ended() {
             self.plan();
@@ -58,7 +58,6 @@ impl Voice {
         if self.tone_moves && self.now.is_multiple_of(QUANTUM_FRAMES) {
             self.tune(QUANTUM_FRAMES / 2, true, self.pitch_may_have_moved());
         }
-        Some(run)
     }
 
     /// The voice itself is not heard, but its tail may be.

@@ -84,8 +84,9 @@ struct Plan<'a> {
     window: Window,
     /// Where the window starts in the sample, if it is all in one piece.
     frame: Option<usize>,
-    /// The left and right of a 16-bit sample; empty for any other.
-    sides: [&'a [i16]; 2],
+    /// The channels of a 16-bit sample; empty for any other.
+    left: &'a [i16],
+    right: &'a [i16],
 }
 
 impl Mixer {
@@ -111,38 +112,48 @@ impl Mixer {
     pub fn run(&mut self, runs: &[(Run, &Bank)], streams: &mut dyn StreamSource) {
         let mut plans = [None, None];
         for turn in 0..=runs.len() {
-            plans[turn % 2] = runs.get(turn).and_then(|(run, bank)| self.plan(run, bank));
+            if let Some((run, bank)) = runs.get(turn) {
+                plans[turn % 2] = None;
+                self.plan(run, bank, &mut plans[turn % 2]);
+            }
             if let (Some(plan), Some((run, bank))) = (&plans[(turn + 1) % 2], runs.get(turn.wrapping_sub(1))) {
                 self.carry_out(plan, run, bank, streams);
             }
         }
     }
 
+    /// Fills in `plan`, unless the run is to be dropped. Returning it would cost a copy that stalls the processor.
     #[inline(always)]
-    fn plan<'a>(&self, run: &Run, bank: &'a Bank) -> Option<Plan<'a>> {
-        let (voice, sample) = (self.voices.slots.get(run.voice as usize)?, bank.samples.get(run.sample as usize)?);
+    fn plan<'a>(&self, run: &Run, bank: &'a Bank, plan: &mut Option<Plan<'a>>) {
+        let Some(voice) = self.voices.slots.get(run.voice as usize) else { return };
+        let Some(sample) = bank.samples.get(run.sample as usize) else { return };
         if run.frames == 0 || usize::from(run.offset) + usize::from(run.frames) > QUANTUM || run.step > MAX_STEP {
-            return None;
+            return;
         }
-        prefetch(voice, 0);
+        let is_pcm = matches!(sample.codec, Codec::Pcm16);
+        // A tenth of a typical score's runs are the ends of soft notes. Other codecs must keep their place.
+        if run
+            .gain
+            .iter()
+            .chain(&run.gain_after)
+            .fold(is_pcm && !run.fresh, |so_far, gain| so_far & (gain.abs() < UNHEARD))
+        {
+            return;
+        }
         let native = if bank.about.profile == Profile::Ps1 { Quality::Spu } else { Quality::Sinc };
         let kernel = Kernel::choose(self.quality.unwrap_or(native), run, self.tables);
         let (window, channels) = (Window::of(run, kernel.taps()), if sample.channels == 2 { 2 } else { 1 });
         let frame = window.in_place(&run.unrolling);
-        let mut sides: [&[i16]; 2] = [&[]; 2];
-        if matches!(sample.codec, Codec::Pcm16) {
-            // A tenth of a typical score's runs are the ends of soft notes. Other codecs must keep their place.
-            if run.gain.iter().chain(&run.gain_after).fold(!run.fresh, |unheard, gain| unheard & (gain.abs() < UNHEARD))
-            {
-                return None;
-            }
-            let pcm = bank.pcm(sample);
-            sides = [channel_of(pcm, sample, 0), channel_of(pcm, sample, 1)];
-            for side in &sides[..channels] {
-                prefetch(side.as_ptr().wrapping_add(frame.unwrap_or(0)), window.len);
+        let pcm = if is_pcm { bank.pcm(sample) } else { &[] };
+        let (left, right) = (channel_of(pcm, sample, 0), channel_of(pcm, sample, 1));
+        prefetch(voice, 0);
+        if let (Some(frame), true) = (frame, is_pcm) {
+            prefetch(left.as_ptr().wrapping_add(frame), window.len);
+            if channels == 2 {
+                prefetch(right.as_ptr().wrapping_add(frame), window.len);
             }
         }
-        Some(Plan { sample, channels, kernel, window, frame, sides })
+        *plan = Some(Plan { sample, channels, kernel, window, frame, left, right });
     }
 
     #[inline(always)]
@@ -150,8 +161,8 @@ impl Mixer {
         if self.voices.slots[run.voice as usize].decoding {
             self.flush_decoder();
         }
-        let windows = match plan.frame.filter(|frame| frame + plan.window.reach <= plan.sides[0].len()) {
-            Some(frame) => [&plan.sides[0][frame..], &plan.sides[1][frame..]],
+        let windows = match plan.frame.filter(|frame| frame + plan.window.reach <= plan.left.len()) {
+            Some(frame) => [&plan.left[frame..], &plan.right[frame..]],
             None if self.fetch(plan, run, bank, streams) => [&self.scratch[0][..], &self.scratch[1][..]],
             None => return,
         };
@@ -164,7 +175,7 @@ impl Mixer {
         let (Window { first, len, .. }, [left, right]) = (plan.window, &mut self.scratch);
         match &plan.sample.codec {
             Codec::Pcm16 => {
-                for (side, out) in plan.sides.into_iter().zip([left, right]).take(plan.channels) {
+                for (side, out) in [plan.left, plan.right].into_iter().zip([left, right]).take(plan.channels) {
                     window::assemble_pcm(side, &run.unrolling, first, &mut out[..len]);
                 }
             }

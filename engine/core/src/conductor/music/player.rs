@@ -115,7 +115,7 @@ impl Step<'_> {
     pub fn player_for_game(&mut self, name: Option<NameId>, sequence: NameId) -> Option<Key> {
         let running = name.map_or_else(|| self.lead_player(), |name| self.running_player(name));
         running.or_else(|| {
-            let name = name.unwrap_or_else(|| NameId::of("main"));
+            let name = name.unwrap_or(NameId::MAIN);
             let Some(asset) = self.banks.find(Kind::Sequence, sequence, None) else {
                 self.tell_unknown("sequence", sequence, None, Cause::GAME);
                 return None;
@@ -301,7 +301,7 @@ impl Step<'_> {
 
 impl crate::conductor::state::State {
     pub fn lead_player(&self) -> Option<Key> {
-        let (main, live) = (NameId::of("main"), self.players.iter().filter(|(_, it)| it.scope.life == Life::Live));
+        let (main, live) = (NameId::MAIN, self.players.iter().filter(|(_, it)| it.scope.life == Life::Live));
         live.min_by_key(|(_, player)| (player.scope.name != main, player.scope.serial)).map(|(key, _)| key)
     }
 }
