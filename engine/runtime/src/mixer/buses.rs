@@ -215,6 +215,7 @@ impl Bus {
         for (plane, state) in self.planes.iter().zip(self.filters) {
             let lane = batch.push(sweep, state, QUANTUM);
             batch.planes[lane] = *plane;
+            batch.seed(lane, sweep);
         }
         batch.run(unit);
         let [from, to] = sweep.wet;

@@ -125,6 +125,14 @@ impl Batch {
         lane
     }
 
+    /// Call once a lane's plane is filled. A filter that is fading in starts from the signal's level, or it would ring.
+    #[inline]
+    pub fn seed(&mut self, lane: usize, sweep: &Sweep) {
+        if sweep.wet[0] == 0.0 {
+            (self.lanes.states[0][lane], self.lanes.states[1][lane]) = (0.0, self.planes[lane][0]);
+        }
+    }
+
     /// Filters every lane in place and empties the batch. Planes and states can be read until the next push.
     pub fn run(&mut self, unit: Unit) {
         let unit = if self.len <= LANES / 2 { unit.narrow() } else { unit };

@@ -8,6 +8,9 @@
 //! The mixer decides nothing: all that it keeps is signal. The recursive stages, ADPCM decoding and the low-pass, hold
 //! runs back until they can do 16 at once. That number is the same on every vector unit, and so is the order of summing.
 
+// Kernels index small arrays by constants, which keeps them in registers even in a lightly optimised build.
+#![allow(clippy::needless_range_loop)]
+
 mod adpcm;
 mod buses;
 mod effects;

@@ -80,8 +80,6 @@ impl Voices {
         let (voice, sends) = (&mut self.slots[slot], if self.dry { [0.0; 2] } else { [run.reverb, run.chorus] });
         if run.fresh {
             (voice.sends, voice.glide) = (sends, Glide::at(run.lowpass));
-        }
-        if run.fresh || voice.glide.is_off() {
             voice.filters = [[0.0; 2]; 2];
         }
         let sends = voice.glide_sends(sends, frames);
@@ -96,6 +94,7 @@ impl Voices {
             let lane = self.batch.push(sweep, voice.filters[channel], frames);
             kernel.resample(self.unit, window, run, &mut self.batch.planes[lane]);
             if sweep.wet != [1.0; 2] {
+                self.batch.seed(lane, sweep);
                 buses.add(&mut self.batch.planes[lane], &feed([1.0 - sweep.wet[0], 1.0 - sweep.wet[1]]));
             }
             self.waiting[lane] = Waiting { voice: slot, channel, feed: feed(sweep.wet) };

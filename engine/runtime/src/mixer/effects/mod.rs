@@ -44,9 +44,13 @@ impl Effects {
     }
 
     /// Adds the returns to `out`, and silences the sends. False if it added nothing.
+    #[inline]
     pub fn process(&mut self, unit: Unit, room: &Room, sends: [Option<&mut Plane>; 2], out: [&mut Plane; 2]) -> bool {
         let open = Ramp::between(self.open[0], self.open[1]);
         self.open[0] = self.open[1];
+        if self.are_asleep() && matches!(sends, [None, None]) {
+            return false;
+        }
         let ([left, right], mut returned) = (out, false);
         for (effect, mut send) in sends.into_iter().enumerate() {
             let mut peak = 0.0;

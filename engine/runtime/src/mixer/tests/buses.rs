@@ -59,3 +59,17 @@ fn meters_read_each_bus_and_fall_to_zero() {
     (0..1500).for_each(|_| rig.finish());
     assert_eq!(rig.mixer.meter(0), Default::default());
 }
+
+#[test]
+fn a_voice_below_hearing_is_left_out_and_comes_back_in_place() {
+    let frames = noise(2000, 1);
+    let mut rig = Rig::new(frames.clone());
+    let mut run = rig.voice();
+    for gain in [1.0, 1e-5, 1.0, 1.0] {
+        (run.gain, run.gain_after) = ([gain; 2], [gain; 2]);
+        rig.play(&mut run, 1);
+    }
+    for (frame, value) in rig.side(0).into_iter().enumerate() {
+        assert_eq!(value * 32768.0, if frame / QUANTUM == 1 { 0.0 } else { frames[frame].into() });
+    }
+}
