@@ -23,9 +23,11 @@ const BLOCK: usize = 256;
 /// Fills a block of stereo.
 type Player = Box<dyn FnMut(&mut [f32; 2 * BLOCK])>;
 
+/// Prints its tables, and adds its rows to the goals.
+type Part = fn(&mut Goals) -> Result<()>;
+
 fn main() -> Result<()> {
-    let parts: [(&str, fn(&mut Goals) -> Result<()>); 3] =
-        [("mix", mix::run), ("synth", synth::run), ("scale", scale::run)];
+    let parts: [(&str, Part); 3] = [("mix", mix::run), ("synth", synth::run), ("scale", scale::run)];
     let asked: Vec<String> = std::env::args().skip(1).collect();
     if let Some(unknown) = asked.iter().find(|name| parts.iter().all(|(part, _)| part != name)) {
         bail!("there is no part called `{unknown}`; there are mix, synth and scale");
