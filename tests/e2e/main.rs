@@ -7,6 +7,7 @@ mod damaged;
 mod demos;
 mod embedding;
 mod fidelity;
+mod instruments;
 mod measures;
 mod midi_files;
 mod project_instruments;

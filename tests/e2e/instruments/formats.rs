@@ -22,7 +22,8 @@ fn a_dls_sounds_as_its_sf2_does() {
     let Some(sf2) = corpus("soundfont-spec-test/NRPN test - filter/filter_NRPN_test.sf2") else { return };
     let Some(dls) = corpus("derived-banks/filter_NRPN_test.dls") else { return };
     for program in 0..3 {
-        let midi = Midi::new().program(0.0, program).velocity(90).note(0.0, 3.0, 72).control(1.0, 1, 80).bend(2.0, 4000);
+        let midi =
+            Midi::new().program(0.0, program).velocity(90).note(0.0, 3.0, 72).control(1.0, 1, 80).bend(2.0, 4000);
         let [original, converted] = [&sf2, &dls].map(|font| composed(&midi, font, dry(2.0)));
         assert!(likeness(&original, &converted) > 0.999, "{program}: {}", likeness(&original, &converted));
         assert_near(level(&converted.left), level(&original.left), 0.1);
@@ -31,7 +32,9 @@ fn a_dls_sounds_as_its_sf2_does() {
 
 #[test]
 fn an_sfz_is_in_tune_with_the_sf2_of_the_same_samples() {
-    let Some(stem) = corpus("soundfont-spec-test/sample interpolation test/sample interpolation test.sfz") else { return };
+    let Some(stem) = corpus("soundfont-spec-test/sample interpolation test/sample interpolation test.sfz") else {
+        return;
+    };
     let midi = Midi::new().notes(0.0, 4.0, [91, 52, 57, 62]);
     let [sfz, sf2] = ["sfz", "sf2"].map(|ending| composed(&midi, &stem.with_extension(ending), dry(8.0)));
     for start in [0.1, 2.1, 4.1, 6.1] {
@@ -73,13 +76,16 @@ fn suite(name: &str, midi: &Midi, seconds: f64) -> Option<Rendering> {
 /// A project whose only instrument is this SFZ text, with tones of 400, 500 and 600 Hz beside it.
 fn own(sfz: &str, midi: &Midi, seconds: f64) -> Rendering {
     let files = Project::empty().file("a.sfz", sfz);
-    let files = [400, 500, 600].iter().fold(files, |files, hz| files.wav(&format!("{hz}.wav"), &tone(f64::from(*hz), 1.0)));
+    let files =
+        [400, 500, 600].iter().fold(files, |files, hz| files.wav(&format!("{hz}.wav"), &tone(f64::from(*hz), 1.0)));
     composed(midi, &files.path("a.sfz"), dry(seconds))
 }
 
 #[test]
 fn the_suite_loops_and_releases_as_its_comments_say() {
-    let Some(looped) = suite("Unsorted/loop points from mono wav", &Midi::new().note(0.0, 8.0, 60), 4.0) else { return };
+    let Some(looped) = suite("Unsorted/loop points from mono wav", &Midi::new().note(0.0, 8.0, 60), 4.0) else {
+        return;
+    };
     assert_near(cents(pitch(looped.during(3.0..3.9)), 1000.0), 0.0, 5.0);
     // 110.wav starts at the release, 6.5 dB down for each second that the note was held.
     let [short, long] = [1.0, 3.0].map(|beats| {
@@ -105,7 +111,8 @@ fn round_robins_take_turns_and_random_regions_share_the_notes() {
 
 #[test]
 fn an_off_group_silences_a_one_shot_without_a_click() {
-    let sfz = "<region> sample=400.wav key=60 loop_mode=one_shot group=1 off_by=2 <region> sample=*silence key=62 group=2";
+    let sfz =
+        "<region> sample=400.wav key=60 loop_mode=one_shot group=1 off_by=2 <region> sample=*silence key=62 group=2";
     let audio = own(sfz, &Midi::new().note(0.0, 0.1, 60).note(1.001, 0.1, 62), 1.0);
     assert!(level(audio.during(0.4..0.5)) > -20.0 && peak(audio.during(0.51..1.0)) == 0.0);
     assert_eq!(clicks(audio.during(0.1..1.0)), [0; 0]);

@@ -9,7 +9,8 @@ use super::*;
 /// The notes in a file, by a reader other than ours.
 fn written_notes(song: &Path) -> usize {
     let bytes = std::fs::read(song).unwrap();
-    let is_note = |kind| matches!(kind, TrackEventKind::Midi { message: MidiMessage::NoteOn { vel, .. }, .. } if vel > 0);
+    let is_note =
+        |kind| matches!(kind, TrackEventKind::Midi { message: MidiMessage::NoteOn { vel, .. }, .. } if vel > 0);
     Smf::parse(&bytes).unwrap().tracks.iter().flatten().filter(|event| is_note(event.kind)).count()
 }
 

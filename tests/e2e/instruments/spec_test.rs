@@ -96,7 +96,11 @@ fn test_02_modulation_envelope() {
 fn test_03_key_number_to_decay() {
     let fall = |audio: &Rendering, start: f64| levels([start + 0.02, start + 0.07], 0.02)(audio)[1];
     as_fluidsynth(|audio| [17.5, 18.5, 19.5, 21.0, 24.0].map(|start| fall(audio, start)).to_vec(), 0.5);
-    as_promised(|audio| vec![fall(audio, 18.5) / fall(audio, 19.5), fall(audio, 19.5) / fall(audio, 21.0)], &[2.0; 2], 0.1);
+    as_promised(
+        |audio| vec![fall(audio, 18.5) / fall(audio, 19.5), fall(audio, 19.5) / fall(audio, 21.0)],
+        &[2.0; 2],
+        0.1,
+    );
 }
 
 #[test]
@@ -108,7 +112,11 @@ fn test_04_key_number_to_hold() {
     };
     let notes = [(31.5, 32.5), (32.5, 33.5), (33.5, 34.5), (34.5, 36.5), (36.5, 40.0)];
     as_fluidsynth(|audio| notes.map(|note| held(audio, note)).to_vec(), 0.01);
-    as_promised(|audio| notes.windows(2).map(|two| held(audio, two[1]) / held(audio, two[0])).collect(), &[2.0; 4], 0.15);
+    as_promised(
+        |audio| notes.windows(2).map(|two| held(audio, two[1]) / held(audio, two[0])).collect(),
+        &[2.0; 4],
+        0.15,
+    );
 }
 
 #[test]
@@ -196,7 +204,9 @@ fn check_sends(first_key: u8, controller: u8) {
     let (keys, values) = ([0, 1, 2, 3].map(|step| first_key + step), [0, 42, 85, 127]);
     let thirds = [-70.0, -9.55, -3.52, 0.0];
     // With both, the last note asks for 120% and gets 100.
-    for (keys, values, expected) in [(keys, [0; 4], thirds), ([first_key; 4], values, thirds), (keys, values, [-70.0, -7.97, -1.94, 0.0])] {
+    for (keys, values, expected) in
+        [(keys, [0; 4], thirds), ([first_key; 4], values, thirds), (keys, values, [-70.0, -7.97, -1.94, 0.0])]
+    {
         if let Some(measured) = sends(keys, controller, values) {
             assert_all_near(&measured, &expected, 0.1, "promised");
         }
@@ -239,7 +249,9 @@ fn test_22_panning() {
     let angles = |start| {
         move |audio: &Rendering| -> Vec<f64> {
             let size = |side: &[f32], time: f64| 10_f64.powf(level(&side[audio.frame(time)..][..9600]) / 20.0);
-            row(start - 0.1, 9).map(|time| size(&audio.right, time).atan2(size(&audio.left, time)).to_degrees()).collect()
+            row(start - 0.1, 9)
+                .map(|time| size(&audio.right, time).atan2(size(&audio.left, time)).to_degrees())
+                .collect()
         }
     };
     for start in [266.0, 272.0] {
