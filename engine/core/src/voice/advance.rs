@@ -1,12 +1,8 @@
 //! Moves a voice through time, heard or not.
 
-use std::f32::consts::FRAC_1_SQRT_2;
-
-use super::console::console_step;
-use super::math::{OCTAVES_PER_CENT, bounded, exp2};
 use super::{NEVER, Voice};
 use crate::QUANTUM;
-use crate::output::{Lowpass, MAX_STEP, Position, Run};
+use crate::output::{Lowpass, Position, Run};
 
 const QUANTUM_FRAMES: u64 = QUANTUM as u64;
 
@@ -56,7 +52,7 @@ impl Voice {
             self.plan();
         }
         if self.tone_moves && self.now.is_multiple_of(QUANTUM_FRAMES) {
-            self.tune(QUANTUM_FRAMES / 2, true, self.pitch_may_have_moved());
+            self.tune(QUANTUM_FRAMES / 2, true);
         }
     }
 
@@ -120,7 +116,7 @@ impl Voice {
                 sliding =
                     self.tone.cents.end.saturating_sub(self.now).max(self.tone.glide.end.saturating_sub(self.age));
                 frames = if sliding > 0 { frames.min(sliding) } else { frames };
-                self.tune(frames / 2, false, true);
+                self.tune(frames / 2, false);
             }
             if self.age >= u64::from(self.delay) {
                 frames = self.playhead.travel(frames);
@@ -128,7 +124,7 @@ impl Voice {
             self.age += frames;
             self.now += frames;
             if sliding > 0 {
-                self.tune(0, false, true);
+                self.tune(0, false);
             }
         } else {
             self.now += frames;
@@ -189,53 +185,30 @@ impl Voice {
 
     /// Sets the step and the filter for the rest of this quantum.
     pub(super) fn retune(&mut self) {
-        self.tune((QUANTUM_FRAMES - self.now % QUANTUM_FRAMES) / 2, true, true);
+        self.tone.stale = true;
+        self.tune((QUANTUM_FRAMES - self.now % QUANTUM_FRAMES) / 2, true);
     }
 
-    /// Since the last quantum. In most notes only the cutoff moves.
+    /// Sets the step and the filter to what they are `ahead` frames from now.
     #[inline]
-    fn pitch_may_have_moved(&self) -> bool {
-        self.movement.moves_pitch()
-            || self.now < self.tone.cents.end.saturating_add(QUANTUM_FRAMES)
-            || self.age < self.tone.glide.end.saturating_add(QUANTUM_FRAMES)
-    }
-
-    /// Sets the filter, and the step if asked, to what they are `ahead` frames from now.
-    fn tune(&mut self, ahead: u64, with_lfos: bool, with_step: bool) {
-        let (time, age, tone) = (self.now + ahead, self.age + ahead, &self.tone);
-        let moving = self.movement.moves_tone();
-        let [pitch, brightness] = if moving { self.movement.tone(age, with_lfos) } else { [0.0; 2] };
-        if with_step {
-            self.playhead.step = self.step_for(pitch + tone.cents.at(time) + tone.glide.at(age));
+    fn tune(&mut self, ahead: u64, with_lfos: bool) {
+        let (stale, moving) = (self.tone.stale, self.movement.moves_tone());
+        if stale {
+            self.tone.read_lines(self.now + ahead, self.age + ahead);
         }
-
-        let steered = tone.cutoff.at(time);
-        self.lowpass = if tone.filtered || steered < tone.open {
-            let own = tone.own_cutoff.at(time) + brightness * OCTAVES_PER_CENT;
-            // A steered cutoff has no peak, so the resonance dies away over the first octave that it takes off.
-            let peak = bounded(1.0 + steered - own.min(tone.open), 0.0, 1.0);
-            // Ten octaves below an open filter is 20 Hz.
-            let cutoff = exp2(bounded(own, tone.open - 10.0, steered));
-            [bounded(cutoff, 1e-5, 0.45), FRAC_1_SQRT_2 + (tone.own_q - FRAC_1_SQRT_2) * peak]
-        } else {
-            [0.0; 2]
-        };
-        self.tone_moves =
-            moving || age < tone.glide.end || time < tone.cents.end.max(tone.cutoff.end).max(tone.own_cutoff.end);
-    }
-
-    /// The step with `cents` on top of its own pitch.
-    #[inline]
-    fn step_for(&self, cents: f32) -> Position {
-        let ratio = exp2((self.tone.own_cents + cents) / 1200.0);
-        let step = ((self.tone.unit_step * f64::from(ratio) + 0.5) as i64).clamp(1, MAX_STEP as i64) as Position;
-        if self.tone.console { console_step(step, self.tone.rate).clamp(1, MAX_STEP) } else { step }
+        let moved = if moving { self.movement.tone(self.age + ahead, with_lfos) } else { [0.0; 2] };
+        if stale || moved[0] != self.tone.moved[0] {
+            self.playhead.step = self.tone.step(moved[0]);
+        }
+        if stale || moved[1] != self.tone.moved[1] {
+            self.lowpass = self.tone.lowpass(moved[1]);
+        }
+        self.tone.moved = moved;
+        self.tone_moves = moving || self.tone.stale;
     }
 
     /// A step that it will not go below if it is left alone.
     pub(super) fn slowest_step(&self) -> Position {
-        let steered = self.tone.cents.at(self.now).min(self.tone.cents.target);
-        let glide = self.glide_cents().min(self.tone.glide.target);
-        self.step_for(self.movement.lowest()[0] + steered + glide).min(self.playhead.step)
+        self.tone.slowest_step(self.now, self.age, self.movement.lowest()[0]).min(self.playhead.step)
     }
 }

@@ -10,6 +10,9 @@ use crate::bank::{Envelope, EnvelopeShape, ModCurve};
 /// 80 dB down, where a fall in decibels ends. The 16 dB below it would keep a fifth more voices in the mix.
 const FLOOR: f32 = 1e-4;
 
+/// The gain at which a full-scale sample at the centre moves only the last of 16 bits.
+const LAST_BIT: f32 = 4.3e-5;
+
 /// A stage's seconds as frames.
 pub fn frames_in(seconds: f32, rate: u32) -> u32 {
     (bounded(seconds, 0.0, Envelope::LONGEST) * rate as f32 + 0.5) as u32
@@ -29,11 +32,12 @@ struct Fall {
 impl Fall {
     const NONE: Self = Self { start: NEVER, end: NEVER, from: 0.0, to: 0.0, slope: 0.0, shape: EnvelopeShape::Linear };
 
-    fn new(shape: EnvelopeShape, from: f32, to: f32, start: u64, frames: u32) -> Self {
+    /// A fall in decibels goes no lower than `floor` before it drops to `to`.
+    fn new(shape: EnvelopeShape, from: f32, [to, floor]: [f32; 2], start: u64, frames: u32) -> Self {
         let (whole, distance) = match shape {
             _ if from <= to => (1.0, 0.0),
             EnvelopeShape::Timed => (1.0, 1.0),
-            EnvelopeShape::Decibels => (96.0 * OCTAVES_PER_DB, log2(from / to.max(FLOOR))),
+            EnvelopeShape::Decibels => (96.0 * OCTAVES_PER_DB, log2(from / to.max(floor)).max(0.0)),
             EnvelopeShape::Linear | EnvelopeShape::Convex => (1.0, from - to),
         };
         let length = (distance / whole * frames as f32 + 0.5) as u32;
@@ -93,7 +97,7 @@ impl Contour {
         let decay_frames = frames_in(envelope.decay, rate).max(shortest_decay);
         Self {
             release: Fall::NONE,
-            decay: Fall::new(envelope.shape, 1.0, sustain, decay_start, decay_frames),
+            decay: Fall::new(envelope.shape, 1.0, [sustain, FLOOR], decay_start, decay_frames),
             attack_start,
             attack_end,
             release_frames: frames_in(envelope.release, rate),
@@ -123,9 +127,10 @@ impl Contour {
         if age < self.decay.start.min(self.release.start) { 1.0 } else { self.at(age) }
     }
 
-    /// Falls away from `age` on, which may lie ahead.
-    pub fn release(&mut self, age: u64) {
-        self.release = Fall::new(self.release_shape, self.at(age), 0.0, age, self.release_frames);
+    /// Falls away from `age` on, which may lie ahead. With a low `gain`, a fall in decibels is out of hearing sooner.
+    pub fn release(&mut self, age: u64, gain: f32) {
+        let floor = bounded(LAST_BIT / gain, FLOOR, 10.0 * FLOOR);
+        self.release = Fall::new(self.release_shape, self.at(age), [0.0, floor], age, self.release_frames);
     }
 
     /// The age at which the stage after this one begins, and whether the level moves until then.

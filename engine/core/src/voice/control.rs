@@ -54,7 +54,7 @@ impl Voice {
         }
         // Drum tracks often have notes of no length, which would otherwise end before their attack.
         let age = age.max(2 * u64::from(ramp));
-        self.level.release(age);
+        self.level.release(age, self.own_gain);
         self.movement.release(age);
     }
 
@@ -181,12 +181,12 @@ impl Voice {
         let lowpass = steering.lowpass;
         let cutoff = if lowpass < OPEN { log2(lowpass.max(10.0) / tone.rate as f32) } else { tone.open };
         tone.cutoff.aim(cutoff, now, 2 * smoothing);
-        self.tone_moves |= now < tone.cents.end.max(tone.cutoff.end);
+        // A voice that is heard takes up the change with its next quantum, so that its end stays where it was foreseen.
+        tone.stale |= now < tone.cents.end.max(tone.cutoff.end) || self.tail.is_some();
+        self.tone_moves |= tone.stale;
         self.plan();
         if !self.audible && self.tail.is_none() {
             self.retune();
-        } else if !self.audible {
-            self.tone_moves = true;
         }
     }
 }

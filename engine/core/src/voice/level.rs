@@ -32,10 +32,11 @@ impl Level {
         }
     }
 
-    pub fn release(&mut self, age: u64) {
+    /// `gain` is what the level is multiplied by.
+    pub fn release(&mut self, age: u64, gain: f32) {
         match self {
             Self::Flat => {}
-            Self::Contour(contour) => contour.release(age),
+            Self::Contour(contour) => contour.release(age, gain),
             Self::Console(adsr) => adsr.release(age),
         }
     }

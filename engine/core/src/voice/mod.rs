@@ -21,11 +21,12 @@ mod progress;
 mod start;
 #[cfg(test)]
 mod tests;
+mod tone;
 
 use serde::{Deserialize, Serialize};
 
 pub use self::{channel::Channel, console::console_words, progress::Progress};
-use self::{level::Level, line::Line, modulate::Strike, movement::Movement, playhead::Playhead};
+use self::{level::Level, line::Line, modulate::Strike, movement::Movement, playhead::Playhead, tone::Tone};
 use crate::bank::{Index, Looping, OPEN, Profile};
 use crate::output::Position;
 
@@ -127,28 +128,6 @@ pub struct Voice {
     strike: Strike,
     looping: Looping,
     stereo: bool,
-}
-
-/// What a voice's step and filter are made from. Cutoffs are in octaves from the output rate.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[repr(C)]
-struct Tone {
-    /// The step at the sample's own pitch.
-    unit_step: f64,
-    own_cents: f32,
-    /// Whether its own filter does anything, or can come to.
-    filtered: bool,
-    /// Its pitch is held in the PlayStation's register.
-    console: bool,
-    own_q: f32,
-    /// [`OPEN`] as a cutoff.
-    open: f32,
-    rate: u32,
-    cents: Line,
-    /// Runs by the voice's age.
-    glide: Line,
-    own_cutoff: Line,
-    cutoff: Line,
 }
 
 /// What is heard while a paused voice dies away. The voice itself stands still, so that it resumes in time.

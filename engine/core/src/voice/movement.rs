@@ -57,8 +57,6 @@ pub struct Movement {
     trembling: u8,
     /// One bit for each envelope that moves anything.
     sweeping: u8,
-    /// Whether any of them moves the pitch.
-    bending: bool,
     depths: [Cents; 2],
     waves: [Wave; 3],
     contours: [Option<Contour>; 2],
@@ -90,19 +88,14 @@ impl Movement {
             *depth = [source.pitch, source.cutoff].map(|cents| bounded(cents, -DEEPEST, DEEPEST));
             self.sweeping |= u8::from(*depth != [0.0; 2]) << index;
         }
-        self.bending = self.waves.iter().map(|wave| wave.depth).chain(self.depths).any(|depth| depth[0] != 0.0);
     }
 
     pub fn release(&mut self, age: u64) {
-        self.contours.iter_mut().flatten().for_each(|contour| contour.release(age));
+        self.contours.iter_mut().flatten().for_each(|contour| contour.release(age, 1.0));
     }
 
     pub fn moves_tone(&self) -> bool {
         self.vibrating | self.sweeping != 0
-    }
-
-    pub fn moves_pitch(&self) -> bool {
-        self.bending
     }
 
     pub fn moves_gain(&self) -> bool {

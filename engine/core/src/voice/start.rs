@@ -1,12 +1,9 @@
 //! Makes voices.
 
-use std::f32::consts::FRAC_1_SQRT_2;
-
 use super::console::{Adsr, console_words};
 use super::contour::Contour;
-use super::math::log2;
 use super::{Channel, Level, Line, Movement, NEVER, Playhead, Setting, Steering, Strike, Tone, Voice, ramp_frames};
-use crate::bank::{Index, Looping, NoteTrigger, OPEN, Profile, Sample, Zone};
+use crate::bank::{Index, Looping, NoteTrigger, Profile, Sample, Zone};
 use crate::output::{FRAME, Position};
 
 impl Voice {
@@ -69,8 +66,6 @@ impl Voice {
 
     #[inline]
     fn new(setting: Setting, index: Index, sample: &Sample, playhead: Playhead, steering: Steering) -> Self {
-        let rate = setting.rate.max(1);
-        let open = log2(OPEN / rate as f32);
         Self {
             now: setting.now,
             corner: NEVER,
@@ -93,19 +88,7 @@ impl Voice {
             sounded: false,
             settled: [0.0; 2],
             level: Level::Flat,
-            tone: Tone {
-                unit_step: sample.rate / f64::from(rate) * FRAME as f64,
-                own_cents: 0.0,
-                filtered: false,
-                console: setting.profile == Profile::Ps1,
-                own_q: FRAC_1_SQRT_2,
-                open,
-                rate,
-                cents: Line::flat(0.0),
-                glide: Line::flat(0.0),
-                own_cutoff: Line::flat(open),
-                cutoff: Line::flat(open),
-            },
+            tone: Tone::new(sample.rate, setting.rate.max(1), setting.profile == Profile::Ps1),
             movement: Movement::default(),
             sides: [Line::flat(0.0); 2],
             gate: Line::flat(1.0),

@@ -112,7 +112,7 @@ impl Default for Envelope {
 pub enum EnvelopeShape {
     /// Quickly at first and then gently, along a parabola, arriving after just the time given.
     Timed,
-    /// By 96 dB in the time given, as a struck string does. It ends 80 dB down.
+    /// By 96 dB in the time given, as a struck string does. It ends 60 to 80 dB down, out of hearing.
     Decibels,
     /// In a straight line that would cover the whole range in the time given.
     Linear,

@@ -27,6 +27,18 @@ fn a_fall_in_decibels_covers_96_in_its_time() {
 }
 
 #[test]
+fn a_quiet_release_ends_once_it_is_out_of_hearing() {
+    let mut zone = zone(Envelope { shape: EnvelopeShape::Decibels, ..Envelope::adsr(0.0, 0.0, 1.0, 0.96) });
+    for (gain, fall) in [(0.0, 80.0), (-20.0, 67.3), (-50.0, 60.0)] {
+        zone.patch.gain = gain;
+        let mut voice = note(&zone);
+        voice.skip(1000);
+        voice.release();
+        assert_near((voice.ends_at().unwrap() - 1000) as f64 / 480.0, fall, 0.1);
+    }
+}
+
+#[test]
 fn no_release_clicks_and_no_note_is_too_short_to_hear() {
     for shape in [EnvelopeShape::Timed, EnvelopeShape::Decibels, EnvelopeShape::Linear] {
         let mut voice = note(&zone(Envelope { shape, ..Envelope::default() }));
