@@ -1,7 +1,5 @@
 //! SF3, DLS and SFZ, against the SoundFonts that they were made from and the public SFZ suite.
 
-use std::path::PathBuf;
-
 use dalsegno_author::instrument;
 
 use super::*;
@@ -21,9 +19,10 @@ fn an_sf3_sounds_as_its_sf2_does() {
 fn a_dls_sounds_as_its_sf2_does() {
     let Some(sf2) = corpus("soundfont-spec-test/NRPN test - filter/filter_NRPN_test.sf2") else { return };
     let Some(dls) = corpus("derived-banks/filter_NRPN_test.dls") else { return };
-    for program in 0..3 {
+    // The first program's wheel is left alone: it brings in vibrato, a sine in DLS and a triangle in SF2.
+    for (program, wheel) in [(0, 0), (1, 80), (2, 80)] {
         let midi =
-            Midi::new().program(0.0, program).velocity(90).note(0.0, 3.0, 72).control(1.0, 1, 80).bend(2.0, 4000);
+            Midi::new().program(0.0, program).velocity(90).note(0.0, 3.0, 72).control(1.0, 1, wheel).bend(2.0, 4000);
         let [original, converted] = [&sf2, &dls].map(|font| composed(&midi, font, dry(2.0)));
         assert!(likeness(&original, &converted) > 0.999, "{program}: {}", likeness(&original, &converted));
         assert_near(level(&converted.left), level(&original.left), 0.1);
@@ -42,17 +41,11 @@ fn an_sfz_is_in_tune_with_the_sf2_of_the_same_samples() {
     }
 }
 
-fn sfz_files(folder: &Path) -> Vec<PathBuf> {
-    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let files = paths.flat_map(|path| if path.is_dir() { sfz_files(&path) } else { vec![path] });
-    files.filter(|path| path.extension().is_some_and(|ending| ending == "sfz")).collect()
-}
-
 #[test]
 fn every_file_of_the_sfz_suite_loads_or_names_its_missing_sample() {
     let Some(folder) = corpus("sfz-tests") else { return };
     let (mut clean, mut warned, mut missing, mut others) = (0, 0, 0, Vec::new());
-    for path in sfz_files(&folder) {
+    for path in files_in(&folder, &["sfz"]) {
         let mut warnings = Vec::new();
         match instrument::read(&path, &mut warnings) {
             Ok(library) if warnings.is_empty() => {

@@ -1,10 +1,12 @@
 //! Real game music on a real SoundFont.
 
-use std::path::PathBuf;
-
-use midly::{MidiMessage, Smf, TrackEventKind};
+use midly::{MetaMessage, MidiMessage, Smf, Timing, TrackEventKind};
 
 use super::*;
+
+/// Songs that miss a correlation of 0.97 as they are written. FluidSynth moves each event by up to 2 ms, which changes
+/// the phase between notes in unison. With their events where it can place them, they reach it.
+const SHORT_AS_WRITTEN: [&str; 3] = ["keep_on_rolling", "mighty_giant_run", "tttheme2"];
 
 /// The notes in a file, by a reader other than ours.
 fn written_notes(song: &Path) -> usize {
@@ -14,41 +16,81 @@ fn written_notes(song: &Path) -> usize {
     Smf::parse(&bytes).unwrap().tracks.iter().flatten().filter(|event| is_note(event.kind)).count()
 }
 
-/// Renders the whole song, and returns how like FluidSynth's its first minute is.
-fn compare(song: &Path, font: &Path) -> Option<f64> {
-    let mut ours = played(song, font, Options { dry: true, ..Options::default() });
-    let (notes, loudest) = (ours.events("note_on").len(), peak(&ours.left).max(peak(&ours.right)));
-    assert_eq!(notes, written_notes(song), "{}", song.display());
-    assert_eq!(notes, ours.events("note_off").len(), "{}", song.display());
+/// The song with every event moved to a multiple of 4 ms, which is both whole milliseconds and whole blocks of 64 frames.
+fn on_fluidsynths_grid(song: &Path) -> Vec<u8> {
+    let bytes = std::fs::read(song).unwrap();
+    let mut file = Smf::parse(&bytes).unwrap();
+    let Timing::Metrical(quarter) = file.header.timing else { panic!("{} has no tempo", song.display()) };
+    let mut tempos = vec![(0, 500_000)];
+    for track in &mut file.tracks {
+        let mut tick = 0;
+        for event in track {
+            tick += event.delta.as_int();
+            if let TrackEventKind::Meta(MetaMessage::Tempo(micros)) = &mut event.kind {
+                tempos.push((tick, std::mem::replace(micros, 500_000.into()).as_int()));
+            }
+        }
+    }
+    tempos.sort_by_key(|(tick, _)| *tick);
+    tempos.push((u32::MAX, 0));
+    let step_at = |tick: u32| {
+        let spans =
+            tempos.windows(2).map(|two| f64::from(two[1].0.min(tick).saturating_sub(two[0].0)) * f64::from(two[0].1));
+        (spans.sum::<f64>() / f64::from(quarter.as_int()) / 4000.0).round() as u32
+    };
+    for track in &mut file.tracks {
+        let (mut tick, mut step) = (0, 0);
+        for event in track {
+            tick += event.delta.as_int();
+            let next = step_at(tick);
+            event.delta = (next - std::mem::replace(&mut step, next)).into();
+        }
+    }
+    file.header.timing = Timing::Metrical(125.into());
+    let mut moved = Vec::new();
+    file.write_std(&mut moved).unwrap();
+    moved
+}
+
+/// How like FluidSynth's the first minute of a rendering is.
+fn compare(mut ours: Rendering, song: &Path, font: &Path) -> Option<f64> {
     let theirs = fluidsynth(song, font, 60.0)?;
     ours.left.resize(theirs.left.len(), 0.0);
     ours.right.resize(theirs.right.len(), 0.0);
-    let (likeness, louder) = (likeness(&ours, &theirs), level(&ours.left) - level(&theirs.left));
-    let name = song.file_stem().unwrap().display();
-    println!("{name:32} {notes:6} notes, correlation {likeness:.4}, {louder:+.2} dB, peak {loudest:.2}");
-    assert_near(louder, 0.0, 1.0);
-    Some(likeness)
+    assert_near(level(&ours.left), level(&theirs.left), 0.5);
+    Some(likeness(&ours, &theirs))
 }
 
-fn check(songs: impl IntoIterator<Item = PathBuf>) {
-    let Some(font) = installed(TIMGM6MB) else { return };
-    let results: Vec<_> = songs.into_iter().filter_map(|song| Some((compare(&song, &font)?, song))).collect();
-    assert!(results.iter().all(|(likeness, _)| *likeness >= 0.97), "{results:?}");
+fn check(song: &Path, always_on_grid: bool) -> Option<()> {
+    let (font, name) = (installed(TIMGM6MB)?, song.file_stem().unwrap().to_str().unwrap());
+    let whole = played(song, &font, Options { dry: true, ..Options::default() });
+    let (notes, loudest) = (written_notes(song), peak(&whole.left).max(peak(&whole.right)));
+    assert_eq!(["note_on", "note_off"].map(|kind| whole.events(kind).len()), [notes; 2], "{name}");
+    let (as_written, is_short) = (compare(whole, song, &font)?, SHORT_AS_WRITTEN.contains(&name));
+    let folder = Project::empty().file("song.mid", on_fluidsynths_grid(song));
+    let moved = folder.path("song.mid");
+    let on_grid =
+        (is_short || always_on_grid).then(|| compare(played(&moved, &font, dry(60.0)), &moved, &font)).flatten();
+    println!("{name:24} {notes:5} notes, peak {loudest:.2}, correlation {as_written:.4}, on the grid {on_grid:.4?}");
+    assert!((as_written >= 0.97 || is_short) && on_grid.is_none_or(|likeness| likeness >= 0.97), "{name}");
+    Some(())
 }
 
 #[test]
 fn two_songs_have_every_note_and_sound_as_on_fluidsynth() {
     let Some(folder) = installed(OPENMSX) else { return };
-    check(["tttheme2.mid", "coconut_run2.mid"].map(|name| folder.join(name)));
+    for name in ["keep_on_rolling.mid", "coconut_run2.mid"] {
+        check(&folder.join(name), false);
+    }
 }
 
 #[test]
 #[ignore = "takes minutes"]
 fn every_song_has_every_note_and_sounds_as_on_fluidsynth() {
     let Some(folder) = installed(OPENMSX) else { return };
-    let mut songs: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    songs.retain(|song| song.extension().is_some_and(|ending| ending == "mid"));
-    songs.sort();
+    let songs = files_in(&folder, &["mid"]);
     assert_eq!(songs.len(), 31);
-    check(songs);
+    for song in songs {
+        check(&song, true);
+    }
 }

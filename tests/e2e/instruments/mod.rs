@@ -29,8 +29,8 @@ fn composed(midi: &Midi, font: &Path, options: Options) -> Rendering {
 
 /// FluidSynth's first `seconds`, dry and at our level.
 fn fluidsynth(midi: &Path, font: &Path, seconds: f64) -> Option<Rendering> {
-    // Its filter adds 1.5 dB to every voice.
-    let gain = 10_f32.powf((SOUNDFONT_GAIN - 1.505) / 20.0);
+    // At a gain of 1 it plays a sample 1.1 dB above its own level.
+    let gain = 10_f32.powf((SOUNDFONT_GAIN - 1.1) / 20.0);
     let mut synth = Command::new(program("fluidsynth")?)
         .args(format!("-niq -R 0 -C 0 -r {RATE} -g {gain} -O float -T raw -E little -F -").split(' '))
         .args([font, midi])

@@ -121,14 +121,16 @@ fn test_04_key_number_to_hold() {
 
 #[test]
 fn test_05_modulation_lfo() {
-    for start in [42.0, 46.5] {
-        as_both(levels(every(start + 0.25, 0.0625, 5), 0.0091), &[0.0, 5.8, 0.0, -5.8, 0.0], 0.6);
-    }
+    let swing = |start: f64| levels(every(start + 0.25, 0.0625, 5), 0.0091);
+    // At full velocity, FluidSynth 2.3 cuts the peaks off as the original hardware does.
+    as_promised(swing(42.0), &[0.0, 5.8, 0.0, -5.8, 0.0], 0.6);
+    as_both(swing(46.5), &[0.0, 5.8, 0.0, -5.8, 0.0], 0.6);
 }
 
 #[test]
 fn test_06_vibrato_lfo() {
-    as_fluidsynth(pitches(every(51.5625, 0.125, 8), 0.04), 5.0);
+    // The swing is an octave, and this is a hundredth of it.
+    as_fluidsynth(pitches(every(51.5625, 0.125, 8), 0.04), 12.0);
 }
 
 #[test]
@@ -143,7 +145,8 @@ fn test_08_scale_tuning_and_root_key() {
 
 #[test]
 fn test_09_filter_cutoff() {
-    as_fluidsynth(levels(row(65.5, 20).collect::<Vec<_>>().into_iter().rev(), 0.3), 0.6);
+    // The twentieth note is at 20 kHz, where we have no filter and FluidSynth still has one.
+    as_fluidsynth(levels(every(74.7, -0.5, 19), 0.3), 0.3);
 }
 
 #[test]
@@ -158,7 +161,9 @@ fn test_11_attenuation() {
 
 #[test]
 fn test_12_negative_attenuation() {
-    as_both(levels(row(91.0, 7), 0.3), &[0.0; 7], 0.05);
+    as_promised(levels(row(91.0, 7), 0.3), &[0.0; 7], 0.05);
+    // FluidSynth 2.3 plays the last note 0.4 dB lower than promised.
+    as_fluidsynth(levels(row(91.0, 6), 0.3), 0.05);
 }
 
 #[test]
@@ -167,7 +172,9 @@ fn test_13_velocity_to_attenuation() {
     for (start, range) in [(97.5, 96.0), (103.5, 144.0), (109.5, 48.0), (121.5, 0.0)] {
         as_both(levels(row(start, 8), 0.3), &velocities.map(|v| range / 96.0 * 40.0 * (v / 127.0).log10()), 0.1);
     }
-    as_both(levels(row(115.5, 8), 0.3), &velocities.map(|v| (96.0 * (v / 127.0 - 1.0)).max(-70.0)), 0.1);
+    as_promised(levels(row(115.5, 8), 0.3), &velocities.map(|v| (96.0 * (v / 127.0 - 1.0)).max(-70.0)), 0.1);
+    // FluidSynth divides by 128 where we divide by 127, so its straight line is 0.8% shallower.
+    as_fluidsynth(levels(row(115.5, 8), 0.3), 0.5);
 }
 
 #[test]

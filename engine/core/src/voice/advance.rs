@@ -189,14 +189,14 @@ impl Voice {
         self.tune((QUANTUM_FRAMES - self.now % QUANTUM_FRAMES) / 2, true);
     }
 
-    /// Sets the step and the filter to what they are `ahead` frames from now.
+    /// Sets the step and the filter for the stretch whose middle is `ahead` frames from now.
     #[inline]
     fn tune(&mut self, ahead: u64, with_lfos: bool) {
         let (stale, moving) = (self.tone.stale, self.movement.moves_tone());
         if stale {
             self.tone.read_lines(self.now + ahead, self.age + ahead);
         }
-        let moved = if moving { self.movement.tone(self.age + ahead, with_lfos) } else { [0.0; 2] };
+        let moved = if moving { self.movement.tone(self.age + ahead, ahead, with_lfos) } else { [0.0; 2] };
         if stale || moved[0] != self.tone.moved[0] {
             self.playhead.step = self.tone.step(moved[0]);
         }

@@ -122,6 +122,16 @@ impl Contour {
         }
     }
 
+    /// Its mean level within `reach` of `age`.
+    #[inline]
+    pub fn mean(&self, age: u64, reach: u64) -> f32 {
+        let start = age - reach;
+        if self.stage(start).0 >= age + reach {
+            return self.at(age);
+        }
+        (0..16).map(|part| self.at(start + reach * (2 * part + 1) / 16)).sum::<f32>() / 16.0
+    }
+
     /// Its level, or its peak if that is still to come.
     pub fn loudness(&self, age: u64) -> f32 {
         if age < self.decay.start.min(self.release.start) { 1.0 } else { self.at(age) }

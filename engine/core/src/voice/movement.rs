@@ -102,16 +102,18 @@ impl Movement {
         self.trembling != 0
     }
 
-    /// How far pitch and cutoff are moved at `age`.
+    /// How far pitch and cutoff are moved within `reach` of `age`.
     #[inline]
-    pub fn tone(&self, age: u64, with_lfos: bool) -> Cents {
+    pub fn tone(&self, age: u64, reach: u64, with_lfos: bool) -> Cents {
         let mut sum = [0.0; 2];
         let mut add = |depth: Cents, value: f32| sum = [sum[0] + depth[0] * value, sum[1] + depth[1] * value];
         for (index, contour) in self.contours.iter().enumerate() {
             if self.sweeping >> index & 1 == 1
                 && let Some(contour) = contour
             {
-                add(self.depths[index], contour.at(age));
+                // A blip of pitch sets the phase between layers for the rest of a note, so none of it may be missed.
+                let depth = self.depths[index];
+                add(depth, if depth[0] == 0.0 { contour.at(age) } else { contour.mean(age, reach) });
             }
         }
         for (index, wave) in self.waves.iter().enumerate() {

@@ -123,6 +123,18 @@ fn lfos_and_envelopes_move_pitch_cutoff_and_gain() {
 }
 
 #[test]
+fn a_blip_of_pitch_goes_as_far_wherever_in_a_quantum_it_starts() {
+    let mut zone = zone(Envelope::default());
+    let envelope = Envelope { shape: EnvelopeShape::Linear, ..Envelope::adsr(0.001, 0.02, 0.0, 0.0) };
+    zone.patch.mod_envelopes[0] = ModEnvelope { envelope, pitch: -300.0, cutoff: 0.0 };
+    for now in 0..128 {
+        let mut voice = Voice::for_note(at(now), &zone, &looped(), 60, 127, &full_volume(), Steering::default());
+        runs(&mut voice, 2000);
+        assert_near(voice.position() as f64 / FRAME as f64, 1917.4, 1.0);
+    }
+}
+
+#[test]
 fn a_glide_arrives_and_stays() {
     let mut voice = note(&zone(Envelope::default()));
     voice.glide(-1200.0, 200.0, 12_800);

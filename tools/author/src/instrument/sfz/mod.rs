@@ -128,8 +128,10 @@ impl Parser<'_> {
             Err(Fault::Unsupported(effect)) => {
                 (format!("{pattern} {effect}"), format!("`{name}={written}` is not supported: {effect}"))
             }
-            Err(Fault::Value(fault)) => return Err(place.error(format!("`{written}` {fault}"))),
-            Err(Fault::Limit(excess)) => return Err(place.error(excess)),
+            Err(Fault::Value(fault)) => {
+                (format!("{pattern} {fault}"), format!("`{written}` {fault}, so `{name}` was left out"))
+            }
+            Err(Fault::Refused(cause)) => return Err(place.error(cause)),
         };
         self.reading.warn_with(&topic, || place.warning(text));
         Ok(())

@@ -14,7 +14,8 @@ pub enum Fault {
     Unsupported(&'static str),
     /// With what is wrong with it.
     Value(&'static str),
-    Limit(String),
+    /// With why the whole file is refused.
+    Refused(String),
 }
 
 const AT_START: Fault = Fault::Unsupported("only the regions that would play when a channel starts are kept");
@@ -43,7 +44,7 @@ pub fn set(region: &mut Region, pattern: &str, number: u8, value: Value) -> Resu
         }
     }
     if region.zone.modulators.len() > MAX_MODULATORS {
-        return Err(Fault::Limit(format!("a region has more than the limit of {MAX_MODULATORS} modulators")));
+        return Err(Fault::Refused(format!("a region has more than the limit of {MAX_MODULATORS} modulators")));
     }
     outcome
 }
@@ -132,7 +133,7 @@ fn tone(region: &mut Region, pattern: &str, number: u8, value: Value) -> Result<
         "global_volume" => region.scope_gains[0] = value.number()?,
         "master_volume" => region.scope_gains[1] = value.number()?,
         "group_volume" => region.scope_gains[2] = value.number()?,
-        "cutoff" => region.cutoff = Some(value.number()?.max(1.0)),
+        "cutoff" => region.cutoff = Some(value.hertz()?.max(1.0)),
         "fil_type" | "filtype" => {
             region.low_pass = value.word().starts_with("lpf");
             if value.word() != "lpf_2p" {

@@ -22,9 +22,9 @@ impl Value<'_> {
         match word.parse::<f64>() {
             Ok(number) if number.is_finite() => Ok(number),
             _ if word.replace(',', ".").parse::<f64>().is_ok_and(f64::is_finite) => {
-                Err(Fault::Value("has a decimal comma; write a point"))
+                Err(Fault::Refused(format!("`{word}` has a decimal comma; write a point")))
             }
-            _ if word.contains('$') => Err(Fault::Value("uses a name that no `#define` has given")),
+            _ if word.contains('$') => Err(Fault::Refused(format!("no `#define` gives `{}`", self.written))),
             _ => Err(Fault::Value("is not a number")),
         }
     }
@@ -64,6 +64,14 @@ impl Value<'_> {
             sharp.or(rest.strip_prefix(['b', '♭']).map(|octave| (-1, octave))).unwrap_or((0, rest));
         let octave: i8 = octave.parse().map_err(|_| Fault::Value("is not a key, such as `60` or `c#4`"))?;
         Ok(natural as i32 + accidental + 12 * (i32::from(octave) + 1) + self.key_offset)
+    }
+
+    /// A number, or the name of a key.
+    pub fn hertz(self) -> Result<f32, Fault> {
+        match self.number() {
+            Err(Fault::Value(_)) => Ok(440.0 * libm::exp2f((self.key()?.min(140) - 69) as f32 / 12.0)),
+            number => number,
+        }
     }
 
     pub fn key_on_keyboard(self) -> Result<u8, Fault> {

@@ -70,14 +70,22 @@ fn what_cannot_be_played_is_named_once() {
 }
 
 #[test]
-fn a_value_that_cannot_be_read_is_an_error_at_its_place() {
+fn a_value_that_cannot_be_read_is_named_and_left_out() {
+    for (text, cause) in
+        [("volume=-6dB", "a number"), ("pan=nan", "a number"), ("key=c#", "a key"), ("loop_mode=on", "`no_loop`")]
+    {
+        let (library, warnings) = parsed("a.sfz", format!("<region> sample=*sine {text}"));
+        assert_eq!(library.instruments[0].zones, zones("<region> sample=*sine"));
+        assert!(warnings.len() == 1 && warnings[0].contains(&format!("is not {cause}")), "{warnings:?}");
+    }
+    assert_eq!(zones("<region> sample=*sine cutoff=a5")[0].patch.cutoff, 880.0);
+}
+
+#[test]
+fn broken_text_is_an_error_at_its_place() {
     for (text, cause) in [
         ("volume=-3,5", "decimal comma"),
-        ("volume=loud", "not a number"),
-        ("volume=nan", "not a number"),
         ("key=$KICK", "#define"),
-        ("key=c#", "not a key"),
-        ("loop_mode=on", "loop_sustain"),
         ("<group", "lacks its `>`"),
         ("/* open", "never closed"),
         ("#include keys.sfz", "needs quotes"),
