@@ -106,16 +106,15 @@ pub fn zone_at_zero(sample: u32, root: u8, mod_shape: EnvelopeShape) -> Zone {
     Zone { patch, modulators: Vec::new(), ..Zone::new(sample, f32::from(root), Envelope::default()) }
 }
 
-/// The formats' least time, a millisecond, stands for none, and their highest cutoff for no filter.
+/// The formats' least delay or hold of the level, a millisecond, stands for none, so that a note starts on its frame.
+/// Their highest cutoff stands for no filter.
 pub fn round_off(zone: &mut Zone) {
     let patch = &mut zone.patch;
-    for (number, envelope) in (0..).zip([&mut patch.envelope, &mut patch.mod_envelopes[0].envelope]) {
-        for (stage, seconds) in [(EnvelopeStage::Delay, &mut envelope.delay), (EnvelopeStage::Hold, &mut envelope.hold)]
-        {
-            let target = ModTarget::StageCents(number, stage);
-            if *seconds < 0.0011 && !zone.modulators.iter().any(|m| m.target == target && m.amount != 0.0) {
-                *seconds = 0.0;
-            }
+    for (number, stage) in [(0, EnvelopeStage::Delay), (0, EnvelopeStage::Hold), (1, EnvelopeStage::Delay)] {
+        let target = ModTarget::StageCents(number, stage);
+        let is_fixed = !zone.modulators.iter().any(|modulator| modulator.target == target && modulator.amount != 0.0);
+        if let Some(seconds) = patch.field(target).filter(|seconds| **seconds < 0.0011 && is_fixed) {
+            *seconds = 0.0;
         }
     }
     if patch.cutoff > 19_900.0 {
