@@ -3,11 +3,13 @@
 
 mod audio_files;
 mod building;
+mod checker;
 mod damaged;
 mod demos;
 mod embedding;
 mod fidelity;
 mod instruments;
+mod language;
 mod measures;
 mod midi_files;
 mod project_instruments;

@@ -1,5 +1,9 @@
 //! `dalsegno check`
 
+use std::path::{Path, PathBuf};
+
+use dalsegno_author::check::{self, Finding, Report, ScoreGraph};
+use dalsegno_author::output::{cannot_write, spare_inputs, write_atomically};
 use dalsegno_author::{Message, build};
 use serde_json::{Value, json};
 
@@ -13,24 +17,103 @@ pub struct Arguments {
     /// Print the findings as JSON, on standard output
     #[arg(long)]
     json: bool,
-    /// Fail on warnings too
+    /// Fail on warnings too, and so on anything that is not proven
     #[arg(long)]
     deny_warnings: bool,
+    /// Write a timeline here for each finding that can happen
+    #[arg(long, value_name = "DIR")]
+    witness: Option<PathBuf>,
+    /// Draw the score's sections and conditions as SVG
+    #[arg(long, value_name = "X.svg")]
+    graph: Option<PathBuf>,
+    /// Steps that one exploration may take before the check says "not proven"
+    #[arg(long, value_name = "N", default_value_t = check::Options::default().steps)]
+    steps: u64,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let outcome = build::build(&arguments.source.input, &arguments.source.options()?);
-    let messages = outcome.map_or_else(|messages| messages, |built| built.warnings);
-    let errors = messages.iter().filter(|message| message.is_error()).count();
-    let warnings = messages.len() - errors;
+    let (messages, report) = match build::build(&arguments.source.input, &arguments.source.options()?) {
+        Ok(built) => {
+            let report = check::check(&built, &check::Options { steps: arguments.steps });
+            if let Some(path) = &arguments.graph {
+                spare_inputs(path, &built.files)?;
+                write_atomically(path, ScoreGraph::of(&built.bank).to_svg(|row| report.is_unheard(row)).as_bytes())?;
+            }
+            (built.warnings, Some(report))
+        }
+        Err(messages) => (messages, None),
+    };
+    let findings = report.as_ref().map_or(&[][..], |report| &report.findings);
+    let witnesses: Vec<_> =
+        findings.iter().map(|it| write_witness(arguments.witness.as_deref(), it)).collect::<Outcome<_>>()?;
+    let all = messages.iter().chain(findings.iter().map(|finding| &finding.message));
+    let errors = all.clone().filter(|message| message.is_error()).count();
+    let warnings = all.count() - errors;
+
     if arguments.json {
-        let messages: Vec<_> = messages.iter().map(as_json).collect();
-        print(format_args!("{:#}", json!({ "errors": errors, "warnings": warnings, "messages": messages })))?;
+        let named =
+            findings.iter().zip(&witnesses).map(|(finding, witness)| finding_as_json(finding, witness.as_deref()));
+        let messages: Vec<_> = messages.iter().map(as_json).chain(named).collect();
+        let report = report.clone().unwrap_or_default();
+        let waits =
+            report.waits.iter().map(|it| json!({ "register": it.register, "beats": it.beats, "seconds": it.seconds }));
+        let outcome = json!({
+            "errors": errors,
+            "warnings": warnings,
+            "proven": report.proven,
+            "states": report.states,
+            "started": report.started,
+            "messages": messages,
+            "allowed": report.allowed.iter().map(|finding| &finding.name).collect::<Vec<_>>(),
+            "waits": waits.collect::<Vec<_>>(),
+        });
+        print(format_args!("{outcome:#}"))?;
     } else {
         tell(&messages);
-        say(format_args!("errors: {errors}, warnings: {warnings}"));
+        for (finding, witness) in findings.iter().zip(&witnesses) {
+            let shown =
+                witness.as_ref().map_or(String::new(), |path| format!("to hear it: --timeline {}\n", path.display()));
+            say(format_args!("{}\n{shown}", finding.message));
+        }
+        report.as_ref().map_or(Ok(()), print_waits)?;
+        say(verdict(report.as_ref(), errors, warnings));
     }
     if errors > 0 || (arguments.deny_warnings && warnings > 0) { Err(Failure::Input(Vec::new())) } else { Ok(()) }
+}
+
+fn write_witness(folder: Option<&Path>, finding: &Finding) -> Outcome<Option<PathBuf>> {
+    let Some((folder, timeline)) = folder.zip(finding.witness.as_ref()) else { return Ok(None) };
+    std::fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
+    let path = folder.join(format!("{}.timeline", finding.name.replace(':', ".")));
+    write_atomically(&path, format!("// Shows {}\n{timeline}", finding.name).as_bytes())?;
+    Ok(Some(path))
+}
+
+fn print_waits(report: &Report) -> Outcome {
+    let Some(width) = report.waits.iter().map(|wait| wait.register.chars().count()).max() else { return Ok(()) };
+    print("longest wait from a write to its answer:")?;
+    report.waits.iter().try_for_each(|wait| print(format_args!("  {:width$}  {wait}", wait.register)))
+}
+
+fn verdict(report: Option<&Report>, errors: usize, warnings: usize) -> String {
+    let counts = format!("errors: {errors}, warnings: {warnings}");
+    let Some(report) = report else { return counts };
+    let allowed =
+        if report.allowed.is_empty() { String::new() } else { format!(", allowed: {}", report.allowed.len()) };
+    let outcome = match (report.proven, errors + warnings) {
+        (true, 0) => "clean in all",
+        (true, _) => "checked all",
+        (false, _) => "not proven after",
+    };
+    format!("{counts}{allowed}; {outcome} {} states", report.states)
+}
+
+fn finding_as_json(finding: &Finding, witness: Option<&Path>) -> Value {
+    let mut value = as_json(&finding.message);
+    value["name"] = json!(finding.name);
+    value["kind"] = json!(finding.kind());
+    value["witness"] = json!(witness.map(|path| path.display().to_string()));
+    value
 }
 
 fn as_json(message: &Message) -> Value {

@@ -47,6 +47,8 @@ pub struct Built {
     pub files: Vec<PathBuf>,
     /// The folder that the bank's file names are relative to.
     pub folder: PathBuf,
+    /// The project file, MIDI file or bank, as messages name it.
+    pub name: String,
     /// What the project asks of the score checker.
     pub checks: Checks,
 }
@@ -63,6 +65,8 @@ impl Built {
 pub struct Checks {
     /// Findings not to report.
     pub allow: Vec<String>,
+    /// The players and sequences that the game starts, if the project says.
+    pub start: Vec<String>,
     /// For some registers, the longest that the music may take to answer a change.
     pub max_wait: Vec<(String, Duration)>,
 }
@@ -99,7 +103,14 @@ impl Builder {
         self.files = files.watched();
         let (bank, warnings, checks) = outcome?;
         self.cache.forget_unused();
-        Ok(Built { bank: Arc::new(bank), warnings, files: self.files.clone(), folder: files.folder, checks })
+        Ok(Built {
+            bank: Arc::new(bank),
+            warnings,
+            files: self.files.clone(),
+            folder: files.folder,
+            name: path.display().to_string(),
+            checks,
+        })
     }
 
     /// What to watch: each file that the last build read or missed, even if it failed, and each folder that a glob

@@ -13,6 +13,12 @@ use crate::project::{keys, scales};
 impl Draft<'_> {
     pub fn add_tables(&mut self, project: &keys::File) {
         self.checks.allow = project.check.allow.iter().map(|name| name.value.clone()).collect();
+        for name in project.check.start.iter() {
+            if self.names(Kind::Player).index_of(name).is_none() {
+                self.index(Kind::Sequence, name);
+            }
+            self.checks.start.push(name.value.clone());
+        }
         for (name, register) in project.registers.iter() {
             self.add_register(name, register);
         }

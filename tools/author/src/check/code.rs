@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dalsegno_core::bank::{Bank, Handler, Index, Kind, Op, Script, Sequence, Source};
+use dalsegno_core::bank::{Bank, Handler, Index, Kind, Op, Script, Sequence, Source, Target};
 use dalsegno_core::name::NameId;
 use dalsegno_core::time::Tick;
 
@@ -122,4 +122,13 @@ impl Piece {
 pub fn bar_beat(sequence: &Sequence, tick: Tick) -> String {
     let place = sequence.time.bar_beat(tick);
     format!("{}:{}", place.bar, place.beat)
+}
+
+pub fn registers_read(ops: &[Op]) -> impl Iterator<Item = Index> {
+    ops.iter().filter_map(|op| if let Op::Get(Target::Register(index)) = op { Some(*index) } else { None })
+}
+
+/// What an op sets, sweeps or binds.
+pub fn assigned(op: &Op) -> Option<Target> {
+    if let Op::Set(target) | Op::Sweep(target, _) | Op::Bind(target, _) = op { Some(*target) } else { None }
 }

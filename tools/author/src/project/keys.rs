@@ -55,6 +55,8 @@ pub(crate) struct File {
 pub(crate) struct Check {
     /// Findings not to report: their names, or globs of names.
     pub allow: Several<String>,
+    /// The players and sequences that the game starts or switches to, beside `main`. By default, all that no script names.
+    pub start: Several<String>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

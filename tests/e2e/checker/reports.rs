@@ -1,0 +1,86 @@
+//! What the checker says where it cannot decide or is told to be quiet, and its picture.
+
+use dalsegno_author::build;
+use dalsegno_author::check::{RowKind, ScoreGraph};
+
+use super::*;
+
+fn briefly(text: &str) -> Report {
+    check::check(&score(text).build(), &check::Options { steps: 5000 })
+}
+
+#[test]
+fn a_counter_of_32_bits_is_not_proven_and_is_named() {
+    let report =
+        briefly("--- loop main\nvar beats\nevery beat do set beats beats + 1\nwhen beats == 1000000 do emit late");
+    assert_eq!((report.proven, names(&report)), (false, vec!["not-proven:main"]));
+    assert!(report.findings[0].message.text.contains("`beats` had run from 0 to"));
+}
+
+#[test]
+fn a_counter_that_steers_nothing_is_no_obstacle() {
+    assert!(briefly("--- loop main\nvar beats\nevery beat do set beats beats + 1; pan 1 beats % 128").proven);
+}
+
+#[test]
+fn a_sum_of_too_many_registers_is_not_proven() {
+    let report =
+        briefly("registers = { a = {}, b = {}, c = {}, d = {} }\n--- loop main\nif a + b + c + d == 9 then emit nine");
+    assert_eq!((report.proven, names(&report)), (false, vec!["not-proven:main:if-a-b-c-d-9"]));
+}
+
+#[test]
+fn many_independent_layers_do_not_multiply_the_states() {
+    let registers: String = (0..24).map(|n| format!("registers.r{n} = {{}}\n")).collect();
+    let layers: String =
+        (0..24).map(|n| format!("when r{n} > 5 on bar do mute 1\nwhen r{n} <= 5 do unmute 1\n")).collect();
+    let report = briefly(&format!("{registers}--- loop main\n{layers}"));
+    assert!(report.proven && report.findings.is_empty() && report.waits.len() == 24, "{:?}", names(&report));
+}
+
+#[test]
+fn drawing_again_until_a_number_differs_is_proven() {
+    let report = briefly(
+        "--- loop main\nvar last; var next\nevery bar do\nlabel again\nset next random(0, 2)\nif next == last then goto again\nset last next\nendevery",
+    );
+    assert!(report.proven && report.findings.is_empty(), "{:?}", names(&report));
+}
+
+#[test]
+fn a_finding_can_be_allowed_by_name_and_a_stale_allowance_is_reported() {
+    let report =
+        briefly("registers = { a = {}, b = {}, c1 = {} }\ncheck.allow = ['unread:A', 'unread:c*', 'trap']\n--- main");
+    assert_eq!((names(&report), report.allowed.len()), (vec!["unread:b", "unused-allow:trap"], 2));
+}
+
+#[test]
+fn the_demos_are_clean_and_proven() {
+    for demo in ["airfield", "circuit", "duel", "haunted", "jungle"] {
+        let built = built(&in_repository("soundbanks").join(demo), &build::Options::default());
+        let report = check::check(&built, &check::Options::default());
+        assert!(
+            report.proven && report.findings.is_empty() && !report.waits.is_empty(),
+            "{demo}: {:?}",
+            names(&report)
+        );
+    }
+}
+
+#[test]
+fn the_graph_shows_sections_and_conditions_and_keeps_text_as_text() {
+    let project = score(
+        "registers.x = {}\n--- main\nat 2:1\nlabel \"<b>&\"\nat 3:1\nif x < 3 then goto two else switch other on now\ngoto one\n--- loop other",
+    );
+    let (graph, report) = (ScoreGraph::of(&project.build().bank), checked(&project));
+    let arrows: Vec<_> = graph.arrows.iter().map(|it| (&*graph.rows[it.from].text, &*graph.rows[it.to].text)).collect();
+    assert!(
+        arrows.contains(&("if x < 3: goto two", "2:1 two, <b>&"))
+            && arrows.contains(&("else: switch other on now", "other")),
+        "{arrows:?}"
+    );
+    let lit: Vec<_> = graph.rows_at(0, 5 * dalsegno_core::time::QUARTER).map(|row| graph.rows[row].kind).collect();
+    assert_eq!(lit, [RowKind::Title, RowKind::Section]);
+    let unheard: Vec<_> = graph.rows.iter().filter(|row| report.is_unheard(row)).map(|row| &row.text).collect();
+    assert_eq!(unheard, ["3:1 three", "4:1 four"]);
+    assert!(graph.to_svg(|_| false).contains("two, &lt;b&gt;&amp;</text>"));
+}

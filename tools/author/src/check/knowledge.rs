@@ -1,0 +1,236 @@
+//! What the decisions taken so far in one step say about the game's inputs.
+//!
+//! No register has a value until a script's decision depends on it. The decision then splits what is known into one
+//! part for each outcome, so a condition costs two branches however many registers it reads.
+
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use dalsegno_core::bank::{Bank, Kind};
+
+use super::formula::{Input, Leaf, Overrun, Trail};
+use super::plan::{Role, Site};
+
+/// Terms that one check may compute while splitting: about a second, and enough to try every value of three registers.
+const MAX_WORK: u64 = 150_000_000;
+/// Outcomes and regions of one split, which are all kept.
+const MAX_PARTS: usize = 100_000;
+
+/// One bit for each of 0 to 127.
+pub type Values = u128;
+/// Any combination of these inputs' values, with any value of the others. Sorted by input.
+pub type Region = Vec<(Input, Values)>;
+
+pub fn each(mut values: Values) -> impl Iterator<Item = u8> {
+    std::iter::from_fn(move || {
+        let lowest = (values != 0).then(|| values.trailing_zeros() as u8);
+        values &= values.wrapping_sub(1);
+        lowest
+    })
+}
+
+pub fn lowest(values: Values) -> u8 {
+    values.trailing_zeros() as u8
+}
+
+/// A union of regions.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Known(u32);
+
+impl Known {
+    pub const NOTHING: Self = Self(0);
+}
+
+#[derive(Default)]
+pub struct Split {
+    /// Each value that the expression can have, and what that would show.
+    pub outcomes: Vec<(i32, Known)>,
+    pub overrun: Option<(Overrun, Known)>,
+}
+
+/// For each input of an expression, the sets of values that the expression does not tell apart.
+pub type Classes = Rc<Vec<(Input, Vec<Values>)>>;
+
+pub struct Knowledge<'b> {
+    bank: &'b Bank,
+    unions: Vec<Rc<Vec<Region>>>,
+    ids: HashMap<Rc<Vec<Region>>, Known>,
+    classes: HashMap<(u32, Vec<Leaf>), Classes>,
+    splits: HashMap<(Known, u32, Vec<Leaf>), Option<Rc<Split>>>,
+    work: u64,
+}
+
+impl<'b> Knowledge<'b> {
+    pub fn new(bank: &'b Bank) -> Self {
+        let (unions, ids, classes, splits, work) = Default::default();
+        let mut knowledge = Self { bank, unions, ids, classes, splits, work };
+        knowledge.intern(vec![Region::new()]);
+        knowledge
+    }
+
+    pub fn intern(&mut self, regions: Vec<Region>) -> Known {
+        *self.ids.entry(Rc::new(regions)).or_insert_with_key(|regions| {
+            self.unions.push(regions.clone());
+            Known(self.unions.len() as u32 - 1)
+        })
+    }
+
+    pub fn regions(&self, known: Known) -> &[Region] {
+        &self.unions[known.0 as usize]
+    }
+
+    /// Every value that an input can have.
+    pub fn domain(&self, input: Input) -> Values {
+        let Input::Playing(symbol) = input else { return Values::MAX };
+        let sound = self.bank.find(Kind::Sound, self.bank.symbols[symbol as usize].id());
+        match sound.map_or(1, |sound| self.bank.sounds[sound as usize].polyphony) {
+            most @ 1..127 => (2 << most) - 1,
+            _ => Values::MAX,
+        }
+    }
+
+    /// The values that the game is expected to use: the named ones, if a register has any.
+    pub fn usual(&self, input: Input) -> Values {
+        match input {
+            Input::Register(index) if !self.bank.registers[index as usize].values.is_empty() => {
+                let register = &self.bank.registers[index as usize];
+                register.values.iter().fold(1 << register.default, |values, (_, value)| values | 1 << value.min(&127))
+            }
+            _ => self.domain(input),
+        }
+    }
+
+    pub fn classes(&mut self, site: &Site, leaves: &[Leaf]) -> Classes {
+        if let Some(classes) = self.classes.get(&(site.id, leaves.to_vec())) {
+            return classes.clone();
+        }
+        let mut inputs: Vec<_> =
+            leaves.iter().filter_map(|it| if let Leaf::Open(it) = it { Some(*it) } else { None }).collect();
+        inputs.sort_unstable();
+        inputs.dedup();
+        let mut trail = Trail::default();
+        let mut classes_of = |input: Input| {
+            let mut classes = BTreeMap::<_, Values>::new();
+            for value in each(self.domain(input)) {
+                let given = |other| (other == input).then_some(value.into());
+                let result = site.formula.compute(self.bank, leaves, given, |_| None, &mut trail);
+                let usual = site.formula.indexes && self.usual(input) >> value & 1 == 1;
+                let likeness =
+                    (result.map(|it| site.role.settle(it)), trail.handed_on.clone(), trail.overrun.is_some(), usual);
+                *classes.entry(likeness).or_default() |= 1 << value;
+            }
+            (input, classes.into_values().collect())
+        };
+        let classes: Classes = Rc::new(inputs.iter().map(|input| classes_of(*input)).collect());
+        self.work += (inputs.len() * 128 * site.formula.length()) as u64;
+        self.classes.insert((site.id, leaves.to_vec()), classes.clone());
+        classes
+    }
+
+    /// Every outcome of an expression, given what is known, unless there are too many combinations to try.
+    pub fn split(&mut self, known: Known, site: &Site, leaves: &[Leaf]) -> Option<Rc<Split>> {
+        let key = (known, site.id, leaves.to_vec());
+        if let Some(split) = self.splits.get(&key) {
+            return split.clone();
+        }
+        let split = self.enumerate(known, site, leaves).map(Rc::new);
+        self.splits.insert(key, split.clone());
+        split
+    }
+
+    fn enumerate(&mut self, known: Known, site: &Site, leaves: &[Leaf]) -> Option<Split> {
+        let classes = self.classes(site, leaves);
+        let (mut parts, mut overrun, mut trail) = (BTreeMap::<i32, Vec<Region>>::new(), None, Trail::default());
+        let mut kept = 0;
+        for region in self.unions[known.0 as usize].clone().iter() {
+            let narrowed = |(input, classes): &(Input, Vec<Values>)| -> Vec<Values> {
+                classes.iter().map(|class| class & allowed(region, *input)).filter(|class| *class != 0).collect()
+            };
+            let options: Vec<_> = classes.iter().map(narrowed).collect();
+            let combinations = options.iter().fold(1_u64, |product, it| product.saturating_mul(it.len() as u64));
+            if combinations.saturating_mul(site.formula.length() as u64) > MAX_WORK.saturating_sub(self.work) {
+                return None;
+            }
+            // Combinations that differ only in the last input and share an outcome become one region.
+            let (mut choice, mut merged) = (Odometer::default(), BTreeMap::<i32, Values>::new());
+            let mut chosen = Region::new();
+            loop {
+                chosen.clear();
+                let inputs = classes.iter().map(|(input, _)| *input).zip(&options);
+                chosen.extend(inputs.map(|(input, it)| (input, it[choice.choose(it.len() as u64) as usize])));
+                let given = |input| Some(lowest(allowed(&chosen, input)).into());
+                let mut draws = Odometer::default();
+                loop {
+                    let draw = |count| Some(site.role.draw(count, &mut draws));
+                    let value = site.formula.compute(self.bank, leaves, given, draw, &mut trail).unwrap_or(0);
+                    *merged.entry(site.role.settle(value)).or_default() |= chosen.last().map_or(0, |last| last.1);
+                    if overrun.is_none() && chosen.iter().all(|(input, values)| self.usual(*input) & values != 0) {
+                        overrun = trail.overrun.map(|overrun| (overrun, narrow(region, &chosen)));
+                    }
+                    self.work += site.formula.length() as u64;
+                    if self.work > MAX_WORK || kept + merged.len() > MAX_PARTS {
+                        return None;
+                    } else if !draws.advance() {
+                        break;
+                    }
+                }
+                if choice.last_is_spent() {
+                    kept += merged.len();
+                    for (value, values) in std::mem::take(&mut merged) {
+                        chosen.last_mut().into_iter().for_each(|last| last.1 = values);
+                        parts.entry(value).or_default().push(narrow(region, &chosen));
+                    }
+                }
+                if !choice.advance() {
+                    break;
+                }
+            }
+        }
+        let tells = parts.len() > 1 && !classes.is_empty() && !matches!(site.role, Role::Inert { .. });
+        let outcomes =
+            parts.into_iter().map(|(value, regions)| (value, if tells { self.intern(regions) } else { known }));
+        let outcomes = outcomes.collect();
+        Some(Split { outcomes, overrun: overrun.map(|(overrun, region)| (overrun, self.intern(vec![region]))) })
+    }
+}
+
+/// The values of an input within a region.
+pub fn allowed(region: &Region, input: Input) -> Values {
+    region.iter().find(|(other, _)| *other == input).map_or(Values::MAX, |(_, values)| *values)
+}
+
+fn narrow(region: &Region, chosen: &Region) -> Region {
+    let untouched = region.iter().filter(|(input, _)| chosen.iter().all(|(other, _)| other != input));
+    let mut narrowed: Region = untouched.chain(chosen).copied().filter(|(_, values)| *values != Values::MAX).collect();
+    narrowed.sort_unstable();
+    narrowed
+}
+
+/// Counts through every series of choices, where an earlier choice may change which come after it.
+#[derive(Default)]
+pub struct Odometer {
+    /// What was chosen, and out of how many.
+    wheels: Vec<(u64, u64)>,
+    next: usize,
+}
+
+impl Odometer {
+    pub fn choose(&mut self, count: u64) -> u64 {
+        if self.next == self.wheels.len() {
+            self.wheels.push((0, count));
+        }
+        self.next += 1;
+        self.wheels[self.next - 1].0
+    }
+
+    fn last_is_spent(&self) -> bool {
+        self.wheels.last().is_none_or(|(chosen, count)| chosen + 1 == *count)
+    }
+
+    /// Moves on to the next series, if there is one.
+    pub fn advance(&mut self) -> bool {
+        self.next = 0;
+        while self.wheels.pop_if(|(chosen, count)| *chosen + 1 == *count).is_some() {}
+        self.wheels.last_mut().map(|(chosen, _)| *chosen += 1).is_some()
+    }
+}

@@ -1,0 +1,275 @@
+//! The longest wait between a write by the game and the first difference that it makes.
+//!
+//! From every state, two plays are followed side by side: one in which an input keeps its value, and one in which it
+//! has just changed. The game writes nothing more in either. The answer is the first effect on which they disagree.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::explore::{Edge, Graph};
+use super::formula::Input;
+use super::knowledge::{Known, Odometer, Values, allowed, each, lowest};
+use super::oracle::{Effect, Study};
+
+/// Steps of paired plays that one input may take: about a second.
+const MAX_WORK: u64 = 60_000_000;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Span {
+    pub frames: f64,
+    pub beats: f64,
+}
+
+impl Span {
+    /// Random choices can put the answer off for any length of time.
+    const ENDLESS: Self = Self { frames: f64::INFINITY, beats: f64::INFINITY };
+
+    fn of(edge: &Edge, frames: u32) -> Self {
+        Self { frames: frames.into(), beats: f64::from(edge.beats) * f64::from(frames) / f64::from(edge.frames.max(1)) }
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self { frames: self.frames + other.frames, beats: self.beats + other.beats }
+    }
+
+    pub fn longer(self, other: Self) -> Self {
+        Self { frames: self.frames.max(other.frames), beats: self.beats.max(other.beats) }
+    }
+}
+
+/// The write that waits longest.
+#[derive(Clone, Debug)]
+pub struct Worst {
+    pub span: Span,
+    /// It comes just after this edge has begun, or else at the very start.
+    pub edge: Option<u32>,
+    /// Every input's value just before it.
+    pub before: Vec<(Input, u8)>,
+    pub written: u8,
+}
+
+pub struct TooMany;
+
+/// The inputs that a graph depends on, each with the sets of values that take the same edges everywhere.
+pub fn inputs(graph: &Graph, study: &Study) -> BTreeMap<Input, Vec<Values>> {
+    let mut inputs = BTreeMap::new();
+    let mut refine = |input: Input, values: Values| {
+        let classes: &mut Vec<Values> = inputs.entry(input).or_insert_with(|| vec![study.knowledge.domain(input)]);
+        *classes = classes.iter().flat_map(|class| [class & values, class & !values]).filter(|it| *it != 0).collect();
+    };
+    let knowns: HashSet<_> = graph.edges.iter().map(|edge| edge.known).collect();
+    let bounds: HashSet<_> = knowns.iter().flat_map(|known| study.knowledge.regions(*known)).flatten().collect();
+    bounds.into_iter().for_each(|(input, values)| refine(*input, *values));
+    for (input, _) in readings(graph).into_iter().flat_map(|id| study.seen.readings[id as usize].iter()) {
+        refine(*input, Values::MAX);
+    }
+    inputs.values_mut().for_each(|classes| classes.sort_unstable_by_key(|class| lowest(*class)));
+    inputs
+}
+
+fn readings(graph: &Graph) -> std::collections::BTreeSet<u32> {
+    graph.happenings.iter().flat_map(|it| &it.effects).filter_map(|effect| effect.reading).collect()
+}
+
+/// One change of an input, and the readings that tell its two values apart.
+struct Change {
+    from: u8,
+    to: u8,
+    noticed_by: Vec<u32>,
+}
+
+/// One change for each that is unlike the others.
+fn changes(graph: &Graph, study: &Study, input: Input, classes: &[Values]) -> Vec<Change> {
+    let class_of = |classes: &[Values], value: u8| classes.iter().position(|class| class >> value & 1 == 1);
+    let mut tables = Vec::new();
+    for id in readings(graph) {
+        let own = study.seen.readings[id as usize].iter().filter(|(other, _)| *other == input);
+        tables.extend(own.map(|(_, classes)| (id, (0..128).map(|value| class_of(classes, value)).collect::<Vec<_>>())));
+    }
+    // Named values first, so that the witness uses them where it can.
+    let (usual, all) = (study.knowledge.usual(input), study.knowledge.domain(input));
+    let values: Vec<_> = each(usual).chain(each(all & !usual)).map(|it| (it, class_of(classes, it))).collect();
+    let (mut changes, mut kinds) = (Vec::new(), HashSet::new());
+    for (&(from, old), &(to, new)) in values.iter().flat_map(|from| values.iter().map(move |to| (from, to))) {
+        let differ = tables.iter().filter(|(_, table)| table[usize::from(from)] != table[usize::from(to)]);
+        let noticed_by: Vec<_> = differ.map(|(id, _)| *id).collect();
+        if (old != new || !noticed_by.is_empty()) && kinds.insert((old, new, noticed_by.clone())) {
+            changes.push(Change { from, to, noticed_by });
+        }
+    }
+    changes
+}
+
+/// The longest wait for one input, if it is ever answered. Marks the states from which it can be.
+pub fn longest(
+    graph: &Graph,
+    study: &Study,
+    inputs: &BTreeMap<Input, Vec<Values>>,
+    input: Input,
+    responsive: &mut [bool],
+) -> Result<Option<Worst>, TooMany> {
+    let changes = changes(graph, study, input, &inputs[&input]);
+    let others: Vec<_> = inputs.iter().filter(|(other, _)| **other != input).collect();
+    let regions: u64 = graph
+        .edges
+        .iter()
+        .map(|it| it.known)
+        .collect::<HashSet<_>>()
+        .iter()
+        .map(|it| study.knowledge.regions(*it).len() as u64)
+        .sum();
+    let each_setting = changes.len() as u64 * graph.edges.len() as u64 + regions;
+    if others.iter().fold(each_setting, |work, (_, classes)| work.saturating_mul(classes.len() as u64)) > MAX_WORK {
+        return Err(TooMany);
+    }
+    let (mut worst, mut setting) = (None::<Worst>, Odometer::default());
+    loop {
+        let pick = |(other, classes): &(&Input, &Vec<Values>)| {
+            (**other, lowest(classes[setting.choose(classes.len() as u64) as usize]))
+        };
+        let held: Vec<_> = others.iter().map(pick).collect();
+        let mut masks = HashMap::<Known, Values>::new();
+        let mut mask_of = |known| {
+            let regions = study.knowledge.regions(known).iter();
+            let fits =
+                regions.filter(|region| held.iter().all(|(other, value)| allowed(region, *other) >> value & 1 == 1));
+            *masks.entry(known).or_insert_with(|| fits.fold(0, |mask, region| mask | allowed(region, input)))
+        };
+        let taken: Vec<_> = graph
+            .edges
+            .iter()
+            .map(|it| if graph.nodes[it.to as usize].stopped { 0 } else { mask_of(it.known) })
+            .collect();
+        for change in &changes {
+            let pairs = Pairs { graph, taken: &taken, change };
+            let waits = pairs.waits();
+            let mut consider = |span: Span, edge| {
+                let longer = worst.as_ref().map_or(span, |worst| worst.span.longer(span));
+                if worst.as_ref().is_none_or(|worst| span.frames > worst.span.frames + 2.0) {
+                    let before = held.iter().copied().chain([(input, change.from)]).collect();
+                    worst = Some(Worst { span, edge, before, written: change.to });
+                }
+                worst.iter_mut().for_each(|worst| worst.span = longer);
+            };
+            waits[0].into_iter().for_each(|wait| consider(wait, None));
+            // A write may come just after a step has begun, and then waits through that step as well.
+            for (edge, index) in graph.edges.iter().zip(0..).filter(|(edge, _)| !graph.nodes[edge.to as usize].stopped)
+            {
+                let Some(wait) = waits[edge.to as usize] else { continue };
+                // Unless it is watched for, and the wait is the same a step earlier or later.
+                let is_same = |node: u32| waits[node as usize].is_some_and(|it| (it.frames - wait.frames).abs() <= 2.0);
+                let mut later = pairs.edges(edge.to, change.from).map(|later| graph.edges[later].to);
+                let at_once =
+                    graph.happening(edge).watched.contains(&input) && (is_same(edge.from) || later.any(is_same));
+                consider(if at_once { wait } else { wait.plus(Span::of(edge, edge.frames)) }, Some(index));
+            }
+            responsive.iter_mut().zip(&waits).for_each(|(responsive, wait)| *responsive |= wait.is_some());
+        }
+        if !setting.advance() {
+            return Ok(worst);
+        }
+    }
+}
+
+struct Pairs<'p> {
+    graph: &'p Graph,
+    /// By edge, the input's values that take it.
+    taken: &'p [Values],
+    change: &'p Change,
+}
+
+impl Pairs<'_> {
+    fn edges(&self, node: u32, value: u8) -> impl Iterator<Item = usize> {
+        self.graph.nodes[node as usize]
+            .edges
+            .clone()
+            .map(|it| it as usize)
+            .filter(move |it| self.taken[*it] >> value & 1 == 1)
+    }
+
+    /// How far into the step two edges first differ, if they do.
+    fn difference(&self, old: &Edge, new: &Edge) -> Option<u32> {
+        let (old_effects, new_effects) = (&self.graph.happening(old).effects, &self.graph.happening(new).effects);
+        let is_noticed = |effect: &Effect| effect.reading.is_some_and(|id| self.change.noticed_by.contains(&id));
+        let same = old_effects.iter().zip(new_effects).take_while(|(a, b)| a.what == b.what && !is_noticed(b)).count();
+        [old_effects, new_effects].into_iter().filter_map(|effects| Some(effects.get(same)?.offset)).min()
+    }
+
+    /// By state, the longest wait for a change that has just been made there.
+    fn waits(&self) -> Vec<Option<Span>> {
+        let (graph, count) = (self.graph, self.graph.nodes.len() as u32);
+        // The first pairs are each state with itself.
+        let (mut apart, mut ids) = (Vec::<(u32, u32)>::new(), HashMap::new());
+        let (mut waits, mut onward) = (Vec::<Option<Span>>::new(), Vec::<(u32, u32, u32)>::new());
+        while let Some((old, new)) = (waits.len() as u32)
+            .checked_sub(count)
+            .map_or(Some((waits.len() as u32, waits.len() as u32)), |at| apart.get(at as usize).copied())
+        {
+            let mut wait = None::<Span>;
+            for index in self.edges(new, self.change.to) {
+                let edge = &graph.edges[index];
+                // Where chance has a say, the two plays are taken to agree for as long as they can.
+                let is_shared = old == new && self.taken[index] >> self.change.from & 1 == 1;
+                let compare = |other: usize| (self.difference(&graph.edges[other], edge), graph.edges[other].to);
+                let closest = match is_shared {
+                    true => Some(compare(index)),
+                    false => self
+                        .edges(old, self.change.from)
+                        .map(compare)
+                        .max_by_key(|(offset, _)| offset.unwrap_or(u32::MAX)),
+                };
+                match closest {
+                    Some((Some(offset), _)) => wait = Some(wait.unwrap_or_default().longer(Span::of(edge, offset))),
+                    Some((None, other)) if other == edge.to => onward.push((other, waits.len() as u32, index as u32)),
+                    Some((None, other)) => {
+                        let next = *ids.entry((other, edge.to)).or_insert_with_key(|pair| {
+                            apart.push(*pair);
+                            count + apart.len() as u32 - 1
+                        });
+                        onward.push((next, waits.len() as u32, index as u32));
+                    }
+                    None => {}
+                }
+            }
+            waits.push(wait);
+        }
+        longest_paths(graph, &mut waits, onward);
+        waits.truncate(count as usize);
+        waits
+    }
+}
+
+/// Carries the waits back along `links`, each of which is a later pair, an earlier pair and the edge between.
+fn longest_paths(graph: &Graph, waits: &mut [Option<Span>], mut links: Vec<(u32, u32, u32)>) {
+    links.sort_unstable();
+    let mut starts = vec![0; waits.len() + 1];
+    links.iter().for_each(|link| starts[link.0 as usize + 1] += 1);
+    (0..waits.len()).for_each(|pair| starts[pair + 1] += starts[pair]);
+    let into = |pair: usize| &links[starts[pair]..starts[pair + 1]];
+
+    let mut answered: Vec<_> = (0..waits.len()).filter(|pair| waits[*pair].is_some()).collect();
+    let mut unsettled = vec![0_u32; waits.len()];
+    while let Some(pair) = answered.pop() {
+        for earlier in into(pair).iter().map(|link| link.1 as usize) {
+            unsettled[earlier] += 1;
+            if waits[earlier].is_none() {
+                waits[earlier] = Some(Span::default());
+                answered.push(earlier);
+            }
+        }
+    }
+    let mut settled: Vec<_> = (0..waits.len()).filter(|pair| waits[*pair].is_some() && unsettled[*pair] == 0).collect();
+    while let Some(pair) = settled.pop() {
+        for &(_, earlier, edge) in into(pair) {
+            let (earlier, edge) = (earlier as usize, &graph.edges[edge as usize]);
+            let through = waits[pair].unwrap_or_default().plus(Span::of(edge, edge.frames));
+            waits[earlier] = waits[earlier].map(|wait| wait.longer(through));
+            unsettled[earlier] -= 1;
+            settled.extend((unsettled[earlier] == 0).then_some(earlier));
+        }
+    }
+    waits
+        .iter_mut()
+        .zip(unsettled)
+        .filter(|(_, unsettled)| *unsettled > 0)
+        .for_each(|(wait, _)| *wait = Some(Span::ENDLESS));
+}
