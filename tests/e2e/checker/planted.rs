@@ -1,5 +1,7 @@
 //! Each score in `tests/scores` has one planted fault, which its first line names. `«fault¦repair»` gives its twin.
 
+use std::path::{Path, PathBuf};
+
 use super::*;
 
 fn choose(text: &str, side: usize) -> String {
@@ -59,29 +61,30 @@ fn is_shown(kind: &str, project: &Project, timeline: &str) -> bool {
     }
 }
 
+/// How the checker fails a score or its twin, if it does.
+fn failure(path: &Path) -> Option<String> {
+    let text = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+    let planted = text.lines().next().unwrap().trim_start_matches("# ");
+    let (faulty, twin) = (score(&choose(&text, 0)), checked(&score(&choose(&text, 1))));
+    let (report, path) = (checked(&faulty), path.display());
+    if names(&report) != [planted] || !twin.findings.is_empty() || !twin.proven {
+        return Some(format!("{path}: found {:?}, and in its twin {:?}\n", names(&report), names(&twin)));
+    }
+    let (kind, witness) = (report.findings[0].kind(), &report.findings[0].witness);
+    let never_happens = kind.starts_with("un") || kind.starts_with("always");
+    let is_right = witness.as_ref().map_or(never_happens, |timeline| is_shown(kind, &faulty, timeline));
+    (!is_right).then(|| format!("{path}: not shown by {witness:?}\n"))
+}
+
 #[test]
 fn each_planted_fault_is_caught_and_shown_and_its_twin_is_clean() {
-    let (mut count, mut wrong) = (0, String::new());
-    for path in in_repository("tests/scores").read_dir().unwrap().map(|entry| entry.unwrap().path()) {
-        let text = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
-        let planted = text.lines().next().unwrap().trim_start_matches("# ");
-        let (faulty, twin) = (score(&choose(&text, 0)), checked(&score(&choose(&text, 1))));
-        let (report, path) = (checked(&faulty), path.display());
-        if !twin.findings.is_empty() || !twin.proven {
-            wrong += &format!("{path}: its twin has {:?}\n", names(&twin));
-        }
-        if names(&report) != [planted] {
-            wrong += &format!("{path}: found {:?}\n", names(&report));
-            continue;
-        }
-        let (kind, witness) = (report.findings[0].kind(), &report.findings[0].witness);
-        let never_happens = kind.starts_with("un") || kind.starts_with("always");
-        if !witness.as_ref().map_or(never_happens, |timeline| is_shown(kind, &faulty, timeline)) {
-            wrong += &format!("{path}: not shown by {witness:?}\n");
-        }
-        count += 1;
-    }
-    assert!(wrong.is_empty() && count >= 30, "\n{wrong}");
+    let paths: Vec<_> = in_repository("tests/scores").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    let wrong: String = std::thread::scope(|scope| {
+        let some = |paths: &[PathBuf]| paths.iter().filter_map(|path| failure(path)).collect::<String>();
+        let threads: Vec<_> = paths.chunks(12).map(|paths| scope.spawn(move || some(paths))).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    });
+    assert!(wrong.is_empty() && paths.len() >= 30, "\n{wrong}");
 }
 
 #[test]

@@ -7,11 +7,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::explore::{Edge, Graph};
 use super::formula::Input;
-use super::knowledge::{Known, Odometer, Values, allowed, each, lowest};
+use super::knowledge::{Known, Odometer, Region, Values, allowed, each, lowest};
 use super::oracle::{Effect, Study};
 
 /// Steps of paired plays that one input may take: about a second.
-const MAX_WORK: u64 = 60_000_000;
+const MAX_WORK: u64 = 40_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Span {
@@ -77,26 +77,54 @@ struct Change {
     noticed_by: Vec<u32>,
 }
 
-/// One change for each that is unlike the others.
-fn changes(graph: &Graph, study: &Study, input: Input, classes: &[Values]) -> Vec<Change> {
-    let class_of = |classes: &[Values], value: u8| classes.iter().position(|class| class >> value & 1 == 1);
-    let mut tables = Vec::new();
-    for id in readings(graph) {
-        let own = study.seen.readings[id as usize].iter().filter(|(other, _)| *other == input);
-        tables.extend(own.map(|(_, classes)| (id, (0..128).map(|value| class_of(classes, value)).collect::<Vec<_>>())));
+/// Yields one change of an input for each that would be played differently from all those before it.
+struct Changes {
+    /// Named values first, so that the witness uses them where it can.
+    values: Vec<u8>,
+    /// For each reading of the input, the class of each value.
+    readings: Vec<(u32, Vec<Option<usize>>)>,
+    /// Numbers each set of decisions that some value leads to.
+    courses: HashMap<Vec<bool>, usize>,
+    settings: HashSet<Vec<usize>>,
+    tried: HashSet<(usize, usize, Vec<u32>)>,
+}
+
+impl Changes {
+    fn new(graph: &Graph, study: &Study, input: Input) -> Self {
+        let classes_of =
+            |classes: &[Values]| (0..128).map(|value| classes.iter().position(|it| it >> value & 1 == 1)).collect();
+        let own =
+            |id: u32| Some((id, classes_of(&study.seen.readings[id as usize].iter().find(|it| it.0 == input)?.1)));
+        let (usual, all) = (study.knowledge.usual(input), study.knowledge.domain(input));
+        let (courses, settings, tried) = Default::default();
+        let (values, readings) =
+            (each(usual).chain(each(all & !usual)).collect(), readings(graph).into_iter().filter_map(own).collect());
+        Self { values, readings, courses, settings, tried }
     }
-    // Named values first, so that the witness uses them where it can.
-    let (usual, all) = (study.knowledge.usual(input), study.knowledge.domain(input));
-    let values: Vec<_> = each(usual).chain(each(all & !usual)).map(|it| (it, class_of(classes, it))).collect();
-    let (mut changes, mut kinds) = (Vec::new(), HashSet::new());
-    for (&(from, old), &(to, new)) in values.iter().flat_map(|from| values.iter().map(move |to| (from, to))) {
-        let differ = tables.iter().filter(|(_, table)| table[usize::from(from)] != table[usize::from(to)]);
-        let noticed_by: Vec<_> = differ.map(|(id, _)| *id).collect();
-        if (old != new || !noticed_by.is_empty()) && kinds.insert((old, new, noticed_by.clone())) {
-            changes.push(Change { from, to, noticed_by });
+
+    /// The new ones under one setting of the other inputs. `masks` are the values that lead to each decision there.
+    fn under(&mut self, masks: &[Values]) -> Vec<Change> {
+        let course = |value: &u8| {
+            let next = self.courses.len();
+            *self.courses.entry(masks.iter().map(|mask| mask >> value & 1 == 1).collect()).or_insert(next)
+        };
+        let courses: Vec<_> = self.values.iter().map(course).collect();
+        if !self.settings.insert(courses.clone()) {
+            return Vec::new();
         }
+        let read_as = |value: u8| self.readings.iter().map(move |(id, classes)| (*id, classes[usize::from(value)]));
+        let (mut unlike, mut changes) = (HashSet::new(), Vec::new());
+        let values = self.values.iter().copied().zip(courses);
+        let values: Vec<_> =
+            values.filter(|(value, course)| unlike.insert((*course, Vec::from_iter(read_as(*value))))).collect();
+        for (&(from, old), &(to, new)) in values.iter().flat_map(|from| values.iter().map(move |to| (from, to))) {
+            let noticed_by: Vec<_> = read_as(from).zip(read_as(to)).filter(|(a, b)| a != b).map(|(a, _)| a.0).collect();
+            if from != to && self.tried.insert((old, new, noticed_by.clone())) {
+                changes.push(Change { from, to, noticed_by });
+            }
+        }
+        changes
     }
-    changes
 }
 
 /// The longest wait for one input, if it is ever answered. Marks the states from which it can be.
@@ -107,60 +135,57 @@ pub fn longest(
     input: Input,
     responsive: &mut [bool],
 ) -> Result<Option<Worst>, TooMany> {
-    let changes = changes(graph, study, input, &inputs[&input]);
+    let (mut decisions, mut numbers) = (Vec::new(), HashMap::<Known, usize>::new());
+    let number = |edge: &Edge| {
+        *numbers.entry(edge.known).or_insert_with(|| {
+            decisions.push(study.knowledge.regions(edge.known));
+            decisions.len() - 1
+        })
+    };
+    let decision_of: Vec<_> = graph.edges.iter().map(number).collect();
+    let masks = |held: &[(Input, u8)]| -> Vec<Values> {
+        let fits = |region: &&Region| held.iter().all(|(other, value)| allowed(region, *other) >> value & 1 == 1);
+        decisions
+            .iter()
+            .map(|regions| regions.iter().filter(fits).fold(0, |mask, it| mask | allowed(it, input)))
+            .collect()
+    };
+    let by_edge = |masks: &[Values]| -> Vec<Values> {
+        let mask = |(edge, decision): (&Edge, &usize)| {
+            if graph.nodes[edge.to as usize].stopped { 0 } else { masks[*decision] }
+        };
+        graph.edges.iter().zip(&decision_of).map(mask).collect()
+    };
     let others: Vec<_> = inputs.iter().filter(|(other, _)| **other != input).collect();
-    let regions: u64 = graph
-        .edges
-        .iter()
-        .map(|it| it.known)
-        .collect::<HashSet<_>>()
-        .iter()
-        .map(|it| study.knowledge.regions(*it).len() as u64)
-        .sum();
-    let each_setting = changes.len() as u64 * graph.edges.len() as u64 + regions;
-    if others.iter().fold(each_setting, |work, (_, classes)| work.saturating_mul(classes.len() as u64)) > MAX_WORK {
-        return Err(TooMany);
-    }
+    let each_setting: usize = decisions.iter().map(|regions| regions.len() + 32).sum();
+    let mut work =
+        others.iter().fold(each_setting as u64, |work, (_, classes)| work.saturating_mul(classes.len() as u64));
+    let (possible, mut changes) = (by_edge(&masks(&[])), Changes::new(graph, study, input));
     let (mut worst, mut setting) = (None::<Worst>, Odometer::default());
     loop {
-        let pick = |(other, classes): &(&Input, &Vec<Values>)| {
-            (**other, lowest(classes[setting.choose(classes.len() as u64) as usize]))
-        };
-        let held: Vec<_> = others.iter().map(pick).collect();
-        let mut masks = HashMap::<Known, Values>::new();
-        let mut mask_of = |known| {
-            let regions = study.knowledge.regions(known).iter();
-            let fits =
-                regions.filter(|region| held.iter().all(|(other, value)| allowed(region, *other) >> value & 1 == 1));
-            *masks.entry(known).or_insert_with(|| fits.fold(0, |mask, region| mask | allowed(region, input)))
-        };
-        let taken: Vec<_> = graph
-            .edges
-            .iter()
-            .map(|it| if graph.nodes[it.to as usize].stopped { 0 } else { mask_of(it.known) })
-            .collect();
+        let mut pick = |classes: &[Values]| lowest(classes[setting.choose(classes.len() as u64) as usize]);
+        let held: Vec<_> = others.iter().map(|(other, classes)| (**other, pick(classes))).collect();
+        let masks = masks(&held);
+        let changes = changes.under(&masks);
+        work = work.saturating_add((changes.len() * graph.edges.len()) as u64);
+        if work > MAX_WORK {
+            return Err(TooMany);
+        }
+        let taken = if changes.is_empty() { Vec::new() } else { by_edge(&masks) };
         for change in &changes {
             let pairs = Pairs { graph, taken: &taken, change };
             let waits = pairs.waits();
-            let mut consider = |span: Span, edge| {
+            let through =
+                |edge: usize| Some((pairs.wait_through(edge, input, possible[edge], &waits)?, Some(edge as u32)));
+            for (span, edge) in
+                waits[0].map(|wait| (wait, None)).into_iter().chain((0..graph.edges.len()).filter_map(through))
+            {
                 let longer = worst.as_ref().map_or(span, |worst| worst.span.longer(span));
                 if worst.as_ref().is_none_or(|worst| span.frames > worst.span.frames + 2.0) {
                     let before = held.iter().copied().chain([(input, change.from)]).collect();
                     worst = Some(Worst { span, edge, before, written: change.to });
                 }
                 worst.iter_mut().for_each(|worst| worst.span = longer);
-            };
-            waits[0].into_iter().for_each(|wait| consider(wait, None));
-            // A write may come just after a step has begun, and then waits through that step as well.
-            for (edge, index) in graph.edges.iter().zip(0..).filter(|(edge, _)| !graph.nodes[edge.to as usize].stopped)
-            {
-                let Some(wait) = waits[edge.to as usize] else { continue };
-                // Unless it is watched for, and the wait is the same a step earlier or later.
-                let is_same = |node: u32| waits[node as usize].is_some_and(|it| (it.frames - wait.frames).abs() <= 2.0);
-                let mut later = pairs.edges(edge.to, change.from).map(|later| graph.edges[later].to);
-                let at_once =
-                    graph.happening(edge).watched.contains(&input) && (is_same(edge.from) || later.any(is_same));
-                consider(if at_once { wait } else { wait.plus(Span::of(edge, edge.frames)) }, Some(index));
             }
             responsive.iter_mut().zip(&waits).for_each(|(responsive, wait)| *responsive |= wait.is_some());
         }
@@ -184,6 +209,22 @@ impl Pairs<'_> {
             .clone()
             .map(|it| it as usize)
             .filter(move |it| self.taken[*it] >> value & 1 == 1)
+    }
+
+    /// The wait for a change that is made just after an edge has begun. `possible` are the values that can take it.
+    fn wait_through(&self, index: usize, input: Input, possible: Values, waits: &[Option<Span>]) -> Option<Span> {
+        let (graph, edge) = (self.graph, &self.graph.edges[index]);
+        let wait = waits[edge.to as usize].filter(|_| possible != 0)?;
+        let with_step = wait.plus(Span::of(edge, edge.frames));
+        if !graph.happening(edge).watched.contains(&input) {
+            return Some(with_step);
+        }
+        // A watched input is seen at once, so the step adds nothing unless the answer then waits for a line.
+        let is_same = |node: u32| waits[node as usize].is_some_and(|it| (it.frames - wait.frames).abs() <= 2.0);
+        let mut later = self.edges(edge.to, self.change.from).map(|later| graph.edges[later].to);
+        let was_begun = self.taken[index] >> self.change.from & 1 == 0 && wait.frames == 0.0;
+        let at_once = was_begun || is_same(edge.from) || later.any(is_same);
+        (possible >> self.change.from & 1 == 1).then_some(if at_once { wait } else { with_step })
     }
 
     /// How far into the step two edges first differ, if they do.
