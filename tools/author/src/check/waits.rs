@@ -12,6 +12,8 @@ use super::oracle::{Effect, Study};
 
 /// Steps of paired plays that one input may take: about a second.
 const MAX_WORK: u64 = 40_000_000;
+/// What it costs to follow two plays that have come apart, against one step of both together.
+const PAIR_WORK: u64 = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Span {
@@ -175,6 +177,10 @@ pub fn longest(
         for change in &changes {
             let pairs = Pairs { graph, taken: &taken, change };
             let waits = pairs.waits();
+            work += PAIR_WORK * (waits.len() - graph.nodes.len()) as u64;
+            if work > MAX_WORK {
+                return Err(TooMany);
+            }
             let through =
                 |edge: usize| Some((pairs.wait_through(edge, input, possible[edge], &waits)?, Some(edge as u32)));
             for (span, edge) in
@@ -235,7 +241,7 @@ impl Pairs<'_> {
         [old_effects, new_effects].into_iter().filter_map(|effects| Some(effects.get(same)?.offset)).min()
     }
 
-    /// By state, the longest wait for a change that has just been made there.
+    /// By state, the longest wait for a change that has just been made there. Those of other pairs follow.
     fn waits(&self) -> Vec<Option<Span>> {
         let (graph, count) = (self.graph, self.graph.nodes.len() as u32);
         // The first pairs are each state with itself.
@@ -274,7 +280,6 @@ impl Pairs<'_> {
             waits.push(wait);
         }
         longest_paths(graph, &mut waits, onward);
-        waits.truncate(count as usize);
         waits
     }
 }
