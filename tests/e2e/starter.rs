@@ -14,7 +14,7 @@ fn the_ocarina_is_in_tune_and_audible_across_the_keyboard() {
     for (number, key) in keys.into_iter().enumerate().skip(4) {
         let note = heard.during(0.5 * number as f64 + 0.08..0.5 * number as f64 + 0.2);
         assert_near(cents(pitch(note), 440.0), 100.0 * (f64::from(key) - 69.0), 3.0);
-        assert!(level(note) > -36.0, "key {key} is at {} dB", level(note));
+        assert!(level(note) > -39.5, "key {key} is at {} dB", level(note));
     }
 }
 
@@ -32,4 +32,14 @@ fn a_closed_hi_hat_cuts_off_an_open_one() {
     let ring = |midi: &Midi| peak(play(midi, 0.5).during(0.3..0.4));
     assert!(ring(&open) > 1e-3);
     assert_eq!(ring(&open.note(0.2, 0.1, 42)), 0.0);
+}
+
+/// Of the 31 files, this one has the highest peak in its first minute.
+#[test]
+fn a_dense_arrangement_stays_under_the_limiter() {
+    let Some(song) = installed(format!("{OPENMSX}/chuggachugga.mid")) else { return };
+    let heard =
+        Rendering::of(&built(&song, &Default::default()), "", Options { seconds: Some(60.0), ..Options::default() });
+    let highest = peak(&heard.left).max(peak(&heard.right));
+    assert!((0.7..0.99).contains(&highest), "it peaks at {highest}");
 }

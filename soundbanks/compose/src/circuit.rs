@@ -122,7 +122,6 @@ fn cruise() -> Score {
     let verse = Changes::new("Am7 | Am7 | Fmaj7 | Fmaj7 | Dm7 | Em7 | Fmaj7 | Esus4");
     let lift = Changes::new("Fmaj7 | G6 | Am7 | Cmaj7 | Dm7 | Fmaj7 | Esus4 | E");
     let mut score = Score::new("cruise", 96, 4, 16);
-    // Handlers run in order, once a line. With the call first, the bar line that it takes is counted on the return.
     score.mark(1, 1, "#when chargedup on bar do call charged[location]").mark(2, 1, COUNT).mark(9, 1, "lift");
     let answer = "mf a5:6 g5:2 e5:4 c5 | d5:6 e5:2 b5:8 | ~f c6:6 b5:2 g5:4 e5 | g5:12 r:4 |
                   mf f5:6 a5:2 c6:4 d6 | ~f e6:6 c6:2 a5:8 | b5:8 a5 | ~mp g#5:12 r:4 |";

@@ -36,7 +36,7 @@ impl Chord {
     /// The key of a degree, with the root in the octave from `floor` up. A triad's seventh is its octave.
     pub fn tone(&self, degree: u8, floor: u8) -> u8 {
         let (octave, step) = ((degree - 1) / 7, (degree - 1) % 7);
-        assert!(step % 2 == 0, "{degree} is no tone of a chord");
+        assert!(step.is_multiple_of(2), "{degree} is no tone of a chord");
         let root = floor + (self.root + 12 - floor % 12) % 12;
         root + 12 * octave + self.intervals.get(usize::from(step / 2)).unwrap_or(&12)
     }

@@ -42,7 +42,7 @@ pub fn parse(text: &str, bar: u32) -> (Vec<Stroke>, u32) {
     let (mut level, mut level_since) = (DYNAMICS[3].1, 0);
     for word in text.split_whitespace() {
         if word == "|" {
-            assert!(now % bar == 0, "bar {} has the wrong length in `{text}`", now.div_ceil(bar));
+            assert!(now.is_multiple_of(bar), "bar {} has the wrong length in `{text}`", now.div_ceil(bar));
         } else if let Some(&(_, next)) = DYNAMICS.iter().find(|(name, _)| *name == word.trim_start_matches('~')) {
             if word.starts_with('~') {
                 for stroke in strokes.iter_mut().filter(|stroke| stroke.start >= level_since) {

@@ -68,7 +68,7 @@ impl Part {
     /// Plays a line of notes once.
     pub fn play(&mut self, line: &str) -> &mut Self {
         let (strokes, length) = notation::parse(line, self.bar);
-        assert!(length % self.bar == 0, "`{line}` ends inside a bar");
+        assert!(length.is_multiple_of(self.bar), "`{line}` ends inside a bar");
         for stroke in strokes {
             for pitch in stroke.pitches {
                 let Pitch::Key(key) = pitch else { panic!("`{line}` needs chords to follow") };
@@ -85,7 +85,7 @@ impl Part {
     /// Repeats a figure through the changes, with roots in the octave from the note `floor` up.
     pub fn follow(&mut self, changes: &Changes, floor: &str, figure: &str) -> &mut Self {
         let (strokes, length) = notation::parse(figure, self.bar);
-        assert!(length % self.bar == 0 || self.bar % length == 0, "`{figure}` does not fit the bar");
+        assert!(length.is_multiple_of(self.bar) || self.bar.is_multiple_of(length), "`{figure}` does not fit the bar");
         let (floor, end) = (notation::key(floor), changes.bars() * self.bar);
         let mut voicing = Vec::new();
         for pass in (0..end).step_by(length as usize) {
@@ -111,7 +111,7 @@ impl Part {
         for (start, length, chord) in changes.spans(self.bar) {
             voicing = chord.voicing(notation::key(floor), &voicing);
             for &key in &voicing {
-                let (tick, may_tie) = (self.now + start, start % (2 * self.bar) != 0);
+                let (tick, may_tie) = (self.now + start, !start.is_multiple_of(2 * self.bar));
                 match self.notes.iter_mut().find(|note| note.key == key && note.start + note.length == tick) {
                     Some(note) if may_tie => note.length += length,
                     _ => self.strike(start, length, key, velocity.into()),
@@ -127,7 +127,10 @@ impl Part {
         for (key, pattern) in patterns {
             let steps: Vec<char> = pattern.chars().filter(|letter| *letter != ' ').collect();
             let length = steps.len() as u32 * STEP;
-            assert!(length % self.bar == 0 || self.bar % length == 0, "`{pattern}` does not fit the bar");
+            assert!(
+                length.is_multiple_of(self.bar) || self.bar.is_multiple_of(length),
+                "`{pattern}` does not fit the bar"
+            );
             for (step, letter) in (0..bars * self.bar / STEP).zip(steps.iter().cycle()) {
                 let velocity = match letter {
                     'X' => 112.0,
@@ -145,8 +148,9 @@ impl Part {
     /// Adds a note, leaning on the strong beats and never quite even.
     fn strike(&mut self, after: u32, length: u32, key: u8, velocity: f64) {
         let start = self.now + after;
-        let stress =
-            [(self.bar, 4.0), (4 * STEP, 1.0), (2 * STEP, -2.0)].into_iter().find(|(grid, _)| start % grid == 0);
+        let stress = [(self.bar, 4.0), (4 * STEP, 1.0), (2 * STEP, -2.0)]
+            .into_iter()
+            .find(|(grid, _)| start.is_multiple_of(*grid));
         let velocity = velocity + stress.map_or(-4.0, |(_, stress)| stress) + 3.0 * self.touch.noise();
         let key = key.saturating_add_signed(self.transposition);
         self.notes.push(Note { start, length, key, velocity: velocity.clamp(1.0, 127.0) as u8 });

@@ -143,7 +143,8 @@ mod tests {
         for mood in &MOODS {
             for (number, changes) in (0..24).flat_map(|number| mood.changes.map(|changes| (number, changes))) {
                 let score = melody(mood, number);
-                let dwelt_on = score.parts[0].notes.iter().filter(|n| n.start % (4 * STEP) == 0 || n.length > 2 * STEP);
+                let dwelt_on =
+                    score.parts[0].notes.iter().filter(|n| n.start.is_multiple_of(4 * STEP) || n.length > 2 * STEP);
                 for note in dwelt_on {
                     let chord = Changes::new(changes).at(note.start, 16 * STEP);
                     let clashes = chord.contains(note.key - 1) && !chord.contains(note.key);

@@ -27,8 +27,8 @@ use crate::instrument::{LazyAudio, Library};
 const ROOTS: [u8; 11] = [28, 36, 44, 52, 60, 68, 76, 84, 92, 100, 108];
 
 /// Decibels for every melodic program, and for the kit. They leave a dense arrangement just under full scale.
-const MELODIC_GAIN: f32 = -3.0;
-const KIT_GAIN: f32 = -5.0;
+const MELODIC_GAIN: f32 = -6.5;
+const KIT_GAIN: f32 = -8.5;
 
 /// From this program on come noises, which arrangers expect to lie this many decibels under the instruments.
 const FIRST_NOISE: u8 = 119;

@@ -84,7 +84,7 @@ fn players(patch: &Patch) -> impl Iterator<Item = Player> {
     let furthest = (patch.players / 2).max(1) as f64;
     let (detune, others) = (patch.detune, if patch.players > 2 { 0.42 } else { 0.28 });
     (0..patch.players).map(move |seat| {
-        let cents = detune * seat.div_ceil(2) as f64 / furthest * if seat % 2 == 0 { -1.0 } else { 1.0 };
+        let cents = detune * seat.div_ceil(2) as f64 / furthest * if seat.is_multiple_of(2) { -1.0 } else { 1.0 };
         Player { level: if seat == 0 { 1.0 } else { others }, tuning: libm::exp2(cents / 1200.0) }
     })
 }
