@@ -97,6 +97,7 @@ fn jungle() -> Score {
 fn river() -> Score {
     let changes = Changes::new("Fmaj7 | G | Am7 | Em7 | Dm7 | G | Bbmaj7 | C");
     let mut score = area("river", 8, &changes);
+    score.mark(1, 1, "top").mark(9, 1, "#goto top");
     score.part("flute", FLUTE).mix(127, 10).singing().play(
         "mf r:4 c5:2 f5 a5:3 g5 f5:2 | d6:10 b5:2 a5 g5 | ~f c6:6 e6:2 c6:3 b5 a5:2 | b5:4 g5:8 r:4 |
          mf r:4 a5:2 c6 a5:3 f5 d5:2 | b5:6 a5:2 g5:8 | f5:3 a5 d6:2 c6:3 a5 f5:2 | ~mp g5:12 r:4 |",
@@ -118,6 +119,7 @@ fn river() -> Score {
 fn cave() -> Score {
     let changes = Changes::new("Dm | Dm | Eb | Eb | Gm | Cm | Eb | Asus4 A");
     let mut score = area("cave", 8, &changes);
+    score.mark(1, 1, "top").mark(9, 1, "#goto top");
     score.part("clarinet", CLARINET).mix(124, 8).singing().play(
         "mf r:4 a3 d4:8 | f4:6 eb4 d4:4 | ~f bb4:12 a4:2 g4 | g4:12 r:4 |
          mf r:4 d4 g4:8 | eb4:6 d4 c4:4 | bb3:8 g3 | ~mp a3:14 r:2 |",
