@@ -38,7 +38,7 @@ pub struct Stroke {
 /// The strokes of `text`, and its length with any last rest.
 pub fn parse(text: &str, bar: u32) -> (Vec<Stroke>, u32) {
     let mut strokes: Vec<Stroke> = Vec::new();
-    let (mut now, mut length) = (0, 4 * STEP);
+    let (mut now, mut length) = (0u32, 4 * STEP);
     let (mut level, mut level_since) = (DYNAMICS[3].1, 0);
     for word in text.split_whitespace() {
         if word == "|" {
