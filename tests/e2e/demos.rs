@@ -15,7 +15,7 @@ fn demo(name: &str) -> Built {
 /// Renders a demo's own timeline to its end, and checks the audio.
 fn performance(name: &str, built: &Built) -> Rendering {
     let timeline = std::fs::read_to_string(in_repository(&format!("soundbanks/{name}/demo.timeline"))).unwrap();
-    let heard = Rendering::of(built, &timeline, Options::default());
+    let heard = Rendering::of(built, &timeline, options(None));
     assert_eq!(heard.events("error"), [] as [&serde_json::Value; 0]);
     assert!((55 * RATE..75 * RATE).contains(&heard.left.len()), "it should last about a minute");
     mastering::check(name, &heard, &excerpt(built, "", 20.0));
@@ -23,7 +23,12 @@ fn performance(name: &str, built: &Built) -> Rendering {
 }
 
 fn excerpt(built: &Built, timeline: &str, seconds: f64) -> Rendering {
-    Rendering::of(built, timeline, Options { seconds: Some(seconds), ..Options::default() })
+    Rendering::of(built, timeline, options(Some(seconds)))
+}
+
+/// The measures assume [`RATE`], which is not the `ps1` profile's own.
+fn options(seconds: Option<f64>) -> Options {
+    Options { seconds, rate: Some(RATE as u32), ..Options::default() }
 }
 
 /// The name in each event of one kind, with its time in bars of four beats.
