@@ -17,7 +17,7 @@ pub use self::job::{Format, Job, Loop, Settings};
 use self::ledger::{Entry, Ledger, Stamp, stamp};
 pub use self::report::{Figures, Report, Row, Status};
 use crate::output::write_atomically;
-use crate::{Message, audio, looper, text};
+use crate::{Message, audio, text};
 
 /// A job whose files have been found.
 pub struct Batch<'a> {
@@ -82,9 +82,10 @@ impl<'a> Batch<'a> {
         let stem = task.name.file_stem().unwrap_or_default().to_string_lossy();
         let mut warn = |text| warnings.push(Message::warning(&input, text));
         let converted = process::convert(&stem, audio, self.job.to, &self.job.settings, &mut warn);
-        let process::Converted { bytes, figures, heard } = converted.map_err(|text| Message::error(&input, text))?;
+        let process::Converted { bytes, figures, picture: svg } =
+            converted.map_err(|text| Message::error(&input, text))?;
         let name = task.name.to_string_lossy().into_owned();
-        if let Some((path, svg)) = picture.and_then(|path| Some((path, looper::picture(&name, &heard)?))) {
+        if let Some((path, svg)) = picture.zip(svg) {
             write_atomically(&path, svg.as_bytes())?;
         }
         write_atomically(&output, &bytes)?;

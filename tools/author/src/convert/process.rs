@@ -19,14 +19,17 @@ const MAX_RATIO: f64 = 1024.0;
 /// The highest rate that the console plays.
 const CONSOLE_RATE: f64 = 176_389.0;
 
+/// A seam above this many dB gets a warning.
+const AUDIBLE_SEAM: f64 = -30.0;
+
 pub(super) struct Converted {
     pub bytes: Vec<u8>,
     pub figures: Figures,
-    /// The output as it sounds once it is looping.
-    pub heard: Audio,
+    /// Of the seam, if one was asked for and there is a loop.
+    pub picture: Option<String>,
 }
 
-/// `name` goes in a VAG's header.
+/// `name` goes in a VAG's header and above a picture.
 pub(super) fn convert(
     name: &str,
     audio: Audio,
@@ -41,6 +44,14 @@ pub(super) fn convert(
     let mut audio = arrange_channels(audio, to, settings.channels, warn);
     audio.root = settings.root.or(audio.root);
     place_loop(&mut audio, settings, warn)?;
+    // Fitting may move the loop, and a click with it, so the seam is measured before as well as after.
+    let own_seam = looper::seam(&audio);
+    let draw =
+        |title: &str, audio: &Audio| settings.pictures.filter(|&on| on).and_then(|_| looper::picture(title, audio));
+    let own_picture = draw(&format!("{name}, before conversion"), &audio);
+    if let Some(seam) = own_seam.filter(|&seam| seam > AUDIBLE_SEAM) {
+        warn(format!("its loop has a click of {seam:.0} dB; use --crossfade or --loop auto"));
+    }
     let loop_tuning = looper::tuning(&audio);
     let loop_seconds = audio.looped.as_ref().map(|looped| looped.len() as f64 / audio.rate);
 
@@ -87,6 +98,8 @@ pub(super) fn convert(
 
     // How far the new loop is from lasting a whole number of the old one's passes.
     let passes = heard.looped.as_ref().zip(loop_seconds).map(|(new, old)| new.len() as f64 / heard.rate / old);
+    let seam = looper::seam(&heard);
+    let (seam, picture) = if own_seam > seam { (own_seam, own_picture) } else { (seam, draw(name, &heard)) };
     let figures = Figures {
         bytes: bytes.len() as u64,
         rate: heard.rate as u32,
@@ -96,11 +109,11 @@ pub(super) fn convert(
         looped: heard.looped.as_ref().map(|looped| [looped.start, looped.end]),
         root: audio.root,
         snr: snr.map(tidy),
-        seam: looper::seam(&heard).map(tidy),
+        seam: seam.map(tidy),
         cents: passes.map(|passes| tidy(1200.0 * (passes.round().max(1.0) / passes).log2())),
         loop_cents: loop_tuning.map(tidy),
     };
-    Ok(Converted { bytes, figures, heard })
+    Ok(Converted { bytes, figures, picture })
 }
 
 /// To a thousandth, and never a negative zero.

@@ -138,6 +138,26 @@ fn a_short_loop_stays_seamless_and_in_tune_at_a_new_rate_in_every_format() {
 }
 
 #[test]
+fn a_whole_file_loop_is_still_one_at_a_new_rate() {
+    let settings = Settings { rate: Some(44100), looped: Some(Loop::Whole), ..Settings::default() };
+    let (audio, ..) = converted(tone(480.0, 4800), Format::Wav, settings);
+    assert_eq!((audio.frames(), &audio.looped), (4410, &Some(0..4410)));
+    let ideal = |frame: usize| (0.5 * (TAU * 480.0 * frame as f64 / 44100.0).cos()) as f32;
+    assert!(audio.channels[0].iter().enumerate().all(|(frame, sample)| (sample - ideal(frame)).abs() < 5e-5));
+}
+
+#[test]
+fn a_click_is_reported_wherever_fitting_moves_it() {
+    for to in [Format::Wav, Format::Vag, Format::Vagi] {
+        let settings = Settings { rate: Some(22050), looped: Some(Loop::Frames(0, 2050)), ..Settings::default() };
+        let (_, figures, warnings) = converted(tone(480.0, 4800), to, settings.clone());
+        assert!(figures.seam.unwrap() > 0.0 && warnings[0].contains("--crossfade"), "{figures:?}");
+        let (_, figures, warnings) = converted(tone(480.0, 4800), to, Settings { crossfade: Some(0.02), ..settings });
+        assert!(figures.seam.unwrap() < -50.0 && warnings.is_empty(), "{figures:?}");
+    }
+}
+
+#[test]
 fn levels_reach_their_targets() {
     let level = |frames, settings| converted(tone(1000.0, frames), Format::Wav, settings);
     // In one channel, a sine of 1 kHz at full scale reads -3.01 LUFS.

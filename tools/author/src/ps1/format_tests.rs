@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use dalsegno_core::adpcm::Block;
 use dalsegno_core::bank::{Control, DRUM_BANK};
@@ -193,6 +194,8 @@ fn a_seq_is_read_with_its_tempos_loop_and_default_programs() {
     assert_eq!(warnings[0].location(), "a.seq, byte 22");
 }
 
+static INTACT: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| [voice_file(false).1, stream_file(true).1, bank_file()]);
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Default::default() })]
 
@@ -201,8 +204,8 @@ proptest! {
         damage in prop::collection::vec((prop_oneof![0..0x30_usize, 0x820..0x838_usize, 0..5000_usize], any::<u8>()), 1..6),
         kept in prop_oneof![Just(usize::MAX), 0..5000_usize],
     ) {
-        let spoil = |mut file: Vec<u8>| {
-            let length = file.len();
+        let spoil = |intact: &[u8]| {
+            let (mut file, length) = (intact.to_vec(), intact.len());
             damage.iter().for_each(|&(at, byte)| file[at % length] = byte);
             file.truncate(kept);
             file
@@ -211,15 +214,15 @@ proptest! {
             audio.channels.iter().all(|channel| channel.len() == audio.frames())
                 && audio.looped.as_ref().is_none_or(|looped| looped.start < looped.end && looped.end <= audio.frames())
         };
-        for file in [voice_file(false).1, stream_file(true).1] {
+        for file in &INTACT[..2] {
             prop_assert!(audio::decode("a.vag", &spoil(file), &mut Vec::new()).ok().is_none_or(|audio| is_sound(&audio)));
         }
-        if let Ok(library) = instrument::parse("a.vab", spoil(bank_file()), &mut Vec::new()) {
+        if let Ok(library) = instrument::parse("a.vab", spoil(&INTACT[2]), &mut Vec::new()) {
             for zone in library.instruments.iter().flat_map(|instrument| &instrument.zones) {
                 prop_assert!(is_sound(&library.samples[zone.sample as usize].1.load().unwrap()));
             }
         }
-        let midi = midi::parse("a.seq", &spoil(SEQUENCE.to_vec()), &mut Vec::new());
+        let midi = midi::parse("a.seq", &spoil(SEQUENCE), &mut Vec::new());
         if let Ok(arranged) = midi.and_then(|midi| midi::arrange(&[midi], &Default::default(), &mut Vec::new())) {
             prop_assert!(arranged.sequence.notes.is_sorted_by_key(|note| note.tick));
         }

@@ -87,7 +87,7 @@ fn silence_and_the_faintest_signals_are_exact() {
 fn check_tone(audio: &Audio, level: f64, phase: f64, cycles: usize, options: &Options, passes: usize) {
     let packed = pack(audio, options);
     let looped = packed.looped.clone().map(|l| l.start as usize..l.end as usize).unwrap();
-    assert!(looped.start % BLOCK_FRAMES == 0 && looped.len() % BLOCK_FRAMES == 0);
+    assert!(looped.start.is_multiple_of(BLOCK_FRAMES) && looped.len().is_multiple_of(BLOCK_FRAMES));
     let pitch = audio.rate * cycles as f64 / audio.looped.clone().unwrap().len() as f64;
     let blocks = packed.channels().next().unwrap();
     let mut history = [0, 0];

@@ -14,6 +14,9 @@ const MAX_STRETCH: f64 = 1.03;
 /// A loop whose length is off by less than this (a quarter of a cent) needs no correction of its rate.
 const IN_TUNE: f64 = 1.44e-4;
 
+/// The frames that are worth spending to leave a sample's rate and values as they are.
+const RESAMPLING_COST: f64 = 64.0;
+
 /// The frames over which a moved loop end fades into what followed the old one.
 const SPLICE: usize = 32;
 
@@ -79,8 +82,7 @@ impl<'a> Fitted<'a> {
         let sinc = (ratio.0 != ratio.1).then(|| Sinc::new(ratio.0 as f64 / ratio.1 as f64));
         let mut fitted = Self { audio, source_loop, passes, ratio, sinc, lead_in: 0, looped: None };
         if let Some(looped) = &fitted.source_loop {
-            // The result repeats only once the kernel no longer reaches back before the loop.
-            let periodic = fitted.scale(looped.start + fitted.sinc.as_ref().map_or(0, |sinc| sinc.reach));
+            let periodic = fitted.scale(looped.start);
             let start = periodic.next_multiple_of(grid.frames);
             fitted.lead_in = if grid.pad { start - periodic } else { 0 };
             fitted.looped = Some(start..start + ratio.0 as usize);
@@ -100,7 +102,14 @@ impl<'a> Fitted<'a> {
 
     /// These frames of a channel whose loop never ends.
     pub fn endless(&self, channel: usize, frames: Range<usize>) -> Vec<f32> {
-        self.render(channel, frames, usize::MAX)
+        let (Some(sinc), Some(looped)) = (&self.sinc, &self.source_loop) else {
+            return self.render(channel, frames, usize::MAX);
+        };
+        // On the first pass the kernel reaches back before the loop, so the loop is read from a later one.
+        let split = (self.lead_in + self.scale(looped.start)).clamp(frames.start, frames.end);
+        let later = self.scale(sinc.reach).next_multiple_of(self.ratio.0 as usize);
+        let parts = [frames.start..split, split + later..frames.end + later];
+        parts.map(|part| self.render(channel, part, usize::MAX)).concat()
     }
 
     /// A channel up to the end of its loop, and with `tail` also what follows that.
@@ -113,7 +122,7 @@ impl<'a> Fitted<'a> {
         let mut samples = self.endless(channel, 0..looped.end);
         if tail && end > looped.end {
             let mut tail = self.render(channel, looped.end..end, self.passes);
-            if looped.start != self.lead_in + self.scale(source_loop.start) {
+            if self.sinc.is_some() || looped.start != self.lead_in + self.scale(source_loop.start) {
                 let going_on = self.endless(channel, looped.end..looped.end + SPLICE);
                 for (frame, (sample, from)) in tail.iter_mut().zip(going_on).enumerate() {
                     *sample = from + (*sample - from) * frame as f32 / SPLICE as f32;
@@ -181,9 +190,8 @@ fn fit_length(looped: &Range<usize>, ratio: f64, grid: Grid) -> (usize, usize) {
             Fit::Smallest => stretch <= MAX_STRETCH,
             Fit::Unroll => stretch == 1.0 || (ratio != 1.0 && (stretch - 1.0).abs() < IN_TUNE),
         };
-        // Resampling moves the loop later by the kernel's reach, so a loop that fits as it is may be the smaller.
-        let reach = if length == passes * looped.len() { 0.0 } else { 64.0 };
-        let size = (looped.start as f64 + reach) * ratio * stretch + length as f64;
+        let penalty = if length == passes * looped.len() { 0.0 } else { RESAMPLING_COST };
+        let size = looped.start as f64 * ratio * stretch + length as f64 + penalty;
         if allowed && length >= grid.shortest && best.is_none_or(|(smallest, ..)| size < smallest) {
             best = Some((size, passes, length));
         }
