@@ -127,6 +127,7 @@ impl Plan {
             let params = [Param::Transpose, Param::Degrees, Param::PitchMap, Param::Program, Param::Mute];
             planner.steering.extend(params.map(Store::Param));
         }
+        planner.steering.extend(bound_in_a_ring(bank));
         // With one clock, tempo changes only how long everything takes.
         let is_second_clock = |(index, script, it): (Index, &Script, &Instruction)| match it.op {
             Op::Start(_) => planner.roles(index, script, it)[0] == ANY,
@@ -147,6 +148,26 @@ impl Plan {
             if planner.steering.len() == before {
                 return planner.finish(sites, &programs);
             }
+        }
+    }
+}
+
+/// The values that binds can chase round and round, which is a spin even if nothing else reads them.
+fn bound_in_a_ring(bank: &Bank) -> impl Iterator<Item = Store> {
+    let mut follows = Vec::new();
+    for (script, index) in bank.scripts.iter().zip(0..) {
+        for op in &script.code {
+            let Op::Bind(target, start) = *op else { continue };
+            let ops = code::ops(script, &code::expression(script, start)).iter();
+            let read = ops.filter_map(|op| if let Op::Get(read) = op { Some(Store::of(*read, index)) } else { None });
+            follows.extend(read.map(|read| (Store::of(target, index), read)));
+        }
+    }
+    loop {
+        let (bound, before): (HashSet<_>, _) = (follows.iter().map(|(bound, _)| *bound).collect(), follows.len());
+        follows.retain(|(_, read)| bound.contains(read));
+        if follows.len() == before {
+            return follows.into_iter().map(|(_, read)| read);
         }
     }
 }
@@ -247,7 +268,7 @@ impl Planner<'_> {
             Op::Set(target) | Op::Sweep(target, _) | Op::Bind(target, _) => {
                 !matches!(self.value_role(target, index), Role::Inert { .. })
             }
-            Op::Call | Op::Switch { .. } | Op::Start(_) => self.roles(index, script, instruction)[0] == ANY,
+            Op::Call | Op::Switch { .. } | Op::Start(_) => !self.of_sounds.contains(&index),
             Op::Stop(_) | Op::Pause | Op::Resume => {
                 self.of_sounds.contains(&index)
                     || !code::names(self.bank, script, &instruction.operands[0]).iter().all(is_only_a_sound)

@@ -56,7 +56,11 @@ impl Survey<'_> {
         let root_name = slug(root.piece.name(bank).text());
         match mishap {
             Mishap::Fault(failure, at) => {
-                let (kind, text, help) = match failure {
+                // Switches that follow one another in no time fill the engine before it calls them a spin.
+                let op = at.and_then(|(script, pc)| bank.scripts[script as usize].code.get(pc as usize));
+                let is_relay =
+                    matches!((failure, op), (Failure::Full(_), Some(dalsegno_core::bank::Op::Switch { .. })));
+                let (kind, text, help) = match if is_relay { Failure::Spin } else { failure } {
                     Failure::Spin => {
                         ("spin", "this can loop with no time passing".into(), "the engine stops the script")
                     }

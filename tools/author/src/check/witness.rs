@@ -251,7 +251,10 @@ impl Attempt<'_, '_> {
     fn allow_for_holds(&mut self) -> u64 {
         self.calls.sort_unstable();
         let hold = |index| (f64::from(self.register(index).hold) * f64::from(RATE)).round() as u64;
-        let delay = self.values.keys().map(|index| hold(*index)).max().unwrap_or(0);
+        // A small change gets past a hysteresis only by way of a large one, which has its own time to last.
+        let detour =
+            |index| if self.register(index).hysteresis > 0 { hold(index) + u64::from(hold(index) > 0) } else { 0 };
+        let delay = self.values.keys().map(|index| hold(*index) + detour(*index)).max().unwrap_or(0);
         let (mut calls, mut last) = (Vec::new(), HashMap::new());
         for &(frame, call) in &self.calls {
             let Call::Set(index, value) = call else {
@@ -262,7 +265,7 @@ impl Attempt<'_, '_> {
             if (1..=register.hysteresis)
                 .contains(&last.insert(index, value).unwrap_or(register.default).abs_diff(value))
             {
-                calls.push((frame, Call::Set(index, if value < 64 { 127 } else { 0 })));
+                calls.push((frame - detour(index), Call::Set(index, if value < 64 { 127 } else { 0 })));
             }
             calls.push((frame, call));
         }

@@ -133,6 +133,20 @@ fn check_reports_as_json_and_can_deny_warnings() {
 }
 
 #[test]
+fn check_writes_a_witness_that_render_plays_and_a_graph() {
+    let script = "at 1:2\nlabel a\nif danger == 7 then goto a";
+    let folder = Project::empty().midi("a.mid", &Midi::new().note(0.0, 2.0, 60)).file("a.dsg", script);
+    let report = json_of(&folder, "check a.mid --json --witness found --graph a.svg");
+    assert_eq!(
+        [&report["errors"], &report["messages"][0]["kind"]],
+        [&serde_json::json!(1), &serde_json::json!("spin")]
+    );
+    let witness = report["messages"][0]["witness"].as_str().unwrap();
+    assert!(succeed(&folder, &format!("render a.mid -o a.wav --dry --timeline {witness}")).errors.contains("a.dsg:3"));
+    assert!(String::from_utf8(read(&folder, "a.svg")).unwrap().contains("if danger == 7: goto a"));
+}
+
+#[test]
 fn completions_and_the_schema_are_printed_even_to_a_closed_pipe() {
     let folder = Project::empty();
     assert!(succeed(&folder, "completions bash").out.contains("--deny-warnings"));
