@@ -64,8 +64,7 @@ impl LoopControllers {
         let marker =
             |tick, text| TextEvent { file: first.file, track: first.track, tick, kind: TextKind::Marker, text };
         let (mut markers, mut depth) = (Vec::new(), 0);
-        let mut own: Vec<_> = marks.iter().filter(|mark| mark.track == first.track || !is_counted).collect();
-        own.dedup_by_key(|mark| (mark.tick, mark.controller, mark.value));
+        let own = marks.iter().filter(|mark| mark.track == first.track || !is_counted);
         for mark in own {
             if mark.controller == opens && (is_counted || markers.is_empty()) {
                 let passes = if is_counted && mark.value > 0 { format!("={}", mark.value) } else { String::new() };
