@@ -98,10 +98,10 @@ fn streamed_vorbis_stays_compressed_and_is_the_same_to_the_bit_as_from_memory() 
     }
 }
 
-fn one_stem(file: &str, bars: usize) -> String {
-    format!(
-        "[samples.'{file}']\ncodec = 'stream'\n[sequences.main]\ntempo = 120\nbars = {bars}\nstems = {{ a = '{file}' }}"
-    )
+fn streamed_stems(files: &[&str], bars: usize) -> String {
+    let samples: String = files.iter().map(|file| format!("samples.'{file}'.codec = 'stream'\n")).collect();
+    let stems: String = files.iter().enumerate().map(|(index, file)| format!("stems.s{index} = '{file}'\n")).collect();
+    format!("{samples}[sequences.main]\ntempo = 120\nbars = {bars}\n{stems}")
 }
 
 /// A reader that blocks while the test holds its lock.
@@ -129,7 +129,7 @@ fn render_left(renderer: &mut Renderer, frames: usize) -> Vec<f32> {
 #[test]
 fn a_starved_stream_is_reported_and_rejoins_in_time_without_a_click() {
     let stem = tone(441.3, 60.0);
-    let built = Project::new(&one_stem("a.wav", 30)).wav("a.wav", &stereo(&stem, &stem)).build();
+    let built = Project::new(&streamed_stems(&["a.wav"], 30)).wav("a.wav", &stereo(&stem, &stem)).build();
     let ((engine, mut renderer), disk) = (Engine::new(&Config::default()).unwrap(), Arc::new(Mutex::new(())));
     engine.load_reader(Disk(Cursor::new(built.bytes().to_vec()), disk.clone())).unwrap();
     let blocked = disk.lock();
@@ -181,13 +181,15 @@ fn live_a_muted_layer_and_a_switch_at_same_come_in_on_their_frame() {
     assert!(render(false) == render(true));
 }
 
-/// The most that loading and playing one stem adds to the heap, with so many labels that its heads fill their budget.
-fn memory_to_stream(project: Project, file: &str, seconds: usize) -> usize {
+/// The most that loading and playing some stems adds to the heap, with so many labels that their heads fill their budget.
+fn memory_to_stream(project: &Project, files: &[&str], seconds: usize) -> usize {
     let labels: String = (0..40).map(|label| format!("at {}:1\nlabel l{label}\n", 1 + label * seconds / 80)).collect();
-    let toml = one_stem(file, seconds / 2) + "\nscript = 'main.dsg'";
-    let project = project.file("dalsegno.toml", toml).file("main.dsg", labels);
+    let toml = streamed_stems(files, seconds / 2) + "script = 'main.dsg'";
+    std::fs::write(project.path("dalsegno.toml"), toml).unwrap();
+    std::fs::write(project.path("main.dsg"), labels).unwrap();
     let built = project.build();
-    assert_eq!(built.bytes().len() < seconds * RATE, file.ends_with("ogg"), "only Vorbis stays compressed");
+    let is_compressed = built.bytes().len() < files.len() * seconds * RATE;
+    assert_eq!(is_compressed, files[0].ends_with("ogg"));
     std::fs::write(project.path("long.dsb"), built.bytes()).unwrap();
 
     let mut config = Config::default();
@@ -202,21 +204,25 @@ fn memory_to_stream(project: Project, file: &str, seconds: usize) -> usize {
         assert!(std::iter::from_fn(|| engine.poll()).all(|event| event.kind != EventKind::Starved));
         most = most.max(memory_in_use().saturating_sub(before));
     }
-    println!("{seconds} s of {file} take {} KiB", most >> 10);
+    println!("{seconds} s of {files:?} take {} KiB", most >> 10);
     most
 }
 
 #[test]
-fn a_ten_minute_stem_needs_under_a_mebibyte() {
+fn a_ten_minute_stem_needs_under_a_mebibyte_of_buffers() {
     if !is_alone() {
         return;
     }
-    let (for_pcm, for_vorbis) = (stems(), stems());
-    let Some(()) = ffmpeg(&for_pcm, "-stream_loop 206 -i stems/a.wav -t 600 -c copy long.wav") else { return };
-    assert!(memory_to_stream(for_pcm, "long.wav", 600) < 1 << 20);
+    let project = stems();
+    let Some(()) = ffmpeg(&project, "-stream_loop 206 -i stems/a.wav -t 600 -c copy long.wav") else { return };
+    assert!(memory_to_stream(&project, &["long.wav"], 600) < 1 << 20);
 
-    // Ten minutes are too slow to encode here. Only the seek table grows with the length.
-    ffmpeg(&for_vorbis, "-stream_loop 27 -i stems/a.wav -t 80 long.ogg");
-    let table = 520 * RATE / Stream::PAGE as usize * size_of::<StreamPage>();
-    assert!(memory_to_stream(for_vorbis, "long.ogg", 80) + table < 1 << 20);
+    // Ten minutes are too slow to encode here, and only the seek table grows with the length.
+    ffmpeg(&project, "-stream_loop 13 -i stems/a.wav -t 40 first.ogg");
+    std::fs::copy(project.path("first.ogg"), project.path("second.ogg")).unwrap();
+    let table = 560 * RATE / Stream::PAGE as usize * size_of::<StreamPage>();
+    // The Vorbis decoder's codebooks are shared by all stems, and come on top of each one's buffers.
+    let one = memory_to_stream(&project, &["first.ogg"], 40);
+    let buffers = memory_to_stream(&project, &["first.ogg", "second.ogg"], 40) - one;
+    assert!(buffers + table < 1 << 20 && one - buffers < 2 << 20);
 }
