@@ -7,7 +7,7 @@ use std::ops::Range;
 use dalsegno_core::bank::{Bank, Index, PartSource};
 use dalsegno_core::conductor::Conductor;
 use dalsegno_core::event::{Event, Fault};
-use dalsegno_core::time::Tick;
+use dalsegno_core::time::{QUARTER, Tick};
 
 use super::knowledge::{Known, Odometer};
 use super::oracle::{Happening, Mishap, Oracle, Study};
@@ -20,6 +20,9 @@ const MOST_WAITING: usize = 30_000;
 const MOST_BREAKS: usize = 8;
 /// Ops that take about as long as one step.
 const OPS_A_STEP: u64 = 200;
+
+/// Between beats a playhead is known only to the frame, so stretches that are played in turn may be this far apart.
+pub const SLACK: Tick = QUARTER / 256;
 
 pub struct Node {
     /// The edge by which it was first reached.
@@ -135,7 +138,8 @@ pub fn explore(study: &mut Study, errand: &Errand) -> Graph {
                     graph.mishaps.push((mishap, from, Move { known: needed.unwrap_or(known), stops }));
                 }
             }
-            happening.sounds |= heard.iter().any(|stretch| has_music(bank, *stretch));
+            happening.sounds |=
+                heard.iter().any(|&(sequence, start, end)| has_music(bank, (sequence, start - SLACK, end)));
             study.seen.heard.extend(heard);
             let leaves_notes =
                 |jump: &&(Index, Tick)| *crossings.entry(**jump).or_insert_with(|| is_crossed(bank, **jump));

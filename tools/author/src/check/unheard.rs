@@ -7,7 +7,7 @@ use dalsegno_core::name::NameId;
 use dalsegno_core::time::Tick;
 
 use super::code::{self, Piece};
-use super::explore::has_music;
+use super::explore::{SLACK, has_music};
 use super::oracle::Study;
 use super::picture::some_of;
 use super::report::{Fault, Findings, Place, slug};
@@ -83,7 +83,7 @@ fn music(study: &Study, findings: &mut Findings) -> Vec<(Index, Tick, Tick)> {
         stretches.sort_unstable();
         let mut reached = 0;
         for (start, end) in stretches {
-            if reached < start && has_music(study.bank, (index, reached, start)) {
+            if reached + SLACK < start && has_music(study.bank, (index, reached, start)) {
                 unheard.push((index, reached, start));
                 let label = sequence.markers.iter().find(|marker| (reached..start).contains(&marker.tick));
                 let [from, to] = [reached, start].map(|tick| code::bar_beat(sequence, tick));
