@@ -6,7 +6,7 @@ use super::*;
 
 /// Songs that miss a correlation of 0.97 as they are written. FluidSynth moves each event by up to 2 ms, which changes
 /// the phase between notes in unison. With their events where it can place them, they reach it.
-const SHORT_AS_WRITTEN: [&str; 3] = ["keep_on_rolling", "mighty_giant_run", "tttheme2"];
+const SHORT_AS_WRITTEN: [&str; 2] = ["mighty_giant_run", "tttheme2"];
 
 /// The notes in a file, by a reader other than ours.
 fn written_notes(song: &Path) -> usize {
