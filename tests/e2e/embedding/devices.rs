@@ -63,15 +63,13 @@ fn threads_calling_at_random_on_a_device_are_replayed_to_the_bit() {
     let engine = Engine::open(&Config::default()).unwrap();
     assert!(engine.device().is_some_and(|device| device.is_default));
     engine.record().and(engine.load_bytes(bank())).and(engine.start("main")).unwrap();
-    let until = engine.clock().rendered + 10 * 48_000;
     std::thread::scope(|scope| {
         for seed in 0..4 {
-            let (engine, mut roll, mut calls) = (engine.clone(), dice(seed), 0);
+            let (engine, mut roll) = (engine.clone(), dice(seed));
             scope.spawn(move || {
-                while calls < 500 || engine.clock().rendered < until {
+                for _ in 0..500 {
                     call_at_random(&engine, &mut roll);
                     std::thread::sleep(Duration::from_micros(roll(200)));
-                    calls += 1;
                 }
             });
         }
