@@ -88,6 +88,8 @@ pub(crate) struct SequenceIndex {
 pub(crate) struct ScriptIndex {
     /// What each handler's condition reads.
     pub handler_reads: Vec<Reads>,
+    /// Whether each handler has a `call`.
+    pub handler_calls: Vec<bool>,
     /// What all the conditions that have no grid read.
     pub reads: Reads,
     /// Whether any handler waits for a grid.
@@ -188,7 +190,12 @@ impl ScriptIndex {
         let listens = script.handlers.iter().any(|handler| handler.trigger != Trigger::Stop);
         let goes_back = |(op, here): (&Op, u32)| matches!(*op, Op::Jump(pc) | Op::JumpUnless(pc) if pc <= here);
         let repeats = !pass_ends.is_empty() || script.code.iter().zip(0..).any(goes_back);
-        Self { handler_reads, reads, has_grids, listens, repeats, pass_ends, shape: shape.finalize() }
+        let calls = |handler: &super::Handler| {
+            script.code.iter().skip(handler.body as usize).find(|op| matches!(op, Op::Call | Op::Halt))
+                == Some(&Op::Call)
+        };
+        let handler_calls = script.handlers.iter().map(calls).collect();
+        Self { handler_calls, handler_reads, reads, has_grids, listens, repeats, pass_ends, shape: shape.finalize() }
     }
 }
 

@@ -45,20 +45,25 @@ impl Step<'_> {
 
     /// Ends a scope now: its voices ramp out, and its children are stopped.
     pub fn close(&mut self, owner: Owner, cause: Cause) {
+        self.cut(owner);
         self.end_life(owner, cause.with(Reason::Stopped));
-        match owner {
-            Owner::Playback(key) => self.cut_playback(key),
-            Owner::Sound(key) => self.cut_sound(key),
-            Owner::Player(_) => {}
-        }
         self.for_children(owner, |step, child| match child {
             Owner::Playback(_) => step.close(child, cause),
             _ => step.stop(child, 0, Cause::NONE),
         });
     }
 
+    fn cut(&mut self, owner: Owner) {
+        match owner {
+            Owner::Playback(key) => self.cut_playback(key),
+            Owner::Sound(key) => self.cut_sound(key),
+            Owner::Player(_) => {}
+        }
+    }
+
     /// Closes a scope and all below it, running no handlers.
     pub fn abolish(&mut self, owner: Owner, cause: Cause) {
+        self.cut(owner);
         self.end_life(owner, cause);
         self.for_children(owner, |step, child| step.abolish(child, cause));
         self.close(owner, Cause::NONE);

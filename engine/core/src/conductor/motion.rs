@@ -42,6 +42,19 @@ impl Aim {
         }
     }
 
+    /// The scope that holds the value, if one does.
+    pub fn owner(self) -> Option<Owner> {
+        match self {
+            Self::Register(Cell::Local(Home::Root(owner), _)) | Self::Fade(owner) => Some(owner),
+            Self::Part(key, ..) | Self::Tempo(key) => Some(Owner::Playback(key)),
+            Self::Standing(key, _) => Some(Owner::Player(key)),
+            Self::Sound(key, _) | Self::Share(key) => Some(Owner::Sound(key)),
+            Self::Register(_) | Self::Variable(..) | Self::ScriptBus(..) | Self::GameBus(..) | Self::Snapshot(_) => {
+                None
+            }
+        }
+    }
+
     fn is_whole(self) -> bool {
         let smooth = |param| matches!(param, Param::Volume | Param::Pan | Param::Pitch | Param::Lowpass);
         matches!(self, Self::Register(_) | Self::Variable(..)) || self.param().is_some_and(|param| !smooth(param))
@@ -127,13 +140,9 @@ impl State {
 
     fn aim_exists(&self, aim: Aim) -> bool {
         match aim {
-            Aim::Register(Cell::Local(Home::Root(owner), _)) | Aim::Fade(owner) => self.exists(owner),
             Aim::Register(Cell::Local(Home::Emitter(key), _)) => self.space.emitters.has(key),
             Aim::Variable(key, _) => self.scripts.has(key),
-            Aim::Part(key, ..) | Aim::Tempo(key) => self.playbacks.has(key),
-            Aim::Standing(key, _) => self.players.has(key),
-            Aim::Sound(key, _) | Aim::Share(key) => self.sounds.has(key),
-            Aim::Register(Cell::Global(_)) | Aim::ScriptBus(..) | Aim::GameBus(..) | Aim::Snapshot(_) => true,
+            _ => aim.owner().is_none_or(|owner| self.exists(owner)),
         }
     }
 

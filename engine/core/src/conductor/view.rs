@@ -1,6 +1,8 @@
 //! What clocks, meters and tools can read of a conductor. Nothing here allocates.
 
 use super::Conductor;
+use super::music::Part;
+use super::registers::{Cell, Home};
 use super::scope::{Life, Owner};
 use super::script::frames_for;
 use super::store::Key;
@@ -191,16 +193,45 @@ impl Conductor {
         })
     }
 
+    fn part(&self, player: &PlayerView, part: u8) -> Option<&Part> {
+        let has_part = usize::from(part) < self.state.playbacks[player.playback].parts.len();
+        has_part.then(|| self.state.part(player.playback, part))
+    }
+
     /// What scripts have set on one part of what a player plays.
     pub fn part_param(&self, player: &PlayerView, part: u8, param: Param) -> Option<f32> {
-        let has_part = usize::from(part) < self.state.playbacks[player.playback].parts.len();
-        has_part.then(|| self.state.part(player.playback, part).params[param])
+        self.part(player, part).map(|part| part.params[param])
     }
 
     /// The channel of one part of what a player plays.
     pub fn part_channel(&self, player: &PlayerView, part: u8) -> Option<&crate::voice::Channel> {
-        let has_part = usize::from(part) < self.state.playbacks[player.playback].parts.len();
-        has_part.then(|| &self.state.part(player.playback, part).channel)
+        self.part(player, part).map(|part| &part.channel)
+    }
+
+    /// The key that a note of that part would sound on now.
+    pub fn sounding_key(&self, player: &PlayerView, part: u8, written: u8) -> u8 {
+        self.part(player, part).map_or(written, |part| part.key_for(&self.banks, written % 128))
+    }
+
+    /// Whether that part has been silenced for auditioning.
+    pub fn is_silenced(&self, player: &PlayerView, part: u8) -> bool {
+        self.state.silenced.contains(&(self.state.playbacks[player.playback].scope.name, part))
+    }
+
+    /// The emitters that have been placed, and where.
+    pub fn emitters(&self) -> impl Iterator<Item = (NameId, [f32; 3])> {
+        let space = &self.state.space;
+        space.by_name.iter().filter_map(|(name, key)| Some((name, space.emitters[key].place?.body.position)))
+    }
+
+    /// A local register of the emitter of that name, or else of the newest sound of that name.
+    pub fn local_register(&self, of: NameId, register: NameId) -> Option<u8> {
+        let state = &self.state;
+        let sounds = state.sounds.iter().filter(|(_, sound)| sound.scope.name == of);
+        let newest =
+            sounds.max_by_key(|(_, sound)| sound.scope.serial).map(|(key, _)| state.home_of(Owner::Sound(key)));
+        let home = state.space.by_name.get(of).map(Home::Emitter).or(newest)?;
+        Some(state.read_register(Cell::Local(home, state.registers.local_slot(register)?)))
     }
 
     /// Every voice.

@@ -177,10 +177,13 @@ impl Voice {
             side.aim(gain * pan, now, smoothing);
         }
         let tone = &mut self.tone;
-        tone.cents.aim(bounded(steering.cents, -FARTHEST, FARTHEST), now, 2 * smoothing);
+        // Pitch and cutoff move once a quantum, so a leap takes longer, in steps that are too small to be heard as ticks.
+        let frames = |leap: f32| (bounded(leap.abs(), 1.0, 12.0) * (2 * smoothing) as f32) as u32;
+        let cents = bounded(steering.cents, -FARTHEST, FARTHEST);
+        tone.cents.aim(cents, now, frames((cents - tone.cents.at(now)) / 300.0));
         let lowpass = steering.lowpass;
         let cutoff = if lowpass < OPEN { log2(lowpass.max(10.0) / tone.rate as f32) } else { tone.open };
-        tone.cutoff.aim(cutoff, now, 2 * smoothing);
+        tone.cutoff.aim(cutoff, now, frames(cutoff - tone.cutoff.at(now)));
         // A voice that is heard takes up the change with its next quantum, so that its end stays where it was foreseen.
         tone.stale |= now < tone.cents.end.max(tone.cutoff.end) || self.tail.is_some();
         self.tone_moves |= tone.stale;

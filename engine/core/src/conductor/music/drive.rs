@@ -148,8 +148,8 @@ impl Step<'_> {
     }
 
     pub fn cut_playback(&mut self, key: Key) {
-        self.drop_all_notes(key);
         self.for_voices_of(key, |step, voice, _| step.cut_voice(voice));
+        self.drop_all_notes(key);
     }
 
     /// Reports the markers that the playhead has reached, of those on its tick only the ones written before `pc`.

@@ -1,14 +1,15 @@
 //! Notes. Each knows its own end from the moment it starts, so no jump, mute or change of pitch can leave it hanging.
 
-use super::parts::{SOSTENUTO, SUSTAIN};
+use super::parts::{Part, SOSTENUTO, SUSTAIN};
 use super::pitch::fold;
 use crate::bank::{Held, Index, Note, NoteTrigger, Param, PartSource, PitchMap};
+use crate::conductor::banks::Banks;
 use crate::conductor::random::Purpose;
 use crate::conductor::scope::Owner;
 use crate::conductor::step::{Cause, Step};
 use crate::conductor::store::Key;
 use crate::conductor::targets::{decibels_to_gain, pitch_map_of};
-use crate::conductor::voices::{Casting, Role};
+use crate::conductor::voices::{Casting, Gate, Role};
 use crate::event::EventKind;
 use crate::voice::Voice;
 
@@ -34,17 +35,23 @@ pub(in crate::conductor) struct Sounding {
     pub started: u64,
 }
 
-impl<'a> Step<'a> {
-    fn pitch_map_of(&self, playback: Key, part: u8) -> Option<&'a PitchMap> {
-        let map = pitch_map_of(self.state.part(playback, part).params[Param::PitchMap])?;
-        self.banks.get(map.bank).pitch_maps.get(map.index as usize)
+impl Part {
+    fn pitch_map<'a>(&self, banks: &'a Banks) -> Option<&'a PitchMap> {
+        let map = pitch_map_of(self.params[Param::PitchMap])?;
+        banks.get(map.bank).pitch_maps.get(map.index as usize)
     }
 
+    /// The key that a note written on `written` would sound on now.
+    pub fn key_for(&self, banks: &Banks, written: u8) -> u8 {
+        let degrees = self.params[Param::Degrees] as i32;
+        let mapped = self.pitch_map(banks).map_or(written.into(), |map| map.tones.map(written, degrees));
+        fold(mapped + self.params[Param::Transpose] as i32)
+    }
+}
+
+impl Step<'_> {
     fn key_for(&self, playback: Key, part: u8, written: u8) -> u8 {
-        let params = &self.state.part(playback, part).params;
-        let map = self.pitch_map_of(playback, part);
-        let mapped = map.map_or(written.into(), |map| map.tones.map(written, params[Param::Degrees] as i32));
-        fold(mapped + params[Param::Transpose] as i32)
+        self.state.part(playback, part).key_for(self.banks, written)
     }
 
     fn channel_of(&self, note: &Sounding) -> u8 {
@@ -189,7 +196,9 @@ impl<'a> Step<'a> {
 
     fn for_voices_of_note(&mut self, note: &Sounding, mut change: impl FnMut(&mut Voice)) {
         self.for_voices_of(note.playback, |step, voice, role| {
-            if matches!(role, Role::Note { note: serial, .. } if serial == note.serial) {
+            // A voice that is being cut keeps its course, so that it adds up with one that a restore ramps in.
+            let is_cut = step.state.voices.seats[voice].gate == Gate::Leaving;
+            if !is_cut && matches!(role, Role::Note { note: serial, .. } if serial == note.serial) {
                 step.with_voice(voice, &mut change);
             }
         });
@@ -272,7 +281,7 @@ impl<'a> Step<'a> {
             if !std::mem::take(&mut self.state.part_mut(playback, part).keys_moved) {
                 continue;
             }
-            let held = self.pitch_map_of(playback, part).map_or(Held::Keep, |map| map.held);
+            let held = self.state.part(playback, part).pitch_map(self.banks).map_or(Held::Keep, |map| map.held);
             let is_astray = |step: &Self, it: &Sounding| {
                 it.playback == playback && it.part == part && it.key != step.key_for(playback, part, it.written)
             };

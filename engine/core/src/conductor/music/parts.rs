@@ -8,7 +8,7 @@ use crate::conductor::store::{Key, Walk};
 use crate::conductor::targets::{Params, decibels_to_gain};
 use crate::conductor::voices::Role;
 use crate::name::NameId;
-use crate::time::SECOND;
+
 use crate::voice::{Channel, Steering};
 
 pub(super) const SUSTAIN: u8 = 64;
@@ -164,19 +164,13 @@ impl Step<'_> {
 
     fn voice_steering(&self, key: Key, whole: Steering, role: Role) -> Steering {
         let playback = &self.state.playbacks[key];
-        let (part, gain, cents) = match role {
-            Role::Note { part, trim, .. } => (part, trim, 0.0),
-            // A recording can only keep pace by changing its pitch.
-            Role::Stem { part, .. } | Role::Tail { part } => {
-                (part, 1.0, (1200.0 * libm::log2(playback.pace as f64 / SECOND as f64)) as f32)
-            }
+        let (part, gain) = match role {
+            Role::Note { part, trim, .. } => (part, trim),
+            Role::Stem { part, .. } | Role::Tail { part } => (part, 1.0),
             Role::Sample => return whole,
         };
         let gain = if self.state.silenced.contains(&(playback.scope.name, part)) { 0.0 } else { gain };
-        combine(
-            combine(whole, self.state.part(key, part).params.steering()),
-            Steering { gain, cents, ..Steering::default() },
-        )
+        combine(combine(whole, self.state.part(key, part).params.steering()), Steering { gain, ..Steering::default() })
     }
 
     pub fn steer_playback(&mut self, key: Key) {
@@ -186,6 +180,9 @@ impl Step<'_> {
             // Under a call the notes have been released and ring out, but the stems wait.
             let paused = if matches!(role, Role::Stem { .. }) { rests } else { held };
             step.steer_voice(voice, step.voice_steering(key, whole, role), paused);
+            if !matches!(role, Role::Note { .. }) {
+                step.keep_pace(key, voice);
+            }
         });
     }
 

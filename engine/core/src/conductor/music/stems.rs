@@ -21,6 +21,14 @@ impl Step<'_> {
         ((time - HALF_FRAME).max(0) as f64 / SECOND as f64 * sample.rate / rate * FRAME as f64) as Position
     }
 
+    /// A recording can only keep pace by changing its pitch. It does so at once, since any smoothing would leave it behind.
+    pub(super) fn keep_pace(&mut self, key: Key, voice: Key) {
+        let cents = (1200.0 * libm::log2(self.state.playbacks[key].pace as f64 / SECOND as f64)) as f32;
+        if self.state.voices.seats[voice].voice.glide_cents() != cents {
+            self.with_voice(voice, |voice| voice.glide(cents, cents, 0));
+        }
+    }
+
     /// Called as the playhead leaves its place. From the sequence's end the stems ring on; from anywhere else they go.
     pub(super) fn let_stems_go(&mut self, key: Key) {
         let playback = &mut self.state.playbacks[key];
@@ -88,8 +96,9 @@ impl Step<'_> {
         let (steering, wraps) = (self.steering_for(key, role), role == Role::Stem { part, wraps: true });
         let voice = Voice::for_sample(setting, index, sample, wraps, start, ramp_in, steering);
         let casting = Casting { owner, role, priority: sequence.priority, persistent: true, paused };
-        if let Err(reason) = self.add_voice(voice, casting) {
-            self.tell(EventKind::VoiceStolen, Some(owner), Cause::because(reason));
+        match self.add_voice(voice, casting) {
+            Ok(voice) => self.keep_pace(key, voice),
+            Err(reason) => self.tell(EventKind::VoiceStolen, Some(owner), Cause::because(reason)),
         }
     }
 

@@ -255,6 +255,7 @@ impl Step<'_> {
             let shift = late - std::mem::replace(&mut playback.late, late);
             playback.time += shift;
             self.set_calling(caller, false);
+            self.serve_again(Owner::Playback(caller));
             self.read_position(caller);
         }
     }

@@ -11,6 +11,7 @@ use crate::conductor::step::Step;
 use crate::conductor::store::Key;
 use crate::conductor::targets::{Params, pitch_map_of};
 use crate::conductor::voices::{Gate, Role, Seat};
+use crate::event::Reason;
 use crate::time::{Tick, Unit};
 
 impl Step<'_> {
@@ -22,7 +23,12 @@ impl Step<'_> {
         if only.is_none() {
             self.capture_world(save);
         }
-        let chosen = |owner: &Owner| only.is_none_or(|bank| self.state.tree_uses_bank(*owner, bank));
+        // What a restore has just replaced is still fading, under the same ids as what replaced it.
+        let is_replaced = |owner| self.state.scope(owner).ended_by == Reason::Restored;
+        let chosen = |owner: &Owner| {
+            !self.state.lineage(Some(*owner)).any(is_replaced)
+                && only.is_none_or(|bank| self.state.tree_uses_bank(*owner, bank))
+        };
         let owners = || self.state.owners().filter(chosen);
         for root in owners().filter(|owner| self.state.scope(*owner).parent.is_none()) {
             self.capture_tree(save, root);

@@ -51,6 +51,9 @@ impl Step<'_> {
         let mut restorer = Restorer { saved_rate: self.state.rate, step: self, owners, extent };
         save.records().for_each(|record| _ = restorer.restore(record));
         for (_, owner) in owners.iter() {
+            if self.is_stranded(owner) {
+                self.close(owner, Cause::NONE);
+            }
             self.state.doubt(owner);
             self.state.touch_alone(owner);
         }
@@ -59,15 +62,33 @@ impl Step<'_> {
         self.state.changed = Reads::EVERYTHING;
     }
 
+    /// The save has them, and would not know the old ones from the new if it were made again at once.
+    fn drop_motions_in_trees_of(&mut self, bank: u8) {
+        for at in (0..self.state.motions.len()).rev() {
+            if self.state.motions[at].aim.owner().is_some_and(|owner| self.state.tree_uses_bank(owner, bank)) {
+                self.state.motions.remove(at);
+            }
+        }
+    }
+
+    /// Whether a restored scope is on its way out with nothing left to end it.
+    fn is_stranded(&self, owner: Owner) -> bool {
+        let is_left = |key| self.state.playbacks[key].superseded && self.state.playbacks[key].leaves.is_none();
+        let life = self.state.scope(owner).life;
+        let is_leaving = life == Life::Fading || matches!(owner, Owner::Playback(key) if is_left(key));
+        is_leaving && life != Life::Over && self.frames_to_silence(owner).is_none()
+    }
+
     fn clear_for(&mut self, extent: Extent) {
         self.for_owners(|step, owner| {
             let goes = if let Extent::Reload(bank) = extent { step.state.tree_uses_bank(owner, bank) } else { true };
             if goes && step.state.scope(owner).parent.is_none() {
                 step.abolish(owner, RESTORED);
+                step.state.scope_mut(owner).ended_by = Reason::Restored;
             }
         });
-        if matches!(extent, Extent::Reload(_)) {
-            return;
+        if let Extent::Reload(bank) = extent {
+            return self.drop_motions_in_trees_of(bank);
         }
         let (state, keeps_game_mix) = (&mut *self.state, extent == Extent::Score);
         state.motions.retain(|motion| keeps_game_mix && matches!(motion.aim, Aim::GameBus(..)));
@@ -231,7 +252,9 @@ impl Restorer<'_, '_> {
         let state = &mut *self.step.state;
         // The game is not told that a sound has ended when it goes on.
         let old = request.handle.and_then(|handle| state.handles.get(handle));
-        let old = old.or_else(|| state.sounds.iter().find(|(_, it)| it.scope.serial == scope.id).map(|(key, _)| key));
+        let old = old.or_else(|| {
+            state.sounds.iter().find(|(_, it)| it.scope.serial == scope.id && !it.replaced).map(|(key, _)| key)
+        });
         let old = old
             .filter(|old| state.sounds[*old].scope.name == scope.name && state.sounds[*old].scope.life == Life::Over);
         let key = self.step.new_sound(asset, request, parent)?;

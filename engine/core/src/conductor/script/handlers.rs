@@ -36,6 +36,16 @@ impl Step<'_> {
         }
     }
 
+    /// The line on which a sequence made a call is heard only when that returns, so its handlers have it again. One
+    /// that calls does not, or the music would never get past it.
+    pub fn serve_again(&mut self, owner: Owner) {
+        let Some(script) = self.state.scope(owner).script else { return };
+        let running = &mut self.state.scripts[script];
+        for (number, calls) in self.banks.script_index(running.code).handler_calls.iter().enumerate() {
+            running.served.set(number, *calls && running.served.get(number));
+        }
+    }
+
     fn serve(&mut self, script: Key, at_end: bool) {
         let running = &self.state.scripts[script];
         let (owner, code, index) =

@@ -14,7 +14,7 @@ use super::step::{Cause, Step};
 use super::store::Key;
 use super::targets::{Params, decibels_to_gain};
 use super::voices::{Casting, Role};
-use crate::bank::{Distance, Index, Kind, Reads, Repeat, Sound};
+use crate::bank::{Distance, Index, Kind, Param, Reads, Repeat, Sound};
 use crate::command::Handle;
 use crate::event::{EventKind, Reason};
 use crate::name::NameId;
@@ -46,7 +46,9 @@ pub(super) struct Playing {
 impl Playing {
     pub fn steering(&self) -> Steering {
         let gain = self.drawn.gain * libm::sqrtf(self.share / 127.0);
-        combine(self.params.steering(), Steering { gain, ..self.drawn })
+        // A sound has no scale, so its degrees are semitones.
+        let cents = self.drawn.cents + 100.0 * (self.params[Param::Transpose] + self.params[Param::Degrees]);
+        combine(self.params.steering(), Steering { gain, cents, ..self.drawn })
     }
 
     pub fn asset(&self) -> Asset {

@@ -58,14 +58,14 @@ fn steering_jumps_before_the_first_frame_and_ramps_after_it() {
     assert_eq!(gains(&mut voice, 10), [0.5; 10]);
     voice.steer(Steering { gain: 0.0, cents: 1200.0, lowpass: 480.0, pan: 0.0 });
     assert!(voice.is_silent());
-    let gains = gains(&mut voice, 1000);
+    let gains = gains(&mut voice, 3000);
     assert_near(steepest(&gains), 0.5 / RAMP as f64, 1e-6);
     assert_eq!((gains[0], gains[RAMP]), (0.5, 0.0));
     let run = runs(&mut voice, 1)[0];
     assert_eq!(run.step, 2 * FRAME);
     assert_near(run.lowpass.unwrap().cutoff, 0.01, 1e-6);
     voice.steer(Steering::default());
-    assert_eq!(runs(&mut voice, 1000).last().unwrap().lowpass, None);
+    assert_eq!(runs(&mut voice, 3000).last().unwrap().lowpass, None);
 }
 
 #[test]
