@@ -1,5 +1,7 @@
 //! The `dalsegno` command: arguments and printing. The work is done in `dalsegno-author`.
 
+#[cfg(feature = "audition")]
+mod audition;
 mod build;
 mod check;
 mod completions;
@@ -32,6 +34,9 @@ enum Command {
     Render(render::Arguments),
     /// Play through the sound device
     Play(play::Arguments),
+    /// Open the simulator: move registers, send commands, and see and hear what happens
+    #[cfg(feature = "audition")]
+    Audition(audition::Arguments),
     /// Convert audio files to VAG or WAV, with clean loops
     Convert(convert::Arguments),
     /// Write a project as PlayStation VAB and SEQ files
@@ -51,6 +56,8 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
         Command::Play(arguments) => play::run(&arguments),
+        #[cfg(feature = "audition")]
+        Command::Audition(arguments) => audition::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),

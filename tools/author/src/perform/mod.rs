@@ -2,6 +2,7 @@
 
 #[cfg(feature = "device")]
 mod live;
+mod rig;
 mod run;
 mod timeline;
 mod trace;
@@ -14,9 +15,10 @@ use dalsegno::tools::Opened;
 use dalsegno::{Config, Quality, VectorUnit};
 use dalsegno_core::bank::{Bank, Profile};
 
+pub use self::rig::Rig;
 use self::run::Run;
 use self::timeline::Plan;
-pub use self::timeline::Timeline;
+pub use self::timeline::{Step, Timeline};
 use crate::Message;
 
 #[cfg(not(feature = "device"))]
@@ -152,6 +154,21 @@ impl Performance {
         plan.end = options.seconds.map(|seconds| timeline::frame_of(seconds, config.rate)).or(plan.end);
         let (name, guard) = (input.name.clone(), options.guard);
         Ok(Self { name, config, plan, block, guard, rehearsal: OnceLock::new() })
+    }
+
+    /// The engine that it is played on.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Each step in order, with its frame and the text of its line, if it has one.
+    pub fn cues(&self) -> impl Iterator<Item = (u64, &Step, Option<&str>)> {
+        self.plan.cues.iter().map(|cue| (cue.frame, &cue.step, self.plan.line_of(cue)))
+    }
+
+    /// The names that the timeline uses and no bank holds, such as emitters'.
+    pub fn names(&self) -> Vec<String> {
+        self.plan.names.values().cloned().collect()
     }
 
     /// What is doubtful in the timeline.

@@ -1,15 +1,13 @@
 //! Drives a real engine through a plan, on this thread, as fast as the sink takes the samples.
 
-use std::collections::HashMap;
 use std::io::Write;
 
-use dalsegno::tools::{self, Words};
-use dalsegno::{Engine, Renderer};
+use dalsegno::tools;
 use dalsegno_core::QUANTUM;
 use dalsegno_core::event::{Event, EventKind};
 
 use super::timeline::{Cue, Step};
-use super::{Failure, Performance, Report, Sink, trace};
+use super::{Failure, Performance, Report, Rig, Sink, trace};
 use crate::Message;
 
 /// What still plays this long after the last command, beyond the length of the longest sequence, counts as endless.
@@ -19,10 +17,7 @@ const MAX_FAULTS: usize = 100;
 
 pub(super) struct Run<'a> {
     performance: &'a Performance,
-    engine: Engine,
-    renderer: Renderer,
-    words: Words,
-    saves: HashMap<&'a str, Vec<u8>>,
+    rig: Rig,
     longest_sequence: f64,
 }
 
@@ -43,13 +38,10 @@ struct Outlet<'a, 'b> {
 
 impl<'a> Run<'a> {
     pub(super) fn new(performance: &'a Performance) -> Result<Self, Message> {
-        let made = Engine::new(&performance.config);
-        let (engine, renderer) = made.map_err(|error| Message::error(&performance.name, error.to_string()))?;
-        let mut words = Words::default();
-        for (id, text) in &performance.plan.names {
-            words.remember(*id, text);
-        }
-        Ok(Self { performance, engine, renderer, words, saves: HashMap::new(), longest_sequence: 0.0 })
+        let made = Rig::new(&performance.config, performance.guard);
+        let mut rig = made.map_err(|error| Message::error(&performance.name, error.to_string()))?;
+        performance.plan.names.iter().for_each(|(id, text)| rig.words.remember(*id, text));
+        Ok(Self { performance, rig, longest_sequence: 0.0 })
     }
 
     /// Finds, without making any audio, about when the last sound ends.
@@ -57,19 +49,19 @@ impl<'a> Run<'a> {
         let (rate, mut frame) = (u64::from(self.performance.rate()), 0);
         for cue in &self.performance.plan.cues {
             if cue.frame > frame {
-                tools::skip(&mut self.renderer, cue.frame - frame);
+                tools::skip(&mut self.rig.renderer, cue.frame - frame);
                 frame = cue.frame;
             }
             self.carry_out(cue)?;
         }
         let limit = frame + (ENDLESS_SECONDS + self.longest_sequence as u64) * rate;
-        while !tools::conductor(&self.renderer).is_idle() {
+        while !tools::conductor(&self.rig.renderer).is_idle() {
             if frame > limit {
                 let text = "this would never end: something is still playing an hour after the last command";
                 let help = "give a length with `--seconds`, or stop it in a timeline";
                 return Err(Message::error(&self.performance.name, text).with_help(help));
             }
-            tools::skip(&mut self.renderer, rate);
+            tools::skip(&mut self.rig.renderer, rate);
             frame += rate;
         }
         Ok(frame)
@@ -80,17 +72,17 @@ impl<'a> Run<'a> {
         let Performance { plan, block, .. } = self.performance;
         let (block, trims, report) = (vec![0.0; 2 * block], plan.end.is_none() && !live, Report::default());
         let mut out = Outlet { sink, trace, block, pulled: 0, trims, silence_held: 0, busy_until: 0, report };
-        let latency = u64::from(self.renderer.latency());
+        let latency = u64::from(self.rig.renderer.latency());
         let last = plan.end.map(|end| end + latency);
-        tools::begin_trace(&mut self.renderer);
+        tools::begin_trace(&mut self.rig.renderer);
         for cue in plan.cues.iter().take_while(|cue| last.is_none_or(|last| cue.frame < last)) {
             self.pull_until(cue.frame - cue.frame % QUANTUM as u64, &mut out)?;
-            self.guarded(|renderer| tools::run_until(renderer, cue.frame));
+            self.rig.guarded(|renderer| tools::run_until(renderer, cue.frame));
             self.carry_out(cue)?;
             self.report_events(&mut out)?;
             out.busy_until = out.busy_until.max(cue.frame);
         }
-        while last.is_none() && !(out.pulled > out.busy_until && tools::is_silent(&self.renderer)) {
+        while last.is_none() && !(out.pulled > out.busy_until && tools::is_silent(&self.rig.renderer)) {
             self.pull_until(out.pulled + self.performance.block as u64, &mut out)?;
         }
         self.pull_until(last.unwrap_or(out.pulled + QUANTUM as u64 + latency), &mut out)?;
@@ -100,37 +92,20 @@ impl<'a> Run<'a> {
         Ok(out.report)
     }
 
-    fn carry_out(&mut self, cue: &'a Cue) -> Result<(), Message> {
-        let done = match &cue.step {
-            Step::Command(command) => tools::send(&self.engine, &[*command]),
-            Step::Load(input) => tools::load(&self.engine, input.opened.clone()).map(|serial| {
-                self.words.add_bank(serial, input.bank());
-                let lengths = input.bank().sequences.iter().map(|sequence| sequence.time.seconds_at(sequence.end));
-                self.longest_sequence = lengths.fold(self.longest_sequence, f64::max);
-            }),
-            Step::Unload(bank) => self.engine.unload(bank),
-            Step::Save(slot) => self.engine.save().map(|pending| {
-                self.guarded(tools::take_calls);
-                self.saves.insert(slot, pending.bytes().unwrap_or_default().to_vec());
-            }),
-            Step::Restore(slot) => self.engine.restore(self.saves.get(slot.as_str()).map_or(&[], Vec::as_slice)),
-            Step::RestoreBytes { save, everything } => tools::restore(&self.engine, save, *everything),
-        };
-        self.guarded(tools::take_calls);
-        done.map_err(|error| self.performance.plan.blame(cue, error.to_string()))
-    }
-
-    /// Does what would be the audio thread's work in a game.
-    fn guarded(&mut self, mut work: impl FnMut(&mut Renderer)) {
-        self.performance.guard.unwrap_or(|work| work())(&mut || work(&mut self.renderer));
+    fn carry_out(&mut self, cue: &Cue) -> Result<(), Message> {
+        if let Step::Load(input) = &cue.step {
+            let lengths = input.bank().sequences.iter().map(|sequence| sequence.time.seconds_at(sequence.end));
+            self.longest_sequence = lengths.fold(self.longest_sequence, f64::max);
+        }
+        self.rig.carry_out(&cue.step).map_err(|error| self.performance.plan.blame(cue, error.to_string()))
     }
 
     fn pull_until(&mut self, frame: u64, out: &mut Outlet) -> Result<(), Failure> {
         while out.pulled < frame {
             let frames = (frame - out.pulled).min(self.performance.block as u64) as usize;
             let mut block = std::mem::take(&mut out.block);
-            self.guarded(|renderer| renderer.render(&mut block[..2 * frames]));
-            let delay = u64::from(self.renderer.latency()).saturating_sub(out.pulled).min(frames as u64) as usize;
+            self.rig.guarded(|renderer| renderer.render(&mut block[..2 * frames]));
+            let delay = u64::from(self.rig.renderer.latency()).saturating_sub(out.pulled).min(frames as u64) as usize;
             out.pulled += frames as u64;
             out.write(&block[2 * delay..2 * frames]).map_err(Failure::Audio)?;
             out.block = block;
@@ -142,14 +117,14 @@ impl<'a> Run<'a> {
     fn report_events(&mut self, out: &mut Outlet) -> Result<(), Failure> {
         let Performance { plan, name, config, .. } = self.performance;
         let is_inside = |event: &Event| plan.end.is_none_or(|end| event.frame < end);
-        for event in tools::take_trace(&mut self.renderer).filter(is_inside) {
+        for event in tools::take_trace(&mut self.rig.renderer).filter(is_inside) {
             match event.kind {
                 EventKind::SequenceEnd { .. } | EventKind::SoundEnd { .. } => {
                     out.busy_until = out.busy_until.max(event.frame);
                 }
                 EventKind::Error(fault) if out.report.faults.len() < MAX_FAULTS => {
-                    let source = event.source.and_then(|place| self.words.source(place));
-                    let text = self.words.fault(fault) + &source.map(|at| format!(" ({at})")).unwrap_or_default();
+                    let source = event.source.and_then(|place| self.rig.words.source(place));
+                    let text = self.rig.words.fault(fault) + &source.map(|at| format!(" ({at})")).unwrap_or_default();
                     if out.report.faults.iter().all(|known| known.text != text) {
                         let seconds = event.frame as f64 / f64::from(config.rate);
                         out.report.faults.push(Message::warning(name, text).at(format!("{seconds:.3} s")));
@@ -158,7 +133,7 @@ impl<'a> Run<'a> {
                 _ => {}
             }
             if let Some(trace) = &mut out.trace {
-                trace::write(trace, &event, &self.words, &plan.handles).map_err(Failure::Trace)?;
+                trace::write(trace, &event, &self.rig.words, &plan.handles).map_err(Failure::Trace)?;
             }
         }
         Ok(())

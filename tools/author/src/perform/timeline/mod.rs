@@ -12,7 +12,8 @@ use std::sync::Arc;
 use dalsegno::Config;
 use dalsegno::tools::{self, QUALITIES, RECORDING_VERSION};
 
-pub(super) use self::plan::{Cue, Plan, Step};
+pub use self::plan::Step;
+pub(super) use self::plan::{Cue, Plan};
 use self::words::{Problem, Words};
 use super::MAX_SECONDS;
 use crate::{Message, text};
@@ -88,6 +89,11 @@ impl Timeline {
             self.lines.push((moment, words.next("a call, such as `start main`")?.span.start..line.end));
         }
         Ok(())
+    }
+
+    /// The same timeline with one more line.
+    pub fn with_line(&self, line: &str) -> Result<Self, Vec<Message>> {
+        Ok(Self { folder: self.folder.clone(), ..Self::parse(&self.name, &format!("{}\n{line}", self.text))? })
     }
 
     /// Applies the `engine` lines.

@@ -18,13 +18,25 @@ use crate::perform::{Input, Options};
 const FIRST_NAMED_HANDLE: u64 = 1 << 62;
 
 /// What one line does.
-pub(in crate::perform) enum Step {
+#[derive(Clone)]
+pub enum Step {
+    /// Anything that the conductor does.
     Command(Command),
+    /// Loads or reloads a bank.
     Load(Box<Input>),
+    /// Unloads the bank of this name.
     Unload(String),
+    /// Saves under this name.
     Save(String),
+    /// Restores what was saved under this name.
     Restore(String),
-    RestoreBytes { save: Vec<u8>, everything: bool },
+    /// Restores a save that the line itself holds.
+    RestoreBytes {
+        /// Its file.
+        save: Vec<u8>,
+        /// Whether the game's own settings of buses are restored too.
+        everything: bool,
+    },
 }
 
 /// A step on its frame.
@@ -98,6 +110,11 @@ impl Plan {
             }
         }
         if errors.is_empty() { Ok(Self { input: input.name.clone(), timeline, ..plan }) } else { Err(errors) }
+    }
+
+    /// The text of a cue's line after its time, if it has a line.
+    pub(in crate::perform) fn line_of(&self, cue: &Cue) -> Option<&str> {
+        cue.span.clone().map(|span| &self.timeline.text[span])
     }
 
     /// An error that shows the line of `cue`.

@@ -1,0 +1,65 @@
+//! Hardware faders, and the registers that they have learnt to move.
+
+use std::collections::HashMap;
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+use dalsegno_core::command::Command;
+use dalsegno_core::name::NameId;
+use midir::{MidiInput, MidiInputConnection};
+
+/// A channel, from 0, and a controller.
+pub type Fader = (u8, u8);
+
+pub struct Faders {
+    pub sender: Sender<[u8; 3]>,
+    messages: Receiver<[u8; 3]>,
+    ports: Vec<MidiInputConnection<()>>,
+    /// Whether real ports are listened to.
+    pub is_live: bool,
+    learnt: HashMap<Fader, NameId>,
+    /// The register that the next fader to move will take.
+    pub learning: Option<NameId>,
+}
+
+impl Faders {
+    pub fn new() -> Self {
+        let (sender, messages) = channel();
+        Self { sender, messages, ports: Vec::new(), is_live: false, learnt: HashMap::new(), learning: None }
+    }
+
+    /// Forgets a register's fader and waits for another. The ports are opened afresh, to find what was just plugged in.
+    pub fn learn(&mut self, register: NameId) {
+        self.learnt.retain(|_, other| *other != register);
+        self.learning = Some(register).filter(|_| self.learning != Some(register));
+        if self.is_live && self.learning.is_some() {
+            self.ports.clear();
+            let ports = MidiInput::new("Dalsegno").map(|input| input.ports()).unwrap_or_default();
+            self.ports = ports.iter().filter_map(|port| self.listen(port)).collect();
+        }
+    }
+
+    fn listen(&self, port: &midir::MidiInputPort) -> Option<MidiInputConnection<()>> {
+        let sender = self.sender.clone();
+        let hear = move |_, bytes: &[u8], (): &mut ()| _ = bytes.try_into().map(|message| sender.send(message));
+        MidiInput::new("Dalsegno").ok()?.connect(port, "faders", hear, ()).ok()
+    }
+
+    pub fn has_no_port(&self) -> bool {
+        self.is_live && self.ports.is_empty()
+    }
+
+    pub fn fader_of(&self, register: NameId) -> Option<Fader> {
+        self.learnt.iter().find(|(_, other)| **other == register).map(|(fader, _)| *fader)
+    }
+
+    /// The writes that faders have asked for since the last call.
+    pub fn moves(&mut self) -> impl Iterator<Item = Command> {
+        self.messages.try_iter().filter(|[status, ..]| status & 0xf0 == 0xb0).filter_map(
+            |[status, controller, value]| {
+                let fader = (status & 0x0f, controller);
+                self.learnt.extend(self.learning.take().map(|register| (fader, register)));
+                Some(Command::Set { register: *self.learnt.get(&fader)?, value })
+            },
+        )
+    }
+}

@@ -1,0 +1,174 @@
+//! Events in plain words, with the statement behind each.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+
+use dalsegno::tools::{Kind, Words};
+use dalsegno_core::bank::{Grid, Index};
+use dalsegno_core::conductor::Conductor;
+use dalsegno_core::event::{Event, EventKind, Reason};
+use dalsegno_core::name::NameId;
+use dalsegno_core::time::{Tick, Unit};
+
+/// Entries kept of each topic, so that a flood of one never pushes out the others.
+const KEPT: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    Music,
+    Sounds,
+    Steals,
+    Registers,
+    Notes,
+    Errors,
+}
+
+impl Topic {
+    pub const ALL: [Self; 6] = [Self::Music, Self::Sounds, Self::Steals, Self::Registers, Self::Notes, Self::Errors];
+}
+
+#[derive(Debug)]
+pub struct Entry {
+    /// Counts up, across topics.
+    pub number: u64,
+    pub frame: u64,
+    pub topic: Topic,
+    pub text: String,
+    /// The script, and the first op of the statement.
+    pub statement: Option<(Index, u32)>,
+}
+
+/// What a statement last did.
+#[derive(Clone, Copy, Debug)]
+pub struct Outcome {
+    pub frame: u64,
+    /// For a condition.
+    pub held: Option<bool>,
+}
+
+#[derive(Default)]
+pub struct Log {
+    pub topics: [VecDeque<Arc<Entry>>; 6],
+    pub count: u64,
+    /// By script and statement.
+    pub branches: HashMap<(Index, u32), Outcome>,
+    /// When a script last wrote each register.
+    pub written: HashMap<NameId, u64>,
+    /// When each sound last started.
+    pub started: HashMap<NameId, u64>,
+}
+
+pub fn grid_words(grid: Grid, words: &Words) -> String {
+    match grid {
+        Grid::Now => "now".to_owned(),
+        Grid::Every(1, Unit::Beat) => "beat".to_owned(),
+        Grid::Every(1, Unit::Bar) => "bar".to_owned(),
+        Grid::Every(count, Unit::Beat) => format!("{count} beats"),
+        Grid::Every(count, Unit::Bar) => format!("{count} bars"),
+        Grid::Marker(None) => "marker".to_owned(),
+        Grid::Marker(Some(name)) => format!("marker {}", words.name(Kind::Marker, name)),
+        Grid::End => "end".to_owned(),
+    }
+}
+
+impl Log {
+    fn add(&mut self, frame: u64, topic: Topic, text: String, statement: Option<(Index, u32)>) {
+        let entries = &mut self.topics[topic as usize];
+        entries.drain(..(entries.len() + 1).saturating_sub(KEPT));
+        entries.push_back(Arc::new(Entry { number: self.count, frame, topic, text, statement }));
+        self.count += 1;
+    }
+
+    pub fn complain(&mut self, frame: u64, text: String) {
+        self.add(frame, Topic::Errors, text, None);
+    }
+
+    /// The entries of some topics, oldest first.
+    pub fn entries(&self, shown: [bool; 6]) -> Vec<Arc<Entry>> {
+        let topics = self.topics.iter().zip(shown).filter(|(_, shown)| *shown);
+        let mut entries: Vec<_> = topics.flat_map(|(entries, _)| entries).cloned().collect();
+        entries.sort_by_key(|entry| entry.number);
+        entries
+    }
+
+    pub fn note(&mut self, event: &Event, origin: u64, conductor: &Conductor, words: &Words) {
+        let frame = origin + event.frame;
+        let statement = event.source.and_then(|place| {
+            let bank = conductor.banks().find(|bank| bank.serial == place.bank)?;
+            Some((place.script, bank.scripts[place.script as usize].source_at(place.pc)?.pc))
+        });
+        if let Some(statement) = statement {
+            let outcome = self.branches.entry(statement).or_insert(Outcome { frame, held: None });
+            outcome.frame = frame;
+            if let EventKind::Branch { taken } = event.kind {
+                outcome.held = Some(taken);
+            }
+        }
+        match event.kind {
+            EventKind::Register { name, .. } if event.reason != Some(Reason::Game) => {
+                _ = self.written.insert(name, frame)
+            }
+            EventKind::SoundStart { sound, .. } => _ = self.started.insert(sound, frame),
+            _ => {}
+        }
+        if let Some((topic, text)) = describe(event, conductor, words) {
+            self.add(frame, topic, text + &because(event, words), statement);
+        }
+    }
+}
+
+fn describe(event: &Event, conductor: &Conductor, words: &Words) -> Option<(Topic, String)> {
+    let [sequence, sound, marker] =
+        [Kind::Sequence, Kind::Sound, Kind::Marker].map(|kind| move |id| words.name(kind, id));
+    let place = |tick: Tick| {
+        let mut sequences = conductor.banks().flat_map(|bank| &bank.sequences);
+        let at = sequences.find(|it| Some(it.name.id()) == event.sequence).map(|it| it.time.bar_beat(tick));
+        at.map_or("?".to_owned(), |at| format!("{}:{}", at.bar, at.beat))
+    };
+    Some(match event.kind {
+        EventKind::Jump { label: Some(label), from, .. } => {
+            (Topic::Music, format!("jumped to {} at {}", marker(label), place(from)))
+        }
+        EventKind::Jump { from, to, .. } => (Topic::Music, format!("went from {} to {}", place(from), place(to))),
+        EventKind::SequenceStart { name } => (Topic::Music, format!("{} started", sequence(name))),
+        EventKind::SequenceEnd { name } => (Topic::Music, format!("{} ended", sequence(name))),
+        EventKind::SwitchWaiting { to, on } => {
+            (Topic::Music, format!("will switch to {} on {}", sequence(to), grid_words(on, words)))
+        }
+        EventKind::Marker { name } => (Topic::Music, format!("passed {}", marker(name))),
+        EventKind::Emit { name } => (Topic::Music, format!("emitted {}", words.name(Kind::Symbol, name))),
+        EventKind::SoundStart { sound: name, sample, .. } => {
+            let sample = sample.and_then(|(bank, index)| words.sample(bank, index));
+            (Topic::Sounds, format!("{} played{}", sound(name), sample.map(|it| format!(" {it}")).unwrap_or_default()))
+        }
+        EventKind::SoundEnd { sound: name, .. } => (Topic::Sounds, format!("{} ended", sound(name))),
+        EventKind::SoundStolen { sound: name, .. } => (Topic::Steals, format!("{} stolen", sound(name))),
+        EventKind::SoundBlocked { sound: name, .. } => (Topic::Steals, format!("{} refused", sound(name))),
+        EventKind::VoiceStolen => (Topic::Steals, format!("a voice of {} stolen", sequence(event.sequence?))),
+        EventKind::Register { name, value, .. } => {
+            (Topic::Registers, format!("{} = {value}", words.name(Kind::Register, name)))
+        }
+        EventKind::NoteOn { channel, key, voices: 0, .. } => {
+            (Topic::Errors, format!("no zone can play key {key} on channel {}", u32::from(channel) + 1))
+        }
+        EventKind::NoteOn { channel, key, written, velocity, .. } => {
+            let moved = if key == written { String::new() } else { format!(", written as {written}") };
+            (Topic::Notes, format!("channel {}: key {key} at velocity {velocity}{moved}", u32::from(channel) + 1))
+        }
+        EventKind::Error(fault) => (Topic::Errors, words.fault(fault)),
+        EventKind::NoteOff { .. } | EventKind::Beat { .. } | EventKind::Branch { .. } => return None,
+    })
+}
+
+fn because(event: &Event, words: &Words) -> String {
+    match event.reason {
+        None | Some(Reason::Game | Reason::Finished) => String::new(),
+        Some(Reason::Polyphony(limit)) => format!(": polyphony {limit}"),
+        Some(Reason::Script(readings)) => {
+            let read: Vec<_> =
+                readings.iter().map(|(id, value)| format!("{} = {value}", words.name(Kind::Register, id))).collect();
+            if read.is_empty() { String::new() } else { format!(" because {}", read.join(" and ")) }
+        }
+        Some(reason) => format!(": {}", words.reason(reason)),
+    }
+}

@@ -1,0 +1,121 @@
+//! One sample alone: its outline, its loop seam, and PCM against ADPCM.
+
+use std::path::Path;
+
+use dalsegno_author::audio::{self, Audio};
+use dalsegno_author::perform::{self, Input, Options, Timeline};
+use dalsegno_author::{Message, ps1};
+use dalsegno_core::adpcm::{self, BLOCK_BYTES};
+use dalsegno_core::bank::{self, Bank, Bus, Codec, Contents, Sample, Sound};
+
+/// Seconds of a sample that are played from its start, at most.
+const OPENING: f64 = 4.0;
+/// Seconds played on each side of a seam.
+const AROUND_SEAM: f64 = 0.75;
+
+fn from_adpcm(bytes: &[u8], channels: usize, frames: u32) -> Vec<Vec<f32>> {
+    let decode = |channel: &[u8]| {
+        let mut history = [0; 2];
+        let samples =
+            channel.as_chunks::<BLOCK_BYTES>().0.iter().flat_map(|block| adpcm::decode_block(block, &mut history));
+        samples.take(frames as usize).map(|sample| f32::from(sample) / 32_768.0).collect()
+    };
+    bytes.chunks((bytes.len() / channels).max(1)).map(decode).collect()
+}
+
+fn with_loop(channels: Vec<Vec<f32>>, rate: f64, looped: Option<&std::ops::Range<u32>>) -> Audio {
+    Audio { rate, channels, looped: looped.map(|it| it.start as usize..it.end as usize), root: None }
+}
+
+/// The file that a sample was made from, which lies in `folder` unless the bank came ready built.
+fn source(sample: &Sample, folder: &Path) -> Result<Audio, Message> {
+    audio::read(&folder.join(&sample.name), &mut Vec::new()).map(Audio::into_stereo_or_mono)
+}
+
+/// A sample as the bank plays it.
+pub fn as_stored(bank: &Bank, sample: &Sample, folder: &Path) -> Result<Audio, Message> {
+    let channels = match sample.codec {
+        Codec::Pcm16 => {
+            let channels = bank.pcm(sample).chunks(sample.frames.max(1) as usize);
+            channels.map(|channel| channel.iter().map(|sample| f32::from(*sample) / 32_768.0).collect()).collect()
+        }
+        Codec::Adpcm(_) => from_adpcm(bank.resident(&sample.bytes), sample.channels.into(), sample.frames),
+        Codec::Stream(_) => return source(sample, folder),
+    };
+    Ok(with_loop(channels, sample.rate, sample.looped.as_ref()))
+}
+
+/// A sample in one codec or the other, whichever the bank has.
+pub fn in_codec(bank: &Bank, sample: &Sample, folder: &Path, as_adpcm: bool) -> Result<Audio, Message> {
+    match (as_adpcm, matches!(sample.codec, Codec::Adpcm(_))) {
+        (false, true) => source(sample, folder),
+        (true, false) => {
+            let mut audio = as_stored(bank, sample, folder)?;
+            let needed = audio.looped.as_ref().map_or(0, |it| it.end).max((OPENING * audio.rate) as usize);
+            audio.channels.iter_mut().for_each(|channel| channel.truncate(needed));
+            let packed = ps1::pack(&audio, &ps1::Options::default());
+            Ok(with_loop(
+                from_adpcm(&packed.bytes, audio.channels.len(), packed.frames),
+                packed.rate,
+                packed.looped.as_ref(),
+            ))
+        }
+        _ => as_stored(bank, sample, folder),
+    }
+}
+
+/// The first seconds, or else one crossing of the loop's seam, which falls in the middle.
+pub fn excerpt(audio: &Audio, seam: bool) -> Audio {
+    let looped = audio.looped.clone().unwrap_or(0..audio.frames());
+    let (side, ramp) = ((AROUND_SEAM * audio.rate) as usize, (audio.rate / 50.0) as f32);
+    let frames: Vec<usize> = match seam && !looped.is_empty() {
+        true => looped.clone().cycle().skip(looped.len() - side % looped.len()).take(2 * side).collect(),
+        false => (0..audio.frames().min((OPENING * audio.rate) as usize)).collect(),
+    };
+    let gain = |at: usize| ((frames.len() - at).min(if seam { at } else { usize::MAX }) as f32 / ramp).min(1.0);
+    let cut = |channel: &Vec<f32>| frames.iter().enumerate().map(|(at, frame)| channel[*frame] * gain(at)).collect();
+    Audio { rate: audio.rate, channels: audio.channels.iter().map(cut).collect(), ..Audio::default() }
+}
+
+/// Interleaved stereo, through the engine's own resampler.
+pub fn render(audio: &Audio, rate: u32) -> Result<Vec<f32>, Vec<Message>> {
+    let pcm: Vec<u8> =
+        audio.channels.iter().flatten().flat_map(|sample| audio::to_i16(*sample).to_le_bytes()).collect();
+    let sample = Sample {
+        name: String::new(),
+        rate: audio.rate,
+        channels: audio.channels.len() as u8,
+        frames: audio.frames() as u32,
+        looped: None,
+        codec: Codec::Pcm16,
+        bytes: 0..pcm.len() as u64,
+    };
+    let sound = Sound { name: "sample".into(), samples: vec![(0, 1.0)], ..Sound::default() };
+    let contents =
+        Contents { samples: vec![sample], sounds: vec![sound], buses: Bus::standard(), ..Contents::default() };
+    let input = Input::bytes("the sample", bank::write(&contents, &pcm, &[])).map_err(|message| vec![message])?;
+    let options =
+        Options { timeline: Some(Timeline::parse("", "0 play sample")?), rate: Some(rate), ..Options::default() };
+    perform::render(&input, &options).map(|rendered| rendered.samples)
+}
+
+/// The peak of each stretch of [`Outline::STRIDE`] frames.
+pub struct Outline(pub Vec<f32>);
+
+impl Outline {
+    pub const STRIDE: usize = 64;
+
+    pub fn of(audio: &Audio) -> Self {
+        let peak = |start: usize| {
+            let stretches = audio.channels.iter().flat_map(|channel| channel[start..].iter().take(Self::STRIDE));
+            stretches.fold(0.0, |peak, sample| sample.abs().max(peak))
+        };
+        Self((0..audio.frames()).step_by(Self::STRIDE).map(peak).collect())
+    }
+
+    /// The peak between two frames.
+    pub fn peak(&self, from: f64, to: f64) -> f32 {
+        let [from, to] = [from, to].map(|frame| frame as usize / Self::STRIDE);
+        self.0.iter().skip(from).take((to - from).max(1)).copied().fold(0.0, f32::max)
+    }
+}

@@ -1,0 +1,127 @@
+//! Opening a recording, and saving the take as a timeline or as audio.
+
+use std::path::{Path, PathBuf};
+use std::thread::JoinHandle;
+
+use dalsegno_author::Message;
+use dalsegno_author::audio::{Depth, WavSpec, WavWriter};
+use dalsegno_author::output::{Output, cannot_write, write_atomically};
+use dalsegno_author::perform::{Input, Options, Performance, Timeline};
+use eframe::egui::{self, Key, Ui};
+
+use super::Simulator;
+use super::theme::{self, AMBER};
+use crate::deck::Deck;
+use crate::lock;
+
+type Outcome = Result<String, Vec<Message>>;
+
+/// Something to do with a file.
+#[derive(Clone, Copy)]
+pub struct Task {
+    pub title: &'static str,
+    pub key: Key,
+    verb: &'static str,
+    usual_name: &'static str,
+    act: fn(&mut Simulator, PathBuf) -> Outcome,
+}
+
+pub const TASKS: [Task; 3] = [
+    Task { title: "Open a recording", key: Key::O, verb: "Open", usual_name: "demo.timeline", act: Simulator::open },
+    Task {
+        title: "Save the timeline",
+        key: Key::S,
+        verb: "Save",
+        usual_name: "take.timeline",
+        act: Simulator::save_timeline,
+    },
+    Task { title: "Save a WAV", key: Key::E, verb: "Save", usual_name: "take.wav", act: Simulator::save_audio },
+];
+
+#[derive(Default)]
+pub struct Files {
+    /// The task whose path is being typed, and whether the field has been given the focus.
+    asking: Option<(Task, String, bool)>,
+    rendering: Option<JoinHandle<Outcome>>,
+}
+
+fn render(input: &Input, timeline: &str, path: &Path) -> Outcome {
+    let options = Options { timeline: Some(Timeline::parse("the take", timeline)?), ..Options::default() };
+    let (performance, mut output) = (Performance::new(input, &options)?, Output::create(path).map_err(|it| vec![it])?);
+    let spec = WavSpec { rate: performance.rate(), channels: 2, depth: Depth::Float, looped: None, root: None };
+    let failed = |error| vec![cannot_write(path, &error)];
+    let mut writer = WavWriter::new(std::io::BufWriter::new(output.file()), spec).map_err(failed)?;
+    let rendered = performance.render(&mut |samples| writer.write(samples), None);
+    rendered.map_err(|failure| vec![Message::error(path.display(), failure.to_string())])?;
+    writer.finish().map_err(failed)?;
+    output.finish().map(|()| format!("Saved {}", path.display())).map_err(|it| vec![it])
+}
+
+impl Simulator {
+    pub(super) fn ask_for_file(&mut self, task: Task) {
+        self.files.asking = Some((task, self.folder.join(task.usual_name).display().to_string(), false));
+    }
+
+    pub(super) fn file_dialog(&mut self, ui: &mut Ui) {
+        if let Some(path) = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
+            let outcome = self.open(path);
+            self.report(outcome);
+        }
+        let Some((task, path, focused)) = &mut self.files.asking else { return };
+        let (task, mut confirmed, mut cancelled) = (*task, false, false);
+        let dialog = egui::Modal::new(egui::Id::unique("file")).show(ui.ctx(), |ui| {
+            ui.heading(task.title);
+            let field = ui.add(egui::TextEdit::singleline(path).desired_width(520.0));
+            let field = theme::named(field, egui::Role::TextInput, "Path");
+            if !std::mem::replace(focused, true) {
+                field.request_focus();
+            }
+            let replaces = task.key != Key::O && Path::new(path).exists();
+            ui.horizontal(|ui| {
+                // Enter alone never replaces a file.
+                let entered = !replaces && field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+                confirmed = ui.button(if replaces { "Replace" } else { task.verb }).clicked() || entered;
+                cancelled = ui.button("Cancel").clicked();
+                if replaces {
+                    ui.colored_label(AMBER, "That file exists.");
+                }
+            });
+        });
+        let path = PathBuf::from(path.trim());
+        self.files.asking.take_if(|_| confirmed || cancelled || dialog.should_close());
+        if confirmed {
+            let outcome = (task.act)(self, path);
+            self.report(outcome);
+        }
+    }
+
+    pub(super) fn finish_files(&mut self) {
+        if let Some(Ok(outcome)) = self.files.rendering.take_if(|thread| thread.is_finished()).map(JoinHandle::join) {
+            self.report(outcome);
+        }
+    }
+
+    fn open(&mut self, path: PathBuf) -> Outcome {
+        let input = lock(&self.deck).input.clone();
+        let mut deck = Deck::new(input, Some(Timeline::read(&path)?))?;
+        deck.windings = lock(&self.deck).windings + 1;
+        *lock(&self.deck) = deck;
+        // The recording may have another rate.
+        if self.speaker.is_some() {
+            self.connect(self.options.device.clone().as_deref());
+        }
+        Ok(format!("Playing {}", path.display()))
+    }
+
+    fn save_timeline(&mut self, path: PathBuf) -> Outcome {
+        write_atomically(&path, self.timeline().as_bytes()).map_err(|message| vec![message])?;
+        Ok(format!("Saved {}", path.display()))
+    }
+
+    fn save_audio(&mut self, path: PathBuf) -> Outcome {
+        let (timeline, notice) = (self.timeline(), format!("Rendering {}", path.display()));
+        let input = lock(&self.deck).input.clone();
+        self.files.rendering = Some(std::thread::spawn(move || render(&input, &timeline, &path)));
+        Ok(notice)
+    }
+}

@@ -1,0 +1,132 @@
+//! Meters, the scope and the spectrum, the engine's load and memory, and who holds each voice.
+
+use std::sync::Arc;
+
+use dalsegno_core::bank::Profile;
+use eframe::egui::{self, Align2, RichText, Stroke, Ui, lerp, pos2};
+use realfft::{RealFftPlanner, RealToComplex};
+
+use super::Simulator;
+use super::theme::{self, ACCENT, AMBER, CHOSEN, FAINT, RAISED, RED, caption, faint, gauge};
+use crate::deck::SCOPE;
+use crate::lock;
+use crate::log::Topic;
+use crate::scene::Scene;
+
+const PS1_MEMORY: usize = 512 << 10;
+/// The quietest level that a meter shows, in dB.
+const FLOOR: f32 = -60.0;
+
+pub struct Spectrum(Arc<dyn RealToComplex<f32>>);
+
+impl Default for Spectrum {
+    fn default() -> Self {
+        Self(RealFftPlanner::new().plan_fft_forward(SCOPE))
+    }
+}
+
+fn decibels(gain: f32) -> f32 {
+    20.0 * gain.max(1e-6).log10()
+}
+
+fn share(gain: f32) -> f32 {
+    (1.0 - decibels(gain) / FLOOR).clamp(0.0, 1.0)
+}
+
+impl Simulator {
+    pub(super) fn mix(&mut self, ui: &mut Ui, scene: &Scene) {
+        ui.spacing_mut().item_spacing.y = 3.0;
+        theme::heading(ui, "Mix");
+        egui::ScrollArea::vertical().id_salt("meters").max_height(152.0).show(ui, |ui| {
+            for (name, meter) in &scene.meters {
+                let [peak, rms] = [meter.peak, meter.rms].map(|[left, right]| left.max(right));
+                let figure = if share(peak) > 0.0 { format!("{:.0} dB", decibels(peak)) } else { String::new() };
+                let (rect, painter) = gauge(ui, share(rms), CHOSEN, name, &figure);
+                if share(peak) > 0.0 {
+                    let colour = if peak >= 1.0 { RED } else { ACCENT };
+                    let line = rect.left()..=lerp(rect.x_range(), share(peak));
+                    painter.hline(line, rect.bottom() - 1.0, Stroke::new(2.0, colour));
+                }
+            }
+        });
+        ui.add_space(3.0);
+        scope(ui, scene);
+        self.spectrum(ui, scene);
+        theme::heading(ui, "Engine");
+        gauge(ui, scene.load, CHOSEN, "Render load", &format!("{:.1}%", scene.load * 100.0));
+        let (bytes, kibibytes) = (scene.bank.resident_length(), scene.bank.resident_length().div_ceil(1024));
+        match scene.bank.about.profile {
+            Profile::Ps1 => {
+                gauge(ui, bytes as f32 / PS1_MEMORY as f32, CHOSEN, "Sample memory", &format!("{kibibytes} of 512 KiB"))
+            }
+            Profile::Modern => gauge(ui, 0.0, CHOSEN, "Sample memory", &format!("{kibibytes} KiB, no budget")),
+        };
+        let counts = scene.counts;
+        let figure = format!("{} of {}, {} unheard", counts.audible, counts.limit, counts.unheard);
+        gauge(ui, counts.audible as f32 / counts.limit.max(1) as f32, CHOSEN, "Voices", &figure);
+        self.voices(ui, scene);
+    }
+
+    fn spectrum(&self, ui: &mut Ui, scene: &Scene) {
+        let hann = |at: usize| 1.0 - (std::f32::consts::TAU * at as f32 / SCOPE as f32).cos();
+        let mut windowed: Vec<_> = scene.scope.iter().enumerate().map(|(at, sample)| sample * hann(at)).collect();
+        let mut bins = self.spectrum.0.make_output_vec();
+        _ = self.spectrum.0.process(&mut windowed, &mut bins);
+        let (rect, painter) = theme::well(ui, 72.0);
+        // Ten octaves from 20 Hz.
+        let bin_at = |column: usize| {
+            (20.0 * (10.0 * column as f32 / rect.width()).exp2() * SCOPE as f32 / scene.rate as f32) as usize
+        };
+        for column in (0..rect.width() as usize).step_by(2) {
+            let band = bins.iter().take(bin_at(column + 2) + 1).skip(bin_at(column));
+            let level = decibels(band.map(|bin| bin.norm()).fold(0.0, f32::max) * 2.0 / SCOPE as f32);
+            let top = lerp(rect.y_range(), (level / -90.0).clamp(0.0, 1.0));
+            painter.vline(rect.left() + column as f32, top..=rect.bottom(), Stroke::new(2.0, CHOSEN));
+        }
+        for (hz, text) in [(100.0_f32, "100"), (1000.0, "1k"), (10_000.0, "10k")] {
+            caption(
+                &painter,
+                pos2(lerp(rect.x_range(), (hz / 20.0).log2() / 10.0), rect.top() + 1.0),
+                Align2::CENTER_TOP,
+                text,
+                FAINT,
+            );
+        }
+    }
+
+    fn voices(&self, ui: &mut Ui, scene: &Scene) {
+        let latest = lock(&self.deck).log.topics[Topic::Steals as usize].back().cloned();
+        let text = match latest.filter(|entry| scene.glow(Some(&entry.frame), 4.0) > 0.0) {
+            Some(entry) => RichText::new(format!("Just now: {}", entry.text)).color(AMBER),
+            None => faint("No steals or refusals just now"),
+        };
+        ui.add(egui::Label::new(text.small()).truncate());
+        egui::ScrollArea::vertical().id_salt("voices").auto_shrink(false).show_rows(
+            ui,
+            16.0,
+            scene.voices.len(),
+            |ui, rows| {
+                for (row, voice) in scene.voices[rows].iter().enumerate() {
+                    let colour = if voice.state.is_empty() { CHOSEN } else { RAISED };
+                    let (rect, _) = gauge(ui, share(voice.loudness), colour, &voice.holder, voice.state);
+                    let response = ui.interact(rect, ui.scope_id().with(row), egui::Sense::hover());
+                    theme::named(response, egui::Role::Label, format!("Voice: {}", voice.holder))
+                        .on_hover_text(&voice.sample);
+                }
+            },
+        );
+    }
+}
+
+fn scope(ui: &mut Ui, scene: &Scene) {
+    const SHOWN: usize = 1024;
+    let (rect, painter) = theme::well(ui, 52.0);
+    // Starting on a rising zero keeps a steady tone still.
+    let start =
+        (2 * SHOWN..3 * SHOWN).find(|at| scene.scope[at - 1] < 0.0 && scene.scope[*at] >= 0.0).unwrap_or(2 * SHOWN);
+    let point = |at: usize| {
+        let height = (scene.scope[start + at] * 1.5).clamp(-1.0, 1.0) * rect.height() / 2.0;
+        pos2(lerp(rect.x_range(), at as f32 / SHOWN as f32), rect.center().y - height)
+    };
+    painter.line((0..SHOWN).step_by(3).map(point).collect(), Stroke::new(1.0, ACCENT));
+}

@@ -1,0 +1,126 @@
+//! Looks at one sample, and plays its loop seam or its two codecs.
+
+use dalsegno_author::audio::Audio;
+use dalsegno_core::bank::{Codec, Sample};
+use eframe::egui::{self, Align2, Panel, Stroke, Ui, lerp, pos2, vec2};
+
+use super::Simulator;
+use super::theme::{self, ACCENT, AMBER, CHOSEN, FAINT, caption, faint};
+use crate::lock;
+use crate::preview::{self, Outline};
+use crate::scene::Scene;
+
+/// Frames drawn on each side of a seam.
+const NEAR_SEAM: usize = 200;
+
+#[derive(Default)]
+pub struct Choice {
+    index: usize,
+    /// The frames around the seam, and the bank that they were read from.
+    seam: (Vec<f32>, Option<u32>),
+}
+
+impl Simulator {
+    pub(super) fn samples(&mut self, ui: &mut Ui, scene: &Scene) {
+        let samples = &scene.bank.samples;
+        let Some(sample) = samples.get(self.sample.index).or(samples.first()) else {
+            ui.label(faint("This bank has no samples."));
+            return;
+        };
+        Panel::left("samples").exact_size(230.0).resizable(false).show_separator_line(false).show(ui, |ui| {
+            let listed = self.filtered(ui, samples, |sample| &sample.name);
+            egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, 19.0, listed.len(), |ui, rows| {
+                for other in &listed[rows] {
+                    // One file may be in the bank twice, with its loop and without.
+                    let title = format!("{}{}", other.name, if other.looped.is_some() { " (loop)" } else { "" });
+                    if ui.add(egui::Button::selectable(std::ptr::eq(*other, sample), title).truncate()).clicked() {
+                        self.sample = Choice { index: samples.element_offset(other).unwrap_or(0), ..Choice::default() };
+                    }
+                }
+            });
+        });
+        let codec = match sample.codec {
+            Codec::Pcm16 => "16-bit",
+            Codec::Adpcm(_) => "ADPCM",
+            Codec::Stream(_) => "streamed",
+        };
+        let (seconds, size) =
+            (f64::from(sample.frames) / sample.rate, (sample.bytes.end - sample.bytes.start).div_ceil(1024));
+        let sides = if sample.channels == 1 { "mono" } else { "stereo" };
+        ui.label(faint(format!("{codec}, {sides}, {:.0} Hz, {seconds:.2} s, {size} KiB", sample.rate)));
+        ui.horizontal(|ui| {
+            for (text, as_adpcm, seam) in [
+                ("PCM", false, false),
+                ("ADPCM", true, false),
+                ("Seam in PCM", false, true),
+                ("Seam in ADPCM", true, true),
+            ] {
+                if ui.button(text).on_hover_text("Holds the take and plays this alone").clicked() {
+                    self.hear(scene, sample, as_adpcm, seam);
+                }
+            }
+        });
+        self.draw_sample(ui, scene, sample);
+    }
+
+    fn hear(&mut self, scene: &Scene, sample: &Sample, as_adpcm: bool, seam: bool) {
+        let audio = preview::in_codec(&scene.bank, sample, &self.folder, as_adpcm).map_err(|message| vec![message]);
+        let outcome =
+            audio.and_then(|audio| preview::render(&preview::excerpt(&audio, seam), scene.rate)).map(|samples| {
+                let mut deck = lock(&self.deck);
+                (deck.preview, deck.held) = (samples.into(), true);
+                format!("Playing {} alone; Run goes on with the take", sample.name)
+            });
+        self.report(outcome);
+    }
+
+    fn draw_sample(&mut self, ui: &mut Ui, scene: &Scene, sample: &Sample) {
+        if self.sample.seam.1 != Some(scene.bank.checksum()) {
+            let audio: Audio = preview::as_stored(&scene.bank, sample, &self.folder).unwrap_or_default();
+            let around = preview::excerpt(&audio, true).channels.into_iter().next().unwrap_or_default();
+            let near = around.iter().skip((around.len() / 2).saturating_sub(NEAR_SEAM)).take(2 * NEAR_SEAM);
+            self.sample.seam = (near.copied().collect(), Some(scene.bank.checksum()));
+            self.derived.outlines.insert(sample.name.clone(), Outline::of(&audio));
+        }
+        let height = (ui.available_height() - 6.0) / 2.0;
+        let (rect, painter) = theme::well(ui, height);
+        let x_of = |frame: u32| lerp(rect.x_range(), frame as f32 / sample.frames.max(1) as f32);
+        if let Some(looped) = &sample.looped {
+            painter.rect_filled(
+                rect.with_min_x(x_of(looped.start)).with_max_x(x_of(looped.end)),
+                0.0,
+                CHOSEN.gamma_multiply(0.35),
+            );
+            caption(
+                &painter,
+                rect.right_top() + vec2(-4.0, 3.0),
+                Align2::RIGHT_TOP,
+                format!("loop {} to {}", looped.start, looped.end),
+                FAINT,
+            );
+        }
+        let frame_at = |column: usize| f64::from(sample.frames) * column as f64 / f64::from(rect.width());
+        for column in 0..rect.width() as usize {
+            let peak = self
+                .derived
+                .outlines
+                .get(&sample.name)
+                .map_or(0.0, |it| it.peak(frame_at(column), frame_at(column + 1)));
+            let half = (peak * (rect.height() / 2.0 - 16.0)).max(0.5);
+            painter.vline(
+                rect.left() + column as f32,
+                rect.center().y - half..=rect.center().y + half,
+                Stroke::new(1.0, ACCENT),
+            );
+        }
+        let ((rect, painter), seam) = (theme::well(ui, height), &self.sample.seam.0);
+        let scale = (rect.height() / 2.0 - 16.0) / seam.iter().fold(1e-4, |peak, sample| sample.abs().max(peak));
+        let point = |(at, sample): (usize, &f32)| {
+            pos2(lerp(rect.x_range(), at as f32 / seam.len() as f32), rect.center().y - sample * scale)
+        };
+        painter.vline(rect.center().x, rect.y_range(), Stroke::new(1.0, AMBER));
+        painter.line(seam.iter().enumerate().map(point).collect(), Stroke::new(1.5, ACCENT));
+        let words = if sample.looped.is_some() { "the loop's seam" } else { "the seam, if all of it repeats" };
+        caption(&painter, rect.center_top() + vec2(6.0, 3.0), Align2::LEFT_TOP, words, AMBER);
+    }
+}

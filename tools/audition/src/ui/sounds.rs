@@ -1,0 +1,148 @@
+//! Pads for sounds, their local registers, and the emitters from above.
+
+use std::collections::HashMap;
+
+use dalsegno_core::bank::Sound;
+use dalsegno_core::command::{Command, Handle, Placement, Subject};
+use dalsegno_core::name::{Name, NameId};
+use eframe::egui::{self, Align2, Panel, Stroke, Ui, Vec2, vec2};
+
+use super::theme::{self, ACCENT, CHOSEN, FAINT, RAISED, RULE, TEXT, caption, faint};
+use super::{Simulator, registers};
+use crate::lock;
+use crate::scene::Scene;
+
+/// Pads number their sounds from here, clear of a game's and of those that a timeline names.
+const FIRST_HANDLE: u64 = 1 << 61;
+const PAD: Vec2 = vec2(118.0, 34.0);
+
+#[derive(Default)]
+pub struct Pads {
+    /// The sound whose registers are shown.
+    chosen: Option<Name>,
+    /// Where pads play from.
+    emitter: Option<NameId>,
+    /// What the sliders of local registers were last set to, which each new sound is given.
+    locals: HashMap<NameId, u8>,
+    played: u64,
+    /// The map's reach is 25 metres doubled this many times.
+    zoom: i32,
+}
+
+impl Simulator {
+    pub(super) fn sounds(&mut self, ui: &mut Ui, scene: &Scene) {
+        Panel::right("place").exact_size(250.0).resizable(false).show(ui, |ui| {
+            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                self.map(ui, scene);
+                self.locals(ui, scene);
+            });
+        });
+        if scene.bank.sounds.is_empty() {
+            ui.label(faint("This bank has no sounds."));
+        }
+        let sounds = self.filtered(ui, &scene.bank.sounds, |sound| sound.name.text());
+        let rows: Vec<_> = sounds.chunks(((ui.available_width() / (PAD.x + 6.0)) as usize).max(1)).collect();
+        egui::ScrollArea::vertical().id_salt("pads").auto_shrink(false).show_rows(
+            ui,
+            PAD.y,
+            rows.len(),
+            |ui, shown| {
+                for row in &rows[shown] {
+                    ui.horizontal(|ui| row.iter().for_each(|sound| self.pad(ui, scene, sound)));
+                }
+            },
+        );
+    }
+
+    fn pad(&mut self, ui: &mut Ui, scene: &Scene, sound: &Sound) {
+        let id = sound.name.id();
+        let playing = scene.sounds.iter().filter(|it| it.sound == id).count();
+        let fill = if playing > 0 { CHOSEN } else { RAISED }
+            .lerp_to_gamma(ACCENT, scene.glow(scene.started.get(&id), 0.2) * 0.6);
+        let text = if playing > 1 { format!("{} ×{playing}", sound.name) } else { sound.name.to_string() };
+        let pad = ui.add_sized(PAD, egui::Button::new(text).fill(fill).truncate());
+        let pad = theme::named(pad, egui::Role::Button, format!("Play {}", sound.name));
+        if pad.secondary_clicked() {
+            self.send(Command::Stop { subject: Subject::Name(id), fade: None });
+        }
+        if pad.on_hover_text(format!("{}\nRight click stops it", sound.name)).clicked() {
+            let pads = &mut self.pads;
+            (pads.chosen, pads.played) = (Some(sound.name.clone()), pads.played + 1);
+            let (handle, emitter) = (Handle(FIRST_HANDLE + pads.played), pads.emitter);
+            // In one go, so that the sound has its registers from its first frame. An emitter keeps its own.
+            let mut deck = lock(&self.deck);
+            deck.command(Command::Play { sound: id, handle: Some(handle), emitter });
+            for (&register, &value) in pads.locals.iter().filter(|_| emitter.is_none()) {
+                deck.command(Command::SetLocal { of: Subject::Handle(handle), register, value });
+            }
+        }
+    }
+
+    fn locals(&mut self, ui: &mut Ui, scene: &Scene) {
+        let Some(name) = self.pads.chosen.clone() else {
+            ui.label(faint("Press a pad to play a sound."));
+            return;
+        };
+        ui.horizontal(|ui| {
+            ui.label(egui::RichText::new(name.text()).color(ACCENT));
+            if theme::named(ui.button("Stop"), egui::Role::Button, format!("Stop {name}")).clicked() {
+                self.send(Command::Stop { subject: Subject::Name(name.id()), fade: None });
+            }
+        });
+        let of = self.pads.emitter.unwrap_or(name.id());
+        for register in scene.bank.registers.iter().filter(|register| register.local) {
+            let (id, live) = (register.name.id(), lock(&self.deck).conductor().local_register(of, register.name.id()));
+            let value = live.or(self.pads.locals.get(&id).copied()).unwrap_or(register.default);
+            if let Some(value) = registers::slider(ui, register, value, |_| {}) {
+                self.pads.locals.insert(id, value);
+                self.send(Command::SetLocal { of: Subject::Name(of), register: id, value });
+            }
+        }
+    }
+
+    fn map(&mut self, ui: &mut Ui, scene: &Scene) {
+        self.pads.emitter.take_if(|chosen| scene.emitters.iter().all(|emitter| emitter.id != *chosen));
+        ui.horizontal_wrapped(|ui| {
+            ui.label(faint("Play from"));
+            ui.selectable_value(&mut self.pads.emitter, None, "nowhere");
+            for emitter in &scene.emitters {
+                ui.selectable_value(&mut self.pads.emitter, Some(emitter.id), &emitter.name);
+            }
+        });
+        ui.horizontal(|ui| {
+            if ui.button("Add an emitter").clicked() {
+                let is_free = |name: &String| scene.emitters.iter().all(|emitter| emitter.name != *name);
+                let name = (1..).map(|number| format!("emitter{number}")).find(is_free).unwrap_or_default();
+                let outcome = lock(&self.deck).obey(&format!("move {name} 0 0 -5"));
+                self.pads.emitter = Some(NameId::of(&name));
+                self.report(outcome.map(|()| format!("Pads now play from {name}")));
+            }
+            self.pads.zoom = (self.pads.zoom + i32::from(ui.button("Wider").clicked())
+                - i32::from(ui.button("Closer").clicked()))
+            .clamp(-3, 7);
+        });
+        let (rect, painter) = theme::well(ui, 170.0);
+        let reach = 25.0 * (self.pads.zoom as f32).exp2();
+        let (centre, scale) = (rect.center(), (rect.height() / 2.0 - 6.0) / reach);
+        let spot = |[x, _, z]: [f32; 3]| rect.shrink(8.0).clamp(centre + vec2(x, z) * scale);
+        [0.5, 1.0]
+            .into_iter()
+            .for_each(|ring| _ = painter.circle_stroke(centre, reach * ring * scale, Stroke::new(1.0, RULE)));
+        caption(&painter, rect.left_top() + vec2(4.0, 3.0), Align2::LEFT_TOP, format!("{reach} m"), FAINT);
+        painter.arrow(centre + vec2(0.0, 8.0), vec2(0.0, -18.0), Stroke::new(2.0, TEXT));
+        for position in scene.sounds.iter().filter_map(|sound| sound.position) {
+            painter.circle_stroke(spot(position), 8.0, Stroke::new(1.0, ACCENT));
+        }
+        for emitter in &scene.emitters {
+            let (at, name) = (spot(emitter.position), format!("Emitter {}", emitter.name));
+            caption(&painter, at + vec2(0.0, 9.0), Align2::CENTER_TOP, &emitter.name, TEXT);
+            if let (_, Some(to)) = theme::handle(ui, at, &name, Vec2::splat(4.0))
+                && to != at
+            {
+                let way = (rect.clamp(to) - centre) / scale;
+                let to = Placement { position: [way.x, emitter.position[1], way.y], velocity: None };
+                self.send(Command::Move { emitter: emitter.id, to });
+            }
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! `dalsegno audition`
+
+use std::path::PathBuf;
+
+use crate::console::Outcome;
+use crate::source::Source;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Source,
+    /// A timeline or a game's recording to play [default: start `main`, or the only sequence]
+    #[arg(long, value_name = "FILE")]
+    timeline: Option<PathBuf>,
+    /// The output to play through [default: the system's; with none, it runs silently]
+    #[arg(long, value_name = "NAME")]
+    device: Option<String>,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let Arguments { source, timeline, device } = arguments;
+    let (input, build) = (source.input.clone(), source.options()?);
+    Ok(dalsegno_audition::open(&dalsegno_audition::Options {
+        input,
+        build,
+        timeline: timeline.clone(),
+        device: device.clone(),
+    })?)
+}
