@@ -21,14 +21,14 @@ pub(super) fn midi() -> Vec<u8> {
     let (mut harp, mut bass, mut drums) = (Vec::new(), Vec::new(), Vec::new());
     for (bar, (root, tones)) in (0..).step_by(8).zip(CHORDS) {
         let broken = (bar..).zip([0, 1, 2, 3, 2, 3, 1, 2]);
-        harp.extend(broken.map(|(at, tone)| (at, 1, tones[tone], if at % 4 == 0 { 100 } else { 80 })));
-        bass.extend([(bar, 3, root, 100), (bar + 3, 3, root, 85), (bar + 6, 2, root + 7, 90)]);
+        harp.extend(broken.map(|(at, tone)| (at, 1, tones[tone], if at % 4 == 0 { 124 } else { 104 })));
+        bass.extend([(bar, 3, root, 120), (bar + 3, 3, root, 105), (bar + 6, 2, root + 7, 110)]);
         drums.extend((bar..bar + 8).map(|at| (at, 1, 42, if at % 2 == 0 { 80 } else { 55 })));
         drums.extend([(0, 36), (2, 38), (3, 36), (6, 38)].map(|(at, key)| (bar + at, 1, key, 95)));
     }
     let (root, tones) = CHORDS[0];
-    harp.extend(tones.map(|key| (32, 8, key, 85)));
-    bass.push((32, 8, root, 95));
+    harp.extend(tones.map(|key| (32, 8, key, 105)));
+    bass.push((32, 8, root, 115));
 
     let mut file = Smf::new(Header::new(Format::Parallel, Timing::Metrical((2 * EIGHTH as u16).into())));
     let clock = [MetaMessage::Tempo(500_000.into()), MetaMessage::TimeSignature(4, 2, 24, 8), MetaMessage::EndOfTrack];
@@ -45,6 +45,7 @@ fn track<'a>(name: &'a str, channel: u8, program: u8, notes: &[Note]) -> Vec<Tra
     let mut events = vec![
         (0, TrackEventKind::Meta(MetaMessage::TrackName(name.as_bytes()))),
         (0, message(MidiMessage::ProgramChange { program: program.into() })),
+        (0, message(MidiMessage::Controller { controller: 7.into(), value: 127.into() })),
     ];
     events.extend(notes.iter().map(|&(at, length, key, _)| (at + length, note(key, 0))));
     events.extend(notes.iter().map(|&(at, _, key, velocity)| (at, note(key, velocity))));
