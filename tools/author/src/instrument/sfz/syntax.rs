@@ -76,9 +76,8 @@ impl<'a> Scanner<'a> {
                 rest.find("*/").ok_or_else(|| place(2).error("this comment is never closed"))? + 2
             } else if rest.starts_with('/') {
                 rest.find('\n').unwrap_or(rest.len())
-            } else if rest.starts_with('<') {
-                let end =
-                    rest[1..].find(['>', '<', '\n']).map(|end| end + 1).filter(|end| rest[*end..].starts_with('>'));
+            } else if let Some(header) = rest.strip_prefix('<') {
+                let end = header.find(['>', '<', '\n']).map(|end| end + 1).filter(|end| rest[*end..].starts_with('>'));
                 let end = end.ok_or_else(|| place(1).error("this header lacks its `>`"))?;
                 sink(Item::Header(rest[1..end].trim().to_lowercase()), &place(end + 1))?;
                 end + 1
