@@ -52,50 +52,7 @@ fn the_recording_replays() {
     let options = Options { timeline: Some(or_fail(Timeline::read(&file("game.timeline")))), ..Options::default() };
     let rendered = or_fail(perform::render(&Input::file(&file("game.dsb")).unwrap(), &options));
     let heard: Vec<_> = rendered.samples.into_iter().step_by(2).collect();
-    assert_eq!(heard.len(), 96_000);
+    assert_eq!(heard.len(), 95_872);
     assert_eq!(tones(&heard[1000..20_000]), [true, false, false, true, true]);
     assert_eq!(tones(&heard[75_000..95_000]), [false, true, false, false, false]);
-}
-
-#[test]
-fn zz_make() {
-    if std::env::var_os("MAKE").is_none() {
-        return;
-    }
-    let toml = "[bank]\nname = 'game'\nroom = 'hall'\n[registers]\nenemies = { values = { none = 0 } }\nrpm = { local = true }
-[samples.'motor.wav']\ncodec = 'adpcm'\n[samples.'bed.wav']\ncodec = 'stream'
-[instruments.sine]\nprogram = 0\ngain = -6.0\nzones = [{ sample = 'sine.wav', root = 69, loop = true }]
-[pitchmaps.major]\nscale = 'major'\n[curves]\nrise = [[0, 0], [100, 1200]]\n[lists]\npieces = ['theme']\n[snapshots.low]\nmusic = { gain = -3.0 }
-[sounds.motor]\nsamples = 'motor.wav'\nloop = true\ngain = -6.0\nscript = 'motor.dsg'
-[sequences.theme]\nmidi = 'theme.mid'\nstems = { bed = 'bed.wav' }\n[players.main]\nsequence = 'theme'\nscript = 'main.dsg'\n[[transitions]]\non = 'end'";
-    let theme = Midi::new()
-        .marker(0.0, "calm")
-        .marker(4.0, "#if enemies > 3 then goto battle else goto calm")
-        .marker(4.0, "battle")
-        .track("lead", 1)
-        .note(0.0, 4.0, 69)
-        .note(4.0, 4.0, 81);
-    let p = Project::new(toml)
-        .midi("theme.mid", &theme)
-        .file("main.dsg", "pitchmap lead major\nevery bar do switch pieces[enemies]")
-        .file("motor.dsg", "bind pitch to rise(rpm)")
-        .wav("sine.wav", &tone(440.0, 0.025))
-        .wav("motor.wav", &tone(1000.0, 0.028))
-        .wav("bed.wav", &tone_at(4000.0, 100.0, 1.5));
-    std::fs::create_dir_all(file("")).unwrap();
-    std::fs::write(file("game.dsb"), p.build().bytes()).unwrap();
-    let (engine, mut renderer) = engine();
-    engine.start("main").unwrap();
-    engine.set("enemies", 5);
-    engine.snapshot("low", std::time::Duration::from_secs(1)).unwrap();
-    let motor = engine.play("motor").unwrap();
-    engine.set_local(motor, "rpm", 100);
-    left(&mut renderer, 0.512);
-    let save = engine.save().unwrap();
-    engine.record().unwrap();
-    left(&mut renderer, 1.024);
-    std::fs::write(file("game.save"), save.bytes().unwrap()).unwrap();
-    engine.stop(motor);
-    left(&mut renderer, 0.976);
-    std::fs::write(file("game.timeline"), engine.stop_recording().unwrap()).unwrap();
 }

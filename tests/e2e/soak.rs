@@ -119,8 +119,8 @@ fn soak(demo: &str, rounds: usize) {
         memory.push(memory_in_use());
     }
     assert!(loudest > 0.05 && game.beats as u64 > game.now * 900 / BEAT, "{demo} was not played");
-    // The save in the slot comes and goes in size.
-    assert!(memory[rounds - 1] < memory[0] + (128 << 10), "{demo}: {memory:?}");
+    // Streams get their rings on first use, so the first half is a warm-up. The save in the slot varies in size.
+    assert!(memory[rounds - 1] < memory[(rounds - 1) / 2] + (128 << 10), "{demo}: {memory:?}");
     game.send(Command::Stop { subject: Subject::Name(NameId::of("master")), fade: None });
     game.play(375 * 20);
     let counts = tools::conductor(&game.rig.renderer).counts();
