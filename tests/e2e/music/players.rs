@@ -130,6 +130,17 @@ fn a_condition_fires_each_time_it_becomes_true_and_only_on_its_grid() {
 }
 
 #[test]
+fn a_layer_that_a_sequence_started_ends_at_a_switch_and_its_tail_rings() {
+    let toml = "[sequences.main]\nbars = 1\nscript = 'main.dsg'\n[sequences.next]\nbars = 1
+        [sequences.layer]\nbars = 1\nloop = true\nstems = { all = 'a.wav' }";
+    let project =
+        Project::new(toml).file("main.dsg", "start layer; switch next on end").wav("a.wav", &tone(500.0, 2.5));
+    let heard = project.render("", 4.0);
+    assert_near(level(heard.during(2.1..2.4)), -9.03, 0.05);
+    assert_eq!(peak(heard.during(2.51..4.0)), 0.0);
+}
+
+#[test]
 fn pieces_that_each_start_the_next_can_go_on_for_ever() {
     let toml = "[sequences.main]\nmidi = 'main.mid'\n[sequences.'*p.mid']";
     let piece = |next: &str| pulse(60, 1).tempo(0.0, 1200.0).marker(1.0, &format!("#start {next}"));

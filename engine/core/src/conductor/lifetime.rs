@@ -22,12 +22,33 @@ impl Step<'_> {
         match life {
             // What stands still is silent already, and its handlers could not finish.
             _ if held => self.close(owner, cause),
-            Life::Live if self.start_stop_handlers(owner) => {
-                self.state.scope_mut(owner).life = Life::Stopping(fade);
-                self.state.doubt(owner);
-            }
+            Life::Live if self.begin_goodbye(owner, fade) => {}
             Life::Stopping(_) => {}
             Life::Live | Life::Fading | Life::Over => self.fade_away(owner, fade, cause),
+        }
+    }
+
+    /// Starts a scope's `on stop` handlers, and says whether it has any.
+    fn begin_goodbye(&mut self, owner: Owner, fade: u64) -> bool {
+        let has_handlers = self.start_stop_handlers(owner);
+        if has_handlers {
+            self.state.scope_mut(owner).life = Life::Stopping(fade);
+            self.state.doubt(owner);
+        }
+        has_handlers
+    }
+
+    /// Stops a player whose starter has been switched away from. It is left as that was, so its tails ring too.
+    pub fn dismiss(&mut self, player: Owner) {
+        let cause = Cause::because(Reason::Stopped);
+        if self.state.scope(player).held {
+            self.close(player, cause);
+        } else if !self.begin_goodbye(player, 0) {
+            self.finish(player, cause);
+            self.for_children(player, |step, child| match child {
+                Owner::Playback(key) if step.state.scope(child).life != Life::Over => step.leave(key, 0, cause),
+                _ => {}
+            });
         }
     }
 

@@ -193,7 +193,7 @@ impl Step<'_> {
     }
 
     /// Ends a playback that its player has gone on from.
-    pub(super) fn leave(&mut self, key: Key, fade: u64, cause: Cause) {
+    pub fn leave(&mut self, key: Key, fade: u64, cause: Cause) {
         let (owner, at_end) = (Owner::Playback(key), self.is_at_end(key));
         let playback = &mut self.state.playbacks[key];
         playback.leaves = None;
@@ -204,7 +204,7 @@ impl Step<'_> {
         }
         self.for_children(owner, |step, child| {
             if matches!(child, Owner::Player(_)) && step.state.scope(child).life == Life::Live {
-                step.stop(child, 0, Cause::NONE);
+                step.dismiss(child);
             }
         });
         self.finish(owner, cause);
