@@ -34,6 +34,8 @@ impl Simulator {
             let mut sources: Vec<_> = bank.scripts[script as usize].sources.iter().collect();
             // The compiler moves the bodies of handlers to the end.
             sources.sort_by_key(|it| (it.tick, it.file, it.track, it.line, it.column));
+            // The expression of a `when` or `bind` lies apart from the rest of it, under the same text.
+            sources.dedup_by_key(|it| (it.tick, it.file, it.track, it.line, it.column, &it.text));
             lines.extend(sources.into_iter().map(|source| (script, source)));
         }
         egui::Frame::new().fill(WELL).corner_radius(3.0).inner_margin(4.0).show(ui, |ui| {

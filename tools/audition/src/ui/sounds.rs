@@ -25,7 +25,7 @@ pub struct Pads {
     /// What the sliders of local registers were last set to, which each new sound is given.
     locals: HashMap<NameId, u8>,
     played: u64,
-    /// The map's reach is 25 metres doubled this many times.
+    /// The map's reach is 10 metres doubled this many times.
     zoom: i32,
 }
 
@@ -119,10 +119,10 @@ impl Simulator {
             }
             self.pads.zoom = (self.pads.zoom + i32::from(ui.button("Wider").clicked())
                 - i32::from(ui.button("Closer").clicked()))
-            .clamp(-3, 7);
+            .clamp(-2, 8);
         });
-        let (rect, painter) = theme::well(ui, 170.0);
-        let reach = 25.0 * (self.pads.zoom as f32).exp2();
+        let (rect, painter) = theme::well(ui, 220.0);
+        let reach = 10.0 * (self.pads.zoom as f32).exp2();
         let (centre, scale) = (rect.center(), (rect.height() / 2.0 - 6.0) / reach);
         let spot = |[x, _, z]: [f32; 3]| rect.shrink(8.0).clamp(centre + vec2(x, z) * scale);
         [0.5, 1.0]
