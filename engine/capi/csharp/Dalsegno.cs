@@ -105,7 +105,7 @@ namespace Dalsegno
         public uint buses;
         // Banks that are loaded at once (16).
         public uint banks;
-        // Calls that may wait for the renderer, and as many again that may wait for their frame (2048).
+        // Calls that may wait for the renderer, and a quarter as many that may wait for their frame (2048).
         public uint queue;
         // Events that may wait to be polled (1024).
         public uint events;

@@ -249,7 +249,7 @@ typedef struct dsg_config {
     uint32_t buses;
     // Banks that are loaded at once (16).
     uint32_t banks;
-    // Calls that may wait for the renderer, and as many again that may wait for their frame (2048).
+    // Calls that may wait for the renderer, and a quarter as many that may wait for their frame (2048).
     uint32_t queue;
     // Events that may wait to be polled (1024).
     uint32_t events;

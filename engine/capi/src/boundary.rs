@@ -1,7 +1,6 @@
 //! Reads C's text and structs, and writes ours for it.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, c_char};
 use std::mem::MaybeUninit;
 
@@ -15,6 +14,7 @@ use crate::status::{Outcome, Refusal};
 pub struct dsg_text(*const c_char);
 
 impl dsg_text {
+    #[inline(never)]
     pub(crate) fn optional(&self, what: &str) -> Outcome<Option<&str>> {
         // SAFETY: only C makes a `dsg_text`, and the header binds it to pass NULL or a string that outlasts the call.
         let text = (!self.0.is_null()).then(|| unsafe { CStr::from_ptr(self.0) });
@@ -25,6 +25,7 @@ impl dsg_text {
         self.optional(what)?.ok_or_else(|| null(what))
     }
 
+    #[inline(never)]
     pub(crate) fn name(&self, what: &str) -> Outcome<Name<'_>> {
         self.text(what).map(name)
     }
@@ -44,6 +45,7 @@ fn name(text: &str) -> Name<'_> {
     spelt_id(text).map_or_else(|| text.into(), Name::from)
 }
 
+#[cold]
 pub(crate) fn null(what: &str) -> Refusal {
     Refusal::argument(format!("`{what}` is NULL"))
 }
@@ -116,15 +118,21 @@ pub(crate) unsafe fn bytes<'a>(start: *const u8, length: usize) -> Outcome<&'a [
 }
 
 thread_local! {
-    static LENT: RefCell<BTreeMap<&'static str, Vec<CString>>> = const { RefCell::new(BTreeMap::new()) };
+    static LENT: RefCell<Vec<(&'static str, Vec<CString>)>> = const { RefCell::new(Vec::new()) };
 }
 
 /// Keeps `texts` for C until this thread next lends under the same `key`.
 pub(crate) fn lend<const N: usize>(key: &'static str, texts: [&str; N]) -> [*const c_char; N] {
-    let owned = texts.map(|text| CString::new(text.replace('\0', " ")).unwrap_or_default());
+    let mut pointers = [std::ptr::null(); N];
+    keep(key, &texts, &mut pointers);
+    pointers
+}
+
+fn keep(key: &'static str, texts: &[&str], pointers: &mut [*const c_char]) {
+    let owned: Vec<_> = texts.iter().map(|text| CString::new(text.replace('\0', " ")).unwrap_or_default()).collect();
+    pointers.iter_mut().zip(&owned).for_each(|(pointer, text)| *pointer = text.as_ptr());
     LENT.with_borrow_mut(|lent| {
-        let kept = lent.entry(key).or_default();
-        *kept = owned.into();
-        std::array::from_fn(|index| kept[index].as_ptr())
-    })
+        lent.retain(|(other, _)| *other != key);
+        lent.push((key, owned));
+    });
 }

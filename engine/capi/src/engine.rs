@@ -60,7 +60,7 @@ pub struct dsg_config {
     pub buses: u32,
     /// Banks that are loaded at once (16).
     pub banks: u32,
-    /// Calls that may wait for the renderer, and as many again that may wait for their frame (2048).
+    /// Calls that may wait for the renderer, and a quarter as many that may wait for their frame (2048).
     pub queue: u32,
     /// Events that may wait to be polled (1024).
     pub events: u32,

@@ -53,6 +53,7 @@ impl Refusal {
 }
 
 impl From<dalsegno::Error> for Refusal {
+    #[inline(never)]
     fn from(error: dalsegno::Error) -> Self {
         let status = match error.kind() {
             ErrorKind::Argument => DSG_ERROR_ARGUMENT,
@@ -78,10 +79,13 @@ thread_local! {
 
 /// Runs the body of an exported function.
 pub(crate) fn guarded(body: impl FnOnce() -> Outcome) -> dsg_status {
+    conclude(catch_unwind(AssertUnwindSafe(body)))
+}
+
+#[inline(never)]
+fn conclude(outcome: std::thread::Result<Outcome>) -> dsg_status {
     let panicked = |_| Err(Refusal(DSG_ERROR_INTERNAL, "Dalsegno panicked; the cause is on standard error".into()));
-    let Err(Refusal(status, message)) = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(panicked) else {
-        return DSG_OK;
-    };
+    let Err(Refusal(status, message)) = outcome.unwrap_or_else(panicked) else { return DSG_OK };
     if status != DSG_EMPTY {
         let (mut bytes, length) = ([0; ERROR_BYTES], message.floor_char_boundary(ERROR_BYTES - 1));
         bytes[..length].copy_from_slice(&message.as_bytes()[..length]);

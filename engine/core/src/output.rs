@@ -45,7 +45,7 @@ pub const MAX_STEP: Position = 64 * FRAME;
 /// Frame `n` of it is frame `n` of the sample while `n < loop_end`. Then the loop repeats `repeats` times, and the
 /// tail follows. To keep positions small, a voice in an endless loop is moved back by whole passes, but never to
 /// within [`Self::MARGIN`] frames of `loop_end`, so a window around it sees the same frames.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Unrolling {
     /// The first frame that is not silence.
     pub start: u32,

@@ -39,7 +39,7 @@ pub struct Config {
     pub buses: u32,
     /// Banks that are loaded at once.
     pub banks: u32,
-    /// Calls that may wait for the renderer, and as many again that may wait for their frame.
+    /// Calls that may wait for the renderer, and a quarter as many that may wait for their frame.
     pub queue: u32,
     /// Events that may wait to be polled.
     pub events: u32,
@@ -111,6 +111,11 @@ impl Config {
             )),
             None => Ok(()),
         }
+    }
+
+    /// Calls that may wait for their frame.
+    pub(crate) fn scheduled(&self) -> usize {
+        self.queue.div_ceil(4) as usize
     }
 
     pub(crate) fn capacities(&self) -> Capacities {

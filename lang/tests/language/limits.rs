@@ -14,7 +14,7 @@ fn sizes() {
     holds_at(16_384, |bytes| format!("emit {}", "x".repeat(bytes - 5)));
     holds_at(256, |values| format!("set kills rpm{}", "+1".repeat(values - 1)));
     holds_at(128, |variables| (0..variables).map(|n| format!("var v{n}\n")).collect());
-    holds_at(2048, |handlers| "every bar do end\n".repeat(handlers));
+    holds_at(1024, |handlers| "every bar do end\n".repeat(handlers));
 }
 
 #[test]

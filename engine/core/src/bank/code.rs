@@ -16,7 +16,7 @@ pub const MAX_VARIABLES: usize = 128;
 /// Counted loops inside one another: each thread holds its counters in place.
 pub const MAX_LOOP_DEPTH: usize = 16;
 /// Handlers in one script: a running script keeps two bits for each in place.
-pub const MAX_HANDLERS: usize = 2048;
+pub const MAX_HANDLERS: usize = 1024;
 
 /// The commands of one sequence, player or sound.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,8 +1,8 @@
 //! What is worked out once at load, so that every look-up while playing is a binary search.
 
-use std::collections::BTreeMap;
+use std::collections::BinaryHeap;
 
-use super::{Bank, Contents, Control, DRUM_BANK, Grid, Index, Marker, Op, Script, Sequence, Target, Trigger};
+use super::{Bank, Contents, DRUM_BANK, Grid, Index, Marker, Op, Script, Sequence, Target, Trigger};
 use crate::name::{Name, NameId};
 use crate::time::Tick;
 
@@ -63,7 +63,7 @@ impl std::ops::BitOrAssign for Reads {
 }
 
 pub(crate) struct Indexes {
-    names: Vec<((Kind, NameId), Index)>,
+    names: [Vec<(NameId, Index)>; 7],
     programs: Vec<((u16, u8), Index)>,
     pub sample_names: Vec<NameId>,
     pub instruments: Vec<InstrumentIndex>,
@@ -109,29 +109,36 @@ fn find<K: Ord>(table: &[(K, Index)], key: &K) -> Option<Index> {
 }
 
 fn sorted<K: Ord>(keys: impl Iterator<Item = K>) -> Vec<(K, Index)> {
-    let mut table: Vec<_> = keys.zip(0..).collect();
-    table.sort_unstable();
-    table
+    in_order(keys.zip(0..))
+}
+
+/// A heap sort is a tenth of the code of the standard one, which is compiled again for each type.
+fn in_order<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    items.collect::<BinaryHeap<_>>().into_sorted_vec()
+}
+
+fn by_name(names: Vec<&Name>) -> Result<Vec<(NameId, Index)>, String> {
+    let table = sorted(names.iter().map(|name| name.id()));
+    match table.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        Some(twins) => Err(format!("two of a kind are named {:?}", names[twins[1].1 as usize].text())),
+        None => Ok(table),
+    }
 }
 
 impl Indexes {
     pub fn new(contents: &Contents) -> Result<Self, String> {
-        let mut names = BTreeMap::new();
-        let mut add = |kind, table: &mut dyn Iterator<Item = &Name>| {
-            table.zip(0..).try_for_each(|(name, index)| match names.insert((kind, name.id()), index) {
-                None => Ok(()),
-                Some(_) => Err(format!("two of a kind are named {:?}", name.text())),
-            })
-        };
-        add(Kind::Register, &mut contents.registers.iter().map(|it| &it.name))?;
-        add(Kind::Sequence, &mut contents.sequences.iter().map(|it| &it.name))?;
-        add(Kind::Player, &mut contents.players.iter().map(|it| &it.name))?;
-        add(Kind::PitchMap, &mut contents.pitch_maps.iter().map(|it| &it.name))?;
-        add(Kind::Sound, &mut contents.sounds.iter().map(|it| &it.name))?;
-        add(Kind::Bus, &mut contents.buses.iter().map(|it| &it.name))?;
-        add(Kind::Snapshot, &mut contents.snapshots.iter().map(|it| &it.name))?;
+        // In the order of `Kind`.
+        let names = [
+            by_name(contents.registers.iter().map(|it| &it.name).collect())?,
+            by_name(contents.sequences.iter().map(|it| &it.name).collect())?,
+            by_name(contents.players.iter().map(|it| &it.name).collect())?,
+            by_name(contents.pitch_maps.iter().map(|it| &it.name).collect())?,
+            by_name(contents.sounds.iter().map(|it| &it.name).collect())?,
+            by_name(contents.buses.iter().map(|it| &it.name).collect())?,
+            by_name(contents.snapshots.iter().map(|it| &it.name).collect())?,
+        ];
         Ok(Self {
-            names: names.into_iter().collect(),
+            names,
             programs: sorted(contents.instruments.iter().map(|it| (it.bank, it.program))),
             sample_names: contents.samples.iter().map(|sample| NameId::of(&sample.name)).collect(),
             instruments: contents.instruments.iter().map(InstrumentIndex::new).collect(),
@@ -150,12 +157,10 @@ impl InstrumentIndex {
 
 impl SequenceIndex {
     fn new(sequence: &Sequence) -> Self {
-        let mut histories = BTreeMap::<(u16, Control), Vec<u32>>::new();
-        for (change, index) in sequence.controls.iter().zip(0..) {
-            histories.entry((change.lane, change.control)).or_default().push(index);
-        }
+        let changes = sorted(sequence.controls.iter().map(|change| (change.lane, change.control)));
+        let histories = changes.chunk_by(|a, b| a.0 == b.0).map(|same| same.iter().map(|change| change.1).collect());
         let labels = sorted(sequence.markers.iter().map(|marker| marker.name.id()));
-        Self { histories: histories.into_values().collect(), labels }
+        Self { histories: histories.collect(), labels }
     }
 }
 
@@ -180,7 +185,7 @@ impl ScriptIndex {
                 _ => {}
             }
         }
-        pass_ends.sort_unstable();
+        let pass_ends = in_order(pass_ends.into_iter());
         let mut shape = crc32fast::Hasher::new_with_initial(script.code.len() as u32);
         for source in &script.sources {
             shape.update(&source.pc.to_le_bytes());
@@ -202,7 +207,7 @@ impl ScriptIndex {
 impl Bank {
     /// The index of the thing of that kind and name.
     pub fn find(&self, kind: Kind, name: NameId) -> Option<Index> {
-        find(&self.indexes.names, &(kind, name))
+        find(&self.indexes.names[kind as usize], &name)
     }
 
     /// The instrument that plays a program. A missing bank falls back to bank 0, and a missing drum kit to kit 0.

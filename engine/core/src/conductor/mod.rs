@@ -49,8 +49,6 @@ const NEVER: u64 = u64::MAX;
 pub struct Conductor {
     banks: Banks,
     state: State,
-    /// Room for the state while a bank is reloaded.
-    moving: Save,
     /// Room for a restore to remember what each saved scope has become.
     restored: Lookup<u64, Owner>,
 }
@@ -70,7 +68,7 @@ impl Conductor {
     /// A conductor with no banks, at frame 0.
     pub fn new(rate: u32, seed: u64, capacities: &Capacities) -> Self {
         let (banks, state) = (Banks::new(capacities), State::new(rate.max(1), seed, capacities));
-        Self { banks, state, moving: Save::new(capacities), restored: Lookup::new(state::Room::new(capacities).scopes) }
+        Self { banks, state, restored: Lookup::new(state::Room::new(capacities).scopes) }
     }
 
     fn step<'a>(&'a mut self, out: &'a mut dyn Output) -> Step<'a> {
@@ -82,20 +80,20 @@ impl Conductor {
         self.state.now
     }
 
-    /// Adds a bank. One of the same name is replaced, and what it was playing goes on in the new one.
+    /// Adds a bank whose name no loaded one has.
     pub fn install(&mut self, linked: Arc<Linked>, out: &mut dyn Output) {
-        let old = self.banks.named(linked.about.name.id());
-        let mut quiet = Unreported(Some(out));
-        if let Some((_, slot)) = old {
-            Step { banks: &self.banks, state: &mut self.state, out: &mut quiet }.capture(&mut self.moving, Some(slot));
-        }
-        old.and_then(|(serial, _)| self.banks.withdraw(serial));
         self.banks.add(linked);
-        let mut step = Step { banks: &self.banks, state: &mut self.state, out: &mut quiet };
-        step.adopt_banks();
-        if let Some((_, slot)) = old {
-            step.restore(&self.moving, Extent::Reload(slot), &mut self.restored);
-        }
+        self.step(&mut Unreported(Some(out))).adopt_banks();
+    }
+
+    /// Replaces the bank of the same name. What that was playing goes on in the new one, by way of `room`.
+    pub fn reload(&mut self, linked: Arc<Linked>, room: &mut Save, out: &mut dyn Output) {
+        let Some((serial, slot)) = self.banks.named(linked.about.name.id()) else { return self.install(linked, out) };
+        self.step(&mut Unreported(Some(out))).capture(room, Some(slot));
+        self.banks.withdraw(serial);
+        self.install(linked, out);
+        let mut step = Step { banks: &self.banks, state: &mut self.state, out: &mut Unreported(Some(out)) };
+        step.restore(room, Extent::Reload(slot), &mut self.restored);
     }
 
     /// Records the present frame, before anything that is due on it. This changes nothing that is heard.

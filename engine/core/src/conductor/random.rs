@@ -123,8 +123,8 @@ impl Deck {
     }
 
     fn weighted(&mut self, count: usize, weight: impl Fn(usize) -> f32) -> usize {
-        let mut barred = self.recent.clone();
-        barred.sort_unstable();
+        let mut barred = ArrayVec::<u16, MAX_RECENT>::new();
+        self.recent.iter().for_each(|&choice| barred.insert(barred.partition_point(|&lower| lower < choice), choice));
         let allowed = || (0..count).filter(|choice| barred.binary_search(&(*choice as u16)).is_err());
         let mut left = self.fraction() * allowed().map(|choice| f64::from(weight(choice))).sum::<f64>();
         let reached = allowed().find(|choice| {

@@ -21,8 +21,13 @@ impl<T> Bounded<T> {
     }
 
     /// Whether there was room.
+    #[inline(always)]
     pub fn push(&mut self, item: T) -> bool {
-        self.insert(self.items.len(), item)
+        let fits = self.room() > 0;
+        if fits {
+            self.items.push(item);
+        }
+        fits
     }
 
     /// Whether there was room.
@@ -106,6 +111,8 @@ impl<T> Pool<T> {
         }
     }
 
+    /// Inlined, so that a large value is built in its slot and not copied there.
+    #[inline(always)]
     pub fn insert(&mut self, value: T) -> Option<Key> {
         let slot = match self.free.pop() {
             Some(slot) => {
@@ -186,6 +193,7 @@ impl<K: Ord + Copy, V: Copy> Lookup<K, V> {
     pub fn set(&mut self, key: K, value: V) {
         match self.search(key) {
             Ok(at) => self.0[at].1 = value,
+            Err(at) if at == self.0.len() => _ = self.0.push((key, value)),
             Err(at) => _ = self.0.insert(at, (key, value)),
         }
     }

@@ -3,8 +3,6 @@
 //! The console steps a 15-bit level at 44100 Hz. The same arithmetic is done here, but each stretch of equal steps is
 //! taken at once, so any distance costs a bounded amount.
 
-use serde::{Deserialize, Serialize};
-
 use super::NEVER;
 use super::math::{bounded, log2};
 use crate::bank::{Envelope, EnvelopeShape};
@@ -50,7 +48,7 @@ pub fn console_words(envelope: &Envelope) -> [u16; 2] {
     [attack << 8 | decay.min(15) << 4 | level, held | release]
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Phase {
     Attack,
     Decay,
@@ -62,7 +60,7 @@ enum Phase {
 }
 
 /// The console's envelope for one voice.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Adsr {
     tick: u64,
     /// The tick on which this phase ends.

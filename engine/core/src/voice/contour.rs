@@ -1,7 +1,5 @@
 //! An envelope laid out in frames, as a function of a voice's age.
 
-use serde::{Deserialize, Serialize};
-
 use super::math::{OCTAVES_PER_DB, bounded, exp2, float, log2};
 use super::modulate::shape;
 use super::{NEVER, ramp_frames};
@@ -19,7 +17,7 @@ pub fn frames_in(seconds: f32, rate: u32) -> u32 {
 }
 
 /// A decay or a release.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 struct Fall {
     start: u64,
     end: u64,
@@ -59,7 +57,7 @@ impl Fall {
 }
 
 /// One envelope of one voice.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Contour {
     release: Fall,
     decay: Fall,

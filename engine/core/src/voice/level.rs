@@ -1,13 +1,11 @@
 //! What shapes a voice's level.
 
-use serde::{Deserialize, Serialize};
-
 use super::NEVER;
 use super::console::Adsr;
 use super::contour::Contour;
 
 /// The envelope of a voice's level, of whichever kind. Ages given to it never go back.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub enum Level {
     Flat,
     Contour(Contour),

@@ -1,11 +1,9 @@
 //! A value on its way to a target.
 
-use serde::{Deserialize, Serialize};
-
 use super::math::float;
 
 /// A straight line that flattens out at `end`. It is a function of time, so nothing has to step it.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Line {
     /// When it arrives.
     pub end: u64,

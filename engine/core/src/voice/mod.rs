@@ -76,7 +76,7 @@ pub struct Setting {
 }
 
 /// One sample being played. The fields are in order of use: a steady voice reads only the first group.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Voice {
     now: u64,
@@ -131,7 +131,7 @@ pub struct Voice {
 }
 
 /// What is heard while a paused voice dies away. The voice itself stands still, so that it resumes in time.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 struct Tail {
     playhead: Playhead,
     gain: [Line; 2],

@@ -1,13 +1,11 @@
 //! Works a zone's modulators into its patch.
 
-use serde::{Deserialize, Serialize};
-
 use super::Channel;
 use super::math::{OCTAVES_PER_CENT, OCTAVES_PER_DB, bounded, exp2, log2};
 use crate::bank::{EnvelopeStage, ModCurve, ModInput, ModSource, ModTarget, Patch, Zone};
 
 /// What stays the same for the whole of a note.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Strike {
     pub key: u8,
     pub velocity: u8,

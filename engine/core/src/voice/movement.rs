@@ -1,7 +1,5 @@
 //! The envelopes and LFOs that move a note's pitch, cutoff and gain.
 
-use serde::{Deserialize, Serialize};
-
 use super::contour::{Contour, frames_in};
 use super::math::{OCTAVES_PER_DB, bounded, exp2, float, sine};
 use crate::bank::{Lfo, ModTarget, Patch, Zone};
@@ -13,7 +11,7 @@ const DEEPEST: f32 = 12_000.0;
 type Cents = [f32; 2];
 
 /// An LFO, as a function of the voice's age.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Wave {
     start: u32,
     fade: u32,
@@ -48,7 +46,7 @@ impl Wave {
 }
 
 /// All of one voice's.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct Movement {
     /// One bit for each LFO that moves pitch or cutoff.

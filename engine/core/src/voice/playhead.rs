@@ -2,15 +2,13 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use crate::output::{FRAME, Position, Unrolling};
 
 /// Frames past this are never played, so that no position overflows. It is over six hours at 48 kHz.
 const LAST_FRAME: u32 = 1 << 30;
 
 /// Moves through the unrolled signal.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Playhead {
     pub position: Position,

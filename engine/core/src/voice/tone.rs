@@ -2,8 +2,6 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use serde::{Deserialize, Serialize};
-
 use super::console::console_step;
 use super::line::Line;
 use super::math::{OCTAVES_PER_CENT, bounded, exp2, log2};
@@ -11,7 +9,7 @@ use crate::bank::OPEN;
 use crate::output::{FRAME, MAX_STEP, Position};
 
 /// What a voice's step and filter are made from. Cutoffs are in octaves from the output rate.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Tone {
     /// The step at the sample's own pitch.

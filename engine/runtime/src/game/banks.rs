@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dalsegno_core::bank::{Register, Sequence};
+use dalsegno_core::conductor::Save;
 use dalsegno_core::event::BankSerial;
 use dalsegno_core::link::Linked;
 use dalsegno_core::name::NameId;
 
 use super::{Engine, Opened, State, controls, script};
 use crate::channel::Action;
+use crate::render::Job;
 use crate::words::Kind;
 use crate::{Error, ErrorKind, Id, Name, Result};
 
@@ -67,10 +69,10 @@ impl State {
         if cfg!(not(feature = "stream")) && !bank.streamed().is_empty() {
             return Err(Error::new(ErrorKind::Bank, "the bank has streams, but the engine was built without `stream`"));
         }
-        self.calls.reserve(1)?;
+        self.reserve_job()?;
         let linked = self.directory.link(bank.clone()).map_err(|error| Error::new(ErrorKind::Bank, error))?;
         let serial = linked.serial;
-        self.supersede(bank.about.name.id());
+        let replaces = self.supersede(bank.about.name.id()).is_some();
         self.words.add_bank(serial, &bank);
         if let Some(source) = source {
             self.streaming.add_bank(linked.slot, &bank, Box::new(source));
@@ -79,7 +81,13 @@ impl State {
         let loaded = Loaded { linked: linked.clone(), path, current: true, names };
         let line = script::load_line(&loaded);
         self.banks.push(loaded);
-        self.post(Action::Install(linked), || Some(line)).map(|()| serial)
+        let action = match replaces {
+            true => {
+                Action::Job(Box::new(Job::Reload { bank: Some(linked), room: Save::new(&self.config.capacities()) }))
+            }
+            false => Action::Install(linked),
+        };
+        self.post(action, || Some(line)).map(|()| serial)
     }
 
     /// Marks the bank of this name as on its way out, and gives the name's text.

@@ -11,7 +11,7 @@ mod record;
 mod saves;
 mod script;
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use dalsegno_core::command::Command;
@@ -36,7 +36,7 @@ use crate::streaming::Streaming;
 use crate::words::{Kind, Words};
 use crate::{Config, Error, ErrorKind, Result};
 
-/// Saves, restores and changes of recording that may be under way at once. Each holds a whole [`Job`].
+/// Saves, restores, reloads and changes of recording that may be under way at once. Each holds a whole [`Job`].
 const MAX_JOBS: usize = 64;
 
 /// What all of an engine's handles share.
@@ -49,6 +49,7 @@ pub(crate) struct Shared {
 
 impl Shared {
     /// The state, brought up to date with the renderer.
+    #[inline(never)]
     pub(crate) fn lock(&self) -> MutexGuard<'_, State> {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         state.catch_up();
@@ -73,7 +74,7 @@ pub(crate) struct State {
     /// The last value written to each register and the serial that carries it, so that a read sees a write at once.
     written: HashMap<NameId, (u64, u8)>,
     /// Saves leave these parts out, so a recording that begins late has to be told of them.
-    silenced: BTreeSet<(NameId, u8)>,
+    silenced: Vec<(NameId, u8)>,
     recording: Option<Recording>,
     /// Whether anything has been asked that a recording would have to start from.
     has_history: bool,
@@ -91,7 +92,7 @@ fn create(config: &Config) -> Result<(Arc<Shared>, Renderer)> {
     let (finished_producer, finished) = RingBuffer::new(MAX_JOBS);
     let (retired_producer, retired) = RingBuffer::new(config.banks as usize);
     let (streaming, streams) = Streaming::new(config);
-    let intake = Intake::new(receiver, Schedule::new(config.queue as usize), finished_producer, retired_producer);
+    let intake = Intake::new(receiver, Schedule::new(config.scheduled()), finished_producer, retired_producer);
     let reporter = Reporter::new(config.rate, notice_producer, status_writer);
     let state = State {
         config: config.clone(),
@@ -106,7 +107,7 @@ fn create(config: &Config) -> Result<(Arc<Shared>, Renderer)> {
         words: Words::default(),
         streaming,
         written: HashMap::new(),
-        silenced: BTreeSet::new(),
+        silenced: Vec::new(),
         recording: None,
         has_history: false,
         last_handle: 0,
@@ -142,7 +143,7 @@ impl State {
     /// Sends all of `commands` or none.
     pub(crate) fn send(&mut self, commands: &[Command], frame: u64) -> Result<()> {
         let waiting = self.scheduled - self.status.get().schedule_done;
-        if frame != NOW && waiting + commands.len() as u64 > self.config.queue.into() {
+        if frame != NOW && waiting + commands.len() as u64 > self.config.scheduled() as u64 {
             return Err(Error::new(ErrorKind::Full, "too many calls are waiting for their frames"));
         }
         self.calls.send(commands, frame)?;
@@ -156,8 +157,10 @@ impl State {
                 Command::Set { register, value } if self.has(Kind::Register, register) => {
                     self.written.insert(register, (self.calls.serial(), value));
                 }
-                Command::Silence { sequence, part, silent: true } => drop(self.silenced.insert((sequence, part))),
-                Command::Silence { sequence, part, silent: false } => drop(self.silenced.remove(&(sequence, part))),
+                Command::Silence { sequence, part, silent } => {
+                    self.silenced.retain(|other| *other != (sequence, part));
+                    self.silenced.extend(silent.then_some((sequence, part)));
+                }
                 Command::Remove { emitter } if self.recording.is_none() => self.words.forget(emitter),
                 _ => {}
             }
@@ -168,8 +171,8 @@ impl State {
     /// Sends an action that is no command. `line` is what a recording says of it.
     fn post(&mut self, action: Action, line: impl FnOnce() -> Option<String>) -> Result<()> {
         let is_job = matches!(action, Action::Job(_));
-        if is_job && self.jobs == MAX_JOBS {
-            return Err(Error::new(ErrorKind::Full, "too many saves and restores are waiting for the renderer"));
+        if is_job {
+            self.reserve_job()?;
         }
         self.calls.post(std::iter::once(action))?;
         self.jobs += usize::from(is_job);
@@ -179,6 +182,14 @@ impl State {
             recording.expect(self.calls.serial(), line);
         }
         Ok(())
+    }
+
+    /// Makes sure that the next job will be posted.
+    fn reserve_job(&mut self) -> Result<()> {
+        if self.jobs == MAX_JOBS {
+            return Err(Error::new(ErrorKind::Full, "too many saves, restores and loads are waiting for the renderer"));
+        }
+        self.calls.reserve(1)
     }
 
     fn finish_job(&mut self, job: Job) {
@@ -192,7 +203,7 @@ impl State {
             Job::Record { stage, save, left_behind, .. } => {
                 beginning = Some(Beginning { origin: stage.frame(), save: save.as_ref(), left_behind });
             }
-            Job::Restore { .. } | Job::StopRecording(_) => {}
+            Job::Reload { .. } | Job::Restore { .. } | Job::StopRecording(_) => {}
         }
         self.follow_recording(beginning);
     }

@@ -86,7 +86,7 @@ impl Engine {
     pub fn record(&self) -> Result<()> {
         let config = self.shared().lock().config.clone();
         let mut stage = Stage::new(&config, Streams::default());
-        let (producer, log) = RingBuffer::new(2 * config.queue as usize + WRITES);
+        let (producer, log) = RingBuffer::new(config.queue as usize + config.scheduled() + WRITES);
         let mut state = self.shared().lock();
         if state.recording.is_some() {
             return Err(Error::new(ErrorKind::Recording, "a recording is already being made"));

@@ -17,6 +17,8 @@ pub(crate) enum Job {
     Capture { save: Save, result: Arc<OnceLock<Vec<u8>>> },
     /// The game's own bus settings are restored too only if `everything` is set.
     Restore { save: Save, everything: bool },
+    /// Replaces a bank. The conductor takes `bank`, and the state waits in `room` meanwhile.
+    Reload { bank: Option<Arc<Linked>>, room: Save },
     /// Moves to `stage`, by way of `save` if there is any state to keep, and starts to log. The old stage goes back,
     /// with the banks that only it was still using.
     Record { stage: Box<Stage>, save: Option<Save>, log: Option<Log>, left_behind: Vec<BankSerial> },
@@ -124,6 +126,10 @@ impl Intake {
         match &mut *job {
             Job::Capture { save, .. } => stage.conductor.capture(save),
             Job::Restore { save, everything } => restore(save, *everything, stage, reporter),
+            Job::Reload { bank, room } => {
+                let (conductor, mut out) = stage.wired(reporter);
+                bank.take().into_iter().for_each(|bank| conductor.reload(bank, room, &mut out));
+            }
             Job::Record { stage: other, save, log, .. } => {
                 other.origin = stage.frame();
                 std::mem::swap(&mut stage.streams, &mut other.streams);
