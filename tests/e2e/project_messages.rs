@@ -257,3 +257,11 @@ fn all_errors_come_at_once_up_to_a_hundred() {
         assert_eq!([errors(3), errors(500)], [3, 100]);
     }
 }
+
+#[test]
+fn what_would_be_hidden_or_lost_is_named() {
+    assert_messages(true, &[("[registers]|@Beat = {}", &["the music's position"])]);
+    let project =
+        Project::new("[sequences.main]\nmidi = 'a.mid'\nbars = 1").midi("a.mid", &Midi::new().notes(0.0, 1.0, 60..66));
+    assert!(project.messages().contains("2 of the notes of `main` begin after these bars"));
+}

@@ -35,11 +35,15 @@ const SCRATCH: &str = "\"scratch'";
 impl<'a> Emitter<'_, 'a> {
     pub(super) fn statement(&mut self) -> Result<()> {
         let (index, links) = (self.index, self.unit.outline.links[self.index]);
-        if let Some(tick) = self.tick(index).filter(|_| !links.in_if)
-            && self.script.entries.last().is_none_or(|(last, _)| *last < tick)
-        {
-            self.script.entries.push((tick, self.pc()));
-            self.waited = None;
+        let last = self.script.entries.last().copied();
+        if let Some(tick) = self.tick(index).filter(|tick| last.is_none_or(|(last, _)| last < *tick)) {
+            if links.in_if {
+                // The way into a branch is through its `if`.
+                self.script.entries.extend(last.map(|(_, pc)| (tick, pc)));
+            } else {
+                self.script.entries.push((tick, self.pc()));
+                self.waited = None;
+            }
         }
         match &self.current().kind {
             Kind::At(_) => {}

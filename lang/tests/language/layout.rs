@@ -54,12 +54,12 @@ fn a_marker_between_the_events_of_a_handler_is_no_part_of_it() {
 }
 
 #[test]
-fn entries_skip_open_branches_and_a_loop_that_ends_there() {
+fn entries_reach_a_branch_through_its_if_and_skip_a_loop_that_ends_there() {
     let bank =
         clean(file(MAIN, "at 1\nloop\nat 2\nif kills then\nat 3\nemit a\nat 4\nendif\nemit b\nat 5\nloop end\nemit c"));
     let entries: Vec<_> = bank.scripts[0].entries.iter().map(|(tick, pc)| (*tick, statement_at(&bank, *pc))).collect();
-    let expected =
-        [(0, "loop"), (bar(2), "if kills then"), (bar(4), "emit b"), (bar(5) - 1, "loop end"), (bar(5), "emit c")];
+    let through_if = [2, 3, 4].map(|number| (bar(number), "if kills then"));
+    let expected = [&[(0, "loop")][..], &through_if, &[(bar(5) - 1, "loop end"), (bar(5), "emit c")]].concat();
     assert_eq!(entries, expected);
 }
 

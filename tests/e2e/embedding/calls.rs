@@ -95,7 +95,8 @@ fn a_full_queue_refuses_plays_but_not_writes_or_stops() {
     assert_eq!((game.get("x"), game.stats().sounds), (Some(127), 0));
 
     let batch = game.batch();
-    for frame in 0..8 {
+    // A quarter of the queue may wait for its frame.
+    for frame in 0..2 {
         batch.play("tick").unwrap();
         batch.submit_at(100_000 + frame).unwrap();
         game.pull(128);

@@ -149,3 +149,42 @@ fn pieces_that_each_start_the_next_can_go_on_for_ever() {
     let heard = project.render("0 start main", 10.0);
     assert_eq!(heard.frames("note_on"), (0..200).map(|count| count * 2400).collect::<Vec<_>>());
 }
+
+#[test]
+fn a_call_that_is_under_way_is_not_made_again() {
+    let heard = timeline("when x do call short", "0.25 set x 1\n0.3 set x 0\n0.4 set x 1\n0.5 call short", 3.0);
+    assert_eq!(starts(&heard), [(0, "a"), (BEAT / 2, "short")]);
+}
+
+/// `main` loops under `script`, and can call the two bars of `sting`.
+fn caller(script: &str) -> Project {
+    let toml = "[registers]\nx = {}\n[sequences.sting]\nmidi = 'sting.mid'\n[sequences.other]\nbars = 4
+        [sequences.main]\nmidi = 'main.mid'\nloop = true\nscript = 'main.dsg'";
+    score(toml).midi("main.mid", &pulse(60, 16)).midi("sting.mid", &pulse(80, 8)).file("main.dsg", script)
+}
+
+#[test]
+fn a_stop_during_a_call_runs_the_callers_handler_to_its_end() {
+    let project = caller("on stop do emit bye; wait 1 beat; sweep bus music to 0 over 1 beat");
+    let heard = project.render("0 start main\n0.5 call sting\n1 stop main", 3.0);
+    assert_eq!(heard.texts("emit", "name"), [(2 * BEAT, "bye")]);
+    assert_eq!(heard.frames("sequence_end"), [4 * BEAT; 2]);
+    assert_near(level(heard.during(1.70..1.74)) - level(heard.during(1.1..1.2)), 40.0 * 0.56_f64.log10(), 1.0);
+}
+
+#[test]
+fn a_stop_during_a_pause_runs_the_handler_until_it_waits() {
+    let project = caller("on stop do emit bye; wait 1 beat; emit late");
+    let heard = project.render("0 start main\n0.5 pause main\n1 stop main", 3.0);
+    assert_eq!(heard.texts("emit", "name"), [(2 * BEAT, "bye")]);
+    assert_eq!(heard.frames("sequence_end"), [2 * BEAT]);
+}
+
+#[test]
+fn joining_in_the_middle_of_an_if_decides_it_and_skips_what_lies_behind() {
+    let project = caller("at 1:1\nif x then\nemit early\nat 2:3\nemit fight\nelse\nat 3:1\nemit calm\nendif");
+    for (value, expected) in [(1, (6 * BEAT, "fight")), (0, (8 * BEAT, "calm"))] {
+        let heard = project.render(&format!("0 start other\n1 set x {value}\n1 switch main at same"), 5.0);
+        assert_eq!(heard.texts("emit", "name"), [expected]);
+    }
+}

@@ -80,3 +80,25 @@ fn beds_cross_fade_along_a_register_at_equal_power() {
     assert_eq!(peak(heard.during(4.01..4.5)), 0.0);
     assert_smooth(&heard);
 }
+
+#[test]
+fn a_restore_brings_back_the_same_future() {
+    let straight = calls(&birds("density = 2.0", "", 11.0));
+    let restored = calls(&birds("density = 2.0", "1 save slot\n4 restore slot", 14.0));
+    let after = |calls: &[f64], from: f64| -> Vec<_> {
+        calls.iter().filter(|call| **call > from).map(|call| ((call - from) * 8000.0).round()).collect()
+    };
+    assert!(straight.len() > 10);
+    assert_eq!(after(&restored, 4.0), after(&straight, 1.0));
+}
+
+#[test]
+fn a_sound_that_names_no_bus_is_on_that_of_the_sound_that_plays_it() {
+    let toml = "[sounds.bed]\nscript = 'bed.dsg'\nbus = 'ambience'\n[sounds.low]\nsamples = 'a.wav'\nloop = true
+        [sounds.high]\nsamples = 'b.wav'\nloop = true\nbus = 'sfx'";
+    let project = Project::new(toml).wav("a.wav", &tone(500.0, 0.1)).wav("b.wav", &tone(2000.0, 0.1));
+    let heard = project.file("bed.dsg", "play low; play high").render("0 play bed\n1 bus ambience gain -20", 2.0);
+    let fall = |hz| level_at(heard.during(0.2..0.8), hz) - level_at(heard.during(1.2..1.8), hz);
+    assert_near(fall(500.0), 20.0, 0.1);
+    assert_near(fall(2000.0), 0.0, 0.1);
+}

@@ -39,8 +39,8 @@ pub struct Sound {
     pub pitch: Spread,
     /// From -1 to 1.
     pub pan: Spread,
-    /// Where it is mixed.
-    pub bus: Index,
+    /// Where it is mixed. With none it is where the sound that plays it is, or else on `sfx`.
+    pub bus: Option<Index>,
     /// Its commands.
     pub script: Option<Index>,
     /// How it is heard from an emitter.
@@ -65,7 +65,7 @@ impl Default for Sound {
             gain: [0.0; 2],
             pitch: [0.0; 2],
             pan: [0.0; 2],
-            bus: super::Bus::SFX,
+            bus: None,
             script: None,
             distance: Distance::default(),
             layers: Vec::new(),

@@ -137,7 +137,7 @@ fn sound(bank: &Contents, sound: &Sound) -> Check {
     require(sound.samples.len() <= MAX_CHOICES, "it has too many samples")?;
     within(&bank.samples, sound.samples.iter().map(|(sample, _)| *sample))?;
     between(f32::MIN_POSITIVE, 1e12, sound.samples.iter().map(|(_, weight)| *weight))?;
-    within(&bank.buses, [sound.bus]).and(within(&bank.scripts, sound.script))?;
+    within(&bank.buses, sound.bus).and(within(&bank.scripts, sound.script))?;
     gains(sound.gain).and(between(-240.0, 240.0, sound.pitch)).and(between(-1.0, 1.0, sound.pan))?;
     not_negative([sound.cooldown, sound.distance.near, sound.distance.far, sound.distance.doppler])?;
     if let Rolloff::Curve(curve) = sound.distance.rolloff {

@@ -147,7 +147,8 @@ impl Step<'_> {
         };
         self.for_owners(|step, owner| {
             // What lies below a scope that is on its way out goes with it, after that one's handlers and fade.
-            let is_leaving = |above| matches!(step.state.scope(above).life, Life::Stopping(_) | Life::Fading);
+            let is_leaving =
+                |above| matches!(step.state.scope(above).life, Life::Stopping(_) | Life::Hurried | Life::Fading);
             let parent = step.state.scope(owner).parent;
             let spoken_for = step.state.lineage(parent).any(|above| is_leaving(above) || on_bus(step, above));
             if on_bus(step, owner) && !spoken_for {

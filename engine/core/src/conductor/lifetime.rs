@@ -2,6 +2,7 @@
 
 use super::motion::Aim;
 use super::scope::{Life, Owner, Scope};
+use super::script::Wait;
 use super::state::State;
 use super::step::{Cause, Step};
 use crate::bank::Reads;
@@ -20,9 +21,10 @@ impl Step<'_> {
     pub fn stop(&mut self, owner: Owner, fade: u64, cause: Cause) {
         let &Scope { life, held, .. } = self.state.scope(owner);
         match life {
-            // What stands still is silent already, and its handlers could not finish.
-            _ if held => self.close(owner, cause),
             Life::Live if self.begin_goodbye(owner, fade) => {}
+            Life::Hurried => {}
+            // What stands still is silent already.
+            _ if held => self.close(owner, cause),
             Life::Stopping(_) => {}
             Life::Live | Life::Fading | Life::Over => self.fade_away(owner, fade, cause),
         }
@@ -32,7 +34,8 @@ impl Step<'_> {
     fn begin_goodbye(&mut self, owner: Owner, fade: u64) -> bool {
         let has_handlers = self.start_stop_handlers(owner);
         if has_handlers {
-            self.state.scope_mut(owner).life = Life::Stopping(fade);
+            let scope = self.state.scope_mut(owner);
+            scope.life = if scope.held { Life::Hurried } else { Life::Stopping(fade) };
             self.state.doubt(owner);
         }
         has_handlers
@@ -42,7 +45,7 @@ impl Step<'_> {
     pub fn dismiss(&mut self, player: Owner) {
         let cause = Cause::because(Reason::Stopped);
         if self.state.scope(player).held {
-            self.close(player, cause);
+            self.stop(player, 0, cause);
         } else if !self.begin_goodbye(player, 0) {
             self.finish(player, cause);
             self.for_children(player, |step, child| match child {
@@ -152,10 +155,18 @@ impl Step<'_> {
             match self.state.scope(owner).life {
                 Life::Over => self.remove_if_done(owner),
                 Life::Stopping(fade) if !self.is_saying_goodbye(owner) => self.fade_away(owner, fade, Cause::NONE),
+                Life::Hurried if !self.has_words_to_say(owner) => self.close(owner, Cause::NONE),
                 Life::Live | Life::Fading if spent => self.finish(owner, Cause::because(Reason::Finished)),
                 _ => {}
             }
         }
+    }
+
+    fn has_words_to_say(&self, owner: Owner) -> bool {
+        self.state
+            .threads
+            .iter()
+            .any(|thread| thread.errand == Some(owner) && thread.awake && thread.wait == Wait::Ready)
     }
 
     fn is_saying_goodbye(&self, owner: Owner) -> bool {

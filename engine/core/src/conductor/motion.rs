@@ -135,7 +135,7 @@ impl Sweep {
 
 impl State {
     fn sweep_rests(&self, sweep: &Sweep) -> bool {
-        sweep.by.is_some_and(|by| self.scripts.has(by.script) && self.script_rests(by.script))
+        sweep.by.is_some_and(|by| self.scripts.has(by.script) && self.work_rests(by.script, by.errand))
     }
 
     fn aim_exists(&self, aim: Aim) -> bool {

@@ -29,6 +29,8 @@ pub(super) enum Life {
     Fading,
     /// It starts nothing more, and remains only while its voices and children do.
     Over,
+    /// It was stopped while it stood still. Its `on stop` handlers run until they first wait, and then it closes.
+    Hurried,
 }
 
 /// What players, playbacks and sounds have in common.

@@ -33,6 +33,12 @@ impl Draft<'_> {
                 Some(bars) => after_bars(&sequence.time, bars.value),
                 None => whole_beats(&sequence),
             };
+            let unplayed = sequence.notes.iter().rev().take_while(|note| note.tick >= sequence.end).count();
+            if let Some(bars) = written.bars.as_ref().filter(|_| unplayed > 0) {
+                let text =
+                    format!("{unplayed} of the notes of `{}` begin after these bars, and never play", name.value);
+                self.warn(&bars.span, text);
+            }
             if stems_alone && written.bars.is_none() {
                 as_long_as_their_stems.push(index);
             } else if sequence.end > MAX_TICK {

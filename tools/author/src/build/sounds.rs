@@ -1,7 +1,7 @@
 //! Sound effects and ambience.
 
 use dalsegno_core::bank::{
-    Bus, Curve, Distance, Index, Layer, MAX_CHOICES, MAX_SCATTER, Pick, Repeat, Rolloff, Scatter, Sound,
+    Curve, Distance, Index, Layer, MAX_CHOICES, MAX_SCATTER, Pick, Repeat, Rolloff, Scatter, Sound,
 };
 use dalsegno_lang::Owner;
 
@@ -67,7 +67,7 @@ impl Draft<'_> {
             gain: sound.gain.ends(),
             pitch: sound.pitch.ends(),
             pan: sound.pan.ends(),
-            bus: self.optional_index(Kind::Bus, &sound.bus).unwrap_or(Bus::SFX),
+            bus: self.optional_index(Kind::Bus, &sound.bus),
             script: None,
             distance: self.distance(&sound.distance, sound.doppler),
             layers,

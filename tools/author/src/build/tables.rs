@@ -32,6 +32,12 @@ impl Draft<'_> {
     }
 
     fn add_register(&mut self, name: &Text, register: &keys::Register) {
+        if ["beat", "bar"].iter().any(|word| word.eq_ignore_ascii_case(name.as_str())) {
+            self.error(
+                &name.span,
+                format!("in scripts `{}` is the music's position, so no register can have that name", name.value),
+            );
+        }
         let named = self.names_of(&register.values);
         let default = match &register.default {
             None => 0,

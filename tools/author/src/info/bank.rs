@@ -57,7 +57,7 @@ fn sequence(sequence: &Sequence) -> Value {
 }
 
 fn sound(sound: &Sound, bank: &Bank) -> Value {
-    let bus = &bank.buses[sound.bus as usize].name;
+    let bus = &bank.buses[sound.bus.unwrap_or(dalsegno_core::bank::Bus::SFX) as usize].name;
     json!({ "name": sound.name, "bus": bus, "samples": sound.samples.len(), "script": sound.script.is_some() })
 }
 

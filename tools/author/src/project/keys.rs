@@ -111,7 +111,7 @@ pub(crate) struct Register {
     /// Scripts see the game's change only once it has lasted this many seconds.
     #[schemars(range(min = 0, max = 3600))]
     pub hold: f32,
-    /// `dalsegno check` warns where the music can take longer than this to answer a change: seconds, or a time as
+    /// `dalsegno check` fails where the music can take longer than this to answer a change: seconds, or a time as
     /// scripts write it, such as `"1 bar"`.
     pub max_wait: Option<At<TextOr<f64>>>,
 }

@@ -41,6 +41,8 @@ pub(in crate::conductor) struct Playback {
 
     /// Until its set-up is over: where the main thread then goes on.
     pub entry: Option<u32>,
+    /// Where it came in, until its main thread has caught up.
+    pub joined: Option<Tick>,
     /// Its script has said `end`.
     pub ending: bool,
     /// Its handlers have had their turn on the line where it ends.
@@ -214,7 +216,7 @@ impl<'a> Step<'a> {
             note: sequence.notes.partition_point(|note| note.tick < tick),
             release: playback.next.release,
         };
-        (playback.time, playback.ending) = (time + playback.late, false);
+        (playback.time, playback.ending, playback.joined) = (time + playback.late, false, Some(tick));
         self.let_stems_go(key);
         self.lift_pedals(key);
         self.chase_controls(key);
@@ -318,6 +320,7 @@ impl Step<'_> {
             lines: Lines::default(),
             next: Cursors::default(),
             entry: Some(opening.pc),
+            joined: None,
             ending: false,
             had_last_word: false,
             calling: false,

@@ -212,10 +212,14 @@ impl Step<'_> {
 
     pub fn call(&mut self, player: Key, sequence: NameId, errand: Option<Owner>, asker: Asker) {
         let Some(asset) = self.known_sequence(sequence, player, asker) else { return };
-        if !self.hop(player, asker.cause) {
+        let caller = self.state.players[player].current;
+        let calls = std::iter::successors(caller, |key| self.state.playbacks[*key].returns_to);
+        let mut called = calls.map(|key| &self.state.playbacks[key]).filter(|it| it.returns_to.is_some());
+        // The game and a player's script run through calls, so they may ask again before the first is over.
+        let is_again = !matches!(asker.owner, Some(Owner::Playback(_))) && called.any(|it| it.scope.name == sequence);
+        if is_again || !self.hop(player, asker.cause) {
             return;
         }
-        let caller = self.state.players[player].current;
         let late = caller.map_or(super::HALF_FRAME, |caller| self.state.playbacks[caller].late);
         if let Some(caller) = caller.filter(|_| self.state.playbacks.room() > 0) {
             self.release_all_notes(caller);

@@ -290,7 +290,8 @@ impl Restorer<'_, '_> {
         }
         (state.scripts[script].main, state.scripts[script].resumed) = (thread, true);
         if let Owner::Playback(key) = state.scripts[script].owner {
-            state.playbacks[key].entry = saved.entry;
+            let playback = &mut state.playbacks[key];
+            (playback.entry, playback.joined) = (saved.entry, playback.joined.filter(|_| saved.entry.is_some()));
         }
     }
 

@@ -122,15 +122,19 @@ impl Step<'_> {
         }
     }
 
-    /// Readies the `on stop` handlers of a scope, and of a player's sequence. Says whether there are any.
+    /// Readies the `on stop` handlers of a scope, and of a player's sequence and its callers. Says whether there are any.
     pub fn start_stop_handlers(&mut self, owner: Owner) -> bool {
         let playing = if let Owner::Player(key) = owner { self.state.players[key].current } else { None };
-        let scripts = [Some(owner), playing.map(Owner::Playback)].map(|owner| self.state.scope(owner?).script);
-        let mut any = false;
-        for script in scripts.into_iter().flatten() {
+        let (mut any, awake) = (false, self.state.scope(owner).held);
+        let (mut next, mut playing) = (Some(owner), playing);
+        while let Some(scope) = next {
+            next = playing.map(Owner::Playback);
+            playing = playing.and_then(|key| self.state.playbacks[key].returns_to);
+            let Some(script) = self.state.scope(scope).script else { continue };
             let handlers = &self.banks.script(self.state.scripts[script].code).handlers;
             for handler in handlers.iter().filter(|handler| handler.trigger == Trigger::Stop) {
-                any |= self.state.threads.push(Thread { errand: Some(owner), ..Thread::new(script, handler.body) });
+                let thread = Thread { errand: Some(owner), awake, ..Thread::new(script, handler.body) };
+                any |= self.state.threads.push(thread);
             }
         }
         self.state.unsettled |= any;

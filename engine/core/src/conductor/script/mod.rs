@@ -69,7 +69,7 @@ pub(super) struct Thread {
     pub readings: Readings,
     /// The scope whose stop waits for it.
     pub errand: Option<Owner>,
-    /// It paused its own scope, and goes on so that it can resume it.
+    /// It goes on though its scope is paused: it made the pause and may lift it, or it has a stop to see to.
     pub awake: bool,
 }
 
@@ -113,8 +113,14 @@ impl State {
         }
     }
 
+    /// Like [`Self::script_rests`], but the work of an `on stop` goes on through any call except its own.
+    pub fn work_rests(&self, script: Key, errand: Option<Owner>) -> bool {
+        let has_called = || self.playbacks.iter().any(|(_, it)| it.errand == errand && it.is_in_play());
+        self.script_rests(script) && (errand.is_none() || self.scope(self.scripts[script].owner).held || has_called())
+    }
+
     fn thread_rests(&self, thread: &Thread) -> bool {
-        !thread.awake && self.script_rests(thread.script)
+        !thread.awake && self.work_rests(thread.script, thread.errand)
     }
 
     pub fn all_threads(&self) -> impl Iterator<Item = &Thread> {

@@ -17,6 +17,18 @@ use crate::conductor::targets::pitch_map_value;
 use crate::event::{EventKind, Reason};
 use crate::time::SECOND;
 
+/// Playback that joins in the middle of an `if` goes back to decide it, and does nothing else that lies behind. This
+/// gives the number of ops in the statement at `pc`, unless it is one that finds the way.
+fn length_to_pass_over(code: &[Op], pc: u32) -> Option<u32> {
+    let (op, length) = code.get(pc as usize..)?.iter().zip(1..).find(|(op, _)| !op.is_expression())?;
+    let finds_way = match *op {
+        Op::Jump(to) | Op::JumpUnless(to) => to >= pc + length,
+        Op::At(_) | Op::Halt => true,
+        _ => false,
+    };
+    (!finds_way).then_some(length)
+}
+
 impl Step<'_> {
     /// Runs a thread until it waits, rests or ends.
     pub(super) fn run(&mut self, mut thread: Thread, is_main: bool) -> Thread {
@@ -29,8 +41,12 @@ impl Step<'_> {
             Wait::Tick(tick) => playback.into_iter().for_each(|key| self.arrive(key, tick)),
             Wait::Ready | Wait::Done => {}
         }
-        let mut stack = Stack::default();
+        let (mut stack, mut is_passing) = (Stack::default(), false);
         while thread.wait == Wait::Ready {
+            if is_passing && let Some(length) = length_to_pass_over(code, thread.pc) {
+                thread.pc += length;
+                continue;
+            }
             let op = code.get(thread.pc as usize).copied().unwrap_or(Op::Halt);
             if !self.state.scripts.has(script) || !self.spend(&thread, self.cost_of(op, &thread)) {
                 thread.wait = Wait::Done;
@@ -42,6 +58,11 @@ impl Step<'_> {
             if op.is_expression() {
                 self.compute(op, pc, &mut stack, &mut thread);
                 continue;
+            }
+            if let (Op::At(tick), Some(key)) = (op, playback) {
+                let joined = &mut self.state.playbacks[key].joined;
+                *joined = joined.filter(|joined| tick < *joined);
+                is_passing = joined.is_some();
             }
             let asker = Asker { owner: Some(owner), cause: self.cause_of(&thread, pc) };
             match (op, playback) {
@@ -60,7 +81,7 @@ impl Step<'_> {
                 break;
             }
         }
-        if thread.is_done() {
+        if thread.is_done() || thread.awake {
             [Some(owner), thread.errand].into_iter().flatten().for_each(|owner| self.state.doubt(owner));
         }
         self.state.unsettled = true;

@@ -33,28 +33,29 @@ impl Step<'_> {
         }
     }
 
-    /// Starts whichever of a sound's layers are not yet playing, and its scattering.
-    pub fn begin_ambience(&mut self, key: Key) {
+    /// Starts whichever of a sound's layers are not yet playing, and its scattering. One that is `restored` has
+    /// drawn its gaps before.
+    pub fn begin_ambience(&mut self, key: Key, restored: bool) {
         let (owner, sound, bank) = (Owner::Sound(key), self.sound_of(key), self.state.sounds[key].scope.bank);
         let in_bank = |index| Asset { bank, index };
         for layer in &sound.layers {
             let (cell, curve) = (self.cell_of(in_bank(layer.register), owner), in_bank(layer.curve));
             let share = self.banks.get(bank).curves[layer.curve as usize].at(self.state.read_register(cell).into());
-            let restored = self.state.children(owner).find_map(|child| match child {
+            let playing = self.state.children(owner).find_map(|child| match child {
                 Owner::Sound(it) if self.state.sounds[it].asset() == in_bank(layer.sound) => {
                     self.state.motion_on(Aim::Share(it)).is_none().then_some(it)
                 }
                 _ => None,
             });
             let request = Request { share: Some(share.clamp(0.0, 127.0)), ..Request::default() };
-            if let Some(child) = restored.or_else(|| self.play(in_bank(layer.sound), request, self.asker_for(key))) {
+            if let Some(child) = playing.or_else(|| self.play(in_bank(layer.sound), request, self.asker_for(key))) {
                 self.set_moving(Aim::Share(child), Drive::Curve { cell, curve });
                 self.follow_curve(Aim::Share(child), cell, curve);
                 self.begin_sound(child);
             }
         }
         for index in 0..sound.scatter.len() as u8 {
-            let left = self.draw_gap(key);
+            let left = if restored { MEAN_GAP as u64 } else { self.draw_gap(key) };
             if !self.state.scatterers.push(Scatterer { sound: key, index, left, speed: 0 }) {
                 self.tell_full("scattered sounds", Some(owner), Cause::NONE);
             }

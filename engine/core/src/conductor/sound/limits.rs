@@ -27,9 +27,10 @@ struct Rule {
 impl Step<'_> {
     /// Makes room for a new sound, or says why it is refused. Nothing is stolen for one that another limit refuses.
     pub(super) fn observe_limits(&mut self, asset: Asset, emitter: Option<Key>, asker: Asker) -> Result<(), Reason> {
+        let bus = self.bus_for(asset, asker.owner);
         for stealing in [false, true] {
             let mut number = 0;
-            while let Some(rule) = self.rule(asset, emitter, number) {
+            while let Some(rule) = self.rule(asset, bus, emitter, number) {
                 number += 1;
                 while let Some(victim) = self.victim_of(&rule, asset, asker.owner)?.filter(|_| stealing) {
                     self.steal_sound(victim, asker.cause.with(rule.reason));
@@ -39,9 +40,9 @@ impl Step<'_> {
         Ok(())
     }
 
-    fn rule(&self, asset: Asset, emitter: Option<Key>, number: usize) -> Option<Rule> {
+    fn rule(&self, asset: Asset, bus: u16, emitter: Option<Key>, number: usize) -> Option<Rule> {
         let (sound, buses) = (self.banks.sound(asset), &self.state.buses);
-        let (bus, voice) = (self.banks.bus_slot(asset.bank, sound.bus), self.banks.bus_slot(asset.bank, Bus::VOICE));
+        let voice = self.banks.bus_slot(asset.bank, Bus::VOICE);
         let (most, limit) = (sound.polyphony, sound.limit);
         let own = Rule { crowd: Crowd::Sound, most, limit, reason: Reason::Polyphony(most) };
         let speaking = emitter.filter(|_| buses.is_under(bus, voice)).map(|key| {

@@ -14,7 +14,7 @@ use super::step::{Cause, Step};
 use super::store::Key;
 use super::targets::{Params, decibels_to_gain};
 use super::voices::{Casting, Role};
-use crate::bank::{Distance, Index, Kind, Param, Reads, Repeat, Sound};
+use crate::bank::{Bus, Distance, Index, Kind, Param, Reads, Repeat, Sound};
 use crate::command::Handle;
 use crate::event::{EventKind, Reason};
 use crate::name::NameId;
@@ -117,10 +117,17 @@ impl<'a> Step<'a> {
         Ok(key)
     }
 
+    /// Its own, or else that of the sound that plays it.
+    fn bus_for(&self, asset: Asset, parent: Option<Owner>) -> u16 {
+        let own = self.banks.sound(asset).bus.map(|bus| self.banks.bus_slot(asset.bank, bus));
+        let inherited = || self.state.scope(parent.filter(|parent| matches!(parent, Owner::Sound(_)))?).bus;
+        own.or_else(inherited).unwrap_or_else(|| self.banks.bus_slot(asset.bank, Bus::SFX))
+    }
+
     /// Enters a sound in the tree, with no voice and no script.
     pub fn new_sound(&mut self, asset: Asset, request: Request, parent: Option<Owner>) -> Option<Key> {
         let sound = self.banks.sound(asset);
-        let bus = self.banks.bus_slot(asset.bank, sound.bus);
+        let bus = self.bus_for(asset, parent);
         let mut scope = self.state.new_scope(sound.name.id(), asset.bank, parent, Some(bus))?;
         scope.emitter = request.emitter.or(scope.emitter);
         let inherited = if let Some(Owner::Sound(parent)) = parent { self.state.sounds[parent].offset } else { None };
@@ -192,7 +199,7 @@ impl<'a> Step<'a> {
         if std::mem::replace(&mut playing.begun, true) || playing.scope.life == Life::Over {
             return;
         }
-        self.begin_ambience(key);
+        self.begin_ambience(key, false);
         if self.attach_script(owner, self.sound_of(key).script).is_some() {
             self.run_main(owner);
         }
@@ -214,7 +221,7 @@ impl<'a> Step<'a> {
         {
             _ = self.start_next_sample(key, 0, Cause::because(Reason::Restored));
         }
-        self.begin_ambience(key);
+        self.begin_ambience(key, true);
     }
 
     /// Called when a sound's voice has finished, `overshoot` past its sample's end.

@@ -38,7 +38,7 @@ pub(crate) struct Sound {
     pub pitch: Spread<-96, 96>,
     /// From left to right, or `[low, high]`.
     pub pan: Spread<-1, 1>,
-    /// Where it is mixed: `sfx` by default.
+    /// Where it is mixed. By default that is the bus of the sound that plays it, or else `sfx`.
     pub bus: Option<Text>,
     /// Its commands: a `.dsg` file, or several. A sound with only a script lives while that runs.
     pub script: Several<String>,
