@@ -34,10 +34,11 @@ fn is_shown(kind: &str, project: &Project, timeline: &str) -> bool {
         "trap" => {
             let writes =
                 (0..60).map(|n| format!("{}f set x {}\n", end - 7 * RATE + n * RATE / 10, [0, 1, 127][n / 20]));
-            peak(&play.left[end - RATE..]) > 0.0
+            (peak(&play.left[end - RATE..]) > 0.0 || play.events("sequence_end").is_empty())
                 && first_difference(&play, &replay(project, &(timeline.to_owned() + &writes.collect::<String>())))
                     .is_none()
         }
+        "pile-up" => play.events("sound_start").len() >= 4 && play.events("sound_end").is_empty(),
         "no-zone" => play
             .frames("note_on")
             .iter()

@@ -84,3 +84,17 @@ fn the_graph_shows_sections_and_conditions_and_keeps_text_as_text() {
     assert_eq!(unheard, ["3:1 three", "4:1 four"]);
     assert!(graph.to_svg(|_| false).contains("two, &lt;b&gt;&amp;</text>"));
 }
+
+#[test]
+fn a_stinger_in_a_players_script_is_proven() {
+    let text = "registers.x = {}\nplayers.level = { sequence = 'main', script = 'level.dsg' }
+--- level\nwhen x on beat do call sting\n--- loop main\n--- sting\n";
+    let report = checked(&score(text));
+    assert!(report.proven && report.findings.is_empty(), "{:?}", names(&report));
+}
+
+#[test]
+fn unheard_music_begins_where_the_loop_ends() {
+    let report = checked(&score("--- main\nat 1:1\nloop\nat 2:3\nloop end"));
+    assert!(report.findings[0].message.to_string().contains("from 2:3 to 5:1"), "{}", report.findings[0].message);
+}

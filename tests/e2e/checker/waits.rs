@@ -33,6 +33,12 @@ fn waits_are_what_a_musician_would_count() {
     }
 }
 
+#[test]
+fn an_answer_at_once_is_no_slower_in_a_piece_that_ends() {
+    let report = checked(&score("registers.x = {}\n--- main\nwhen x == 1 do emit a"));
+    assert_eq!(report.waits, [check::Wait { register: "x".into(), beats: 0.0, seconds: 0.0 }]);
+}
+
 #[derive(Clone, Default)]
 struct Heard(Vec<(u64, u64)>);
 
@@ -76,8 +82,16 @@ fn answers(built: &Built, writes: &[Write]) -> Vec<(&'static str, f64)> {
 
 fn script(other: &'static str) -> impl Strategy<Value = String> {
     let condition = select(&["x > 1", "x == 1", "y", "x and not y", "x < 2"][..]);
-    let action =
-        select(&["emit a", "goto one", "switch OTHER", "switch OTHER on end", "switch OTHER on beat at same"][..]);
+    let action = select(
+        &[
+            "emit a",
+            "goto one",
+            "switch OTHER",
+            "switch OTHER on end",
+            "switch OTHER via fill",
+            "switch OTHER on beat at same",
+        ][..],
+    );
     let form = select(
         &[
             "when C do A",
@@ -99,9 +113,9 @@ proptest! {
     fn no_play_beats_the_reported_worst_case(
         main in script("other"),
         other in script("main"),
-        writes in prop::collection::vec((1..150_000_u64, select(&["x", "y"][..]), 0..3_u8), 40),
+        writes in prop::collection::vec((prop_oneof![1..150_000_u64, 1..2000_u64], select(&["x", "y"][..]), 0..3_u8), 40),
     ) {
-        let built = score(&format!("registers = {{ x = {{}}, y = {{}} }}\n--- loop main\n{main}\n--- loop other\n{other}")).build();
+        let built = score(&format!("registers = {{ x = {{}}, y = {{}} }}\n--- loop main\n{main}\n--- loop other\n{other}\n--- fill\nat 1:3\nend")).build();
         let report = check::check(&built, &check::Options::default());
         for (register, seconds) in answers(&built, &writes).into_iter().filter(|_| report.proven) {
             let reported = report.waits.iter().find(|wait| wait.register == register).map(|wait| wait.seconds);

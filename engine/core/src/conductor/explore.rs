@@ -98,6 +98,11 @@ impl Conductor {
         moving.into_iter().map(playhead).collect()
     }
 
+    /// Whether any sequence is paused.
+    pub fn has_paused_music(&self) -> bool {
+        self.state.playbacks.iter().any(|(_, it)| it.is_in_play() && it.scope.held)
+    }
+
     /// The audible voices of stems, and of notes that have not been let go.
     pub fn held_voices(&self) -> usize {
         let voices = &self.state.voices;

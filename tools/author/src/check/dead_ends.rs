@@ -13,6 +13,8 @@ pub enum DeadEnd {
     Deaf(BTreeSet<Index>),
     /// It goes round for ever with nothing to hear.
     Empty,
+    /// It is paused, and no write resumes it.
+    Frozen,
     /// It ran off the end of this sequence.
     RanOff(Index),
 }
@@ -45,11 +47,14 @@ pub fn find<'g>(graph: &'g Graph, responsive: &[bool]) -> Vec<(&'g Edge, DeadEnd
         let has_music = members.iter().any(|member| node(*member).place.is_some());
         plays_again[index] = has_music || onward().any(|other| plays_again[other]);
         goes_round |= is_cycle && has_music;
-        if is_cycle
-            && has_music
-            && onward().all(|other| other == index)
-            && !members.iter().any(|it| responsive[*it as usize])
-        {
+        let is_dead =
+            is_cycle && onward().all(|other| other == index) && !members.iter().any(|it| responsive[*it as usize]);
+        if is_dead && !has_music && node(first).has_paused_music {
+            // The place to name is the last at which the music moved.
+            let way_in = std::iter::successors(Some(first), |to| Some(graph.edges[node(*to).parent? as usize].from));
+            let mut way_in = way_in.filter_map(|to| Some(&graph.edges[node(to).parent? as usize]));
+            found.extend(way_in.find(|edge| node(edge.from).place.is_some()).map(|edge| (edge, DeadEnd::Frozen)));
+        } else if is_dead && has_music {
             let playing = edges().flat_map(|edge| &graph.happening(edge).playing).copied().collect();
             let sounds = edges().any(|edge| graph.happening(edge).sounds);
             let entry = node(first).parent.map(|edge| &graph.edges[edge as usize]).or(edges().next());

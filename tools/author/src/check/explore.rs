@@ -30,8 +30,15 @@ pub struct Node {
     pub edges: Range<u32>,
     /// Where the leading music is, if any is playing.
     pub place: Option<(Index, Tick)>,
+    pub has_paused_music: bool,
     /// The game has asked it to stop.
     pub stopped: bool,
+}
+
+impl Node {
+    fn new(state: &mut Conductor, parent: Option<u32>, stopped: bool) -> Self {
+        Self { parent, edges: 0..0, place: place_of(state), has_paused_music: state.has_paused_music(), stopped }
+    }
 }
 
 pub struct Edge {
@@ -81,12 +88,14 @@ impl Graph {
     /// The moves of a shortest play that ends with this edge.
     pub fn moves_through(&self, last: &Edge) -> Vec<Move> {
         let before = |edge: &&Edge| self.nodes[edge.from as usize].parent.map(|edge| &self.edges[edge as usize]);
-        let stopped = |node: u32| self.nodes[node as usize].stopped;
-        let path = std::iter::successors(Some(last), before);
-        let mut moves: Vec<_> =
-            path.map(|it| Move { known: it.known, stops: stopped(it.to) && !stopped(it.from) }).collect();
+        let mut moves: Vec<_> = std::iter::successors(Some(last), before).map(|edge| self.move_of(edge)).collect();
         moves.reverse();
         moves
+    }
+
+    pub fn move_of(&self, edge: &Edge) -> Move {
+        let stopped = |node: u32| self.nodes[node as usize].stopped;
+        Move { known: edge.known, stops: stopped(edge.to) && !stopped(edge.from) }
     }
 }
 
@@ -107,7 +116,7 @@ pub fn explore(study: &mut Study, errand: &Errand) -> Graph {
     let mut first = errand.conductor.clone();
     first.forget(&root.open_registers);
     first.command(stage::start(bank, root.piece), &mut Events(|_: &Event| {}));
-    graph.nodes.push(Node { parent: None, edges: 0..0, place: place_of(&mut first), stopped: false });
+    graph.nodes.push(Node::new(&mut first, None, false));
     let (mut waiting, mut steps, mut breaks) = (VecDeque::from([first]), 0, 0);
 
     for from in 0.. {
@@ -152,7 +161,7 @@ pub fn explore(study: &mut Study, errand: &Errand) -> Graph {
                 next.fingerprint(half_beats, &mut hasher);
                 let to = *nodes.entry((hasher.finish(), stopped)).or_insert_with(|| {
                     let parent = Some(graph.edges.len() as u32);
-                    graph.nodes.push(Node { parent, edges: 0..0, place: place_of(&mut next), stopped });
+                    graph.nodes.push(Node::new(&mut next, parent, stopped));
                     waiting.push_back(next);
                     graph.nodes.len() as u32 - 1
                 });

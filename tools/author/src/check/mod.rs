@@ -11,6 +11,7 @@ mod knowledge;
 mod oracle;
 mod orchestra;
 mod picture;
+mod pile_ups;
 mod plan;
 mod report;
 mod roots;

@@ -62,6 +62,10 @@ pub struct Happening {
     pub playing: Vec<Index>,
     /// The sites that started a sequence to play through beside it.
     pub accompaniment: Vec<u32>,
+    /// The sites that played a sound and went on.
+    pub plays: BTreeSet<u32>,
+    /// The sequences that ended.
+    pub ended: BTreeSet<Index>,
     pub sounds: bool,
     /// The last sequence that reached its end with nothing said.
     pub ran_off: Option<Index>,
@@ -188,6 +192,7 @@ impl<'s, 'b> Oracle<'s, 'b> {
             let reading = is_open.then(|| self.reading(site, leaves));
             self.effect((site.id, leaves), reading, site.watches);
             self.happening.sounds |= matches!(site.op, Op::Play { .. } | Op::Start(_));
+            self.happening.plays.extend(matches!(site.op, Op::Play { .. }).then_some(site.id));
             if listed {
                 self.list(site, leaves);
             }
@@ -317,6 +322,7 @@ impl Output for Oracle<'_, '_> {
             }
             EventKind::SequenceEnd { name } => {
                 self.effect((1, name), None, false);
+                self.happening.ended.extend(self.sequence(Some(name)));
                 self.happening.ran_off =
                     self.sequence(Some(name)).filter(|_| event.reason == Some(Reason::Finished) && !self.said_end);
             }

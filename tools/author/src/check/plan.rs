@@ -101,6 +101,8 @@ pub struct Plan {
     pub apart: Vec<Vec<Option<BTreeSet<Index>>>>,
     /// Some script reacts between beats.
     pub watches: bool,
+    /// Names that some script stops, pauses or counts.
+    pub tracked: HashSet<NameId>,
 }
 
 struct Planner<'b> {
@@ -302,6 +304,7 @@ impl Planner<'_> {
             });
             apart.collect()
         });
-        Plan { watches: sites.iter().any(|site| site.watches), apart: apart.collect(), sites, ending_at }
+        let (watches, apart) = (sites.iter().any(|site| site.watches), apart.collect());
+        Plan { watches, apart, sites, ending_at, tracked: self.tracked }
     }
 }

@@ -18,7 +18,7 @@ use super::report::Findings;
 use super::roots::{Root, Roots};
 use super::stage;
 use super::waits::{self, Span, Worst};
-use super::{Options, dead_ends, unheard};
+use super::{Options, dead_ends, pile_ups, unheard};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Pass {
@@ -88,6 +88,9 @@ impl<'b> Survey<'b> {
             let needed: Vec<_> = roots.all.iter().filter(is_needed).collect();
             self.explore(study, &reduced, pass, &needed, |survey, study, root, graph| {
                 let responsive = survey.measure(study, root, graph, pass);
+                for pile_up in pile_ups::find(graph, study) {
+                    survey.tell_pile_up(study, root, graph, pile_up);
+                }
                 if pass == Pass::Steering {
                     doubtful.extend(demands.leave_doubt(graph, study).then_some(root));
                     for (entry, dead_end) in dead_ends::find(graph, &responsive) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use dalsegno_core::bank::{Bank, Index, Op, Source, Transition};
 use dalsegno_core::name::NameId;
-use dalsegno_core::time::Tick;
+use dalsegno_core::time::{Tick, Unit};
 
 use super::code::{self, Piece};
 use super::explore::{SLACK, has_music};
@@ -83,6 +83,9 @@ fn music(study: &Study, findings: &mut Findings) -> Vec<(Index, Tick, Tick)> {
         stretches.sort_unstable();
         let mut reached = 0;
         for (start, end) in stretches {
+            // What ends a hair before a beat ends on it.
+            let beat = sequence.time.line_after(Unit::Beat, 1, reached - 1);
+            reached = if beat - reached <= SLACK { beat } else { reached };
             if reached + SLACK < start && has_music(study.bank, (index, reached, start)) {
                 unheard.push((index, reached, start));
                 let label = sequence.markers.iter().find(|marker| (reached..start).contains(&marker.tick));

@@ -11,6 +11,7 @@ use super::dead_ends::DeadEnd;
 use super::explore::{Edge, Graph, Move};
 use super::formula::Overrun;
 use super::oracle::{Mishap, Study};
+use super::pile_ups::PileUp;
 use super::report::{Fault, Place, Wait, slug};
 use super::roots::Root;
 use super::stage::RATE;
@@ -148,11 +149,15 @@ impl Survey<'_> {
                 .is_some_and(|script| study.plan.apart[script as usize].iter().flatten().any(|it| !it.is_empty()))
         };
         let place = graph.nodes[entry.to as usize].place;
-        let Some((index, tick)) = (if let DeadEnd::RanOff(index) = end { Some((index, 0)) } else { place }) else {
-            return;
+        let named = match end {
+            DeadEnd::RanOff(index) => Some((index, 0)),
+            DeadEnd::Frozen => graph.nodes[entry.from as usize].place,
+            DeadEnd::Deaf(_) | DeadEnd::Empty => place,
         };
+        let Some((index, tick)) = named else { return };
         let (sequence, is_player) =
             (&bank.sequences[index as usize], |piece: &&Piece| matches!(piece, Piece::Player(_)));
+        let is_in_one_section = matches!(end, DeadEnd::Deaf(_));
         let (kind, tick, text, help) = match end {
             DeadEnd::Deaf(playing) => {
                 let still =
@@ -167,6 +172,12 @@ impl Survey<'_> {
                     "give it a way out",
                 )
             }
+            DeadEnd::Frozen => (
+                "trap",
+                tick,
+                "the music can be paused here, and then no register can resume it",
+                "a sequence's own handlers rest while it is paused, so put the `resume` in a player's script",
+            ),
             DeadEnd::Empty if !sequence.notes.is_empty() => (
                 "silence",
                 tick,
@@ -184,12 +195,27 @@ impl Survey<'_> {
                 )
             }
         };
-        let section = sequence.markers.iter().rfind(|marker| marker.tick <= tick && kind == "trap");
+        let section = sequence.markers.iter().rfind(|marker| marker.tick <= tick && is_in_one_section);
         let subject = std::iter::once(&sequence.name).chain(section.map(|it| &it.name)).map(|it| slug(it.text()));
         let subject = subject.collect::<Vec<_>>().join(":");
         if self.findings.all.iter().all(|told| told.name != format!("{kind}:{subject}")) {
             let fault = Fault { kind, subject, place: Place::Music(index, tick), text: text.into(), help: help.into() };
             self.show(study, root.piece, &graph.moves_through(entry), Goal::Place(place), fault, false);
+        }
+    }
+
+    pub fn tell_pile_up(&mut self, study: &Study, root: &Root, graph: &Graph, pile: PileUp) {
+        let (site, sound) = (&study.plan.sites[pile.site as usize], &study.bank.sounds[pile.sound as usize].name);
+        let subject = format!("{}:{}", self.findings.owner(site.script), slug(sound.text()));
+        if self.findings.all.iter().all(|told| told.name != format!("pile-up:{subject}")) {
+            let fault = Fault {
+                kind: "pile-up",
+                subject,
+                place: self.findings.statement(site.script, site.ops.start),
+                text: format!("this can play `{sound}` again and again, and it never ends or is stopped"),
+                help: "the copies use up the voices; give it a `polyphony`, or `stop` it".into(),
+            };
+            self.show(study, root.piece, &pile.moves, Goal::Place(graph.nodes[pile.node as usize].place), fault, false);
         }
     }
 
@@ -307,14 +333,18 @@ impl Survey<'_> {
                 };
                 match (&wait, &slowest) {
                     (Some(wait), _) if is_over == Some(true) => {
+                        let unit = if amount == 1.0 && unit != "s" { unit.trim_end_matches('s') } else { unit };
                         let text =
                             format!("the answer to `{name}` can take {wait}, and its `max_wait` is {amount} {unit}");
                         let place = slowest
                             .as_ref()
                             .and_then(|it| it.place)
                             .map_or(Place::Project, |(it, tick)| Place::Music(it, tick));
-                        let fault =
-                            fault(text, "that is for a write just after this place; read it on a finer grid", place);
+                        let help = match hold >= wait.seconds / 2.0 {
+                            true => "most of that is its `hold`",
+                            false => "that is for a write just after this place; read it on a finer grid",
+                        };
+                        let fault = fault(text, help, place);
                         match &slowest {
                             Some(it) => {
                                 self.show(study, it.root, &it.moves, Goal::Wait(it.place, &it.worst), fault, true)

@@ -181,8 +181,9 @@ pub fn longest(
             if work > MAX_WORK {
                 return Err(TooMany);
             }
+            let steady = pairs.steady(&waits);
             let through =
-                |edge: usize| Some((pairs.wait_through(edge, input, possible[edge], &waits)?, Some(edge as u32)));
+                |edge: usize| Some((pairs.wait_through(edge, input, &possible, &waits, &steady)?, Some(edge as u32)));
             for (span, edge) in
                 waits[0].map(|wait| (wait, None)).into_iter().chain((0..graph.edges.len()).filter_map(through))
             {
@@ -217,20 +218,48 @@ impl Pairs<'_> {
             .filter(move |it| self.taken[*it] >> value & 1 == 1)
     }
 
-    /// The wait for a change that is made just after an edge has begun. `possible` are the values that can take it.
-    fn wait_through(&self, index: usize, input: Input, possible: Values, waits: &[Option<Span>]) -> Option<Span> {
+    /// By state: whether the wait there is the same as a step before or after, so that it hangs on no line.
+    fn steady(&self, waits: &[Option<Span>]) -> Vec<bool> {
+        let mut steady = vec![false; self.graph.nodes.len()];
+        for (edge, _) in
+            self.graph.edges.iter().zip(self.taken).filter(|(_, taken)| *taken >> self.change.from & 1 == 1)
+        {
+            let (from, to) = (edge.from as usize, edge.to as usize);
+            if waits[from].zip(waits[to]).is_some_and(|(a, b)| (a.frames - b.frames).abs() <= 2.0) {
+                (steady[from], steady[to]) = (true, true);
+            }
+        }
+        steady
+    }
+
+    /// The wait for a change that is made just after an edge has begun. `possible` are the values that can take each.
+    fn wait_through(
+        &self,
+        index: usize,
+        input: Input,
+        possible: &[Values],
+        waits: &[Option<Span>],
+        steady: &[bool],
+    ) -> Option<Span> {
         let (graph, edge) = (self.graph, &self.graph.edges[index]);
-        let wait = waits[edge.to as usize].filter(|_| possible != 0)?;
-        let with_step = wait.plus(Span::of(edge, edge.frames));
+        let step = Span::of(edge, edge.frames);
+        let wait = waits[edge.to as usize].filter(|_| possible[index] != 0);
         if !graph.happening(edge).watched.contains(&input) {
-            return Some(with_step);
+            return Some(wait?.plus(step));
         }
         // A watched input is seen at once, so the step adds nothing unless the answer then waits for a line.
-        let is_same = |node: u32| waits[node as usize].is_some_and(|it| (it.frames - wait.frames).abs() <= 2.0);
-        let mut later = self.edges(edge.to, self.change.from).map(|later| graph.edges[later].to);
-        let was_begun = self.taken[index] >> self.change.from & 1 == 0 && wait.frames == 0.0;
-        let at_once = was_begun || is_same(edge.from) || later.any(is_same);
-        (possible >> self.change.from & 1 == 1).then_some(if at_once { wait } else { with_step })
+        if possible[index] >> self.change.from & 1 == 1 {
+            let was_begun = self.taken[index] >> self.change.from & 1 == 0 && wait?.frames == 0.0;
+            return Some(if was_begun || steady[edge.to as usize] { wait? } else { wait?.plus(step) });
+        }
+        // The old value came within this step too, and set going what the new one must now wait behind.
+        if self.taken[index] == 0 || wait.is_some_and(|wait| wait.frames == 0.0) {
+            return None;
+        }
+        let next = self.edges(edge.to, self.change.from).map(|next| &graph.edges[next]);
+        let behind = next.filter(|next| !steady[next.to as usize] && graph.happening(next).watched.contains(&input));
+        let waits = behind.filter_map(|next| Some(waits[next.to as usize]?.plus(Span::of(next, next.frames))));
+        waits.reduce(Span::longer).map(|wait| wait.plus(step))
     }
 
     /// How far into the step two edges first differ, if they do.
