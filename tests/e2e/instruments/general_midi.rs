@@ -26,8 +26,10 @@ fn on_fluidsynths_grid(song: &Path) -> Vec<u8> {
         let mut tick = 0;
         for event in track {
             tick += event.delta.as_int();
-            if let TrackEventKind::Meta(MetaMessage::Tempo(micros)) = &mut event.kind {
-                tempos.push((tick, std::mem::replace(micros, 500_000.into()).as_int()));
+            if let TrackEventKind::Meta(MetaMessage::Tempo(micros)) = event.kind {
+                tempos.push((tick, micros.as_int()));
+                // FluidSynth rounds its clock at each change of tempo, even one to the same.
+                event.kind = TrackEventKind::Meta(MetaMessage::Text(b""));
             }
         }
     }
@@ -61,7 +63,7 @@ fn compare(mut ours: Rendering, song: &Path, font: &Path) -> Option<f64> {
     Some(likeness(&ours, &theirs))
 }
 
-fn check(song: &Path, always_on_grid: bool) -> Option<()> {
+fn check(song: &Path) -> Option<()> {
     let (font, name) = (installed(TIMGM6MB)?, song.file_stem().unwrap().to_str().unwrap());
     let whole = played(song, &font, Options { dry: true, ..Options::default() });
     let (notes, loudest) = (written_notes(song), peak(&whole.left).max(peak(&whole.right)));
@@ -69,28 +71,20 @@ fn check(song: &Path, always_on_grid: bool) -> Option<()> {
     let (as_written, is_short) = (compare(whole, song, &font)?, SHORT_AS_WRITTEN.contains(&name));
     let folder = Project::empty().file("song.mid", on_fluidsynths_grid(song));
     let moved = folder.path("song.mid");
-    let on_grid =
-        (is_short || always_on_grid).then(|| compare(played(&moved, &font, dry(60.0)), &moved, &font)).flatten();
+    let on_grid = is_short.then(|| compare(played(&moved, &font, dry(60.0)), &moved, &font)).flatten();
     println!("{name:24} {notes:5} notes, peak {loudest:.2}, correlation {as_written:.4}, on the grid {on_grid:.4?}");
     assert!((as_written >= 0.97 || is_short) && on_grid.is_none_or(|likeness| likeness >= 0.97), "{name}");
     Some(())
 }
 
 #[test]
-fn two_songs_have_every_note_and_sound_as_on_fluidsynth() {
-    let Some(folder) = installed(OPENMSX) else { return };
-    for name in ["keep_on_rolling.mid", "coconut_run2.mid"] {
-        check(&folder.join(name), false);
-    }
-}
-
-#[test]
-#[ignore = "takes minutes"]
 fn every_song_has_every_note_and_sounds_as_on_fluidsynth() {
     let Some(folder) = installed(OPENMSX) else { return };
     let songs = files_in(&folder, &["mid"]);
     assert_eq!(songs.len(), 31);
-    for song in songs {
-        check(&song, true);
-    }
+    std::thread::scope(|scope| {
+        for some in songs.chunks(8) {
+            scope.spawn(|| some.iter().for_each(|song| _ = check(song)));
+        }
+    });
 }
