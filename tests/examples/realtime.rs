@@ -23,7 +23,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let bank = built(path.parent().unwrap_or(path), &build::Options::default());
         let text = std::fs::read_to_string(path)? + "\n5 save slot\n6 restore slot\n";
         let timeline = Some(or_fail(Timeline::parse(&argument, &text)));
-        let options = Options { timeline, guard: Some(sanitized), ..Options::default() };
+        let options = Options { timeline, impatient: true, guard: Some(sanitized), ..Options::default() };
         let performance = or_fail(Performance::new(&Input::bytes(&argument, bank.bytes().to_vec())?, &options));
         let report = performance.render(&mut |_| Ok(()), None)?;
         println!("{argument}: {} frames, peak {:.2}", report.frames, report.peak);

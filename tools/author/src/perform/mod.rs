@@ -64,6 +64,8 @@ pub struct Options {
     pub dry: bool,
     /// The widest vector unit to use.
     pub vector_unit: VectorUnit,
+    /// Lets streams starve, as they would in a game, rather than wait for them.
+    pub impatient: bool,
     /// Wraps each render call.
     pub guard: Option<Guard>,
 }
@@ -217,7 +219,7 @@ fn config(bank: &Bank, options: &Options) -> Config {
     config.quality = options.quality.or(config.quality);
     config.dry |= options.dry;
     config.vector_unit = options.vector_unit;
-    config.offline = true;
+    config.offline = !options.impatient;
     config
 }
 
