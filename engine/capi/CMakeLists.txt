@@ -14,7 +14,7 @@ include(GNUInstallDirs)
 
 option(DALSEGNO_DEVICE "Let the engine open a sound device" ON)
 option(DALSEGNO_STREAM "Let the engine play streamed samples" ON)
-set(DALSEGNO_PROFILE dist CACHE STRING "The cargo profile: dist, release or dev")
+set(DALSEGNO_PROFILE dist CACHE STRING "The cargo profile: dist, small, release or dev")
 set(DALSEGNO_TARGET_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 find_program(CARGO cargo HINTS "$ENV{HOME}/.cargo/bin" "$ENV{USERPROFILE}/.cargo/bin")
 if(NOT CARGO)

@@ -8,7 +8,7 @@ fn main() {
         println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libdalsegno.so");
         // Nothing unwinds in the `small` profile, so the tables for it can go. Only the path names a custom profile.
         let out = std::path::PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default());
-        if out.ancestors().nth(3).is_some_and(|profile| profile.ends_with("small")) {
+        if target("OS") == "linux" && out.ancestors().nth(3).is_some_and(|profile| profile.ends_with("small")) {
             let script = concat!(env!("CARGO_MANIFEST_DIR"), "/package/no-unwind-tables.ld");
             println!("cargo::rustc-cdylib-link-arg=-T{script}");
             println!("cargo::rustc-cdylib-link-arg=-Wl,--no-eh-frame-hdr");

@@ -10,6 +10,8 @@
 
 // Kernels index small arrays by constants, which keeps them in registers even in a lightly optimised build.
 #![allow(clippy::needless_range_loop)]
+// Without `simd128` there is no vector unit to run the kernels.
+#![cfg_attr(all(target_arch = "wasm32", not(target_feature = "simd128")), allow(dead_code, unused))]
 
 mod adpcm;
 mod buses;
