@@ -28,7 +28,9 @@ pub fn distinct(events: &[TextEvent]) -> impl Iterator<Item = &TextEvent> {
 }
 
 fn holds_commands(text: &str) -> bool {
-    after_hash(text).is_some_and(|(word, _)| is_command(word)) && loop_marker(name_in(text)).is_none()
+    // `#loop end` is spelt like a marker, but is the closer of `#loop`.
+    let is_marker = |rest: &str| loop_marker(name_in(text)).is_some() && !rest.trim().eq_ignore_ascii_case("end");
+    after_hash(text).is_some_and(|(word, rest)| is_command(word) && !is_marker(rest))
 }
 
 /// What a marker calls its place.
@@ -70,12 +72,14 @@ enum LoopMarker {
 
 fn loop_marker(name: &str) -> Option<LoopMarker> {
     let (word, count) = name.split_once('=').map_or((name, ""), |(word, count)| (word.trim(), count.trim()));
-    let is = |spellings: &[&str]| spellings.iter().any(|spelling| spelling.eq_ignore_ascii_case(word));
+    let edge = word.split_at_checked(4).filter(|(head, _)| head.eq_ignore_ascii_case("loop"));
+    let edge = edge.map(|(_, edge)| edge.trim_start_matches(|c| is_blank(c) || c == '_' || c == '-'));
+    let is = |bracket, spelt| word == bracket || edge.is_some_and(|edge| edge.eq_ignore_ascii_case(spelt));
     let passes = if count.is_empty() { 0 } else { count.parse::<u16>().ok()? };
-    if is(&["[", "loopstart", "loop_start", "loop start"]) {
+    if is("[", "start") {
         Some(LoopMarker::Start((passes > 0).then_some(passes.into())))
     } else {
-        is(&["]", "loopend", "loop_end"]).then_some(LoopMarker::End)
+        is("]", "end").then_some(LoopMarker::End)
     }
 }
 

@@ -73,6 +73,14 @@ fn loop_markers_pair_up_in_any_order_on_a_tick() {
 }
 
 #[test]
+fn loop_markers_may_be_written_as_two_words() {
+    let code = |start, end| with_markers("", &[(2, start), (4, end)]).scripts.remove(0).code;
+    for (start, end) in [("loop start", "loop end"), ("Loop Start", "Loop End"), ("loop-start", "LOOP_END")] {
+        assert_eq!(code(start, end), code("loopStart", "loopEnd"), "{end}");
+    }
+}
+
+#[test]
 fn a_marker_track_that_is_copied_into_each_file_counts_once() {
     let track = [marker(1, 0, "top"), marker(1, bar(5), "#goto top")];
     let copy = track.clone().map(|event| TextEvent { file: "bass.mid".into(), ..event });
