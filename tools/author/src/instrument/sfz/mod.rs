@@ -109,12 +109,12 @@ impl Parser<'_> {
         let value = Value { written, key_offset: self.controls.key_offset() };
         let (pattern, number) = opcodes::pattern(name);
         let outcome = match (self.section, self.open.last_mut()) {
-            (Section::Unsupported, _) => Ok(()),
-            _ if pattern.contains("label") => Ok(()),
+            (Section::Unsupported, _) => return Ok(()),
+            _ if pattern.contains("label") => return Ok(()),
             (Section::Scope(_), Some((_, region))) if name == "sample" => {
                 let folder = &self.controls.default_path;
                 region.sample = self.samples.find(folder, written, place, &mut self.reading)?;
-                Ok(())
+                return Ok(());
             }
             (Section::Scope(_), Some((_, region))) if name != "default_path" => {
                 opcodes::set(region, &pattern, number, value)
@@ -122,6 +122,14 @@ impl Parser<'_> {
             (Section::Start, _) if name != "default_path" => Err(Fault::Unsupported("it stands before any header")),
             _ => self.controls.set(&pattern, number, value),
         };
+        // Only a path may hold spaces. The warning of a value that cannot be read already quotes all of it.
+        if let Some(surplus) = value.surplus().filter(|_| name != "default_path")
+            && !matches!(outcome, Err(Fault::Value(_)))
+        {
+            let text = format!("the value of `{name}` ends at `{}`, so `{surplus}` was left out", value.word());
+            let help = "a number takes no unit and no spaces, an opcode needs its `=`, and a comment starts with `//`";
+            self.reading.warn_with(&format!("{pattern} surplus"), || place.warning(text).with_help(help));
+        }
         let (topic, text) = match outcome {
             Ok(()) => return Ok(()),
             Err(Fault::Unknown) => (pattern, format!("the opcode `{name}` is not supported, and was left out")),

@@ -17,6 +17,13 @@ impl Value<'_> {
         text::tidy(self.written).split_whitespace().next().unwrap_or_default().to_lowercase()
     }
 
+    /// What follows its first word, unless that is nothing or a comment.
+    pub fn surplus(self) -> Option<String> {
+        let tidied = text::tidy(self.written);
+        let (_, rest) = tidied.trim().split_once(char::is_whitespace)?;
+        Some(rest.trim_start().to_owned()).filter(|rest| !rest.starts_with('/'))
+    }
+
     fn exact(self) -> Result<f64, Fault> {
         let word = self.word();
         match word.parse::<f64>() {
