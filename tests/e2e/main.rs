@@ -4,6 +4,7 @@
 mod audio_files;
 mod building;
 mod checker;
+mod compressed_audio;
 mod damaged;
 mod demos;
 mod embedding;

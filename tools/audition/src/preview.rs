@@ -24,7 +24,7 @@ fn from_adpcm(bytes: &[u8], channels: usize, frames: u32) -> Vec<Vec<f32>> {
 }
 
 fn with_loop(channels: Vec<Vec<f32>>, rate: f64, looped: Option<&std::ops::Range<u32>>) -> Audio {
-    Audio { rate, channels, looped: looped.map(|it| it.start as usize..it.end as usize), root: None }
+    Audio { rate, channels, looped: looped.map(|it| it.start as usize..it.end as usize), root: None, speakers: None }
 }
 
 /// The file that a sample was made from, which lies in `folder` unless the bank came ready built.

@@ -50,7 +50,7 @@ impl Clip {
         let scale = (signal::amplitude(-18.0) / signal::rms(&all)).min(0.9 / signal::peak(&all));
         let channels = self.channels.iter().map(|side| side.iter().map(|x| (x * scale) as f32).collect()).collect();
         let looped = self.loops.then(|| 0..self.channels[0].len());
-        wav(stem, &Audio { rate: self.rate, channels, looped, root: None })
+        wav(stem, &Audio { rate: self.rate, channels, looped, root: None, speakers: None })
     }
 }
 

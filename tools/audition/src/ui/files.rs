@@ -48,7 +48,14 @@ pub struct Files {
 fn render(input: &Input, timeline: &str, path: &Path) -> Outcome {
     let options = Options { timeline: Some(Timeline::parse("the take", timeline)?), ..Options::default() };
     let (performance, mut output) = (Performance::new(input, &options)?, Output::create(path).map_err(|it| vec![it])?);
-    let spec = WavSpec { rate: performance.rate(), channels: 2, depth: Depth::Float, looped: None, root: None };
+    let spec = WavSpec {
+        rate: performance.rate(),
+        channels: 2,
+        depth: Depth::Float,
+        looped: None,
+        root: None,
+        speakers: None,
+    };
     let failed = |error| vec![cannot_write(path, &error)];
     let mut writer = WavWriter::new(std::io::BufWriter::new(output.file()), spec).map_err(failed)?;
     let rendered = performance.render(&mut |samples| writer.write(samples), None);

@@ -3,7 +3,7 @@
 use super::chunks::Order::{Big, Little};
 use super::chunks::{chunks, find};
 use super::pcm::Encoding;
-use super::{Audio, Decoded, Report, ima4, playing};
+use super::{Audio, Decoded, Report, ima4, lengths, playing};
 use crate::Message;
 
 pub fn decode(bytes: &[u8], report: &mut Report) -> Result<Decoded, Message> {
@@ -21,20 +21,20 @@ pub fn decode(bytes: &[u8], report: &mut Report) -> Result<Decoded, Message> {
         report.unsupported(&format!("an AIFF file of encoding `{}` with {bits} bits", kind.escape_ascii()))
     })?;
 
-    let data = match find(&chunks, b"SSND") {
+    let sound = find(&chunks, b"SSND").map(|sound| match lengths::is_unknown(&sound, Big) {
+        true => sound.resized(sound.rest.len()),
+        false => lengths::with_overrun(sound, bytes, Big.number(&bytes[4..8]), Big, report),
+    });
+    let data = match sound.map(|sound| sound.body) {
         None if stated > 0 => return Err(report.error("the AIFF file has no `SSND` chunk")),
         None => &[],
-        Some(sound) => {
-            // A program that cannot seek back to its header leaves the length at 0.
-            let body = if sound.stated == 0 { sound.rest } else { sound.body };
-            Big.u32(body, 0).and_then(|offset| body.get(8..)?.get(offset as usize..)).unwrap_or_default()
-        }
+        Some(body) => Big.u32(body, 0).and_then(|offset| body.get(8..)?.get(offset as usize..)).unwrap_or_default(),
     };
     let channels = encoding.decode(data, channels, report)?;
     let mut audio = Audio { rate: extended_float(rate), channels, ..Audio::default() };
     // IMA files count their blocks here, and other writers their frames.
     let stated = stated as usize * if encoding == Encoding::Ima4 { ima4::BLOCK_FRAMES } else { 1 };
-    if audio.frames() < stated && find(&chunks, b"SSND").is_some_and(|sound| !sound.is_whole()) {
+    if audio.frames() < stated && sound.is_some_and(|sound| !sound.is_whole()) {
         report.warn(format!("the file is cut short: it holds {} of its {stated} frames", audio.frames()));
     }
     playing::read_aiff_chunks(&chunks, &mut audio, report);

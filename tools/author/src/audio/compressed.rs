@@ -1,23 +1,21 @@
 //! FLAC, Ogg Vorbis and MP3, through symphonia.
 
-use std::io::{Cursor, ErrorKind};
+use std::io::Cursor;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use symphonia::core::audio::GenericAudioBufferRef;
+use symphonia::core::codecs::audio::AudioCodecParameters;
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_FLAC, CODEC_ID_MP3, CODEC_ID_VORBIS};
-use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoderOptions};
 use symphonia::core::errors::Error;
 use symphonia::core::formats::probe::Hint;
 use symphonia::core::formats::{FormatOptions, FormatReader, Track, TrackType};
 use symphonia::core::io::MediaSourceStream;
 use symphonia::core::meta::{MetadataOptions, RawValue};
 
-use super::chunks::{Chunk, Order};
-use super::{Audio, Decoded, Report, playing};
+use super::chunks::Order;
+use super::flac::kept_chunks;
+use super::{Decoded, Report, after_id3, packets, playing, speakers};
 use crate::Message;
-
-/// Samples that one byte may decode to. Pure silence from the usual encoders stays under half of it.
-const MAX_EXPANSION: usize = 4096;
 
 /// An open file, and the track that we read.
 pub struct Source<'a> {
@@ -55,12 +53,13 @@ pub(super) fn decode(bytes: &[u8], report: &mut Report) -> Result<Decoded, Messa
             (CODEC_ID_MP3, _) => ("MP3", "MPEG layer 3".into()),
             _ => return Err(report.unsupported("compressed audio other than FLAC, Vorbis and MP3")),
         };
+        let bytes = after_id3(bytes);
         if bytes.starts_with(b"OggS") {
             container = "Ogg";
         }
         let tags = tags(&mut *source.reader);
-        let mut audio = decode_packets(&mut source, bytes.len(), report)?;
-        check_length(&source, &audio, report);
+        let mut audio = packets::decode(&mut source, bytes, report)?;
+        audio.speakers = speakers::in_tags(&tags, audio.channels.len());
         let kept = kept_chunks(bytes, b"riff", Order::Little);
         playing::read_wav_chunks(&kept, Order::Little, &mut audio, report);
         playing::read_aiff_chunks(&kept_chunks(bytes, b"aiff", Order::Big), &mut audio, report);
@@ -76,60 +75,6 @@ fn refusal(bytes: &[u8], error: &Error, report: &Report) -> Message {
         _ => report
             .error("this is not an audio file of a known kind")
             .with_help("export it as WAV, AIFF, FLAC or Ogg Vorbis"),
-    }
-}
-
-fn decode_packets(source: &mut Source, size: usize, report: &mut Report) -> Result<Audio, Message> {
-    let mut decoder = symphonia::default::get_codecs()
-        .make_audio_decoder(&source.parameters, &AudioDecoderOptions::default())
-        .map_err(|error| report.error(format!("the file is damaged: {error}")))?;
-    let count = source.parameters.channels.as_ref().map_or(0, |channels| channels.count());
-    report.check_size(count, 0)?;
-    let rate = source.parameters.sample_rate.unwrap_or(0);
-    let mut audio = Audio { rate: rate.into(), channels: vec![Vec::new(); count], ..Audio::default() };
-    let mut damaged = Vec::new();
-    loop {
-        let packet = match source.reader.next_packet() {
-            Ok(Some(packet)) if packet.track_id == source.track.id => packet,
-            Ok(Some(_)) => continue,
-            Ok(None) => break,
-            Err(Error::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => break,
-            Err(Error::ResetRequired) => {
-                report.warn("the file is several streams joined end to end; only the first is read");
-                break;
-            }
-            Err(error) => {
-                report.warn(format!("the file is damaged at frame {}, and ends there: {error}", audio.frames()));
-                break;
-            }
-        };
-        match decoder.decode(&packet) {
-            Ok(buffer) if buffer.num_planes() == count => append(&buffer, &mut audio.channels),
-            // Silence of the same length keeps the rest in time.
-            _ => {
-                damaged.push(audio.frames());
-                let frames = audio.frames() + packet.dur.get().min(1 << 16) as usize;
-                audio.channels.iter_mut().for_each(|channel| channel.resize(frames, 0.0));
-            }
-        }
-        report.check_size(count, audio.frames())?;
-        if audio.frames() * count / MAX_EXPANSION > size {
-            return Err(
-                report.error(format!("the file decodes to more than the limit of {MAX_EXPANSION} samples a byte"))
-            );
-        }
-    }
-    if let Some(first) = damaged.first() {
-        report.warn(format!("{} damaged packets were silenced, the first at frame {first}", damaged.len()));
-    }
-    Ok(audio)
-}
-
-fn check_length(source: &Source, audio: &Audio, report: &mut Report) {
-    if source.parameters.codec == CODEC_ID_MP3 && source.track.delay.is_none() {
-        report.warn("the MP3 has no gapless header, so its encoder's silence stays at both ends");
-    } else if let Some(stated) = source.track.num_frames.filter(|&stated| stated > audio.frames() as u64) {
-        report.warn(format!("the file is cut short or damaged: it holds {} of its {stated} frames", audio.frames()));
     }
 }
 
@@ -165,20 +110,4 @@ fn tags(reader: &mut dyn FormatReader) -> Vec<(String, String)> {
         }
     }
     tags
-}
-
-/// The chunks of the WAV or AIFF file that a FLAC file was made from, which it keeps in application blocks.
-fn kept_chunks<'a>(bytes: &'a [u8], application: &[u8], order: Order) -> Vec<Chunk<'a>> {
-    const APPLICATION: u8 = 2;
-    let mut chunks = Vec::new();
-    let mut rest = bytes.strip_prefix(b"fLaC").unwrap_or_default();
-    while let Some(([kind, length @ ..], after)) = rest.split_first_chunk::<4>()
-        && let Some((block, after)) = after.split_at_checked(Order::Big.number(length) as usize)
-    {
-        if kind & 0x7f == APPLICATION {
-            chunks.extend(block.strip_prefix(application).and_then(|chunk| Chunk::at_start_of(chunk, order)));
-        }
-        rest = if kind.is_ascii() { after } else { &[] };
-    }
-    chunks
 }

@@ -1,5 +1,11 @@
 //! Names the formats that people bring and that we cannot decode.
 
+/// The endings of their names. Those of films are left out.
+pub const FOREIGN_EXTENSIONS: &[&str] = &[
+    "8svx", "aac", "ac3", "amr", "ape", "au", "caf", "dff", "dsf", "gsm", "m4a", "m4b", "mka", "mp2", "mpc", "opus",
+    "snd", "spx", "tta", "voc", "w64", "weba", "wma", "wv", "xwma",
+];
+
 /// Where each signature lies, and what it belongs to.
 const SIGNATURES: &[(usize, &[u8], &str)] = &[
     (28, b"OpusHead", "Ogg Opus"),

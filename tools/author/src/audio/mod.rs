@@ -4,20 +4,27 @@ mod aiff;
 pub(crate) mod chunks;
 pub(crate) mod compressed;
 mod describe;
+mod flac;
 mod foreign;
+mod gaps;
 mod ima4;
+mod lengths;
+mod ogg;
+mod packets;
 mod pcm;
 mod playing;
+mod speakers;
+mod surround;
 #[cfg(test)]
 mod tests;
 mod wav;
 mod write;
 
-use std::f32::consts::FRAC_1_SQRT_2;
 use std::ops::Range;
 use std::path::Path;
 
 pub use self::describe::{Description, describe};
+pub(crate) use self::foreign::FOREIGN_EXTENSIONS;
 pub use self::write::{Depth, WavSpec, WavWriter, to_i16, write_wav};
 use crate::ps1::vag;
 use crate::{Message, text};
@@ -46,6 +53,8 @@ pub struct Audio {
     pub looped: Option<Range<usize>>,
     /// The key that it sounds, with its fine tuning as a fraction: 69.25 is a quarter of a semitone above A 440.
     pub root: Option<f64>,
+    /// The speakers of more than two channels, as a WAV file's channel mask. Without it they are in WAV's usual order.
+    pub speakers: Option<u32>,
 }
 
 impl Audio {
@@ -64,29 +73,11 @@ impl Audio {
         audio
     }
 
-    /// Mixes more than two channels down to stereo, by their usual order in a WAV file. The result never clips.
+    /// Mixes more than two channels down to stereo, each by its speaker. The result never clips.
     pub fn into_stereo_or_mono(mut self) -> Self {
-        const H: f32 = FRAC_1_SQRT_2;
-        let [left, right, centre, bass, left_side, right_side] =
-            [[1., 0.], [0., 1.], [H, H], [0., 0.], [H, 0.], [0., H]];
-        let gains: &[[f32; 2]] = match self.channels.len() {
-            0..=2 => return self,
-            3 => &[left, right, centre],
-            4 => &[left, right, left_side, right_side],
-            5 => &[left, right, centre, left_side, right_side],
-            6 | 8 => &[left, right, centre, bass, left_side, right_side, left_side, right_side],
-            7 => &[left, right, centre, bass, [0.5, 0.5], left_side, right_side],
-            _ => &[left, right],
-        };
-        let mut mixed = vec![vec![0.0; self.frames()]; 2];
-        for (channel, gains) in self.channels.iter().zip(gains.iter().cycle()) {
-            for (side, gain) in mixed.iter_mut().zip(gains) {
-                side.iter_mut().zip(channel).for_each(|(sum, sample)| *sum += sample * gain);
-            }
+        if self.channels.len() > 2 {
+            self.channels = speakers::mix_down(&self.channels, self.speakers.take());
         }
-        let peak = mixed.iter().flatten().fold(1.0_f32, |peak, sample| peak.max(sample.abs()));
-        mixed.iter_mut().flatten().for_each(|sample| *sample /= peak);
-        self.channels = mixed;
         self
     }
 }
@@ -110,14 +101,15 @@ struct Decoded {
 
 fn decode_named(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result<Decoded, Message> {
     let mut report = Report { name, warnings };
-    let mut decoded = match (bytes.get(..4), bytes.get(8..12)) {
-        (Some(b"RIFF" | b"RIFX" | b"RF64" | b"BW64"), Some(b"WAVE")) => wav::decode(bytes, &mut report)?,
-        (Some(b"FORM"), Some(b"AIFF" | b"AIFC")) => aiff::decode(bytes, &mut report)?,
+    let untagged = after_id3(bytes);
+    let mut decoded = match (untagged.get(..4), untagged.get(8..12)) {
+        (Some(b"RIFF" | b"RIFX" | b"RF64" | b"BW64"), Some(b"WAVE")) => wav::decode(untagged, &mut report)?,
+        (Some(b"FORM"), Some(b"AIFF" | b"AIFC")) => aiff::decode(untagged, &mut report)?,
         _ if vag::is_vag(bytes) => {
             let audio = vag::decode(name, bytes, report.warnings)?;
             Decoded { audio, container: "VAG", encoding: "PlayStation ADPCM".into() }
         }
-        _ => match foreign::identify(bytes) {
+        _ => match foreign::identify(untagged) {
             Some(format) => return Err(report.unsupported(format)),
             None => compressed::decode(bytes, &mut report)?,
         },
@@ -135,6 +127,17 @@ fn decode_named(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result
     }
     playing::check_loop(audio, &mut report);
     Ok(decoded)
+}
+
+/// Taggers put ID3 tags before files of any format.
+fn after_id3(mut bytes: &[u8]) -> &[u8] {
+    const HAS_FOOTER: u8 = 0x10;
+    while let Some(([b'I', b'D', b'3', _, _, flags, length @ ..], rest)) = bytes.split_first_chunk::<10>() {
+        let length = length.iter().fold(0, |length, byte| length << 7 | usize::from(byte & 0x7f));
+        let Some(after) = rest.get(length + if flags & HAS_FOOTER == 0 { 0 } else { 10 }..) else { break };
+        bytes = after;
+    }
+    bytes
 }
 
 /// Makes messages about one file.

@@ -1,3 +1,4 @@
+use std::f32::consts::FRAC_1_SQRT_2;
 use std::io::Cursor;
 
 use proptest::prelude::*;
@@ -7,7 +8,7 @@ use super::*;
 fn ramp(channels: usize, frames: usize) -> Audio {
     let channel =
         |index: usize| (0..frames).map(|frame| ((frame * 331 + index * 7919) as i16) as f32 / 32768.0).collect();
-    Audio { rate: 22_050.0, channels: (0..channels).map(channel).collect(), looped: None, root: None }
+    Audio { rate: 22_050.0, channels: (0..channels).map(channel).collect(), looped: None, root: None, speakers: None }
 }
 
 fn wav(audio: &Audio, depth: Depth) -> Vec<u8> {
@@ -82,6 +83,40 @@ fn a_header_that_was_never_finished_loses_nothing() {
 }
 
 #[test]
+fn audio_past_a_stale_length_is_read_with_a_warning() {
+    let audio = ramp(2, 500);
+    let stale = patched(wav(&audio, Depth::Int16), 40, &400_u32.to_le_bytes());
+    let (read, warnings) = decoded(&patched(stale.clone(), 4, &436_u32.to_le_bytes()));
+    assert!(read == audio && warnings.len() == 1 && warnings[0].contains("stale"), "{warnings:?}");
+    let (read, warnings) = decoded(&stale);
+    assert!(read == ramp(2, 100) && warnings[0].contains("1600 bytes after the audio"), "{warnings:?}");
+    let (read, warnings) = decoded(&[aiff(), vec![0x90; 100]].concat());
+    assert!(read.frames() == 54 && warnings[0].contains("stale"), "{warnings:?}");
+}
+
+#[test]
+fn tags_and_padding_around_a_file_are_not_audio() {
+    let (audio, id3) = (ramp(1, 100), [&b"ID3\x03\0\0\0\0\x01\x02"[..], &[0; 130]].concat());
+    let file = wav(&audio, Depth::Int16);
+    for after in [id3.clone(), [&b"TAG"[..], &[b' '; 125]].concat(), vec![0; 500]] {
+        assert_eq!(decoded(&[&file[..], &after].concat()), (audio.clone(), vec![]));
+    }
+    assert_eq!(decoded(&[&id3[..], &file].concat()), (audio, vec![]));
+    assert_eq!(decoded(&[&id3[..], &aiff()].concat()), decoded(&aiff()));
+    assert!(refusal(&[&id3[..], b"\xff\xf1\x50\x80"].concat()).contains("AAC"));
+}
+
+#[test]
+fn an_aiff_from_a_pipe_is_not_called_cut_short() {
+    let stating = |length: u32| {
+        let counted = patched(aiff(), 22, &(length / 2).to_be_bytes());
+        decoded(&patched(counted, aiff().len() - 20, &(length + 8).to_be_bytes()))
+    };
+    assert_eq!(stating(0x7f00_0000), decoded(&aiff()));
+    assert!(stating(1000).1[0].contains("4 of its 500 frames"));
+}
+
+#[test]
 fn a_chunk_is_found_after_a_missing_pad_byte() {
     let audio = Audio { root: Some(60.0), ..ramp(1, 3) };
     let mut file = wav(&audio, Depth::Int24);
@@ -110,7 +145,10 @@ fn what_had_to_be_mended_is_reported() {
 #[test]
 fn an_aiff_gives_its_loop_and_tuning() {
     let channels = vec![vec![0.5, -0.5, 1.0 / 32768.0, -1.0]];
-    assert_eq!(decoded(&aiff()), (Audio { rate: 44_100.0, channels, looped: Some(1..3), root: Some(59.95) }, vec![]));
+    assert_eq!(
+        decoded(&aiff()),
+        (Audio { rate: 44_100.0, channels, looped: Some(1..3), root: Some(59.95), speakers: None }, vec![])
+    );
 }
 
 #[test]
@@ -154,6 +192,19 @@ fn surround_mixes_down_without_its_bass_channel() {
     let stereo = Audio { channels, ..ramp(1, 0) }.into_stereo_or_mono();
     let half = FRAC_1_SQRT_2;
     assert_eq!(stereo.channels, [[1.0, 0.0, half, 0.0, half, 0.0], [0.0, 1.0, half, 0.0, 0.0, half]]);
+}
+
+#[test]
+fn a_channel_mask_is_written_read_and_followed_in_the_mix() {
+    let half = FRAC_1_SQRT_2;
+    let two_and_bass = (0xb, vec![1.0, 0.0, 0.0], vec![0.0, 1.0, 0.0]);
+    let three_and_back = (0x107, vec![1.0, 0.0, half, 0.5], vec![0.0, 1.0, half, 0.5]);
+    for (mask, left, right) in [two_and_bass, three_and_back] {
+        let impulse = |channel| (0..left.len()).map(|frame| f32::from(frame == channel)).collect();
+        let audio = Audio { channels: (0..left.len()).map(impulse).collect(), speakers: Some(mask), ..ramp(1, 0) };
+        let stereo = decoded(&wav(&audio, Depth::Float)).0.into_stereo_or_mono();
+        assert_eq!((stereo.channels, stereo.speakers), (vec![left, right], None));
+    }
 }
 
 #[test]

@@ -4,14 +4,11 @@ use symphonia::core::codecs::audio::well_known::{CODEC_ID_ADPCM_IMA_WAV, CODEC_I
 
 use super::chunks::{Chunk, Order, find};
 use super::pcm::Encoding;
-use super::{Audio, Decoded, Report, compressed, playing};
+use super::{Audio, Decoded, Report, compressed, lengths, playing, speakers};
 use crate::Message;
 
 const MP3: u16 = 0x55;
-const EXTENSIBLE: u16 = 0xfffe;
-
-/// A program that cannot seek back to its header states a length of about 2 or 4 GiB.
-const UNKNOWN_LENGTHS: [std::ops::RangeInclusive<usize>; 2] = [0x7fff_0000..=0x8000_0000, 0xffff_0000..=0xffff_ffff];
+pub const EXTENSIBLE: u16 = 0xfffe;
 
 struct Format {
     tag: u16,
@@ -20,11 +17,12 @@ struct Format {
     block: usize,
     bits: usize,
     valid_bits: usize,
+    mask: Option<u32>,
 }
 
 pub fn decode(bytes: &[u8], report: &mut Report) -> Result<Decoded, Message> {
     let order = if bytes.starts_with(b"RIFX") { Order::Big } else { Order::Little };
-    let chunks = read_chunks(&bytes[12..], order);
+    let chunks = read_chunks(bytes, order, report);
     let format = find(&chunks, b"fmt ").ok_or_else(|| report.error("the WAV file has no `fmt ` chunk"))?;
     let format = Format::read(format.body, order).ok_or_else(|| report.error("the `fmt ` chunk is cut short"))?;
     let data = find(&chunks, b"data").ok_or_else(|| report.error("the WAV file has no `data` chunk"))?;
@@ -49,30 +47,28 @@ pub fn decode(bytes: &[u8], report: &mut Report) -> Result<Decoded, Message> {
         {
             channels.iter_mut().for_each(|channel| channel.truncate(length as usize));
         }
-        (Audio { rate: format.rate.into(), channels, ..Audio::default() }, encoding.to_string())
+        let speakers = format.mask.and_then(|mask| speakers::stated(mask, format.channels));
+        (Audio { rate: format.rate.into(), channels, speakers, ..Audio::default() }, encoding.to_string())
     };
     playing::read_wav_chunks(&chunks, order, &mut audio, report);
     let container = if matches!(&bytes[..4], b"RF64" | b"BW64") { "RF64" } else { "WAV" };
     Ok(Decoded { audio, container, encoding })
 }
 
-/// The chunks that we use. The length of the whole is ignored, as it is so often wrong.
-fn read_chunks(bytes: &[u8], order: Order) -> Vec<Chunk<'_>> {
+/// The chunks that we use. The length of the whole does not bound them, as it is so often wrong.
+fn read_chunks<'a>(file: &'a [u8], order: Order, report: &mut Report) -> Vec<Chunk<'a>> {
     let mut chunks: Vec<Chunk> = Vec::new();
-    let mut next = Chunk::at_start_of(bytes, order);
+    let mut next = Chunk::at_start_of(&file[12..], order);
     while let Some(mut chunk) = next {
-        if chunk.id == *b"data" {
-            let long = find(&chunks, b"ds64").and_then(|sizes| sizes.body.get(8..16)).map(|size| order.number(size));
-            if let Some(long) = long.filter(|_| chunk.stated == u32::MAX as usize) {
+        if chunk.id == *b"data" && find(&chunks, b"data").is_none() {
+            let long = |at: usize| Some(order.number(find(&chunks, b"ds64")?.body.get(at..at + 8)?));
+            if let Some(long) = long(8).filter(|_| chunk.stated == u32::MAX as usize) {
                 chunk = chunk.resized(usize::try_from(long).unwrap_or(usize::MAX));
             }
-            let is_unknown = match chunk.stated {
-                0 => !chunk.next(order).is_some_and(|next| next.is_whole()),
-                stated => !chunk.is_whole() && UNKNOWN_LENGTHS.iter().any(|lengths| lengths.contains(&stated)),
-            };
-            if is_unknown {
+            if lengths::is_unknown(&chunk, order) {
                 chunk = chunk.resized(chunk.rest.len());
             }
+            chunk = lengths::with_overrun(chunk, file, long(0).unwrap_or(order.number(&file[4..8])), order, report);
         }
         let is_used = matches!(&chunk.id, b"fmt " | b"data" | b"ds64" | b"fact" | b"smpl" | b"inst" | b"acid");
         if is_used && find(&chunks, &chunk.id).is_none() {
@@ -86,6 +82,7 @@ fn read_chunks(bytes: &[u8], order: Order) -> Vec<Chunk<'_>> {
 impl Format {
     fn read(body: &[u8], order: Order) -> Option<Self> {
         let (tag, bits) = (order.u16(body, 0)?, order.u16(body, 14).unwrap_or(8));
+        let mask = order.u32(body, 20).filter(|_| tag == EXTENSIBLE);
         let (tag, valid_bits) = match tag {
             EXTENSIBLE => (order.u32(body, 24)? as u16, order.u16(body, 18).filter(|&valid| valid > 0).unwrap_or(bits)),
             _ => (tag, bits),
@@ -97,6 +94,7 @@ impl Format {
             block: order.u16(body, 12)?.into(),
             bits: bits.into(),
             valid_bits: valid_bits.into(),
+            mask,
         })
     }
 

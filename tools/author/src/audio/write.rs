@@ -4,6 +4,10 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::Range;
 
 use super::Audio;
+use super::wav::EXTENSIBLE;
+
+/// What follows an encoding's tag in the GUID that an extensible header names it by.
+const GUID_TAIL: &[u8] = b"\0\0\0\0\x10\0\x80\0\0\xaa\0\x38\x9b\x71";
 
 /// How a WAV file stores a sample.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,6 +44,8 @@ pub struct WavSpec {
     pub looped: Option<Range<usize>>,
     /// See [`Audio::root`].
     pub root: Option<f64>,
+    /// See [`Audio::speakers`].
+    pub speakers: Option<u32>,
 }
 
 /// The nearest 16-bit value. Audio that came from 16 bits goes back unchanged.
@@ -51,8 +57,8 @@ pub fn to_i16(sample: f32) -> i16 {
 pub fn write_wav(out: impl Write + Seek, audio: &Audio, depth: Depth) -> io::Result<()> {
     const FRAMES_AT_ONCE: usize = 1 << 14;
     let (rate, channels) = (audio.rate.round() as u32, audio.channels.len() as u16);
-    let mut writer =
-        WavWriter::new(out, WavSpec { rate, channels, depth, looped: audio.looped.clone(), root: audio.root })?;
+    let (looped, root, speakers) = (audio.looped.clone(), audio.root, audio.speakers);
+    let mut writer = WavWriter::new(out, WavSpec { rate, channels, depth, looped, root, speakers })?;
     let mut interleaved = Vec::new();
     for start in (0..audio.frames()).step_by(FRAMES_AT_ONCE) {
         let frames = start..audio.frames().min(start + FRAMES_AT_ONCE);
@@ -124,19 +130,23 @@ impl<W: Write + Seek> WavWriter<W> {
     }
 
     fn header(&self, whole_length: u32) -> Vec<u8> {
-        let WavSpec { rate, channels, depth, .. } = self.spec;
+        let WavSpec { rate, channels, depth, speakers, .. } = self.spec;
         let (block, is_float) = (channels * depth.bytes(), depth == Depth::Float);
-        let mut format = [if is_float { 3 } else { 1 }, channels].map(u16::to_le_bytes).concat();
+        let tag: u16 = if is_float { 3 } else { 1 };
+        let mut format = [if speakers.is_some() { EXTENSIBLE } else { tag }, channels].map(u16::to_le_bytes).concat();
         format.extend([rate, rate * u32::from(block)].map(u32::to_le_bytes).concat());
         format.extend([block, depth.bytes() * 8].map(u16::to_le_bytes).concat());
         let mut header = [*b"RIFF", whole_length.to_le_bytes(), *b"WAVE"].concat();
-        if is_float {
-            // Every encoding but integers must state the size of its extension, and its frames.
+        // Every header but that of plain integers must state the size of its extension.
+        if let Some(mask) = speakers {
+            format.extend([22, depth.bytes() * 8].map(u16::to_le_bytes).concat());
+            format.extend([&mask.to_le_bytes()[..], &tag.to_le_bytes(), GUID_TAIL].concat());
+        } else if is_float {
             format.extend([0, 0]);
-            push_chunk(&mut header, b"fmt ", &format);
+        }
+        push_chunk(&mut header, b"fmt ", &format);
+        if is_float {
             push_chunk(&mut header, b"fact", &(self.length / u32::from(block)).to_le_bytes());
-        } else {
-            push_chunk(&mut header, b"fmt ", &format);
         }
         header.extend([*b"data", self.length.to_le_bytes()].concat());
         header

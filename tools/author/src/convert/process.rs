@@ -228,5 +228,5 @@ fn second_pass(packed: &Packed, decoder: ps1::Decoder, silence: usize) -> Audio 
     };
     let channels = packed.channels().map(play).collect();
     let looped = looped.map(|looped| looped.start + silence..looped.end + silence);
-    Audio { rate: packed.rate.round(), channels, looped, root: None }
+    Audio { rate: packed.rate.round(), channels, looped, root: None, speakers: None }
 }

@@ -5,7 +5,7 @@ use super::*;
 
 fn mono(frames: usize, looped: Option<Range<usize>>, signal: impl FnMut(f64) -> f64) -> Audio {
     let samples = (0..frames).map(|frame| frame as f64 / 44100.0).map(signal).map(|x| x as f32).collect();
-    Audio { rate: 44100.0, channels: vec![samples], looped, root: None }
+    Audio { rate: 44100.0, channels: vec![samples], looped, root: None, speakers: None }
 }
 
 fn sine(pitch: f64) -> impl Fn(f64) -> f64 {

@@ -19,6 +19,7 @@ fn sweep(channels: usize, looped: bool) -> Audio {
         channels: (0..channels).map(channel).collect(),
         looped: looped.then_some(101..661),
         root: None,
+        speakers: None,
     }
 }
 

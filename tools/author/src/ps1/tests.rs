@@ -16,7 +16,7 @@ const DECODERS: [Decoder; 3] = [Decoder::Console, Decoder::Duckstation, Decoder:
 fn tone(rate: f64, level: f64, phase: f64, looped: std::ops::Range<usize>, cycles: usize) -> Audio {
     let turn = TAU * cycles as f64 / looped.len() as f64;
     let samples = (0..looped.end).map(|frame| (level * (phase + turn * frame as f64).sin()) as f32).collect();
-    Audio { rate, channels: vec![samples], looped: Some(looped), root: None }
+    Audio { rate, channels: vec![samples], looped: Some(looped), root: None, speakers: None }
 }
 
 /// Full-scale noise, square waves and silence.

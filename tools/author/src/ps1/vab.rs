@@ -187,5 +187,5 @@ pub(crate) fn parse(name: &str, bytes: Vec<u8>, warnings: &mut Vec<Message>) -> 
 fn audio(bytes: &[u8]) -> Audio {
     let blocks = bytes.as_chunks().0;
     let (length, looped) = voice::extent(blocks).unwrap_or((blocks.len(), None));
-    Audio { rate: RATE, channels: vec![voice::samples(&blocks[..length])], looped, root: None }
+    Audio { rate: RATE, channels: vec![voice::samples(&blocks[..length])], looped, root: None, speakers: None }
 }

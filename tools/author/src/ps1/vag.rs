@@ -117,7 +117,13 @@ pub(crate) fn decode(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> R
         let text = "no encoder writes this filter or shift, so the file may be damaged";
         warnings.push(Message::warning(name, text).at(format!("block {index}")));
     }
-    Ok(Audio { rate: rate as f64, channels: channels.iter().map(|b| voice::samples(b)).collect(), looped, root: None })
+    Ok(Audio {
+        rate: rate as f64,
+        channels: channels.iter().map(|b| voice::samples(b)).collect(),
+        looped,
+        root: None,
+        speakers: None,
+    })
 }
 
 /// Each channel's blocks, from chunks that take turns.

@@ -38,7 +38,7 @@ pub(crate) fn resample(audio: Audio, rate: f64) -> Audio {
     }
     let fitted = Fitted::new(&audio, Grid { rate, frames: 1, shortest: 1, fit: Fit::Unroll, pad: false });
     let channels = (0..audio.channels.len()).map(|channel| fitted.channel(channel, true)).collect();
-    Audio { rate, channels, looped: fitted.looped.clone(), root: audio.root }
+    Audio { rate, channels, looped: fitted.looped.clone(), root: audio.root, speakers: audio.speakers }
 }
 
 /// What the result must be like.

@@ -83,7 +83,13 @@ impl Drum {
         // Rounding off the few highest peaks, as tape would, buys some 2 dB of level.
         let drive = 1.2 / signal::peak(&samples);
         let round_off = |x: &f64| (1.25 * x * drive / (1.0 + (x * drive) * (x * drive)).sqrt()) as f32;
-        Audio { rate: RATE, channels: vec![samples.iter().map(round_off).collect()], looped: None, root: None }
+        Audio {
+            rate: RATE,
+            channels: vec![samples.iter().map(round_off).collect()],
+            looped: None,
+            root: None,
+            speakers: None,
+        }
     }
 
     fn sound(&self, source: Source, frames: usize, random: &mut Random) -> Vec<f64> {

@@ -121,6 +121,7 @@ pub fn synthesise(patch: &Patch, root: u8) -> Audio {
         channels: (0..sides).map(channel).collect(),
         looped: Some(layout.loop_start..layout.frames()),
         root: Some(f64::from(root)),
+        speakers: None,
     }
 }
 

@@ -120,7 +120,7 @@ impl Source {
     fn load(&self) -> Result<Audio, Message> {
         let stored = &self.file[self.stored.clone()];
         let channels = if self.compressed { self.decompress(stored)? } else { vec![self.pcm(stored)] };
-        let mut audio = Audio { rate: self.rate, channels, looped: None, root: Some(self.root) };
+        let mut audio = Audio { rate: self.rate, channels, looped: None, root: Some(self.root), speakers: None };
         let looped = self.looped.start as usize..audio.frames().min(self.looped.end as usize);
         audio.looped = Some(looped).filter(|looped| !looped.is_empty());
         Ok(audio)

@@ -106,5 +106,6 @@ fn generated(name: &str) -> Option<Audio> {
         channels: vec![wave.collect()],
         looped: Some(0..8 * CYCLE),
         root: Some(69.0),
+        speakers: None,
     })
 }

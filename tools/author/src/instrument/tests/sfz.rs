@@ -82,6 +82,17 @@ fn a_value_that_cannot_be_read_is_named_and_left_out() {
 }
 
 #[test]
+fn words_after_a_value_are_named() {
+    for (value, surplus) in [("key=69", "tune 100"), ("ampeg_attack=5", "ms"), ("offset=48", "000 ; hi")] {
+        let (library, warnings) = parsed("a.sfz", format!("<region> sample=*sine {value} {surplus}"));
+        assert_eq!(library.instruments[0].zones, zones(&format!("<region> sample=*sine {value}")));
+        assert!(warnings.len() == 1 && warnings[0].contains(&format!("`{surplus}` was left out")), "{warnings:?}");
+    }
+    let spaced = "<control> default_path=My Samples/ label_cc1=Mod wheel <region> sample=*sine key=60 / middle C";
+    assert_eq!(parsed("a.sfz", spaced).1, [""; 0]);
+}
+
+#[test]
 fn broken_text_is_an_error_at_its_place() {
     for (text, cause) in [
         ("volume=-3,5", "decimal comma"),
@@ -109,7 +120,8 @@ fn on_disk(files: &[(&str, &[u8])]) -> Result<(Library, Vec<Audio>), String> {
 
 #[test]
 fn paths_from_another_system_are_found() {
-    let audio = Audio { rate: 8000.0, channels: vec![vec![0.5; 90]], looped: Some(10..50), root: Some(57.0) };
+    let audio =
+        Audio { rate: 8000.0, channels: vec![vec![0.5; 90]], looped: Some(10..50), root: Some(57.0), speakers: None };
     let mut wav = std::io::Cursor::new(Vec::new());
     write_wav(&mut wav, &audio, Depth::Int16).unwrap();
     let main = "\u{feff}<control>\tdefault_path=SAMPLES\\\r\n#define $N é 1\r\n#include \"Maps\\KEYS.sfz\"\r\n";

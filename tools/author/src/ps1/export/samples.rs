@@ -92,6 +92,7 @@ impl<'a> Samples<'a> {
             channels: channels.iter().map(|samples| samples[start..end].to_vec()).collect(),
             looped: cut.looped.as_ref().map(|looped| looped.start as usize - start..looped.end as usize - start),
             root: None,
+            speakers: None,
         };
         let packed = pack(&audio, &Options::default());
         (packed.channels().map(|blocks| voice::flagged(blocks, packed.looped.as_ref())).collect(), packed.rate)
