@@ -179,6 +179,22 @@ fn an_export_read_back_plays_the_same_notes_at_the_same_pitch_and_level() {
 }
 
 #[test]
+fn coarse_tuning_and_a_full_bend_are_exported_in_tune() {
+    let parameter =
+        |midi: Midi, at, number, value| midi.control(at, 101, 0).control(at, 100, number).control(at, 6, value);
+    let coarse = |midi, at, semitones: i8| parameter(midi, at, 2, (64 + semitones) as u8);
+    let midi = coarse(Midi::new(), 0.0, 12).note(0.0, 1.0, 48).note(1.0, 1.0, 48).bend(1.0, 1024).bend(2.0, 0);
+    let midi = coarse(coarse(midi, 2.0, -7), 3.1, -5).note(2.0, 1.0, 60).note(3.0, 1.0, 60);
+    let midi = parameter(midi.track("bent", 2), 0.0, 0, 12).bend(4.0, 8191).note(4.0, 1.0, 48);
+    let original = organ("profile = 'ps1'", "release = 0.01", &midi).build();
+    let [first, second] = compare(&original, &round_trip(&original).0, 3.0);
+    for start in first.frames("note_on") {
+        let [a, b] = [&first, &second].map(|out| &out.left[start + 9600..start + 21_600]);
+        assert_near(cents(pitch(b), pitch(a)), 0.0, 3.0);
+    }
+}
+
+#[test]
 fn a_kit_of_more_than_16_drums_and_an_endless_loop_survive_and_the_losses_are_named() {
     let midi = (Midi::new().channel(10).notes(0.0, 0.25, 35..59).marker(2.0, "Top").marker(6.0, "#goto Top"))
         .marker(1.0, "#if danger > 3 then mute 10")

@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 use dalsegno_core::bank::{Bank, Envelope, Index, Instrument, Looping, NoteTrigger, Repeat, Sound, Zone};
 
-use super::lanes::{Usage, usage};
+use super::lanes::{Tuned, Usage, usage};
 use super::samples::Samples;
 use super::{Losses, tones};
 use crate::ps1::vab::{MAX_TONES, Tone};
@@ -27,35 +27,41 @@ struct Page {
 pub(super) struct Programs {
     pub tones: BTreeMap<u8, Vec<Tone>>,
     /// The semitones of a full bend on each instrument.
-    pub bend_ranges: BTreeMap<Index, u8>,
-    by_key: BTreeMap<(Index, u8), u8>,
+    pub bend_ranges: BTreeMap<Tuned, u8>,
+    by_key: BTreeMap<(Tuned, u8), u8>,
     titles: BTreeMap<u8, String>,
 }
 
 impl Programs {
     pub fn new(bank: &Bank, samples: &mut Samples, losses: &mut Losses) -> Result<Self, String> {
         let (mut programs, mut usage, mut pages) = (Self::default(), usage(bank), Vec::new());
-        for (instrument, index) in bank.instruments.iter().zip(0..) {
-            let usage = usage.remove(&index).unwrap_or_default();
-            let bend = (usage.detuning - 1e-6).ceil().clamp(2.0, 127.0) as u8;
-            programs.bend_ranges.insert(index, bend);
-            let own = paginate(instrument, &usage, bend, samples, losses)?.into_iter().enumerate();
-            pages.extend(own.map(|(number, page)| (instrument.bank > 0 || number > 0, index, instrument, page)));
+        let played: BTreeSet<_> = usage.keys().map(|(index, _)| *index).collect();
+        let unplayed = (0..bank.instruments.len() as Index).filter(|index| !played.contains(index));
+        usage.extend(unplayed.map(|index| ((index, 0), Usage::default())));
+        for (tuned @ (index, semitones), usage) in usage {
+            let instrument = &bank.instruments[index as usize];
+            let bend = (usage.reach - 1e-6).ceil().clamp(2.0, 127.0) as u8;
+            programs.bend_ranges.insert(tuned, bend);
+            let own = paginate(instrument, semitones, &usage, bend, samples, losses)?.into_iter().enumerate();
+            pages.extend(own.map(|(number, page)| (instrument.bank > 0 || number > 0, tuned, instrument, page)));
         }
-        // The programs of bank 0 come first, so that they keep their numbers.
-        pages.sort_by_key(|(is_extra, ..)| *is_extra);
-        for (_, index, instrument, page) in pages {
-            let title = format!("instrument {}", instrument.name.text());
+        // The programs of bank 0 come first, so that they keep their numbers, and of those the ones not tuned.
+        pages.sort_by_key(|(is_extra, (_, semitones), ..)| (*is_extra, *semitones != 0));
+        for (_, tuned, instrument, page) in pages {
+            let title = match tuned {
+                (_, 0) => format!("instrument {}", instrument.name.text()),
+                (_, semitones) => format!("instrument {}, tuned by {semitones:+}", instrument.name.text()),
+            };
             let number = programs.add(Some(instrument.program), title, page.tones);
             let number = number.ok_or("the instruments need more than the 128 programs of a VAB")?;
-            programs.by_key.extend(page.keys.into_iter().map(|key| ((index, key), number)));
+            programs.by_key.extend(page.keys.into_iter().map(|key| ((tuned, key), number)));
         }
         bank.sounds.iter().for_each(|sound| programs.add_sound(sound, samples, losses));
         Ok(programs)
     }
 
     /// The program for a note. One that nothing plays is given a program that is empty on that key, if there is one.
-    pub fn playing(&self, instrument: Option<Index>, key: u8) -> u8 {
+    pub fn playing(&self, instrument: Option<Tuned>, key: u8) -> u8 {
         let covers = |tone: &Tone| (tone.keys[0]..=tone.keys[1]).contains(&key);
         let is_silent = |program: &u8| self.tones.get(program).is_none_or(|tones| !tones.iter().any(covers));
         let own = instrument.and_then(|instrument| self.by_key.get(&(instrument, key)).copied());
@@ -105,6 +111,7 @@ impl Programs {
 
 fn paginate(
     instrument: &Instrument,
+    semitones: i32,
     usage: &Usage,
     bend: u8,
     samples: &mut Samples,
@@ -123,8 +130,10 @@ fn paginate(
             let follows_keys = zone.key_tracking == 100.0 && zone.fixed_key.is_none();
             if follows_keys || !velocities.is_empty() || key == zone.keys[0] {
                 let stored = samples.store(zone)?;
-                lost.extend(tones::losses(zone, &stored, key, !velocities.is_empty()));
-                wanted.extend(tones::tones(zone, &stored, key, bend));
+                let mut zone = zone.clone();
+                zone.patch.tune += 100.0 * semitones as f32;
+                lost.extend(tones::losses(&zone, &stored, key, !velocities.is_empty()));
+                wanted.extend(tones::tones(&zone, &stored, key, bend));
             }
         }
         if wanted.len() > MAX_TONES {

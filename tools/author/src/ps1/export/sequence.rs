@@ -80,7 +80,8 @@ pub(super) fn write(bank: &Bank, sequence: &Sequence, programs: &Programs, losse
             }
             Step::Strike(index) => {
                 let note = &sequence.notes[index];
-                let Some(voice) = source(sequence, note).and_then(|(lane, _)| voices.get(&lane)) else { continue };
+                let Some(voice) = source(sequence, note).and_then(|(lane, _)| voices.get_mut(&lane)) else { continue };
+                voice.lane.strike(note);
                 let program = programs.playing(voice.lane.instrument(bank), note.key);
                 voice.update(bank, programs, &mut track)?;
                 track.note(voice.channel, program, note)?;
