@@ -81,12 +81,14 @@ pub fn build(input: &Path, options: &Options) -> Result<Built, Vec<Message>> {
 pub struct Builder {
     cache: Cache,
     files: Vec<PathBuf>,
+    registers: Vec<String>,
 }
 
 impl Builder {
     /// As [`build`]. A failure holds at least one error, with the warnings so far.
     pub fn build(&mut self, input: &Path, options: &Options) -> Result<Built, Vec<Message>> {
         self.files = vec![input.to_owned()];
+        self.registers.clear();
         let (kind, path) = InputKind::of(input).map_err(|message| vec![message])?;
         let mut files = Files::beside(&path);
         let outcome = match kind {
@@ -94,10 +96,10 @@ impl Builder {
                 load(&path).map_err(|message| vec![message]).map(|bank| (bank, Vec::new(), Checks::default()))
             }
             InputKind::Project => input::project(&path, options, &mut files)
-                .and_then(|(project, source)| assemble(project, &source, Registers::Declared, &mut files, &self.cache)),
+                .and_then(|(project, source)| assemble(project, &source, Registers::Declared, &mut files, self)),
             InputKind::Midi => {
                 let (project, source) = input::bare_midi(&path, options, &mut files);
-                assemble(project, &source, Registers::ByUse, &mut files, &self.cache)
+                assemble(project, &source, Registers::ByUse, &mut files, self)
             }
         };
         self.files = files.watched();
@@ -118,6 +120,11 @@ impl Builder {
     pub fn files(&self) -> &[PathBuf] {
         &self.files
     }
+
+    /// The registers that the last build found, even if it then failed.
+    pub fn registers(&self) -> &[String] {
+        &self.registers
+    }
 }
 
 fn load(path: &Path) -> Result<Bank, Message> {
@@ -130,9 +137,9 @@ fn assemble(
     source: &Source,
     registers: Registers,
     files: &mut Files,
-    cache: &Cache,
+    builder: &mut Builder,
 ) -> Result<(Bank, Vec<Message>, Checks), Vec<Message>> {
-    let mut draft = Draft::new(source, files, cache);
+    let mut draft = Draft::new(source, files, &builder.cache);
     draft.declare(&mut project);
     draft.add_about(&project.bank);
     draft.add_tables(&project);
@@ -146,6 +153,7 @@ fn assemble(
     draft.stop_on_errors()?;
 
     let compiled = dalsegno_lang::compile(&mut draft.contents, &draft.programs, registers);
+    builder.registers = draft.contents.registers.iter().map(|register| register.name.text().to_owned()).collect();
     let folder = &draft.files.folder;
     draft.messages.extend(compiled.messages.into_iter().map(|message| message.in_folder(folder)));
     draft.check_entry_labels(&project.transitions);

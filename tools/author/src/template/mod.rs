@@ -63,15 +63,9 @@ fn imported(path: &Path, messages: &mut Vec<Message>) -> Result<Music, Message> 
     }
     // Its commands may name sounds and sequences that the composer has yet to declare, so errors do not stop us.
     let mut builder = build::Builder::default();
-    let registers = match builder.build(path, &build::Options::default()) {
-        Ok(built) => {
-            *messages = built.warnings;
-            built.bank.registers.iter().map(|register| register.name.text().to_owned()).collect()
-        }
-        Err(errors) => {
-            *messages = errors.into_iter().map(Message::into_warning).collect();
-            Vec::new()
-        }
+    *messages = match builder.build(path, &build::Options::default()) {
+        Ok(built) => built.warnings,
+        Err(errors) => errors.into_iter().map(Message::into_warning).collect(),
     };
     let beside = builder.files().iter().find(|file| *file != path && file.is_file());
     Ok(Music {
@@ -80,7 +74,7 @@ fn imported(path: &Path, messages: &mut Vec<Message>) -> Result<Music, Message> 
         script: beside
             .map_or(Ok(include_bytes!("blank.dsg").into()), |script| text::read(script).map(String::into_bytes))?,
         timeline: "// What a game would do: a time in seconds, and a call.\n0     start main\n",
-        registers,
+        registers: builder.registers().to_vec(),
     })
 }
 

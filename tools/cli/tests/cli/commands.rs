@@ -43,6 +43,16 @@ fn a_project_from_a_midi_file_declares_the_registers_that_it_uses() {
     }
 }
 
+#[test]
+fn registers_are_declared_though_a_command_names_a_sequence_that_is_not() {
+    let midi = Midi::new().note(0.0, 1.0, 60).marker(0.0, "#if enemies > 3 then mute 1");
+    let folder = Project::empty().midi("a.mid", &midi.marker(0.0, "#when kills == 1 do call stinger"));
+    assert!(succeed(&folder, "new game --from a.mid").errors.contains("`stinger`"));
+    let toml = [read(&folder, "game/dalsegno.toml"), b"[sequences.stinger]\nbars = 1".into()].concat();
+    let folder = folder.file("game/dalsegno.toml", toml);
+    succeed(&folder, "build game -o a.dsb");
+}
+
 fn small() -> Project {
     let toml =
         "registers.place.values = { cave = 1 }\nsequences.only.stems.a = 'a.wav'\nsequences.only.script = 'a.dsg'";
