@@ -66,17 +66,20 @@ fn describe_other(path: &Path, warnings: &mut Vec<Message>) -> Result<Descriptio
             Timeline::read(path)?;
             text::read(path).map(|text| lines_of("timeline", &text))
         }
-        _ => text::read_bytes(path, audio::MAX_BYTES).and_then(|bytes| describe_bytes(&name, &bytes, warnings)),
+        _ => text::read_bytes(path, audio::MAX_BYTES).and_then(|bytes| describe_bytes(&name, bytes, warnings)),
     }
     .map_err(|message| vec![message])
 }
 
-fn describe_bytes(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result<Description, Message> {
+fn describe_bytes(name: &str, bytes: Vec<u8>, warnings: &mut Vec<Message>) -> Result<Description, Message> {
     if bytes.starts_with(&Save::MAGIC) {
-        Save::from_bytes(bytes).map_err(|error| Message::error(name, error.to_string()))?;
+        Save::from_bytes(&bytes).map_err(|error| Message::error(name, error.to_string()))?;
         return Ok(bank::outline("save", &[("bytes", json!(bytes.len())), ("intact", json!(true))]));
     }
-    audio::describe(name, bytes, warnings).map(Description::of)
+    if instrument::is_instrument(&bytes) {
+        return instrument::parse(name, bytes, warnings).map(|library| bank::describe_library(&library));
+    }
+    audio::describe(name, &bytes, warnings).map(Description::of)
 }
 
 /// A text file as it was decoded, without its comments. What its names mean depends on a project, which `check` takes.

@@ -57,6 +57,11 @@ pub fn parse(name: &str, bytes: Vec<u8>, warnings: &mut Vec<Message>) -> Result<
     }
 }
 
+/// Whether these are the first bytes of a SoundFont, a DLS file or a VAB.
+pub fn is_instrument(bytes: &[u8]) -> bool {
+    matches!((bytes.get(..4), bytes.get(8..12)), (Some(b"RIFF"), Some(b"sfbk" | b"DLS ")) | (Some(b"pBAV"), _))
+}
+
 fn is_sfz(name: &str) -> bool {
     Path::new(name).extension().is_some_and(|ending| ending.eq_ignore_ascii_case("sfz"))
 }

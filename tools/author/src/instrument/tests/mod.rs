@@ -78,6 +78,16 @@ fn other_files_are_refused_by_name() {
     assert!(refusal("a.sf2", *b"RIFF\0\0\0\0WAVE").contains("not an instrument file"));
 }
 
+#[test]
+fn a_file_is_described_by_its_contents_under_any_name() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("gm.bank");
+    for bytes in [sf2::layered().bytes(), dls::articulated()] {
+        std::fs::write(&path, bytes).unwrap();
+        assert_eq!(crate::info::describe(&path, &mut Vec::new()).unwrap().json["kind"], "instruments");
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 3000, failure_persistence: None, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
