@@ -8,6 +8,7 @@ use dalsegno_author::ps1::{Decoder, Effort, Fit};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::console::{Failure, Outcome, print, say, tell};
+use crate::number::decimal;
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -40,15 +41,16 @@ pub struct Arguments {
     channels: Option<u8>,
     /// Cut silence from both ends, below this level [default: -60]
     #[arg(long, value_name = "DB", num_args = 0..=1, default_missing_value = "-60", help_heading = "Sound")]
+    #[arg(value_parser = decimal)]
     trim: Option<f64>,
     /// Normalise to this loudness (EBU R128)
-    #[arg(long, value_name = "LUFS", help_heading = "Sound")]
+    #[arg(long, value_name = "LUFS", value_parser = decimal, help_heading = "Sound")]
     loudness: Option<f64>,
     /// Normalise to this peak
-    #[arg(long, value_name = "DB", help_heading = "Sound")]
+    #[arg(long, value_name = "DB", value_parser = decimal, help_heading = "Sound")]
     peak: Option<f64>,
     /// Limit peaks to this ceiling
-    #[arg(long, value_name = "DB", help_heading = "Sound")]
+    #[arg(long, value_name = "DB", value_parser = decimal, help_heading = "Sound")]
     limit: Option<f64>,
     /// Add triangular dither
     #[arg(long, help_heading = "Sound")]
@@ -57,14 +59,14 @@ pub struct Arguments {
     #[arg(long, value_name = "N", help_heading = "Sound")]
     bits: Option<u8>,
     /// The root key to write in a WAV; 60 is middle C [default: the file's own]
-    #[arg(long, value_name = "KEY", help_heading = "Sound")]
+    #[arg(long, value_name = "KEY", value_parser = decimal, help_heading = "Sound")]
     root: Option<f64>,
 
     /// auto, none, whole, or START:END in the input's frames [default: own, the file's own]
     #[arg(long = "loop", value_name = "LOOP", help_heading = "Loops")]
     looped: Option<Loop>,
     /// Smooth the seam with an equal-power cross-fade
-    #[arg(long, value_name = "SECONDS", help_heading = "Loops")]
+    #[arg(long, value_name = "SECONDS", value_parser = decimal, help_heading = "Loops")]
     crossfade: Option<f64>,
     /// Smooth a long ambience by summing this many rotations of its loop
     #[arg(long, value_name = "N", help_heading = "Loops")]

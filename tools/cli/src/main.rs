@@ -9,7 +9,9 @@ mod console;
 mod convert;
 mod export;
 mod info;
+mod interrupt;
 mod new;
+mod number;
 mod performance;
 mod play;
 mod render;
@@ -50,7 +52,9 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Command::parse() {
+    let command = Command::try_parse().unwrap_or_else(|error| number::explain(error).exit());
+    let interrupt = interrupt::Interrupt::watch();
+    let outcome = match command {
         Command::New(arguments) => new::run(&arguments),
         Command::Build(arguments) => build::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
@@ -64,5 +68,6 @@ fn main() -> ExitCode {
         Command::Schema => console::print(dalsegno_author::project::json_schema().trim_end()),
         Command::Completions(arguments) => completions::run(&arguments),
     };
+    interrupt.obey();
     outcome.map_or_else(console::Failure::report, |()| ExitCode::SUCCESS)
 }

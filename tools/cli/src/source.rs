@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use dalsegno_author::build::{self, Built, InputKind};
-use dalsegno_author::output::spare_inputs;
+use dalsegno_author::output::{destination, spare_inputs};
 
 use crate::console::{Failure, Outcome, tell};
 
@@ -46,7 +46,7 @@ pub fn check_outputs<'a>(outputs: impl IntoIterator<Item = &'a Path>, inputs: &[
     let mut taken = Vec::new();
     for path in outputs {
         spare_inputs(path, inputs).map_err(|refusal| Failure::Usage(format!("{}: {}", refusal.file, refusal.text)))?;
-        let whole = std::path::absolute(path).unwrap_or(path.to_owned());
+        let whole = destination(path);
         if taken.contains(&whole) {
             return Err(Failure::Usage(format!("{} is given for two outputs", path.display())));
         }

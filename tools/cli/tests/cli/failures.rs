@@ -66,7 +66,7 @@ fn what_cannot_be_done_is_said() {
 
 #[test]
 fn a_wrong_call_has_status_2() {
-    let folder = project("").file("t", "0 start main");
+    let folder = project("").file("t", "0 start main").file("empty/x", "");
     for flags in
         ["--bits 8", "--rate 0", "--block 0", "--seconds -1", "--seconds nan", "--set enemies", "--set enemies=128"]
     {
@@ -77,6 +77,10 @@ fn a_wrong_call_has_status_2() {
     fail(&folder, "rendr .", 2, &["render"]);
     fail(&folder, "check . --script a.dsg", 2, &["bare MIDI"]);
     fail(&folder, "render . -o out.wav --trace ./out.wav", 2, &["two outputs"]);
+    for header in ["empty/../y.dsb", "unmade/../y.dsb"] {
+        fail(&folder, &format!("build . -o y.dsb --header {header}"), 2, &["two outputs"]);
+    }
+    fail(&folder, "build . -o unmade/../a.mid", 2, &["one of the inputs"]);
     for output in ["build . -o ./a.mid", "build . -o x --header dalsegno.toml", "render . -o x --timeline t --trace t"]
     {
         fail(&folder, output, 2, &["one of the inputs"]);
@@ -90,4 +94,23 @@ fn a_spin_at_run_time_is_reported_and_the_file_is_written() {
     assert!(said.contains("a.dsg:3"), "{said}");
     let samples = hound::WavReader::open(folder.path("out.wav")).unwrap().into_samples().map(Result::unwrap);
     assert!(peak(&samples.collect::<Vec<f32>>()) > 0.01);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_signal_ends_a_render_and_leaves_no_unfinished_file() {
+    use std::os::unix::process::ExitStatusExt;
+
+    let folder = project("at 1:1\nloop\nat 2:1\nloop end");
+    let drafts = || files_in(folder.folder(), &["part"]).len();
+    for signal in [2, 15] {
+        let mut render = crate::command(&folder, "render . -o out.wav --trace t --seconds 5000").spawn().unwrap();
+        while drafts() < 2 {
+            assert_eq!(render.try_wait().unwrap(), None);
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        std::process::Command::new("sh").args(["-c", &format!("kill -{signal} {}", render.id())]).status().unwrap();
+        assert_eq!((render.wait().unwrap().signal(), drafts()), (Some(signal), 0));
+        assert_eq!(std::fs::read(folder.path("out.wav")).unwrap(), b"an earlier render");
+    }
 }
