@@ -1,11 +1,11 @@
 //! Finds a job's files, and gives each an output that clashes with nothing.
 
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::ledger::Ledger;
 use super::{Format, Job};
+use crate::output::destination;
 use crate::{Message, audio};
 
 /// One file to convert.
@@ -13,10 +13,18 @@ pub(super) struct Task {
     pub input: PathBuf,
     /// The output, from the job's folder.
     pub name: PathBuf,
+    /// An earlier run wrote the input, in another format.
+    is_derived: bool,
 }
 
-pub(super) fn is_glob(path: &Path) -> bool {
+fn is_glob(path: &Path) -> bool {
     path.to_string_lossy().contains(['*', '?', '['])
+}
+
+/// The folders that a glob starts in mean themselves if they exist, though they be named like `SFX [v2]`.
+fn pattern(glob: &Path) -> PathBuf {
+    let start = glob.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new(""));
+    Path::new(&glob::Pattern::escape(&start.to_string_lossy())).join(glob.strip_prefix(start).unwrap_or(glob))
 }
 
 /// The tasks in order, and an error for each input that cannot be one.
@@ -28,13 +36,16 @@ pub(super) fn tasks(job: &Job, ledger: &Ledger) -> (Vec<Task>, Vec<Message>) {
 
     // Names that differ only in case are one file on Windows and macOS.
     let key = |task: &Task| task.name.to_string_lossy().to_lowercase();
+    let originals: HashSet<_> = tasks.iter().filter(|task| !task.is_derived).map(key).collect();
+    tasks.retain(|task| !(task.is_derived && originals.contains(&key(task))));
+    let folder = destination(&job.output);
     let mut claims = HashMap::<_, Vec<_>>::new();
     tasks.iter().for_each(|task| claims.entry(key(task)).or_default().push(task.input.clone()));
     tasks.retain(|task| {
         let output = job.output.join(&task.name);
         let fault = match claims[&key(task)].iter().find(|input| **input != task.input) {
             Some(other) => format!("this and {} would both be written to {}", other.display(), output.display()),
-            None if output.canonicalize().is_ok_and(|real| seen.contains(&real) && real.is_file()) => {
+            None if folder.join(&task.name).canonicalize().is_ok_and(|real| seen.contains(&real) && real.is_file()) => {
                 format!("{} is one of the inputs, so it will not be overwritten", output.display())
             }
             None => return true,
@@ -61,9 +72,9 @@ impl Finder<'_> {
         let found = if input.is_dir() {
             self.add_folder(input, Path::new(""))
         } else if input.exists() || !is_glob(input) {
-            self.add_file(input, Path::new(""))
+            self.add_file(input, Path::new(""), false)
         } else {
-            match glob::glob(&input.to_string_lossy()) {
+            match glob::glob(&pattern(input).to_string_lossy()) {
                 Ok(paths) => paths.flatten().map(|path| self.add_found(&path, Path::new(""))).sum(),
                 Err(error) => return self.fail(input, format!("this is no valid pattern: {}", error.msg)),
             }
@@ -95,30 +106,46 @@ impl Finder<'_> {
         }
     }
 
-    /// A search passes over hidden files, other kinds of file, and what an earlier run wrote.
+    /// A search passes over hidden files, files that are not named as audio, and what this job wrote before.
     fn add_found(&mut self, path: &Path, under: &Path) -> usize {
         let (name, real) = (path.file_name().unwrap_or_default(), path.canonicalize().unwrap_or_default());
         let in_output = self.output.as_ref().and_then(|output| real.strip_prefix(output).ok());
-        let is_audio = |ending: &OsStr| audio::EXTENSIONS.iter().any(|known| ending.eq_ignore_ascii_case(known));
+        let ending = path.extension().unwrap_or_default();
+        let ends_in = |endings: &[&str]| endings.iter().any(|known| ending.eq_ignore_ascii_case(known));
         if name.as_encoded_bytes().starts_with(b".") {
             0
         } else if path.is_dir() {
             if in_output == Some(Path::new("")) { 0 } else { self.add_folder(path, &under.join(name)) }
-        } else if path.extension().is_some_and(is_audio) && !in_output.is_some_and(|name| self.ledger.wrote(name, path))
-        {
-            self.add_file(path, under)
+        } else if ends_in(audio::FOREIGN_EXTENSIONS) {
+            self.add_foreign(path, under)
+        } else if ends_in(audio::EXTENSIONS) {
+            let is_derived = in_output.is_some_and(|name| self.ledger.wrote(name, path));
+            if is_derived && ends_in(&[self.ending()]) { 0 } else { self.add_file(path, under, is_derived) }
         } else {
             0
         }
     }
 
-    fn add_file(&mut self, file: &Path, under: &Path) -> usize {
-        if self.is_new(file) {
-            let name = under.join(file.file_name().unwrap_or_default());
-            let name = name.with_extension(if self.job.to == Format::Wav { "wav" } else { "vag" });
-            self.tasks.push(Task { input: file.to_owned(), name });
+    /// It is refused at once, or it would clash with the copy of it that has been exported beside it.
+    fn add_foreign(&mut self, file: &Path, under: &Path) -> usize {
+        match audio::read(file, &mut Vec::new()) {
+            Ok(_) => return self.add_file(file, under, false),
+            Err(refusal) if self.is_new(file) => self.errors.push(refusal),
+            Err(_) => {}
         }
         1
+    }
+
+    fn add_file(&mut self, file: &Path, under: &Path, is_derived: bool) -> usize {
+        if self.is_new(file) {
+            let name = under.join(file.file_name().unwrap_or_default()).with_extension(self.ending());
+            self.tasks.push(Task { input: file.to_owned(), name, is_derived });
+        }
+        1
+    }
+
+    fn ending(&self) -> &'static str {
+        if self.job.to == Format::Wav { "wav" } else { "vag" }
     }
 
     fn is_new(&mut self, path: &Path) -> bool {

@@ -5,7 +5,6 @@ use std::path::{Component, Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use toml::de::{DeTable, Deserializer};
 
-use super::inputs::is_glob;
 use super::{Format, Job, Settings};
 use crate::output::write_atomically;
 use crate::project::{Source, syntax};
@@ -51,11 +50,8 @@ impl Job {
         }
 
         let folder = path.parent().unwrap_or(Path::new(""));
-        let locate = |written: &String| match text::find_path(folder, written) {
-            found if found.exists() || !is_glob(Path::new(written)) => found,
-            _ => Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(written.replace('\\', "/")),
-        };
-        let output = text::find_path(folder, &head.output);
+        let locate = |written: &String| text::find_path(folder, written);
+        let output = locate(&head.output);
         Ok(Self { inputs: head.inputs.iter().map(locate).collect(), output, to: head.to, settings })
     }
 

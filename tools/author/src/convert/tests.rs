@@ -92,6 +92,61 @@ fn a_saved_job_still_runs_when_its_folder_has_moved() {
 }
 
 #[test]
+fn a_glob_may_pass_through_a_folder_with_brackets() {
+    let folder = tempfile::tempdir().unwrap();
+    ["a1.wav", "a2.wav"].iter().for_each(|name| put(&folder.path().join("SFX [v2]/in").join(name), &tone(480.0, 99)));
+    let path = folder.path().join("jobs/a.job");
+    job(folder.path(), &["SFX [v2]/in/a[1].*"], "out", Format::Vag).save(&path).unwrap();
+    assert_eq!(counts(&Job::read(&path).unwrap()), [1, 0, 0]);
+}
+
+#[test]
+fn an_output_of_another_format_is_an_input_unless_its_source_is_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let counts = |input, output, to| counts(&job(folder.path(), &[input], output, to));
+    put(&folder.path().join("raw/a.wave"), &tone(440.0, 500));
+    assert_eq!([counts("raw", "out", Format::Wav), counts("out", "out", Format::Vag)], [[1, 0, 0]; 2]);
+    assert_eq!(counts("out", "out", Format::Vag), [0, 1, 0]);
+    assert_eq!([counts("raw", "raw", Format::Wav), counts("raw", "raw", Format::Vag)], [[1, 0, 0]; 2]);
+}
+
+#[test]
+fn a_search_names_the_audio_that_cannot_be_decoded() {
+    let folder = tempfile::tempdir().unwrap();
+    put(&folder.path().join("in/a.wav"), &tone(440.0, 500));
+    fs::write(folder.path().join("in/a.M4A"), b"\0\0\0\x20ftypM4A ").unwrap();
+    let job = job(folder.path(), &["in", "in/*"], "out", Format::Vag);
+    let refusal = Batch::new(&job).refused.remove(0);
+    assert!(refusal.file.ends_with("a.M4A") && refusal.text.contains("AAC") && refusal.help.is_some(), "{refusal}");
+    assert_eq!(counts(&job), [1, 0, 1]);
+}
+
+#[test]
+fn a_job_may_name_its_folders_with_backslashes() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a.job");
+    let cases = [
+        (r"build\new", "build/new"),
+        (r"build\psx", "build/psx"),
+        (r"build\\temp\\", "build/temp"),
+        (r"build\temp\", "build/temp"),
+        (r"\\server\new", "//server/new"),
+    ];
+    for (written, meant) in cases {
+        let lines = format!("version = 1\ninputs = [\"{written}\", \"b\"]\noutput = \"{written}\" # \"\nto = \"vag\"");
+        fs::write(&path, lines).unwrap();
+        assert_eq!(Job::read(&path).unwrap(), job(folder.path(), &[meant, "b"], meant, Format::Vag), "{written}");
+    }
+}
+
+#[test]
+fn a_change_of_rate_keeps_the_speakers() {
+    let audio = Audio { channels: vec![vec![0.5; 100]; 3], speakers: Some(0xb), ..tone(0.0, 0) };
+    let (audio, ..) = converted(audio, Format::Wav, Settings { rate: Some(22050), ..Settings::default() });
+    assert_eq!(audio.speakers, Some(0xb));
+}
+
+#[test]
 fn a_faulty_job_is_refused_at_its_line() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.job");

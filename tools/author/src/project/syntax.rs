@@ -48,15 +48,29 @@ pub(super) fn with_decimal_comma(text: &str) -> Option<&str> {
     (whole > 0 && fraction > 0).then(|| &text[..text.len() - unsigned.len() + whole + 1 + fraction])
 }
 
-/// Turns the backslashes of Windows paths into slashes, so that `"sfx\new.wav"` holds no line end. No byte moves.
+/// The keys whose text is for people, and keeps TOML's escapes.
+const PROSE_KEYS: [&str; 2] = ["doc", "name"];
+
+/// Turns the backslashes of Windows paths into slashes, so that `"sfx\new"` holds no line end. No byte moves.
 fn forward_slashes(text: &str) -> String {
+    let mended = mend_strings(text, false);
+    if !text.contains("\\\"") {
+        return mended;
+    }
+    // `\"` is either a quote or the end of a folder's path. Only parsing tells which.
+    let with_folders = mend_strings(text, true);
+    if DeTable::parse(&with_folders).is_ok() { with_folders } else { mended }
+}
+
+fn mend_strings(text: &str, may_end_in_backslash: bool) -> String {
     let mut mended = String::with_capacity(text.len());
     let mut rest = text;
     while let Some(start) = rest.find(['"', '\'', '#']) {
         mended.push_str(&rest[..start]);
-        let (token, after) = rest[start..].split_at(token_length(&rest[start..]));
-        match token.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')) {
-            Some(path) if looks_like_a_path(path) => mended.push_str(&mend_path(token)),
+        let is_prose = key_at_end(&rest[..start]).is_some_and(|key| PROSE_KEYS.contains(&key));
+        let (token, after) = rest[start..].split_at(token_length(&rest[start..], is_prose || !may_end_in_backslash));
+        match token.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).filter(|inner| !inner.contains('"')) {
+            Some(inner) if !is_prose || names_a_file(inner) => mended.push_str(&mend_path(token)),
             _ => mended.push_str(token),
         }
         rest = after;
@@ -64,28 +78,39 @@ fn forward_slashes(text: &str) -> String {
     mended + rest
 }
 
+/// The bare key whose value comes next.
+fn key_at_end(text: &str) -> Option<&str> {
+    let key = text.trim_end().strip_suffix('=')?.trim_end();
+    key.rsplit(|c: char| !(c.is_alphanumeric() || c == '_' || c == '-')).next()
+}
+
 /// The length of the string or comment that `text` begins with.
-fn token_length(text: &str) -> usize {
+fn token_length(text: &str, escapes_quotes: bool) -> usize {
     let quote = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| text.starts_with(quote)).unwrap_or("\n");
+    let escapes = quote == "\"\"\"" || (quote == "\"" && escapes_quotes);
     let mut at = quote.len();
     while let Some(rest) = text.as_bytes().get(at..).filter(|rest| !rest.is_empty()) {
         if rest.starts_with(quote.as_bytes()) || (quote.len() == 1 && rest[0] == b'\n') {
             return at + quote.len();
         }
-        at += if rest[0] == b'\\' && quote.starts_with('"') { 2 } else { 1 };
+        at += if rest[0] == b'\\' && escapes { 2 } else { 1 };
     }
     text.len()
 }
 
-fn looks_like_a_path(text: &str) -> bool {
+fn names_a_file(text: &str) -> bool {
     let is_extension = |end: &str| (2..=5).contains(&end.len()) && end.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    !text.contains('"') && (text.ends_with('*') || text.rsplit_once('.').is_some_and(|(_, end)| is_extension(end)))
+    text.ends_with('*') || text.rsplit_once('.').is_some_and(|(_, end)| is_extension(end))
 }
 
-/// `\\` and `\u00e9` are escapes that someone meant.
+/// `\\` and `\u00e9` are escapes that someone meant, but for the two backslashes that begin a network path.
 fn mend_path(token: &str) -> String {
     let mut mended = String::with_capacity(token.len());
     let mut rest = token;
+    if let Some(share) = token.strip_prefix(r#""\\"#).filter(|share| !share.contains(r"\\")) {
+        mended.push_str("\"//");
+        rest = share;
+    }
     while let Some((before, after)) = rest.split_once('\\') {
         let is_hex = |count: usize| after.get(1..=count).is_some_and(|hex| hex.bytes().all(|b| b.is_ascii_hexdigit()));
         let meant =

@@ -46,6 +46,10 @@ fn a_wrong_call_changes_nothing() {
     fail(&folder, "convert in -o out --to vag --rate 44", 2, &["--rate must be from 1000"]);
     fail(&folder, "convert in -o out --to vag --loop 0:99999", 1, &["has only 3000 frames"]);
     fail(&folder, "convert in -o in --to wav", 1, &["will not be overwritten"]);
+    fail(&folder, "convert in -o unmade/../in --to wav", 1, &["will not be overwritten"]);
+    for option in ["--loudness -18,5", "--trim -18,5", "--peak=-18,5", "--root 18,5"] {
+        fail(&folder, &format!("convert in -o out --to wav {option}"), 2, &["decimal comma", "18.5`"]);
+    }
 }
 
 #[test]
@@ -53,6 +57,8 @@ fn an_export_can_be_described_and_rendered() {
     let folder = Project::empty().midi("song.mid", &Midi::new().program(0.0, 12).notes(0.0, 0.5, [60, 64, 67]));
     assert!(succeed(&folder, "export song.mid --psx psx").errors.contains("a VAB has no filters"));
     assert!(succeed(&folder, "info psx/song.vab").out.contains("program 12"));
+    std::fs::copy(folder.path("psx/song.vab"), folder.path("song.bank")).unwrap();
+    assert!(succeed(&folder, "info song.bank").out.contains("program 12"));
     succeed(&folder, "info psx/song.seq");
     succeed(&folder, "render psx/song.seq --soundfont psx/song.vab -o back.wav --dry");
     assert!(level(&audio::read(&folder.path("back.wav"), &mut Vec::new()).unwrap().channels[0][..24_000]) > -40.0);
