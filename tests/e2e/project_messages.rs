@@ -240,6 +240,16 @@ fn what_is_just_within_a_limit_builds() {
 }
 
 #[test]
+fn the_limits_on_zones_and_on_a_sounds_samples_hold_from_both_sides() {
+    let zones = |count| format!("[instruments.a]\nprogram = 0\nzones = [{}]", "{ sample = 'a.wav' },".repeat(count));
+    let samples = |count| format!("sounds.a.samples = [{}]", "'a.wav',".repeat(count));
+    let messages = |toml: String| Project::new(&toml).wav("a.wav", &impulse()).messages();
+    assert_eq!([zones(16_384), samples(65_536)].map(messages), ["", ""]);
+    assert!(messages(zones(16_385)).contains("16384 zones at most"));
+    assert!(messages(samples(65_537)).contains("65536 samples at most"));
+}
+
+#[test]
 fn deep_nesting_is_refused_and_a_long_chain_of_extends_is_not() {
     assert!(Project::new(&format!("lists.a = {}", "[".repeat(100_000))).messages().starts_with("error"));
     let chain: String = (0..5000).map(|link| format!("s{link}.extends = 's{}'\n", link + 1)).collect();
