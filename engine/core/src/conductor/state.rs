@@ -95,7 +95,7 @@ impl Room {
             notes: (voices * 2).max(1024),
             scripts,
             threads: scripts,
-            motions: scripts * 4,
+            motions: scripts * 3,
             decks: capacities.sounds.max(512),
         }
     }
