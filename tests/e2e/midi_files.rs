@@ -143,13 +143,18 @@ fn the_other_conformance_files_keep_their_promises() {
         let silent = sequence(name);
         assert_eq!((silent.notes.len(), silent.time.seconds_at(silent.end)), (0, 5.0));
     }
-    for (name, feature) in [
-        ("sysex-7x-08-0x-scale-tuning", "scale"),
-        ("sysex-gs-40-1x-4x-scale-tuning", "scale"),
-        ("rpn-00-05-modulation-depth-range", "RPN 5"),
-    ] {
-        assert!(matches!(&read(name).1[..], [warning] if warning.text.contains(feature)), "{name}");
-    }
+    let ranges = under_notes(&sequence("rpn-00-05-modulation-depth-range"), Control::VibratoRange);
+    assert_eq!(ranges, [50, 25, 200, 1200, 2400].map(Some));
+    assert_eq!(
+        under_notes(&sequence("sysex-gs-40-1x-4x-scale-tuning"), Control::ScaleTuning(0)),
+        [63, -64, 63].map(Some)
+    );
+    let scales = sequence("sysex-7x-08-0x-scale-tuning");
+    let of_d_flat = under_notes(&scales, Control::ScaleTuning(1));
+    assert_eq!(
+        of_d_flat.into_iter().step_by(13).collect::<Vec<_>>(),
+        [None, Some(-62), Some(-62), Some(-62), Some(-62)]
+    );
 }
 
 #[test]

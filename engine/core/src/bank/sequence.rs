@@ -108,6 +108,10 @@ pub enum Control {
     Tuning,
     /// Channel pressure, 0 to 127.
     Pressure,
+    /// Cents by which one key of each octave, from 0 for C to 11, is out of equal temperament: -100 to 100.
+    ScaleTuning(u8),
+    /// Cents of vibrato at the modulation wheel's top; 50 at first. It scales whatever depth an instrument gives that.
+    VibratoRange,
 }
 
 /// A named place, which is reported to the game and can be jumped to.

@@ -117,6 +117,8 @@ fn sequence(bank: &Contents, sequence: &Sequence) -> Check {
             Control::Bend => -8192..=8191,
             Control::BendRange => 0..=25_600,
             Control::Tuning => -2_560_000..=2_560_000,
+            Control::ScaleTuning(_) => -100..=100,
+            Control::VibratoRange => 0..=12_800,
         };
         require(range.contains(&change.value), "it is out of range")
     })

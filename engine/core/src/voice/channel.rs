@@ -1,14 +1,11 @@
 //! The state of one MIDI channel.
 
-use serde::{Deserialize, Serialize};
-
 use crate::bank::{Control, DRUM_BANK};
 
 /// What a MIDI channel's messages have set.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Channel {
-    /// In rows, since serde stops at arrays of 32.
-    controllers: [[u8; 32]; 4],
+    controllers: [u8; 128],
     /// One bit for each controller that has been set.
     sent: [u32; 4],
     bank: u16,
@@ -19,17 +16,20 @@ pub struct Channel {
     pub(super) bend_range: i16,
     /// In hundredths of a cent.
     pub(super) tuning: i32,
+    pub(super) scale: [i8; 12],
+    pub(super) vibrato_range: i16,
 }
 
 impl Channel {
     /// A channel as General MIDI starts it.
     pub fn new(drums: bool) -> Self {
         let bank = if drums { DRUM_BANK } else { 0 };
-        let mut controllers = [[0; 32]; 4];
+        let mut controllers = [0; 128];
         // Volume, balance, pan and expression; then the sound controllers, which rest at their centre.
-        [controllers[0][7], controllers[0][8], controllers[0][10], controllers[0][11]] = [100, 64, 64, 127];
-        controllers[2][70 - 64..80 - 64].fill(64);
-        Self { controllers, sent: [0; 4], bank, program: 0, pressure: 0, bend: 0, bend_range: 200, tuning: 0 }
+        [controllers[7], controllers[8], controllers[10], controllers[11]] = [100, 64, 64, 127];
+        controllers[70..80].fill(64);
+        let (sent, program, pressure, bend, tuning, scale) = Default::default();
+        Self { controllers, sent, bank, program, pressure, bend, bend_range: 200, tuning, scale, vibrato_range: 50 }
     }
 
     /// Sets one control. A value past its range counts as the nearest one inside.
@@ -37,7 +37,7 @@ impl Channel {
         let seven_bits = value.clamp(0, 127) as u8;
         match control {
             Control::Controller(number @ 0..128) => {
-                self.controllers.as_flattened_mut()[usize::from(number)] = seven_bits;
+                self.controllers[usize::from(number)] = seven_bits;
                 self.sent[usize::from(number / 32)] |= 1 << (number % 32);
             }
             Control::Controller(_) => {}
@@ -49,12 +49,14 @@ impl Channel {
             Control::BendRange => self.bend_range = value.clamp(0, 12_800) as i16,
             Control::Tuning => self.tuning = value.clamp(-2_000_000, 2_000_000),
             Control::Pressure => self.pressure = seven_bits,
+            Control::ScaleTuning(key) => self.scale[usize::from(key % 12)] = value.clamp(-100, 100) as i8,
+            Control::VibratoRange => self.vibrato_range = value.clamp(0, 12_800) as i16,
         }
     }
 
     /// A controller's value.
     pub fn controller(&self, number: u8) -> u8 {
-        self.controllers.as_flattened().get(usize::from(number)).copied().unwrap_or(0)
+        self.controllers.get(usize::from(number)).copied().unwrap_or(0)
     }
 
     /// A controller's value, if it has been set.

@@ -28,8 +28,12 @@ impl Strike {
     pub fn patch(self, zone: &Zone, channel: &Channel) -> Patch {
         let mut patch = zone.patch;
         patch.tune += (f32::from(self.key) - zone.root) * zone.key_tracking + channel.tuning as f32 * 0.01;
+        patch.tune += f32::from(channel.scale[usize::from(self.key % 12)]);
         for modulator in &zone.modulators {
-            let product = self.read(modulator.source, channel) * self.read(modulator.scale, channel);
+            let mut product = self.read(modulator.source, channel) * self.read(modulator.scale, channel);
+            if let (ModInput::Controller(1), ModTarget::LfoPitch(_)) = (modulator.source.input, modulator.target) {
+                product *= f32::from(channel.vibrato_range) / 50.0;
+            }
             if modulator.target == ModTarget::Amplitude {
                 patch.amplitude *= bounded(1.0 - modulator.amount * (1.0 - product), 0.0, 1e3);
             } else if product != 0.0 {

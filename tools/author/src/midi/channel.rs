@@ -18,6 +18,7 @@ const PERFORMANCE_CONTROLLERS: [u8; 7] = [1, 11, 33, 64, 65, 66, 67];
 const BEND_RANGE: usize = 0;
 const FINE_TUNING: usize = 1;
 const COARSE_TUNING: usize = 2;
+const VIBRATO_RANGE: usize = 5;
 
 /// Where the changes of all channels are gathered.
 #[derive(Default)]
@@ -56,7 +57,7 @@ struct State {
     awaits_high: bool,
     /// A low byte of data that came before its high byte, which would otherwise clear it.
     early_low: u8,
-    registered: [[u8; 2]; 3],
+    registered: [[u8; 2]; 6],
 }
 
 impl State {
@@ -75,7 +76,7 @@ impl State {
             is_registered: true,
             awaits_high: true,
             early_low: 0,
-            registered: [[2, 0], [64, 0], [64, 0]],
+            registered: [[2, 0], [64, 0], [64, 0], [0, 0], [0, 0], [0, 64]],
         }
     }
 
@@ -104,6 +105,10 @@ impl State {
             Control::BendRange => {
                 let [semitones, cents] = self.registered[BEND_RANGE];
                 i32::from(semitones) * 100 + i32::from(cents)
+            }
+            Control::VibratoRange => {
+                let [semitones, fraction] = self.registered[VIBRATO_RANGE];
+                i32::from(semitones) * 100 + (i32::from(fraction) * 100 + 64) / 128
             }
             // Both volumes follow one power law, so they multiply.
             Control::Controller(VOLUME) => (i32::from(self.volume) * i32::from(self.master_volume) + 63) / 127,
@@ -170,8 +175,15 @@ impl Channel {
                 self.state.master_volume = level;
                 self.refresh(tick, Control::Controller(VOLUME), out);
             }
-            System::ScaleTuning => _ = out.unsupported.insert("scale tuning"),
-            System::DrumPart { .. } | System::KeyShift { .. } => {}
+            System::ScaleTuning { channels, cents } if channels >> self.number & 1 == 1 && !self.state.drums => {
+                for (control, cents) in (0..).map(Control::ScaleTuning).zip(cents) {
+                    if let Some(cents) = cents.filter(|&cents| cents != 0 || self.values.contains_key(&control)) {
+                        self.set(tick, control, cents.into(), out);
+                    }
+                }
+            }
+            System::KeyTuning => _ = out.unsupported.insert("a tuning program"),
+            System::DrumPart { .. } | System::KeyShift { .. } | System::ScaleTuning { .. } => {}
         }
         self.retune(tick, out);
     }
@@ -206,9 +218,8 @@ impl Channel {
 
     fn enter_data(&mut self, tick: Tick, number: u8, value: u8, out: &mut Changes) {
         let state = &mut self.state;
-        let (true, [0, index @ 0..3]) = (state.is_registered, state.parameter) else {
+        let (true, [0, index @ (0..3 | 5)]) = (state.is_registered, state.parameter) else {
             out.unsupported.extend(match (state.is_registered, state.parameter) {
-                (true, [0, 5]) => Some("modulation depth range (RPN 5)"),
                 (true, _) | (_, [127, 127]) => None,
                 (false, _) => Some("a synthesiser's own parameter (NRPN)"),
             });
@@ -221,7 +232,11 @@ impl Channel {
             38 => [high, value],
             _ => {
                 let step = if number == 96 { 1 } else { -1 };
-                let (radix, step) = [(100, step), (128, step), (128, 128 * step)][index];
+                let (radix, step) = match index {
+                    BEND_RANGE => (100, step),
+                    COARSE_TUNING => (128, 128 * step),
+                    _ => (128, step),
+                };
                 let stepped = (i32::from(high) * radix + i32::from(low) + step).clamp(0, 128 * radix - 1);
                 [(stepped / radix) as u8, (stepped % radix) as u8]
             }
@@ -230,7 +245,12 @@ impl Channel {
             state.early_low = value;
         }
         state.awaits_high = false;
-        self.refresh(tick, if index == BEND_RANGE { Control::BendRange } else { Control::Tuning }, out);
+        let control = match index {
+            BEND_RANGE => Control::BendRange,
+            VIBRATO_RANGE => Control::VibratoRange,
+            _ => Control::Tuning,
+        };
+        self.refresh(tick, control, out);
     }
 
     /// Puts back those controls that have been set and that `chosen` picks.

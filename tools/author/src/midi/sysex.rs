@@ -25,7 +25,18 @@ pub enum System {
     /// In semitones.
     CoarseTuning(i8),
     Volume(u8),
-    ScaleTuning,
+    /// For each channel whose bit is set: the cents of the keys of an octave, from C.
+    ScaleTuning {
+        channels: u16,
+        cents: [Option<i8>; 12],
+    },
+    KeyTuning,
+}
+
+fn scale_tuning(channels: u16, first_key: u8, values: impl Iterator<Item = i8>) -> System {
+    let mut cents = [None; 12];
+    cents.iter_mut().skip(first_key.into()).zip(values).for_each(|(key, value)| *key = Some(value));
+    System::ScaleTuning { channels, cents }
 }
 
 /// A 14-bit tuning of up to a semitone each way, in hundredths of a cent.
@@ -64,13 +75,24 @@ pub fn parse(body: &[u8]) -> Option<System> {
             match (parameter, values) {
                 (0x15, &[mode, ..]) => System::DrumPart { channel, drums: mode != 0 },
                 (0x16, &[shift, ..]) => System::KeyShift { channel, semitones: centred(shift) },
-                (0x40..0x4c, _) if values.iter().any(|&cents| cents != 64) => System::ScaleTuning,
+                (0x40..0x4c, _) => scale_tuning(1 << channel, parameter - 0x40, values.iter().copied().map(centred)),
                 _ => return None,
             }
         }
         [0x43, _, 0x4c, 8, channel @ 0..16, 7, mode, ..] => System::DrumPart { channel, drums: mode != 0 },
         [0x43, _, 0x4c, 8, channel @ 0..16, 8, shift, ..] => System::KeyShift { channel, semitones: centred(shift) },
-        [0x7e | 0x7f, _, 0x08, 1 | 2 | 4..=9, ..] => System::ScaleTuning,
+        [0x43, _, 0x4c, 8, channel @ 0..16, parameter @ 0x41..0x4d, cents, ..] => {
+            scale_tuning(1 << channel, parameter - 0x41, std::iter::once(centred(cents)))
+        }
+        [0x7e | 0x7f, _, 0x08, form @ (8 | 9), high, middle, low, ref values @ ..] => {
+            let channels = u16::from(high & 3) << 14 | u16::from(middle) << 7 | u16::from(low);
+            let fine = |&[high, low]: &[u8; 2]| (f64::from(fine_tuning(high, low)) / 100.0).round() as i8;
+            match form {
+                8 => scale_tuning(channels, 0, values.iter().copied().map(centred)),
+                _ => scale_tuning(channels, 0, values.as_chunks().0.iter().map(fine)),
+            }
+        }
+        [0x7e | 0x7f, _, 0x08, 1 | 2 | 4..=7, ..] => System::KeyTuning,
         _ => return None,
     })
 }

@@ -83,6 +83,29 @@ fn pitch_is_within_a_hundredth_of_a_cent() {
 }
 
 #[test]
+fn a_scale_tuning_moves_one_key_of_each_octave() {
+    let (zone, mut channel) = (Zone { root: 60.0, ..zone(Envelope::default()) }, full_volume());
+    channel.apply(Control::ScaleTuning(4), -14);
+    for (key, expected) in [(52, -814.0), (64, 386.0), (65, 500.0)] {
+        let mut voice = Voice::for_note(at(0), &zone, &looped(), key, 100, &channel, Steering::default());
+        assert_near(cents(&runs(&mut voice, 1)[0]), expected, 0.01);
+    }
+}
+
+#[test]
+fn the_vibratos_range_is_the_depth_at_the_wheels_top() {
+    let (mut zone, mut channel) = (Zone { root: 60.0, ..zone(Envelope::default()) }, full_volume());
+    (zone.modulators, zone.patch.lfos[0].frequency) = (Modulator::DEFAULTS.to_vec(), 2.0);
+    channel.apply(Control::Controller(1), 127);
+    for range in [50, 1200] {
+        channel.apply(Control::VibratoRange, range);
+        let mut voice = Voice::for_note(at(0), &zone, &looped(), 60, 100, &channel, Steering::default());
+        let deepest = runs(&mut voice, 48_000).iter().map(cents).fold(0.0, f64::max);
+        assert_near(deepest, range.into(), f64::from(range) * 0.02);
+    }
+}
+
+#[test]
 fn a_bend_can_reach_further_one_way() {
     let zone = Zone { modulators: Modulator::bend(1200.0, 300.0).to_vec(), ..zone(Envelope::default()) };
     let (mut voice, mut channel) = (note(&zone), full_volume());

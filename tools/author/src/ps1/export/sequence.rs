@@ -105,6 +105,7 @@ fn report_losses(sequence: &Sequence, losses: &mut Losses) {
     let lost = sequence.controls.iter().filter_map(|change| match change.control {
         Control::Controller(number) if !CONTROLLERS.contains(&number) && change.value != 0 => Some(number.to_string()),
         Control::Pressure if change.value != 0 => Some("pressure".into()),
+        Control::ScaleTuning(_) if change.value != 0 => Some("scale tuning".into()),
         _ => None,
     });
     lost.for_each(|name| losses.add("a SEQ has only controllers 7, 10, 11, 64 and 91, so these are left out", name));
