@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use dalsegno_core::name::NameId;
+use dalsegno_format::name::NameId;
 
 use crate::TextEvent;
 use crate::lex::{is_blank, lex};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use dalsegno_core::bank::Index;
-use dalsegno_core::time::Tick;
+use dalsegno_format::bank::Index;
+use dalsegno_format::time::Tick;
 
 use crate::Message;
 

@@ -19,7 +19,7 @@ mod report;
 mod spin;
 mod syntax;
 
-use dalsegno_core::bank::Contents;
+use dalsegno_format::bank::Contents;
 pub use input::{Compiled, Owner, Program, Reach, Registers, ScriptFile, TextEvent};
 pub use message::{Details, Message, Severity, suggest};
 pub use phrase::{parse_grid, parse_time};

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use dalsegno_core::bank::{Contents, Index};
-use dalsegno_core::name::{Name, NameId};
+use dalsegno_format::bank::{Contents, Index};
+use dalsegno_format::name::{Name, NameId};
 
 use crate::report::Problem;
 use crate::syntax::Word;

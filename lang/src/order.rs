@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use dalsegno_core::bank::Sequence;
+use dalsegno_format::bank::Sequence;
 
 use crate::read::handler_step;
 use crate::report::{Problem, Report, Ruler};

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use dalsegno_core::bank::{MAX_HANDLERS, MAX_LOOP_DEPTH};
-use dalsegno_core::name::NameId;
+use dalsegno_format::bank::{MAX_HANDLERS, MAX_LOOP_DEPTH};
+use dalsegno_format::name::NameId;
 
 use crate::limits::MAX_NESTING;
 use crate::report::{Problem, Result, Ruler};

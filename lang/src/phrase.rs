@@ -1,6 +1,6 @@
 //! Grids and times on their own, as project files and timelines write them.
 
-use dalsegno_core::bank::{Duration, Grid};
+use dalsegno_format::bank::{Duration, Grid};
 
 use crate::emit::{constant_time, plain_grid};
 use crate::parse::Cursor;

@@ -1,7 +1,7 @@
 //! Reads all the text of one owner into one list of statements, in the order in which they stand.
 
-use dalsegno_core::bank::Sequence;
-use dalsegno_core::time::{BarBeat, MAX_TICK, QUARTER, Tick, Unit};
+use dalsegno_format::bank::Sequence;
+use dalsegno_format::time::{BarBeat, MAX_TICK, QUARTER, Tick, Unit};
 
 use crate::events::{self, Meaning};
 use crate::limits::MAX_FILE;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dalsegno_core::time::{QUARTER, Tick, TimeMap};
+use dalsegno_format::time::{QUARTER, Tick, TimeMap};
 
 use crate::limits::MAX_MESSAGES;
 use crate::{Message, Severity, suggest};

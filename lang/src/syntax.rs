@@ -1,8 +1,8 @@
 //! Statements as parsed. Blocks stay flat, as openers and closers, because one may span events and files.
 
-use dalsegno_core::bank::{Binary, BusParam, Param};
-use dalsegno_core::name::NameId;
-use dalsegno_core::time::{Tick, Unit};
+use dalsegno_format::bank::{Binary, BusParam, Param};
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::{Tick, Unit};
 
 use crate::report::{Line, Span};
 

@@ -1,7 +1,7 @@
 //! What a bank keeps, and what building promises.
 
 use dalsegno_author::build::{self, Builder};
-use dalsegno_core::bank::{Codec, DRUM_BANK};
+use dalsegno_format::bank::{Codec, DRUM_BANK};
 use dalsegno_tests::*;
 
 /// Two programs and a kit, of which the MIDI file plays one zone of the first and one drum.

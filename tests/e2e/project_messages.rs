@@ -122,8 +122,8 @@ fn paths_and_samples() {
 #[test]
 fn sounds_and_buses() {
     let leaf = "|[sounds.b]|samples = 'a.wav'|[sounds.c]|extends = 'b'|[registers]|r = {}|[curves]|k = [[0, 0]]";
-    let scatter = "{ sound = 'b', density = 1 },".repeat(dalsegno_core::bank::MAX_SCATTER);
-    let ducks = "{ by = 'sfx' },".repeat(dalsegno_core::bank::MAX_DUCKS);
+    let scatter = "{ sound = 'b', density = 1 },".repeat(dalsegno_format::bank::MAX_SCATTER);
+    let ducks = "{ by = 'sfx' },".repeat(dalsegno_format::bank::MAX_DUCKS);
     assert_messages(
         true,
         &[
@@ -229,8 +229,8 @@ fn warnings() {
 #[test]
 fn what_is_just_within_a_limit_builds() {
     let stems: String = (0..256).map(|stem| format!("s{stem} = 'a.wav',")).collect();
-    let scatter = "{ sound = 'b', density = 1 },".repeat(dalsegno_core::bank::MAX_SCATTER);
-    let ducks = "{ by = 'sfx' },".repeat(dalsegno_core::bank::MAX_DUCKS);
+    let scatter = "{ sound = 'b', density = 1 },".repeat(dalsegno_format::bank::MAX_SCATTER);
+    let ducks = "{ by = 'sfx' },".repeat(dalsegno_format::bank::MAX_DUCKS);
     let toml = format!(
         "lists.a = [{}]\nsequences.a.stems = {{ {stems} }}\nbuses.a.duck = [{ducks}]
         sounds = {{ a.scatter = [{scatter}], b.samples = 'a.wav' }}\nsamples.'a.wav'.loop = [0, 4800]",

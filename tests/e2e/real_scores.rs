@@ -11,7 +11,7 @@ fn a_real_file_branches_by_the_script_beside_it() {
     let folder = Project::empty().file("song.mid", song).file("song.dsg", script);
     let built = built(&folder.path("song.mid"), &build::Options { soundfont: Some(soundfont), script: None });
     let time = &built.bank.sequences[0].time;
-    let bar = |bar: i64| time.start_of(dalsegno_core::time::Unit::Bar, bar - 1);
+    let bar = |bar: i64| time.start_of(dalsegno_format::time::Unit::Bar, bar - 1);
     let seconds = Some(time.seconds_at(bar(3)) - 0.01);
     let render = |timeline| Rendering::of(&built, timeline, Options { seconds, ..Options::default() });
     let (calm, battle) = (render("0 start main"), render("0 start main\n0.5 set numberofenemies 4"));

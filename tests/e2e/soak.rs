@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use dalsegno::tools;
 use dalsegno_author::perform::{Input, Rig, Step};
-use dalsegno_core::bank::{Bank, Grid};
-use dalsegno_core::command::{Command, Placement, Subject};
-use dalsegno_core::event::EventKind;
-use dalsegno_core::name::NameId;
+use dalsegno_format::bank::{Bank, Grid};
+use dalsegno_format::command::{Command, Placement, Subject};
+use dalsegno_format::event::EventKind;
+use dalsegno_format::name::NameId;
 use dalsegno_tests::*;
 
 /// Each round is about a minute of play.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use assert_no_alloc::assert_no_alloc;
 use dalsegno::{Config, Engine, EventKind, Renderer};
-use dalsegno_core::bank::{Codec, Stream, StreamEncoding, StreamPage};
+use dalsegno_format::bank::{Codec, Stream, StreamEncoding, StreamPage};
 use dalsegno_tests::*;
 
 const SCORE: &str = r#"

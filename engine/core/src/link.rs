@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::bank::{Bank, Bus, Register};
-use crate::event::BankSerial;
-use crate::name::{Name, NameId};
+use dalsegno_format::bank::{Bank, Bus, Register};
+use dalsegno_format::event::BankSerial;
+use dalsegno_format::name::{Name, NameId};
 
 /// Local registers in one engine: every sound, player and emitter holds them all in place.
 pub const MAX_LOCALS: usize = 64;
@@ -172,20 +172,21 @@ impl Directory {
 
     /// What the loaded banks say of a register.
     pub fn register(&self, name: NameId) -> Option<&Register> {
-        let declared_in = |linked: &'_ Arc<Linked>| linked.find(crate::bank::Kind::Register, name);
+        let declared_in = |linked: &'_ Arc<Linked>| linked.find(dalsegno_format::bank::Kind::Register, name);
         self.loaded.iter().find_map(|linked| Some(&linked.registers[declared_in(linked)? as usize]))
     }
 
     /// The slot of a bus.
     pub fn bus(&self, name: NameId) -> Option<u16> {
-        let slot_in =
-            |linked: &Arc<Linked>| Some(linked.bus_slots[linked.find(crate::bank::Kind::Bus, name)? as usize]);
+        let slot_in = |linked: &Arc<Linked>| {
+            Some(linked.bus_slots[linked.find(dalsegno_format::bank::Kind::Bus, name)? as usize])
+        };
         self.loaded.iter().find_map(slot_in)
     }
 }
 
 fn check_agreement(new: &Bank, old: &Bank) -> Result<(), LinkError> {
-    use crate::bank::Kind;
+    use dalsegno_format::bank::Kind;
     let conflict = |kind, name: &Name| LinkError::Conflict { kind, name: name.clone(), other: old.about.name.clone() };
     for register in &new.registers {
         let behaviour = |it: &Register| (it.default, it.local, it.out, it.hysteresis, it.hold);

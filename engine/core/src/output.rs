@@ -1,7 +1,8 @@
-//! What the conductor hands to the mixer: stretches of samples, and the state of the buses.
+//! Where the conductor's decisions go.
 
-use crate::bank::{Bank, Index, Room};
-use crate::event::{CodePlace, Event};
+use dalsegno_format::bank::{Bank, Index};
+use dalsegno_format::event::{CodePlace, Event};
+use dalsegno_format::run::Run;
 
 /// Receives all that the conductor decides. Nothing flows back from a mixer, so control never depends on the signal.
 pub trait Output {
@@ -29,107 +30,4 @@ pub trait Output {
     fn steer(&mut self, _place: CodePlace, value: i32) -> i32 {
         value
     }
-}
-
-/// A place in a voice's unrolled signal, in frames with 32 bits of fraction.
-pub type Position = u64;
-
-/// One whole frame as a [`Position`], and the step of a voice that is not resampled.
-pub const FRAME: Position = 1 << 32;
-
-/// The largest step: six octaves up.
-pub const MAX_STEP: Position = 64 * FRAME;
-
-/// The signal that a voice reads: silence, the sample from `start`, passes of its loop, the rest up to `end`, silence.
-///
-/// Frame `n` of it is frame `n` of the sample while `n < loop_end`. Then the loop repeats `repeats` times, and the
-/// tail follows. To keep positions small, a voice in an endless loop is moved back by whole passes, but never to
-/// within [`Self::MARGIN`] frames of `loop_end`, so a window around it sees the same frames.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Unrolling {
-    /// The first frame that is not silence.
-    pub start: u32,
-    /// The frame after the sample's last.
-    pub end: u32,
-    /// The loop's first frame.
-    pub loop_start: u32,
-    /// The frame after the loop's last.
-    pub loop_end: u32,
-    /// Passes after the first: 0 with no loop, or [`Self::FOREVER`].
-    pub repeats: u32,
-}
-
-impl Unrolling {
-    /// An endless loop.
-    pub const FOREVER: u32 = u32::MAX;
-    /// More frames than any resampler reads on one side of its position.
-    pub const MARGIN: u32 = 256;
-}
-
-/// A two-pole low-pass.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Lowpass {
-    /// The cutoff over the output rate, above 0 and at most 0.45.
-    pub cutoff: f32,
-    /// The resonance; 0.707 has no peak.
-    pub q: f32,
-}
-
-/// One voice over part of a quantum, at one pitch, with gains that move in a straight line.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Run {
-    /// The voice's slot, under which the mixer may keep filter and decoder state.
-    pub voice: u32,
-    /// Whatever the mixer keeps for this slot is out of date: the voice is new, or was not being mixed.
-    pub fresh: bool,
-    /// The slot of the bank that holds the sample.
-    pub bank: u8,
-    /// An index into that bank's samples.
-    pub sample: Index,
-    /// How the sample loops.
-    pub unrolling: Unrolling,
-    /// Where the first frame is read.
-    pub position: Position,
-    /// How far each frame moves on; above 0 and at most [`MAX_STEP`].
-    pub step: Position,
-    /// The first frame of the quantum that it covers.
-    pub offset: u16,
-    /// How many it covers; at least one.
-    pub frames: u16,
-    /// The left and right gains on the first frame. A mono sample feeds both, and a stereo one each its own.
-    pub gain: [f32; 2],
-    /// The gains on the frame after the last.
-    pub gain_after: [f32; 2],
-    /// Its filter, if it has one.
-    pub lowpass: Option<Lowpass>,
-    /// The engine's slot for its bus.
-    pub bus: u16,
-    /// Its own send to the room, 0 to 1, which also passes through the gains of its bus and those above.
-    pub reverb: f32,
-    /// Its own send to the chorus, likewise.
-    pub chorus: f32,
-}
-
-/// How the buses stand in one quantum. The mixer glides from the last quantum's values to these.
-#[derive(Clone, Copy, Debug)]
-pub struct Mix<'a> {
-    /// By slot. The master is first, and a parent comes before its children.
-    pub buses: &'a [BusMix],
-    /// The reverb's settings.
-    pub room: Room,
-}
-
-/// One bus in one quantum.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct BusMix {
-    /// The slot that it feeds; the master names itself.
-    pub parent: u16,
-    /// As a factor.
-    pub gain: f32,
-    /// In Hz; see [`crate::bank::OPEN`].
-    pub lowpass: f32,
-    /// The send to the room, taken after its filter and gain and scaled by the gains above it.
-    pub reverb: f32,
-    /// The send to the chorus, likewise.
-    pub chorus: f32,
 }

@@ -1,8 +1,8 @@
 //! The arguments of the game's calls, and their checks.
 
-use dalsegno_core::bank::{self, BusParam, TimeUnit};
-use dalsegno_core::command::{Command, Placement};
-use dalsegno_core::time::Unit;
+use dalsegno_format::bank::{self, BusParam, TimeUnit};
+use dalsegno_format::command::{Command, Placement};
+use dalsegno_format::time::Unit;
 
 use crate::{Error, ErrorKind, Name, Result};
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use dalsegno_core::name::NameId;
+use dalsegno_format::name::NameId;
 
 /// The 64-bit hash of a name. Letter case does not matter, and the hash never changes, so games may store it.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

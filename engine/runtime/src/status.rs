@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use arrayvec::ArrayVec;
-use dalsegno_core::name::NameId;
+use dalsegno_format::name::NameId;
 
 use crate::{Config, Meter};
 

@@ -17,7 +17,7 @@ impl<T: Read + Seek + Send> Source for T {}
 mod absent {
     use std::sync::Arc;
 
-    use dalsegno_core::bank::{Bank, Index};
+    use dalsegno_format::bank::{Bank, Index};
 
     pub(crate) use crate::mixer::NoStreams as Streams;
 

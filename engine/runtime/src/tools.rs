@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use dalsegno_core::QUANTUM;
-use dalsegno_core::command::Command;
 use dalsegno_core::conductor::Conductor;
-use dalsegno_core::event::{BankSerial, Event};
+use dalsegno_format::QUANTUM;
+use dalsegno_format::command::Command;
+use dalsegno_format::event::{BankSerial, Event};
 
 pub use crate::arguments::{check_numbers, exact_duration};
 #[cfg(feature = "device")]

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use dalsegno_core::bank::{Bank, Contents, Index};
-use dalsegno_core::event::{BankSerial, CodePlace, Fault, Reason};
-use dalsegno_core::name::{Name, NameId};
+use dalsegno_format::bank::{Bank, Contents, Index};
+use dalsegno_format::event::{BankSerial, CodePlace, Fault, Reason};
+use dalsegno_format::name::{Name, NameId};
 
 /// Names of the game's own that are remembered. Past this many, new ones are shown by their hashes.
 const MAX_GAME_NAMES: usize = 1 << 16;

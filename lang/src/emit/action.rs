@@ -1,6 +1,6 @@
 //! The statements that do something: each is its operands and one op.
 
-use dalsegno_core::bank::{BusParam, EntryKind, List, Op, Param, Target, TimeUnit};
+use dalsegno_format::bank::{BusParam, EntryKind, List, Op, Param, Target, TimeUnit};
 
 use super::resolve::Wanted;
 use super::value::constant;

@@ -1,8 +1,8 @@
 //! Blocks, labels and jumps.
 
-use dalsegno_core::bank::{Binary, Handler, Marker, Op, Target, Trigger};
-use dalsegno_core::name::NameId;
-use dalsegno_core::time::Tick;
+use dalsegno_format::bank::{Binary, Handler, Marker, Op, Target, Trigger};
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::Tick;
 
 use super::resolve::Wanted;
 use super::value::constant;

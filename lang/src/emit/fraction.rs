@@ -1,6 +1,6 @@
 //! Times, which are computed as exact fractions: `1/2 beat` is not `0 beats`.
 
-use dalsegno_core::bank::{Binary, Duration, Op, TimeUnit};
+use dalsegno_format::bank::{Binary, Duration, Op, TimeUnit};
 
 use super::value::{binary, constant, then};
 use super::{Code, Emitter};

@@ -8,9 +8,9 @@ mod value;
 
 use std::collections::{HashMap, HashSet};
 
-use dalsegno_core::bank::{Contents, Index, MAX_STACK, MAX_VARIABLES, Marker, Op, Register, Script, Source};
-use dalsegno_core::name::NameId;
-use dalsegno_core::time::Tick;
+use dalsegno_format::bank::{Contents, Index, MAX_STACK, MAX_VARIABLES, Marker, Op, Register, Script, Source};
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::Tick;
 pub use fraction::constant_time;
 pub use resolve::plain_grid;
 

@@ -1,6 +1,6 @@
 //! Names of things, labels, parts and markers, checked against what their place asks for.
 
-use dalsegno_core::bank::{self, Index, Op, PartSet, PartSource};
+use dalsegno_format::bank::{self, Index, Op, PartSet, PartSource};
 
 use super::{Code, Emitter, Unit};
 use crate::Owner;

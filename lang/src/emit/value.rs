@@ -1,7 +1,7 @@
 //! Whole-number expressions, and the variables and registers in them.
 
-use dalsegno_core::bank::{Binary, Index, Op, Target};
-use dalsegno_core::time::Unit;
+use dalsegno_format::bank::{Binary, Index, Op, Target};
+use dalsegno_format::time::Unit;
 
 use super::resolve::Wanted;
 use super::{Code, Emitter};
@@ -100,7 +100,7 @@ impl Emitter<'_, '_> {
     }
 
     fn named_value(&self, register: Index, name: &str) -> Option<Op> {
-        let owners = self.linker.names.values.get(&dalsegno_core::name::NameId::of(name))?;
+        let owners = self.linker.names.values.get(&dalsegno_format::name::NameId::of(name))?;
         owners.iter().find(|(owner, _)| *owner == register).map(|(_, value)| Op::Push((*value).into()))
     }
 
@@ -108,7 +108,7 @@ impl Emitter<'_, '_> {
     fn word(&mut self, word: &Word, of: Option<Index>) -> Result<Op> {
         let names = &self.linker.names;
         let qualified = word.text.split_once('.').and_then(|(register, value)| {
-            self.named_value(names.registers.get(dalsegno_core::name::NameId::of(register))?, value)
+            self.named_value(names.registers.get(dalsegno_format::name::NameId::of(register))?, value)
         });
         if let Some(op) = qualified.or_else(|| self.named_value(of?, word.text)) {
             return Ok(op);

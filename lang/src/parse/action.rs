@@ -1,6 +1,6 @@
 //! The statements that do something, as against those that steer.
 
-use dalsegno_core::bank::{BusParam, Param};
+use dalsegno_format::bank::{BusParam, Param};
 
 use super::cursor::Cursor;
 use super::{COMMANDS, Parser};
@@ -79,7 +79,7 @@ impl Parser<'_> {
     }
 
     fn sees_declared(&self, c: &Cursor) -> bool {
-        let id = c.peek(0).map(|token| dalsegno_core::name::NameId::of(token.text));
+        let id = c.peek(0).map(|token| dalsegno_format::name::NameId::of(token.text));
         id.is_some_and(|id| self.variables.contains(&id) || self.names.registers.has(id))
     }
 

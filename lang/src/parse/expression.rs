@@ -1,7 +1,7 @@
 //! Expressions, and the names, times and grids that statements take.
 
-use dalsegno_core::bank::Binary;
-use dalsegno_core::time::Unit;
+use dalsegno_format::bank::Binary;
+use dalsegno_format::time::Unit;
 
 use super::cursor::Cursor;
 use crate::lex::{Kind, UNITS};

@@ -7,7 +7,7 @@ mod expression;
 use std::collections::HashSet;
 
 pub use cursor::Cursor;
-use dalsegno_core::name::NameId;
+use dalsegno_format::name::NameId;
 pub use expression::FUNCTIONS;
 
 use crate::names::Names;

@@ -1,7 +1,7 @@
 //! A small bank for scripts to name things in.
 
-use dalsegno_core::bank::*;
-use dalsegno_core::time::{QUARTER, Tick};
+use dalsegno_format::bank::*;
+use dalsegno_format::time::{QUARTER, Tick};
 use dalsegno_lang::{Compiled, Owner, Program, Registers, ScriptFile, TextEvent, compile};
 
 pub const MAIN: Owner = Owner::Sequence(0);

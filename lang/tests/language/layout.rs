@@ -1,7 +1,7 @@
 //! Where labels, entries and the end of a sequence come to lie.
 
-use dalsegno_core::bank::{Contents, Op};
-use dalsegno_core::time::{QUARTER, Tick};
+use dalsegno_format::bank::{Contents, Op};
+use dalsegno_format::time::{QUARTER, Tick};
 use dalsegno_lang::{Program, Registers, TextEvent};
 
 use crate::bank::*;

@@ -54,7 +54,7 @@ fn each_script_gets_the_messages_that_it_states() {
 #[test]
 fn a_message_shows_its_place_its_text_and_a_suggestion() {
     let mut program = file(MAIN, "");
-    program.events.push(marker(3, bar(9) + dalsegno_core::time::QUARTER * 3 / 2, "#if numberofenemys > 3 then end"));
+    program.events.push(marker(3, bar(9) + dalsegno_format::time::QUARTER * 3 / 2, "#if numberofenemys > 3 then end"));
     let shown = build(program, Registers::Declared).1.messages[0].to_string();
     for part in ["test.mid, track 3, 9:2:240", "#if numberofenemys > 3", "^^^^^^^^^^^^^^", "`numberofenemies`?"] {
         assert!(shown.contains(part), "{shown}");

@@ -1,7 +1,7 @@
 //! Text as people type and save it compiles to the same code as clean text.
 
-use dalsegno_core::bank::{Duration, Grid, Op, TimeUnit};
-use dalsegno_core::time::Unit;
+use dalsegno_format::bank::{Duration, Grid, Op, TimeUnit};
+use dalsegno_format::time::Unit;
 use dalsegno_lang::{Program, parse_grid, parse_time};
 
 use crate::bank::*;

@@ -78,7 +78,7 @@ fn the_graph_shows_sections_and_conditions_and_keeps_text_as_text() {
             && arrows.contains(&("else: switch other on now", "other")),
         "{arrows:?}"
     );
-    let lit: Vec<_> = graph.rows_at(0, 5 * dalsegno_core::time::QUARTER).map(|row| graph.rows[row].kind).collect();
+    let lit: Vec<_> = graph.rows_at(0, 5 * dalsegno_format::time::QUARTER).map(|row| graph.rows[row].kind).collect();
     assert_eq!(lit, [RowKind::Title, RowKind::Section]);
     let unheard: Vec<_> = graph.rows.iter().filter(|row| report.is_unheard(row)).map(|row| &row.text).collect();
     assert_eq!(unheard, ["3:1 three", "4:1 four"]);

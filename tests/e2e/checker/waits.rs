@@ -1,13 +1,14 @@
 //! The waits that the checker reports: exact where they can be worked out by hand, and never beaten by a play.
 
 use dalsegno_author::build::Built;
-use dalsegno_core::bank::{Bank, Grid};
-use dalsegno_core::command::Command;
 use dalsegno_core::conductor::{Capacities, Conductor};
-use dalsegno_core::event::{Event, EventKind};
 use dalsegno_core::link::Directory;
-use dalsegno_core::name::NameId;
-use dalsegno_core::output::{Output, Run};
+use dalsegno_core::output::Output;
+use dalsegno_format::bank::{Bank, Grid};
+use dalsegno_format::command::Command;
+use dalsegno_format::event::{Event, EventKind};
+use dalsegno_format::name::NameId;
+use dalsegno_format::run::Run;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;

@@ -217,7 +217,7 @@ fn a_bank_that_conflicts_is_damaged_or_is_missing_is_refused() {
 
 #[test]
 fn a_bank_of_100_mib_is_played_from_where_it_lies() {
-    use dalsegno_core::bank::{self, Bus, Codec, Contents, Sample, Sound};
+    use dalsegno_format::bank::{self, Bus, Codec, Contents, Sample, Sound};
     let (frames, bytes) = (50 << 20, 0..100 << 20);
     let sample =
         Sample { name: "long".into(), rate: 48e3, channels: 1, frames, looped: None, codec: Codec::Pcm16, bytes };

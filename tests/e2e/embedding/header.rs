@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use dalsegno_core::bank::{Contents, Register, Sound};
-use dalsegno_core::name::NameId;
+use dalsegno_format::bank::{Contents, Register, Sound};
+use dalsegno_format::name::NameId;
 
 use super::*;
 

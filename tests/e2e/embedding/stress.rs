@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use dalsegno::ErrorKind;
-use dalsegno_core::name::NameId;
+use dalsegno_format::name::NameId;
 
 use super::*;
 

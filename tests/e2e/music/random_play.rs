@@ -3,15 +3,16 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
-use dalsegno_core::bank::{Bank, Duration, Entry, Grid, PartSource};
-use dalsegno_core::command::{Command, Subject, Switch};
-use dalsegno_core::conductor::{Capacities, Conductor, Save};
-use dalsegno_core::event::{Event, EventKind};
+use dalsegno_core::conductor::{Capacities, Conductor};
 use dalsegno_core::link::Directory;
-use dalsegno_core::name::NameId;
-use dalsegno_core::output::{Output, Run};
-use dalsegno_core::time::Unit;
-use dalsegno_core::voice::Channel;
+use dalsegno_core::output::Output;
+use dalsegno_format::bank::{Bank, Duration, Entry, Grid, PartSource};
+use dalsegno_format::channel::Channel;
+use dalsegno_format::command::{Command, Subject, Switch};
+use dalsegno_format::event::{Event, EventKind};
+use dalsegno_format::name::NameId;
+use dalsegno_format::run::Run;
+use dalsegno_format::time::Unit;
 use proptest::prelude::*;
 
 use super::*;
@@ -126,7 +127,7 @@ proptest! {
         moves in prop::collection::vec((moves(), prop_oneof![Just(0), 1..300_u64, 1..40_000_u64, Just(24_000)]), 1..40),
     ) {
         let capacities = Capacities::default();
-        let (mut conductor, mut save) = (Conductor::new(48_000, 0, &capacities), Save::new(&capacities));
+        let (mut conductor, mut save) = (Conductor::new(48_000, 0, &capacities), Conductor::empty_save(&capacities));
         let mut ledger = Ledger { on: HashMap::with_capacity(4096), errors: 0 };
         conductor.install(Directory::new(&capacities).link(BANK.clone()).unwrap(), &mut ledger);
         conductor.command(Command::Start { player: NameId::of("main"), on: Grid::Now }, &mut ledger);

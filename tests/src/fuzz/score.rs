@@ -8,8 +8,8 @@ use dalsegno::{Config, Engine, Renderer};
 use dalsegno_author::build::{self, Built};
 use dalsegno_author::perform::{self, Input, Timeline};
 use dalsegno_author::text;
-use dalsegno_core::bank::Bank;
-use dalsegno_core::container::reseal;
+use dalsegno_format::bank::Bank;
+use dalsegno_format::container::reseal;
 
 use super::{Target, names_a_path};
 use crate::{Audio, Midi, Options, Project, noise, peak, shown};
@@ -168,7 +168,7 @@ pub fn bank(bytes: &[u8]) -> Option<f32> {
 
 pub fn save(bytes: &[u8]) -> Option<f32> {
     let file = resealed(bytes);
-    dalsegno_core::conductor::Save::from_bytes(&file).ok()?;
+    dalsegno_format::save::Save::from_bytes(&file).ok()?;
     let mut game = Game::new(&BANK).unwrap();
     game.engine.restore(&file).ok()?;
     game.render(30);

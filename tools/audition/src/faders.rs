@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use dalsegno_core::command::Command;
-use dalsegno_core::name::NameId;
+use dalsegno_format::command::Command;
+use dalsegno_format::name::NameId;
 use midir::{MidiInput, MidiInputConnection};
 
 /// A channel, from 0, and a controller.

@@ -4,11 +4,11 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use dalsegno::tools::{Kind, Words};
-use dalsegno_core::bank::{Grid, Index};
 use dalsegno_core::conductor::Conductor;
-use dalsegno_core::event::{Event, EventKind, Reason};
-use dalsegno_core::name::NameId;
-use dalsegno_core::time::{Tick, Unit};
+use dalsegno_format::bank::{Grid, Index};
+use dalsegno_format::event::{Event, EventKind, Reason};
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::{Tick, Unit};
 
 /// Entries kept of each topic, so that a flood of one never pushes out the others.
 const KEPT: usize = 1000;

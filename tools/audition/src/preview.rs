@@ -5,8 +5,8 @@ use std::path::Path;
 use dalsegno_author::audio::{self, Audio};
 use dalsegno_author::perform::{self, Input, Options, Timeline};
 use dalsegno_author::{Message, ps1};
-use dalsegno_core::adpcm::{self, BLOCK_BYTES};
-use dalsegno_core::bank::{self, Bank, Bus, Codec, Contents, Sample, Sound};
+use dalsegno_format::adpcm::{self, BLOCK_BYTES};
+use dalsegno_format::bank::{self, Bank, Bus, Codec, Contents, Sample, Sound};
 
 /// Seconds of a sample that are played from its start, at most.
 const OPENING: f64 = 4.0;

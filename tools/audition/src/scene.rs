@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use dalsegno::Meter;
 use dalsegno::tools::Kind;
-use dalsegno_core::bank::{Bank, Index, Param, Sequence};
 use dalsegno_core::conductor::{Conductor, Counts, PlayerView, SoundView};
-use dalsegno_core::name::NameId;
-use dalsegno_core::time::{BarBeat, Tick};
+use dalsegno_format::bank::{Bank, Index, Param, Sequence};
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::{BarBeat, Tick};
 
 use crate::deck::Deck;
 use crate::log::{Outcome, grid_words};

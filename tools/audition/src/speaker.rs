@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use dalsegno::tools::Speaker;
-use dalsegno_core::QUANTUM;
+use dalsegno_format::QUANTUM;
 
 use crate::deck::Deck;
 use crate::lock;

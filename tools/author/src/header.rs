@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use dalsegno::tools::Kind;
-use dalsegno_core::bank::{Contents, Op};
-use dalsegno_core::name::{Name, NameId};
+use dalsegno_format::bank::{Contents, Op};
+use dalsegno_format::name::{Name, NameId};
 
 /// C99 promises to tell macros apart by only 63 characters. This leaves room for a hash after a name.
 const MAX_STEM: usize = 46;

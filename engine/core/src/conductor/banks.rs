@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::store::Bounded;
-use crate::bank::{Bank, Bus, Contents, Index, Kind, Script, Sequence, Sound};
-use crate::event::BankSerial;
 use crate::link::{Capacities, Linked};
-use crate::name::NameId;
+use dalsegno_format::bank::{Bank, Bus, Contents, Index, Kind, Script, Sequence, Sound};
+use dalsegno_format::event::BankSerial;
+use dalsegno_format::name::NameId;
 
 /// One entry of one table of one bank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -88,7 +88,7 @@ impl Banks {
         &self.get(asset.bank).scripts[asset.index as usize]
     }
 
-    pub fn script_index(&self, asset: Asset) -> &crate::bank::ScriptIndex {
+    pub fn script_index(&self, asset: Asset) -> &dalsegno_format::bank::ScriptIndex {
         &self.get(asset.bank).indexes.scripts[asset.index as usize]
     }
 

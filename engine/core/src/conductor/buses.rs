@@ -9,10 +9,10 @@ use super::scope::Owner;
 use super::step::Step;
 use super::store::Bounded;
 use super::targets::{decibels_to_gain, level_to_gain};
-use crate::QUANTUM;
-use crate::bank::{BusParam, BusSettings, Duck, Duration, Kind, Limit, MAX_DUCKS, OPEN, Room};
-use crate::name::NameId;
-use crate::output::{BusMix, Mix};
+use dalsegno_format::QUANTUM;
+use dalsegno_format::bank::{BusParam, BusSettings, Duck, Duration, Kind, Limit, MAX_DUCKS, OPEN, Room};
+use dalsegno_format::name::NameId;
+use dalsegno_format::run::{BusMix, Mix};
 
 /// Snapshots in force at once.
 pub(super) const MAX_SNAPSHOTS: usize = 32;

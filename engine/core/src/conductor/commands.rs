@@ -5,9 +5,9 @@ use super::registers::{Cell, Home};
 use super::scope::{Life, Owner};
 use super::sound::Request;
 use super::step::{Cause, Step};
-use crate::bank::{Duration, Kind};
-use crate::command::{Command, Subject};
-use crate::name::NameId;
+use dalsegno_format::bank::{Duration, Kind};
+use dalsegno_format::command::{Command, Subject};
+use dalsegno_format::name::NameId;
 
 /// Who is asking for something.
 #[derive(Clone, Copy, Debug)]

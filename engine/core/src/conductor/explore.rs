@@ -13,11 +13,12 @@ use super::step::Step;
 use super::store::Key;
 use super::targets::Params;
 use super::voices::Role;
-use crate::bank::{Bank, Index, Param, Reads};
-use crate::event::Event;
-use crate::name::NameId;
-use crate::output::{Output, Run};
-use crate::time::{QUARTER, SECOND, Tick, Unit};
+use crate::output::Output;
+use dalsegno_format::bank::{Bank, Index, Param, Reads};
+use dalsegno_format::event::Event;
+use dalsegno_format::name::NameId;
+use dalsegno_format::run::Run;
+use dalsegno_format::time::{QUARTER, SECOND, Tick, Unit};
 
 /// Playheads that lie between the same lines and nearer than this are in the same state.
 const TICK_GRAIN: Tick = QUARTER / 48;
@@ -208,7 +209,11 @@ impl Fingerprint<'_> {
         let waiting = player.waiting.map(|it| (it.route, it.via, it.grid, it.fade, behind(it.behind)));
         (behind(player.current), player.awaiting.map(|it| it.0), waiting).hash(h);
         let usual = |target| {
-            if let crate::bank::Target::Parts(_, param) = target { Params::default()[param].into() } else { 100.0 }
+            if let dalsegno_format::bank::Target::Parts(_, param) = target {
+                Params::default()[param].into()
+            } else {
+                100.0
+            }
         };
         // A usual value matters only where it lies over another.
         let first = player.standing.iter().position(|(target, value)| *value != usual(*target));
@@ -222,7 +227,12 @@ impl Fingerprint<'_> {
         let place = ((it.tick + TICK_GRAIN / 3) / TICK_GRAIN, self.step.line_after(key, self.half_beats));
         // Only `at same` looks back at how many beats came before a transition.
         let onward = it.onward.map(|to| {
-            (to.plays, to.counts_as, to.entry, (to.entry == crate::bank::Entry::Same).then_some(to.beats_before))
+            (
+                to.plays,
+                to.counts_as,
+                to.entry,
+                (to.entry == dalsegno_format::bank::Entry::Same).then_some(to.beats_before),
+            )
         });
         let leaves = it.leaves.map(|(at, fade)| (self.time(at - it.elapsed), self.frames(fade)));
         (place, &it.lines, it.counts_as, it.entry, it.ending, it.calling, it.superseded, onward, leaves).hash(h);

@@ -5,8 +5,8 @@ use super::scope::{Life, Owner, Scope};
 use super::script::Wait;
 use super::state::State;
 use super::step::{Cause, Step};
-use crate::bank::Reads;
-use crate::event::Reason;
+use dalsegno_format::bank::Reads;
+use dalsegno_format::event::Reason;
 
 impl State {
     /// Has a scope looked at before this frame is settled, since it may have come to an end.

@@ -28,18 +28,19 @@ use std::sync::Arc;
 
 pub use self::explore::Playhead;
 use self::save::Extent;
-pub use self::save::Save;
 use self::scope::Owner;
 use self::store::Lookup;
 pub use self::view::*;
 use self::{banks::Banks, state::State, step::Step};
-use crate::QUANTUM;
-use crate::bank::Bank;
-use crate::command::Command;
-use crate::event::{BankSerial, Event};
 pub use crate::link::Capacities;
 use crate::link::Linked;
-use crate::output::{Mix, Output, Run};
+use crate::output::Output;
+use dalsegno_format::QUANTUM;
+use dalsegno_format::bank::Bank;
+use dalsegno_format::command::Command;
+use dalsegno_format::event::{BankSerial, Event};
+use dalsegno_format::run::{Mix, Run};
+use dalsegno_format::save::Save;
 
 /// A frame that never comes.
 const NEVER: u64 = u64::MAX;
@@ -69,6 +70,13 @@ impl Conductor {
     pub fn new(rate: u32, seed: u64, capacities: &Capacities) -> Self {
         let (banks, state) = (Banks::new(capacities), State::new(rate.max(1), seed, capacities));
         Self { banks, state, restored: Lookup::new(state::Room::new(capacities).scopes) }
+    }
+
+    /// An empty save that can hold what an engine of that size does when it is busy.
+    pub fn empty_save(capacities: &Capacities) -> Save {
+        let room = state::Room::new(capacities);
+        let things = room.scopes + room.scripts + room.motions + room.notes + room.decks + capacities.voice_slots();
+        Save::with_capacity(64 * (things + capacities.emitters))
     }
 
     fn step<'a>(&'a mut self, out: &'a mut dyn Output) -> Step<'a> {

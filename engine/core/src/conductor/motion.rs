@@ -6,9 +6,9 @@ use super::scope::Owner;
 use super::state::State;
 use super::step::{Cause, Step};
 use super::store::Key;
-use crate::QUANTUM;
-use crate::bank::{BusParam, Param, Reads, Target};
-use crate::name::NameId;
+use dalsegno_format::QUANTUM;
+use dalsegno_format::bank::{BusParam, Param, Reads, Target};
+use dalsegno_format::name::NameId;
 
 /// The least time between two steps of a whole number, which bounds the work of a steep sweep.
 const QUICKEST_STEP: u64 = 32;

@@ -1,24 +1,11 @@
 //! Random choices. Each chooser draws from a stream of its own, so one more gunshot never changes the music.
 
 use arrayvec::ArrayVec;
-use serde::{Deserialize, Serialize};
 
 use super::store::{Key, Lookup, Pool};
-use crate::bank::{Pick, Spread};
-use crate::name::NameId;
-
-/// Recent picks that one chooser avoids at most, since it remembers them in place.
-pub(super) const MAX_RECENT: usize = 128;
-
-/// What a stream is for. With the name of the sound, list or script it identifies the stream, in saves too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub(super) enum Purpose {
-    Sound,
-    List,
-    Script,
-    Scatter,
-    Notes,
-}
+use dalsegno_format::bank::{Pick, Spread};
+use dalsegno_format::name::NameId;
+pub(super) use dalsegno_format::save::{MAX_RECENT, Purpose};
 
 /// One stream, and what its chooser remembers.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,10 +4,10 @@ use super::banks::{Asset, Banks};
 use super::scope::Owner;
 use super::step::{Cause, Step};
 use super::store::{Bounded, Key, Lookup};
-use crate::bank::Reads;
-use crate::event::EventKind;
 use crate::link::MAX_LOCALS;
-use crate::name::NameId;
+use dalsegno_format::bank::Reads;
+use dalsegno_format::event::EventKind;
+use dalsegno_format::name::NameId;
 
 /// The local registers of one sound, player or emitter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

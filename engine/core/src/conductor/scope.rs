@@ -4,10 +4,11 @@ use super::registers::Locals;
 use super::state::State;
 use super::step::Step;
 use super::store::{Key, Walk};
-use crate::bank::Reads;
-use crate::event::Reason;
-use crate::name::NameId;
 use crate::voice::Steering;
+use dalsegno_format::bank::Reads;
+use dalsegno_format::event::Reason;
+use dalsegno_format::name::NameId;
+pub(super) use dalsegno_format::save::Life;
 
 /// Scopes inside one another. Walks of the tree recurse, and a sound that plays itself must stop somewhere.
 const MAX_DEPTH: usize = 16;
@@ -18,19 +19,6 @@ pub(super) enum Owner {
     Player(Key),
     Playback(Key),
     Sound(Key),
-}
-
-/// Saves store this, so new variants go at the end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-pub(super) enum Life {
-    Live,
-    /// Its `on stop` handlers are running; a fade of this many frames follows.
-    Stopping(u64),
-    Fading,
-    /// It starts nothing more, and remains only while its voices and children do.
-    Over,
-    /// It was stopped while it stood still. Its `on stop` handlers run until they first wait, and then it closes.
-    Hurried,
 }
 
 /// What players, playbacks and sounds have in common.

@@ -11,10 +11,10 @@ use super::script::{Running, Thread};
 use super::sound::{Playing, Scatterer, Space};
 use super::store::{Bounded, Key, Lookup, Pool};
 use super::voices::Voices;
-use crate::bank::Reads;
-use crate::command::Handle;
 use crate::link::Capacities;
-use crate::name::NameId;
+use dalsegno_format::bank::Reads;
+use dalsegno_format::command::Handle;
+use dalsegno_format::name::NameId;
 
 #[derive(Clone)]
 pub(super) struct State {
@@ -91,7 +91,7 @@ impl Room {
             players,
             playbacks,
             scopes: players + playbacks + sounds,
-            parts: (playbacks * 8).clamp(4 * crate::bank::MAX_PARTS, u16::MAX.into()),
+            parts: (playbacks * 8).clamp(4 * dalsegno_format::bank::MAX_PARTS, u16::MAX.into()),
             notes: (voices * 2).max(1024),
             scripts,
             threads: scripts,
@@ -126,7 +126,7 @@ impl State {
             playbacks: Pool::new(room.playbacks),
             parts: Pool::new(room.parts),
             notes: Bounded::new(room.notes),
-            silenced: Bounded::new(4 * crate::bank::MAX_PARTS),
+            silenced: Bounded::new(4 * dalsegno_format::bank::MAX_PARTS),
             sounds: Pool::new(room.sounds),
             most_sounds: capacities.sounds,
             handles: Lookup::new(room.sounds),

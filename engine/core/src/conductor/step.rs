@@ -4,11 +4,11 @@ use super::NEVER;
 use super::banks::Banks;
 use super::scope::Owner;
 use super::state::State;
-use crate::QUANTUM;
-use crate::bank::Reads;
-use crate::event::{CodePlace, Event, EventKind, Fault, Reason};
-use crate::name::NameId;
 use crate::output::Output;
+use dalsegno_format::QUANTUM;
+use dalsegno_format::bank::Reads;
+use dalsegno_format::event::{CodePlace, Event, EventKind, Fault, Reason};
+use dalsegno_format::name::NameId;
 
 /// A conductor at work. The banks are borrowed apart from the state, so both can be used at once.
 pub(super) struct Step<'a> {

@@ -6,9 +6,9 @@ use super::motion::Aim;
 use super::scope::{Life, Owner};
 use super::step::{Cause, Step};
 use super::store::Key;
-use crate::bank::{BusParam, OPEN, Param, PartSet, PartSource, Reads, Target};
 use crate::conductor::banks::Asset;
 use crate::voice::Steering;
+use dalsegno_format::bank::{BusParam, OPEN, Param, PartSet, PartSource, Reads, Target};
 
 /// What a script has set on a part or a sound.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -191,7 +191,7 @@ impl Step<'_> {
 
     /// The values in one playback that a script means by its parts or its tempo.
     pub fn aims_in(&self, playback: Key, script: Key, target: Target) -> impl Iterator<Item = Aim> + use<> {
-        let mut parts = ArrayVec::<u8, { crate::bank::MAX_PARTS }>::new();
+        let mut parts = ArrayVec::<u8, { dalsegno_format::bank::MAX_PARTS }>::new();
         if let Target::Parts(set, param) = target {
             let set = &self.banks.script(self.state.scripts[script].code).part_sets[set as usize];
             let count = self.state.playbacks[playback].parts.len();

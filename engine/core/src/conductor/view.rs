@@ -7,11 +7,11 @@ use super::scope::{Life, Owner};
 use super::script::frames_for;
 use super::store::Key;
 use super::voices::{Gate, Role};
-use crate::bank::{Grid, Index, Param};
-use crate::command::Handle;
 use crate::link::Linked;
-use crate::name::NameId;
-use crate::time::{BarBeat, Tick, Unit};
+use dalsegno_format::bank::{Grid, Index, Param};
+use dalsegno_format::command::Handle;
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::{BarBeat, Tick, Unit};
 
 /// How much is playing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

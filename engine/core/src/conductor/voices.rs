@@ -7,10 +7,10 @@ use super::scope::Owner;
 use super::step::{Cause, Step};
 use super::store::{Bounded, Key, Pool};
 use super::{Capacities, NEVER};
-use crate::bank::{Bank, Index};
-use crate::event::{EventKind, Reason};
-use crate::output::Run;
 use crate::voice::{Setting, Steering, Voice, ramp_frames};
+use dalsegno_format::bank::{Bank, Index};
+use dalsegno_format::event::{EventKind, Reason};
+use dalsegno_format::run::Run;
 
 /// Virtual voices brought back in one quantum, since each takes a search of them all.
 const REVIVALS: usize = 8;
@@ -129,8 +129,9 @@ impl Voices {
     }
 
     pub fn adopt(&mut self, banks: &Banks) {
-        let sum =
-            |need: fn(&crate::bank::About) -> u32| banks.loaded().map(|it| u64::from(need(&it.about))).sum::<u64>();
+        let sum = |need: fn(&dalsegno_format::bank::About) -> u32| {
+            banks.loaded().map(|it| u64::from(need(&it.about))).sum::<u64>()
+        };
         let (asked, reserved) = (sum(|about| about.voices), sum(|about| about.music_voices.min(about.voices)));
         self.limit = asked.min(self.capacity as u64) as usize;
         // An engine smaller than the banks ask for is shared out in the same proportion.

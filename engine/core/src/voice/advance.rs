@@ -1,8 +1,8 @@
 //! Moves a voice through time, heard or not.
 
 use super::{NEVER, Voice};
-use crate::QUANTUM;
-use crate::output::{Lowpass, Position, Run};
+use dalsegno_format::QUANTUM;
+use dalsegno_format::run::{Lowpass, Position, Run};
 
 const QUANTUM_FRAMES: u64 = QUANTUM as u64;
 

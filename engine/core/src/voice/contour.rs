@@ -1,9 +1,9 @@
 //! An envelope laid out in frames, as a function of a voice's age.
 
-use super::math::{OCTAVES_PER_DB, bounded, exp2, float, log2};
 use super::modulate::shape;
 use super::{NEVER, ramp_frames};
-use crate::bank::{Envelope, EnvelopeShape, ModCurve};
+use dalsegno_format::bank::{Envelope, EnvelopeShape, ModCurve};
+use dalsegno_format::math::{OCTAVES_PER_DB, bounded, exp2, float, log2};
 
 /// 80 dB down, where a fall in decibels ends. The 16 dB below it would keep a fifth more voices in the mix.
 const FLOOR: f32 = 1e-4;

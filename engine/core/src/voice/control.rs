@@ -3,9 +3,9 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use super::contour::frames_in;
-use super::math::{OCTAVES_PER_CENT, OCTAVES_PER_DB, bounded, exp2, log2, pan_gains};
 use super::{Channel, INAUDIBLE, Level, Line, Steering, Tail, Voice, ramp_frames};
-use crate::bank::{Looping, OPEN, Patch, Zone};
+use dalsegno_format::bank::{Looping, OPEN, Patch, Zone};
+use dalsegno_format::math::{OCTAVES_PER_CENT, OCTAVES_PER_DB, bounded, exp2, log2, pan_gains};
 
 /// The most that a voice is amplified, 60 dB, so that no sum of voices overflows.
 const LOUDEST: f32 = 1000.0;

@@ -1,6 +1,6 @@
 //! A value on its way to a target.
 
-use super::math::float;
+use dalsegno_format::math::float;
 
 /// A straight line that flattens out at `end`. It is a function of time, so nothing has to step it.
 #[derive(Clone, Copy, Debug)]

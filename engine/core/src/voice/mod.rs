@@ -1,4 +1,4 @@
-//! One sample being played: plain data that turns into [`Run`](crate::output::Run)s.
+//! One sample being played: plain data that turns into [`Run`](dalsegno_format::run::Run)s.
 //!
 //! Envelopes, LFOs and ramps are functions of time, so a voice can pass over any distance at once. Gains are exact
 //! at the ends of each run, and runs are cut wherever a gain changes course. Pitch and cutoff are worked out once a
@@ -7,13 +7,11 @@
 //! Times are the engine's frames. Whatever changes a voice acts at the frame that it was last advanced to.
 
 mod advance;
-mod channel;
 mod console;
 mod contour;
 mod control;
 mod level;
 mod line;
-mod math;
 mod modulate;
 mod movement;
 mod playhead;
@@ -23,12 +21,11 @@ mod start;
 mod tests;
 mod tone;
 
-use serde::{Deserialize, Serialize};
-
-pub use self::{channel::Channel, console::console_words, progress::Progress};
 use self::{level::Level, line::Line, modulate::Strike, movement::Movement, playhead::Playhead, tone::Tone};
-use crate::bank::{Index, Looping, OPEN, Profile};
-use crate::output::Position;
+use dalsegno_format::bank::{Index, Looping, Profile};
+pub use dalsegno_format::channel::Channel;
+use dalsegno_format::run::Position;
+pub use dalsegno_format::save::{Progress, Steering};
 
 /// A time that does not come.
 const NEVER: u64 = u64::MAX;
@@ -39,25 +36,6 @@ const INAUDIBLE: f32 = 1.6e-5;
 /// The length of the ramp that keeps a stop or a change from clicking: 5 ms.
 pub fn ramp_frames(rate: u32) -> u32 {
     (rate / 200).max(1)
-}
-
-/// What scripts, fades and emitters do on top of a voice's own settings.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Steering {
-    /// A factor.
-    pub gain: f32,
-    /// From -1 to 1; added to its own.
-    pub pan: f32,
-    /// Added to its pitch.
-    pub cents: f32,
-    /// In Hz; see [`OPEN`]. A voice has one filter, so the lower of this and its own cutoff holds.
-    pub lowpass: f32,
-}
-
-impl Default for Steering {
-    fn default() -> Self {
-        Self { gain: 1.0, pan: 0.0, cents: 0.0, lowpass: OPEN }
-    }
 }
 
 /// Where and when a voice starts.

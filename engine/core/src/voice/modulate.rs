@@ -1,8 +1,8 @@
 //! Works a zone's modulators into its patch.
 
 use super::Channel;
-use super::math::{OCTAVES_PER_CENT, OCTAVES_PER_DB, bounded, exp2, log2};
-use crate::bank::{EnvelopeStage, ModCurve, ModInput, ModSource, ModTarget, Patch, Zone};
+use dalsegno_format::bank::{ModCurve, ModInput, ModSource, ModTarget, Patch, Zone};
+use dalsegno_format::math::{OCTAVES_PER_DB, bounded, log2};
 
 /// What stays the same for the whole of a note.
 #[derive(Clone, Copy, Debug, Default)]
@@ -87,61 +87,5 @@ pub fn shape(curve: ModCurve, value: f32) -> f32 {
         ModCurve::Switch => f32::from(u8::from(value >= 0.5)),
         ModCurve::Square => value * value,
         ModCurve::Root => value.sqrt(),
-    }
-}
-
-impl Patch {
-    /// Moves a field as a modulator would. [`ModTarget::Amplitude`] is no sum, and is left alone.
-    pub fn change(&mut self, target: ModTarget, change: f32) {
-        use ModTarget::*;
-        if target == Start {
-            self.start += f64::from(change);
-        }
-        let Some(field) = self.field(target) else { return };
-        match target {
-            Cutoff | StageCents(..) | LfoDelayCents(_) | LfoFrequencyCents(_) => {
-                *field = bounded(*field * exp2(change * OCTAVES_PER_CENT), 0.0, 1e9);
-            }
-            _ => *field += change,
-        }
-    }
-
-    /// The field that a target names, if it is one that sums.
-    pub fn field(&mut self, target: ModTarget) -> Option<&mut f32> {
-        use ModTarget::*;
-        let mod_envelope = |number: u8| usize::from(number).wrapping_sub(1);
-        Some(match target {
-            Start | Amplitude => return None,
-            Tune => &mut self.tune,
-            Gain => &mut self.gain,
-            Attenuation => &mut self.attenuation,
-            Pan => &mut self.pan,
-            Cutoff => &mut self.cutoff,
-            Resonance => &mut self.resonance,
-            Reverb => &mut self.reverb,
-            Chorus => &mut self.chorus,
-            Stage(number, stage) | StageCents(number, stage) => {
-                let envelope = match number {
-                    0 => &mut self.envelope,
-                    _ => &mut self.mod_envelopes.get_mut(mod_envelope(number))?.envelope,
-                };
-                match stage {
-                    EnvelopeStage::Delay => &mut envelope.delay,
-                    EnvelopeStage::Attack => &mut envelope.attack,
-                    EnvelopeStage::Hold => &mut envelope.hold,
-                    EnvelopeStage::Decay => &mut envelope.decay,
-                    EnvelopeStage::Sustain => &mut envelope.sustain,
-                    EnvelopeStage::Release => &mut envelope.release,
-                }
-            }
-            EnvelopePitch(number) => &mut self.mod_envelopes.get_mut(mod_envelope(number))?.pitch,
-            EnvelopeCutoff(number) => &mut self.mod_envelopes.get_mut(mod_envelope(number))?.cutoff,
-            LfoFade(number) => &mut self.lfos.get_mut(usize::from(number))?.fade,
-            LfoDelay(number) | LfoDelayCents(number) => &mut self.lfos.get_mut(usize::from(number))?.delay,
-            LfoFrequency(number) | LfoFrequencyCents(number) => &mut self.lfos.get_mut(usize::from(number))?.frequency,
-            LfoPitch(number) => &mut self.lfos.get_mut(usize::from(number))?.pitch,
-            LfoCutoff(number) => &mut self.lfos.get_mut(usize::from(number))?.cutoff,
-            LfoGain(number) => &mut self.lfos.get_mut(usize::from(number))?.gain,
-        })
     }
 }

@@ -1,8 +1,8 @@
 //! The envelopes and LFOs that move a note's pitch, cutoff and gain.
 
 use super::contour::{Contour, frames_in};
-use super::math::{OCTAVES_PER_DB, bounded, exp2, float, sine};
-use crate::bank::{Lfo, ModTarget, Patch, Zone};
+use dalsegno_format::bank::{Lfo, ModTarget, Patch, Zone};
+use dalsegno_format::math::{OCTAVES_PER_DB, bounded, exp2, float, sine};
 
 /// The farthest that one envelope or LFO moves a pitch or a cutoff, in cents.
 const DEEPEST: f32 = 12_000.0;

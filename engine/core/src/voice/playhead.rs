@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::output::{FRAME, Position, Unrolling};
+use dalsegno_format::run::{FRAME, Position, Unrolling};
 
 /// Frames past this are never played, so that no position overflows. It is over six hours at 48 kHz.
 const LAST_FRAME: u32 = 1 << 30;

@@ -1,25 +1,9 @@
 //! How far a voice has come, for saves and for reloading a bank.
 
-use serde::{Deserialize, Serialize};
-
-use super::{Line, Voice, ramp_frames};
-use crate::output::Position;
+use super::{Line, Progress, Voice, ramp_frames};
 
 /// Ages count as at most this many frames, some months, so that sums of them cannot overflow.
 const OLDEST: u64 = 1 << 40;
-
-/// What a new voice needs to carry on from an old one. Saves store it, so its fields never change.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Progress {
-    /// The place in the sample.
-    pub position: Position,
-    /// The frames that it has run.
-    pub age: u64,
-    /// The age at which it was released.
-    pub released: Option<u64>,
-    /// The output rate that ages are counted at.
-    pub rate: u32,
-}
 
 impl Voice {
     /// How far it has come.

@@ -1,10 +1,11 @@
 //! Makes voices.
 
-use super::console::{Adsr, console_words};
+use super::console::Adsr;
 use super::contour::Contour;
 use super::{Channel, Level, Line, Movement, NEVER, Playhead, Setting, Steering, Strike, Tone, Voice, ramp_frames};
-use crate::bank::{Index, Looping, NoteTrigger, Profile, Sample, Zone};
-use crate::output::{FRAME, Position};
+use dalsegno_format::bank::console_words;
+use dalsegno_format::bank::{Index, Looping, NoteTrigger, Profile, Sample, Zone};
+use dalsegno_format::run::{FRAME, Position};
 
 impl Voice {
     /// Plays a sample as it is, from `start`. With `looping` it repeats its loop, or all of itself if it has none.

@@ -4,9 +4,9 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use super::console::console_step;
 use super::line::Line;
-use super::math::{OCTAVES_PER_CENT, bounded, exp2, log2};
-use crate::bank::OPEN;
-use crate::output::{FRAME, MAX_STEP, Position};
+use dalsegno_format::bank::OPEN;
+use dalsegno_format::math::{OCTAVES_PER_CENT, bounded, exp2, log2};
+use dalsegno_format::run::{FRAME, MAX_STEP, Position};
 
 /// What a voice's step and filter are made from. Cutoffs are in octaves from the output rate.
 #[derive(Clone, Copy, Debug)]

@@ -11,11 +11,11 @@ mod tests;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use dalsegno_core::bank::Duration;
-use dalsegno_core::command::{Command, Subject};
-use dalsegno_core::event::BankSerial;
 use dalsegno_core::link::Linked;
-use dalsegno_core::name::NameId;
+use dalsegno_format::bank::Duration;
+use dalsegno_format::command::{Command, Subject};
+use dalsegno_format::event::BankSerial;
+use dalsegno_format::name::NameId;
 use rtrb::{Consumer, Producer, RingBuffer};
 
 use crate::render::Job;

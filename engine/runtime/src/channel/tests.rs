@@ -1,6 +1,6 @@
 #![allow(clippy::disallowed_methods, reason = "a test may start threads")]
 
-use dalsegno_core::command::Handle;
+use dalsegno_format::command::Handle;
 use proptest::prelude::*;
 
 use super::*;

@@ -5,11 +5,11 @@ use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use dalsegno_core::bank::{Register, Sequence};
-use dalsegno_core::conductor::Save;
-use dalsegno_core::event::BankSerial;
+use dalsegno_core::conductor::Conductor;
 use dalsegno_core::link::Linked;
-use dalsegno_core::name::NameId;
+use dalsegno_format::bank::{Register, Sequence};
+use dalsegno_format::event::BankSerial;
+use dalsegno_format::name::NameId;
 
 use super::{Engine, Opened, State, controls, script};
 use crate::channel::Action;
@@ -82,9 +82,10 @@ impl State {
         let line = script::load_line(&loaded);
         self.banks.push(loaded);
         let action = match replaces {
-            true => {
-                Action::Job(Box::new(Job::Reload { bank: Some(linked), room: Save::new(&self.config.capacities()) }))
-            }
+            true => Action::Job(Box::new(Job::Reload {
+                bank: Some(linked),
+                room: Conductor::empty_save(&self.config.capacities()),
+            })),
             false => Action::Install(linked),
         };
         self.post(action, || Some(line)).map(|()| serial)

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use dalsegno_core::command::{self, Command, Handle, Subject};
-use dalsegno_core::name::NameId;
+use dalsegno_format::command::{self, Command, Handle, Subject};
+use dalsegno_format::name::NameId;
 
 use super::{Shared, State};
 use crate::arguments::check_numbers;

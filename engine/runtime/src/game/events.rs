@@ -1,8 +1,8 @@
 //! Events, as the game polls them.
 
-use dalsegno_core::command::Handle;
-use dalsegno_core::event as core;
-use dalsegno_core::name::NameId;
+use dalsegno_format::command::Handle;
+use dalsegno_format::event as core;
+use dalsegno_format::name::NameId;
 
 use super::{Engine, State};
 use crate::render::Notice;

@@ -14,9 +14,9 @@ mod script;
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use dalsegno_core::command::Command;
 use dalsegno_core::link::{Directory, Linked};
-use dalsegno_core::name::NameId;
+use dalsegno_format::command::Command;
+use dalsegno_format::name::NameId;
 use rtrb::{Consumer, RingBuffer};
 
 use self::banks::Loaded;

@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use dalsegno_core::bank::{Bank, BankError, Bytes};
+use dalsegno_format::bank::{Bank, BankError, Bytes};
 
 use crate::streaming::Source;
 use crate::{Error, ErrorKind, Result};

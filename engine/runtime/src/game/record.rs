@@ -3,11 +3,13 @@
 use std::collections::VecDeque;
 use std::fmt::Write;
 
-use dalsegno_core::bank::Bank;
-use dalsegno_core::command::Command;
-use dalsegno_core::conductor::Save;
-use dalsegno_core::event::{BankSerial, Event};
-use dalsegno_core::output::{Output, Run};
+use dalsegno_core::conductor::Conductor;
+use dalsegno_core::output::Output;
+use dalsegno_format::bank::Bank;
+use dalsegno_format::command::Command;
+use dalsegno_format::event::{BankSerial, Event};
+use dalsegno_format::run::Run;
+use dalsegno_format::save::Save;
 use rtrb::{Consumer, RingBuffer};
 
 use super::{Engine, State, script};
@@ -104,7 +106,7 @@ impl Engine {
             recording.write(0, &script::command_line(&command, &state.words));
         }
         let left_behind = state.banks.iter().filter(|old| !old.current).map(|old| old.linked.serial).collect();
-        let save = state.has_history.then(|| Save::new(&config.capacities()));
+        let save = state.has_history.then(|| Conductor::empty_save(&config.capacities()));
         let job = Job::Record { stage, save, log: Some(Log(producer)), left_behind };
         state.post(Action::Job(Box::new(job)), || None)?;
         state.recording = Some(recording);

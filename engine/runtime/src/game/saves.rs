@@ -3,7 +3,8 @@
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use dalsegno_core::conductor::Save;
+use dalsegno_core::conductor::Conductor;
+use dalsegno_format::save::Save;
 
 use super::{Engine, script};
 use crate::channel::Action;
@@ -40,7 +41,7 @@ impl Engine {
     pub fn save(&self) -> Result<PendingSave> {
         let mut state = self.shared().lock();
         let result = Arc::new(OnceLock::new());
-        let job = Job::Capture { save: Save::new(&state.config.capacities()), result: result.clone() };
+        let job = Job::Capture { save: Conductor::empty_save(&state.config.capacities()), result: result.clone() };
         state.post(Action::Job(Box::new(job)), || None)?;
         Ok(PendingSave { engine: self.clone(), result })
     }

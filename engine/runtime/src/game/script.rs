@@ -2,10 +2,10 @@
 
 use std::fmt::Write;
 
-use dalsegno_core::bank::{BusParam, Duration, Entry, Grid, TimeUnit};
-use dalsegno_core::command::{Command, Placement, Subject};
-use dalsegno_core::name::NameId;
-use dalsegno_core::time::Unit;
+use dalsegno_format::bank::{BusParam, Duration, Entry, Grid, TimeUnit};
+use dalsegno_format::command::{Command, Placement, Subject};
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::Unit;
 
 use super::Loaded;
 use crate::words::{Kind, Words};

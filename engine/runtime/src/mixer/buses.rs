@@ -6,9 +6,9 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use dalsegno_core::QUANTUM;
-use dalsegno_core::bank::OPEN;
-use dalsegno_core::output::{BusMix, Lowpass, Mix, Run};
+use dalsegno_format::QUANTUM;
+use dalsegno_format::bank::OPEN;
+use dalsegno_format::run::{BusMix, Lowpass, Mix, Run};
 
 use super::effects::Effects;
 use super::filter::{self, Glide};

@@ -8,8 +8,8 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
 
-use dalsegno_core::QUANTUM;
-use dalsegno_core::output::Lowpass;
+use dalsegno_format::QUANTUM;
+use dalsegno_format::run::Lowpass;
 use fearless_simd::prelude::*;
 
 use super::plane::{COUNTING, Plane, bounded, flush, part_way};

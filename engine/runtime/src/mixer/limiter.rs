@@ -4,7 +4,7 @@
 //! from one block's edge to the next: down towards any block in the look-ahead in time to meet it, then level for a
 //! while, so that low notes are not distorted, then up until it is exactly one again.
 
-use dalsegno_core::QUANTUM;
+use dalsegno_format::QUANTUM;
 use fearless_simd::{f32x16, prelude::*};
 
 use super::plane::{COUNTING, Plane, TINY};

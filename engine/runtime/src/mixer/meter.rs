@@ -1,6 +1,6 @@
 //! Level meters, slow enough that a game which looks once a video frame misses nothing.
 
-use dalsegno_core::QUANTUM;
+use dalsegno_format::QUANTUM;
 use fearless_simd::{f32x16, prelude::*};
 
 use super::plane::Plane;

@@ -28,9 +28,9 @@ mod tests;
 mod voices;
 mod window;
 
-use dalsegno_core::QUANTUM;
-use dalsegno_core::bank::{AdpcmHistory, Bank, Codec, Profile, Sample};
-use dalsegno_core::output::{MAX_STEP, Mix, Run};
+use dalsegno_format::QUANTUM;
+use dalsegno_format::bank::{AdpcmHistory, Bank, Codec, Profile, Sample};
+use dalsegno_format::run::{MAX_STEP, Mix, Run};
 
 use self::buses::Buses;
 use self::effects::Effects;

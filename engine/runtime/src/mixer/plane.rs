@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use dalsegno_core::QUANTUM;
+use dalsegno_format::QUANTUM;
 use fearless_simd::prelude::*;
 
 use super::simd::{LANES, Vector, load, store};

@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use dalsegno_core::output::Run;
+use dalsegno_format::run::Run;
 
 use super::adpcm::Cursor;
 use super::buses::{Buses, Feed};

@@ -3,8 +3,8 @@
 //! Most windows lie inside one pass of the sample and are read in place. One that meets the start, the end or a loop's
 //! seam is put together in scratch memory, so samples need no guard frames and a loop may be a single frame long.
 
-use dalsegno_core::QUANTUM;
-use dalsegno_core::output::{MAX_STEP, Run, Unrolling};
+use dalsegno_format::QUANTUM;
+use dalsegno_format::run::{MAX_STEP, Run, Unrolling};
 
 use super::resample::MAX_TAPS;
 use super::simd::LANES;

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use dalsegno_core::command::Command;
-use dalsegno_core::conductor::Save;
-use dalsegno_core::event::BankSerial;
 use dalsegno_core::link::Linked;
+use dalsegno_format::command::Command;
+use dalsegno_format::event::BankSerial;
+use dalsegno_format::save::Save;
 use rtrb::Producer;
 
 use super::{Reporter, Schedule, Stage};

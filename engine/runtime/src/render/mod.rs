@@ -7,7 +7,7 @@ mod stage;
 
 use std::time::Instant;
 
-use dalsegno_core::QUANTUM;
+use dalsegno_format::QUANTUM;
 
 pub(crate) use self::intake::{Done, Intake, Job, Log};
 pub(crate) use self::report::{Notice, Reporter};

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use dalsegno_core::bank::Index;
-use dalsegno_core::event::{Event, EventKind, Reason};
+use dalsegno_format::bank::Index;
+use dalsegno_format::event::{Event, EventKind, Reason};
 use rtrb::Producer;
 
 use super::{Intake, Stage};

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use dalsegno_core::command::Command;
+use dalsegno_format::command::Command;
 
 /// Commands in order of frame, and on one frame in the order sent. The game never sends more than there is room for.
 pub(crate) struct Schedule {

@@ -1,10 +1,11 @@
 //! A conductor joined to a mixer: all of the state that decides the samples.
 
-use dalsegno_core::QUANTUM;
-use dalsegno_core::bank::{Bank, Index};
 use dalsegno_core::conductor::Conductor;
-use dalsegno_core::event::Event;
-use dalsegno_core::output::{Output, Run};
+use dalsegno_core::output::Output;
+use dalsegno_format::QUANTUM;
+use dalsegno_format::bank::{Bank, Index};
+use dalsegno_format::event::Event;
+use dalsegno_format::run::Run;
 
 use super::Reporter;
 use crate::Config;

@@ -1,6 +1,6 @@
 //! Fades a stream out before its audio runs dry, and in again once there is more.
 
-use dalsegno_core::output::Unrolling;
+use dalsegno_format::run::Unrolling;
 
 /// The length of both fades, in the sample's frames.
 const FADE: i64 = 256;

@@ -14,8 +14,8 @@ mod worker;
 
 use std::sync::Arc;
 
-use dalsegno_core::bank::{Bank, Index, Stream};
-use dalsegno_core::output::{Run, Unrolling};
+use dalsegno_format::bank::{Bank, Index, Stream};
+use dalsegno_format::run::{Run, Unrolling};
 
 use self::gate::Gate;
 use self::lane::Lane;

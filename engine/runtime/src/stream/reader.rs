@@ -5,7 +5,7 @@ use std::io::SeekFrom;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use dalsegno_core::bank::{Bank, Codec, Sample, Stream, StreamEncoding};
+use dalsegno_format::bank::{Bank, Codec, Sample, Stream, StreamEncoding};
 use symphonia::core::audio::{Audio, GenericAudioBufferRef};
 use symphonia::core::codecs::audio::well_known::CODEC_ID_VORBIS;
 use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDecoderOptions};

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use dalsegno_core::bank::{Bank, Codec, Index, Sample, Stream, StreamHead};
-use dalsegno_core::output::Unrolling;
+use dalsegno_format::bank::{Bank, Codec, Index, Sample, Stream, StreamHead};
+use dalsegno_format::run::Unrolling;
 use zerocopy::FromBytes;
 
 use super::{Key, Route};

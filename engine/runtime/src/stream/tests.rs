@@ -3,8 +3,8 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use assert_no_alloc::assert_no_alloc;
-use dalsegno_core::bank::{self, Bus, Codec, Contents, Sample, StreamHead, StreamPage};
-use dalsegno_core::output::FRAME;
+use dalsegno_format::bank::{self, Bus, Codec, Contents, Sample, StreamHead, StreamPage};
+use dalsegno_format::run::FRAME;
 use proptest::prelude::*;
 
 use super::*;

@@ -1,8 +1,8 @@
 //! Edits a curve by its points, and writes it back to the project file.
 
 use dalsegno_author::build::InputKind;
-use dalsegno_core::bank::Curve;
-use dalsegno_core::name::NameId;
+use dalsegno_format::bank::Curve;
+use dalsegno_format::name::NameId;
 use eframe::egui::emath::RectTransform;
 use eframe::egui::{self, Align2, Panel, Rect, Stroke, Ui, pos2, vec2};
 

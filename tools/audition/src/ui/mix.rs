@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dalsegno_core::bank::Profile;
+use dalsegno_format::bank::Profile;
 use eframe::egui::{self, Align2, RichText, Stroke, Ui, lerp, pos2};
 use realfft::{RealFftPlanner, RealToComplex};
 

@@ -20,10 +20,10 @@ use dalsegno::tools::Speaker;
 use dalsegno_author::Message;
 use dalsegno_author::build::Built;
 use dalsegno_author::perform::{Input, Timeline};
-use dalsegno_core::QUANTUM;
-use dalsegno_core::bank::Index;
-use dalsegno_core::command::Command;
-use dalsegno_core::name::NameId;
+use dalsegno_format::QUANTUM;
+use dalsegno_format::bank::Index;
+use dalsegno_format::command::Command;
+use dalsegno_format::name::NameId;
 use eframe::egui::{self, CentralPanel, Key, Modifiers, Panel, RichText, Ui};
 
 pub(crate) use self::roll::part_name;

@@ -1,7 +1,7 @@
 //! A slider for each register.
 
-use dalsegno_core::bank::Register;
-use dalsegno_core::command::Command;
+use dalsegno_format::bank::Register;
+use dalsegno_format::command::Command;
 use eframe::egui::{self, Align, Layout, RichText, Sense, Ui, vec2};
 
 use super::Simulator;

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use dalsegno_core::bank::{Index, PartSource, Sequence};
-use dalsegno_core::command::Command;
-use dalsegno_core::time::{Tick, Unit};
+use dalsegno_format::bank::{Index, PartSource, Sequence};
+use dalsegno_format::command::Command;
+use dalsegno_format::time::{Tick, Unit};
 use eframe::egui::{self, Align2, Painter, Panel, Rect, RichText, Stroke, StrokeKind, Ui, lerp, pos2, vec2};
 
 use super::Simulator;

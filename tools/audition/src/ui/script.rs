@@ -1,6 +1,6 @@
 //! The statements of the scripts that are running, lit as they act, with what each condition last found.
 
-use dalsegno_core::bank::{Bank, Index, Source};
+use dalsegno_format::bank::{Bank, Index, Source};
 use eframe::egui::{self, Align2, FontId, Sense, Ui, vec2};
 
 use super::Simulator;

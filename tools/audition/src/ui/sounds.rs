@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use dalsegno_core::bank::Sound;
-use dalsegno_core::command::{Command, Handle, Placement, Subject};
-use dalsegno_core::name::{Name, NameId};
+use dalsegno_format::bank::Sound;
+use dalsegno_format::command::{Command, Handle, Placement, Subject};
+use dalsegno_format::name::{Name, NameId};
 use eframe::egui::{self, Align2, Panel, Stroke, Ui, Vec2, vec2};
 
 use super::theme::{self, ACCENT, CHOSEN, FAINT, RAISED, RULE, TEXT, caption, faint};

@@ -1,8 +1,8 @@
 //! The score tab: a row of controls for each player, over the roll and the script of the chosen one.
 
-use dalsegno_core::bank::Grid;
-use dalsegno_core::command::{Command, Subject, Switch};
-use dalsegno_core::name::{Name, NameId};
+use dalsegno_format::bank::Grid;
+use dalsegno_format::command::{Command, Subject, Switch};
+use dalsegno_format::name::{Name, NameId};
 use eframe::egui::{self, Panel, RichText, Ui};
 
 use super::Simulator;

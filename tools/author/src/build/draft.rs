@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use dalsegno_core::bank::{About, Bus, Contents, Index, Profile};
-use dalsegno_core::name::NameId;
+use dalsegno_format::bank::{About, Bus, Contents, Index, Profile};
+use dalsegno_format::name::NameId;
 use dalsegno_lang::{Owner, Program, ScriptFile};
 
 use super::cache::Cache;

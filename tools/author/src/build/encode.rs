@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dalsegno_core::bank::{Codec, Sample};
+use dalsegno_format::bank::{Codec, Sample};
 
 use super::cache::Version;
 use crate::audio::{self, Audio};

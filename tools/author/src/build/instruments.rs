@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use dalsegno_core::bank::{DRUM_BANK, Instrument, Looping, MAX_ZONES, Zone};
+use dalsegno_format::bank::{DRUM_BANK, Instrument, Looping, MAX_ZONES, Zone};
 
 use super::cache::Shelf;
 use super::draft::Draft;

@@ -1,6 +1,6 @@
 //! Buses, snapshots and the room.
 
-use dalsegno_core::bank::{Bus, BusParam, BusSettings, Duck, Index, Limit, MAX_DUCKS, OPEN, Room, Snapshot};
+use dalsegno_format::bank::{Bus, BusParam, BusSettings, Duck, Index, Limit, MAX_DUCKS, OPEN, Room, Snapshot};
 
 use super::draft::Draft;
 use super::names::{Kind, Names};

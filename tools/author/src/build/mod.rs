@@ -19,7 +19,7 @@ mod zones;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use dalsegno_core::bank::{self, Bank, Duration};
+use dalsegno_format::bank::{self, Bank, Duration};
 use dalsegno_lang::Registers;
 
 pub use self::input::InputKind;

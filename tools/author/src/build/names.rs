@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use dalsegno_core::bank::Index;
-use dalsegno_core::name::NameId;
+use dalsegno_format::bank::Index;
+use dalsegno_format::name::NameId;
 
 /// What a name can stand for. Each kind has names of its own.
 #[derive(Clone, Copy, Debug)]

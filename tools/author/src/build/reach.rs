@@ -5,8 +5,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use dalsegno_core::bank::{Contents, Control, DRUM_BANK, Op, Param, Part, PartSource, Sequence, Target, Zone};
-use dalsegno_core::name::NameId;
+use dalsegno_format::bank::{Contents, Control, DRUM_BANK, Op, Param, Part, PartSource, Sequence, Target, Zone};
+use dalsegno_format::name::NameId;
 
 /// A MIDI bank, and a program in it.
 pub(super) type Slot = (u16, u8);

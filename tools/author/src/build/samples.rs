@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use dalsegno_core::bank::{Codec, Index, Profile, Sample};
+use dalsegno_format::bank::{Codec, Index, Profile, Sample};
 use rayon::prelude::*;
 
 use super::cache::{Shelf, Version};

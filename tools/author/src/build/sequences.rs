@@ -1,7 +1,7 @@
 //! Sequences: MIDI and stems on one clock, and how long they last.
 
-use dalsegno_core::bank::{Bus, Index, MAX_PARTS, Part, PartSource, Sequence};
-use dalsegno_core::time::{MAX_TICK, QUARTER, SECOND, Tick, TimeMap, Unit, Written};
+use dalsegno_format::bank::{Bus, Index, MAX_PARTS, Part, PartSource, Sequence};
+use dalsegno_format::time::{MAX_TICK, QUARTER, SECOND, Tick, TimeMap, Unit, Written};
 use dalsegno_lang::{Owner, Program, TextEvent};
 use rayon::prelude::*;
 

@@ -1,6 +1,6 @@
 //! Sound effects and ambience.
 
-use dalsegno_core::bank::{
+use dalsegno_format::bank::{
     Curve, Distance, Index, Layer, MAX_CHOICES, MAX_SCATTER, Pick, Repeat, Rolloff, Scatter, Sound,
 };
 use dalsegno_lang::Owner;

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use dalsegno_core::bank::{Curve, Held, List, MAX_CHOICES, PitchMap, Register, Tones};
-use dalsegno_core::name::NameId;
+use dalsegno_format::bank::{Curve, Held, List, MAX_CHOICES, PitchMap, Register, Tones};
+use dalsegno_format::name::NameId;
 
 use super::draft::Draft;
 use super::names::{Kind, Sorted, is_glob};

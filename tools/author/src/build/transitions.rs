@@ -1,7 +1,7 @@
 //! Players, and the defaults for `switch`.
 
-use dalsegno_core::bank::{Duration, Entry, Index, Player, Transition};
-use dalsegno_core::name::NameId;
+use dalsegno_format::bank::{Duration, Entry, Index, Player, Transition};
+use dalsegno_format::name::NameId;
 use dalsegno_lang::Owner;
 
 use super::draft::Draft;

@@ -1,6 +1,6 @@
 //! The instruments that a project declares, from zones or from an instrument file.
 
-use dalsegno_core::bank::{DRUM_BANK, Envelope, EnvelopeShape, Instrument, Looping, OPEN, Zone};
+use dalsegno_format::bank::{DRUM_BANK, Envelope, EnvelopeShape, Instrument, Looping, OPEN, Zone};
 
 use super::draft::Draft;
 use super::encode::LoopUse;

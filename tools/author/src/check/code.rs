@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use dalsegno_core::bank::{Bank, Handler, Index, Kind, Op, Script, Sequence, Source, Target};
-use dalsegno_core::name::NameId;
-use dalsegno_core::time::Tick;
+use dalsegno_format::bank::{Bank, Handler, Index, Kind, Op, Script, Sequence, Source, Target};
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::Tick;
 
 /// An op that acts or asks the engine something, with the ops that compute each of its operands.
 pub struct Instruction {
@@ -101,7 +101,7 @@ impl Piece {
         music.chain(count(bank.sounds.len()).map(Self::Sound))
     }
 
-    pub fn name(self, bank: &Bank) -> &dalsegno_core::name::Name {
+    pub fn name(self, bank: &Bank) -> &dalsegno_format::name::Name {
         match self {
             Self::Player(index) => &bank.players[index as usize].name,
             Self::Sequence(index) => &bank.sequences[index as usize].name,

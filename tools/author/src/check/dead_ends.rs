@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use dalsegno_core::bank::Index;
+use dalsegno_format::bank::Index;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 

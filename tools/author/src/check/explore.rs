@@ -4,10 +4,10 @@ use std::collections::{HashMap, VecDeque};
 use std::hash::{DefaultHasher, Hasher};
 use std::ops::Range;
 
-use dalsegno_core::bank::{Bank, Index, PartSource};
 use dalsegno_core::conductor::Conductor;
-use dalsegno_core::event::{Event, Fault};
-use dalsegno_core::time::{QUARTER, Tick};
+use dalsegno_format::bank::{Bank, Index, PartSource};
+use dalsegno_format::event::{Event, Fault};
+use dalsegno_format::time::{QUARTER, Tick};
 
 use super::knowledge::{Known, Odometer};
 use super::oracle::{Happening, Mishap, Oracle, Study};

@@ -1,6 +1,6 @@
 //! An expression, computed for values that the engine is not holding.
 
-use dalsegno_core::bank::{Contents, Index, Op};
+use dalsegno_format::bank::{Contents, Index, Op};
 
 use super::code::asks_engine;
 

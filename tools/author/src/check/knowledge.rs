@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use dalsegno_core::bank::{Bank, Kind};
+use dalsegno_format::bank::{Bank, Kind};
 
 use super::formula::{Input, Leaf, Overrun, Trail};
 use super::plan::{Role, Site};

@@ -22,7 +22,7 @@ mod verdicts;
 mod waits;
 mod witness;
 
-use dalsegno_core::name::NameId;
+use dalsegno_format::name::NameId;
 pub use picture::{Arrow, Card, Row, RowKind, ScoreGraph};
 pub use report::{Finding, Report, Wait};
 

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use dalsegno_core::bank::{Bank, Index, Kind, Op, Target};
 use dalsegno_core::conductor::{Conductor, Playhead};
-use dalsegno_core::event::{CodePlace, Event, EventKind, Fault, Reason};
-use dalsegno_core::name::NameId;
-use dalsegno_core::output::{Output, Run};
-use dalsegno_core::time::Tick;
+use dalsegno_core::output::Output;
+use dalsegno_format::bank::{Bank, Index, Kind, Op, Target};
+use dalsegno_format::event::{CodePlace, Event, EventKind, Fault, Reason};
+use dalsegno_format::name::NameId;
+use dalsegno_format::run::Run;
+use dalsegno_format::time::Tick;
 
 use super::code::{self, Piece};
 use super::formula::{Input, Leaf, Overrun, Trail};

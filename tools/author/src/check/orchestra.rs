@@ -3,10 +3,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use dalsegno_core::bank::{
+use dalsegno_format::bank::{
     Bank, Control, DRUM_BANK, Index, Instrument, Kind, NoteTrigger, Param, PartSource, Script, Target,
 };
-use dalsegno_core::event::{Event, EventKind};
+use dalsegno_format::event::{Event, EventKind};
 use petgraph::algo::dijkstra;
 
 use super::code::{self, Piece};
@@ -75,7 +75,7 @@ impl Demands {
             let (mut layers, moves) = (0, moves(&scripts));
             for (part, number) in sequence.parts.iter().zip(0..=u8::MAX) {
                 let PartSource::Midi { channel, lane } = part.source else { continue };
-                let named = |(set, _): &&(&dalsegno_core::bank::PartSet, Param)| {
+                let named = |(set, _): &&(&dalsegno_format::bank::PartSet, Param)| {
                     set.channels.contains(&channel) || set.names.contains(&part.name.id())
                 };
                 let (by_name, by_all) = (moves.iter().any(|it| named(&it)), moves.iter().any(|(set, _)| set.all));
@@ -122,7 +122,7 @@ impl Demands {
 }
 
 /// The parts on which scripts change what a note sounds.
-fn moves<'b>(scripts: &[&'b Script]) -> Vec<(&'b dalsegno_core::bank::PartSet, Param)> {
+fn moves<'b>(scripts: &[&'b Script]) -> Vec<(&'b dalsegno_format::bank::PartSet, Param)> {
     let of_script = |script: &'b Script| {
         script.code.iter().filter_map(move |op| match code::assigned(op)? {
             Target::Parts(set, param @ (Param::Transpose | Param::Degrees | Param::PitchMap | Param::Program)) => {

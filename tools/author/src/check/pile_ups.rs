@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use dalsegno_core::bank::{Bank, Bus, Index, Kind, Repeat};
-use dalsegno_core::name::NameId;
+use dalsegno_format::bank::{Bank, Bus, Index, Kind, Repeat};
+use dalsegno_format::name::NameId;
 use petgraph::algo::{astar, kosaraju_scc};
 use petgraph::graph::NodeIndex;
 

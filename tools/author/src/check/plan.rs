@@ -4,8 +4,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 
-use dalsegno_core::bank::{Bank, BusParam, Grid, Index, Kind, OPEN, Op, Param, Script, Target, TimeUnit, Trigger};
-use dalsegno_core::name::NameId;
+use dalsegno_format::bank::{Bank, BusParam, Grid, Index, Kind, OPEN, Op, Param, Script, Target, TimeUnit, Trigger};
+use dalsegno_format::name::NameId;
 
 use super::code::{self, Instruction, Piece};
 use super::formula::Formula;

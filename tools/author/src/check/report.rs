@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use dalsegno_core::bank::{Bank, Index, Source};
-use dalsegno_core::time::Tick;
+use dalsegno_format::bank::{Bank, Index, Source};
+use dalsegno_format::time::Tick;
 
 use super::code::{self, Piece};
 use crate::Message;

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use dalsegno_core::bank::{Bank, Kind, Op, Target, Transition};
-use dalsegno_core::name::NameId;
+use dalsegno_format::bank::{Bank, Kind, Op, Target, Transition};
+use dalsegno_format::name::NameId;
 
 use super::code::{self, Piece};
 

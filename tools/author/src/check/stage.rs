@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use dalsegno_core::bank::{Bank, Contents, Grid, PartSource};
-use dalsegno_core::command::{Command, Handle, Subject};
 use dalsegno_core::conductor::{Capacities, Conductor, Playhead};
-use dalsegno_core::event::Event;
 use dalsegno_core::link::Directory;
-use dalsegno_core::output::{Output, Run};
+use dalsegno_core::output::Output;
+use dalsegno_format::bank::{Bank, Contents, Grid, PartSource};
+use dalsegno_format::command::{Command, Handle, Subject};
+use dalsegno_format::event::Event;
+use dalsegno_format::run::Run;
 
 use super::code::Piece;
 use super::plan::Detail;

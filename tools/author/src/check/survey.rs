@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use dalsegno_core::bank::{Bank, Contents, Index, Trigger};
+use dalsegno_format::bank::{Bank, Contents, Index, Trigger};
 
 use super::explore::{self, Errand, Graph};
 use super::formula::Input;
@@ -44,7 +44,7 @@ pub struct Slowest {
     pub span: Span,
     pub root: super::code::Piece,
     pub moves: Vec<explore::Move>,
-    pub place: Option<(Index, dalsegno_core::time::Tick)>,
+    pub place: Option<(Index, dalsegno_format::time::Tick)>,
     pub worst: Worst,
 }
 
@@ -129,7 +129,7 @@ impl<'b> Survey<'b> {
         for (script, apart) in contents.scripts.iter_mut().zip(&study.plan.apart) {
             let mut apart = apart.iter();
             // A handler that is left out still keeps its owner alive, but on a marker that never comes.
-            let never = Trigger::Every(dalsegno_core::bank::Grid::Marker(Some(Default::default())));
+            let never = Trigger::Every(dalsegno_format::bank::Grid::Marker(Some(Default::default())));
             script.handlers.retain_mut(|handler| {
                 let is_in = apart.next().is_some_and(|apart| apart.is_none() || pass.adds(apart));
                 let stays = is_in || handler.trigger != Trigger::Stop;

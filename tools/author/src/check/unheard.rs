@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use dalsegno_core::bank::{Bank, Index, Op, Source, Transition};
-use dalsegno_core::name::NameId;
-use dalsegno_core::time::{Tick, Unit};
+use dalsegno_format::bank::{Bank, Index, Op, Source, Transition};
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::{Tick, Unit};
 
 use super::code::{self, Piece};
 use super::explore::{SLACK, has_music};

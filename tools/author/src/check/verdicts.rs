@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use dalsegno_core::bank::{Duration, Index, PartSource, Target, TimeUnit};
-use dalsegno_core::event::Fault as Failure;
-use dalsegno_core::time::Unit;
+use dalsegno_format::bank::{Duration, Index, PartSource, Target, TimeUnit};
+use dalsegno_format::event::Fault as Failure;
+use dalsegno_format::time::Unit;
 
 use super::code::{self, Piece};
 use super::dead_ends::DeadEnd;
@@ -60,7 +60,7 @@ impl Survey<'_> {
                 // Switches that follow one another in no time fill the engine before it calls them a spin.
                 let op = at.and_then(|(script, pc)| bank.scripts[script as usize].code.get(pc as usize));
                 let is_relay =
-                    matches!((failure, op), (Failure::Full(_), Some(dalsegno_core::bank::Op::Switch { .. })));
+                    matches!((failure, op), (Failure::Full(_), Some(dalsegno_format::bank::Op::Switch { .. })));
                 let (kind, text, help) = match if is_relay { Failure::Spin } else { failure } {
                     Failure::Spin => {
                         ("spin", "this can loop with no time passing".into(), "the engine stops the script")
@@ -309,7 +309,7 @@ impl Survey<'_> {
                     / 1e3,
             });
             if let Some((_, limit)) =
-                limits.iter().find(|(limited, _)| dalsegno_core::name::NameId::of(limited) == register.name.id())
+                limits.iter().find(|(limited, _)| dalsegno_format::name::NameId::of(limited) == register.name.id())
             {
                 let amount = f64::from(limit.numerator) / f64::from(limit.denominator.max(1));
                 let meter = slowest

@@ -4,13 +4,14 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use dalsegno_core::bank::{Bank, Index, Kind, Op, Register};
-use dalsegno_core::command::{Command, Handle, Subject};
 use dalsegno_core::conductor::{Conductor, Playhead};
-use dalsegno_core::event::{CodePlace, Event, EventKind};
-use dalsegno_core::name::{Name, NameId};
-use dalsegno_core::output::{Output, Run};
-use dalsegno_core::time::{QUARTER, Tick};
+use dalsegno_core::output::Output;
+use dalsegno_format::bank::{Bank, Index, Kind, Op, Register};
+use dalsegno_format::command::{Command, Handle, Subject};
+use dalsegno_format::event::{CodePlace, Event, EventKind};
+use dalsegno_format::name::{Name, NameId};
+use dalsegno_format::run::Run;
+use dalsegno_format::time::{QUARTER, Tick};
 
 use super::code::Piece;
 use super::explore::{Move, place_of};

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use dalsegno_core::adpcm::{BLOCK_BYTES, BLOCK_FRAMES};
+use dalsegno_format::adpcm::{BLOCK_BYTES, BLOCK_FRAMES};
 
 use super::{Figures, Format, Loop, Settings, level};
 use crate::audio::{self, Audio, Depth, MAX_SAMPLES};

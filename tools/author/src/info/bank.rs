@@ -1,8 +1,8 @@
 //! Describes banks and instrument files. The text is made from the JSON, so the two say the same.
 
-use dalsegno_core::bank::{Bank, Codec, DRUM_BANK, Instrument, Profile, Register, Sample, Sequence, Sound};
-use dalsegno_core::name::Name;
-use dalsegno_core::time::Unit;
+use dalsegno_format::bank::{Bank, Codec, DRUM_BANK, Instrument, Profile, Register, Sample, Sequence, Sound};
+use dalsegno_format::name::Name;
+use dalsegno_format::time::Unit;
 use serde_json::{Value, json};
 
 use super::Description;
@@ -57,7 +57,7 @@ fn sequence(sequence: &Sequence) -> Value {
 }
 
 fn sound(sound: &Sound, bank: &Bank) -> Value {
-    let bus = &bank.buses[sound.bus.unwrap_or(dalsegno_core::bank::Bus::SFX) as usize].name;
+    let bus = &bank.buses[sound.bus.unwrap_or(dalsegno_format::bank::Bus::SFX) as usize].name;
     json!({ "name": sound.name, "bus": bus, "samples": sound.samples.len(), "script": sound.script.is_some() })
 }
 

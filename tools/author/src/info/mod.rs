@@ -5,7 +5,7 @@ mod bank;
 use std::fmt::Display;
 use std::path::Path;
 
-use dalsegno_core::conductor::Save;
+use dalsegno_format::save::Save;
 use serde::Serialize;
 use serde_json::{Value, json};
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use dalsegno_core::bank::Instrument;
+use dalsegno_format::bank::Instrument;
 
 use crate::Message;
 use crate::audio::Audio;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use dalsegno_core::bank::{Instrument, MAX_MODULATORS, MAX_ZONES, Zone};
+use dalsegno_format::bank::{Instrument, MAX_MODULATORS, MAX_ZONES, Zone};
 
 use super::Library;
 use crate::Message;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dalsegno_core::bank::{
+use dalsegno_format::bank::{
     Envelope, EnvelopeShape, EnvelopeStage, Lfo, ModCurve, ModEnvelope, ModTarget, OPEN, Patch, Zone,
 };
 

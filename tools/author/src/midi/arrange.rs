@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use dalsegno_core::bank::{MAX_PARTS, Note, Part, PartSource, Sequence};
-use dalsegno_core::time::{MAX_TICK, QUARTER, Tick, TimeMap};
+use dalsegno_format::bank::{MAX_PARTS, Note, Part, PartSource, Sequence};
+use dalsegno_format::time::{MAX_TICK, QUARTER, Tick, TimeMap};
 use midly::MidiMessage;
 
 use super::channel::{Changes, Channel};

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use dalsegno_core::bank::{Control, ControlChange, DRUM_BANK};
-use dalsegno_core::time::Tick;
+use dalsegno_format::bank::{Control, ControlChange, DRUM_BANK};
+use dalsegno_format::time::Tick;
 use midly::MidiMessage;
 
 use super::sysex::{Standard, System, fine_tuning};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dalsegno_core::time::{MAX_TICK, Meter, QUARTER, SECOND, Tempo, Tick, TimeMap, Written};
+use dalsegno_format::time::{MAX_TICK, Meter, QUARTER, SECOND, Tempo, Tick, TimeMap, Written};
 
 use super::{Division, EventKind, Midi, Options};
 use crate::Message;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use dalsegno_core::time::{QUARTER, Tick, Unit};
+use dalsegno_format::time::{QUARTER, Tick, Unit};
 use midly::MidiMessage;
 use serde::Serialize;
 

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use dalsegno_core::time::Tick;
+use dalsegno_format::time::Tick;
 
 use super::{TextEvent, TextKind};
 

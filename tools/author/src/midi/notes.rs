@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use dalsegno_core::bank::Note;
-use dalsegno_core::time::Tick;
+use dalsegno_format::bank::Note;
+use dalsegno_format::time::Tick;
 
 #[derive(Clone, Copy)]
 enum Stroke {

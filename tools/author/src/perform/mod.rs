@@ -13,7 +13,7 @@ use std::sync::{Arc, OnceLock};
 
 use dalsegno::tools::Opened;
 use dalsegno::{Config, Quality, VectorUnit};
-use dalsegno_core::bank::{Bank, Profile};
+use dalsegno_format::bank::{Bank, Profile};
 
 pub use self::rig::Rig;
 use self::run::Run;

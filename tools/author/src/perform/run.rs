@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use dalsegno::tools;
-use dalsegno_core::QUANTUM;
-use dalsegno_core::event::{Event, EventKind};
+use dalsegno_format::QUANTUM;
+use dalsegno_format::event::{Event, EventKind};
 
 use super::timeline::{Cue, Step};
 use super::{Failure, Performance, Report, Rig, Sink, trace};

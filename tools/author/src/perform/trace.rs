@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::io::{self, Write};
 
 use dalsegno::tools::{Kind, Words};
-use dalsegno_core::command::Handle;
-use dalsegno_core::event::{Event, EventKind};
+use dalsegno_format::command::Handle;
+use dalsegno_format::event::{Event, EventKind};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 

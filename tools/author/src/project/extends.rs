@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use dalsegno_core::name::NameId;
+use dalsegno_format::name::NameId;
 use toml::de::{DeTable, DeValue};
 
 use super::{MAX_ERRORS, Source, table_mut};

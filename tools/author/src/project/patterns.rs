@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use dalsegno_core::name::NameId;
+use dalsegno_format::name::NameId;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 

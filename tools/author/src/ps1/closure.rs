@@ -4,7 +4,7 @@
 //! rings through the filters on every later pass. So the loop's last block is searched again, for a path that lands
 //! on the first history or as near as makes no difference, and the passes are then played to make sure.
 
-use dalsegno_core::adpcm::{self, BLOCK_FRAMES, Block, History};
+use dalsegno_format::adpcm::{self, BLOCK_FRAMES, Block, History};
 
 use super::Decoder;
 use super::decoder::{noise, saturate, set_nibble, step};

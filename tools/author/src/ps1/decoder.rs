@@ -1,6 +1,6 @@
 //! The decoders that one can encode for. They differ only in how they round the prediction.
 
-use dalsegno_core::adpcm::{self, BLOCK_FRAMES, Block, History};
+use dalsegno_format::adpcm::{self, BLOCK_FRAMES, Block, History};
 
 /// Whose rounding to tune for. Audio encoded for one and decoded by another can lose 10 dB or more.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]

@@ -1,6 +1,6 @@
 //! The encoder for one channel: carries the search's survivors from block to block.
 
-use dalsegno_core::adpcm::{BLOCK_FRAMES, Block, History};
+use dalsegno_format::adpcm::{BLOCK_FRAMES, Block, History};
 use fearless_simd::Level;
 
 use super::Decoder;

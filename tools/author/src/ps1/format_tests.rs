@@ -1,9 +1,9 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use dalsegno_core::adpcm::Block;
-use dalsegno_core::bank::{Control, DRUM_BANK};
-use dalsegno_core::time::QUARTER;
+use dalsegno_format::adpcm::Block;
+use dalsegno_format::bank::{Control, DRUM_BANK};
+use dalsegno_format::time::QUARTER;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

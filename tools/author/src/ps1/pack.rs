@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use dalsegno_core::adpcm::{BLOCK_BYTES, BLOCK_FRAMES, Block, History};
-use dalsegno_core::bank::AdpcmHistory;
+use dalsegno_format::adpcm::{BLOCK_BYTES, BLOCK_FRAMES, Block, History};
+use dalsegno_format::bank::AdpcmHistory;
 
 use super::closure::{encode_forgetful_loop, encode_loop};
 use super::decoder::{noise, step};

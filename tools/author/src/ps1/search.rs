@@ -4,7 +4,7 @@
 //! vectors, not along one, so a sorting network prunes all sixteen at once with no shuffle. Every operation is exact
 //! or rounds as IEEE 754 says, so each vector unit gives the same bytes.
 
-use dalsegno_core::adpcm::{BLOCK_FRAMES, Block, FILTERS, History};
+use dalsegno_format::adpcm::{BLOCK_FRAMES, Block, FILTERS, History};
 use fearless_simd::{Level, Simd, dispatch, f32x16, i32x16, prelude::*};
 
 use super::decoder::{Rounding, set_nibble};

@@ -1,7 +1,7 @@
 use std::f64::consts::TAU;
 use std::path::Path;
 
-use dalsegno_core::adpcm::{self, BLOCK_FRAMES};
+use dalsegno_format::adpcm::{self, BLOCK_FRAMES};
 use fearless_simd::Level;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

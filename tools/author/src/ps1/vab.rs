@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use dalsegno_core::adpcm::{BLOCK_BYTES, Block};
-use dalsegno_core::bank::{Envelope, Instrument, ModTarget, Modulator, Zone};
+use dalsegno_format::adpcm::{BLOCK_BYTES, Block};
+use dalsegno_format::bank::{Envelope, Instrument, ModTarget, Modulator, Zone};
 
 use super::voice;
 use crate::audio::Audio;

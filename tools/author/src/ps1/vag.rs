@@ -1,6 +1,6 @@
 //! VAG files: one sample for a voice (`VAGp`), or interleaved channels for a stream (`VAGi`).
 
-use dalsegno_core::adpcm::{BLOCK_BYTES, BLOCK_FRAMES, Block};
+use dalsegno_format::adpcm::{BLOCK_BYTES, BLOCK_FRAMES, Block};
 
 use super::Packed;
 use super::voice::{self, END, REPEAT, START};

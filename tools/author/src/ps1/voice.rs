@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dalsegno_core::adpcm::{BLOCK_FRAMES, Block};
+use dalsegno_format::adpcm::{BLOCK_FRAMES, Block};
 
 use super::Decoder;
 

@@ -13,7 +13,7 @@ mod spectrum;
 mod tests;
 mod tone;
 
-use dalsegno_core::bank::{
+use dalsegno_format::bank::{
     DRUM_BANK, Envelope, EnvelopeShape, Index, Instrument, Lfo, Looping, ModInput, ModSource, ModTarget, Modulator,
     Zone,
 };

@@ -1,4 +1,4 @@
-use dalsegno_core::bank::NoteTrigger;
+use dalsegno_format::bank::NoteTrigger;
 use ebur128::{EbuR128, Mode};
 use realfft::RealFftPlanner;
 

@@ -6,8 +6,8 @@ mod vorbis;
 
 use std::ops::Range;
 
-use dalsegno_core::bank::{Codec, Sample, Stream, StreamEncoding, StreamHead, StreamPage};
-use dalsegno_core::output::Unrolling;
+use dalsegno_format::bank::{Codec, Sample, Stream, StreamEncoding, StreamHead, StreamPage};
+use dalsegno_format::run::Unrolling;
 
 use crate::audio::{Audio, to_i16};
 

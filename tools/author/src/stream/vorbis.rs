@@ -1,6 +1,6 @@
 //! Takes the packets out of an Ogg Vorbis file, and finds which of them each page needs.
 
-use dalsegno_core::bank::{Stream, StreamEncoding};
+use dalsegno_format::bank::{Stream, StreamEncoding};
 use symphonia::core::codecs::audio::{AudioDecoderOptions, well_known::CODEC_ID_VORBIS};
 use symphonia::core::packet::PacketRef;
 

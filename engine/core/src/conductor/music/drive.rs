@@ -1,13 +1,13 @@
 //! What a playback does on one frame: its statements, any switch, and its end; and then its notes.
 
 use super::Player;
-use crate::QUANTUM;
-use crate::bank::Grid;
 use crate::conductor::scope::{Life, Owner};
 use crate::conductor::script::frames_for;
 use crate::conductor::step::{Cause, Step};
 use crate::conductor::store::{Key, Walk};
-use crate::event::{EventKind, Fault, Reason};
+use dalsegno_format::QUANTUM;
+use dalsegno_format::bank::Grid;
+use dalsegno_format::event::{EventKind, Fault, Reason};
 
 /// Changes of sequence and wraps by one player in one quantum. Each has a new script with new fuel, so sequences that
 /// hand on to each other in no time need a bound of their own.

@@ -2,12 +2,12 @@
 
 use arrayvec::ArrayVec;
 
-use crate::bank::{Duration, Grid, TimeUnit};
 use crate::conductor::scope::Owner;
 use crate::conductor::step::Step;
 use crate::conductor::store::Key;
-use crate::name::NameId;
-use crate::time::{MAX_TICK, QUARTER, SECOND, Tick, Unit};
+use dalsegno_format::bank::{Duration, Grid, TimeUnit};
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::{MAX_TICK, QUARTER, SECOND, Tick, Unit};
 
 /// The grid lines that a playhead has stood on in one frame: where it arrived, and wherever it then jumped.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

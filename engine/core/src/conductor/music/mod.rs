@@ -7,7 +7,6 @@ mod drive;
 mod lines;
 mod notes;
 mod parts;
-mod pitch;
 mod playback;
 mod player;
 mod stems;
@@ -18,8 +17,8 @@ pub(super) use self::notes::Sounding;
 pub(super) use self::parts::Part;
 pub(super) use self::playback::{Opening, Playback};
 pub(super) use self::player::{Plan, Player};
-pub(super) use self::switch::{Route, Waiting};
-use crate::time::SECOND;
+pub(super) use self::switch::Waiting;
+use dalsegno_format::time::SECOND;
 
 /// A playhead starts this far ahead, so that every event falls on its nearest frame.
 pub(super) const HALF_FRAME: i128 = SECOND / 2;

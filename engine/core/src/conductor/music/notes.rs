@@ -1,8 +1,6 @@
 //! Notes. Each knows its own end from the moment it starts, so no jump, mute or change of pitch can leave it hanging.
 
 use super::parts::{Part, SOSTENUTO, SUSTAIN};
-use super::pitch::fold;
-use crate::bank::{Held, Index, Note, NoteTrigger, Param, PartSource, PitchMap};
 use crate::conductor::banks::Banks;
 use crate::conductor::random::Purpose;
 use crate::conductor::scope::Owner;
@@ -10,8 +8,10 @@ use crate::conductor::step::{Cause, Step};
 use crate::conductor::store::Key;
 use crate::conductor::targets::{decibels_to_gain, pitch_map_of};
 use crate::conductor::voices::{Casting, Gate, Role};
-use crate::event::EventKind;
 use crate::voice::Voice;
+use dalsegno_format::bank::fold_key;
+use dalsegno_format::bank::{Held, Index, Note, NoteTrigger, Param, PartSource, PitchMap};
+use dalsegno_format::event::EventKind;
 
 /// Round robins of up to six, and of 8, 10 and 12, stay in step when the count starts again here.
 const TURNS: u8 = 240;
@@ -45,7 +45,7 @@ impl Part {
     pub fn key_for(&self, banks: &Banks, written: u8) -> u8 {
         let degrees = self.params[Param::Degrees] as i32;
         let mapped = self.pitch_map(banks).map_or(written.into(), |map| map.tones.map(written, degrees));
-        fold(mapped + self.params[Param::Transpose] as i32)
+        fold_key(mapped + self.params[Param::Transpose] as i32)
     }
 }
 
@@ -168,7 +168,7 @@ impl Step<'_> {
     }
 
     /// Silences what earlier notes on the same channel began and a new zone excludes, as a closed hi-hat does.
-    fn choke(&mut self, note: &Sounding, new: &crate::bank::Zone) {
+    fn choke(&mut self, note: &Sounding, new: &dalsegno_format::bank::Zone) {
         let (parts, bank) =
             (&self.sequence_of(note.playback).parts, self.banks.get(self.state.playbacks[note.playback].scope.bank));
         self.for_voices_of(note.playback, |step, voice, role| {

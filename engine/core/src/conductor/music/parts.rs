@@ -1,13 +1,13 @@
 //! The parts of a playback: their controllers, what scripts set on them, and how that reaches their voices.
 
-use crate::bank::{Control, ControlChange, DRUM_BANK, Param, PartSource};
 use crate::conductor::scope::{Owner, combine};
 use crate::conductor::state::State;
 use crate::conductor::step::Step;
 use crate::conductor::store::{Key, Walk};
 use crate::conductor::targets::{Params, decibels_to_gain};
 use crate::conductor::voices::Role;
-use crate::name::NameId;
+use dalsegno_format::bank::{Control, ControlChange, DRUM_BANK, Param, PartSource};
+use dalsegno_format::name::NameId;
 
 use crate::voice::{Channel, Steering};
 

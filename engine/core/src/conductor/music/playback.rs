@@ -4,16 +4,16 @@ use arrayvec::ArrayVec;
 
 use super::switch::Route;
 use super::{HALF_FRAME, Lines};
-use crate::bank::{Index, MAX_PARTS, Reads, Sequence};
 use crate::conductor::banks::Asset;
 use crate::conductor::scope::{Life, Owner, Scope};
 use crate::conductor::script::{Wait, frames_for};
 use crate::conductor::state::State;
 use crate::conductor::step::{Cause, Step};
 use crate::conductor::store::{Key, Walk};
-use crate::event::EventKind;
-use crate::name::NameId;
-use crate::time::{SECOND, Tick, Unit};
+use dalsegno_format::bank::{Index, MAX_PARTS, Reads, Sequence};
+use dalsegno_format::event::EventKind;
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::{SECOND, Tick, Unit};
 
 #[derive(Clone, Debug)]
 pub(in crate::conductor) struct Playback {

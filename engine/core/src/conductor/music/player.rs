@@ -5,7 +5,6 @@ use arrayvec::ArrayVec;
 use super::Lines;
 use super::playback::Opening;
 use super::switch::Waiting;
-use crate::bank::{Grid, Index, Kind, Target};
 use crate::conductor::banks::Asset;
 use crate::conductor::commands::Asker;
 use crate::conductor::motion::Aim;
@@ -14,9 +13,10 @@ use crate::conductor::script::frames_for;
 use crate::conductor::step::{Cause, Step};
 use crate::conductor::store::Key;
 use crate::conductor::targets::Params;
-use crate::event::EventKind;
-use crate::name::NameId;
-use crate::time::SECOND;
+use dalsegno_format::bank::{Grid, Index, Kind, Target};
+use dalsegno_format::event::EventKind;
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::SECOND;
 
 /// Different settings of parts that a player's script keeps in force. Past that, the oldest is forgotten.
 pub(in crate::conductor) const MAX_STANDING: usize = 64;
@@ -246,7 +246,7 @@ impl Step<'_> {
             // Players that this one started follow the new tempo.
             state.set_tempo(playback, state.playbacks[playback].tempo);
         }
-        state.changed |= crate::bank::Reads::POSITION;
+        state.changed |= dalsegno_format::bank::Reads::POSITION;
         state.unsettled = true;
         state.doubt(Owner::Player(key));
     }

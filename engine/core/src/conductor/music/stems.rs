@@ -1,15 +1,15 @@
 //! Recorded parts, kept on the playhead's clock.
 
 use super::HALF_FRAME;
-use crate::bank::{Codec, Index, PartSource, Sample};
 use crate::conductor::scope::{Life, Owner};
 use crate::conductor::step::{Cause, Step};
 use crate::conductor::store::Key;
 use crate::conductor::voices::{Casting, Gate, Role};
-use crate::event::EventKind;
-use crate::output::{FRAME, Position};
-use crate::time::SECOND;
 use crate::voice::Voice;
+use dalsegno_format::bank::{Codec, Index, PartSource, Sample};
+use dalsegno_format::event::EventKind;
+use dalsegno_format::run::{FRAME, Position};
+use dalsegno_format::time::SECOND;
 
 impl Step<'_> {
     /// Where a stem is at a time of the playhead. At the output's rate that is a whole frame, which is copied as it is.
@@ -105,7 +105,7 @@ impl Step<'_> {
     /// Tells the streams where each muted or paused stem has got to, so that it can come back on its frame.
     pub(in crate::conductor) fn follow_silent_streams(&mut self) {
         /// Frames between tellings: a fraction of what a stream reads ahead.
-        const EVERY: u64 = 16 * crate::QUANTUM as u64;
+        const EVERY: u64 = 16 * dalsegno_format::QUANTUM as u64;
         if self.state.skipping || !self.state.now.is_multiple_of(EVERY) {
             return;
         }

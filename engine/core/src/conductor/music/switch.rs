@@ -1,27 +1,18 @@
 //! Changing what a player plays: switches, transitions and calls.
 
 use super::playback::Opening;
-use crate::bank::{Duration, Entry, Grid, Kind};
-use crate::command::Switch;
 use crate::conductor::banks::Asset;
 use crate::conductor::commands::Asker;
 use crate::conductor::motion::Aim;
 use crate::conductor::scope::{Life, Owner};
 use crate::conductor::step::{Cause, Step};
 use crate::conductor::store::Key;
-use crate::event::{EventKind, Reason};
-use crate::name::NameId;
-use crate::time::{Tick, Unit};
-
-/// Where a switch leads. It goes by names, and saves store it as it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-pub(in crate::conductor) struct Route {
-    pub plays: NameId,
-    pub counts_as: NameId,
-    pub entry: Entry,
-    /// For `at same` by way of a transition: the beats that had gone by when that began.
-    pub beats_before: i64,
-}
+use dalsegno_format::bank::{Duration, Entry, Grid, Kind};
+use dalsegno_format::command::Switch;
+use dalsegno_format::event::{EventKind, Reason};
+use dalsegno_format::name::NameId;
+pub(in crate::conductor) use dalsegno_format::save::Route;
+use dalsegno_format::time::{Tick, Unit};
 
 /// A switch that has yet to be carried out.
 #[derive(Clone, Copy, Debug)]
@@ -116,7 +107,7 @@ impl Step<'_> {
         });
         let waiting = player.waiting.filter(|waiting| waiting.behind.is_none()).or(onward)?;
         let from_start = waiting.via.or((waiting.route.entry == Entry::Start).then_some(waiting.route.plays));
-        let tempo = player.standing_value(crate::bank::Target::Tempo);
+        let tempo = player.standing_value(dalsegno_format::bank::Target::Tempo);
         let lead =
             from_start.and_then(|name| self.find_sequence(name, key)).map_or(0, |it| self.lead_of(it, from, tempo));
         Some(Change { from, grid: waiting.grid, lead, waiting })

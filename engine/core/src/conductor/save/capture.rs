@@ -1,8 +1,5 @@
 //! From the state to records.
 
-use super::Save;
-use super::record::*;
-use crate::bank::{BusParam, Index, Param, PartSource, Target};
 use crate::conductor::motion::{Aim, Drive, Motion, Sweep};
 use crate::conductor::registers::{Cell, Home, Locals};
 use crate::conductor::scope::{Life, Owner};
@@ -11,8 +8,10 @@ use crate::conductor::step::Step;
 use crate::conductor::store::Key;
 use crate::conductor::targets::{Params, pitch_map_of};
 use crate::conductor::voices::{Gate, Role, Seat};
-use crate::event::Reason;
-use crate::time::{Tick, Unit};
+use dalsegno_format::bank::{BusParam, Index, Param, PartSource, Target};
+use dalsegno_format::event::Reason;
+use dalsegno_format::save::*;
+use dalsegno_format::time::{Tick, Unit};
 
 impl Step<'_> {
     /// Records everything, or with `only` the trees that have any scope from that bank.

@@ -1,8 +1,5 @@
 //! From records to the state. A record that names something that is gone is passed over, and no value is trusted.
 
-use super::Save;
-use super::record::*;
-use crate::bank::{Kind, Op, Reads, Target};
 use crate::conductor::banks::Asset;
 use crate::conductor::commands::Asker;
 use crate::conductor::motion::{Aim, Drive, Sweep, Sweeper};
@@ -14,10 +11,12 @@ use crate::conductor::sound::{Request, Tracked, tame};
 use crate::conductor::step::{Cause, Step};
 use crate::conductor::store::{Key, Lookup};
 use crate::conductor::targets::pitch_map_value;
-use crate::event::{EventKind, Reason};
-use crate::name::NameId;
-use crate::time::SECOND;
 use crate::voice::Steering;
+use dalsegno_format::bank::{Kind, Op, Reads, Target};
+use dalsegno_format::event::{EventKind, Reason};
+use dalsegno_format::name::NameId;
+use dalsegno_format::save::*;
+use dalsegno_format::time::SECOND;
 
 pub(super) const RESTORED: Cause = Cause::because(Reason::Restored);
 
@@ -156,7 +155,7 @@ impl Restorer<'_, '_> {
         }
     }
 
-    fn tracked(&self, body: crate::conductor::sound::Body, still_in: Option<u64>) -> Tracked {
+    fn tracked(&self, body: Body, still_in: Option<u64>) -> Tracked {
         Tracked::at(body, still_in.map(|frames| self.frame_in(frames)))
     }
 
@@ -205,7 +204,7 @@ impl Restorer<'_, '_> {
             }
             Record::Thread { of, is_main, thread } => self.restore_thread(self.same_script(of)?, is_main, thread),
             Record::Handler { of, number, holds, served } => {
-                let key = self.same_script(of).filter(|_| usize::from(number) < crate::bank::MAX_HANDLERS)?;
+                let key = self.same_script(of).filter(|_| usize::from(number) < dalsegno_format::bank::MAX_HANDLERS)?;
                 self.step.state.scripts[key].truths.set(number.into(), holds);
                 self.step.state.scripts[key].served.set(number.into(), served);
             }

@@ -1,15 +1,15 @@
 //! Restoring players, playbacks and their notes.
 
-use super::record::*;
 use super::restore::{RESTORED, Restorer, asker};
-use crate::bank::{Kind, PartSource};
 use crate::conductor::music::{Opening, Plan, Sounding, Waiting};
 use crate::conductor::scope::{Life, Owner};
 use crate::conductor::store::Key;
 use crate::conductor::voices::{Casting, Role};
-use crate::event::EventKind;
-use crate::time::{BarBeat, MAX_TICK, SECOND};
 use crate::voice::Voice;
+use dalsegno_format::bank::{Kind, PartSource};
+use dalsegno_format::event::EventKind;
+use dalsegno_format::save::*;
+use dalsegno_format::time::{BarBeat, MAX_TICK, SECOND};
 
 impl Restorer<'_, '_> {
     pub fn part(&self, playback: Key, id: PartId) -> Option<u8> {

@@ -3,14 +3,14 @@
 use arrayvec::ArrayVec;
 
 use super::{ACTION, Thread};
-use crate::bank::{Duration, Kind, MAX_STACK, Op, Pick, TimeUnit};
 use crate::conductor::motion::Aim;
 use crate::conductor::random::Purpose;
 use crate::conductor::scope::Life;
 use crate::conductor::step::Step;
 use crate::conductor::store::Key;
-use crate::name::NameId;
-use crate::time::Unit;
+use dalsegno_format::bank::{Duration, Kind, MAX_STACK, Op, Pick, TimeUnit};
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::Unit;
 
 /// A stack that no code can break: an empty one gives 0, and a full one drops what is pushed.
 #[derive(Default)]
@@ -48,7 +48,7 @@ impl Step<'_> {
     }
 
     pub(super) fn cost_of(&self, op: Op, thread: &Thread) -> u32 {
-        use crate::bank::Target::{Register, Variable};
+        use dalsegno_format::bank::Target::{Register, Variable};
         match op {
             Op::Pick(list) => {
                 let bank = self.banks.get(self.state.scripts[thread.script].code.bank);

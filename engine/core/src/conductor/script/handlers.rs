@@ -1,11 +1,11 @@
 //! `when`, `every` and `on stop`.
 
 use super::Thread;
-use crate::bank::{Grid, Reads, Trigger};
 use crate::conductor::music::Lines;
 use crate::conductor::scope::Owner;
 use crate::conductor::step::{Cause, Step};
 use crate::conductor::store::{Key, Walk};
+use dalsegno_format::bank::{Grid, Reads, Trigger};
 
 impl Step<'_> {
     pub fn alert_handlers(&mut self, changed: Reads) {

@@ -10,10 +10,10 @@ use super::scope::Owner;
 use super::state::State;
 use super::step::{Cause, Step};
 use super::store::{Key, Walk};
-use crate::QUANTUM;
-use crate::bank::{MAX_HANDLERS, MAX_LOOP_DEPTH, MAX_VARIABLES, Reads};
-use crate::event::{CodePlace, EventKind, Fault, Readings, Reason};
-use crate::time::{SECOND, Tick};
+use dalsegno_format::QUANTUM;
+use dalsegno_format::bank::{MAX_HANDLERS, MAX_LOOP_DEPTH, MAX_VARIABLES, Reads};
+use dalsegno_format::event::{CodePlace, EventKind, Fault, Readings, Reason};
+use dalsegno_format::time::{SECOND, Tick};
 
 /// What one script may spend in a quantum, at about one unit an op: a millisecond or two.
 const SCRIPT_FUEL: u32 = 200_000;

@@ -2,9 +2,6 @@
 
 use super::expression::Stack;
 use super::{Thread, Wait};
-use crate::QUANTUM;
-use crate::bank::{Entry, EntryKind, Op, Param, Reads, Target, TimeUnit};
-use crate::command::{Subject, Switch};
 use crate::conductor::banks::Asset;
 use crate::conductor::commands::Asker;
 use crate::conductor::motion::{Drive, Sweeper};
@@ -14,8 +11,11 @@ use crate::conductor::sound::Request;
 use crate::conductor::step::{Cause, Step};
 use crate::conductor::store::Key;
 use crate::conductor::targets::pitch_map_value;
-use crate::event::{EventKind, Reason};
-use crate::time::SECOND;
+use dalsegno_format::QUANTUM;
+use dalsegno_format::bank::{Entry, EntryKind, Op, Param, Reads, Target, TimeUnit};
+use dalsegno_format::command::{Subject, Switch};
+use dalsegno_format::event::{EventKind, Reason};
+use dalsegno_format::time::SECOND;
 
 /// Playback that joins in the middle of an `if` goes back to decide it, and does nothing else that lies behind. This
 /// gives the number of ops in the statement at `pc`, unless it is one that finds the way.
@@ -182,7 +182,7 @@ impl Step<'_> {
         }
     }
 
-    fn play_for(&mut self, thread: &mut Thread, name: crate::name::NameId, wait: bool, asker: Asker) {
+    fn play_for(&mut self, thread: &mut Thread, name: dalsegno_format::name::NameId, wait: bool, asker: Asker) {
         let state = &*self.state;
         let script = &state.scripts[thread.script];
         let already = script.repeating.then(|| state.children(script.owner).find(|it| state.scope(*it).name == name));

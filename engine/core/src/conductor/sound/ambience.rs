@@ -8,7 +8,7 @@ use crate::conductor::random::Purpose;
 use crate::conductor::scope::{Life, Owner};
 use crate::conductor::step::{Cause, Step};
 use crate::conductor::store::Key;
-use crate::event::Reason;
+use dalsegno_format::event::Reason;
 
 /// The mean distance from one one-shot to the next. It is counted in integers, so it does not matter how often.
 const MEAN_GAP: f64 = (1_u64 << 48) as f64;

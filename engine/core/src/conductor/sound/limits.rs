@@ -1,13 +1,13 @@
 //! Polyphony: of one sound, of a bus, and of a character who speaks one line at a time.
 
 use super::Playing;
-use crate::bank::{Bus, Limit};
 use crate::conductor::banks::Asset;
 use crate::conductor::commands::Asker;
 use crate::conductor::scope::{Life, Owner};
 use crate::conductor::step::Step;
 use crate::conductor::store::Key;
-use crate::event::Reason;
+use dalsegno_format::bank::{Bus, Limit};
+use dalsegno_format::event::Reason;
 
 /// The sounds that one limit counts.
 #[derive(Clone, Copy)]

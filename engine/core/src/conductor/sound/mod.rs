@@ -5,7 +5,7 @@ mod limits;
 mod space;
 
 pub(super) use self::ambience::Scatterer;
-pub(super) use self::space::{Body, Space, Tracked, tame};
+pub(super) use self::space::{Space, Tracked, tame};
 use super::banks::Asset;
 use super::commands::Asker;
 use super::random::Purpose;
@@ -14,12 +14,12 @@ use super::step::{Cause, Step};
 use super::store::Key;
 use super::targets::{Params, decibels_to_gain};
 use super::voices::{Casting, Role};
-use crate::bank::{Bus, Distance, Index, Kind, Param, Reads, Repeat, Sound};
-use crate::command::Handle;
-use crate::event::{EventKind, Reason};
-use crate::name::NameId;
-use crate::output::Position;
 use crate::voice::{Steering, Voice};
+use dalsegno_format::bank::{Bus, Distance, Index, Kind, Param, Reads, Repeat, Sound};
+use dalsegno_format::command::Handle;
+use dalsegno_format::event::{EventKind, Reason};
+use dalsegno_format::name::NameId;
+use dalsegno_format::run::Position;
 
 /// One instance of a sound.
 #[derive(Clone, Debug)]

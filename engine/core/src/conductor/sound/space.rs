@@ -1,17 +1,16 @@
 //! Emitters and the listener: level by distance, pan by direction, and Doppler.
 
-use serde::{Deserialize, Serialize};
-
 use super::Playing;
-use crate::bank::{Bank, Distance, Rolloff};
-use crate::command::Placement;
 use crate::conductor::registers::Locals;
 use crate::conductor::scope::Owner;
 use crate::conductor::step::{Cause, Step};
 use crate::conductor::store::{Key, Lookup, Pool, Walk};
 use crate::conductor::targets::level_to_gain;
-use crate::name::NameId;
 use crate::voice::Steering;
+use dalsegno_format::bank::{Bank, Distance, Rolloff};
+use dalsegno_format::command::Placement;
+use dalsegno_format::name::NameId;
+pub(in crate::conductor) use dalsegno_format::save::Body;
 
 /// Metres a second.
 const SPEED_OF_SOUND: f32 = 343.0;
@@ -37,13 +36,6 @@ fn minus(a: Vector, b: Vector) -> Vector {
 /// Far enough for any world, and near enough that squares stay finite.
 pub(in crate::conductor) fn tame(vector: Vector) -> Vector {
     vector.map(|value| if value.is_nan() { 0.0 } else { value.clamp(-1e9, 1e9) })
-}
-
-/// Where something is and how it moves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(in crate::conductor) struct Body {
-    pub position: Vector,
-    pub velocity: Vector,
 }
 
 /// A body whose velocity may have to be worked out from its moves.

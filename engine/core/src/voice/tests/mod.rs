@@ -6,8 +6,8 @@ mod properties;
 mod samples;
 
 use super::*;
-use crate::bank::{Codec, Envelope, Sample, Zone};
-use crate::output::{FRAME, Run};
+use dalsegno_format::bank::{Codec, Envelope, Sample, Zone};
+use dalsegno_format::run::{FRAME, Run};
 
 const RATE: u32 = 48_000;
 const RAMP: usize = 240;
@@ -30,7 +30,7 @@ fn playing(sample: &Sample, looping: bool) -> Voice {
 
 fn full_volume() -> Channel {
     let mut channel = Channel::new(false);
-    channel.apply(crate::bank::Control::Controller(7), 127);
+    channel.apply(dalsegno_format::bank::Control::Controller(7), 127);
     channel
 }
 
@@ -77,15 +77,4 @@ fn cents(run: &Run) -> f64 {
 fn assert_near(measured: impl Into<f64>, expected: f64, tolerance: f64) {
     let measured = measured.into();
     assert!((measured - expected).abs() <= tolerance, "{measured} is not within {tolerance} of {expected}");
-}
-
-#[test]
-fn the_polynomials_are_as_close_as_they_say() {
-    for step in -4000..=4000 {
-        let x = step as f32 / 199.0;
-        assert_near(f64::from(math::exp2(x)) / libm::exp2(x.into()), 1.0, 3e-7);
-        assert_near(math::log2(libm::exp2f(x)), x.into(), 2e-6);
-        assert_near(math::sine(x / 20.2), libm::sin(f64::from(x / 20.2) * std::f64::consts::FRAC_PI_2), 3e-7);
-    }
-    assert_eq!([-3.0, 0.0, 5.0].map(math::exp2), [0.125, 1.0, 32.0]);
 }

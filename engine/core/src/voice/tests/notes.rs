@@ -1,7 +1,7 @@
 //! Envelopes, LFOs and modulators.
 
 use super::*;
-use crate::bank::{Control, EnvelopeShape, Instrument, Lfo, ModEnvelope, Modulator, NoteTrigger};
+use dalsegno_format::bank::{Control, EnvelopeShape, Instrument, Lfo, ModEnvelope, Modulator, NoteTrigger};
 
 #[test]
 fn each_stage_of_a_plain_envelope_lasts_as_long_as_it_says() {

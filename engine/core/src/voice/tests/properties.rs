@@ -3,8 +3,10 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::bank::{Control, EnvelopeShape, EnvelopeStage, Instrument, ModInput, ModSource, ModTarget, Modulator};
-use crate::output::MAX_STEP;
+use dalsegno_format::bank::{
+    Control, EnvelopeShape, EnvelopeStage, Instrument, ModInput, ModSource, ModTarget, Modulator,
+};
+use dalsegno_format::run::MAX_STEP;
 
 #[derive(Clone, Debug)]
 enum Deed {

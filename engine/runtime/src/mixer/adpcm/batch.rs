@@ -6,7 +6,7 @@
 //! The console's rule, `r + (((a >> 5) + (b >> 5)) >> 1)`, equals `(64 r + a + (b & !31)) >> 6`. That leaves only a
 //! multiply, an add, a shift and the clamp between one frame and the next.
 
-use dalsegno_core::adpcm::{BLOCK_FRAMES, Block, weights};
+use dalsegno_format::adpcm::{BLOCK_FRAMES, Block, weights};
 use fearless_simd::prelude::*;
 
 use super::{Channel, Cursor};

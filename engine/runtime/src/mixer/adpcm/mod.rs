@@ -6,9 +6,9 @@
 
 mod batch;
 
-use dalsegno_core::adpcm::{BLOCK_BYTES, BLOCK_FRAMES, Block, History, decode_block};
-use dalsegno_core::bank::{AdpcmHistory, Bank, Profile, Sample};
-use dalsegno_core::output::Unrolling;
+use dalsegno_format::adpcm::{BLOCK_BYTES, BLOCK_FRAMES, Block, History, decode_block};
+use dalsegno_format::bank::{AdpcmHistory, Bank, Profile, Sample};
+use dalsegno_format::run::Unrolling;
 
 pub use self::batch::Batch;
 use super::window::{Window, assemble};

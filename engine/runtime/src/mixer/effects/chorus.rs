@@ -5,7 +5,7 @@
 
 use std::f32::consts::TAU;
 
-use dalsegno_core::QUANTUM;
+use dalsegno_format::QUANTUM;
 
 use super::delay::Delay;
 use crate::mixer::plane::{Plane, Ramp, vectors};

@@ -1,6 +1,6 @@
 //! A delay line that is written and read a quantum at a time.
 
-use dalsegno_core::QUANTUM;
+use dalsegno_format::QUANTUM;
 
 use crate::mixer::plane::{Plane, flush, vectors};
 use crate::mixer::simd::{LANES, Vector, load, store};

@@ -8,8 +8,8 @@ mod delay;
 mod reverb;
 mod tuning;
 
-use dalsegno_core::QUANTUM;
-use dalsegno_core::bank::Room;
+use dalsegno_format::QUANTUM;
+use dalsegno_format::bank::Room;
 
 use self::chorus::Chorus;
 use self::reverb::Reverb;

@@ -4,8 +4,8 @@
 //! the input first, so that even the first echoes are dense. A delay cannot glide without bending the pitch, so a new
 //! room is cross-faded: for a while each line is read at both its old length and its new one.
 
-use dalsegno_core::QUANTUM;
-use dalsegno_core::bank::Room;
+use dalsegno_format::QUANTUM;
+use dalsegno_format::bank::Room;
 use fearless_simd::prelude::*;
 
 use super::delay::{Delay, READ};

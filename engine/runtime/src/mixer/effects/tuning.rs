@@ -2,7 +2,7 @@
 
 use std::f32::consts::{LN_10, TAU};
 
-use dalsegno_core::bank::Room;
+use dalsegno_format::bank::Room;
 
 use super::delay::READ;
 use crate::mixer::plane::bounded;

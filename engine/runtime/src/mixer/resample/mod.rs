@@ -12,7 +12,7 @@ mod sinc_table;
 mod spu;
 mod stride;
 
-use dalsegno_core::output::{FRAME, Run};
+use dalsegno_format::run::{FRAME, Run};
 
 use self::sinc_table::Band;
 pub use self::sinc_table::MAX_TAPS;

@@ -4,7 +4,7 @@
 //! row of the [`Band`], and the next 16 say how far along its slopes to go. Each output leaves a vector of partial
 //! sums, and a vector's worth of those are summed together, which costs far less than summing each alone.
 
-use dalsegno_core::output::{MAX_STEP, Position};
+use dalsegno_format::run::{MAX_STEP, Position};
 use fearless_simd::prelude::*;
 
 use super::sinc_table::{Band, MAX_TAPS, phase_bits};

@@ -7,7 +7,7 @@
 use std::f64::consts::PI;
 use std::sync::LazyLock;
 
-use dalsegno_core::output::{FRAME, Position};
+use dalsegno_format::run::{FRAME, Position};
 
 /// The cap on taps, reached above step 4. Steps above 8 use the band of step 8, and what lies above its cutoff aliases.
 pub const MAX_TAPS: usize = 128;

@@ -3,8 +3,8 @@
 //! Where a position must fit a lane of 32 bits, outputs go in groups of 16: a group starts from the exact position, and
 //! counts on from there with 22 bits of fraction. The error stays below four millionths of a frame and never builds up.
 
-use dalsegno_core::QUANTUM;
-use dalsegno_core::output::{FRAME, Position, Run};
+use dalsegno_format::QUANTUM;
+use dalsegno_format::run::{FRAME, Position, Run};
 use fearless_simd::prelude::*;
 
 use crate::mixer::simd::{LANES, Vector};

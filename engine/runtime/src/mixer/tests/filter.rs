@@ -1,6 +1,6 @@
 //! The voices' low-pass.
 
-use dalsegno_core::output::Lowpass;
+use dalsegno_format::run::Lowpass;
 
 use super::*;
 

@@ -10,9 +10,9 @@ mod signal;
 use std::f64::consts::TAU;
 
 use assert_no_alloc::assert_no_alloc;
-use dalsegno_core::QUANTUM;
-use dalsegno_core::bank::{Bank, Bus, Codec, Contents, OPEN, Profile, Room, Sample};
-use dalsegno_core::output::{BusMix, FRAME, Mix, Run, Unrolling};
+use dalsegno_format::QUANTUM;
+use dalsegno_format::bank::{Bank, Bus, Codec, Contents, OPEN, Profile, Room, Sample};
+use dalsegno_format::run::{BusMix, FRAME, Mix, Run, Unrolling};
 
 use super::{Mixer, MixerSettings, NoStreams, Quality, VectorUnit};
 

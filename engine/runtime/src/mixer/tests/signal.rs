@@ -1,8 +1,8 @@
 //! That a voice reads the right frames, however it is stored, and that every vector unit gives the same bits.
 
-use dalsegno_core::adpcm::{BLOCK_FRAMES, Block, decode_block};
-use dalsegno_core::bank::AdpcmHistory;
-use dalsegno_core::output::{Lowpass, MAX_STEP};
+use dalsegno_format::adpcm::{BLOCK_FRAMES, Block, decode_block};
+use dalsegno_format::bank::AdpcmHistory;
+use dalsegno_format::run::{Lowpass, MAX_STEP};
 use proptest::prelude::*;
 
 use super::*;

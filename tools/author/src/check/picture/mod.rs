@@ -7,9 +7,9 @@ mod ways;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use dalsegno_core::bank::{Bank, Index};
-use dalsegno_core::name::NameId;
-use dalsegno_core::time::Tick;
+use dalsegno_format::bank::{Bank, Index};
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::Tick;
 
 use self::ways::ways_out;
 use super::code::{self, Piece};

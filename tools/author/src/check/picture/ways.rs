@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use dalsegno_core::bank::{Bank, Index, Op, Script};
-use dalsegno_core::name::NameId;
+use dalsegno_format::bank::{Bank, Index, Op, Script};
+use dalsegno_format::name::NameId;
 
 use super::{Goal, Way};
 use crate::check::code::{self, Instruction, Piece};

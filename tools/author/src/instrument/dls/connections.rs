@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use dalsegno_core::bank::{EnvelopeStage, MAX_MODULATORS, ModCurve, ModInput, ModSource, ModTarget, Modulator, Zone};
+use dalsegno_format::bank::{EnvelopeStage, MAX_MODULATORS, ModCurve, ModInput, ModSource, ModTarget, Modulator, Zone};
 
 use crate::Message;
 use crate::instrument::Reading;

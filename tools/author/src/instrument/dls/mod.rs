@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use dalsegno_core::bank::{DRUM_BANK, EnvelopeShape, Instrument, Looping, Zone};
+use dalsegno_format::bank::{DRUM_BANK, EnvelopeShape, Instrument, Looping, Zone};
 
 use self::connections::Connections;
 use super::riff::{List, long, word, zone_at_zero};

@@ -1,6 +1,6 @@
 //! Turns generators into a zone. Numbers are those of the specification's section 8.1.2.
 
-use dalsegno_core::bank::{EnvelopeShape, EnvelopeStage, Looping, ModTarget, Modulator, Zone};
+use dalsegno_format::bank::{EnvelopeShape, EnvelopeStage, Looping, ModTarget, Modulator, Zone};
 
 use super::layers::{Group, Layer};
 use super::modulators;

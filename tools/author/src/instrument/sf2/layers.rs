@@ -1,6 +1,6 @@
 //! The tables of presets and of instruments, which have one shape: headers, bags, modulators and generators.
 
-use dalsegno_core::bank::MAX_MODULATORS;
+use dalsegno_format::bank::MAX_MODULATORS;
 
 use super::generators::{KEYS, VELOCITIES};
 use super::modulators::{self, Keyed};

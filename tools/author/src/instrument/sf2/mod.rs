@@ -7,7 +7,7 @@ mod samples;
 
 use std::sync::Arc;
 
-use dalsegno_core::bank::{Instrument, MAX_ZONES};
+use dalsegno_format::bank::{Instrument, MAX_ZONES};
 
 use self::generators::{INSTRUMENT, SAMPLE};
 use self::layers::Table;

@@ -1,6 +1,6 @@
 //! SoundFont modulators, by the specification's sections 8.2 to 8.4 and 9.5.
 
-use dalsegno_core::bank::{ModInput, ModSource, Modulator};
+use dalsegno_format::bank::{ModInput, ModSource, Modulator};
 
 use super::generators::target;
 use super::layers::{Group, Layer};

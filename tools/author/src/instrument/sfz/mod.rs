@@ -8,7 +8,7 @@ mod value;
 
 use std::path::Path;
 
-use dalsegno_core::bank::Instrument;
+use dalsegno_format::bank::Instrument;
 
 use self::opcodes::Fault;
 use self::region::{Controls, Region};

@@ -1,6 +1,6 @@
 //! What each opcode does to a region.
 
-use dalsegno_core::bank::{
+use dalsegno_format::bank::{
     EnvelopeStage, Looping, MAX_MODULATORS, ModInput, ModSource, ModTarget, Modulator, NoteTrigger, Patch,
 };
 

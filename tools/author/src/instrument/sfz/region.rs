@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use dalsegno_core::bank::{
+use dalsegno_format::bank::{
     Envelope, EnvelopeShape, EnvelopeStage, Looping, ModCurve, ModInput, ModSource, ModTarget, Modulator, OPEN, Zone,
 };
-use dalsegno_core::voice::Channel;
+use dalsegno_format::channel::Channel;
 
 use super::opcodes::Fault;
 use super::samples::Facts;

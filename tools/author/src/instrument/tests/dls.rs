@@ -1,6 +1,6 @@
 //! DLS files.
 
-use dalsegno_core::bank::{DRUM_BANK, Looping};
+use dalsegno_format::bank::{DRUM_BANK, Looping};
 
 use super::*;
 

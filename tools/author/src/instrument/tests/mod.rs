@@ -4,9 +4,9 @@ mod dls;
 mod sf2;
 mod sfz;
 
-use dalsegno_core::bank::{Codec, Profile, Sample, Zone};
-use dalsegno_core::output::Run;
 use dalsegno_core::voice::{Channel, Setting, Steering, Voice};
+use dalsegno_format::bank::{Codec, Profile, Sample, Zone};
+use dalsegno_format::run::Run;
 use proptest::prelude::*;
 
 use super::*;
@@ -61,7 +61,7 @@ fn sounding(zone: &Zone, key: u8, velocity: u8, channel: &Channel) -> Run {
 fn channel(controllers: &[(u8, i32)]) -> Channel {
     let mut channel = Channel::new(false);
     for (number, value) in [(7, 127)].iter().chain(controllers) {
-        channel.apply(dalsegno_core::bank::Control::Controller(*number), *value);
+        channel.apply(dalsegno_format::bank::Control::Controller(*number), *value);
     }
     channel
 }

@@ -1,6 +1,6 @@
 //! SoundFonts.
 
-use dalsegno_core::bank::{Looping, MAX_MODULATORS, MAX_ZONES, OPEN};
+use dalsegno_format::bank::{Looping, MAX_MODULATORS, MAX_ZONES, OPEN};
 
 use super::*;
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use dalsegno_core::bank::{Looping, MAX_ZONES, NoteTrigger};
+use dalsegno_format::bank::{Looping, MAX_ZONES, NoteTrigger};
 
 use super::*;
 use crate::audio::{Audio, Depth, write_wav};

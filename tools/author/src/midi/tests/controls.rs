@@ -1,4 +1,4 @@
-use dalsegno_core::bank::Control::{self, *};
+use dalsegno_format::bank::Control::{self, *};
 
 use super::*;
 

@@ -3,7 +3,7 @@ mod framing;
 mod notes;
 mod timing;
 
-use dalsegno_core::time::{QUARTER, Tick};
+use dalsegno_format::time::{QUARTER, Tick};
 
 use super::*;
 

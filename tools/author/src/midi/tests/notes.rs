@@ -1,4 +1,4 @@
-use dalsegno_core::bank::PartSource;
+use dalsegno_format::bank::PartSource;
 
 use super::*;
 

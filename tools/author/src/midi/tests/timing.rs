@@ -1,4 +1,4 @@
-use dalsegno_core::time::{Meter, SECOND};
+use dalsegno_format::time::{Meter, SECOND};
 
 use super::*;
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use dalsegno::tools::Kind;
-use dalsegno_core::bank::{Bank, Register, Sequence};
-use dalsegno_core::name::NameId;
+use dalsegno_format::bank::{Bank, Register, Sequence};
+use dalsegno_format::name::NameId;
 
 use super::Timeline;
 use super::words::{Problem, Word, Words};

@@ -1,10 +1,10 @@
 //! The grammar of a timeline's calls.
 
 use dalsegno::tools::{Kind, check_numbers};
-use dalsegno_core::bank::{BusParam, Duration, Entry, Grid};
-use dalsegno_core::command::{Command, Placement, Switch};
-use dalsegno_core::name::NameId;
-use dalsegno_core::time::Unit;
+use dalsegno_format::bank::{BusParam, Duration, Entry, Grid};
+use dalsegno_format::command::{Command, Placement, Switch};
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::Unit;
 
 use super::plan::{Planner, Step, register_value};
 use super::words::{Problem, Word, Words};

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use dalsegno::tools::Kind;
-use dalsegno_core::bank::{Grid, Register};
-use dalsegno_core::command::{Command, Handle, Subject};
-use dalsegno_core::name::{Name, NameId};
+use dalsegno_format::bank::{Grid, Register};
+use dalsegno_format::command::{Command, Handle, Subject};
+use dalsegno_format::name::{Name, NameId};
 
 use super::banks::Shelf;
 use super::words::{Problem, Word, Words};

@@ -7,9 +7,9 @@ use std::ops::{Range, RangeInclusive};
 use std::str::FromStr;
 
 use dalsegno::tools::exact_duration;
-use dalsegno_core::bank::{Duration, TimeUnit};
-use dalsegno_core::name::NameId;
-use dalsegno_core::time::Unit;
+use dalsegno_format::bank::{Duration, TimeUnit};
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::Unit;
 
 /// A fault at some bytes of the timeline.
 #[derive(Clone, Debug)]

@@ -33,7 +33,7 @@ pub(crate) struct Bus {
 
 impl Default for Bus {
     fn default() -> Self {
-        let dalsegno_core::bank::BusSettings { gain, lowpass, reverb, chorus } = Default::default();
+        let dalsegno_format::bank::BusSettings { gain, lowpass, reverb, chorus } = Default::default();
         let duck = Several::default();
         Self { parent: None, gain, lowpass, reverb, chorus, polyphony: 0, limit: Limit::Steal, duck }
     }

@@ -65,7 +65,7 @@ impl Sound {
 
 impl Default for Sound {
     fn default() -> Self {
-        let core = dalsegno_core::bank::Sound::default();
+        let core = dalsegno_format::bank::Sound::default();
         Self {
             extends: None,
             samples: Several::default(),
@@ -116,7 +116,7 @@ pub(crate) struct Distance {
 
 impl Default for Distance {
     fn default() -> Self {
-        let core = dalsegno_core::bank::Distance::default();
+        let core = dalsegno_format::bank::Distance::default();
         Self { near: core.near, far: core.far, rolloff: Rolloff::Inverse, curve: None }
     }
 }

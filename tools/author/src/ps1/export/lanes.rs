@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use dalsegno_core::bank::{Bank, Control, ControlChange, DRUM_BANK, Index, Note, PartSource, Sequence};
-use dalsegno_core::time::Tick;
+use dalsegno_format::bank::{Bank, Control, ControlChange, DRUM_BANK, Index, Note, PartSource, Sequence};
+use dalsegno_format::time::Tick;
 
 /// An instrument, and the semitones by which its tones are tuned.
 pub(super) type Tuned = (Index, i32);

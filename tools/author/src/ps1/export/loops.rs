@@ -1,7 +1,7 @@
 //! Picks out of a sequence's script the loops that a SEQ can play: those that are always taken, and never nested.
 
-use dalsegno_core::bank::{Bank, Op, Script, Sequence};
-use dalsegno_core::time::Tick;
+use dalsegno_format::bank::{Bank, Op, Script, Sequence};
+use dalsegno_format::time::Tick;
 
 use super::Losses;
 use crate::midi::seq::ENDLESS;

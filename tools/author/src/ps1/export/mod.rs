@@ -9,7 +9,7 @@ mod tones;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use dalsegno_core::bank::{Bank, Bus};
+use dalsegno_format::bank::{Bank, Bus};
 
 use self::{programs::Programs, samples::Samples};
 use super::vab;

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use dalsegno_core::bank::{Bank, Envelope, Index, Instrument, Looping, NoteTrigger, Repeat, Sound, Zone};
+use dalsegno_format::bank::{Bank, Envelope, Index, Instrument, Looping, NoteTrigger, Repeat, Sound, Zone};
 
 use super::lanes::{Tuned, Usage, usage};
 use super::samples::Samples;

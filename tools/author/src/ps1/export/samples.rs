@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use dalsegno_core::adpcm::{BLOCK_BYTES, Block};
-use dalsegno_core::bank::{Bank, Codec, Index, Looping, Sample, Zone};
+use dalsegno_format::adpcm::{BLOCK_BYTES, Block};
+use dalsegno_format::bank::{Bank, Codec, Index, Looping, Sample, Zone};
 
 use super::Losses;
 use crate::audio::Audio;

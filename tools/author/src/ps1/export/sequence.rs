@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use dalsegno_core::bank::{Bank, Control, ControlChange, Note, PartSource, Sequence};
-use dalsegno_core::time::{QUARTER, Tempo, Tick};
+use dalsegno_format::bank::{Bank, Control, ControlChange, Note, PartSource, Sequence};
+use dalsegno_format::time::{QUARTER, Tempo, Tick};
 
 use super::Losses;
 use super::lanes::{Lane, lanes, source};

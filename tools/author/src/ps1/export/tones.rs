@@ -1,7 +1,7 @@
 //! A zone as the tones of a VAB.
 
-use dalsegno_core::bank::{Looping, ModInput, ModTarget, OPEN, Zone};
-use dalsegno_core::voice::console_words;
+use dalsegno_format::bank::console_words;
+use dalsegno_format::bank::{Looping, ModInput, ModTarget, OPEN, Zone};
 
 use super::samples::Stored;
 use crate::ps1::vab::{RATE, Tone};

@@ -16,7 +16,8 @@ pub type Bytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
 /// A validated bank. It reads as its [`Contents`].
 pub struct Bank {
     contents: Contents,
-    pub(crate) indexes: Indexes,
+    /// What was worked out of it at load.
+    pub indexes: Indexes,
     storage: Storage,
 }
 

@@ -65,3 +65,24 @@ pub fn pan_gains(pan: f32, stereo: bool) -> [f32; 2] {
         false => [side(0.5 - 0.5 * pan), side(0.5 + 0.5 * pan)],
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn assert_near(measured: impl Into<f64>, expected: f64, tolerance: f64) {
+        let measured = measured.into();
+        assert!((measured - expected).abs() <= tolerance, "{measured} is not within {tolerance} of {expected}");
+    }
+
+    #[test]
+    fn the_polynomials_are_as_close_as_they_say() {
+        for step in -4000..=4000 {
+            let x = step as f32 / 199.0;
+            assert_near(f64::from(exp2(x)) / libm::exp2(x.into()), 1.0, 3e-7);
+            assert_near(log2(libm::exp2f(x)), x.into(), 2e-6);
+            assert_near(sine(x / 20.2), libm::sin(f64::from(x / 20.2) * std::f64::consts::FRAC_PI_2), 3e-7);
+        }
+        assert_eq!([-3.0, 0.0, 5.0].map(exp2), [0.125, 1.0, 32.0]);
+    }
+}

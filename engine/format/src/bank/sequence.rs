@@ -154,35 +154,3 @@ pub struct Transition {
     /// Where the destination is entered.
     pub at: Option<Entry>,
 }
-
-/// Moves notes onto a scale.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct PitchMap {
-    /// What scripts call it.
-    pub name: Name,
-    /// Its tones.
-    pub tones: Tones,
-    /// What happens to sounding notes when their pitch would change.
-    pub held: Held,
-}
-
-/// The tones of a pitch map.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Tones {
-    /// The pitch classes in the scale, rising, with 0 for C.
-    Scale(Vec<u8>),
-    /// The key that each of the 128 keys becomes. A degree is one step among the keys that occur.
-    Table(Vec<u8>),
-}
-
-/// What happens to a sounding note when its pitch would change.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub enum Held {
-    /// Nothing.
-    #[default]
-    Keep,
-    /// It is struck again at the new pitch, for the rest of its length.
-    Restrike,
-    /// It slides there in this many seconds.
-    Glide(f32),
-}

@@ -1,6 +1,40 @@
 //! From a written key to the one that sounds.
 
-use crate::bank::Tones;
+use serde::{Deserialize, Serialize};
+
+use crate::name::Name;
+
+/// Moves notes onto a scale.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PitchMap {
+    /// What scripts call it.
+    pub name: Name,
+    /// Its tones.
+    pub tones: Tones,
+    /// What happens to sounding notes when their pitch would change.
+    pub held: Held,
+}
+
+/// The tones of a pitch map.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Tones {
+    /// The pitch classes in the scale, rising, with 0 for C.
+    Scale(Vec<u8>),
+    /// The key that each of the 128 keys becomes. A degree is one step among the keys that occur.
+    Table(Vec<u8>),
+}
+
+/// What happens to a sounding note when its pitch would change.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Held {
+    /// Nothing.
+    #[default]
+    Keep,
+    /// It is struck again at the new pitch, for the rest of its length.
+    Restrike,
+    /// It slides there in this many seconds.
+    Glide(f32),
+}
 
 impl Tones {
     /// Snaps a key to the nearest tone, downwards on a tie, and moves it by degrees. It may leave the keyboard.
@@ -26,7 +60,7 @@ impl Tones {
 }
 
 /// Brings a key back onto the keyboard by octaves.
-pub(super) fn fold(key: i32) -> u8 {
+pub fn fold_key(key: i32) -> u8 {
     match key {
         ..0 => key.rem_euclid(12) as u8,
         128.. => (116 + (key - 116) % 12) as u8,
@@ -55,6 +89,6 @@ mod tests {
 
     #[test]
     fn keys_past_the_keyboard_fold_by_octaves() {
-        assert_eq!([-13, -1, 0, 127, 128, 139, 140].map(fold), [11, 11, 0, 127, 116, 127, 116]);
+        assert_eq!([-13, -1, 0, 127, 128, 139, 140].map(fold_key), [11, 11, 0, 127, 116, 127, 116]);
     }
 }

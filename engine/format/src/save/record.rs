@@ -1,25 +1,22 @@
 //! The format of a save. Files store a variant by its position, so none ever changes and new ones go at the end.
 //!
 //! Frames and playhead times are counted from the moment of the save, at the rate in the header.
+#![expect(missing_docs, reason = "most fields are their names")]
 
 use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
-use crate::bank::{BusParam, Duration, Grid, MAX_LOOP_DEPTH, Param};
+use crate::bank::{BusParam, Duration, Entry, Grid, MAX_LOOP_DEPTH, OPEN, Param};
 use crate::command::Handle;
-use crate::conductor::music::Route;
-use crate::conductor::random::{MAX_RECENT, Purpose};
-use crate::conductor::scope::Life;
-use crate::conductor::sound::Body;
 use crate::name::NameId;
+use crate::run::Position;
 use crate::time::{BarBeat, Tick};
-use crate::voice::{Progress, Steering};
 
 /// A scope's serial number, by which later records refer to it.
-pub(super) type Id = u64;
+pub type Id = u64;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) enum Record {
+pub enum Record {
     Header {
         rate: u32,
         seed: u64,
@@ -164,7 +161,7 @@ pub(super) enum Record {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct SavedScope {
+pub struct SavedScope {
     pub id: Id,
     pub parent: Option<Id>,
     pub name: NameId,
@@ -178,7 +175,7 @@ pub(super) struct SavedScope {
 
 /// The first tick that a playback has yet to play.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Place {
+pub struct Place {
     /// The last marker before it, which of those of that name it is, and the ticks since.
     pub label: Option<(NameId, u32, Tick)>,
     /// For when that marker is gone.
@@ -190,7 +187,7 @@ pub(super) struct Place {
 
 /// Where a playback is headed.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct Course {
+pub struct Course {
     pub counts_as: NameId,
     pub onward: Option<Route>,
     pub superseded: bool,
@@ -200,14 +197,14 @@ pub(super) struct Course {
 
 /// A part is looked for by name and channel, then by channel alone. Its index only decides between equals.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct PartId {
+pub struct PartId {
     pub name: NameId,
     pub channel: Option<u8>,
     pub index: u8,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct SavedNote {
+pub struct SavedNote {
     pub serial: u64,
     pub part: PartId,
     pub struck: u8,
@@ -217,7 +214,7 @@ pub(super) struct SavedNote {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct SavedSwitch {
+pub struct SavedSwitch {
     pub route: Route,
     pub via: Option<NameId>,
     pub grid: Grid,
@@ -226,7 +223,7 @@ pub(super) struct SavedSwitch {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) struct SavedThread {
+pub struct SavedThread {
     pub pc: u32,
     pub counters: [i32; MAX_LOOP_DEPTH],
     pub wait: SavedWait,
@@ -238,7 +235,7 @@ pub(super) struct SavedThread {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) enum SavedWait {
+pub enum SavedWait {
     Ready,
     Time { left: i128, musical: bool },
     Sound(Id),
@@ -247,7 +244,7 @@ pub(super) enum SavedWait {
 
 /// A value, by name.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(super) enum Spot {
+pub enum Spot {
     Global(NameId),
     Local(Id, NameId),
     EmitterLocal(NameId, NameId),
@@ -262,4 +259,79 @@ pub(super) enum Spot {
     GameBus(NameId, BusParam),
     Snapshot(NameId),
     Fade(Id),
+}
+
+/// Saves store this, so new variants go at the end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Life {
+    Live,
+    /// Its `on stop` handlers are running; a fade of this many frames follows.
+    Stopping(u64),
+    Fading,
+    /// It starts nothing more, and remains only while its voices and children do.
+    Over,
+    /// It was stopped while it stood still. Its `on stop` handlers run until they first wait, and then it closes.
+    Hurried,
+}
+
+/// Where a switch leads. It goes by names, and saves store it as it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Route {
+    pub plays: NameId,
+    pub counts_as: NameId,
+    pub entry: Entry,
+    /// For `at same` by way of a transition: the beats that had gone by when that began.
+    pub beats_before: i64,
+}
+
+/// Recent picks that one chooser avoids at most, since it remembers them in place.
+pub const MAX_RECENT: usize = 128;
+
+/// What a stream is for. With the name of the sound, list or script it identifies the stream, in saves too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Purpose {
+    Sound,
+    List,
+    Script,
+    Scatter,
+    Notes,
+}
+
+/// Where something is and how it moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Body {
+    pub position: [f32; 3],
+    pub velocity: [f32; 3],
+}
+
+/// What scripts, fades and emitters do on top of a voice's own settings.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Steering {
+    /// A factor.
+    pub gain: f32,
+    /// From -1 to 1; added to its own.
+    pub pan: f32,
+    /// Added to its pitch.
+    pub cents: f32,
+    /// In Hz; see [`OPEN`]. A voice has one filter, so the lower of this and its own cutoff holds.
+    pub lowpass: f32,
+}
+
+impl Default for Steering {
+    fn default() -> Self {
+        Self { gain: 1.0, pan: 0.0, cents: 0.0, lowpass: OPEN }
+    }
+}
+
+/// What a new voice needs to carry on from an old one. Saves store it, so its fields never change.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Progress {
+    /// The place in the sample.
+    pub position: Position,
+    /// The frames that it has run.
+    pub age: u64,
+    /// The age at which it was released.
+    pub released: Option<u64>,
+    /// The output rate that ages are counted at.
+    pub rate: u32,
 }

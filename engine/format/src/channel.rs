@@ -10,14 +10,18 @@ pub struct Channel {
     sent: [u32; 4],
     bank: u16,
     program: u8,
-    pub(super) pressure: u8,
-    pub(super) bend: i16,
+    /// 0 to 127.
+    pub pressure: u8,
+    /// -8192 to 8191.
+    pub bend: i16,
     /// In cents.
-    pub(super) bend_range: i16,
+    pub bend_range: i16,
     /// In hundredths of a cent.
-    pub(super) tuning: i32,
-    pub(super) scale: [i8; 12],
-    pub(super) vibrato_range: i16,
+    pub tuning: i32,
+    /// Cents, for each key of the octave.
+    pub scale: [i8; 12],
+    /// In cents.
+    pub vibrato_range: i16,
 }
 
 impl Channel {
@@ -60,7 +64,7 @@ impl Channel {
     }
 
     /// A controller's value, if it has been set.
-    pub(super) fn sent(&self, number: u8) -> Option<u8> {
+    pub fn sent(&self, number: u8) -> Option<u8> {
         (self.sent.get(usize::from(number / 32))? >> (number % 32) & 1 == 1).then(|| self.controller(number))
     }
 

@@ -6,6 +6,7 @@ mod index;
 mod instrument;
 mod loaded;
 mod mix;
+mod pitch_map;
 mod sample;
 mod sequence;
 mod sound;
@@ -13,9 +14,9 @@ mod validate;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::index::Kind;
-pub(crate) use self::index::{Reads, ScriptIndex};
-pub use self::{code::*, file::*, instrument::*, loaded::*, mix::*, sample::*, sequence::*, sound::*};
+pub use self::{
+    code::*, file::*, index::*, instrument::*, loaded::*, mix::*, pitch_map::*, sample::*, sequence::*, sound::*,
+};
 use crate::name::Name;
 
 /// An index into one of the tables of [`Contents`].

@@ -21,16 +21,23 @@ pub enum Kind {
 
 /// A summary of what an expression reads. Registers share bits, which at worst has it computed again for nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Reads(u64);
+pub struct Reads(u64);
 
 impl Reads {
+    /// What a constant reads.
     pub const NOTHING: Self = Self(0);
+    /// Meets all that reads anything.
     pub const EVERYTHING: Self = Self(u64::MAX);
+    /// Any of the script's variables.
     pub const VARIABLES: Self = Self(1 << 60);
+    /// The bar or the beat.
     pub const POSITION: Self = Self(1 << 61);
+    /// How many of something are playing.
     pub const PLAYING: Self = Self(1 << 62);
+    /// Any setting of a part, a sound or a bus.
     pub const PARAMETERS: Self = Self(1 << 63);
 
+    /// One register.
     pub fn register(name: NameId) -> Self {
         Self(1 << (name.0 % 60))
     }
@@ -51,6 +58,7 @@ impl Reads {
         reads
     }
 
+    /// Whether they have anything in common.
     pub fn meets(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
@@ -62,30 +70,38 @@ impl std::ops::BitOrAssign for Reads {
     }
 }
 
-pub(crate) struct Indexes {
+/// What is worked out of a whole bank. Each list runs beside the table of its name.
+pub struct Indexes {
     names: [Vec<(NameId, Index)>; 7],
     programs: Vec<((u16, u8), Index)>,
+    /// The hash of each sample's name.
     pub sample_names: Vec<NameId>,
+    /// For each instrument.
     pub instruments: Vec<InstrumentIndex>,
+    /// For each sequence.
     pub sequences: Vec<SequenceIndex>,
+    /// For each script.
     pub scripts: Vec<ScriptIndex>,
 }
 
 /// What a note can skip on most instruments.
 #[derive(Clone, Copy)]
-pub(crate) struct InstrumentIndex {
+pub struct InstrumentIndex {
+    /// Whether any zone is started by a note's end.
     pub sounds_on_release: bool,
     /// Whether chance picks among its zones.
     pub draws: bool,
 }
 
-pub(crate) struct SequenceIndex {
+/// What a jump needs of a sequence.
+pub struct SequenceIndex {
     /// For each control of each lane, its changes: a jump finds the latest of each without replaying the rest.
     pub histories: Vec<Vec<u32>>,
     labels: Vec<(NameId, Index)>,
 }
 
-pub(crate) struct ScriptIndex {
+/// What can be told of a script without running it.
+pub struct ScriptIndex {
     /// What each handler's condition reads.
     pub handler_reads: Vec<Reads>,
     /// Whether each handler has a `call`.
@@ -126,7 +142,7 @@ fn by_name(names: Vec<&Name>) -> Result<Vec<(NameId, Index)>, String> {
 }
 
 impl Indexes {
-    pub fn new(contents: &Contents) -> Result<Self, String> {
+    pub(super) fn new(contents: &Contents) -> Result<Self, String> {
         // In the order of `Kind`.
         let names = [
             by_name(contents.registers.iter().map(|it| &it.name).collect())?,

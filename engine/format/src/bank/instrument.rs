@@ -1,5 +1,6 @@
 //! Instruments: what a note is played on. SF2, DLS, SFZ, VAB and the project file all map onto this one model.
 
+mod console;
 mod modulator;
 mod patch;
 
@@ -7,7 +8,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::{modulator::*, patch::*};
+pub use self::{console::*, modulator::*, patch::*};
 use super::{Codec, Index, Sample};
 use crate::name::Name;
 

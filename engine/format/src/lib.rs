@@ -1,0 +1,19 @@
+//! What Dalsegno stores, and what its parts hand to one another. Nothing here plays anything.
+//!
+//! Games use the `dalsegno` crate; this one is its inside and makes no promise of a stable API.
+#![forbid(unsafe_code)]
+
+pub mod adpcm;
+pub mod bank;
+pub mod channel;
+pub mod command;
+pub mod container;
+pub mod event;
+pub mod math;
+pub mod name;
+pub mod run;
+pub mod save;
+pub mod time;
+
+/// Frames computed at once. Trial kernels cost 1.0, 0.68 and 0.62 ns a voice-frame at 32, 64 and 128.
+pub const QUANTUM: usize = 128;

@@ -1,0 +1,117 @@
+//! Saves: the control state as a list of records that go by name, label and musical offset, never by index.
+//!
+//! So a save outlives a rebuilt bank, and reloading a bank is a capture and a restore on one frame. Both run on the
+//! audio thread, in room that was set aside.
+
+mod record;
+
+pub use self::record::*;
+use crate::command::Handle;
+use crate::container::{self, FileError, Kind, Tag};
+
+const SAVE: Kind = Kind { magic: Save::MAGIC, noun: "save" };
+const RECORDS: Tag = *b"RECS";
+
+/// The state of a conductor on one frame.
+#[derive(Clone, Debug, Default)]
+pub struct Save {
+    /// Records in postcard, one after another.
+    bytes: Vec<u8>,
+    capacity: usize,
+    overflowed: bool,
+}
+
+/// Writes into a `Vec` without ever growing it.
+struct Within<'a>(&'a mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Within<'_> {
+    type Output = ();
+
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.try_extend(&[byte])
+    }
+
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        if bytes.len() > self.0.capacity() - self.0.len() {
+            return Err(postcard::Error::SerializeBufferFull);
+        }
+        self.0.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
+}
+
+impl Save {
+    /// The first bytes of every save file.
+    pub const MAGIC: [u8; 8] = *b"DSGSAVE\0";
+
+    /// An empty save that can hold this many bytes of records without allocating.
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self { bytes: Vec::with_capacity(capacity), capacity, overflowed: false }
+    }
+
+    /// Empties it for a capture. Only a clone, which has no room set aside, allocates here.
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.bytes.reserve_exact(self.capacity);
+        self.overflowed = false;
+    }
+
+    /// Whether the last capture fitted. One that did not has lost its last records, and should not be stored.
+    pub fn is_whole(&self) -> bool {
+        !self.overflowed
+    }
+
+    /// The highest handle among its sounds. New handles should be numbered above it.
+    pub fn highest_handle(&self) -> Option<Handle> {
+        self.records().filter_map(|record| if let Record::Sound { handle, .. } = record { handle } else { None }).max()
+    }
+
+    /// The bytes of a save file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        container::write(&SAVE, &[(RECORDS, &self.bytes)])
+    }
+
+    /// Reads a save file. Whatever this accepts is safe to restore.
+    pub fn from_bytes(file: &[u8]) -> Result<Self, FileError> {
+        let mut save = Self::default();
+        for section in container::read_table(&SAVE, file, file.len() as u64)? {
+            if section.is_wanted(section.tag == RECORDS)? {
+                section.verify(section.of(file))?;
+                save.bytes = section.of(file).to_vec();
+            }
+        }
+        let mut rest = save.bytes.as_slice();
+        while !rest.is_empty() {
+            let undecodable =
+                |_| FileError::Malformed(format!("a record {} bytes from its end cannot be decoded", rest.len()));
+            rest = postcard::take_from_bytes::<Record>(rest).map_err(undecodable)?.1;
+        }
+        if !matches!(save.records().next(), Some(Record::Header { rate: 1.., .. })) {
+            return Err(FileError::Malformed("it has no header".to_owned()));
+        }
+        Ok(save)
+    }
+
+    /// Adds a record, unless it is full.
+    pub fn push(&mut self, record: &Record) {
+        let before = self.bytes.len();
+        if self.overflowed || postcard::serialize_with_flavor(record, Within(&mut self.bytes)).is_err() {
+            self.bytes.truncate(before);
+            self.overflowed = true;
+        }
+    }
+
+    /// Its records, in order.
+    pub fn records(&self) -> impl Iterator<Item = Record> {
+        let mut rest = self.bytes.as_slice();
+        std::iter::from_fn(move || {
+            let record;
+            (record, rest) = postcard::take_from_bytes(rest).ok()?;
+            Some(record)
+        })
+    }
+}
