@@ -30,7 +30,6 @@ mod config;
 mod device;
 mod error;
 mod game;
-mod mixer;
 mod name;
 mod render;
 mod status;
@@ -43,11 +42,11 @@ mod words;
 
 pub use arguments::{BusSetting, Grid, Position, Switch, Time};
 pub use config::Config;
+pub use dalsegno_mixer::{Meter, Quality, VectorUnit};
 #[cfg(feature = "device")]
 pub use device::{Device, devices};
 pub use error::{Error, ErrorKind, Result};
 pub use game::{Batch, Controls, Engine, Event, EventKind, PendingSave};
-pub use mixer::{Meter, Quality, VectorUnit};
 pub use name::{Id, Name, Sound, Target};
 pub use render::Renderer;
 pub use status::{Beat, Clock, Stats};

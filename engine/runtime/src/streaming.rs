@@ -18,8 +18,17 @@ mod absent {
     use std::sync::Arc;
 
     use dalsegno_format::bank::{Bank, Index};
+    use dalsegno_format::run::Run;
+    use dalsegno_mixer::StreamSource;
 
-    pub(crate) use crate::mixer::NoStreams as Streams;
+    pub(crate) struct Streams;
+
+    impl StreamSource for Streams {
+        fn fill(&mut self, _: &Run, _: &Bank, _: i64, left: &mut [i16], right: &mut [i16]) {
+            left.fill(0);
+            right.fill(0);
+        }
+    }
 
     impl Streams {
         pub(crate) fn end_quantum(&mut self, _starved: impl FnMut(u8, Index)) {}

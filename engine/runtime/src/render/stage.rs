@@ -9,8 +9,8 @@ use dalsegno_format::run::Run;
 
 use super::Reporter;
 use crate::Config;
-use crate::mixer::{Mixer, MixerSettings};
 use crate::streaming::Streams;
+use dalsegno_mixer::{Mixer, MixerSettings};
 
 /// A recording begins on a fresh stage, as its replay will.
 pub(crate) struct Stage {

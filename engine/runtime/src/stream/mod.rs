@@ -22,8 +22,8 @@ use self::lane::Lane;
 use self::signal::Signal;
 use self::worker::{Link, Worker};
 use crate::Config;
-use crate::mixer::StreamSource;
 use crate::streaming::Source;
+use dalsegno_mixer::StreamSource;
 
 const PAGE: usize = Stream::PAGE as usize;
 

@@ -3,8 +3,8 @@
 use fearless_simd::prelude::*;
 
 use super::stride::Stride;
-use crate::mixer::plane::Plane;
-use crate::mixer::simd::{Vector, load, store};
+use crate::plane::Plane;
+use crate::simd::{Vector, load, store};
 
 const SCALE: f32 = 1.0 / 32768.0;
 

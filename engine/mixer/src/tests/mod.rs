@@ -14,12 +14,23 @@ use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::{Bank, Bus, Codec, Contents, OPEN, Profile, Room, Sample};
 use dalsegno_format::run::{BusMix, FRAME, Mix, Run, Unrolling};
 
-use super::{Mixer, MixerSettings, NoStreams, Quality, VectorUnit};
+use super::{Mixer, MixerSettings, Quality, StreamSource, VectorUnit};
 
 const RATE: f64 = 48_000.0;
 const UNITS: [VectorUnit; 4] = [VectorUnit::Plain, VectorUnit::Baseline, VectorUnit::Avx2, VectorUnit::Best];
 
 type Frame = [f32; 2];
+
+#[global_allocator]
+static ALLOCATOR: assert_no_alloc::AllocDisabler = assert_no_alloc::AllocDisabler;
+
+struct NoStreams;
+
+impl StreamSource for NoStreams {
+    fn fill(&mut self, _: &Run, _: &Bank, _: i64, _: &mut [i16], _: &mut [i16]) {
+        panic!("the sample is not a stream");
+    }
+}
 
 /// A mixer with one sample, and a master above bus 1 above bus 2.
 struct Rig {

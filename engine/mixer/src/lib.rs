@@ -7,6 +7,8 @@
 //!
 //! The mixer decides nothing: all that it keeps is signal. The recursive stages, ADPCM decoding and the low-pass, hold
 //! runs back until they can do 16 at once. That number is the same on every vector unit, and so is the order of summing.
+//!
+//! Games use the `dalsegno` crate; this one is its inside and makes no promise of a stable API.
 
 // Kernels index small arrays by constants, which keeps them in registers even in a lightly optimised build.
 #![allow(clippy::needless_range_loop)]
@@ -52,19 +54,6 @@ pub trait StreamSource {
     fn fill(&mut self, run: &Run, bank: &Bank, first: i64, left: &mut [i16], right: &mut [i16]);
 }
 
-/// Plays every stream as silence.
-#[cfg(any(test, not(feature = "stream")))]
-#[derive(Default)]
-pub struct NoStreams;
-
-#[cfg(any(test, not(feature = "stream")))]
-impl StreamSource for NoStreams {
-    fn fill(&mut self, _: &Run, _: &Bank, _: i64, left: &mut [i16], right: &mut [i16]) {
-        left.fill(0);
-        right.fill(0);
-    }
-}
-
 /// All of the signal path. It never allocates once it is made.
 pub struct Mixer {
     unit: Unit,
@@ -95,6 +84,7 @@ struct Plan<'a> {
 }
 
 impl Mixer {
+    /// Makes all that it will ever need.
     pub fn new(settings: &MixerSettings) -> Self {
         let unit = Unit::detect(settings.vector_unit);
         Self {
@@ -249,10 +239,12 @@ impl Mixer {
         self.effects.set_dry(dry);
     }
 
+    /// Changes [`MixerSettings::quality`].
     pub fn set_quality(&mut self, quality: Option<Quality>) {
         self.quality = quality;
     }
 
+    /// The levels of the bus in this slot.
     pub fn meter(&self, bus: usize) -> Meter {
         self.buses.meter(bus)
     }

@@ -10,8 +10,8 @@ use dalsegno_format::adpcm::{BLOCK_FRAMES, Block, weights};
 use fearless_simd::prelude::*;
 
 use super::{Channel, Cursor};
-use crate::mixer::simd::{LANES, Unit, Vector, dot_pairs, load, prefetch, store, vectorized};
-use crate::mixer::window::Window;
+use crate::simd::{LANES, Unit, Vector, dot_pairs, load, prefetch, store, vectorized};
+use crate::window::Window;
 
 /// Enough for the sinc's window at step 2. Lanes wait for the longest, so a longer one would hold up the rest.
 const BLOCKS: usize = 12;

@@ -5,7 +5,7 @@ use std::f32::consts::{LN_10, TAU};
 use dalsegno_format::bank::Room;
 
 use super::delay::READ;
-use crate::mixer::plane::bounded;
+use crate::plane::bounded;
 
 /// Delay lines in the network.
 pub const LINES: usize = 16;

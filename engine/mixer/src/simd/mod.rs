@@ -66,7 +66,7 @@ macro_rules! vectorized {
         })
     };
     ($unit:expr, $simd:ident => $body:expr, $plain:expr) => {{
-        use $crate::mixer::simd::Unit;
+        use $crate::simd::Unit;
         match $unit {
             Unit::Plain => $plain,
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
@@ -87,7 +87,7 @@ pub(crate) use vectorized;
 /// A loop over at most [`LANES`] lanes, written out, so that arrays which it indexes stay in registers.
 macro_rules! unrolled {
     ($lane:ident < $count:expr => $body:expr) => {
-        $crate::mixer::simd::unrolled!($lane, $count, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
+        $crate::simd::unrolled!($lane, $count, $body, 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15)
     };
     ($lane:ident, $count:expr, $body:expr, $($each:literal)*) => {{
         $(if const { $each < $count } {

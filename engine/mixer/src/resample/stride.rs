@@ -7,7 +7,7 @@ use dalsegno_format::QUANTUM;
 use dalsegno_format::run::{FRAME, Position, Run};
 use fearless_simd::prelude::*;
 
-use crate::mixer::simd::{LANES, Vector};
+use crate::simd::{LANES, Vector};
 
 /// Bits of fraction in a position within a group. The other 10 hold 16 outputs at the largest step.
 pub const FRACTION: u32 = 22;

@@ -9,8 +9,8 @@ use fearless_simd::prelude::*;
 
 use super::sinc_table::{Band, MAX_TAPS, phase_bits};
 use super::stride::Stride;
-use crate::mixer::plane::Plane;
-use crate::mixer::simd::{LANES, Unit, Vector, dot_pairs, load, unrolled, vectorized};
+use crate::plane::Plane;
+use crate::simd::{LANES, Unit, Vector, dot_pairs, load, unrolled, vectorized};
 
 #[inline]
 pub fn resample(unit: Unit, band: &Band, window: &[i16], stride: Stride, out: &mut Plane) {

@@ -6,8 +6,8 @@
 use fearless_simd::prelude::*;
 
 use super::stride::{FRACTION, Stride};
-use crate::mixer::plane::Plane;
-use crate::mixer::simd::{LANES, Unit, Vector, gather_fours, store, vectorized};
+use crate::plane::Plane;
+use crate::simd::{LANES, Unit, Vector, gather_fours, store, vectorized};
 
 /// A curve through four frames, read between the second and the third. Only the low [`FRACTION`] bits of `at` count.
 pub trait Curve: Copy {

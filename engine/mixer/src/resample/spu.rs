@@ -10,7 +10,7 @@ use fearless_simd::prelude::*;
 
 use super::fours::Curve;
 use super::stride::FRACTION;
-use crate::mixer::simd::{Vector, dot_pairs, gather_fours};
+use crate::simd::{Vector, dot_pairs, gather_fours};
 
 /// For each phase, the weights of the four frames, oldest first.
 pub struct Table([[i16; 4]; 256]);

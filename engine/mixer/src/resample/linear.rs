@@ -1,7 +1,7 @@
 //! A straight line between the two frames around each output, with weights of 14 bits.
 
 use super::fours::{Curve, cross, fraction, fraction_and_rest};
-use crate::mixer::simd::{Vector, dot_pairs};
+use crate::simd::{Vector, dot_pairs};
 
 #[derive(Clone, Copy)]
 pub struct Linear;

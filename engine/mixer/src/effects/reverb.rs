@@ -10,8 +10,8 @@ use fearless_simd::prelude::*;
 
 use super::delay::{Delay, READ};
 use super::tuning::{LINES, LONGEST_PREDELAY, Line, Tuning, line_frames};
-use crate::mixer::plane::{Plane, Ramp, vectors};
-use crate::mixer::simd::{Unit, Vector, load, store, vectorized};
+use crate::plane::{Plane, Ramp, vectors};
+use crate::simd::{Unit, Vector, load, store, vectorized};
 
 /// The all-passes' delays beyond a quantum, in seconds.
 const SMEARS: [f32; 4] = [0.0003, 0.0016, 0.0041, 0.0074];

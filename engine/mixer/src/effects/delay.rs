@@ -2,8 +2,8 @@
 
 use dalsegno_format::QUANTUM;
 
-use crate::mixer::plane::{Plane, flush, vectors};
-use crate::mixer::simd::{LANES, Vector, load, store};
+use crate::plane::{Plane, flush, vectors};
+use crate::simd::{LANES, Vector, load, store};
 
 /// Frames in a read: a quantum, and the further taps of a short filter.
 pub const READ: usize = QUANTUM + 4;

@@ -41,6 +41,7 @@ pub struct MixerSettings {
     pub voice_slots: usize,
     /// Every run's `bus` is below this.
     pub buses: usize,
+    /// The widest that may be used.
     pub vector_unit: VectorUnit,
     /// No reverb or chorus.
     pub dry: bool,

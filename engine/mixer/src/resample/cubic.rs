@@ -8,7 +8,7 @@
 use fearless_simd::prelude::*;
 
 use super::fours::{Curve, cross, fraction, fraction_and_rest};
-use crate::mixer::simd::{Vector, dot_pairs};
+use crate::simd::{Vector, dot_pairs};
 
 #[derive(Clone, Copy)]
 pub struct Cubic;

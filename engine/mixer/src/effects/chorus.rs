@@ -8,8 +8,8 @@ use std::f32::consts::TAU;
 use dalsegno_format::QUANTUM;
 
 use super::delay::Delay;
-use crate::mixer::plane::{Plane, Ramp, vectors};
-use crate::mixer::simd::{Unit, Vector, load, store, vectorized};
+use crate::plane::{Plane, Ramp, vectors};
+use crate::simd::{Unit, Vector, load, store, vectorized};
 
 /// Each echo's middle delay in seconds and its rate in Hz; left and right take turns.
 const ECHOES: [(f32, f32); 4] = [(0.011, 0.47), (0.013, 0.53), (0.019, 0.37), (0.017, 0.31)];
