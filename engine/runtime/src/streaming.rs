@@ -21,6 +21,7 @@ mod absent {
     use dalsegno_format::run::Run;
     use dalsegno_mixer::StreamSource;
 
+    #[derive(Default)]
     pub(crate) struct Streams;
 
     impl StreamSource for Streams {
