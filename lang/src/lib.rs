@@ -3,6 +3,7 @@
 //! Text is parsed line by line, put in order of tick, outlined into blocks and threads, and emitted as bytecode.
 #![forbid(unsafe_code)]
 
+mod checks;
 mod emit;
 mod events;
 mod input;
@@ -19,6 +20,7 @@ mod report;
 mod spin;
 mod syntax;
 
+pub use checks::Checks;
 use dalsegno_format::bank::Contents;
 pub use input::{Compiled, Owner, Program, Reach, Registers, ScriptFile, TextEvent};
 pub use message::{Details, Message, Severity, suggest};

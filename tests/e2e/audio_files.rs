@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use dalsegno_author::audio::{self, Depth};
+use dalsegno_media::audio::{self, Depth};
 use dalsegno_tests::*;
 use serde_json::Value;
 

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use dalsegno_author::audio::{self, Depth};
+use dalsegno_media::audio::{self, Depth};
 use dalsegno_tests::*;
 
 /// What ffmpeg makes of a file, given these options and the name of its output.

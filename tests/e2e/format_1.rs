@@ -1,6 +1,6 @@
 //! A bank, a save and a recording of format version 1. They are never made again: every later version must open them.
 
-use dalsegno_author::perform::{self, Input, Timeline};
+use dalsegno_perform::{Input, Timeline};
 use dalsegno_tests::*;
 
 fn file(name: &str) -> std::path::PathBuf {
@@ -50,7 +50,7 @@ fn the_save_goes_on_in_the_middle_of_its_note() {
 #[test]
 fn the_recording_replays() {
     let options = Options { timeline: Some(or_fail(Timeline::read(&file("game.timeline")))), ..Options::default() };
-    let rendered = or_fail(perform::render(&Input::file(&file("game.dsb")).unwrap(), &options));
+    let rendered = or_fail(dalsegno_perform::render(&Input::file(&file("game.dsb")).unwrap(), &options));
     let heard: Vec<_> = rendered.samples.into_iter().step_by(2).collect();
     assert_eq!(heard.len(), 95_872);
     assert_eq!(tones(&heard[1000..20_000]), [true, false, false, true, true]);

@@ -10,6 +10,7 @@ mod demos;
 mod embedding;
 mod fidelity;
 mod format_1;
+mod instrument_files;
 mod instruments;
 mod language;
 mod measures;

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::process::Command;
 
 use dalsegno_author::Message;
-use dalsegno_author::midi::{self, Arrangement};
 use dalsegno_format::bank::{Control, DRUM_BANK, Note, PartSource, Sequence};
 use dalsegno_format::time::QUARTER;
+use dalsegno_media::midi::{self, Arrangement};
 use dalsegno_tests::*;
 
 const C_MAJOR: [u8; 8] = [60, 62, 64, 65, 67, 69, 71, 72];

@@ -1,9 +1,9 @@
 //! What the keys of a project file become in the bank.
 
-use dalsegno_author::audio::Depth;
 use dalsegno_format::bank::{BusParam, Codec, Grid, Repeat, Room, Tones};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::{QUARTER, Unit};
+use dalsegno_media::audio::Depth;
 use dalsegno_tests::*;
 
 fn sample_names(project: &Project) -> Vec<String> {

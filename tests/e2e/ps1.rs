@@ -4,8 +4,9 @@ use std::path::Path;
 use std::process::Command;
 
 use dalsegno::Quality;
-use dalsegno_author::ps1::{self, Decoder, Layout, vag};
-use dalsegno_author::{audio, build};
+use dalsegno_author::build;
+use dalsegno_media::audio;
+use dalsegno_media::ps1::{self, Decoder, Layout, vag};
 use dalsegno_tests::*;
 
 /// One instrument on a looped 480 Hz tone, whose root is key 60.
@@ -124,7 +125,7 @@ fn a_vag_from_elsewhere_differs_from_ffmpegs_reading_only_by_rounding_and_plays_
 
 /// Exports a bank, and builds its first SEQ on its VAB. Also gives the warnings.
 fn round_trip(original: &build::Built) -> (build::Built, String) {
-    let export = ps1::export("game", &original.bank).unwrap();
+    let export = dalsegno_media::export::export("game", &original.bank).unwrap();
     let folder = export.files.iter().fold(Project::empty(), |folder, (name, bytes)| folder.file(name, bytes));
     let options = build::Options { soundfont: Some(folder.path(&export.files[0].0)), script: None };
     (built(&folder.path(&export.files[2].0), &options), shown(&export.warnings))

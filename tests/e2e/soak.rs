@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use dalsegno::tools;
-use dalsegno_author::perform::{Input, Rig, Step};
 use dalsegno_format::bank::{Bank, Grid};
 use dalsegno_format::command::{Command, Placement, Subject};
 use dalsegno_format::event::EventKind;
 use dalsegno_format::name::NameId;
+use dalsegno_perform::{Input, Rig, Step};
 use dalsegno_tests::*;
 
 /// Each round is about a minute of play.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use dalsegno_author::build;
-use dalsegno_author::perform::{Input, Options, Performance, Timeline};
+use dalsegno_perform::{Input, Options, Performance, Timeline};
 use dalsegno_tests::{built, or_fail};
 
 fn sanitized(work: &mut dyn FnMut()) {

@@ -15,8 +15,8 @@ mod project;
 mod rendering;
 mod signal;
 
-pub use dalsegno_author::audio::Audio;
-pub use dalsegno_author::perform::Options;
+pub use dalsegno_media::audio::Audio;
+pub use dalsegno_perform::Options;
 
 pub use self::{measure::*, memory::*, midi::*, outside::*, project::*, rendering::*, signal::*};
 

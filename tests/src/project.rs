@@ -4,8 +4,8 @@ use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use dalsegno_author::Message;
-use dalsegno_author::audio::{Depth, write_wav};
 use dalsegno_author::build::{self, Built};
+use dalsegno_media::audio::{Depth, write_wav};
 use tempfile::TempDir;
 
 use crate::{Audio, Midi, Options, Rendering};

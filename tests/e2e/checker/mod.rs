@@ -5,7 +5,8 @@ mod planted;
 mod reports;
 mod waits;
 
-use dalsegno_author::check::{self, Report};
+use dalsegno_author::build::Built;
+use dalsegno_check::Report;
 use dalsegno_tests::*;
 
 /// Makes a project from its `dalsegno.toml` and scripts, with `--- NAME` before each script.
@@ -41,7 +42,11 @@ fn score(text: &str) -> Project {
 }
 
 fn checked(project: &Project) -> Report {
-    check::check(&project.build(), &check::Options::default())
+    check(&project.build(), &Default::default())
+}
+
+fn check(built: &Built, options: &dalsegno_check::Options) -> Report {
+    dalsegno_check::check(&built.name, &built.bank, &built.checks, options)
 }
 
 fn names(report: &Report) -> Vec<&str> {

@@ -1,12 +1,12 @@
 //! What the checker says where it cannot decide or is told to be quiet, and its picture.
 
 use dalsegno_author::build;
-use dalsegno_author::check::{RowKind, ScoreGraph};
+use dalsegno_check::{RowKind, ScoreGraph};
 
 use super::*;
 
 fn briefly(text: &str) -> Report {
-    check::check(&score(text).build(), &check::Options { steps: 5000 })
+    check(&score(text).build(), &dalsegno_check::Options { steps: 5000 })
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_finding_can_be_allowed_by_name_and_a_stale_allowance_is_reported() {
 fn the_demos_are_clean_and_proven() {
     for demo in ["airfield", "circuit", "duel", "haunted", "jungle"] {
         let built = built(&in_repository("soundbanks").join(demo), &build::Options::default());
-        let report = check::check(&built, &check::Options::default());
+        let report = check(&built, &Default::default());
         assert!(
             report.proven && report.findings.is_empty() && !report.waits.is_empty(),
             "{demo}: {:?}",

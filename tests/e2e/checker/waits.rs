@@ -30,14 +30,14 @@ fn waits_are_what_a_musician_would_count() {
         ("", "every bar do if x and random(0, 1) then emit a", f64::INFINITY, f64::INFINITY),
     ] {
         let report = checked(&score(&format!("registers.x = {{ {register} }}\n--- loop main\n{script}")));
-        assert_eq!(report.waits, [check::Wait { register: "x".into(), beats, seconds }], "{script}");
+        assert_eq!(report.waits, [dalsegno_check::Wait { register: "x".into(), beats, seconds }], "{script}");
     }
 }
 
 #[test]
 fn an_answer_at_once_is_no_slower_in_a_piece_that_ends() {
     let report = checked(&score("registers.x = {}\n--- main\nwhen x == 1 do emit a"));
-    assert_eq!(report.waits, [check::Wait { register: "x".into(), beats: 0.0, seconds: 0.0 }]);
+    assert_eq!(report.waits, [dalsegno_check::Wait { register: "x".into(), beats: 0.0, seconds: 0.0 }]);
 }
 
 #[derive(Clone, Default)]
@@ -117,7 +117,7 @@ proptest! {
         writes in prop::collection::vec((prop_oneof![1..150_000_u64, 1..2000_u64], select(&["x", "y"][..]), 0..3_u8), 40),
     ) {
         let built = score(&format!("registers = {{ x = {{}}, y = {{}} }}\n--- loop main\n{main}\n--- loop other\n{other}\n--- fill\nat 1:3\nend")).build();
-        let report = check::check(&built, &check::Options::default());
+        let report = check(&built, &Default::default());
         for (register, seconds) in answers(&built, &writes).into_iter().filter(|_| report.proven) {
             let reported = report.waits.iter().find(|wait| wait.register == register).map(|wait| wait.seconds);
             prop_assert!(reported >= Some(seconds - 0.001), "`{}` took {} s, not {:?}", register, seconds, reported);

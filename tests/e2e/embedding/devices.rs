@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use dalsegno_author::perform::{self, Failure, Input, Performance, Timeline};
+use dalsegno_perform::{Failure, Input, Performance, Timeline};
 
 use super::recording::{assert_replays, call_at_random};
 use super::*;
@@ -51,7 +51,7 @@ fn play_gives_the_samples_and_the_trace_of_render() {
     let options = Options { timeline: Some(or_fail(Timeline::parse("t", text))), seed: Some(3), ..Options::default() };
     let (input, mut trace) = (Input::bytes("game.dsb", bank()).unwrap(), Vec::new());
     or_fail(Performance::new(&input, &options)).play(None, Some(&mut trace)).unwrap();
-    let (heard, rendered) = (floats(&folder.join("heard.raw")), or_fail(perform::render(&input, &options)));
+    let (heard, rendered) = (floats(&folder.join("heard.raw")), or_fail(dalsegno_perform::render(&input, &options)));
     let (piece, after) = heard.split_at(rendered.samples.len());
     assert_same_bits(piece, &rendered.samples);
     assert_eq!((peak(after), String::from_utf8(trace).unwrap()), (0.0, rendered.trace));

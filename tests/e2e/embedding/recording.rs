@@ -1,7 +1,7 @@
 //! A recording replays to the very samples that were heard.
 
 use dalsegno::{BusSetting, ErrorKind, Grid, Id, Position, Quality, Sound, Switch, Time};
-use dalsegno_author::perform::{self, Input, Performance, Timeline};
+use dalsegno_perform::{Input, Performance, Timeline};
 
 use super::*;
 
@@ -55,7 +55,7 @@ pub(super) fn assert_replays(recording: &str, pulled: &[f32], latency: u32, fold
     let timeline = Some(or_fail(Timeline::read(&folder.path("game.timeline"))));
     let options =
         Options { timeline, guard: Some(|work| assert_no_alloc::assert_no_alloc(work)), ..Options::default() };
-    let replay = or_fail(perform::render(&Input::bytes("game.dsb", bank()).unwrap(), &options)).samples;
+    let replay = or_fail(dalsegno_perform::render(&Input::bytes("game.dsb", bank()).unwrap(), &options)).samples;
     let origin = recording.split("engine's frame ").nth(1).and_then(|rest| rest.split('.').next()).unwrap();
     let heard = &pulled[2 * (origin.parse::<usize>().unwrap() + latency as usize)..];
     let shared = heard.len().min(replay.len());
@@ -132,6 +132,6 @@ fn a_recording_plays_on_a_changed_score_with_a_warning() {
     let changed = project().wav("hum.wav", &tone(300.0, 0.1)).build().bytes().to_vec();
     let (input, options) = (Input::bytes("changed", changed).unwrap(), Options { timeline, ..Options::default() });
     assert!(shown(or_fail(Performance::new(&input, &options)).warnings()).contains("not the bank that was recorded"));
-    let left: Vec<_> = or_fail(perform::render(&input, &options)).samples.into_iter().step_by(2).collect();
+    let left: Vec<_> = or_fail(dalsegno_perform::render(&input, &options)).samples.into_iter().step_by(2).collect();
     assert_near(pitch(&left), 300.0, 0.5);
 }

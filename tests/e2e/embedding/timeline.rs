@@ -1,6 +1,6 @@
 //! Reading timelines, and rendering from them.
 
-use dalsegno_author::perform::{self, Input, Performance, Timeline};
+use dalsegno_perform::{Input, Performance, Timeline};
 
 use super::*;
 
@@ -9,7 +9,7 @@ fn until_silent(timeline: &str) -> Rendering {
 }
 
 fn outcome(options: Options) -> String {
-    let rendered = perform::render(&Input::bytes("game.dsb", bank()).unwrap(), &options);
+    let rendered = dalsegno_perform::render(&Input::bytes("game.dsb", bank()).unwrap(), &options);
     rendered.map_or_else(|errors| shown(&errors), |rendered| format!("{} frames", rendered.report.frames))
 }
 
@@ -123,7 +123,7 @@ fn a_sink_that_fails_stops_the_render() {
     let options = Options { seconds: Some(80_000.0), ..Options::default() };
     let performance = or_fail(Performance::new(&Input::bytes("game.dsb", bank()).unwrap(), &options));
     let failure = performance.render(&mut |_| Err(std::io::ErrorKind::StorageFull.into()), None);
-    assert!(matches!(failure, Err(perform::Failure::Audio(_))));
+    assert!(matches!(failure, Err(dalsegno_perform::Failure::Audio(_))));
 }
 
 proptest::proptest! {

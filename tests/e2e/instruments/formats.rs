@@ -1,6 +1,6 @@
 //! SF3, DLS and SFZ, against the SoundFonts that they were made from and the public SFZ suite.
 
-use dalsegno_author::instrument;
+use dalsegno_media::instrument;
 
 use super::*;
 

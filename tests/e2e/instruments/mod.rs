@@ -10,7 +10,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use dalsegno_author::build;
-use dalsegno_author::instrument::SOUNDFONT_GAIN;
+use dalsegno_media::instrument::SOUNDFONT_GAIN;
 use dalsegno_tests::*;
 use realfft::RealFftPlanner;
 

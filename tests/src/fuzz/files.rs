@@ -1,6 +1,6 @@
 //! Music, audio and instrument files, each in the least project that plays it.
 
-use dalsegno_author::{audio, instrument, midi};
+use dalsegno_media::{audio, instrument, midi};
 
 use super::names_a_path;
 use super::score::{Game, build};

@@ -66,5 +66,5 @@ impl Target {
 
 /// Whether some text could name a file outside its own folder, which a fuzzer has no business to open.
 fn names_a_path(bytes: &[u8]) -> bool {
-    dalsegno_author::text::tidy(&dalsegno_author::text::decode(bytes)).contains(['/', '\\', ':'])
+    dalsegno_media::text::tidy(&dalsegno_media::text::decode(bytes)).contains(['/', '\\', ':'])
 }

@@ -6,10 +6,10 @@ use std::time::Duration;
 use assert_no_alloc::assert_no_alloc;
 use dalsegno::{Config, Engine, Renderer};
 use dalsegno_author::build::{self, Built};
-use dalsegno_author::perform::{self, Input, Timeline};
-use dalsegno_author::text;
 use dalsegno_format::bank::Bank;
 use dalsegno_format::container::reseal;
+use dalsegno_media::text;
+use dalsegno_perform::{Input, Timeline};
 
 use super::{Target, names_a_path};
 use crate::{Audio, Midi, Options, Project, noise, peak, shown};
@@ -148,7 +148,7 @@ pub fn timeline(bytes: &[u8]) -> Option<f32> {
         guard: Some(|render| assert_no_alloc(render)),
         ..Options::default()
     };
-    let rendered = perform::render(&Input::bytes("a.dsb", BANK.clone()).unwrap(), &options);
+    let rendered = dalsegno_perform::render(&Input::bytes("a.dsb", BANK.clone()).unwrap(), &options);
     Some(peak(&rendered.inspect_err(|errors| drop(shown(errors))).ok()?.samples))
 }
 

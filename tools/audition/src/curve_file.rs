@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use dalsegno_author::Message;
-use dalsegno_author::output::write_atomically;
 use dalsegno_format::name::NameId;
+use dalsegno_media::output::write_atomically;
 use toml::de::DeTable;
 
 pub fn write(file: &Path, curve: NameId, points: &[[f32; 2]]) -> Result<(), Message> {

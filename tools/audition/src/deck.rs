@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 
 use dalsegno::tools;
 use dalsegno_author::Message;
-use dalsegno_author::perform::{Input, Rig, Step, Timeline};
 use dalsegno_core::conductor::Conductor;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::command::Command;
 use dalsegno_format::name::NameId;
+use dalsegno_perform::{Input, Rig, Step, Timeline};
 
 use crate::log::Log;
 use crate::take::{Deed, Take};

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use dalsegno_author::audio::{self, Audio};
-use dalsegno_author::perform::{self, Input, Options, Timeline};
-use dalsegno_author::{Message, ps1};
+use dalsegno_author::Message;
 use dalsegno_format::adpcm::{self, BLOCK_BYTES};
 use dalsegno_format::bank::{self, Bank, Bus, Codec, Contents, Sample, Sound};
+use dalsegno_media::audio::{self, Audio};
+use dalsegno_media::ps1;
+use dalsegno_perform::{Input, Options, Timeline};
 
 /// Seconds of a sample that are played from its start, at most.
 const OPENING: f64 = 4.0;
@@ -96,7 +97,7 @@ pub fn render(audio: &Audio, rate: u32) -> Result<Vec<f32>, Vec<Message>> {
     let input = Input::bytes("the sample", bank::write(&contents, &pcm, &[])).map_err(|message| vec![message])?;
     let options =
         Options { timeline: Some(Timeline::parse("", "0 play sample")?), rate: Some(rate), ..Options::default() };
-    perform::render(&input, &options).map(|rendered| rendered.samples)
+    dalsegno_perform::render(&input, &options).map(|rendered| rendered.samples)
 }
 
 /// The peak of each stretch of [`Outline::STRIDE`] frames.

@@ -5,8 +5,8 @@ use std::fmt::Write;
 use dalsegno::Config;
 use dalsegno::tools::{self, QUALITIES, Words};
 use dalsegno_author::Message;
-use dalsegno_author::perform::{Input, Options, Performance, Step, Timeline};
 use dalsegno_format::command::Command;
+use dalsegno_perform::{Input, Options, Performance, Step, Timeline};
 
 /// Typed lines are read as if they came at this time, after all that they may refer to.
 const LAST_SECOND: u64 = 86_400;

@@ -239,7 +239,7 @@ fn a_rewind_gives_the_other_outcome_and_the_take_saves_as_it_was_heard() {
     window.key(Key::Enter);
     window.wait_for("Saved");
     let saved =
-        or_fail(dalsegno_author::audio::read(&window.project.path("take.wav"), &mut Vec::new()).map_err(|it| vec![it]));
+        or_fail(dalsegno_media::audio::read(&window.project.path("take.wav"), &mut Vec::new()).map_err(|it| vec![it]));
     assert_near(saved.frames() as f64 / RATE as f64, 2.5, 0.1);
     assert_near(pitch(&saved.channels[0][100_000..115_000]), 880.0, 0.5);
     window.press("Save the timeline");

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use dalsegno::tools::Kind;
 use dalsegno_format::bank::{Contents, Op};
 use dalsegno_format::name::{Name, NameId};
 
@@ -39,13 +38,14 @@ pub fn generate(bank: &Contents) -> String {
             header.line(format!("#define {constant} {value}"));
         }
     }
+    let markers = bank.sequences.iter().flat_map(|sequence| &sequence.markers);
     let groups = [
-        ("SEQUENCE", Kind::Sequence.names(bank)),
+        ("SEQUENCE", bank.sequences.iter().map(|sequence| &sequence.name).collect()),
         ("PLAYER", bank.players.iter().map(|player| &player.name).collect()),
-        ("SOUND", Kind::Sound.names(bank)),
-        ("BUS", Kind::Bus.names(bank)),
-        ("SNAPSHOT", Kind::Snapshot.names(bank)),
-        ("MARKER", Kind::Marker.names(bank)),
+        ("SOUND", bank.sounds.iter().map(|sound| &sound.name).collect()),
+        ("BUS", bank.buses.iter().map(|bus| &bus.name).collect()),
+        ("SNAPSHOT", bank.snapshots.iter().map(|snapshot| &snapshot.name).collect()),
+        ("MARKER", markers.map(|marker| &marker.name).collect()),
         ("EMIT", emitted(bank)),
     ];
     for (kind, mut names) in groups.into_iter().filter(|(_, names)| !names.is_empty()) {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use dalsegno_author::header;
-use dalsegno_author::output::{Output, write_atomically};
+use dalsegno_media::output::{Output, write_atomically};
 use indicatif::HumanBytes;
 
 use crate::console::{Outcome, say};

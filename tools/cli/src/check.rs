@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use dalsegno_author::check::{self, Finding, Report, ScoreGraph};
-use dalsegno_author::output::{cannot_write, spare_inputs, write_atomically};
 use dalsegno_author::{Message, build};
+use dalsegno_check::{Finding, Report, ScoreGraph};
+use dalsegno_media::output::{cannot_write, spare_inputs, write_atomically};
 use serde_json::{Value, json};
 
 use crate::console::{Failure, Outcome, print, say, tell};
@@ -27,14 +27,19 @@ pub struct Arguments {
     #[arg(long, value_name = "X.svg")]
     graph: Option<PathBuf>,
     /// Steps that one exploration may take before the check says "not proven"
-    #[arg(long, value_name = "N", default_value_t = check::Options::default().steps)]
+    #[arg(long, value_name = "N", default_value_t = dalsegno_check::Options::default().steps)]
     steps: u64,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let (messages, report) = match build::build(&arguments.source.input, &arguments.source.options()?) {
         Ok(built) => {
-            let report = check::check(&built, &check::Options { steps: arguments.steps });
+            let report = dalsegno_check::check(
+                &built.name,
+                &built.bank,
+                &built.checks,
+                &dalsegno_check::Options { steps: arguments.steps },
+            );
             if let Some(path) = &arguments.graph {
                 spare_inputs(path, &built.files)?;
                 write_atomically(path, ScoreGraph::of(&built.bank).to_svg(|row| report.is_unheard(row)).as_bytes())?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use dalsegno_author::convert::{Batch, Format, Job, Loop, Settings, Status};
-use dalsegno_author::ps1::{Decoder, Effort, Fit};
+use dalsegno_media::ps1::{Decoder, Effort, Fit};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::console::{Failure, Outcome, print, say, tell};

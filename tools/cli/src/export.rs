@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use dalsegno_author::output::write_atomically;
-use dalsegno_author::ps1;
+use dalsegno_media::export::export;
+use dalsegno_media::output::write_atomically;
 use indicatif::HumanBytes;
 
 use crate::console::{Outcome, say, tell};
@@ -20,7 +20,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let built = arguments.source.build()?;
-    let export = ps1::export(&arguments.source.input.display().to_string(), &built.bank)?;
+    let export = export(&arguments.source.input.display().to_string(), &built.bank)?;
     let paths: Vec<_> = export.files.iter().map(|(name, _)| arguments.psx.join(name)).collect();
     check_outputs(paths.iter().map(PathBuf::as_path), &built.files)?;
     tell(&export.warnings);

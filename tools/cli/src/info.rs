@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use dalsegno_author::info;
-
 use crate::console::{Outcome, print, tell};
+use crate::describe::describe;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,7 +16,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let mut warnings = Vec::new();
-    let description = info::describe(&arguments.file, &mut warnings);
+    let description = describe(&arguments.file, &mut warnings);
     tell(&warnings);
     let description = description?;
     if arguments.json { print(format_args!("{:#}", description.json)) } else { print(description.text.trim_end()) }

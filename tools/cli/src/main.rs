@@ -1,4 +1,4 @@
-//! The `dalsegno` command: arguments and printing. The work is done in `dalsegno-author`.
+//! The `dalsegno` command: arguments and printing. The work is done in the crates beside it.
 
 #[cfg(feature = "audition")]
 mod audition;
@@ -7,6 +7,7 @@ mod check;
 mod completions;
 mod console;
 mod convert;
+mod describe;
 mod export;
 mod info;
 mod interrupt;

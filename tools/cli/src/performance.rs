@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use dalsegno::Quality;
 use dalsegno_author::build::InputKind;
-use dalsegno_author::perform::{self, Input, Performance, Timeline};
+use dalsegno_perform::{Input, Performance, Timeline};
 
 use crate::console::{Outcome, tell};
 use crate::source::Source;
@@ -54,7 +54,7 @@ enum Resampler {
 /// A built input, with how to perform it.
 pub struct Prepared {
     pub input: Input,
-    pub options: perform::Options,
+    pub options: dalsegno_perform::Options,
     /// All that was read.
     pub files: Vec<PathBuf>,
 }
@@ -69,7 +69,7 @@ impl Arguments {
                 (Input::bytes(&self.source.input.display().to_string(), built.bytes().to_vec())?, built.files)
             }
         };
-        let options = perform::Options {
+        let options = dalsegno_perform::Options {
             timeline: self.timeline.as_deref().map(Timeline::read).transpose()?,
             set: self.set.clone(),
             seconds: self.seconds,
@@ -112,7 +112,7 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
     match text.parse::<f64>() {
-        Ok(seconds) if seconds > 0.0 && seconds <= perform::MAX_SECONDS => Ok(seconds),
+        Ok(seconds) if seconds > 0.0 && seconds <= dalsegno_perform::MAX_SECONDS => Ok(seconds),
         _ if text.contains(',') => Err("write a decimal point, not a comma"),
         _ => Err("give a number of seconds above 0, and a day at most"),
     }

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{LineWriter, Write};
 use std::path::Path;
 
-use dalsegno_author::output::cannot_write;
-use dalsegno_author::perform::{self, Performance};
+use dalsegno_media::output::cannot_write;
+use dalsegno_perform::Performance;
 
 use crate::console::{Outcome, say, tell};
 use crate::performance::{self, Prepared};
@@ -37,7 +37,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     drop(trace);
     match outcome {
         Ok(report) => tell(&report.faults),
-        Err(perform::Failure::NoDevice(why)) if device.is_none() => {
+        Err(dalsegno_perform::Failure::NoDevice(why)) if device.is_none() => {
             say(format_args!("{why}; writing a WAV file instead"));
             write_instead(prepared, &performance, trace_path)?;
         }

@@ -4,9 +4,9 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use dalsegno_author::Message;
-use dalsegno_author::audio::{Depth, WavSpec, WavWriter};
-use dalsegno_author::output::{Output, cannot_write};
-use dalsegno_author::perform::{self, Performance};
+use dalsegno_media::audio::{Depth, WavSpec, WavWriter};
+use dalsegno_media::output::{Output, cannot_write};
+use dalsegno_perform::Performance;
 use indicatif::{ProgressBar, ProgressFinish};
 
 use crate::console::{Failure, Outcome, say, tell};
@@ -68,8 +68,8 @@ pub fn write(performance: &Performance, path: &Path, bits: Bits, trace_path: Opt
     let report = performance.render(&mut sink, lines.as_mut().map(|lines| lines as &mut dyn Write));
     drop(progress);
     let report = report.and_then(|report| {
-        wav.finish().and_then(|mut file| file.flush()).map_err(perform::Failure::Audio)?;
-        lines.map_or(Ok(()), |mut lines| lines.flush()).map_err(perform::Failure::Trace)?;
+        wav.finish().and_then(|mut file| file.flush()).map_err(dalsegno_perform::Failure::Audio)?;
+        lines.map_or(Ok(()), |mut lines| lines.flush()).map_err(dalsegno_perform::Failure::Trace)?;
         Ok(report)
     });
     let report = report.map_err(|failure| explain(failure, path, trace_path))?;
@@ -82,11 +82,11 @@ pub fn write(performance: &Performance, path: &Path, bits: Bits, trace_path: Opt
 }
 
 /// Names the file that a failure is about.
-pub fn explain(failure: perform::Failure, audio: &Path, trace: Option<&Path>) -> Failure {
+pub fn explain(failure: dalsegno_perform::Failure, audio: &Path, trace: Option<&Path>) -> Failure {
     Failure::from(match failure {
-        perform::Failure::Input(message) => message,
-        perform::Failure::Audio(error) => cannot_write(audio, &error),
-        perform::Failure::Trace(error) => cannot_write(trace.unwrap_or(audio), &error),
-        perform::Failure::NoDevice(why) => Message::error(audio.display(), why),
+        dalsegno_perform::Failure::Input(message) => message,
+        dalsegno_perform::Failure::Audio(error) => cannot_write(audio, &error),
+        dalsegno_perform::Failure::Trace(error) => cannot_write(trace.unwrap_or(audio), &error),
+        dalsegno_perform::Failure::NoDevice(why) => Message::error(audio.display(), why),
     })
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use dalsegno_author::build::{self, Built, InputKind};
-use dalsegno_author::output::{destination, spare_inputs};
+use dalsegno_media::output::{destination, spare_inputs};
 
 use crate::console::{Failure, Outcome, tell};
 

@@ -7,8 +7,8 @@ mod speech;
 
 use std::io::Cursor;
 
-use dalsegno_author::audio::{self, Audio, Depth};
 use dalsegno_author::starter::signal::{self, Random};
+use dalsegno_media::audio::{self, Audio, Depth};
 
 pub use self::{body::*, engine::*, outdoors::*, speech::*};
 use crate::File;

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
 use dalsegno_author::Message;
-use dalsegno_author::audio::{Depth, WavSpec, WavWriter};
-use dalsegno_author::output::{Output, cannot_write, write_atomically};
-use dalsegno_author::perform::{Input, Options, Performance, Timeline};
+use dalsegno_media::audio::{Depth, WavSpec, WavWriter};
+use dalsegno_media::output::{Output, cannot_write, write_atomically};
+use dalsegno_perform::{Input, Options, Performance, Timeline};
 use eframe::egui::{self, Key, Ui};
 
 use super::Simulator;

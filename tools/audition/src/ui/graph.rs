@@ -1,6 +1,6 @@
 //! The score as a graph of sections and conditions, lit where it is playing.
 
-use dalsegno_author::check::{RowKind, ScoreGraph};
+use dalsegno_check::{RowKind, ScoreGraph};
 use eframe::egui::epaint::CubicBezierShape;
 use eframe::egui::{self, Align2, Color32, FontId, Rect, Sense, Shape, Stroke, Ui, Vec2, vec2};
 

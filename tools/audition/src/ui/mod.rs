@@ -19,11 +19,11 @@ use std::sync::{Arc, Mutex};
 use dalsegno::tools::Speaker;
 use dalsegno_author::Message;
 use dalsegno_author::build::Built;
-use dalsegno_author::perform::{Input, Timeline};
 use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::Index;
 use dalsegno_format::command::Command;
 use dalsegno_format::name::NameId;
+use dalsegno_perform::{Input, Timeline};
 use eframe::egui::{self, CentralPanel, Key, Modifiers, Panel, RichText, Ui};
 
 pub(crate) use self::roll::part_name;
@@ -86,7 +86,7 @@ pub struct Simulator {
 /// All that is out of date when the bank is rebuilt.
 #[derive(Default)]
 struct Derived {
-    graph: Option<dalsegno_author::check::ScoreGraph>,
+    graph: Option<dalsegno_check::ScoreGraph>,
     roll: Option<roll::Measures>,
     outlines: std::collections::HashMap<String, crate::preview::Outline>,
 }

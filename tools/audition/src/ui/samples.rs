@@ -1,7 +1,7 @@
 //! Looks at one sample, and plays its loop seam or its two codecs.
 
-use dalsegno_author::audio::Audio;
 use dalsegno_format::bank::{Codec, Sample};
+use dalsegno_media::audio::Audio;
 use eframe::egui::{self, Align2, Panel, Stroke, Ui, lerp, pos2, vec2};
 
 use super::Simulator;

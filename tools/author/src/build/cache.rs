@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::SystemTime;
 
+use dalsegno_media::instrument::{self, Library};
+
 use super::encode::{Encoded, Origin, Recipe, Request, encode};
-use crate::instrument::{self, Library};
 use crate::{Message, starter};
 
 /// A file as it was when it was looked at.

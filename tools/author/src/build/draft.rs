@@ -5,16 +5,17 @@ use std::ops::Range;
 
 use dalsegno_format::bank::{About, Bus, Contents, Index, Profile};
 use dalsegno_format::name::NameId;
-use dalsegno_lang::{Owner, Program, ScriptFile};
+use dalsegno_lang::{Checks, Owner, Program, ScriptFile};
+use dalsegno_media::text;
 
 use super::cache::Cache;
 use super::files::{Files, Found, Missing};
+use super::mix;
 use super::names::{Kind, Names};
 use super::samples::Samples;
-use super::{Checks, mix};
+use crate::Message;
 use crate::project::value::{Several, Table, Text};
 use crate::project::{MAX_ERRORS, Source, keys};
-use crate::{Message, text};
 
 /// The PlayStation's sound chip has this many voices.
 const PS1_VOICES: u32 = 24;

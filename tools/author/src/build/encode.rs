@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use dalsegno_format::bank::{Codec, Sample};
+use dalsegno_media::audio::{self, Audio};
+use dalsegno_media::instrument::LazyAudio;
+use dalsegno_media::resample::resample;
+use dalsegno_media::{looper, ps1, stream, text};
 
 use super::cache::Version;
-use crate::audio::{self, Audio};
-use crate::instrument::LazyAudio;
+use crate::Message;
 use crate::project::keys::{self, Loop};
-use crate::resample::resample;
-use crate::{Message, looper, ps1, stream, text};
 
 /// The rates that a bank allows.
 const RATES: std::ops::RangeInclusive<f64> = 1.0..=1e7;

@@ -5,10 +5,12 @@ use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
+use dalsegno_media::text;
+
 use super::input::extension_of;
 use super::names::{Glob, is_glob};
+use crate::Message;
 use crate::project::Source;
-use crate::{Message, text};
 
 /// A file that exists.
 #[derive(Clone, Debug)]

@@ -4,11 +4,13 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use dalsegno_media::{audio, instrument, midi, text};
+
 use super::Options;
 use super::files::Files;
+use crate::Message;
 use crate::project::value::{At, Several, Text};
 use crate::project::{self, FILE_NAME, Source, keys};
-use crate::{Message, audio, instrument, midi, text};
 
 /// The kinds of thing that can be built and played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -19,11 +19,13 @@ mod zones;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use dalsegno_format::bank::{self, Bank, Duration};
-use dalsegno_lang::Registers;
+use dalsegno_format::bank::{self, Bank};
+use dalsegno_lang::{Checks, Registers};
 
+use self::cache::Cache;
+use self::draft::Draft;
+use self::files::Files;
 pub use self::input::InputKind;
-use self::{cache::Cache, draft::Draft, files::Files};
 use crate::Message;
 use crate::project::{Source, keys};
 
@@ -58,17 +60,6 @@ impl Built {
     pub fn bytes(&self) -> &[u8] {
         self.bank.bytes().map_or(&[], |bytes| (**bytes).as_ref())
     }
-}
-
-/// What a project asks of the score checker. None of it is stored in the bank.
-#[derive(Clone, Debug, Default)]
-pub struct Checks {
-    /// Findings not to report.
-    pub allow: Vec<String>,
-    /// The players and sequences that the game starts, if the project says.
-    pub start: Vec<String>,
-    /// For some registers, the longest that the music may take to answer a change.
-    pub max_wait: Vec<(String, Duration)>,
 }
 
 /// Builds a project folder, a project file or a bare MIDI file; or loads a built bank.
@@ -128,7 +119,7 @@ impl Builder {
 }
 
 fn load(path: &Path) -> Result<Bank, Message> {
-    let bytes = crate::text::read_bytes(path, u64::MAX)?;
+    let bytes = dalsegno_media::text::read_bytes(path, u64::MAX)?;
     Bank::from_bytes(Arc::new(bytes)).map_err(|error| Message::error(path.display(), error.to_string()))
 }
 

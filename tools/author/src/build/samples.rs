@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use dalsegno_format::bank::{Codec, Index, Profile, Sample};
+use dalsegno_media::audio;
 use rayon::prelude::*;
 
 use super::cache::{Shelf, Version};
@@ -12,10 +13,10 @@ use super::encode::{Encoded, LoopUse, Origin, Recipe, Request};
 use super::files::Found;
 use super::names::is_glob;
 use super::sequences::stems;
+use crate::Message;
 use crate::project::keys::{self, Loop};
 use crate::project::specificity;
 use crate::project::value::Table;
-use crate::{Message, audio};
 
 /// The PlayStation's sound memory.
 const PS1_BYTES: usize = 512 * 1024;

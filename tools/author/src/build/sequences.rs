@@ -3,12 +3,12 @@
 use dalsegno_format::bank::{Bus, Index, MAX_PARTS, Part, PartSource, Sequence};
 use dalsegno_format::time::{MAX_TICK, QUARTER, SECOND, Tick, TimeMap, Unit, Written};
 use dalsegno_lang::{Owner, Program, TextEvent};
+use dalsegno_media::midi;
 use rayon::prelude::*;
 
 use super::draft::Draft;
 use super::encode::LoopUse;
 use super::names::Kind;
-use crate::midi;
 use crate::project::keys;
 use crate::project::value::{Table, Text};
 

@@ -4,12 +4,12 @@ use dalsegno_format::bank::{
     Curve, Distance, Index, Layer, MAX_CHOICES, MAX_SCATTER, Pick, Repeat, Rolloff, Scatter, Sound,
 };
 use dalsegno_lang::Owner;
+use dalsegno_media::audio;
 
 use super::draft::Draft;
 use super::encode::LoopUse;
 use super::mix;
 use super::names::Kind;
-use crate::audio;
 use crate::project::keys;
 use crate::project::value::{At, Table, Text};
 

@@ -1,12 +1,12 @@
 //! The instruments that a project declares, from zones or from an instrument file.
 
 use dalsegno_format::bank::{DRUM_BANK, Envelope, EnvelopeShape, Instrument, Looping, OPEN, Zone};
+use dalsegno_media::audio;
 
 use super::draft::Draft;
 use super::encode::LoopUse;
 use super::instruments::{Candidate, OpenShelf, SAMPLES_OWN_ROOT, ZoneAudio, describe};
 use super::reach::Slot;
-use crate::audio;
 use crate::project::keys;
 use crate::project::value::{At, Level, Text, TextOr};
 

@@ -3,10 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use dalsegno_media::audio;
+use dalsegno_media::output::destination;
+
 use super::ledger::Ledger;
 use super::{Format, Job};
-use crate::output::destination;
-use crate::{Message, audio};
+use crate::Message;
 
 /// One file to convert.
 pub(super) struct Task {

@@ -5,9 +5,8 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use dalsegno_media::ps1::{Decoder, Effort, Fit};
 use serde::{Deserialize, Serialize};
-
-use crate::ps1::{Decoder, Effort, Fit};
 
 /// Files to convert, where to, and how.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,13 +2,14 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use dalsegno_media::output::write_atomically;
+use dalsegno_media::text;
 use serde::{Deserialize, Serialize};
 use toml::de::{DeTable, Deserializer};
 
 use super::{Format, Job, Settings};
-use crate::output::write_atomically;
+use crate::Message;
 use crate::project::{Source, syntax};
-use crate::{Message, text};
 
 /// It rises only if an old reader would misread a new file.
 const VERSION: u32 = 1;

@@ -9,10 +9,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+use dalsegno_media::output::write_atomically;
 use serde::{Deserialize, Serialize};
 
 use super::Figures;
-use crate::output::write_atomically;
 
 /// In the output folder: one line of JSON for each file, of which the last holds.
 const FILE_NAME: &str = ".dalsegno-convert";

@@ -1,8 +1,7 @@
 //! Trimming, normalising, limiting and dither.
 
+use dalsegno_media::audio::Audio;
 use ebur128::{EbuR128, Mode};
-
-use crate::audio::Audio;
 
 /// The limiter's time constants in seconds, before a peak and after it.
 const ATTACK: f64 = 0.005;

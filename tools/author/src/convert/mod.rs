@@ -10,14 +10,15 @@ mod report;
 #[cfg(test)]
 mod tests;
 
+use dalsegno_media::output::write_atomically;
+use dalsegno_media::{audio, text};
 use rayon::prelude::*;
 
 use self::inputs::Task;
 pub use self::job::{Format, Job, Loop, Settings};
 use self::ledger::{Entry, Ledger, Stamp, stamp};
 pub use self::report::{Figures, Report, Row, Status};
-use crate::output::write_atomically;
-use crate::{Message, audio, text};
+use crate::Message;
 
 /// A job whose files have been found.
 pub struct Batch<'a> {

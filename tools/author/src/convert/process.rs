@@ -3,12 +3,12 @@
 use std::io::Cursor;
 
 use dalsegno_format::adpcm::{BLOCK_BYTES, BLOCK_FRAMES};
+use dalsegno_media::audio::{self, Audio, Depth, MAX_SAMPLES};
+use dalsegno_media::looper::{self, Smoothing};
+use dalsegno_media::ps1::{self, Fit, Layout, Packed, vag};
+use dalsegno_media::resample::resample;
 
 use super::{Figures, Format, Loop, Settings, level};
-use crate::audio::{self, Audio, Depth, MAX_SAMPLES};
-use crate::looper::{self, Smoothing};
-use crate::ps1::{self, Fit, Layout, Packed, vag};
-use crate::resample::resample;
 
 /// The bytes in a chunk of a VAGi file: one sector of a disc.
 const INTERLEAVE: u32 = 2048;

@@ -60,11 +60,11 @@ pub struct Figures {
     pub root: Option<f64>,
     /// The signal-to-noise ratio of the encoding in dB; none if nothing was lost.
     pub snr: Option<f64>,
-    /// See [`crate::looper::seam`].
+    /// See [`dalsegno_media::looper::seam`].
     pub seam: Option<f64>,
     /// How far the conversion moved the loop's pitch.
     pub cents: Option<f64>,
-    /// See [`crate::looper::tuning`]: how far the loop's points had already moved it.
+    /// See [`dalsegno_media::looper::tuning`]: how far the loop's points had already moved it.
     pub loop_cents: Option<f64>,
 }
 

@@ -2,8 +2,9 @@ use std::f64::consts::TAU;
 use std::fs;
 use std::path::Path;
 
+use dalsegno_media::audio::{Audio, Depth};
+
 use super::*;
-use crate::audio::{Audio, Depth};
 
 fn tone(hz: f64, frames: usize) -> Audio {
     let samples = (0..frames).map(|frame| (0.5 * (TAU * hz * frame as f64 / 48000.0).cos()) as f32).collect();

@@ -139,7 +139,7 @@ pub(crate) struct Sample {
     #[schemars(range(min = 2, max = 64))]
     pub rotations: Option<u32>,
     /// How hard the ADPCM encoder searches: `normal` by default.
-    pub effort: Option<crate::ps1::Effort>,
+    pub effort: Option<dalsegno_media::ps1::Effort>,
 }
 
 impl Sample {

@@ -34,7 +34,7 @@ fn the_manual_is_current() {
 
 fn assert_current(name: &str, refresh: impl FnOnce(&str) -> String) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs").join(name);
-    let old = crate::text::read(&path).unwrap_or_default();
+    let old = dalsegno_media::text::read(&path).unwrap_or_default();
     let fresh = refresh(&old);
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(path, fresh).unwrap();

@@ -1,9 +1,10 @@
 //! TOML as people type it.
 
+use dalsegno_media::text;
 use toml::de::DeTable;
 
 use super::Source;
-use crate::{Message, text};
+use crate::Message;
 
 /// The text to parse. A word processor's quotes and dashes are mended only if it will not parse with them, since a
 /// file's name may hold one.

@@ -1,7 +1,8 @@
 //! Synthesises one drum from layers that each die away.
 
+use dalsegno_media::audio::Audio;
+
 use super::signal::{self, Random, dying, sine};
-use crate::audio::Audio;
 
 const RATE: f64 = 44_100.0;
 

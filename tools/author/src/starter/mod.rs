@@ -17,11 +17,11 @@ use dalsegno_format::bank::{
     DRUM_BANK, Envelope, EnvelopeShape, Index, Instrument, Lfo, Looping, ModInput, ModSource, ModTarget, Modulator,
     Zone,
 };
+use dalsegno_media::audio::Audio;
+use dalsegno_media::instrument::{LazyAudio, Library};
 
 use self::drum::Drum;
 use self::patch::Patch;
-use crate::audio::Audio;
-use crate::instrument::{LazyAudio, Library};
 
 /// The keys that are sampled. No note between them moves by more than a major third, so formants stay near their place.
 const ROOTS: [u8; 11] = [28, 36, 44, 52, 60, 68, 76, 84, 92, 100, 108];

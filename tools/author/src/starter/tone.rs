@@ -5,10 +5,11 @@
 
 use std::f64::consts::TAU;
 
+use dalsegno_media::audio::Audio;
+
 use super::patch::{Noise, Patch};
 use super::signal::{self, Filter, Random, dying, hertz, rms, sine};
 use super::spectrum::{self, Partial, STAGES};
-use crate::audio::Audio;
 
 /// Levels and phases are worked out this often, and joined by straight lines. It is also one block of ADPCM, so the
 /// loop needs no refitting under the `ps1` profile.

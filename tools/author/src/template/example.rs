@@ -3,9 +3,8 @@
 use std::f32::consts::TAU;
 use std::io::Cursor;
 
+use dalsegno_media::audio::{self, Audio, Depth};
 use midly::{Format, Header, MetaMessage, MidiMessage, Smf, Timing, TrackEvent, TrackEventKind};
-
-use crate::audio::{self, Audio, Depth};
 
 const EIGHTH: u32 = 240;
 

@@ -4,10 +4,12 @@ mod example;
 
 use std::path::Path;
 
+use dalsegno_media::output::write_atomically;
+use dalsegno_media::{midi, text};
+
+use crate::Message;
 use crate::build::{self, InputKind};
-use crate::output::write_atomically;
 use crate::project::{self, FILE_NAME};
-use crate::{Message, midi, text};
 
 /// The timeline in a new project.
 pub const TIMELINE: &str = "demo.timeline";

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{anyhow, ensure};
-use dalsegno_author::{build, check};
+use dalsegno_author::build;
 use dalsegno_bench::{print_table, race, timed};
 
 fn main() -> anyhow::Result<()> {
@@ -11,7 +11,8 @@ fn main() -> anyhow::Result<()> {
     for demo in ["airfield", "circuit", "duel", "haunted", "jungle"] {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../soundbanks").join(demo);
         let built = build::build(&folder, &build::Options::default()).map_err(|messages| anyhow!("{}", messages[0]))?;
-        let run = || check::check(&built, &check::Options::default());
+        let run =
+            || dalsegno_check::check(&built.name, &built.bank, &built.checks, &dalsegno_check::Options::default());
         let report = run();
         ensure!(report.proven && report.findings.is_empty(), "{demo} is not clean");
         let seconds = race(3, &mut [|| timed(run)])[0];

@@ -3,9 +3,9 @@
 use std::hint::black_box;
 
 use anyhow::{Context, Result, ensure};
-use dalsegno_author::audio::{self, Audio, to_i16};
-use dalsegno_author::ps1::{Effort, Options, pack};
 use dalsegno_bench::{print_table, race, timed};
+use dalsegno_media::audio::{self, Audio, to_i16};
+use dalsegno_media::ps1::{Effort, Options, pack};
 
 /// Nine recordings from Debian's alsa-utils.
 const RECORDINGS: &str = "/usr/share/sounds/alsa";

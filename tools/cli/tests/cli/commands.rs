@@ -1,7 +1,5 @@
 //! Each subcommand, when all is well.
 
-use dalsegno_core::conductor::Conductor;
-use dalsegno_core::link::Capacities;
 use dalsegno_tests::*;
 use serde_json::{Value, json};
 
@@ -122,9 +120,10 @@ fn info_describes_each_kind_of_file() {
     let project = small().midi("a.mid", &Midi::new().note(0.0, 1.0, 60)).file("a.sfz", "<region> sample=a.wav");
     let project = project.file("a.timeline", "0 start only\n2.5 set place 1");
     succeed(&project, "build . -o a.dsb");
-    let (capacities, mut save) = (Capacities::default(), Conductor::empty_save(&Capacities::default()));
-    Conductor::new(48_000, 0, &capacities).capture(&mut save);
-    let project = project.file("slot", save.to_bytes());
+    let project = project.file("slot", std::fs::read(in_repository("tests/format-1/game.save")).unwrap());
+    succeed(&project, "export a.mid --psx .");
+    std::fs::rename(project.path("a.vab"), project.path("gm.bank")).unwrap();
+    assert_eq!(json_of(&project, "info gm.bank --json")["kind"], "instruments");
     let kinds = [("a.dsb", "bank"), (".", "bank"), ("a.mid", "midi"), ("a.wav", "audio"), ("a.sfz", "instruments")];
     for (file, kind) in kinds.into_iter().chain([("a.timeline", "timeline"), ("a.dsg", "script"), ("slot", "save")]) {
         assert_eq!(json_of(&project, &format!("info {file} --json"))["kind"], kind);

@@ -1,6 +1,6 @@
 //! `convert` and `export`.
 
-use dalsegno_author::audio;
+use dalsegno_media::audio;
 use dalsegno_tests::*;
 use serde_json::Value;
 

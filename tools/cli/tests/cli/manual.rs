@@ -7,7 +7,7 @@ use crate::succeed;
 
 /// Each fenced block of a page: the words after its fence, and its lines.
 fn blocks(page: &str) -> Vec<(String, String)> {
-    let text = dalsegno_author::text::read(&in_repository("docs").join(page)).unwrap();
+    let text = dalsegno_media::text::read(&in_repository("docs").join(page)).unwrap();
     let inside = text.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap());
     inside.map(|(label, lines)| (label.to_owned(), lines.to_owned())).collect()
 }

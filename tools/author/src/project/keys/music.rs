@@ -32,7 +32,7 @@ pub(crate) struct Sequence {
     pub r#loop: bool,
     /// Reads a loop from the MIDI file's controllers: `rpgmaker` (111), `hmi` (110 and 111), `xmi` (116 and 117),
     /// `emidi` (116 to 119) or `touhou` (2 and 4). The markers `loopStart` and `loopEnd`, and `[` and `]`, need no key.
-    pub loop_controllers: crate::midi::LoopControllers,
+    pub loop_controllers: dalsegno_media::midi::LoopControllers,
     /// Where it is mixed: `music` by default.
     pub bus: Option<Text>,
     /// In dB.

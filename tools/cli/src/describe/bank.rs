@@ -1,0 +1,123 @@
+//! Describes banks and instrument files. The text is made from the JSON, so the two say the same.
+
+use dalsegno_author::build::Built;
+use dalsegno_format::bank::{Bank, Codec, DRUM_BANK, Instrument, Profile, Register, Sample, Sequence, Sound};
+use dalsegno_format::name::Name;
+use dalsegno_format::time::Unit;
+use dalsegno_media::instrument::Library;
+use serde_json::{Value, json};
+
+use super::Description;
+
+pub(super) fn describe(built: &Built) -> Description {
+    let bank: &Bank = &built.bank;
+    let named = |name: &Name| json!({ "name": name });
+    let facts = [
+        ("name", json!(bank.about.name)),
+        ("profile", json!(if bank.about.profile == Profile::Ps1 { "ps1" } else { "modern" })),
+        ("voices", json!(bank.about.voices)),
+        ("bytes", json!(built.bytes().len())),
+        ("streamed_bytes", json!(bank.streamed().end - bank.streamed().start)),
+        ("registers", bank.registers.iter().map(register).collect()),
+        ("sequences", bank.sequences.iter().map(sequence).collect()),
+        ("players", bank.players.iter().map(|player| named(&player.name)).collect()),
+        ("sounds", bank.sounds.iter().map(|written| sound(written, bank)).collect()),
+        ("buses", bank.buses.iter().map(|bus| named(&bus.name)).collect()),
+        ("snapshots", bank.snapshots.iter().map(|snapshot| named(&snapshot.name)).collect()),
+        ("instruments", bank.instruments.iter().map(instrument).collect()),
+        ("samples", bank.samples.iter().map(sample).collect()),
+    ];
+    outline("bank", &facts)
+}
+
+pub(super) fn describe_library(library: &Library) -> Description {
+    let mut instruments: Vec<_> = library.instruments.iter().collect();
+    instruments.sort_by_key(|preset| (preset.bank, preset.program));
+    let instruments = instruments.into_iter().map(instrument).collect();
+    outline("instruments", &[("samples", json!(library.samples.len())), ("instruments", instruments)])
+}
+
+fn register(register: &Register) -> Value {
+    let values: serde_json::Map<_, _> =
+        register.values.iter().map(|(name, value)| (name.to_string(), json!(value))).collect();
+    let Register { name, doc, default, out, local, .. } = register;
+    json!({ "name": name, "doc": doc, "default": default, "out": out, "local": local, "values": values })
+}
+
+fn sequence(sequence: &Sequence) -> Value {
+    json!({
+        "name": sequence.name,
+        "bars": sequence.time.count_at(Unit::Bar, sequence.end - 1) + 1,
+        "seconds": (sequence.time.seconds_at(sequence.end) * 1e3).round() / 1e3,
+        "loop": sequence.looped,
+        "notes": sequence.notes.len(),
+        "parts": sequence.parts.iter().map(|part| &part.name).collect::<Vec<_>>(),
+        "labels": sequence.markers.iter().map(|marker| &marker.name).collect::<Vec<_>>(),
+    })
+}
+
+fn sound(sound: &Sound, bank: &Bank) -> Value {
+    let bus = &bank.buses[sound.bus.unwrap_or(dalsegno_format::bank::Bus::SFX) as usize].name;
+    json!({ "name": sound.name, "bus": bus, "samples": sound.samples.len(), "script": sound.script.is_some() })
+}
+
+fn instrument(instrument: &Instrument) -> Value {
+    let Instrument { name, bank, program, zones } = instrument;
+    json!({ "name": name, "bank": bank, "program": program, "drums": *bank == DRUM_BANK, "zones": zones.len() })
+}
+
+fn sample(sample: &Sample) -> Value {
+    json!({
+        "name": sample.name,
+        "codec": match sample.codec {
+            Codec::Pcm16 => "pcm",
+            Codec::Adpcm(_) => "adpcm",
+            Codec::Stream(_) => "stream",
+        },
+        "rate": (sample.rate * 100.0).round() / 100.0,
+        "channels": sample.channels,
+        "frames": sample.frames,
+        "loop": sample.looped.as_ref().map(|frames| [frames.start, frames.end]),
+        "bytes": sample.bytes.end - sample.bytes.start,
+    })
+}
+
+/// A line for each fact, and under each list a line for each of its entries.
+pub(super) fn outline(kind: &str, facts: &[(&str, Value)]) -> Description {
+    let mut description = Description { text: format!("{kind}\n"), json: json!({ "kind": kind }) };
+    for (key, value) in facts {
+        description.json[key] = value.clone();
+        let key = key.replace('_', " ");
+        description.text += &match value {
+            Value::Array(entries) if entries.is_empty() => continue,
+            Value::Array(entries) => {
+                format!("{key}: {}\n{}", entries.len(), entries.iter().map(entry).collect::<String>())
+            }
+            _ => format!("{key}: {}\n", plain(value)),
+        };
+    }
+    description
+}
+
+/// Its name, then whatever else has something to say.
+fn entry(entry: &Value) -> String {
+    let Some(fields) = entry.as_object() else { return format!("  {}\n", plain(entry)) };
+    let details = fields.iter().filter(|(key, _)| *key != "name").filter_map(|(key, value)| match value {
+        Value::Bool(is) => is.then(|| key.clone()),
+        _ => Some(plain(value)).filter(|text| !text.is_empty()).map(|text| format!("{key} {text}")),
+    });
+    let line = format!("  {:24} {}", plain(&entry["name"]), details.collect::<Vec<_>>().join("; "));
+    format!("{}\n", line.trim_end())
+}
+
+fn plain(value: &Value) -> String {
+    let parts: Vec<_> = match value {
+        Value::Null => Vec::new(),
+        Value::String(text) => vec![text.replace(char::is_control, " ")],
+        Value::Array(values) => values.iter().map(plain).filter(|text| !text.is_empty()).collect(),
+        Value::Object(fields) => fields.iter().map(|(key, value)| format!("{key} = {value}")).collect(),
+        Value::Number(number) if number.is_f64() => vec![number.as_f64().unwrap_or_default().to_string()],
+        _ => vec![value.to_string()],
+    };
+    parts.join(", ")
+}

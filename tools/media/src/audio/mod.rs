@@ -1,0 +1,126 @@
+//! Audio files, decoded whole.
+
+mod aiff;
+pub(crate) mod chunks;
+mod compressed;
+pub(crate) mod demuxer;
+mod describe;
+mod flac;
+mod foreign;
+mod gaps;
+mod ima4;
+mod lengths;
+mod ogg;
+mod packets;
+mod pcm;
+mod playing;
+mod surround;
+#[cfg(test)]
+mod tests;
+mod wav;
+mod write;
+
+use std::path::Path;
+
+pub use self::describe::{Description, describe};
+pub use self::foreign::FOREIGN_EXTENSIONS;
+pub use self::write::{Depth, WavSpec, WavWriter, write_wav};
+pub use crate::buffer::{Audio, MAX_CHANNELS, MAX_SAMPLES, to_i16};
+use crate::ps1::vag;
+use crate::{Message, text};
+
+/// The endings of the names of audio files that can be read.
+pub const EXTENSIONS: &[&str] =
+    &["wav", "wave", "bwf", "rf64", "aif", "aiff", "aifc", "flac", "ogg", "oga", "mp3", "vag"];
+
+/// The largest audio file.
+pub const MAX_BYTES: u64 = 4 << 30;
+
+/// Reads an audio file. Whatever had to be skipped or mended is added to `warnings`.
+pub fn read(path: &Path, warnings: &mut Vec<Message>) -> Result<Audio, Message> {
+    decode(&path.display().to_string(), &text::read_bytes(path, MAX_BYTES)?, warnings)
+}
+
+/// Decodes the bytes of an audio file, which it knows by its contents and not by its name.
+pub fn decode(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result<Audio, Message> {
+    decode_named(name, bytes, warnings).map(|decoded| decoded.audio)
+}
+
+/// Audio, and how its file stored it.
+struct Decoded {
+    audio: Audio,
+    container: &'static str,
+    encoding: String,
+}
+
+fn decode_named(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result<Decoded, Message> {
+    let mut report = Report { name, warnings };
+    let untagged = after_id3(bytes);
+    let mut decoded = match (untagged.get(..4), untagged.get(8..12)) {
+        (Some(b"RIFF" | b"RIFX" | b"RF64" | b"BW64"), Some(b"WAVE")) => wav::decode(untagged, &mut report)?,
+        (Some(b"FORM"), Some(b"AIFF" | b"AIFC")) => aiff::decode(untagged, &mut report)?,
+        _ if vag::is_vag(bytes) => {
+            let audio = vag::decode(name, bytes, report.warnings)?;
+            Decoded { audio, container: "VAG", encoding: "PlayStation ADPCM".into() }
+        }
+        _ => match foreign::identify(untagged) {
+            Some(format) => return Err(report.unsupported(format)),
+            None => compressed::decode(bytes, &mut report)?,
+        },
+    };
+    let audio = &mut decoded.audio;
+    if !(audio.rate > 0.0 && audio.rate.is_finite()) {
+        return Err(report.error(format!("the header gives a sample rate of {}", audio.rate)));
+    }
+    let mut broken = 0;
+    for sample in audio.channels.iter_mut().flatten().filter(|sample| !sample.is_finite()) {
+        (*sample, broken) = (0.0, broken + 1);
+    }
+    if broken > 0 {
+        report.warn(format!("{broken} samples are infinite or not numbers, and were silenced"));
+    }
+    playing::check_loop(audio, &mut report);
+    Ok(decoded)
+}
+
+/// Taggers put ID3 tags before files of any format.
+fn after_id3(mut bytes: &[u8]) -> &[u8] {
+    const HAS_FOOTER: u8 = 0x10;
+    while let Some(([b'I', b'D', b'3', _, _, flags, length @ ..], rest)) = bytes.split_first_chunk::<10>() {
+        let length = length.iter().fold(0, |length, byte| length << 7 | usize::from(byte & 0x7f));
+        let Some(after) = rest.get(length + if flags & HAS_FOOTER == 0 { 0 } else { 10 }..) else { break };
+        bytes = after;
+    }
+    bytes
+}
+
+/// Makes messages about one file.
+struct Report<'a> {
+    name: &'a str,
+    warnings: &'a mut Vec<Message>,
+}
+
+impl Report<'_> {
+    fn warn(&mut self, text: impl Into<String>) {
+        self.warnings.push(Message::warning(self.name, text));
+    }
+
+    fn error(&self, text: impl Into<String>) -> Message {
+        Message::error(self.name, text)
+    }
+
+    fn unsupported(&self, format: &str) -> Message {
+        self.error(format!("this is {format}, which cannot be decoded"))
+            .with_help("export it as WAV, AIFF, FLAC or Ogg Vorbis")
+    }
+
+    fn check_size(&self, channels: usize, frames: usize) -> Result<(), Message> {
+        if !(1..=MAX_CHANNELS).contains(&channels) {
+            Err(self.error(format!("the file has {channels} channels; from 1 to {MAX_CHANNELS} can be read")))
+        } else if frames.saturating_mul(channels) > MAX_SAMPLES {
+            Err(self.error(format!("the audio is longer than the limit of {MAX_SAMPLES} samples over all channels")))
+        } else {
+            Ok(())
+        }
+    }
+}

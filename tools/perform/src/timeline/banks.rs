@@ -1,0 +1,110 @@
+//! The banks that a timeline has loaded so far, and how a `load` line finds its file.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use dalsegno::tools::Kind;
+use dalsegno_format::bank::{Bank, Register, Sequence};
+use dalsegno_format::name::NameId;
+use dalsegno_media::text;
+
+use super::Timeline;
+use super::words::{Problem, Word, Words};
+use crate::Input;
+
+/// The kinds of name that a call can take from a bank.
+const KINDS: [Kind; 7] =
+    [Kind::Register, Kind::Sound, Kind::Sequence, Kind::Player, Kind::Bus, Kind::Snapshot, Kind::Marker];
+
+pub(super) struct Shelf<'a> {
+    input: &'a Input,
+    timeline: &'a Timeline,
+    loaded: Vec<Arc<Bank>>,
+    names: HashSet<(Kind, NameId)>,
+    /// The checksum of the recorded bank for which the input stands.
+    played_by_input: Option<u32>,
+    pub doubts: Vec<Problem>,
+}
+
+impl<'a> Shelf<'a> {
+    pub(super) fn new(input: &'a Input, timeline: &'a Timeline) -> Self {
+        let checksum = input.bank().checksum();
+        let played_by_input = timeline.text.contains(&format!("checksum {checksum:08x}")).then_some(checksum);
+        Self { input, timeline, loaded: Vec::new(), names: HashSet::new(), played_by_input, doubts: Vec::new() }
+    }
+
+    pub(super) fn put(&mut self, input: &Input) {
+        self.loaded.retain(|bank| bank.about.name.id() != input.bank().about.name.id());
+        self.loaded.push(input.bank().clone());
+        self.index();
+    }
+
+    pub(super) fn take_off(&mut self, name: &Word) -> Result<(), Problem> {
+        let Some(index) = self.loaded.iter().position(|bank| bank.about.name.id() == name.id()) else {
+            let problem = name.problem(format!("no bank named `{}` is loaded", name.text));
+            return Err(problem.suggesting(&name.text, self.loaded.iter().map(|bank| bank.about.name.text())));
+        };
+        self.loaded.remove(index);
+        self.index();
+        Ok(())
+    }
+
+    fn index(&mut self) {
+        let of_kind =
+            |kind: Kind| self.loaded.iter().flat_map(move |bank| kind.names(bank)).map(move |n| (kind, n.id()));
+        self.names = KINDS.into_iter().flat_map(of_kind).collect();
+    }
+
+    pub(super) fn has(&self, kind: Kind, name: NameId) -> bool {
+        self.names.contains(&(kind, name))
+    }
+
+    pub(super) fn names(&self, kind: Kind) -> impl Iterator<Item = &str> {
+        self.loaded.iter().flat_map(move |bank| kind.names(bank)).map(|name| name.text())
+    }
+
+    pub(super) fn register(&self, name: NameId) -> Option<&Register> {
+        self.loaded.iter().flat_map(|bank| &bank.registers).find(|register| register.name.id() == name)
+    }
+
+    pub(super) fn sequence(&self, name: NameId) -> Option<&Sequence> {
+        self.loaded.iter().rev().flat_map(|bank| &bank.sequences).find(|sequence| sequence.name.id() == name)
+    }
+
+    /// `PATH`, or as a recording has it, `PATH as NAME checksum HEX`.
+    pub(super) fn fetch(&mut self, words: &mut Words) -> Result<Input, Problem> {
+        let path = words.next("the path of a bank")?;
+        let open = |file: &Path| {
+            Input::file(file).map_err(|error| path.problem(format!("cannot load {}: {}", error.file, error.text)))
+        };
+        let written = text::find_path(&self.timeline.folder, &path.text);
+        if words.clause(&["as"])?.is_none() {
+            return open(&written);
+        }
+        let name = words.next("the name of the bank")?;
+        words.one_of("word", [("checksum", ())])?;
+        let digits = words.next("eight hex digits")?;
+        let checksum =
+            u32::from_str_radix(&digits.text, 16).map_err(|_| digits.problem("expected eight hex digits"))?;
+        let is_exact = |input: &Input| input.bank().checksum() == checksum;
+        // The input stands for the first bank of its name, so that a composer can hear a game played on a new score.
+        let is_input =
+            name.id() == self.input.bank().about.name.id() && *self.played_by_input.get_or_insert(checksum) == checksum;
+        let found = if is_input {
+            self.input.clone()
+        } else {
+            let beside = self.timeline.folder.join(".").read_dir().into_iter().flatten().flatten();
+            let beside = beside.map(|entry| entry.path()).filter(|file| file.extension().is_some_and(|e| e == "dsb"));
+            let exact =
+                std::iter::once(written.clone()).chain(beside).filter_map(|file| open(&file).ok()).find(is_exact);
+            let help = "put the bank that the game loaded beside this timeline";
+            exact.map_or_else(|| open(&written).map_err(|problem| problem.with_help(help)), Ok)?
+        };
+        if !is_exact(&found) && self.doubts.len() < super::MAX_MESSAGES {
+            let text = format!("{} is not the bank that was recorded, so the samples may differ", found.name);
+            self.doubts.push(digits.problem(text));
+        }
+        Ok(found)
+    }
+}
