@@ -13,6 +13,7 @@ mod midi;
 mod outside;
 mod project;
 mod rendering;
+pub mod scores;
 mod signal;
 
 pub use dalsegno_media::audio::Audio;

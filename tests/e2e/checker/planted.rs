@@ -2,14 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::*;
+use dalsegno_tests::scores::choose;
 
-fn choose(text: &str, side: usize) -> String {
-    let chosen = |(index, piece): (usize, &str)| {
-        if index % 2 == 1 { piece.split('¦').nth(side).unwrap().to_owned() } else { piece.to_owned() }
-    };
-    text.split(['«', '»']).enumerate().map(chosen).collect()
-}
+use super::*;
 
 /// The first frame on which two plays are heard to differ.
 pub fn first_difference(a: &Rendering, b: &Rendering) -> Option<usize> {
