@@ -122,7 +122,8 @@ fn table_rule(name: &str) -> String {
             .to_owned(),
         "sequence keys" => ", gain = -<3~12><|, priority = <0~255>><||||, bus = \"cave\"><|||, pickup = 1>".to_owned(),
         "transition keys" => {
-            "<|, on = \"$grid;\"><||, via = \"fill\"><|, fade = \"$fixed time;\"><||, at = \"<same|$label;>\">".to_owned()
+            "<|, on = \"$grid;\"><||, via = \"fill\"><|, fade = \"$fixed time;\"><||, at = \"<same|$label;>\">"
+                .to_owned()
         }
         _ => rule(name),
     }

@@ -99,7 +99,8 @@ fn change(owner: Owner) -> String {
 
 /// A whole script. A sequence's has statements placed in its first `bars` bars.
 pub fn script(dice: &mut Dice, owner: Owner, bars: i32) -> String {
-    let own_rule = |name: &str| match name {
+    let own_rule = |name: &str| {
+        match name {
         "change" => change(owner),
         "statement" if owner == Owner::Sound => "<$act;|$act;|$act;|$act;|$act;|<$act;|start $player;>>".to_owned(),
         "statement" => "<$act;|$act;|$act;|$act;|$steer;>".to_owned(),
@@ -114,6 +115,7 @@ pub fn script(dice: &mut Dice, owner: Owner, bars: i32) -> String {
             .to_owned(),
         "fault" => "when z › 120 do\n<loop\nset v v + 1\nif z ‹ 100 then break\nloop end|end>\nendwhen\n".to_owned(),
         _ => rule(name),
+    }
     };
     let mut template = "var v<| = <0~9>>\nvar w\n<|$change;\n><|$act;\n>".to_owned();
     template += &"$handler;".repeat(dice.between(0, if owner == Owner::Sound { 2 } else { 3 }) as usize);

@@ -4,7 +4,7 @@ use crate::bank::{BusParam, Duration, Entry, Grid};
 use crate::name::NameId;
 
 /// Names one playing sound. The caller numbers them and never uses a number twice, so a stale one is harmless.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Handle(pub u64);
 
 /// What a command acts on.
@@ -18,7 +18,7 @@ pub enum Subject {
 
 /// Where something is and how it moves, in metres and metres a second. At rest the listener has +x to its right,
 /// +y above it and -z ahead.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Placement {
     /// Where it is.
     pub position: [f32; 3],
@@ -27,7 +27,7 @@ pub struct Placement {
 }
 
 /// A change of sequence. What is left out comes from the bank's transitions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Switch {
     /// The destination.
     pub to: NameId,

@@ -2,12 +2,13 @@
 //!
 //! All numbers are little-endian. The header is 8 bytes of magic, a `u32` version and a `u32` count of sections.
 //! Each entry of the table is a 4-byte tag, a `u16` version, `u16` flags (1: required), a `u64` offset, a `u64` length
-//! and the CRC-32 of the section. The CRC-32 of header and table follows. A reader skips a section that it does not
-//! know unless that is required.
+//! and the CRC-32 of the section. The CRC-32 of header and table follows. A reader skips a section whose tag or
+//! version it does not know, unless that is required.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use serde::de::DeserializeOwned;
+use crate::stored::Stored;
 
 const VERSION: u32 = 1;
 const REQUIRED: u16 = 1;
@@ -62,9 +63,9 @@ pub struct Section {
 }
 
 impl Section {
-    /// Whether to read it, given whether its tag is known. An error if it can be neither read nor skipped.
-    pub fn is_wanted(&self, known: bool) -> Result<bool, FileError> {
-        let readable = known && self.version == 1;
+    /// Whether to read it, given the newest version known of its tag. An error if it can be neither read nor skipped.
+    pub fn is_wanted(&self, newest: Option<u16>) -> Result<bool, FileError> {
+        let readable = newest.is_some_and(|newest| (1..=newest).contains(&self.version));
         if !readable && self.required {
             return Err(FileError::Unsupported(format!("{self} has version {}", self.version)));
         }
@@ -85,9 +86,14 @@ impl Section {
     }
 
     /// Checks and decodes a section of postcard.
-    pub fn decode<T: DeserializeOwned>(&self, bytes: &[u8]) -> Result<T, FileError> {
+    pub(crate) fn decode<T: Stored>(&self, bytes: &[u8]) -> Result<T::Working, FileError> {
         self.verify(bytes)?;
-        postcard::from_bytes(bytes).map_err(|_| FileError::Malformed(format!("{self} cannot be decoded")))
+        postcard::from_bytes(bytes).map(T::load).map_err(|_| self.undecodable())
+    }
+
+    /// The error for bytes that pass their checksum and still make no sense.
+    pub fn undecodable(&self) -> FileError {
+        FileError::Malformed(format!("{self} cannot be decoded"))
     }
 }
 
@@ -97,26 +103,45 @@ impl std::fmt::Display for Section {
     }
 }
 
-/// A value as the bytes of a section.
-pub fn encode(value: &impl serde::Serialize) -> Vec<u8> {
-    // Only a sequence of unknown length can fail, and the tables have none.
-    postcard::to_stdvec(value).unwrap_or_default()
+/// A section to be written.
+pub(crate) struct NewSection<'a> {
+    pub tag: Tag,
+    pub version: u16,
+    /// A reader that cannot read it must refuse the file.
+    pub required: bool,
+    pub bytes: Cow<'a, [u8]>,
 }
 
-/// A whole file of required sections, each at version 1.
-pub fn write(kind: &Kind, sections: &[(Tag, &[u8])]) -> Vec<u8> {
+impl<'a> NewSection<'a> {
+    /// Required bytes at version 1.
+    pub fn raw(tag: Tag, bytes: &'a [u8]) -> Self {
+        Self { tag, version: 1, required: true, bytes: bytes.into() }
+    }
+
+    /// A required section of postcard, at the lowest version that holds its value.
+    pub fn of<T: Stored>(tag: Tag, working: &T::Working) -> Self {
+        let value = T::store(working);
+        // Only a sequence of unknown length can fail, and the tables have none.
+        let bytes = postcard::to_stdvec(&value).unwrap_or_default().into();
+        Self { tag, version: value.version(), required: true, bytes }
+    }
+}
+
+/// A whole file.
+pub(crate) fn write(kind: &Kind, sections: &[NewSection]) -> Vec<u8> {
     let mut file = [&kind.magic[..], &VERSION.to_le_bytes(), &(sections.len() as u32).to_le_bytes()].concat();
     let mut end = HEADER + sections.len() * ENTRY + 4;
-    for (tag, bytes) in sections {
+    for NewSection { tag, version, required, bytes } in sections {
         let start = end.next_multiple_of(ALIGNMENT);
         end = start + bytes.len();
-        file.extend(tag.iter().chain(&1_u16.to_le_bytes()).chain(&REQUIRED.to_le_bytes()));
+        let flags = if *required { REQUIRED } else { 0 };
+        file.extend(tag.iter().chain(&version.to_le_bytes()).chain(&flags.to_le_bytes()));
         file.extend((start as u64).to_le_bytes().iter().chain(&(bytes.len() as u64).to_le_bytes()));
         file.extend(crc32fast::hash(bytes).to_le_bytes());
     }
     file.extend(crc32fast::hash(&file).to_le_bytes());
     file.reserve_exact(end - file.len());
-    for (_, bytes) in sections {
+    for NewSection { bytes, .. } in sections {
         file.resize(file.len().next_multiple_of(ALIGNMENT), 0);
         file.extend_from_slice(bytes);
     }

@@ -5,15 +5,19 @@
 
 pub mod adpcm;
 pub mod bank;
+mod bank_file;
 pub mod channel;
 pub mod command;
 pub mod container;
 pub mod event;
 pub mod math;
 pub mod name;
+mod record;
 pub mod run;
 pub mod save;
+mod stored;
 pub mod time;
+mod v1;
 
 /// Frames computed at once. Trial kernels cost 1.0, 0.68 and 0.62 ns a voice-frame at 32, 64 and 128.
 pub const QUANTUM: usize = 128;

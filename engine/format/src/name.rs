@@ -1,9 +1,7 @@
 //! Names as 64-bit hashes, so that the renderer never handles text.
 
-use serde::{Deserialize, Serialize};
-
 /// The FNV-1a hash of a name's lower-case UTF-8. Games store these, so the function never changes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NameId(pub u64);
 
 impl NameId {
@@ -22,9 +20,8 @@ impl NameId {
     }
 }
 
-/// A name as its author wrote it, with its hash. Only the text is stored in a file.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "String", into = "String")]
+/// A name as its author wrote it, with its hash.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Name {
     text: String,
     id: NameId,
@@ -51,12 +48,6 @@ impl From<String> for Name {
 impl From<&str> for Name {
     fn from(text: &str) -> Self {
         text.to_owned().into()
-    }
-}
-
-impl From<Name> for String {
-    fn from(name: Name) -> Self {
-        name.text
     }
 }
 

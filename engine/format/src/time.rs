@@ -1,7 +1,5 @@
 //! Musical time in exact integers: ticks, tempo and metre.
 
-use serde::{Deserialize, Serialize};
-
 /// A place in a sequence, from the start of its file (so a pickup begins at 0).
 pub type Tick = i64;
 
@@ -18,7 +16,7 @@ pub type Written = i128;
 pub const SECOND: Written = QUARTER as Written * 1_000_000_000;
 
 /// A tempo that holds from `tick` on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tempo {
     /// Where it takes effect.
     pub tick: Tick,
@@ -27,7 +25,7 @@ pub struct Tempo {
 }
 
 /// A metre that holds from `tick` on. It always opens a bar, cutting the one before it short if need be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Meter {
     /// Where it takes effect.
     pub tick: Tick,
@@ -50,7 +48,7 @@ impl Meter {
 }
 
 /// A tick as a musician names it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BarBeat {
     /// From 1; a pickup lies in bar 0.
     pub bar: i32,
@@ -61,7 +59,7 @@ pub struct BarBeat {
 }
 
 /// A unit that is counted from bar 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unit {
     /// The metre's denominator.
     Beat,
@@ -70,8 +68,7 @@ pub enum Unit {
 }
 
 /// A sequence's tempo and metre, with the running sums that make each look-up a binary search.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "(Vec<Tempo>, Vec<Meter>)", into = "(Vec<Tempo>, Vec<Meter>)")]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TimeMap {
     tempos: Vec<(Tempo, Written)>,
     meters: Vec<CountedMeter>,
@@ -216,20 +213,6 @@ impl Default for TimeMap {
             tempos: vec![(Tempo { tick: 0, nanos_per_quarter: 500_000_000 }, 0)],
             meters: vec![CountedMeter { meter, beats_before: 0, bars_before: 0 }],
         }
-    }
-}
-
-impl TryFrom<(Vec<Tempo>, Vec<Meter>)> for TimeMap {
-    type Error = &'static str;
-
-    fn try_from((tempos, meters): (Vec<Tempo>, Vec<Meter>)) -> Result<Self, Self::Error> {
-        Self::new(&tempos, &meters)
-    }
-}
-
-impl From<TimeMap> for (Vec<Tempo>, Vec<Meter>) {
-    fn from(map: TimeMap) -> Self {
-        (map.tempos().collect(), map.meters().collect())
     }
 }
 

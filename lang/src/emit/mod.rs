@@ -8,7 +8,7 @@ mod value;
 
 use std::collections::{HashMap, HashSet};
 
-use dalsegno_format::bank::{Contents, Index, MAX_STACK, MAX_VARIABLES, Marker, Op, Register, Script, Source};
+use dalsegno_format::bank::{Contents, Index, Location, MAX_STACK, MAX_VARIABLES, Marker, Op, Register, Script};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::Tick;
 pub use fraction::constant_time;
@@ -200,7 +200,7 @@ impl<'l, 'a> Emitter<'l, 'a> {
             self.script.files.push(line.file.to_owned());
             self.script.files.len() as u32 - 1
         });
-        self.script.sources.push(Source {
+        self.script.sources.push(Location {
             pc: self.pc(),
             file,
             track: line.event.map(|(track, _)| track),

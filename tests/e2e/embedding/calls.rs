@@ -217,14 +217,14 @@ fn a_bank_that_conflicts_is_damaged_or_is_missing_is_refused() {
 
 #[test]
 fn a_bank_of_100_mib_is_played_from_where_it_lies() {
-    use dalsegno_format::bank::{self, Bus, Codec, Contents, Sample, Sound};
+    use dalsegno_format::bank::{Bus, Codec, Contents, Sample, Sound};
     let (frames, bytes) = (50 << 20, 0..100 << 20);
     let sample =
         Sample { name: "long".into(), rate: 48e3, channels: 1, frames, looped: None, codec: Codec::Pcm16, bytes };
     let sound = Sound { name: "long".into(), samples: vec![(0, 1.0)], ..Sound::default() };
     let contents =
         Contents { samples: vec![sample], sounds: vec![sound], buses: Bus::standard(), ..Contents::default() };
-    let file = Arc::new(bank::write(&contents, &vec![0x20; 100 << 20], &[]));
+    let file = Arc::new(contents.to_file(&vec![0x20; 100 << 20], &[]));
     let opened = dalsegno::tools::Opened::bytes(file.clone()).unwrap();
     let samples = opened.bank().pcm(&opened.bank().samples[0]);
     assert!(samples.len() == 50 << 20 && file.as_ptr_range().contains(&samples.as_ptr().cast()));

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use dalsegno_author::Message;
 use dalsegno_format::adpcm::{self, BLOCK_BYTES};
-use dalsegno_format::bank::{self, Bank, Bus, Codec, Contents, Sample, Sound};
+use dalsegno_format::bank::{Bank, Bus, Codec, Contents, Sample, Sound};
 use dalsegno_media::audio::{self, Audio};
 use dalsegno_media::ps1;
 use dalsegno_perform::{Input, Options, Timeline};
@@ -94,7 +94,7 @@ pub fn render(audio: &Audio, rate: u32) -> Result<Vec<f32>, Vec<Message>> {
     let sound = Sound { name: "sample".into(), samples: vec![(0, 1.0)], ..Sound::default() };
     let contents =
         Contents { samples: vec![sample], sounds: vec![sound], buses: Bus::standard(), ..Contents::default() };
-    let input = Input::bytes("the sample", bank::write(&contents, &pcm, &[])).map_err(|message| vec![message])?;
+    let input = Input::bytes("the sample", contents.to_file(&pcm, &[])).map_err(|message| vec![message])?;
     let options =
         Options { timeline: Some(Timeline::parse("", "0 play sample")?), rate: Some(rate), ..Options::default() };
     dalsegno_perform::render(&input, &options).map(|rendered| rendered.samples)

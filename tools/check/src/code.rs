@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dalsegno_format::bank::{Bank, Handler, Index, Kind, Op, Script, Sequence, Source, Target};
+use dalsegno_format::bank::{Bank, Handler, Index, Kind, Location, Op, Script, Sequence, Target};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::Tick;
 
@@ -54,7 +54,7 @@ pub fn expression(script: &Script, start: u32) -> Range<u32> {
 }
 
 /// The `when`, `every` or `on stop` line itself.
-pub fn heading<'s>(script: &'s Script, handler: &Handler) -> Option<&'s Source> {
+pub fn heading<'s>(script: &'s Script, handler: &Handler) -> Option<&'s Location> {
     script.sources.get(script.sources.partition_point(|source| source.pc < handler.body))
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use dalsegno_format::bank::{Bank, Index, Source};
+use dalsegno_format::bank::{Bank, Index, Location};
 use dalsegno_format::time::Tick;
 use dalsegno_lang::Message;
 
@@ -77,7 +77,7 @@ impl fmt::Display for Wait {
 /// Where a finding is.
 #[derive(Clone, Copy)]
 pub enum Place<'a> {
-    Statement(Index, &'a Source),
+    Statement(Index, &'a Location),
     Music(Index, Tick),
     Project,
 }

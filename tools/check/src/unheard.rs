@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use dalsegno_format::bank::{Bank, Index, Op, Source, Transition};
+use dalsegno_format::bank::{Bank, Index, Location, Op, Transition};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::{Tick, Unit};
 
@@ -15,7 +15,7 @@ use super::report::{Fault, Findings, Place, slug};
 /// A statement, whichever scripts share its file.
 type Written<'b> = (&'b str, Option<u32>, u32, u32, Option<Tick>);
 
-fn written<'b>(bank: &'b Bank, script: Index, source: &Source) -> Written<'b> {
+fn written<'b>(bank: &'b Bank, script: Index, source: &Location) -> Written<'b> {
     let file = &bank.scripts[script as usize].files[source.file as usize];
     (file, source.track, source.line, source.column, source.tick.filter(|_| source.track.is_some()))
 }
@@ -107,7 +107,7 @@ fn music(study: &Study, findings: &mut Findings) -> Vec<(Index, Tick, Tick)> {
 
 /// Reports the first of each run of statements that never run, in scripts where nothing else has said why.
 fn statements(study: &Study, explained: &HashSet<Index>, findings: &mut Findings) {
-    let has_run = |script: Index, source: &Source| {
+    let has_run = |script: Index, source: &Location| {
         let ops = study.bank.scripts[script as usize].code.get(source.pc as usize..).unwrap_or_default();
         let pc = source.pc as usize + usize::from(matches!(ops.first(), Some(Op::At(_))));
         // The jump that ends a branch, and the expression of a `bind`, are no statements of their own.

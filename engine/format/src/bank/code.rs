@@ -3,8 +3,6 @@
 //! A stack machine on 32-bit integers. The stack is empty between statements, so a waiting thread is only a program
 //! counter and its loop counters. A name is an index into the bank's symbols; the op that takes it decides its kind.
 
-use serde::{Deserialize, Serialize};
-
 use super::{BusParam, Index};
 use crate::name::{Name, NameId};
 use crate::time::{Tick, Unit};
@@ -19,7 +17,7 @@ pub const MAX_LOOP_DEPTH: usize = 16;
 pub const MAX_HANDLERS: usize = 1024;
 
 /// The commands of one sequence, player or sound.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script {
     /// The main thread starts at 0. In a sequence that is the set-up, which ends in [`Op::Enter`].
     pub code: Vec<Op>,
@@ -35,19 +33,19 @@ pub struct Script {
     /// The files that `sources` refers to, relative to the project.
     pub files: Vec<String>,
     /// The statements, in rising order of `pc`.
-    pub sources: Vec<Source>,
+    pub sources: Vec<Location>,
 }
 
 impl Script {
     /// The statement that the op at `pc` belongs to.
-    pub fn source_at(&self, pc: u32) -> Option<&Source> {
+    pub fn source_at(&self, pc: u32) -> Option<&Location> {
         self.sources[..self.sources.partition_point(|source| source.pc <= pc)].last()
     }
 }
 
 /// Where a statement was written.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Source {
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Location {
     /// Its first op.
     pub pc: u32,
     /// An index into [`Script::files`].
@@ -65,7 +63,7 @@ pub struct Source {
 }
 
 /// Code that runs on a thread of its own when something happens.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Handler {
     /// What starts it.
     pub trigger: Trigger,
@@ -74,7 +72,7 @@ pub struct Handler {
 }
 
 /// What starts a handler.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Trigger {
     /// A condition becomes true.
     When {
@@ -90,7 +88,7 @@ pub enum Trigger {
 }
 
 /// Moments in the music.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Grid {
     /// Any frame.
     Now,
@@ -103,7 +101,7 @@ pub enum Grid {
 }
 
 /// The unit of a [`Duration`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TimeUnit {
     /// Beats or bars of the music that is playing, or of 4/4 at 120 where there is none.
     Musical(Unit),
@@ -112,7 +110,7 @@ pub enum TimeUnit {
 }
 
 /// An exact length of time. It is zero unless both numbers have one sign.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Duration {
     /// Over `denominator`.
     pub numerator: i32,
@@ -131,7 +129,7 @@ impl Duration {
 }
 
 /// Where a switch enters its destination.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Entry {
     /// At its pickup, or bar 1.
     Start,
@@ -142,7 +140,7 @@ pub enum Entry {
 }
 
 /// How [`Op::Switch`] is told its [`Entry`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EntryKind {
     /// A label's name is on the stack.
     Label,
@@ -151,7 +149,7 @@ pub enum EntryKind {
 }
 
 /// The parts that a statement names.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct PartSet {
     /// Every part; pitch commands then skip drums.
     pub all: bool,
@@ -162,7 +160,7 @@ pub struct PartSet {
 }
 
 /// What a script can set on a part or a sound.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Param {
     /// 0 to 127 on controller 7's curve.
     Volume,
@@ -200,7 +198,7 @@ impl Param {
 }
 
 /// Something that can be read, set, swept or bound.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
     /// An index into the bank's registers.
     Register(Index),
@@ -217,7 +215,7 @@ pub enum Target {
 }
 
 /// An operator on two values. Arithmetic wraps, division by 0 gives 0, and a truth is 1 or 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "each is its name")]
 pub enum Binary {
     Add,
@@ -262,8 +260,7 @@ impl Binary {
 }
 
 /// One instruction. Operands are listed in the order pushed; a *time* is a numerator, then a denominator.
-/// Files store an op by its position here, so new ones go at the end.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Op {
     /// Gives a constant, or a name.
     Push(i32),
@@ -398,7 +395,7 @@ impl Op {
 }
 
 /// Straight between its points and flat beyond them.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Curve {
     /// What scripts call it.
     pub name: Name,
@@ -419,7 +416,7 @@ impl Curve {
 }
 
 /// Numbers, or names.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct List {
     /// What scripts call it.
     pub name: Name,

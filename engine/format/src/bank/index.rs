@@ -2,7 +2,7 @@
 
 use std::collections::BinaryHeap;
 
-use super::{Bank, Contents, DRUM_BANK, Grid, Index, Marker, Op, Script, Sequence, Target, Trigger};
+use super::{Contents, DRUM_BANK, Grid, Index, Op, Script, Sequence, Target, Trigger};
 use crate::name::{Name, NameId};
 use crate::time::Tick;
 
@@ -162,6 +162,19 @@ impl Indexes {
             scripts: contents.scripts.iter().map(|script| ScriptIndex::new(contents, script)).collect(),
         })
     }
+
+    pub(super) fn find(&self, kind: Kind, name: NameId) -> Option<Index> {
+        find(&self.names[kind as usize], &name)
+    }
+
+    pub(super) fn instrument_for(&self, bank: u16, program: u8) -> Option<Index> {
+        let fallback = if bank == DRUM_BANK { (DRUM_BANK, 0) } else { (0, program) };
+        find(&self.programs, &(bank, program)).or_else(|| find(&self.programs, &fallback))
+    }
+
+    pub(super) fn marker(&self, sequence: Index, name: NameId) -> Option<Index> {
+        find(&self.sequences.get(sequence as usize)?.labels, &name)
+    }
 }
 
 impl InstrumentIndex {
@@ -217,24 +230,5 @@ impl ScriptIndex {
         };
         let handler_calls = script.handlers.iter().map(calls).collect();
         Self { handler_calls, handler_reads, reads, has_grids, listens, repeats, pass_ends, shape: shape.finalize() }
-    }
-}
-
-impl Bank {
-    /// The index of the thing of that kind and name.
-    pub fn find(&self, kind: Kind, name: NameId) -> Option<Index> {
-        find(&self.indexes.names[kind as usize], &name)
-    }
-
-    /// The instrument that plays a program. A missing bank falls back to bank 0, and a missing drum kit to kit 0.
-    pub fn instrument_for(&self, bank: u16, program: u8) -> Option<Index> {
-        let fallback = if bank == DRUM_BANK { (DRUM_BANK, 0) } else { (0, program) };
-        find(&self.indexes.programs, &(bank, program)).or_else(|| find(&self.indexes.programs, &fallback))
-    }
-
-    /// The first marker of that name in a sequence.
-    pub fn label(&self, sequence: Index, name: NameId) -> Option<&Marker> {
-        let index = find(&self.indexes.sequences.get(sequence as usize)?.labels, &name)?;
-        self.sequences[sequence as usize].markers.get(index as usize)
     }
 }

@@ -6,8 +6,6 @@ mod patch;
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 pub use self::{console::*, modulator::*, patch::*};
 use super::{Codec, Index, Sample};
 use crate::name::Name;
@@ -22,7 +20,7 @@ pub const MAX_ZONES: usize = 1 << 14;
 pub const MAX_MODULATORS: usize = 128;
 
 /// What one program plays.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Instrument {
     /// For tools and messages.
     pub name: Name,
@@ -66,7 +64,7 @@ impl Instrument {
 }
 
 /// One sample, the notes that play it, and how they do.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Zone {
     /// Its lowest and highest key.
     pub keys: [u8; 2],
@@ -113,7 +111,7 @@ pub struct Zone {
 }
 
 /// Which end of a note starts a zone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoteTrigger {
     /// Its start.
     Attack,
@@ -122,7 +120,7 @@ pub enum NoteTrigger {
 }
 
 /// How a zone uses its loop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Looping {
     /// It does not.
     Off,

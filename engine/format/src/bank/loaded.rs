@@ -4,11 +4,12 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::index::Indexes;
-use super::{Contents, Sample, validate};
+use super::index::{Indexes, Kind};
+use super::{Contents, Index, Marker, Sample, validate};
 /// Why a bank cannot be used.
 pub use crate::container::FileError as BankError;
 use crate::container::Section;
+use crate::name::NameId;
 
 /// Bytes that a bank uses in place. Whoever owns them is dropped with the last bank that needs them.
 pub type Bytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
@@ -23,7 +24,7 @@ pub struct Bank {
 
 /// Where a bank's audio is.
 #[derive(Clone)]
-pub(super) struct Storage {
+pub(crate) struct Storage {
     pub resident: (Bytes, Range<usize>),
     pub streamed: Range<u64>,
     pub file: Option<Bytes>,
@@ -55,11 +56,27 @@ impl Bank {
         Self::assemble(contents, Storage { file: None, ..self.storage.clone() })
     }
 
-    pub(super) fn assemble(contents: Contents, storage: Storage) -> Result<Self, BankError> {
+    pub(crate) fn assemble(contents: Contents, storage: Storage) -> Result<Self, BankError> {
         validate::contents(&contents, storage.resident.1.len() as u64, storage.streamed.end - storage.streamed.start)
             .and_then(|()| Indexes::new(&contents))
             .map(|indexes| Self { contents, indexes, storage })
             .map_err(BankError::Malformed)
+    }
+
+    /// The index of the thing of that kind and name.
+    pub fn find(&self, kind: Kind, name: NameId) -> Option<Index> {
+        self.indexes.find(kind, name)
+    }
+
+    /// The instrument that plays a program. A missing bank falls back to bank 0, and a missing drum kit to kit 0.
+    pub fn instrument_for(&self, bank: u16, program: u8) -> Option<Index> {
+        self.indexes.instrument_for(bank, program)
+    }
+
+    /// The first marker of that name in a sequence.
+    pub fn label(&self, sequence: Index, name: NameId) -> Option<&Marker> {
+        let index = self.indexes.marker(sequence, name)?;
+        self.sequences[sequence as usize].markers.get(index as usize)
     }
 
     /// Tells one build of a bank's file from another.

@@ -1,7 +1,5 @@
 //! Buses, snapshots and the shared room.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Index, Limit};
 use crate::name::Name;
 
@@ -12,7 +10,7 @@ pub const OPEN: f32 = 20_000.0;
 pub const MAX_DUCKS: usize = 8;
 
 /// A node of the mix.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Bus {
     /// Buses of one name in several banks are one bus.
     pub name: Name,
@@ -59,7 +57,7 @@ impl Bus {
 }
 
 /// What can be set on a bus.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BusSettings {
     /// In dB.
     pub gain: f32,
@@ -78,7 +76,7 @@ impl Default for BusSettings {
 }
 
 /// One of [`BusSettings`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BusParam {
     /// The level.
     Gain,
@@ -110,7 +108,7 @@ impl std::ops::IndexMut<BusParam> for BusSettings {
 }
 
 /// Turns a bus down while anything plays on another.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Duck {
     /// The bus that is listened for, with those below it.
     pub by: Index,
@@ -123,7 +121,7 @@ pub struct Duck {
 }
 
 /// A named state of the mix, which lies over those before it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
     /// What scripts and the game call it.
     pub name: Name,
@@ -136,7 +134,7 @@ pub struct Snapshot {
 }
 
 /// The reverb's settings.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Room {
     /// Seconds to fall by 60 dB, 0.1 to 30.
     pub decay: f32,

@@ -1,7 +1,6 @@
 //! What a bank holds. Tables refer to one another by index, and to anything a game may name by hash.
 
 mod code;
-mod file;
 mod index;
 mod instrument;
 mod loaded;
@@ -12,11 +11,7 @@ mod sequence;
 mod sound;
 mod validate;
 
-use serde::{Deserialize, Serialize};
-
-pub use self::{
-    code::*, file::*, index::*, instrument::*, loaded::*, mix::*, pitch_map::*, sample::*, sequence::*, sound::*,
-};
+pub use self::{code::*, index::*, instrument::*, loaded::*, mix::*, pitch_map::*, sample::*, sequence::*, sound::*};
 use crate::name::Name;
 
 /// An index into one of the tables of [`Contents`].
@@ -58,7 +53,7 @@ pub struct Contents {
 }
 
 /// A bank's name and needs.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct About {
     /// Loading a bank of the same name replaces this one.
     pub name: Name,
@@ -79,7 +74,7 @@ impl Default for About {
 }
 
 /// Which machine a bank imitates.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Profile {
     /// No limits but the engine's.
     #[default]
@@ -89,7 +84,7 @@ pub enum Profile {
 }
 
 /// A named value of 0 to 127.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Register {
     /// Registers of one name in several banks are one register.
     pub name: Name,

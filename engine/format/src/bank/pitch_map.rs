@@ -1,11 +1,9 @@
 //! From a written key to the one that sounds.
 
-use serde::{Deserialize, Serialize};
-
 use crate::name::Name;
 
 /// Moves notes onto a scale.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PitchMap {
     /// What scripts call it.
     pub name: Name,
@@ -16,7 +14,7 @@ pub struct PitchMap {
 }
 
 /// The tones of a pitch map.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Tones {
     /// The pitch classes in the scale, rising, with 0 for C.
     Scale(Vec<u8>),
@@ -25,7 +23,7 @@ pub enum Tones {
 }
 
 /// What happens to a sounding note when its pitch would change.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Held {
     /// Nothing.
     #[default]

@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 /// One piece of mono or stereo audio.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Sample {
     /// Its path in the project, or its name in an instrument file.
     pub name: String,
@@ -24,7 +22,7 @@ pub struct Sample {
 }
 
 /// How a sample is stored. In memory the channels are planar: all of the left, then all of the right.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Codec {
     /// Little-endian 16-bit.
     Pcm16,
@@ -35,7 +33,7 @@ pub enum Codec {
 }
 
 /// The decoder's state at known blocks, so that a voice can start anywhere. A state is `[last, last but one]`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct AdpcmHistory {
     /// Before every [`Self::STRIDE`]th block on the first pass; the left channel's, then the right's.
     pub checkpoints: Vec<[i16; 2]>,
@@ -49,7 +47,7 @@ impl AdpcmHistory {
 }
 
 /// What a stream needs at hand to start without waiting, and to go anywhere.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Stream {
     /// Decoded audio from each known entry point, in rising order and apart from one another.
     pub heads: Vec<StreamHead>,
@@ -82,7 +80,7 @@ impl Stream {
 }
 
 /// What the bytes of a stream's page are.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum StreamEncoding {
     /// Little-endian 16-bit: the page's left channel, then its right.
     #[default]
@@ -95,7 +93,7 @@ pub enum StreamEncoding {
 }
 
 /// Where one page of a stream lies.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct StreamPage {
     /// Within the sample's own bytes. Neighbouring Vorbis pages share the packets between them.
     pub bytes: Range<u32>,
@@ -106,7 +104,7 @@ pub struct StreamPage {
 }
 
 /// A short stretch of a stream, kept decoded.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct StreamHead {
     /// The frames that it covers.
     pub frames: Range<u32>,

@@ -1,7 +1,5 @@
 //! Music: sequences, players, transitions and pitch maps.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Duration, Entry, Grid, Index};
 use crate::name::{Name, NameId};
 use crate::time::{Tick, TimeMap};
@@ -10,7 +8,7 @@ use crate::time::{Tick, TimeMap};
 pub const MAX_PARTS: usize = 256;
 
 /// One piece of music: MIDI, recorded stems or both, on one clock.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sequence {
     /// What scripts and the game call it.
     pub name: Name,
@@ -39,7 +37,7 @@ pub struct Sequence {
 }
 
 /// One track's notes on one channel, or one stem.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Part {
     /// The track's or stem's name. Several parts may share one.
     pub name: Name,
@@ -48,7 +46,7 @@ pub struct Part {
 }
 
 /// What a part plays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PartSource {
     /// Notes.
     Midi {
@@ -65,7 +63,7 @@ pub enum PartSource {
 }
 
 /// A note with its written length.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Note {
     /// Where it starts.
     pub tick: Tick,
@@ -80,7 +78,7 @@ pub struct Note {
 }
 
 /// A new value for one control of one lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ControlChange {
     /// Where it takes effect.
     pub tick: Tick,
@@ -94,7 +92,7 @@ pub struct ControlChange {
 
 /// The state of a MIDI channel, one value each. Messages whose meaning depends on what came before (RPNs, bank
 /// select, resets, all notes off) are resolved when the bank is built, so a jump needs only each latest value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Control {
     /// A controller, 0 to 127.
     Controller(u8),
@@ -115,7 +113,7 @@ pub enum Control {
 }
 
 /// A named place, which is reported to the game and can be jumped to.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Marker {
     /// Names may repeat; a jump takes the first.
     pub name: Name,
@@ -126,7 +124,7 @@ pub struct Marker {
 }
 
 /// A declared player.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Player {
     /// What scripts and the game call it.
     pub name: Name,
@@ -137,7 +135,7 @@ pub struct Player {
 }
 
 /// Defaults for a `switch`. What the statement itself says wins.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Transition {
     /// The sequences that it leaves; none means any.
     pub from: Vec<NameId>,

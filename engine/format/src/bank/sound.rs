@@ -1,7 +1,5 @@
 //! Sound effects and ambience.
 
-use serde::{Deserialize, Serialize};
-
 use super::Index;
 use crate::name::Name;
 
@@ -15,7 +13,7 @@ pub const MAX_SCATTER: usize = 16;
 pub type Spread = [f32; 2];
 
 /// Something that the game or a script can play.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Sound {
     /// What scripts and the game call it.
     pub name: Name,
@@ -75,7 +73,7 @@ impl Default for Sound {
 }
 
 /// How one of several is chosen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pick {
     /// Any, by weight.
     Random,
@@ -86,7 +84,7 @@ pub enum Pick {
 }
 
 /// What happens at the end of a sound's sample.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Repeat {
     /// It ends.
     Once,
@@ -97,7 +95,7 @@ pub enum Repeat {
 }
 
 /// What happens to a request past a limit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Limit {
     /// The oldest fades out.
     #[default]
@@ -107,7 +105,7 @@ pub enum Limit {
 }
 
 /// How a sound is heard from an emitter. Distances are metres.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Distance {
     /// Full level up to here.
     pub near: f32,
@@ -126,7 +124,7 @@ impl Default for Distance {
 }
 
 /// How level falls with distance.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rolloff {
     /// 6 dB for each doubling, eased to silence over the last fifth.
     Inverse,
@@ -137,7 +135,7 @@ pub enum Rolloff {
 }
 
 /// A bed that is heard over part of a register's range.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Layer {
     /// What plays.
     pub sound: Index,
@@ -148,7 +146,7 @@ pub struct Layer {
 }
 
 /// One-shots at random times and places.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Scatter {
     /// What plays.
     pub sound: Index,

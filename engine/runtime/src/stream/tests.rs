@@ -3,7 +3,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use assert_no_alloc::assert_no_alloc;
-use dalsegno_format::bank::{self, Bus, Codec, Contents, Sample, StreamHead, StreamPage};
+use dalsegno_format::bank::{Bus, Codec, Contents, Sample, StreamHead, StreamPage};
 use dalsegno_format::run::FRAME;
 use proptest::prelude::*;
 
@@ -39,11 +39,7 @@ fn bank_file() -> Vec<u8> {
     let codec = Codec::Stream(Stream { heads: heads.into(), pages, ..Stream::default() });
     let bytes = 0..streamed.len() as u64;
     let sample = Sample { name: "s".into(), rate: 48e3, channels: 1, frames: FRAMES, looped: None, codec, bytes };
-    bank::write(
-        &Contents { samples: vec![sample], buses: Bus::standard(), ..Contents::default() },
-        &resident,
-        &streamed,
-    )
+    Contents { samples: vec![sample], buses: Bus::standard(), ..Contents::default() }.to_file(&resident, &streamed)
 }
 
 /// A reader that blocks while the test holds its lock.

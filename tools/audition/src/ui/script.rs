@@ -1,6 +1,6 @@
 //! The statements of the scripts that are running, lit as they act, with what each condition last found.
 
-use dalsegno_format::bank::{Bank, Index, Source};
+use dalsegno_format::bank::{Bank, Index, Location};
 use eframe::egui::{self, Align2, FontId, Sense, Ui, vec2};
 
 use super::Simulator;
@@ -9,7 +9,7 @@ use crate::scene::{Player, Scene};
 
 const LINE: f32 = 16.0;
 
-fn place(bank: &Bank, script: Index, source: &Source) -> String {
+fn place(bank: &Bank, script: Index, source: &Location) -> String {
     let file = &bank.scripts[script as usize].files[source.file as usize];
     let file = file.rsplit('/').next().unwrap_or(file);
     let sequence = bank.sequences.iter().find(|sequence| sequence.script == Some(script));
@@ -69,7 +69,7 @@ impl Simulator {
 fn line(
     ui: &mut Ui,
     scene: &Scene,
-    (place, source): (String, &Source),
+    (place, source): (String, &Location),
     statement: (Index, u32),
     asked: Option<(Index, u32)>,
 ) {

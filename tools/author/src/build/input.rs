@@ -43,7 +43,7 @@ impl InputKind {
         let kind = match extension.as_str() {
             "toml" => Self::Project,
             "dsb" => Self::Bank,
-            _ if head.starts_with(&dalsegno_format::bank::MAGIC) => Self::Bank,
+            _ if head.starts_with(&dalsegno_format::bank::Bank::MAGIC) => Self::Bank,
             _ if midi::EXTENSIONS.contains(&extension.as_str()) || midi::is_midi(&head) => Self::Midi,
             _ => return Err(unknown_kind(input, &extension)),
         };

@@ -19,7 +19,7 @@ mod zones;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use dalsegno_format::bank::{self, Bank};
+use dalsegno_format::bank::Bank;
 use dalsegno_lang::{Checks, Registers};
 
 use self::cache::Cache;
@@ -158,7 +158,7 @@ fn assemble(
     let (resident, streamed) = draft.lay_out_samples(&encoded);
     draft.stop_on_errors()?;
 
-    let bytes = bank::write(&draft.contents, &resident, &streamed);
+    let bytes = draft.contents.to_file(&resident, &streamed);
     match Bank::from_bytes(Arc::new(bytes)) {
         Ok(bank) => Ok((bank, draft.messages, draft.checks)),
         Err(error) => Err(vec![Message::error(&source.name, format!("this makes no valid bank: {error}"))]),

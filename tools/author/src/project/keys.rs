@@ -81,7 +81,7 @@ pub(crate) struct Bank {
 
 impl Default for Bank {
     fn default() -> Self {
-        let name = dalsegno_format::bank::About::default().name.into();
+        let name = dalsegno_format::bank::About::default().name.to_string();
         Self { name, voices: None, music_voices: None, soundfont: None, profile: Profile::Modern, room: None }
     }
 }

@@ -11,9 +11,9 @@ use super::Description;
 
 pub(super) fn describe(built: &Built) -> Description {
     let bank: &Bank = &built.bank;
-    let named = |name: &Name| json!({ "name": name });
+    let named = |name: &Name| json!({ "name": name.text() });
     let facts = [
-        ("name", json!(bank.about.name)),
+        ("name", json!(bank.about.name.text())),
         ("profile", json!(if bank.about.profile == Profile::Ps1 { "ps1" } else { "modern" })),
         ("voices", json!(bank.about.voices)),
         ("bytes", json!(built.bytes().len())),
@@ -41,29 +41,29 @@ fn register(register: &Register) -> Value {
     let values: serde_json::Map<_, _> =
         register.values.iter().map(|(name, value)| (name.to_string(), json!(value))).collect();
     let Register { name, doc, default, out, local, .. } = register;
-    json!({ "name": name, "doc": doc, "default": default, "out": out, "local": local, "values": values })
+    json!({ "name": name.text(), "doc": doc, "default": default, "out": out, "local": local, "values": values })
 }
 
 fn sequence(sequence: &Sequence) -> Value {
     json!({
-        "name": sequence.name,
+        "name": sequence.name.text(),
         "bars": sequence.time.count_at(Unit::Bar, sequence.end - 1) + 1,
         "seconds": (sequence.time.seconds_at(sequence.end) * 1e3).round() / 1e3,
         "loop": sequence.looped,
         "notes": sequence.notes.len(),
-        "parts": sequence.parts.iter().map(|part| &part.name).collect::<Vec<_>>(),
-        "labels": sequence.markers.iter().map(|marker| &marker.name).collect::<Vec<_>>(),
+        "parts": sequence.parts.iter().map(|part| part.name.text()).collect::<Vec<_>>(),
+        "labels": sequence.markers.iter().map(|marker| marker.name.text()).collect::<Vec<_>>(),
     })
 }
 
 fn sound(sound: &Sound, bank: &Bank) -> Value {
     let bus = &bank.buses[sound.bus.unwrap_or(dalsegno_format::bank::Bus::SFX) as usize].name;
-    json!({ "name": sound.name, "bus": bus, "samples": sound.samples.len(), "script": sound.script.is_some() })
+    json!({ "name": sound.name.text(), "bus": bus.text(), "samples": sound.samples.len(), "script": sound.script.is_some() })
 }
 
 fn instrument(instrument: &Instrument) -> Value {
     let Instrument { name, bank, program, zones } = instrument;
-    json!({ "name": name, "bank": bank, "program": program, "drums": *bank == DRUM_BANK, "zones": zones.len() })
+    json!({ "name": name.text(), "bank": bank, "program": program, "drums": *bank == DRUM_BANK, "zones": zones.len() })
 }
 
 fn sample(sample: &Sample) -> Value {

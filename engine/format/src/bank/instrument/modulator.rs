@@ -1,9 +1,7 @@
 //! Modulators: how a note and its channel move a patch.
 
-use serde::{Deserialize, Serialize};
-
 /// Moves `target` by `amount` times two sources.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Modulator {
     /// What drives it.
     pub source: ModSource,
@@ -65,7 +63,7 @@ impl Modulator {
 }
 
 /// An input, shaped into a value of 0 to 1 or of -1 to 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ModSource {
     /// What is read, on a scale of 0 to 127.
     pub input: ModInput,
@@ -95,7 +93,7 @@ impl ModSource {
 }
 
 /// What a modulator reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ModInput {
     /// Nothing: the source is 1, whatever its shape.
     One,
@@ -118,7 +116,7 @@ pub enum ModInput {
 }
 
 /// The shape of a source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ModCurve {
     /// A straight line.
     Linear,
@@ -138,7 +136,7 @@ pub enum ModCurve {
 ///
 /// Envelopes are numbered 0 for the level's and from 1 for the others. They, the start, and the delays and fades of
 /// LFOs are settled when the note starts; the rest follow the controllers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ModTarget {
     /// The first frame.
     Start,
@@ -187,7 +185,7 @@ pub enum ModTarget {
 }
 
 /// A field of an [`super::Envelope`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum EnvelopeStage {
     /// The wait.
     Delay,

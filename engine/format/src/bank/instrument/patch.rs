@@ -1,13 +1,11 @@
 //! The settings of a zone that modulators can move.
 
-use serde::{Deserialize, Serialize};
-
 use super::modulator::{EnvelopeStage, ModTarget};
 use crate::bank::OPEN;
 use crate::math::{OCTAVES_PER_CENT, bounded, exp2};
 
 /// How a zone sounds.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Patch {
     /// The first frame that it plays.
     pub start: f64,
@@ -128,7 +126,7 @@ impl Patch {
 }
 
 /// A level of 0 to 1 over the life of a note. Times are seconds, and count as at most [`Self::LONGEST`].
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Envelope {
     /// At 0.
     pub delay: f32,
@@ -164,7 +162,7 @@ impl Default for Envelope {
 }
 
 /// How an envelope falls. It rises in a straight line unless said otherwise.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EnvelopeShape {
     /// Quickly at first and then gently, along a parabola, arriving after just the time given.
     Timed,
@@ -177,7 +175,7 @@ pub enum EnvelopeShape {
 }
 
 /// An envelope for pitch and cutoff.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ModEnvelope {
     /// Its course.
     pub envelope: Envelope,
@@ -188,7 +186,7 @@ pub struct ModEnvelope {
 }
 
 /// A slow wave between -1 and 1 that starts upward from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lfo {
     /// Seconds before it starts.
     pub delay: f32,

@@ -1,21 +1,20 @@
 //! Saves: the control state as a list of records that go by name, label and musical offset, never by index.
 //!
 //! So a save outlives a rebuilt bank, and reloading a bank is a capture and a restore on one frame. Both run on the
-//! audio thread, in room that was set aside.
+//! audio thread, in memory that was set aside.
 
-mod record;
+mod file;
 
-pub use self::record::*;
 use crate::command::Handle;
-use crate::container::{self, FileError, Kind, Tag};
-
-const SAVE: Kind = Kind { magic: Save::MAGIC, noun: "save" };
-const RECORDS: Tag = *b"RECS";
+use crate::container::FileError;
+pub use crate::record::*;
+use crate::stored::Stored;
+use crate::v1;
 
 /// The state of a conductor on one frame.
 #[derive(Clone, Debug, Default)]
 pub struct Save {
-    /// Records in postcard, one after another.
+    /// Stored records in postcard, one after another.
     bytes: Vec<u8>,
     capacity: usize,
     overflowed: bool,
@@ -46,14 +45,14 @@ impl postcard::ser_flavors::Flavor for Within<'_> {
 
 impl Save {
     /// The first bytes of every save file.
-    pub const MAGIC: [u8; 8] = *b"DSGSAVE\0";
+    pub const MAGIC: [u8; 8] = file::SAVE.magic;
 
     /// An empty save that can hold this many bytes of records without allocating.
     pub fn with_capacity(capacity: usize) -> Self {
         Self { bytes: Vec::with_capacity(capacity), capacity, overflowed: false }
     }
 
-    /// Empties it for a capture. Only a clone, which has no room set aside, allocates here.
+    /// Empties it for a capture. Only a clone, which has no memory set aside, allocates here.
     pub fn clear(&mut self) {
         self.bytes.clear();
         self.bytes.reserve_exact(self.capacity);
@@ -72,24 +71,12 @@ impl Save {
 
     /// The bytes of a save file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        container::write(&SAVE, &[(RECORDS, &self.bytes)])
+        file::write::<v1::Record>(&self.bytes)
     }
 
     /// Reads a save file. Whatever this accepts is safe to restore.
     pub fn from_bytes(file: &[u8]) -> Result<Self, FileError> {
-        let mut save = Self::default();
-        for section in container::read_table(&SAVE, file, file.len() as u64)? {
-            if section.is_wanted(section.tag == RECORDS)? {
-                section.verify(section.of(file))?;
-                save.bytes = section.of(file).to_vec();
-            }
-        }
-        let mut rest = save.bytes.as_slice();
-        while !rest.is_empty() {
-            let undecodable =
-                |_| FileError::Malformed(format!("a record {} bytes from its end cannot be decoded", rest.len()));
-            rest = postcard::take_from_bytes::<Record>(rest).map_err(undecodable)?.1;
-        }
+        let save = Self { bytes: file::read::<v1::Record>(file)?, ..Self::default() };
         if !matches!(save.records().next(), Some(Record::Header { rate: 1.., .. })) {
             return Err(FileError::Malformed("it has no header".to_owned()));
         }
@@ -98,8 +85,8 @@ impl Save {
 
     /// Adds a record, unless it is full.
     pub fn push(&mut self, record: &Record) {
-        let before = self.bytes.len();
-        if self.overflowed || postcard::serialize_with_flavor(record, Within(&mut self.bytes)).is_err() {
+        let (record, before) = (v1::Record::store(record), self.bytes.len());
+        if self.overflowed || postcard::serialize_with_flavor(&record, Within(&mut self.bytes)).is_err() {
             self.bytes.truncate(before);
             self.overflowed = true;
         }
@@ -108,10 +95,6 @@ impl Save {
     /// Its records, in order.
     pub fn records(&self) -> impl Iterator<Item = Record> {
         let mut rest = self.bytes.as_slice();
-        std::iter::from_fn(move || {
-            let record;
-            (record, rest) = postcard::take_from_bytes(rest).ok()?;
-            Some(record)
-        })
+        std::iter::from_fn(move || file::take::<v1::Record>(&mut rest).map(|(record, _)| record.load()))
     }
 }

@@ -15,7 +15,7 @@ fn contents() -> Contents {
 }
 
 fn file() -> Vec<u8> {
-    write(&contents(), &[1, 0, 255, 255], b"streamed")
+    contents().to_file(&[1, 0, 255, 255], b"streamed")
 }
 
 fn refusal(file: Vec<u8>) -> String {
@@ -82,7 +82,63 @@ fn an_unknown_section_is_skipped_unless_it_is_required() {
 #[test]
 fn tables_that_do_not_hold_together_are_refused_by_place() {
     let mut contents = contents();
-    assert!(refusal(write(&contents, &[0; 2], &[])).contains("sample 0: its audio is not where it should be"));
+    assert!(refusal(contents.to_file(&[0; 2], &[])).contains("sample 0: its audio is not where it should be"));
     contents.sounds[0].samples[0].0 = 1;
-    assert!(refusal(write(&contents, &[0; 4], &[])).contains("sound 0: it refers to something that is missing"));
+    assert!(refusal(contents.to_file(&[0; 4], &[])).contains("sound 0: it refers to something that is missing"));
+}
+
+/// A later release, were a sound's priority and a duck's gain new to it.
+mod later {
+    use super::*;
+
+    sections! {
+        tables {}
+        additions {
+            b"PRIO" [sounds] priority: u8, required = false;
+            b"DUCK" [buses ducks] gain: f32, required = true;
+        }
+    }
+
+    fn with_ducks(gains: [f32; 2], priority: u8) -> Contents {
+        let mut contents = contents();
+        contents.sounds[0].priority = priority;
+        for (bus, gain) in contents.buses[1..].iter_mut().zip(gains) {
+            bus.ducks.push(crate::bank::Duck { by: Bus::VOICE, gain, attack: 0.0, release: 0.0 });
+        }
+        contents
+    }
+
+    fn file(gains: [f32; 2], priority: u8) -> Vec<u8> {
+        let mut sections = super::encode_tables(&with_ducks([0.0; 2], 0));
+        sections.extend(encode_tables(&with_ducks(gains, priority)));
+        sections.extend([NewSection::raw(RESIDENT, &[0; 4]), NewSection::raw(STREAMED, &[])]);
+        container::write(&BANK, &sections)
+    }
+
+    fn read_over(mut contents: Contents, file: &[u8]) -> Result<Contents, BankError> {
+        for section in container::read_table(&BANK, file, file.len() as u64)? {
+            if newest_version(&section.tag).is_some() {
+                decode_table(&mut contents, &section, section.of(file))?;
+            }
+        }
+        Ok(contents)
+    }
+
+    #[test]
+    fn a_bank_that_uses_no_addition_has_the_same_bytes() {
+        assert_eq!(file([0.0; 2], 0), with_ducks([0.0; 2], 0).to_file(&[0; 4], &[]));
+    }
+
+    #[test]
+    fn additions_come_back_on_their_own_items() {
+        let file = file([0.0, -6.0], 9);
+        assert_eq!(read_over(with_ducks([0.0; 2], 0), &file).unwrap(), with_ducks([0.0, -6.0], 9));
+        assert!(read_over(contents(), &file).unwrap_err().to_string().contains("the section `DUCK`"));
+    }
+
+    #[test]
+    fn an_older_reader_skips_an_addition_unless_it_is_required() {
+        assert_eq!(*Bank::from_bytes(Arc::new(file([0.0; 2], 9))).unwrap(), with_ducks([0.0; 2], 0));
+        assert!(refusal(file([-6.0, 0.0], 0)).contains("later version of Dalsegno: the section `DUCK`"));
+    }
 }

@@ -1,10 +1,9 @@
-//! The format of a save. Files store a variant by its position, so none ever changes and new ones go at the end.
+//! What a save holds.
 //!
 //! Frames and playhead times are counted from the moment of the save, at the rate in the header.
 #![expect(missing_docs, reason = "most fields are their names")]
 
 use arrayvec::ArrayVec;
-use serde::{Deserialize, Serialize};
 
 use crate::bank::{BusParam, Duration, Entry, Grid, MAX_LOOP_DEPTH, OPEN, Param};
 use crate::command::Handle;
@@ -15,7 +14,7 @@ use crate::time::{BarBeat, Tick};
 /// A scope's serial number, by which later records refer to it.
 pub type Id = u64;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub enum Record {
     Header {
         rate: u32,
@@ -160,7 +159,7 @@ pub enum Record {
     },
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct SavedScope {
     pub id: Id,
     pub parent: Option<Id>,
@@ -174,7 +173,7 @@ pub struct SavedScope {
 }
 
 /// The first tick that a playback has yet to play.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Place {
     /// The last marker before it, which of those of that name it is, and the ticks since.
     pub label: Option<(NameId, u32, Tick)>,
@@ -186,7 +185,7 @@ pub struct Place {
 }
 
 /// Where a playback is headed.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Course {
     pub counts_as: NameId,
     pub onward: Option<Route>,
@@ -196,14 +195,14 @@ pub struct Course {
 }
 
 /// A part is looked for by name and channel, then by channel alone. Its index only decides between equals.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct PartId {
     pub name: NameId,
     pub channel: Option<u8>,
     pub index: u8,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct SavedNote {
     pub serial: u64,
     pub part: PartId,
@@ -213,7 +212,7 @@ pub struct SavedNote {
     pub program: Option<(u16, u8)>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct SavedSwitch {
     pub route: Route,
     pub via: Option<NameId>,
@@ -222,7 +221,7 @@ pub struct SavedSwitch {
     pub behind: Option<Id>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct SavedThread {
     pub pc: u32,
     pub counters: [i32; MAX_LOOP_DEPTH],
@@ -234,7 +233,7 @@ pub struct SavedThread {
     pub entry: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub enum SavedWait {
     Ready,
     Time { left: i128, musical: bool },
@@ -243,7 +242,7 @@ pub enum SavedWait {
 }
 
 /// A value, by name.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub enum Spot {
     Global(NameId),
     Local(Id, NameId),
@@ -261,8 +260,8 @@ pub enum Spot {
     Fade(Id),
 }
 
-/// Saves store this, so new variants go at the end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// How far a scope is on its way out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Life {
     Live,
     /// Its `on stop` handlers are running; a fade of this many frames follows.
@@ -274,8 +273,8 @@ pub enum Life {
     Hurried,
 }
 
-/// Where a switch leads. It goes by names, and saves store it as it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+/// Where a switch leads. It goes by names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Route {
     pub plays: NameId,
     pub counts_as: NameId,
@@ -288,7 +287,7 @@ pub struct Route {
 pub const MAX_RECENT: usize = 128;
 
 /// What a stream is for. With the name of the sound, list or script it identifies the stream, in saves too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Purpose {
     Sound,
     List,
@@ -298,14 +297,14 @@ pub enum Purpose {
 }
 
 /// Where something is and how it moves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Body {
     pub position: [f32; 3],
     pub velocity: [f32; 3],
 }
 
 /// What scripts, fades and emitters do on top of a voice's own settings.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Steering {
     /// A factor.
     pub gain: f32,
@@ -323,8 +322,8 @@ impl Default for Steering {
     }
 }
 
-/// What a new voice needs to carry on from an old one. Saves store it, so its fields never change.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// What a new voice needs to carry on from an old one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Progress {
     /// The place in the sample.
     pub position: Position,

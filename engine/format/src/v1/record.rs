@@ -1,0 +1,68 @@
+//! The records of a save.
+
+use arrayvec::ArrayVec;
+
+use super::code::{BusParam, Duration, Entry, Grid, Param};
+use super::names::{Handle, NameId};
+use super::time::BarBeat;
+use crate::record as working;
+use crate::stored::{Stored, frozen};
+
+frozen! {
+    enum Record {
+        Header { rate: u32, seed: u64 },
+        Deck { purpose: Purpose, name: NameId, seed: u64, recent: ArrayVec<u16, 128>, cooling: u64 },
+        HeldWrite { register: NameId, value: u8, frames: u64 },
+        Listener { body: Body, still_in: Option<u64>, right: [f32; 3] },
+        Emitter { name: NameId, body: Option<Body>, still_in: Option<u64> },
+        PausedBus(bus: NameId),
+        Duck { bus: NameId, by: NameId, depth: f32 },
+        Snapshot { name: NameId, laid: bool },
+        Player { scope: SavedScope, has_first: bool, awaiting: Option<Grid> },
+        Playback { scope: SavedScope, place: Place, course: Course },
+        Sound { scope: SavedScope, handle: Option<Handle>, drawn: Steering, offset: Option<[f32; 3]>, has_played: bool },
+        Note { of: u64, note: SavedNote, written: u8, key: u8, left: Option<i128>, sostenuto: bool, age: u64 },
+        NoteVoice { of: u64, note: SavedNote, zone: u16, sample: NameId, trim: f32, glide: f32, progress: Progress },
+        Tail { of: u64, part: PartId, progress: Progress },
+        SampleVoice { of: u64, sample: NameId, progress: Progress },
+        Turns { of: u64, part: PartId, last_key: Option<u8>, turns: ArrayVec<(u8, u8), 128> },
+        Playing { of: u64, current: Option<u64>, waiting: Option<SavedSwitch> },
+        Call { callee: u64, caller: u64, errand: Option<u64> },
+        Begun(of: u64),
+        Scatter { of: u64, index: u8, left: u64 },
+        Script { of: u64, shape: u32 },
+        Thread { of: u64, is_main: bool, thread: SavedThread },
+        Handler { of: u64, number: u16, holds: bool, served: bool },
+        ScriptsDone,
+        Value(spot: Spot, value: f64),
+        PitchMap(spot: Spot, name: NameId),
+        Sweep { spot: Spot, from: f64, to: f64, done: u64, frames: u64, by: Option<(u64, Option<u64>)> },
+        Bind { spot: Spot, by: u64, pc: u32 },
+    };
+    enum Purpose { Sound, List, Script, Scatter, Notes };
+    struct Body { position: [f32; 3], velocity: [f32; 3] };
+    struct SavedScope {
+        id: u64, parent: Option<u64>, name: NameId, bank: NameId, emitter: Option<NameId>, life: Life,
+        paused: bool, exempt: bool, crossfades: bool,
+    };
+    enum Life { Live, Stopping(fade: u64), Fading, Over, Hurried };
+    struct Place { label: Option<(NameId, u32, i64)>, bar_beat: BarBeat, ahead: i128, late: i128 };
+    struct Course { counts_as: NameId, onward: Option<Route>, superseded: bool, leaves: Option<(i128, u64)>, ending: bool };
+    struct Route { plays: NameId, counts_as: NameId, entry: Entry, beats_before: i64 };
+    struct Steering { gain: f32, pan: f32, cents: f32, lowpass: f32 };
+    struct PartId { name: NameId, channel: Option<u8>, index: u8 };
+    struct SavedNote { serial: u64, part: PartId, struck: u8, velocity: u8, program: Option<(u16, u8)> };
+    struct Progress { position: u64, age: u64, released: Option<u64>, rate: u32 };
+    struct SavedSwitch { route: Route, via: Option<NameId>, grid: Grid, fade: Option<Duration>, behind: Option<u64> };
+    struct SavedThread {
+        pc: u32, counters: [i32; 16], wait: SavedWait, late: i128, errand: Option<u64>, awake: bool, entry: Option<u32>,
+    };
+    enum SavedWait { Ready, Time { left: i128, musical: bool }, Sound(id: u64), Done };
+    enum Spot {
+        Global(register: NameId), Local(of: u64, register: NameId), EmitterLocal(emitter: NameId, register: NameId),
+        Variable(of: u64, name: NameId), Part(of: u64, part: PartId, param: Param), Tempo(of: u64),
+        Standing(of: u64, setting: Option<(u32, Param)>), Sound(of: u64, param: Param), Share(of: u64),
+        ScriptBus(bus: NameId, param: BusParam), GameBus(bus: NameId, param: BusParam), Snapshot(name: NameId),
+        Fade(of: u64),
+    };
+}
