@@ -34,7 +34,7 @@ struct Options {
     #[arg(long, default_value = "target/debug/dalsegno")]
     ours: PathBuf,
     /// How many random timelines to play
-    #[arg(long, default_value_t = 300, default_value_if("quick", "true", "48"))]
+    #[arg(long, default_value_t = 300, default_value_if("quick", "true", "150"))]
     count: u64,
     /// The seed of the first
     #[arg(long, default_value_t = 0)]

@@ -77,10 +77,14 @@ ampeg_release=0.2 pitchlfo_freq=5 pitchlfo_depth=30
 const SEQUENCES: [(&str, i32); 6] = [("a", 3), ("b", 2), ("c", 2), ("stems", 2), ("fill", 1), ("sting", 1)];
 
 /// Writes the project of a seed. Edition 0 is the first; each other is that with about a quarter rewritten.
+/// Edition 1 is to replace it, and edition 2 to be loaded beside it.
 pub fn write(folder: &Path, name: &str, seed: u64, edition: u64) -> Outcome<()> {
     std::fs::create_dir_all(folder)?;
     let dice = |piece: &str| {
-        let rewritten = Dice::new((seed, edition, piece)).percent(25) && !piece.starts_with("bank.profile");
+        // Banks that are loaded together must agree on what they share.
+        let is_shared = edition == 2 && ["registers.", "buses."].iter().any(|table| piece.starts_with(table));
+        let rewritten =
+            Dice::new((seed, edition, piece)).percent(25) && !is_shared && !piece.starts_with("bank.profile");
         Dice::new((seed, piece, if rewritten { edition } else { 0 }))
     };
     let tables: String = TABLES.lines().map(|line| dice(line).fill(line, &table_rule) + "\n").collect();

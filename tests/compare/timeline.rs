@@ -23,9 +23,9 @@ impl Stage {
         (!names.is_empty()).then(|| format!("<{}>", names.join("|")))
     }
 
-    fn rule(&self, name: &str) -> String {
+    fn rule(&self, name: &str, other: &str) -> String {
         match name {
-            "file" => return format!("<{}>", self.files.join("|")),
+            "file" => return format!("<{}|{other}|{other}>", self.files[0]),
             "first file" => &self.files[0],
             "handle" => "h<1~4>",
             "emitter" => "e<1~3>",
@@ -70,13 +70,14 @@ impl Stage {
     pub fn timeline(&self, seed: u64) -> String {
         let dice = &mut Dice::new(("timeline", seed));
         let rate = *dice.pick(&[8000, 8000, 11_025, 16_000, 22_050, 44_100, 48_000]);
-        let fill = |dice: &mut Dice, template: &str| dice.fill(template, &|name| self.rule(name));
+        let other = dice.pick(&self.files[1..]);
+        let fill = |dice: &mut Dice, template: &str| dice.fill(template, &|name| self.rule(name, other));
         // As a recording, it may name what is not loaded.
         let mut text = format!("engine version 1\nengine rate {rate}\nengine seed {seed}\n");
         text += &fill(dice, "<|engine quality <sinc|cubic|linear|spu>\n><|engine effects off\n>");
         if dice.percent(50) {
             text += &fill(dice, "<|engine voices <2~12>\n><|engine sounds <2~10>\n><|engine players <1~4>\n>");
-            text += &fill(dice, "<||engine emitters <1~2>\n><||engine banks <1~2>\n>");
+            text += &fill(dice, "<||engine emitters <1~2>\n><||engine banks 2\n>");
         }
         text += &fill(dice, "0f start <main|main|main|main|$opened;>\n0f save s1\n1f save s2\n");
         for handle in 1..=4 {

@@ -9,6 +9,7 @@
 pub mod fuzz;
 mod measure;
 mod memory;
+mod messages;
 mod midi;
 mod outside;
 mod project;
@@ -19,7 +20,7 @@ mod signal;
 pub use dalsegno_media::audio::Audio;
 pub use dalsegno_perform::Options;
 
-pub use self::{measure::*, memory::*, midi::*, outside::*, project::*, rendering::*, signal::*};
+pub use self::{measure::*, memory::*, messages::*, midi::*, outside::*, project::*, rendering::*, signal::*};
 
 /// The rate of every test signal, and of rendering unless a test says otherwise.
 pub const RATE: usize = 48_000;

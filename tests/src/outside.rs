@@ -1,4 +1,5 @@
-//! Files and programs from outside the project. Without one, a test says that it was skipped; in CI it fails.
+//! Files and programs from outside the project. Without one, a test says that it was skipped.
+//! In CI it fails instead, unless what it lacks is the whole corpus.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -14,9 +15,11 @@ pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)
 }
 
-/// A file or folder of the public test corpus, which lies beside the repository.
+/// A file or folder of the corpus that docs/testing.md describes. No package installs it, so even CI may lack it.
 pub fn corpus(path: &str) -> Option<PathBuf> {
-    installed(in_repository("../shared/corpus").join(path))
+    let named = std::env::var_os("DALSEGNO_CORPUS").map(PathBuf::from);
+    let folder = named.clone().unwrap_or_else(|| in_repository("../shared/corpus"));
+    if folder.exists() || named.is_some() { installed(folder.join(path)) } else { say_skipped("the corpus") }
 }
 
 /// A file or folder that a package installs.
@@ -48,6 +51,10 @@ pub fn program(name: &str) -> Option<PathBuf> {
 /// Says that the test is skipped for want of something.
 pub fn skip<T>(missing: impl std::fmt::Display) -> Option<T> {
     assert!(std::env::var_os("CI").is_none_or(|value| value != "true"), "CI needs {missing}");
+    say_skipped(missing)
+}
+
+fn say_skipped<T>(missing: impl std::fmt::Display) -> Option<T> {
     // The test harness would hide `eprintln!` in a test that passes.
     let test = std::thread::current();
     let line = format!("skipped {}: {missing} is missing\n", test.name().unwrap_or("a test"));

@@ -3,12 +3,11 @@
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use dalsegno_author::Message;
 use dalsegno_author::build::{self, Built};
 use dalsegno_media::audio::{Depth, write_wav};
 use tempfile::TempDir;
 
-use crate::{Audio, Midi, Options, Rendering};
+use crate::{Audio, Midi, Options, Rendering, or_fail, shown};
 
 /// A folder that lasts as long as this does.
 #[derive(Debug)]
@@ -92,18 +91,4 @@ impl Project {
 #[track_caller]
 pub fn built(input: &Path, options: &build::Options) -> Built {
     or_fail(build::build(input, options))
-}
-
-/// The value, or else fails the test with the messages as they would be printed.
-#[track_caller]
-pub fn or_fail<T>(outcome: Result<T, Vec<Message>>) -> T {
-    match outcome {
-        Ok(value) => value,
-        Err(messages) => panic!("\n{}", shown(&messages)),
-    }
-}
-
-/// Messages as they would be printed.
-pub fn shown(messages: &[Message]) -> String {
-    messages.iter().map(|message| format!("{message}\n")).collect()
 }
