@@ -8,6 +8,8 @@ use crate::dice::hash;
 
 /// What a call printed, and its exit status, beside the files that it wrote.
 const PRINTED: &str = "printed.txt";
+/// Further runs of the other build before a difference counts. Release 1 has a race when it reloads a stream.
+const REPEATS: usize = 8;
 
 /// The two commands.
 pub struct Builds {
@@ -36,19 +38,27 @@ impl Builds {
     }
 
     /// Whether our build accepted the call, or else how the results differ. Ours stay in the folder `ours`.
-    pub fn compare(&self, call: &Call) -> Outcome<bool> {
+    /// It gives `None` if the other build does not agree with itself.
+    pub fn compare(&self, call: &Call) -> Outcome<Option<bool>> {
         let (ours, other) = (call.folder.join("ours"), call.folder.join("other"));
         let accepted = run(&self.ours, call, &ours)?;
         let result = hash_folder(&ours)?.to_string();
         let cached = self.cache.join(format!("{:016x}", hash((call.arguments, call.inputs))));
         if std::fs::read_to_string(&cached).is_ok_and(|known| known == result) {
-            return Ok(accepted);
+            return Ok(Some(accepted));
         }
         run(&self.other, call, &other)?;
         let expected = hash_folder(&other)?.to_string();
         std::fs::write(cached, &expected)?;
         if expected == result {
-            return Ok(accepted);
+            return Ok(Some(accepted));
+        }
+        for _ in 0..REPEATS {
+            run(&self.other, call, &other)?;
+            if hash_folder(&other)?.to_string() != expected {
+                println!("{}: not compared, as the other build differs from run to run\n", call.folder.display());
+                return Ok(None);
+            }
         }
         let mut report = format!("`dalsegno {}` differs in {}", call.arguments.join(" "), ours.display());
         for name in files(&other)? {

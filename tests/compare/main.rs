@@ -117,8 +117,8 @@ impl Comparison {
     /// Whether both builds accept a call. They must agree.
     fn agree(&self, folder: &Path, arguments: &[&str], inputs: u64) -> Outcome<bool> {
         let accepted = self.builds.compare(&Call { folder, arguments, inputs })?;
-        self.same.fetch_add(1, Relaxed);
-        Ok(accepted)
+        self.same.fetch_add(accepted.is_some().into(), Relaxed);
+        Ok(accepted != Some(false))
     }
 
     /// As [`Self::agree`], for a call that would prove nothing if both refused it.

@@ -88,12 +88,19 @@ impl Stage {
         for kind in ["music", "registers", "sounds", "sounds", "space", "life", "pause", "mix", "saves", "banks"] {
             kinds.extend(std::iter::repeat_n(kind, *dice.pick(&[0, 1, 1, 3])));
         }
-        let (mut frame, end) = (2, self.seconds * rate);
+        let (mut frame, mut unloaded_until, end) = (2, 0, self.seconds * rate);
         let longest_gap = end / *dice.pick(&[4, 10, 25]);
         while frame < end {
             let kind = *dice.pick(&kinds);
             let call = fill(dice, &format!("${kind};")).replace('#', &fill(dice, "$subject;"));
             let later = frame + dice.between(0, rate / 2);
+            if call.starts_with("unload") {
+                // Unloading a bank that is not there would be refused.
+                if frame <= unloaded_until {
+                    continue;
+                }
+                unloaded_until = later;
+            }
             text += &format!("@ {call}\n").replace("@@", &format!("{later}f")).replace('@', &format!("{frame}f"));
             frame = match dice.between(0, 5) {
                 0 => frame,
