@@ -72,6 +72,22 @@ pub fn assert_near(measured: impl Into<f64>, expected: f64, tolerance: f64) {
     assert!((measured - expected).abs() <= tolerance, "{measured} is not within {tolerance} of {expected}");
 }
 
+/// Fails the test unless the two have the same spectrum throughout, to within about 0.5 dB.
+///
+/// It leaves out phase, so it lets a sound move by a frame.
+#[track_caller]
+pub fn assert_sounds_alike(heard: &[f32], expected: &[f32], what: &str) {
+    const LENGTH: usize = 1024;
+    assert!(heard.len() == expected.len() && expected.len() >= LENGTH, "{what} has {} frames", heard.len());
+    for start in (0..=expected.len() - LENGTH).step_by(LENGTH / 4) {
+        let [heard, expected] = [heard, expected].map(|samples| power_spectrum(&samples[start..start + LENGTH]));
+        let error: f64 = heard.iter().zip(&expected).map(|(a, b)| (a.sqrt() - b.sqrt()).powi(2)).sum();
+        // The constant lets 16-bit noise pass in a silence.
+        let decibels = 10.0 * (error / (expected.iter().sum::<f64>() + 0.1)).log10();
+        assert!(decibels < -25.0, "{what} differs by {decibels:.1} dB around frame {}", start + LENGTH / 2);
+    }
+}
+
 /// The seven-term Blackman-Harris window, whose side lobes lie far below 16-bit noise.
 const WINDOW: [f64; 7] = [
     0.271_051_400_693_42,

@@ -120,7 +120,7 @@ fn info_describes_each_kind_of_file() {
     let project = small().midi("a.mid", &Midi::new().note(0.0, 1.0, 60)).file("a.sfz", "<region> sample=a.wav");
     let project = project.file("a.timeline", "0 start only\n2.5 set place 1");
     succeed(&project, "build . -o a.dsb");
-    let project = project.file("slot", std::fs::read(in_repository("tests/format-1/game.save")).unwrap());
+    let project = project.file("slot", std::fs::read(in_repository("tests/release-1/tones/game.save")).unwrap());
     succeed(&project, "export a.mid --psx .");
     std::fs::rename(project.path("a.vab"), project.path("gm.bank")).unwrap();
     assert_eq!(json_of(&project, "info gm.bank --json")["kind"], "instruments");

@@ -1,10 +1,10 @@
-//! A bank, a save and a recording of format version 1. They are never made again: every later version must open them.
+//! A bank of plain tones, with a save and a recording, so that each can be told by what is heard.
 
 use dalsegno_perform::{Input, Timeline};
 use dalsegno_tests::*;
 
 fn file(name: &str) -> std::path::PathBuf {
-    in_repository("tests/format-1").join(name)
+    in_repository("tests/release-1/tones").join(name)
 }
 
 fn engine() -> (dalsegno::Engine, dalsegno::Renderer) {

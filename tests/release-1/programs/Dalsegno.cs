@@ -1,0 +1,750 @@
+// C# bindings for Dalsegno. The manual is dalsegno.h, from which engine/capi/generate makes this file.
+using System;
+using System.Runtime.InteropServices;
+
+namespace Dalsegno
+{
+    // What a function returns. Errors are negative. A refused call changes nothing.
+    public enum dsg_status
+    {
+        // Done.
+        DSG_OK = 0,
+        // Not an error: there is no event, no further device, or no save yet.
+        DSG_EMPTY = 1,
+        // A pointer is NULL, text is not UTF-8, a struct's size is not set, or a number is NaN or out of range.
+        DSG_ERROR_ARGUMENT = -1,
+        // The engine, batch or save has been destroyed, or is not of the kind that this function takes.
+        DSG_ERROR_HANDLE = -2,
+        // No loaded bank has that name as that kind of thing.
+        DSG_ERROR_UNKNOWN_NAME = -3,
+        // There is no room just now. The call may be made again.
+        DSG_ERROR_FULL = -4,
+        // A file cannot be read.
+        DSG_ERROR_IO = -5,
+        // The bank is damaged, too new, too large for this engine, or at odds with one that is loaded.
+        DSG_ERROR_BANK = -6,
+        // The save is damaged or too new.
+        DSG_ERROR_SAVE = -7,
+        // There is no such sound device, or this engine or library has none of its own.
+        DSG_ERROR_DEVICE = -8,
+        // No recording is being made, one is already, or it has a gap.
+        DSG_ERROR_RECORDING = -9,
+        // A fault in Dalsegno itself.
+        DSG_ERROR_INTERNAL = -10,
+    }
+
+    // The kinds of event. Later versions may add more, so ignore any that you do not know.
+    public enum dsg_event_kind
+    {
+        // None of those below.
+        DSG_EVENT_OTHER = 0,
+        // A beat began in some player.
+        DSG_EVENT_BEAT = 1,
+        // A bar began. It follows the bar's first beat, on the same frame.
+        DSG_EVENT_BAR = 2,
+        // The music passed a marker.
+        DSG_EVENT_MARKER = 3,
+        // A script ran `emit`.
+        DSG_EVENT_EMIT = 4,
+        // A script changed a global register.
+        DSG_EVENT_REGISTER = 5,
+        // A sequence began.
+        DSG_EVENT_SEQUENCE_START = 6,
+        // A sequence is over, though it may ring on.
+        DSG_EVENT_SEQUENCE_END = 7,
+        // The music jumped: to the label named, or round a loop.
+        DSG_EVENT_JUMP = 8,
+        // A sound started, or a chain went on to its next sample.
+        DSG_EVENT_SOUND_START = 9,
+        // A sound that started is over, for whatever reason.
+        DSG_EVENT_SOUND_END = 10,
+        // A sound is fading out to make room for another.
+        DSG_EVENT_SOUND_STOLEN = 11,
+        // A sound was refused. No end follows.
+        DSG_EVENT_SOUND_BLOCKED = 12,
+        // Something went wrong, and the rest plays on.
+        DSG_EVENT_ERROR = 13,
+        // The stream named was not read in time. It comes back in its right place.
+        DSG_EVENT_STARVED = 14,
+        // The audio moved to the device named or, if the name is empty, there is none and time runs on in silence.
+        DSG_EVENT_DEVICE_CHANGED = 15,
+    }
+
+    // What is fixed when an engine is made. Zero picks the default, which is given in brackets.
+    [StructLayout(LayoutKind.Sequential)]
+    public sealed class dsg_config
+    {
+        uint size = (uint)Marshal.SizeOf(typeof(dsg_config));
+        // Frames a second, from 8000 to 192000 (48000).
+        public uint rate;
+        // Decides every random choice.
+        public ulong seed;
+        // The id or name of the device for dsg_engine_open (the system's default, wherever that moves).
+        [MarshalAs(UnmanagedType.LPUTF8Str)] public string device;
+        // The frames to ask the device for in each buffer (512).
+        public uint buffer;
+        // The resampler: a DSG_QUALITY_ constant.
+        public uint quality;
+        // The widest vector unit to use: a DSG_VECTORS_ constant. All give the same samples.
+        public uint vector_unit;
+        // If not 0, leaves out reverb and chorus.
+        public uint dry;
+        // If not 0, dsg_render waits for streams, so that they never starve. For rendering faster than real time.
+        public uint offline;
+        // The most voices that are audible at once; a bank may ask for fewer (256).
+        public uint voices;
+        // Sounds that play at once, heard or not (512).
+        public uint sounds;
+        // Players that are open at once (32).
+        public uint players;
+        // Emitters that exist at once (512).
+        public uint emitters;
+        // Global registers in all the banks that are ever loaded (1024).
+        public uint registers;
+        // Buses in all the banks that are ever loaded (64).
+        public uint buses;
+        // Banks that are loaded at once (16).
+        public uint banks;
+        // Calls that may wait for the renderer, and a quarter as many that may wait for their frame (2048).
+        public uint queue;
+        // Events that may wait to be polled (1024).
+        public uint events;
+        // Streamed samples that play at once (24).
+        public uint streams;
+        // Must be 0.
+        public uint reserved;
+    }
+
+    // A sound device that can play.
+    [StructLayout(LayoutKind.Sequential)]
+    public struct dsg_device
+    {
+        uint size;
+        public static dsg_device New() { return new dsg_device { size = (uint)Marshal.SizeOf(typeof(dsg_device)) }; }
+        // 1 if the system's default is this one.
+        public uint is_default;
+        // Stays the same from run to run, so a game may keep it among its settings.
+        public IntPtr id;
+        // For showing to the player.
+        public IntPtr name;
+    }
+
+    // Called once, on any thread, when the engine has finished with what `user` stands for, or has refused it.
+    // It must not call Dalsegno.
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate void dsg_release_fn(IntPtr user);
+
+    // Reads up to `length` bytes from `offset` in a bank's file. Returns how many, or a negative number if it failed.
+    // It is called on any thread, but on one at a time, and must not call Dalsegno.
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate long dsg_read_fn(IntPtr user, ulong offset, IntPtr buffer, UIntPtr length);
+
+    // How to change sequence. What is zero comes from the bank's transitions.
+    [StructLayout(LayoutKind.Sequential)]
+    public sealed class dsg_switch_options
+    {
+        uint size = (uint)Marshal.SizeOf(typeof(dsg_switch_options));
+        // When: a DSG_GRID_ constant.
+        public uint grid;
+        // The beats or bars of that grid.
+        public uint count;
+        // Where to enter: a DSG_ENTER_ constant.
+        public uint enter;
+        // The marker of DSG_GRID_MARKER.
+        [MarshalAs(UnmanagedType.LPUTF8Str)] public string marker;
+        // The label of DSG_ENTER_LABEL.
+        [MarshalAs(UnmanagedType.LPUTF8Str)] public string label;
+        // The player, if it is not `main`.
+        [MarshalAs(UnmanagedType.LPUTF8Str)] public string player;
+        // A sequence to play in between.
+        [MarshalAs(UnmanagedType.LPUTF8Str)] public string via;
+        // The length of a cross-fade.
+        public double fade;
+        // Its unit, such as DSG_SECONDS.
+        public uint fade_unit;
+        // Must be 0.
+        public uint reserved;
+    }
+
+    // A place in metres, a velocity in metres a second, or a direction.
+    [StructLayout(LayoutKind.Sequential)]
+    public sealed class dsg_vector
+    {
+        // To the right of a listener at rest.
+        public float x;
+        // Above it.
+        public float y;
+        // Behind it.
+        public float z;
+    }
+
+    // Something that happened. Fields that do not apply to its kind are 0 or "", and never NULL.
+    [StructLayout(LayoutKind.Sequential)]
+    public struct dsg_event
+    {
+        uint size;
+        public static dsg_event New() { return new dsg_event { size = (uint)Marshal.SizeOf(typeof(dsg_event)) }; }
+        // What happened.
+        public dsg_event_kind kind;
+        // When. An event can be polled before it is heard: compare this with dsg_clock.heard.
+        public ulong frame;
+        // The hash of `name`.
+        public ulong id;
+        // The sound that it is about, if the game played it.
+        public ulong sound;
+        // The marker, sequence, sound, register or other thing that it is about.
+        public IntPtr name;
+        // The player that it happened in.
+        public IntPtr player;
+        // The sequence that it happened in.
+        public IntPtr sequence;
+        // The statement that caused it, and where that was written.
+        public IntPtr source;
+        // Why it happened or, for an error, what went wrong.
+        public IntPtr reason;
+        // A register's new value.
+        public int value;
+        // The bar of a beat, from 1.
+        public int bar;
+        // The beat within that bar, from 1.
+        public int beat;
+        // Always 0.
+        public uint reserved;
+    }
+
+    // What is being heard now. Frames count from the engine's first.
+    [StructLayout(LayoutKind.Sequential)]
+    public struct dsg_clock
+    {
+        uint size;
+        public static dsg_clock New() { return new dsg_clock { size = (uint)Marshal.SizeOf(typeof(dsg_clock)) }; }
+        // Frames a second.
+        public uint rate;
+        // The frame that is leaving the speakers. It moves smoothly between buffers, and never back.
+        public ulong heard;
+        // The first frame that has not been rendered, and so the earliest on which a call can land.
+        public ulong rendered;
+        // The frame on which the next beat falls, if the tempo holds.
+        public ulong next_beat;
+        // 1 while `main`, or else the oldest player, is heard. Otherwise `next_beat` and the rest are 0.
+        public uint has_beat;
+        // From 1; a pickup lies in bar 0.
+        public int bar;
+        // From 1, within the bar.
+        public int beat;
+        // How much of the beat has passed, from 0 to 1.
+        public float phase;
+    }
+
+    // A bus's recent level, where 1 is full scale.
+    [StructLayout(LayoutKind.Sequential)]
+    public struct dsg_meter
+    {
+        uint size;
+        public static dsg_meter New() { return new dsg_meter { size = (uint)Marshal.SizeOf(typeof(dsg_meter)) }; }
+        // The left channel's peak.
+        public float peak_left;
+        // The right channel's.
+        public float peak_right;
+        // The left channel's RMS.
+        public float rms_left;
+        // The right channel's.
+        public float rms_right;
+    }
+
+    // How busy the engine is.
+    [StructLayout(LayoutKind.Sequential)]
+    public struct dsg_stats
+    {
+        uint size;
+        public static dsg_stats New() { return new dsg_stats { size = (uint)Marshal.SizeOf(typeof(dsg_stats)) }; }
+        // Voices that are being mixed.
+        public uint voices;
+        // Voices that keep their place but are not heard.
+        public uint virtual_voices;
+        // Sounds that are playing.
+        public uint sounds;
+        // Players that are open.
+        public uint players;
+        // Time spent rendering over the time rendered, in about the last half second. Near 1 the audio breaks up.
+        public float load;
+        // Events that were dropped because too many were waiting to be polled.
+        public ulong lost_events;
+    }
+
+    public static class Dsg
+    {
+#if (UNITY_IOS || UNITY_WEBGL) && !UNITY_EDITOR
+        const string Library = "__Internal";
+#else
+        const string Library = "dalsegno";
+#endif
+
+        // Copies text that the library gave out.
+        public static string Text(IntPtr utf8)
+        {
+            if (utf8 == IntPtr.Zero) return null;
+            int length = 0;
+            while (Marshal.ReadByte(utf8, length) != 0) length++;
+            var bytes = new byte[length];
+            Marshal.Copy(utf8, bytes, 0, length);
+            return System.Text.Encoding.UTF8.GetString(bytes);
+        }
+
+        // For dsg_config.quality: windowed sinc. The default, 0, is this, or DSG_QUALITY_SPU for a `ps1` bank.
+        public const uint DSG_QUALITY_SINC = 1;
+
+        // Cubic interpolation.
+        public const uint DSG_QUALITY_CUBIC = 2;
+
+        // Linear interpolation.
+        public const uint DSG_QUALITY_LINEAR = 3;
+
+        // The PlayStation's interpolation.
+        public const uint DSG_QUALITY_SPU = 4;
+
+        // For dsg_config.vector_unit: nothing wider than AVX2. The default, 0, is the best there is.
+        public const uint DSG_VECTORS_AVX2 = 1;
+
+        // Only what every processor of this family has.
+        public const uint DSG_VECTORS_BASELINE = 2;
+
+        // No vectors.
+        public const uint DSG_VECTORS_PLAIN = 3;
+
+        // For a `grid`: at once. The default, 0, is this for a start, and for a switch what the bank says or the next bar.
+        public const uint DSG_GRID_NOW = 1;
+
+        // Every `count` beats from bar 1. A count of 0 is 1.
+        public const uint DSG_GRID_BEATS = 2;
+
+        // Every `count` bars from bar 1.
+        public const uint DSG_GRID_BARS = 3;
+
+        // The marker named `marker`, or any if that is NULL.
+        public const uint DSG_GRID_MARKER = 4;
+
+        // The end of the sequence, or of a loop's pass.
+        public const uint DSG_GRID_END = 5;
+
+        // For dsg_switch_options.enter: at the start. The default, 0, is where the bank says, or else this.
+        public const uint DSG_ENTER_START = 1;
+
+        // On the beat that the old sequence has reached.
+        public const uint DSG_ENTER_SAME = 2;
+
+        // At `label`.
+        public const uint DSG_ENTER_LABEL = 3;
+
+        // For a `unit`: the length is ignored, and is what the bank says, or else just long enough not to click.
+        public const uint DSG_DEFAULT_TIME = 0;
+
+        // The length is in seconds.
+        public const uint DSG_SECONDS = 1;
+
+        // The length is in beats of the music that is playing.
+        public const uint DSG_BEATS = 2;
+
+        // The length is in bars of the music that is playing.
+        public const uint DSG_BARS = 3;
+
+        // For dsg_set_bus: dB, up to 48, added to what the bank, snapshots and scripts set. The one for a volume slider.
+        public const uint DSG_BUS_GAIN = 0;
+
+        // The cutoff in Hz; 20000 is off.
+        public const uint DSG_BUS_LOWPASS = 1;
+
+        // The send to the room, 0 to 1.
+        public const uint DSG_BUS_REVERB = 2;
+
+        // The send to the chorus, 0 to 1.
+        public const uint DSG_BUS_CHORUS = 3;
+
+        // What went wrong in the calling thread's last call that failed, in words. Never NULL.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern IntPtr dsg_last_error();
+
+        // The library's version, such as "1.2.3".
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern IntPtr dsg_version();
+
+        // Makes an engine whose audio the host pulls with dsg_render. `config` may be NULL.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_engine_create(dsg_config config, out IntPtr engine);
+
+        // Destroys an engine or a batch; NULL does nothing. An engine's batches and saves keep it playing until they too
+        // are destroyed.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_engine_destroy(IntPtr engine);
+
+        // Makes a batch. Functions marked [batch] take it in place of the engine, and their calls then wait to land
+        // together, so that no script sees some of them without the rest. Destroy it with dsg_engine_destroy.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_batch_create(IntPtr engine, out IntPtr batch);
+
+        // Sends a batch's calls, to land on exactly `frame` of the clock, or at once if that is 0 or has been rendered.
+        // The batch is then empty and can be used again. If it is refused it keeps its calls.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_batch_submit(IntPtr batch, ulong frame);
+
+        // The hash of a name, as in dsg_event.id and the _ID constants of `dalsegno build --header`.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_id([MarshalAs(UnmanagedType.LPUTF8Str)] string name, out ulong id);
+
+        // Makes an engine that plays through a sound device. It follows the system's default and outlives the loss of a
+        // device. While there is none it runs in silence, and looks for one. `config` may be NULL.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_engine_open(dsg_config config, out IntPtr engine);
+
+        // Lists the devices: count `index` up from 0, which makes a fresh list, until it returns DSG_EMPTY.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_list_device(uint index, ref dsg_device device);
+
+        // The device that is playing, or DSG_EMPTY if there is none.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_get_device(IntPtr engine, ref dsg_device device);
+
+        // Moves to the device with this id or name or, with NULL, follows the system's default. While a chosen device is
+        // away, the default stands in for it.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_set_device(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string device);
+
+        // Fills `samples` with so many frames of interleaved stereo, from -1 to 1, or with silence if it fails. It never
+        // locks, allocates or waits, and the samples do not depend on how they are cut into buffers.
+        // [audio thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_render(IntPtr engine, [Out] float[] samples, uint frames);
+
+        // The same as dsg_render, rounded to 16 bits.
+        // [audio thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_render_i16(IntPtr engine, [Out] short[] samples, uint frames);
+
+        // The frames by which the limiter delays the output: the engine's frame N is frame N + latency of it.
+        // [audio thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_latency(IntPtr engine, out uint frames);
+
+        // Tells the clock how many frames pass between a call of dsg_render and its first frame being heard.
+        // [audio thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_set_output_latency(IntPtr engine, uint frames);
+
+        // Loads a bank from a file, on the calling thread. Several may be loaded. One of the same name is replaced, and
+        // the music keeps its place. `id`, which may be NULL, gets the hash of the bank's name.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_load(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string path,
+            out ulong id);
+
+        // The same from memory, whose samples are not copied if it starts on an even address. It must stay unchanged until
+        // `release` is called or, if that is NULL, until the engine is destroyed.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_load_memory(
+            IntPtr engine,
+            IntPtr bytes,
+            UIntPtr length,
+            dsg_release_fn release,
+            IntPtr user,
+            out ulong id);
+
+        // The same through the game's own file system, for a file of `length` bytes. `release` may be NULL.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_load_reader(
+            IntPtr engine,
+            dsg_read_fn read,
+            ulong length,
+            dsg_release_fn release,
+            IntPtr user,
+            out ulong id);
+
+        // Unloads the bank of this name. What it is playing fades out.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_unload(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string bank);
+
+        // Opens a player, declared or named after its sequence. Starting one that runs does nothing.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_start(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string player);
+
+        // The same, on a grid of `main`, or else of the oldest player. `marker` may be NULL.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_start_on(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string player,
+            uint grid,
+            uint count,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string marker);
+
+        // Changes what a player plays. `options` may be NULL.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_switch(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string sequence,
+            dsg_switch_options options);
+
+        // Makes a player play a sequence, and then go on where it was.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_call(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string player,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string sequence);
+
+        // Makes a player jump to a label of the sequence that it is playing.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_goto(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string player,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string label);
+
+        // Silences the tracks or stems of one name in a sequence whatever its scripts say or, with 0, lets them sound.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_silence(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string sequence,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string part,
+            uint silent);
+
+        // Writes a global register. The value saturates to 0..127. It never finds the queue full, and an unknown name is
+        // reported as an event.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_set(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
+            int value);
+
+        // The same for a local register of an emitter or a player.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_set_local(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string target,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
+            int value);
+
+        // Plays a sound, from `emitter` unless that is NULL. An emitter comes into being when it is first named. `sound`
+        // may be NULL, and gets 0 if the call fails. If the sound's own limits refuse it, DSG_EVENT_SOUND_BLOCKED follows.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_play(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string emitter,
+            out ulong sound);
+
+        // Stops every player, sequence, sound, emitter or bus of this name, after its `on stop` handlers. It never finds
+        // the queue full.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_stop(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string target);
+
+        // The same, over a length of time.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_fade_out(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string target,
+            double length,
+            uint unit);
+
+        // Holds everything of this name where it is.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_pause(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string target);
+
+        // Lets it go on.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_resume(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string target);
+
+        // dsg_set_local for one sound.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_sound_set(
+            IntPtr engine,
+            ulong sound,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
+            int value);
+
+        // dsg_stop for one sound.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_sound_stop(IntPtr engine, ulong sound);
+
+        // dsg_fade_out for one sound.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_sound_fade_out(IntPtr engine, ulong sound, double length, uint unit);
+
+        // dsg_pause for one sound.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_sound_pause(IntPtr engine, ulong sound);
+
+        // dsg_resume for one sound.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_sound_resume(IntPtr engine, ulong sound);
+
+        // Places an emitter. If `velocity` is NULL, Doppler follows successive positions.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_move_emitter(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string emitter,
+            dsg_vector position,
+            dsg_vector velocity);
+
+        // Forgets an emitter. Its one-shots play out where it was, and its loops stop.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_remove_emitter(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string emitter);
+
+        // Places the listener; `velocity` may be NULL. Until then it is at the origin and faces -z, with +y up.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_move_listener(
+            IntPtr engine,
+            dsg_vector position,
+            dsg_vector velocity,
+            dsg_vector forward,
+            dsg_vector up);
+
+        // Moves one setting of a bus, a DSG_BUS_ constant, over a length of time.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_set_bus(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string bus,
+            uint setting,
+            float value,
+            double length,
+            uint unit);
+
+        // Lays a snapshot of the mix on top of the others.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_snapshot(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
+            double length,
+            uint unit);
+
+        // Lifts a snapshot, which restores what lies under it.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_release(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
+            double length,
+            uint unit);
+
+        // The next event, or DSG_EMPTY if none is waiting.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_poll(IntPtr engine, ref dsg_event @event);
+
+        // Reads a global register.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_get(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
+            out int value);
+
+        // What is being heard now, with the limiter's and the device's latency allowed for.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_get_clock(IntPtr engine, ref dsg_clock clock);
+
+        // A bus's recent level. The root is "master".
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_get_meter(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string bus,
+            ref dsg_meter meter);
+
+        // Voice counts and the renderer's load.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_get_stats(IntPtr engine, ref dsg_stats stats);
+
+        // Asks for a save of the whole musical state, even in mid-note. It is made when the renderer next runs.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_save_create(IntPtr engine, out IntPtr save);
+
+        // A save's bytes, which last until it is destroyed, or DSG_EMPTY if it has not been made within `wait_ms`.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_save_bytes(
+            IntPtr save,
+            uint wait_ms,
+            out IntPtr bytes,
+            out UIntPtr length);
+
+        // Frees a save; NULL does nothing.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_save_destroy(IntPtr save);
+
+        // Goes back to a save, whose banks should be loaded first, though they may have been rebuilt. A damaged one is
+        // refused, and playback is untouched. What the game has set on buses stays as it is.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_restore(IntPtr engine, IntPtr bytes, UIntPtr length);
+
+        // Starts to record a timeline that `dalsegno render` turns into the very samples that the player hears. Started
+        // in mid-game, it dips the sound for a few milliseconds and cuts the reverb's tail.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_record(IntPtr engine);
+
+        // Takes the text that has been recorded since the last time, so that a long recording can go to a file as it grows.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_take_recording(IntPtr engine, out IntPtr text);
+
+        // Ends the recording, and gives the rest of its text.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_stop_recording(IntPtr engine, out IntPtr text);
+    }
+}

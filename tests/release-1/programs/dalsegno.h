@@ -1,0 +1,670 @@
+/* Dalsegno, an adaptive audio engine for games. Licence: MIT OR Apache-2.0.
+ *
+ *     dsg_engine *engine;
+ *     dsg_engine_open(NULL, &engine);
+ *     dsg_load(engine, "jungle.dsb", NULL);
+ *     dsg_start(engine, "main");
+ *     dsg_set(engine, "numberofenemies", 5);
+ *     dsg_play(engine, "hit", NULL, NULL);
+ *     ...
+ *     dsg_engine_destroy(engine);
+ *
+ * TWO WAYS TO RUN. dsg_engine_open plays through a sound device. With dsg_engine_create the host pulls the audio,
+ * by calling dsg_render or dsg_render_i16 in its own callback.
+ *
+ * ORDER. Calls take effect in the order made, on the first frame that has not been rendered. A batch makes several
+ * land together, now or on a chosen frame: see dsg_batch_create.
+ *
+ * THREADS. Each function says where it may be called.
+ *   [any thread]    Any number of threads at once. It may lock and allocate, but never waits for the audio, so keep
+ *                   it out of the audio callback.
+ *   [audio thread]  One thread at a time for each engine. It never locks, allocates or waits.
+ *   [batch]         It also takes a batch in place of the engine.
+ *
+ * ERRORS. Functions return a dsg_status, which is negative for an error, and dsg_last_error says what went wrong.
+ * NULL is an error except where it is said to be allowed. A destroyed engine, batch or save is an error too, and
+ * never a crash. Nothing unwinds out of the library.
+ *
+ * NAMES are UTF-8, and letter case does not matter. "#" and 16 hex digits stands for the name with that hash.
+ * `dalsegno build --header` writes a constant for each name in a bank, so that the compiler catches a misspelt one.
+ *
+ * STRUCTS begin with their size, so that programs keep working as the library grows. Begin each, whether it is to be
+ * read or filled, with DSG_INIT, which sets the size and zeroes the rest:
+ *
+ *     dsg_event event = DSG_INIT(dsg_event);
+ *     while (dsg_poll(engine, &event) == DSG_OK)
+ *         if (event.kind == DSG_EVENT_MARKER) puts(event.name);
+ *
+ * TEXT that a function gives out lasts until the same thread calls that function again.
+ *
+ * This file is generated from the library's source by engine/capi/generate. */
+
+#ifndef DALSEGNO_H
+#define DALSEGNO_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define DSG_INIT(type) ([] { type dsg_value{}; dsg_value.size = sizeof(type); return dsg_value; }())
+#else
+#define DSG_INIT(type) { .size = sizeof(type) }
+#endif
+
+// For dsg_config.quality: windowed sinc. The default, 0, is this, or DSG_QUALITY_SPU for a `ps1` bank.
+#define DSG_QUALITY_SINC 1
+
+// Cubic interpolation.
+#define DSG_QUALITY_CUBIC 2
+
+// Linear interpolation.
+#define DSG_QUALITY_LINEAR 3
+
+// The PlayStation's interpolation.
+#define DSG_QUALITY_SPU 4
+
+// For dsg_config.vector_unit: nothing wider than AVX2. The default, 0, is the best there is.
+#define DSG_VECTORS_AVX2 1
+
+// Only what every processor of this family has.
+#define DSG_VECTORS_BASELINE 2
+
+// No vectors.
+#define DSG_VECTORS_PLAIN 3
+
+// For a `grid`: at once. The default, 0, is this for a start, and for a switch what the bank says or the next bar.
+#define DSG_GRID_NOW 1
+
+// Every `count` beats from bar 1. A count of 0 is 1.
+#define DSG_GRID_BEATS 2
+
+// Every `count` bars from bar 1.
+#define DSG_GRID_BARS 3
+
+// The marker named `marker`, or any if that is NULL.
+#define DSG_GRID_MARKER 4
+
+// The end of the sequence, or of a loop's pass.
+#define DSG_GRID_END 5
+
+// For dsg_switch_options.enter: at the start. The default, 0, is where the bank says, or else this.
+#define DSG_ENTER_START 1
+
+// On the beat that the old sequence has reached.
+#define DSG_ENTER_SAME 2
+
+// At `label`.
+#define DSG_ENTER_LABEL 3
+
+// For a `unit`: the length is ignored, and is what the bank says, or else just long enough not to click.
+#define DSG_DEFAULT_TIME 0
+
+// The length is in seconds.
+#define DSG_SECONDS 1
+
+// The length is in beats of the music that is playing.
+#define DSG_BEATS 2
+
+// The length is in bars of the music that is playing.
+#define DSG_BARS 3
+
+// For dsg_set_bus: dB, up to 48, added to what the bank, snapshots and scripts set. The one for a volume slider.
+#define DSG_BUS_GAIN 0
+
+// The cutoff in Hz; 20000 is off.
+#define DSG_BUS_LOWPASS 1
+
+// The send to the room, 0 to 1.
+#define DSG_BUS_REVERB 2
+
+// The send to the chorus, 0 to 1.
+#define DSG_BUS_CHORUS 3
+
+// What a function returns. Errors are negative. A refused call changes nothing.
+enum dsg_status
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // Done.
+    DSG_OK = 0,
+    // Not an error: there is no event, no further device, or no save yet.
+    DSG_EMPTY = 1,
+    // A pointer is NULL, text is not UTF-8, a struct's size is not set, or a number is NaN or out of range.
+    DSG_ERROR_ARGUMENT = -1,
+    // The engine, batch or save has been destroyed, or is not of the kind that this function takes.
+    DSG_ERROR_HANDLE = -2,
+    // No loaded bank has that name as that kind of thing.
+    DSG_ERROR_UNKNOWN_NAME = -3,
+    // There is no room just now. The call may be made again.
+    DSG_ERROR_FULL = -4,
+    // A file cannot be read.
+    DSG_ERROR_IO = -5,
+    // The bank is damaged, too new, too large for this engine, or at odds with one that is loaded.
+    DSG_ERROR_BANK = -6,
+    // The save is damaged or too new.
+    DSG_ERROR_SAVE = -7,
+    // There is no such sound device, or this engine or library has none of its own.
+    DSG_ERROR_DEVICE = -8,
+    // No recording is being made, one is already, or it has a gap.
+    DSG_ERROR_RECORDING = -9,
+    // A fault in Dalsegno itself.
+    DSG_ERROR_INTERNAL = -10,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum dsg_status dsg_status;
+#else
+typedef int32_t dsg_status;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The kinds of event. Later versions may add more, so ignore any that you do not know.
+enum dsg_event_kind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+    // None of those below.
+    DSG_EVENT_OTHER = 0,
+    // A beat began in some player.
+    DSG_EVENT_BEAT = 1,
+    // A bar began. It follows the bar's first beat, on the same frame.
+    DSG_EVENT_BAR = 2,
+    // The music passed a marker.
+    DSG_EVENT_MARKER = 3,
+    // A script ran `emit`.
+    DSG_EVENT_EMIT = 4,
+    // A script changed a global register.
+    DSG_EVENT_REGISTER = 5,
+    // A sequence began.
+    DSG_EVENT_SEQUENCE_START = 6,
+    // A sequence is over, though it may ring on.
+    DSG_EVENT_SEQUENCE_END = 7,
+    // The music jumped: to the label named, or round a loop.
+    DSG_EVENT_JUMP = 8,
+    // A sound started, or a chain went on to its next sample.
+    DSG_EVENT_SOUND_START = 9,
+    // A sound that started is over, for whatever reason.
+    DSG_EVENT_SOUND_END = 10,
+    // A sound is fading out to make room for another.
+    DSG_EVENT_SOUND_STOLEN = 11,
+    // A sound was refused. No end follows.
+    DSG_EVENT_SOUND_BLOCKED = 12,
+    // Something went wrong, and the rest plays on.
+    DSG_EVENT_ERROR = 13,
+    // The stream named was not read in time. It comes back in its right place.
+    DSG_EVENT_STARVED = 14,
+    // The audio moved to the device named or, if the name is empty, there is none and time runs on in silence.
+    DSG_EVENT_DEVICE_CHANGED = 15,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum dsg_event_kind dsg_event_kind;
+#else
+typedef uint32_t dsg_event_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// An engine, or a batch of calls for one.
+typedef struct dsg_engine dsg_engine;
+
+// A save that has been asked for.
+typedef struct dsg_save dsg_save;
+
+// UTF-8 that ends in a NUL. It is read during the call and not kept.
+typedef const char *dsg_text;
+
+// What is fixed when an engine is made. Zero picks the default, which is given in brackets.
+typedef struct dsg_config {
+    // Set by DSG_INIT.
+    uint32_t size;
+    // Frames a second, from 8000 to 192000 (48000).
+    uint32_t rate;
+    // Decides every random choice.
+    uint64_t seed;
+    // The id or name of the device for dsg_engine_open (the system's default, wherever that moves).
+    dsg_text device;
+    // The frames to ask the device for in each buffer (512).
+    uint32_t buffer;
+    // The resampler: a DSG_QUALITY_ constant.
+    uint32_t quality;
+    // The widest vector unit to use: a DSG_VECTORS_ constant. All give the same samples.
+    uint32_t vector_unit;
+    // If not 0, leaves out reverb and chorus.
+    uint32_t dry;
+    // If not 0, dsg_render waits for streams, so that they never starve. For rendering faster than real time.
+    uint32_t offline;
+    // The most voices that are audible at once; a bank may ask for fewer (256).
+    uint32_t voices;
+    // Sounds that play at once, heard or not (512).
+    uint32_t sounds;
+    // Players that are open at once (32).
+    uint32_t players;
+    // Emitters that exist at once (512).
+    uint32_t emitters;
+    // Global registers in all the banks that are ever loaded (1024).
+    uint32_t registers;
+    // Buses in all the banks that are ever loaded (64).
+    uint32_t buses;
+    // Banks that are loaded at once (16).
+    uint32_t banks;
+    // Calls that may wait for the renderer, and a quarter as many that may wait for their frame (2048).
+    uint32_t queue;
+    // Events that may wait to be polled (1024).
+    uint32_t events;
+    // Streamed samples that play at once (24).
+    uint32_t streams;
+    // Must be 0.
+    uint32_t reserved;
+} dsg_config;
+
+// A sound device that can play.
+typedef struct dsg_device {
+    // Set by DSG_INIT.
+    uint32_t size;
+    // 1 if the system's default is this one.
+    uint32_t is_default;
+    // Stays the same from run to run, so a game may keep it among its settings.
+    const char *id;
+    // For showing to the player.
+    const char *name;
+} dsg_device;
+
+// Called once, on any thread, when the engine has finished with what `user` stands for, or has refused it.
+// It must not call Dalsegno.
+typedef void (*dsg_release_fn)(void *user);
+
+// Reads up to `length` bytes from `offset` in a bank's file. Returns how many, or a negative number if it failed.
+// It is called on any thread, but on one at a time, and must not call Dalsegno.
+typedef int64_t (*dsg_read_fn)(void *user, uint64_t offset, void *buffer, size_t length);
+
+// How to change sequence. What is zero comes from the bank's transitions.
+typedef struct dsg_switch_options {
+    // Set by DSG_INIT.
+    uint32_t size;
+    // When: a DSG_GRID_ constant.
+    uint32_t grid;
+    // The beats or bars of that grid.
+    uint32_t count;
+    // Where to enter: a DSG_ENTER_ constant.
+    uint32_t enter;
+    // The marker of DSG_GRID_MARKER.
+    dsg_text marker;
+    // The label of DSG_ENTER_LABEL.
+    dsg_text label;
+    // The player, if it is not `main`.
+    dsg_text player;
+    // A sequence to play in between.
+    dsg_text via;
+    // The length of a cross-fade.
+    double fade;
+    // Its unit, such as DSG_SECONDS.
+    uint32_t fade_unit;
+    // Must be 0.
+    uint32_t reserved;
+} dsg_switch_options;
+
+// One playing sound; never 0. Once the sound has ended, calls that name it do nothing.
+typedef uint64_t dsg_sound;
+
+// A place in metres, a velocity in metres a second, or a direction.
+typedef struct dsg_vector {
+    // To the right of a listener at rest.
+    float x;
+    // Above it.
+    float y;
+    // Behind it.
+    float z;
+} dsg_vector;
+
+// Something that happened. Fields that do not apply to its kind are 0 or "", and never NULL.
+typedef struct dsg_event {
+    // Set by DSG_INIT.
+    uint32_t size;
+    // What happened.
+    dsg_event_kind kind;
+    // When. An event can be polled before it is heard: compare this with dsg_clock.heard.
+    uint64_t frame;
+    // The hash of `name`.
+    uint64_t id;
+    // The sound that it is about, if the game played it.
+    dsg_sound sound;
+    // The marker, sequence, sound, register or other thing that it is about.
+    const char *name;
+    // The player that it happened in.
+    const char *player;
+    // The sequence that it happened in.
+    const char *sequence;
+    // The statement that caused it, and where that was written.
+    const char *source;
+    // Why it happened or, for an error, what went wrong.
+    const char *reason;
+    // A register's new value.
+    int32_t value;
+    // The bar of a beat, from 1.
+    int32_t bar;
+    // The beat within that bar, from 1.
+    int32_t beat;
+    // Always 0.
+    uint32_t reserved;
+} dsg_event;
+
+// What is being heard now. Frames count from the engine's first.
+typedef struct dsg_clock {
+    // Set by DSG_INIT.
+    uint32_t size;
+    // Frames a second.
+    uint32_t rate;
+    // The frame that is leaving the speakers. It moves smoothly between buffers, and never back.
+    uint64_t heard;
+    // The first frame that has not been rendered, and so the earliest on which a call can land.
+    uint64_t rendered;
+    // The frame on which the next beat falls, if the tempo holds.
+    uint64_t next_beat;
+    // 1 while `main`, or else the oldest player, is heard. Otherwise `next_beat` and the rest are 0.
+    uint32_t has_beat;
+    // From 1; a pickup lies in bar 0.
+    int32_t bar;
+    // From 1, within the bar.
+    int32_t beat;
+    // How much of the beat has passed, from 0 to 1.
+    float phase;
+} dsg_clock;
+
+// A bus's recent level, where 1 is full scale.
+typedef struct dsg_meter {
+    // Set by DSG_INIT.
+    uint32_t size;
+    // The left channel's peak.
+    float peak_left;
+    // The right channel's.
+    float peak_right;
+    // The left channel's RMS.
+    float rms_left;
+    // The right channel's.
+    float rms_right;
+} dsg_meter;
+
+// How busy the engine is.
+typedef struct dsg_stats {
+    // Set by DSG_INIT.
+    uint32_t size;
+    // Voices that are being mixed.
+    uint32_t voices;
+    // Voices that keep their place but are not heard.
+    uint32_t virtual_voices;
+    // Sounds that are playing.
+    uint32_t sounds;
+    // Players that are open.
+    uint32_t players;
+    // Time spent rendering over the time rendered, in about the last half second. Near 1 the audio breaks up.
+    float load;
+    // Events that were dropped because too many were waiting to be polled.
+    uint64_t lost_events;
+} dsg_stats;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// What went wrong in the calling thread's last call that failed, in words. Never NULL.
+// [any thread]
+const char *dsg_last_error(void);
+
+// The library's version, such as "1.2.3".
+// [any thread]
+const char *dsg_version(void);
+
+// Makes an engine whose audio the host pulls with dsg_render. `config` may be NULL.
+// [any thread]
+dsg_status dsg_engine_create(const struct dsg_config *config, struct dsg_engine **engine);
+
+// Destroys an engine or a batch; NULL does nothing. An engine's batches and saves keep it playing until they too
+// are destroyed.
+// [any thread]
+dsg_status dsg_engine_destroy(struct dsg_engine *engine);
+
+// Makes a batch. Functions marked [batch] take it in place of the engine, and their calls then wait to land
+// together, so that no script sees some of them without the rest. Destroy it with dsg_engine_destroy.
+// [any thread]
+dsg_status dsg_batch_create(struct dsg_engine *engine, struct dsg_engine **batch);
+
+// Sends a batch's calls, to land on exactly `frame` of the clock, or at once if that is 0 or has been rendered.
+// The batch is then empty and can be used again. If it is refused it keeps its calls.
+// [any thread]
+dsg_status dsg_batch_submit(struct dsg_engine *batch, uint64_t frame);
+
+// The hash of a name, as in dsg_event.id and the _ID constants of `dalsegno build --header`.
+// [any thread]
+dsg_status dsg_id(dsg_text name, uint64_t *id);
+
+// Makes an engine that plays through a sound device. It follows the system's default and outlives the loss of a
+// device. While there is none it runs in silence, and looks for one. `config` may be NULL.
+// [any thread]
+dsg_status dsg_engine_open(const struct dsg_config *config, struct dsg_engine **engine);
+
+// Lists the devices: count `index` up from 0, which makes a fresh list, until it returns DSG_EMPTY.
+// [any thread]
+dsg_status dsg_list_device(uint32_t index, struct dsg_device *device);
+
+// The device that is playing, or DSG_EMPTY if there is none.
+// [any thread]
+dsg_status dsg_get_device(struct dsg_engine *engine, struct dsg_device *device);
+
+// Moves to the device with this id or name or, with NULL, follows the system's default. While a chosen device is
+// away, the default stands in for it.
+// [any thread]
+dsg_status dsg_set_device(struct dsg_engine *engine, dsg_text device);
+
+// Fills `samples` with so many frames of interleaved stereo, from -1 to 1, or with silence if it fails. It never
+// locks, allocates or waits, and the samples do not depend on how they are cut into buffers.
+// [audio thread]
+dsg_status dsg_render(struct dsg_engine *engine, float *samples, uint32_t frames);
+
+// The same as dsg_render, rounded to 16 bits.
+// [audio thread]
+dsg_status dsg_render_i16(struct dsg_engine *engine, int16_t *samples, uint32_t frames);
+
+// The frames by which the limiter delays the output: the engine's frame N is frame N + latency of it.
+// [audio thread]
+dsg_status dsg_latency(struct dsg_engine *engine, uint32_t *frames);
+
+// Tells the clock how many frames pass between a call of dsg_render and its first frame being heard.
+// [audio thread]
+dsg_status dsg_set_output_latency(struct dsg_engine *engine, uint32_t frames);
+
+// Loads a bank from a file, on the calling thread. Several may be loaded. One of the same name is replaced, and
+// the music keeps its place. `id`, which may be NULL, gets the hash of the bank's name.
+// [any thread]
+dsg_status dsg_load(struct dsg_engine *engine, dsg_text path, uint64_t *id);
+
+// The same from memory, whose samples are not copied if it starts on an even address. It must stay unchanged until
+// `release` is called or, if that is NULL, until the engine is destroyed.
+// [any thread]
+dsg_status dsg_load_memory(struct dsg_engine *engine,
+                           const void *bytes,
+                           size_t length,
+                           dsg_release_fn release,
+                           void *user,
+                           uint64_t *id);
+
+// The same through the game's own file system, for a file of `length` bytes. `release` may be NULL.
+// [any thread]
+dsg_status dsg_load_reader(struct dsg_engine *engine,
+                           dsg_read_fn read,
+                           uint64_t length,
+                           dsg_release_fn release,
+                           void *user,
+                           uint64_t *id);
+
+// Unloads the bank of this name. What it is playing fades out.
+// [any thread]
+dsg_status dsg_unload(struct dsg_engine *engine, dsg_text bank);
+
+// Opens a player, declared or named after its sequence. Starting one that runs does nothing.
+// [any thread] [batch]
+dsg_status dsg_start(struct dsg_engine *engine, dsg_text player);
+
+// The same, on a grid of `main`, or else of the oldest player. `marker` may be NULL.
+// [any thread] [batch]
+dsg_status dsg_start_on(struct dsg_engine *engine, dsg_text player, uint32_t grid, uint32_t count, dsg_text marker);
+
+// Changes what a player plays. `options` may be NULL.
+// [any thread] [batch]
+dsg_status dsg_switch(struct dsg_engine *engine, dsg_text sequence, const struct dsg_switch_options *options);
+
+// Makes a player play a sequence, and then go on where it was.
+// [any thread] [batch]
+dsg_status dsg_call(struct dsg_engine *engine, dsg_text player, dsg_text sequence);
+
+// Makes a player jump to a label of the sequence that it is playing.
+// [any thread] [batch]
+dsg_status dsg_goto(struct dsg_engine *engine, dsg_text player, dsg_text label);
+
+// Silences the tracks or stems of one name in a sequence whatever its scripts say or, with 0, lets them sound.
+// [any thread] [batch]
+dsg_status dsg_silence(struct dsg_engine *engine, dsg_text sequence, dsg_text part, uint32_t silent);
+
+// Writes a global register. The value saturates to 0..127. It never finds the queue full, and an unknown name is
+// reported as an event.
+// [any thread] [batch]
+dsg_status dsg_set(struct dsg_engine *engine, dsg_text name, int32_t value);
+
+// The same for a local register of an emitter or a player.
+// [any thread] [batch]
+dsg_status dsg_set_local(struct dsg_engine *engine, dsg_text target, dsg_text name, int32_t value);
+
+// Plays a sound, from `emitter` unless that is NULL. An emitter comes into being when it is first named. `sound`
+// may be NULL, and gets 0 if the call fails. If the sound's own limits refuse it, DSG_EVENT_SOUND_BLOCKED follows.
+// [any thread] [batch]
+dsg_status dsg_play(struct dsg_engine *engine, dsg_text name, dsg_text emitter, dsg_sound *sound);
+
+// Stops every player, sequence, sound, emitter or bus of this name, after its `on stop` handlers. It never finds
+// the queue full.
+// [any thread] [batch]
+dsg_status dsg_stop(struct dsg_engine *engine, dsg_text target);
+
+// The same, over a length of time.
+// [any thread] [batch]
+dsg_status dsg_fade_out(struct dsg_engine *engine, dsg_text target, double length, uint32_t unit);
+
+// Holds everything of this name where it is.
+// [any thread] [batch]
+dsg_status dsg_pause(struct dsg_engine *engine, dsg_text target);
+
+// Lets it go on.
+// [any thread] [batch]
+dsg_status dsg_resume(struct dsg_engine *engine, dsg_text target);
+
+// dsg_set_local for one sound.
+// [any thread] [batch]
+dsg_status dsg_sound_set(struct dsg_engine *engine, dsg_sound sound, dsg_text name, int32_t value);
+
+// dsg_stop for one sound.
+// [any thread] [batch]
+dsg_status dsg_sound_stop(struct dsg_engine *engine, dsg_sound sound);
+
+// dsg_fade_out for one sound.
+// [any thread] [batch]
+dsg_status dsg_sound_fade_out(struct dsg_engine *engine, dsg_sound sound, double length, uint32_t unit);
+
+// dsg_pause for one sound.
+// [any thread] [batch]
+dsg_status dsg_sound_pause(struct dsg_engine *engine, dsg_sound sound);
+
+// dsg_resume for one sound.
+// [any thread] [batch]
+dsg_status dsg_sound_resume(struct dsg_engine *engine, dsg_sound sound);
+
+// Places an emitter. If `velocity` is NULL, Doppler follows successive positions.
+// [any thread] [batch]
+dsg_status dsg_move_emitter(struct dsg_engine *engine,
+                            dsg_text emitter,
+                            const struct dsg_vector *position,
+                            const struct dsg_vector *velocity);
+
+// Forgets an emitter. Its one-shots play out where it was, and its loops stop.
+// [any thread] [batch]
+dsg_status dsg_remove_emitter(struct dsg_engine *engine, dsg_text emitter);
+
+// Places the listener; `velocity` may be NULL. Until then it is at the origin and faces -z, with +y up.
+// [any thread] [batch]
+dsg_status dsg_move_listener(struct dsg_engine *engine,
+                             const struct dsg_vector *position,
+                             const struct dsg_vector *velocity,
+                             const struct dsg_vector *forward,
+                             const struct dsg_vector *up);
+
+// Moves one setting of a bus, a DSG_BUS_ constant, over a length of time.
+// [any thread] [batch]
+dsg_status dsg_set_bus(struct dsg_engine *engine,
+                       dsg_text bus,
+                       uint32_t setting,
+                       float value,
+                       double length,
+                       uint32_t unit);
+
+// Lays a snapshot of the mix on top of the others.
+// [any thread] [batch]
+dsg_status dsg_snapshot(struct dsg_engine *engine, dsg_text name, double length, uint32_t unit);
+
+// Lifts a snapshot, which restores what lies under it.
+// [any thread] [batch]
+dsg_status dsg_release(struct dsg_engine *engine, dsg_text name, double length, uint32_t unit);
+
+// The next event, or DSG_EMPTY if none is waiting.
+// [any thread]
+dsg_status dsg_poll(struct dsg_engine *engine, struct dsg_event *event);
+
+// Reads a global register.
+// [any thread]
+dsg_status dsg_get(struct dsg_engine *engine, dsg_text name, int32_t *value);
+
+// What is being heard now, with the limiter's and the device's latency allowed for.
+// [any thread]
+dsg_status dsg_get_clock(struct dsg_engine *engine, struct dsg_clock *clock);
+
+// A bus's recent level. The root is "master".
+// [any thread]
+dsg_status dsg_get_meter(struct dsg_engine *engine, dsg_text bus, struct dsg_meter *meter);
+
+// Voice counts and the renderer's load.
+// [any thread]
+dsg_status dsg_get_stats(struct dsg_engine *engine, struct dsg_stats *stats);
+
+// Asks for a save of the whole musical state, even in mid-note. It is made when the renderer next runs.
+// [any thread]
+dsg_status dsg_save_create(struct dsg_engine *engine, struct dsg_save **save);
+
+// A save's bytes, which last until it is destroyed, or DSG_EMPTY if it has not been made within `wait_ms`.
+// [any thread]
+dsg_status dsg_save_bytes(struct dsg_save *save, uint32_t wait_ms, const void **bytes, size_t *length);
+
+// Frees a save; NULL does nothing.
+// [any thread]
+dsg_status dsg_save_destroy(struct dsg_save *save);
+
+// Goes back to a save, whose banks should be loaded first, though they may have been rebuilt. A damaged one is
+// refused, and playback is untouched. What the game has set on buses stays as it is.
+// [any thread]
+dsg_status dsg_restore(struct dsg_engine *engine, const void *bytes, size_t length);
+
+// Starts to record a timeline that `dalsegno render` turns into the very samples that the player hears. Started
+// in mid-game, it dips the sound for a few milliseconds and cuts the reverb's tail.
+// [any thread]
+dsg_status dsg_record(struct dsg_engine *engine);
+
+// Takes the text that has been recorded since the last time, so that a long recording can go to a file as it grows.
+// [any thread]
+dsg_status dsg_take_recording(struct dsg_engine *engine, const char **text);
+
+// Ends the recording, and gives the rest of its text.
+// [any thread]
+dsg_status dsg_stop_recording(struct dsg_engine *engine, const char **text);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* DALSEGNO_H */
