@@ -14,7 +14,7 @@ use crate::syntax::{Action, Block, Expr, Kind, Statement, Target, Term, Word};
 
 pub enum Meaning<'a> {
     Commands,
-    /// The statements that a plain marker stands for, if any, and a doubt whether it was meant as a command.
+    /// The statements that a plain marker stands for, if any, and a warning if it looks meant as a command.
     Plain(Vec<Statement<'a>>, Option<(Line<'a>, Problem)>),
 }
 
@@ -59,8 +59,9 @@ pub fn classify<'a>(event: &'a TextEvent, names: &Names) -> Meaning<'a> {
         None if event.marker && !name.is_empty() => vec![label],
         None => Vec::new(),
     };
-    let doubt = if looping.is_none() && text.len() <= MAX_LINE { doubt(line, event.marker, names) } else { None };
-    Meaning::Plain(statements, doubt.map(|problem| (line, problem)))
+    let warning =
+        if looping.is_none() && text.len() <= MAX_LINE { mistyped_command(line, event.marker, names) } else { None };
+    Meaning::Plain(statements, warning.map(|problem| (line, problem)))
 }
 
 #[derive(Clone, Copy)]
@@ -84,7 +85,7 @@ fn loop_marker(name: &str) -> Option<LoopMarker> {
 }
 
 /// Whether text that is no command was likely meant as one.
-fn doubt(line: Line, marker: bool, names: &Names) -> Option<Problem> {
+fn mistyped_command(line: Line, marker: bool, names: &Names) -> Option<Problem> {
     let fate = if marker { "it is only a label" } else { "it is ignored" };
     let first_line = line.text.lines().next()?;
     let parse = |text| Parser::new(names, false).line(Line { text, ..line }).ok()?.into_iter().next();

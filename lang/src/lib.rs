@@ -26,7 +26,7 @@ pub use input::{Compiled, Owner, Program, Reach, Registers, ScriptFile, TextEven
 pub use message::{Details, Message, Severity, suggest};
 pub use phrase::{parse_grid, parse_time};
 
-use crate::emit::{Linker, Unit};
+use crate::emit::Unit;
 use crate::names::Names;
 use crate::outline::Outline;
 use crate::report::{Report, Ruler};
@@ -66,5 +66,5 @@ pub fn compile(contents: &mut Contents, programs: &[Program], registers: Registe
             report.error(&unit.ruler, &unit.statements[index].line, problem);
         }
     }
-    Linker::new(contents, names, registers, &units, report).emit_all()
+    emit::emit(contents, names, registers, &units, report)
 }

@@ -7,7 +7,6 @@ use std::collections::HashMap;
 
 use dalsegno_format::bank::Sequence;
 
-use crate::read::handler_step;
 use crate::report::{Problem, Report, Ruler};
 use crate::syntax::{Action, Block, Kind, Named, Statement};
 
@@ -134,4 +133,12 @@ fn pair_loop_markers<'a>(
         statements.insert(statements.partition_point(|statement| statement.tick < origin), first);
     }
     statements
+}
+
+/// How a statement changes the number of open handlers.
+pub fn handler_step(kind: &Kind) -> isize {
+    match kind {
+        Kind::Close(block) if block.is_handler() => -1,
+        _ => kind.opens().is_some_and(Block::is_handler).into(),
+    }
 }

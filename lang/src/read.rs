@@ -6,10 +6,11 @@ use dalsegno_format::time::{BarBeat, MAX_TICK, QUARTER, Tick, Unit};
 use crate::events::{self, Meaning};
 use crate::limits::MAX_FILE;
 use crate::names::Names;
+use crate::order::{self, handler_step};
 use crate::parse::Parser;
 use crate::report::{Line, Problem, Report, Result, Ruler};
-use crate::syntax::{Block, Kind, Place, Statement};
-use crate::{Owner, Program, ScriptFile, order};
+use crate::syntax::{Kind, Place, Statement};
+use crate::{Owner, Program, ScriptFile};
 
 /// Stands for `at end` until the end is known.
 const AT_END: Tick = Tick::MAX;
@@ -44,9 +45,9 @@ pub fn read<'a>(
                     reader.event_line(line);
                 }
             }
-            Meaning::Plain(statements, doubt) => {
+            Meaning::Plain(statements, warning) => {
                 reader.placed.extend(statements);
-                if let Some((line, problem)) = doubt {
+                if let Some((line, problem)) = warning {
                     reader.report.warning(ruler, &line, problem);
                 }
             }
@@ -136,14 +137,6 @@ impl<'a> Reader<'a, '_> {
         } else {
             Ok(tick)
         }
-    }
-}
-
-/// How a statement changes the number of open handlers.
-pub fn handler_step(kind: &Kind) -> isize {
-    match kind {
-        Kind::Close(block) if block.is_handler() => -1,
-        _ => kind.opens().is_some_and(Block::is_handler).into(),
     }
 }
 

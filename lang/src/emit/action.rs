@@ -2,9 +2,11 @@
 
 use dalsegno_format::bank::{BusParam, EntryKind, List, Op, Param, Target, TimeUnit};
 
-use super::resolve::Wanted;
-use super::value::constant;
-use super::{Code, Emitter};
+use super::assembler::Code;
+use super::fraction::duration;
+use super::linker::Wanted;
+use super::scope::Scope;
+use super::value::{constant, element, number, symbol};
 use crate::names::Thing;
 use crate::outline::MAIN;
 use crate::report::{Problem, Result};
@@ -14,156 +16,155 @@ const SEQUENCE: Wanted = Wanted::OneOf(&[Thing::Sequence]);
 const SNAPSHOT: Wanted = Wanted::OneOf(&[Thing::Snapshot]);
 const PLAYING: Wanted = Wanted::OneOf(&[Thing::Player, Thing::Sequence, Thing::Sound, Thing::Bus]);
 
-impl Emitter<'_, '_> {
-    pub(super) fn action(&mut self, action: &Action) -> Result<(Code, Op)> {
-        Ok(match action {
-            Action::Var(name, value) => {
-                let code = value.as_ref().map_or(Ok(vec![Op::Push(0)]), |value| self.value(value, None))?;
-                (code, Op::Set(Target::Variable(self.variable(name.text)?)))
-            }
-            Action::Set(target, value) => self.assign(target, value).map(|(code, target)| (code, Op::Set(target)))?,
-            Action::Get(name, source) => (vec![Op::Get(self.target(source)?)], Op::Set(self.place(name)?)),
-            Action::PitchMap(parts, map) => {
-                self.linker.reach.moves_keys = true;
-                let target = Target::Parts(self.parts(parts)?, Param::PitchMap);
-                (map.as_ref().map_or(Ok(vec![Op::Push(-1)]), |map| self.pitch_map(map))?, Op::Set(target))
-            }
-            Action::Sweep(target, value, time) => {
-                let ((value, target), (time, unit)) = (self.assign(target, value)?, self.time(time)?);
-                ([value, time].concat(), Op::Sweep(target, unit))
-            }
-            Action::Bind(target, value) => {
-                let (code, target) = self.assign(target, value)?;
-                (Vec::new(), Op::Bind(target, self.defer(code)))
-            }
-            Action::Call(sequence) => (self.name(sequence, SEQUENCE)?, Op::Call),
-            Action::Switch(switch) => self.switch(switch)?,
-            Action::Start(name, grid) => {
-                (self.name(name, Wanted::OneOf(&[Thing::Sequence, Thing::Player]))?, Op::Start(self.grid(grid, false)?))
-            }
-            Action::Stop(name, fade) => self.timed(name, PLAYING, fade.as_ref(), Op::Stop)?,
-            Action::Pause(name) => (self.name(name, PLAYING)?, Op::Pause),
-            Action::Resume(name) => (self.name(name, PLAYING)?, Op::Resume),
-            Action::End => (Vec::new(), Op::End),
-            Action::Play { sound, wait } => {
-                if *wait {
-                    self.may_wait()?;
-                }
-                (self.name(sound, Wanted::OneOf(&[Thing::Sound]))?, Op::Play { wait: *wait })
-            }
-            Action::Wait(time) => {
-                self.may_wait()?;
-                self.time(time).map(|(code, unit)| (code, Op::Wait(unit)))?
-            }
-            Action::Snapshot(name, over) => self.timed(name, SNAPSHOT, over.as_ref(), Op::Snapshot)?,
-            Action::Release(name, over) => self.timed(name, SNAPSHOT, over.as_ref(), Op::Release)?,
-            Action::Emit(name) => (self.name(name, Wanted::Anything)?, Op::Emit),
-        })
-    }
-
-    fn may_wait(&self) -> Result<()> {
-        if self.sequence().is_some() && self.unit.outline.links[self.index].thread == MAIN {
-            let problem = Problem::new(&self.current().span, "a sequence's own commands cannot wait");
-            return Err(problem.help("place what follows later in the music, or move this into a handler"));
+/// `defer` keeps an expression for after the code, and gives its mark.
+pub fn translate(scope: &mut Scope, action: &Action, defer: impl FnOnce(Code) -> u32) -> Result<(Code, Op)> {
+    Ok(match action {
+        Action::Var(name, value) => {
+            let code = value.as_ref().map_or(Ok(vec![Op::Push(0)]), |value| number(scope, value, None))?;
+            (code, Op::Set(Target::Variable(scope.variable(name.text)?)))
         }
-        Ok(())
-    }
-
-    fn timed(
-        &mut self,
-        name: &Named,
-        wanted: Wanted,
-        time: Option<&Time>,
-        op: fn(Option<TimeUnit>) -> Op,
-    ) -> Result<(Code, Op)> {
-        let mut code = self.name(name, wanted)?;
-        let unit = self.append_time(&mut code, time)?;
-        Ok((code, op(unit)))
-    }
-
-    fn append_time(&mut self, code: &mut Code, time: Option<&Time>) -> Result<Option<TimeUnit>> {
-        let Some(time) = time else { return Ok(None) };
-        let (time, unit) = self.time(time)?;
-        code.extend(time);
-        Ok(Some(unit))
-    }
-
-    fn switch(&mut self, switch: &Switch) -> Result<(Code, Op)> {
-        let mut code = self.name(&switch.to, SEQUENCE)?;
-        if let Some(via) = &switch.via {
-            code.extend(self.name(via, SEQUENCE)?);
+        Action::Set(target, value) => assign(scope, target, value).map(|(code, target)| (code, Op::Set(target)))?,
+        Action::Get(name, source) => (vec![Op::Get(resolve_target(scope, source)?)], Op::Set(scope.place(name)?)),
+        Action::PitchMap(parts, map) => {
+            scope.linker.reach.moves_keys = true;
+            let target = Target::Parts(scope.parts(parts)?, Param::PitchMap);
+            (map.as_ref().map_or(Ok(vec![Op::Push(-1)]), |map| pitch_map(scope, map))?, Op::Set(target))
         }
-        let fade = self.append_time(&mut code, switch.fade.as_ref())?;
-        if let Some(Entry::Label(label)) = &switch.at {
-            let destination = match (&switch.to, label) {
-                (Named::Literal(to), _) => self.linker.names.find(to.id(), &[Thing::Sequence]),
-                (Named::From(..), Named::Literal(label)) => {
-                    let label = self.linker.names.symbols.intern(label.text);
-                    self.check(&switch.to, Wanted::Bearing(label)).map(|()| None)?
-                }
-                (Named::From(..), Named::From(..)) => None,
-            };
-            code.extend(self.name(label, Wanted::Label(destination))?);
+        Action::Sweep(target, value, time) => {
+            let ((value, target), (time, unit)) = (assign(scope, target, value)?, duration(scope, time)?);
+            ([value, time].concat(), Op::Sweep(target, unit))
         }
-        let at =
-            switch.at.as_ref().map(|at| if matches!(at, Entry::Same) { EntryKind::Same } else { EntryKind::Label });
-        let grid = switch.on.as_ref().map(|grid| self.grid(grid, false)).transpose()?;
-        Ok((code, Op::Switch { grid, via: switch.via.is_some(), fade, at }))
-    }
+        Action::Bind(target, value) => {
+            let (code, target) = assign(scope, target, value)?;
+            (Vec::new(), Op::Bind(target, defer(code)))
+        }
+        Action::Call(sequence) => (symbol(scope, sequence, SEQUENCE)?, Op::Call),
+        Action::Switch(switch) => switch_action(scope, switch)?,
+        Action::Start(name, grid) => (
+            symbol(scope, name, Wanted::OneOf(&[Thing::Sequence, Thing::Player]))?,
+            Op::Start(scope.grid(grid, false)?),
+        ),
+        Action::Stop(name, fade) => timed(scope, name, PLAYING, fade.as_ref(), Op::Stop)?,
+        Action::Pause(name) => (symbol(scope, name, PLAYING)?, Op::Pause),
+        Action::Resume(name) => (symbol(scope, name, PLAYING)?, Op::Resume),
+        Action::End => (Vec::new(), Op::End),
+        Action::Play { sound, wait } => {
+            if *wait {
+                may_wait(scope)?;
+            }
+            (symbol(scope, sound, Wanted::OneOf(&[Thing::Sound]))?, Op::Play { wait: *wait })
+        }
+        Action::Wait(time) => {
+            may_wait(scope)?;
+            duration(scope, time).map(|(code, unit)| (code, Op::Wait(unit)))?
+        }
+        Action::Snapshot(name, over) => timed(scope, name, SNAPSHOT, over.as_ref(), Op::Snapshot)?,
+        Action::Release(name, over) => timed(scope, name, SNAPSHOT, over.as_ref(), Op::Release)?,
+        Action::Emit(name) => (symbol(scope, name, Wanted::Anything)?, Op::Emit),
+    })
+}
 
-    /// Code that gives a pitch map's index.
-    fn pitch_map(&mut self, map: &Named) -> Result<Code> {
-        const MAP: &[Thing] = &[Thing::PitchMap];
-        self.check(map, Wanted::OneOf(MAP))?;
-        let (list, index) = match map {
-            Named::Literal(word) => return Ok(vec![Op::Push(self.linker.names.resolve(word, MAP)? as i32)]),
-            Named::From(list, index) => (self.list(list, true)?, index.as_deref()),
+fn may_wait(scope: &Scope) -> Result<()> {
+    if scope.sequence().is_some() && scope.unit.outline.links[scope.index].thread == MAIN {
+        let problem = Problem::new(&scope.current().span, "a sequence's own commands cannot wait");
+        return Err(problem.help("place what follows later in the music, or move this into a handler"));
+    }
+    Ok(())
+}
+
+fn timed(
+    scope: &mut Scope,
+    name: &Named,
+    wanted: Wanted,
+    time: Option<&Time>,
+    op: fn(Option<TimeUnit>) -> Op,
+) -> Result<(Code, Op)> {
+    let mut code = symbol(scope, name, wanted)?;
+    let unit = append_time(scope, &mut code, time)?;
+    Ok((code, op(unit)))
+}
+
+fn append_time(scope: &mut Scope, code: &mut Code, time: Option<&Time>) -> Result<Option<TimeUnit>> {
+    let Some(time) = time else { return Ok(None) };
+    let (time, unit) = duration(scope, time)?;
+    code.extend(time);
+    Ok(Some(unit))
+}
+
+fn switch_action(scope: &mut Scope, switch: &Switch) -> Result<(Code, Op)> {
+    let mut code = symbol(scope, &switch.to, SEQUENCE)?;
+    if let Some(via) = &switch.via {
+        code.extend(symbol(scope, via, SEQUENCE)?);
+    }
+    let fade = append_time(scope, &mut code, switch.fade.as_ref())?;
+    if let Some(Entry::Label(label)) = &switch.at {
+        let destination = match (&switch.to, label) {
+            (Named::Literal(to), _) => scope.linker.names.find(to.id(), &[Thing::Sequence]),
+            (Named::From(..), Named::Literal(label)) => {
+                let label = scope.linker.names.symbols.intern(label.text);
+                scope.check(&switch.to, Wanted::Bearing(label)).map(|()| None)?
+            }
+            (Named::From(..), Named::From(..)) => None,
         };
-        let (names, lists) = (&self.linker.names, &mut self.linker.bank.lists);
-        let indices = *self.linker.map_lists.entry(list).or_insert_with(|| {
-            let map_of = |symbol: &i32| names.find(names.symbols.names().get(*symbol as usize)?.id(), MAP);
-            let List { name, elements, .. } = &lists[list as usize];
-            let elements = elements.iter().map(|symbol| map_of(symbol).map_or(-1, |map| map as i32)).collect();
-            lists.push(List { name: name.clone(), holds_names: false, elements });
-            lists.len() as u32 - 1
-        });
-        self.element(indices, index)
+        code.extend(symbol(scope, label, Wanted::Label(destination))?);
     }
+    let at = switch.at.as_ref().map(|at| if matches!(at, Entry::Same) { EntryKind::Same } else { EntryKind::Label });
+    let grid = switch.on.as_ref().map(|grid| scope.grid(grid, false)).transpose()?;
+    Ok((code, Op::Switch { grid, via: switch.via.is_some(), fade, at }))
+}
 
-    fn target(&mut self, target: &syntax::Target) -> Result<Target> {
-        Ok(match target {
-            syntax::Target::Name(name) => self.place(name)?,
-            syntax::Target::Parts(parts, param) => Target::Parts(self.parts(parts)?, *param),
-            syntax::Target::Own(param) => Target::Own(*param),
-            syntax::Target::Tempo => Target::Tempo,
-            syntax::Target::Bus(bus, param) => Target::Bus(self.linker.names.resolve(bus, &[Thing::Bus])?, *param),
-        })
-    }
+/// Code that gives a pitch map's index.
+fn pitch_map(scope: &mut Scope, map: &Named) -> Result<Code> {
+    const MAP: &[Thing] = &[Thing::PitchMap];
+    scope.check(map, Wanted::OneOf(MAP))?;
+    let (list, index) = match map {
+        Named::Literal(word) => return Ok(vec![Op::Push(scope.linker.names.resolve(word, MAP)? as i32)]),
+        Named::From(list, index) => (scope.list(list, true)?, index.as_deref()),
+    };
+    let (names, lists) = (&scope.linker.names, &mut scope.linker.bank.lists);
+    let indices = *scope.linker.map_lists.entry(list).or_insert_with(|| {
+        let map_of = |symbol: &i32| names.find(names.symbols.names().get(*symbol as usize)?.id(), MAP);
+        let List { name, elements, .. } = &lists[list as usize];
+        let elements = elements.iter().map(|symbol| map_of(symbol).map_or(-1, |map| map as i32)).collect();
+        lists.push(List { name: name.clone(), holds_names: false, elements });
+        lists.len() as u32 - 1
+    });
+    element(scope, indices, index)
+}
 
-    /// The value of a `set`, `sweep` or `bind`, and its target.
-    fn assign(&mut self, target: &syntax::Target, value: &Expr) -> Result<(Code, Target)> {
-        let target = self.target(target)?;
-        let code = self.value(value, if let Target::Register(index) = target { Some(index) } else { None })?;
-        if let (Some(number), Some((low, high, meaning))) = (constant(&code), range(target))
-            && !(low..=high).contains(&number)
-        {
-            let text = format!("{number} is out of range, and acts as {}", number.clamp(low, high));
-            self.warn(Problem::new(&value.span, text).help(meaning));
-        }
-        let reach = &mut self.linker.reach;
-        match (target, code.as_slice()) {
-            (Target::Parts(_, Param::Transpose | Param::Degrees), _) => reach.moves_keys = true,
-            (Target::Parts(_, Param::Program), [Op::Push(number)]) => reach.programs.extend(program(*number)),
-            (Target::Parts(_, Param::Program), [.., Op::Element(list) | Op::Pick(list)]) => {
-                reach
-                    .programs
-                    .extend(self.linker.bank.lists[*list as usize].elements.iter().filter_map(|it| program(*it)));
-            }
-            (Target::Parts(_, Param::Program), _) => reach.programs.extend(0..128),
-            _ => {}
-        }
-        Ok((code, target))
+fn resolve_target(scope: &mut Scope, target: &syntax::Target) -> Result<Target> {
+    Ok(match target {
+        syntax::Target::Name(name) => scope.place(name)?,
+        syntax::Target::Parts(parts, param) => Target::Parts(scope.parts(parts)?, *param),
+        syntax::Target::Own(param) => Target::Own(*param),
+        syntax::Target::Tempo => Target::Tempo,
+        syntax::Target::Bus(bus, param) => Target::Bus(scope.linker.names.resolve(bus, &[Thing::Bus])?, *param),
+    })
+}
+
+/// The value of a `set`, `sweep` or `bind`, and its target.
+fn assign(scope: &mut Scope, target: &syntax::Target, value: &Expr) -> Result<(Code, Target)> {
+    let target = resolve_target(scope, target)?;
+    let code = number(scope, value, if let Target::Register(index) = target { Some(index) } else { None })?;
+    if let (Some(number), Some((low, high, meaning))) = (constant(&code), range(target))
+        && !(low..=high).contains(&number)
+    {
+        let text = format!("{number} is out of range, and acts as {}", number.clamp(low, high));
+        scope.warn(Problem::new(&value.span, text).help(meaning));
     }
+    let reach = &mut scope.linker.reach;
+    match (target, code.as_slice()) {
+        (Target::Parts(_, Param::Transpose | Param::Degrees), _) => reach.moves_keys = true,
+        (Target::Parts(_, Param::Program), [Op::Push(number)]) => reach.programs.extend(program(*number)),
+        (Target::Parts(_, Param::Program), [.., Op::Element(list) | Op::Pick(list)]) => {
+            reach
+                .programs
+                .extend(scope.linker.bank.lists[*list as usize].elements.iter().filter_map(|it| program(*it)));
+        }
+        (Target::Parts(_, Param::Program), _) => reach.programs.extend(0..128),
+        _ => {}
+    }
+    Ok((code, target))
 }
 
 fn program(number: i32) -> Option<u8> {

@@ -1,55 +1,91 @@
 //! Blocks, labels and jumps.
 
-use dalsegno_format::bank::{Binary, Handler, Marker, Op, Target, Trigger};
+use dalsegno_format::bank::{Binary, Handler, Marker, Op, Script, Target, Trigger};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::Tick;
 
-use super::resolve::Wanted;
-use super::value::constant;
-use super::{Code, Emitter};
+use super::action;
+use super::assembler::{Assembler, Code, Mark};
+use super::fraction::whole_constant;
+use super::linker::{Linker, Unit, Wanted};
+use super::scope::Scope;
+use super::value::{constant, number, symbol};
 use crate::Owner;
 use crate::outline::MAIN;
 use crate::report::{Problem, Result};
 use crate::syntax::{Block, Expr, Kind, Named};
 
-/// A place in the code of one statement.
-#[derive(Clone, Copy)]
-pub enum Mark {
-    /// Where a failed condition goes on, or a pass of a loop begins.
-    Inside,
-    After,
-    Expression,
-}
-
-pub const MARKS: usize = 3;
-
-impl Mark {
-    pub fn of(self, statement: usize) -> u32 {
-        (statement * MARKS + self as usize) as u32
-    }
-}
-
 /// Holds a value that is needed twice. No script can name it, because no name holds both kinds of quote.
 const SCRATCH: &str = "\"scratch'";
 
-impl<'a> Emitter<'_, 'a> {
-    pub(super) fn statement(&mut self) -> Result<()> {
-        let (index, links) = (self.index, self.unit.outline.links[self.index]);
-        let last = self.script.entries.last().copied();
-        if let Some(tick) = self.tick(index).filter(|tick| last.is_none_or(|(last, _)| last < *tick)) {
+/// Compiles one owner's statements into its script and its markers.
+pub fn generate<'a>(linker: &mut Linker<'a>, unit: &'a Unit<'a>) -> (Script, Vec<Marker>) {
+    let (scope, assembler) = (Scope::new(linker, unit), Assembler::new(unit.statements.len()));
+    Generator { unit, scope, assembler, markers: Vec::new(), waited: None }.run()
+}
+
+struct Generator<'l, 'a> {
+    unit: &'a Unit<'a>,
+    scope: Scope<'l, 'a>,
+    assembler: Assembler<'a>,
+    markers: Vec<Marker>,
+    /// The tick that the main thread has waited for on every path to here.
+    waited: Option<Tick>,
+}
+
+impl Generator<'_, '_> {
+    fn run(mut self) -> (Script, Vec<Marker>) {
+        let unit = self.unit;
+        let mut threads = vec![Vec::new(); unit.outline.handlers + 1];
+        for (index, links) in unit.outline.links.iter().enumerate() {
+            threads[links.thread].push(index);
+            self.attempt(index, |generator| generator.scope.declare());
+        }
+        let (set_up, placed) = threads[MAIN].split_at(threads[MAIN].partition_point(|i| self.scope.tick(*i).is_none()));
+        set_up.iter().for_each(|index| self.attempt(*index, Self::statement));
+        if self.scope.sequence().is_some() {
+            self.assembler.push(Op::Enter);
+        }
+        placed.iter().for_each(|index| self.attempt(*index, Self::statement));
+        self.assembler.push(Op::Halt);
+        threads[MAIN + 1..].iter().flatten().for_each(|index| self.attempt(*index, Self::statement));
+        let report = &mut self.scope.linker.report;
+        let script =
+            self.assembler.finish(&unit.statements, |it, problem| report.error(&unit.ruler, &it.line, problem));
+        (self.scope.finish(script), self.markers)
+    }
+
+    /// Takes a statement in hand, and goes on past its error.
+    fn attempt(&mut self, index: usize, work: fn(&mut Self) -> Result<()>) {
+        self.scope.index = index;
+        if !self.scope.linker.report.is_full()
+            && let Err(problem) = work(self)
+        {
+            self.scope.linker.report.error(&self.unit.ruler, &self.unit.statements[index].line, problem);
+        }
+    }
+
+    fn put(&mut self, code: Code, last: Op) -> Result<()> {
+        self.assembler.put(code, last, &self.scope.current().span)
+    }
+
+    fn statement(&mut self) -> Result<()> {
+        let (index, links) = (self.scope.index, self.unit.outline.links[self.scope.index]);
+        let last = self.assembler.script.entries.last().copied();
+        if let Some(tick) = self.scope.tick(index).filter(|tick| last.is_none_or(|(last, _)| last < *tick)) {
             if links.in_if {
                 // The way into a branch is through its `if`.
-                self.script.entries.extend(last.map(|(_, pc)| (tick, pc)));
+                self.assembler.script.entries.extend(last.map(|(_, pc)| (tick, pc)));
             } else {
-                self.script.entries.push((tick, self.pc()));
+                self.assembler.script.entries.push((tick, self.assembler.pc()));
                 self.waited = None;
             }
         }
-        match &self.current().kind {
+        match &self.scope.current().kind {
             Kind::At(_) => {}
             Kind::Label(name) => {
-                if let Some(tick) = self.tick(index) {
-                    self.markers.push(Marker { name: name.text.into(), tick, pc: self.pc() });
+                if let Some(tick) = self.scope.tick(index) {
+                    self.markers.push(Marker { name: name.text.into(), tick, pc: self.assembler.pc() });
                 }
                 self.join(Mark::Inside);
             }
@@ -59,9 +95,9 @@ impl<'a> Emitter<'_, 'a> {
             }
             // A chain is decided once, at its `if`, so neither of these waits for its own place.
             kind @ (Kind::Else | Kind::ElseIf(_)) => {
-                self.note_source();
+                self.assembler.note_source(self.scope.current());
                 let closer = links.parent.map_or(index, |opener| self.unit.outline.links[opener].closer);
-                self.script.code.push(Op::Jump(Mark::Inside.of(closer)));
+                self.assembler.push(Op::Jump(Mark::Inside.of(closer)));
                 self.join(Mark::Inside);
                 if let Kind::ElseIf(condition) = kind {
                     self.branch(condition)?;
@@ -73,26 +109,28 @@ impl<'a> Emitter<'_, 'a> {
             Kind::Break => {
                 self.begin();
                 let leave = self.leave(links.in_loop.unwrap_or(index));
-                self.script.code.push(leave);
+                self.assembler.push(leave);
             }
             Kind::Goto(label) => {
                 self.begin();
                 self.goto(label)?;
             }
             Kind::When(condition, grid) => {
-                let code = self.value(condition, None)?;
-                let trigger = Trigger::When { condition: self.defer(code), grid: self.grid(grid, true)? };
+                let code = number(&mut self.scope, condition, None)?;
+                let trigger =
+                    Trigger::When { condition: self.assembler.defer(index, code), grid: self.scope.grid(grid, true)? };
                 self.open_handler(trigger);
             }
             Kind::Every(grid) => {
-                let trigger = Trigger::Every(self.grid(grid, true)?);
+                let trigger = Trigger::Every(self.scope.grid(grid, true)?);
                 self.open_handler(trigger);
             }
             Kind::OnStop => self.open_handler(Trigger::Stop),
-            Kind::Close(_) => self.script.code.push(Op::Halt),
+            Kind::Close(_) => self.assembler.push(Op::Halt),
             Kind::Do(action) => {
                 self.begin();
-                let (operands, op) = self.action(action)?;
+                let (operands, op) =
+                    action::translate(&mut self.scope, action, |code| self.assembler.defer(index, code))?;
                 self.put(operands, op)?;
             }
         }
@@ -101,44 +139,44 @@ impl<'a> Emitter<'_, 'a> {
 
     /// Starts the code of the statement in hand, which first waits for its place.
     fn begin(&mut self) {
-        self.note_source();
-        if let Some(tick) = self.tick(self.index).filter(|tick| self.waited != Some(*tick)) {
-            self.script.code.push(Op::At(tick));
+        self.assembler.note_source(self.scope.current());
+        if let Some(tick) = self.scope.tick(self.scope.index).filter(|tick| self.waited != Some(*tick)) {
+            self.assembler.push(Op::At(tick));
             self.waited = Some(tick);
         }
     }
 
     /// Jumps can arrive here.
     fn join(&mut self, mark: Mark) {
-        self.marks[mark.of(self.index) as usize] = self.pc();
+        self.assembler.place(mark, self.scope.index);
         self.waited = None;
     }
 
-    /// Keeps the expression of a `when` or `bind` for after the code, and gives its mark.
-    pub(super) fn defer(&mut self, code: Code) -> u32 {
-        self.expressions.push((self.index, code));
-        Mark::Expression.of(self.index)
-    }
-
     fn branch(&mut self, condition: &Expr) -> Result<()> {
-        let code = self.value(condition, None)?;
-        self.put(code, Op::JumpUnless(Mark::Inside.of(self.unit.outline.links[self.index].next)))
+        let code = number(&mut self.scope, condition, None)?;
+        self.put(code, Op::JumpUnless(Mark::Inside.of(self.unit.outline.links[self.scope.index].next)))
     }
 
     fn open_handler(&mut self, trigger: Trigger) {
-        let parent = self.unit.outline.links[self.index].parent.and_then(|it| self.unit.statements[it].kind.opens());
+        let parent =
+            self.unit.outline.links[self.scope.index].parent.and_then(|it| self.unit.statements[it].kind.opens());
         if let Some(block) = parent.filter(|block| *block != Block::Loop) {
             let text =
                 format!("this handler is always in force: the `{}` around it does not govern it", block.words().0);
-            self.warn(Problem::new(&self.current().span, text).help("move it out, and test the condition inside it"));
+            self.scope.warn(
+                Problem::new(&self.scope.current().span, text).help("move it out, and test the condition inside it"),
+            );
         }
-        self.note_source();
-        self.script.handlers.push(Handler { trigger, body: self.pc() });
+        self.assembler.note_source(self.scope.current());
+        self.assembler.script.handlers.push(Handler { trigger, body: self.assembler.pc() });
     }
 
     /// Where a loop begins and ends, if its passes move the playhead.
     fn stretch(&self, opener: usize) -> Option<(Tick, Tick)> {
-        self.tick(opener).zip(self.tick(self.unit.outline.links[opener].closer)).filter(|(start, end)| start < end)
+        self.scope
+            .tick(opener)
+            .zip(self.scope.tick(self.unit.outline.links[opener].closer))
+            .filter(|(start, end)| start < end)
     }
 
     fn leave(&self, opener: usize) -> Op {
@@ -149,23 +187,24 @@ impl<'a> Emitter<'_, 'a> {
     fn open_loop(&mut self, passes: Option<&Expr>) -> Result<()> {
         self.begin();
         if let Some(passes) = passes {
-            let (code, count) = (self.value(passes, None)?, Op::Count(self.unit.outline.links[self.index].counters));
+            let (code, count) =
+                (number(&mut self.scope, passes, None)?, Op::Count(self.unit.outline.links[self.scope.index].counters));
             match constant(&code) {
                 Some(1..) => self.put(code, count)?,
                 Some(_) => {
                     let problem = Problem::new(&passes.span, "a loop with no passes is skipped");
-                    self.warn(problem.help("leave the number out for an endless loop"));
-                    self.script.code.push(self.leave(self.index));
+                    self.scope.warn(problem.help("leave the number out for an endless loop"));
+                    self.assembler.push(self.leave(self.scope.index));
                 }
                 None => {
-                    let scratch = Target::Variable(self.variable(SCRATCH)?);
+                    let scratch = Target::Variable(self.scope.variable(SCRATCH)?);
                     self.put(code, Op::Set(scratch))?;
                     let none = [Op::Get(scratch), Op::Push(1), Op::Binary(Binary::Less)];
-                    self.script.code.extend(none);
-                    let (enter, leave) = (Mark::After.of(self.index), self.leave(self.index));
-                    self.script.code.extend([Op::JumpUnless(enter), leave]);
+                    self.assembler.script.code.extend(none);
+                    let (enter, leave) = (Mark::After.of(self.scope.index), self.leave(self.scope.index));
+                    self.assembler.script.code.extend([Op::JumpUnless(enter), leave]);
                     self.join(Mark::After);
-                    self.script.code.extend([Op::Get(scratch), count]);
+                    self.assembler.script.code.extend([Op::Get(scratch), count]);
                 }
             }
         }
@@ -177,56 +216,57 @@ impl<'a> Emitter<'_, 'a> {
         self.begin();
         let (pc, stretch) = (Mark::Inside.of(opener), self.stretch(opener));
         if let Some((_, end)) = stretch {
-            self.script.code.push(Op::EndPass);
+            self.assembler.push(Op::EndPass);
             // Playback that enters on this very tick is past the loop; only what enters before it goes round.
-            if let Some((_, entry)) = self.script.entries.pop_if(|(tick, _)| *tick == end)
-                && self.script.entries.last().is_none_or(|(last, _)| *last < end - 1)
+            if let Some((_, entry)) = self.assembler.script.entries.pop_if(|(tick, _)| *tick == end)
+                && self.assembler.script.entries.last().is_none_or(|(last, _)| *last < end - 1)
             {
-                self.script.entries.push((end - 1, entry));
+                self.assembler.script.entries.push((end - 1, entry));
             }
         }
         if let Kind::Loop(Some(passes)) = &self.unit.statements[opener].kind {
-            let passes = super::fraction::whole_constant(passes).unwrap_or(1).clamp(1, u16::MAX.into()) as u16;
+            let passes = whole_constant(passes).unwrap_or(1).clamp(1, u16::MAX.into()) as u16;
             let repeat = Op::Repeat { counter: self.unit.outline.links[opener].counters, passes };
-            self.put(vec![repeat], Op::JumpUnless(Mark::After.of(self.index)))?;
+            self.put(vec![repeat], Op::JumpUnless(Mark::After.of(self.scope.index)))?;
         }
-        self.script.code.push(stretch.map_or(Op::Jump(pc), |(tick, _)| Op::Seek { tick, pc }));
+        self.assembler.push(stretch.map_or(Op::Jump(pc), |(tick, _)| Op::Seek { tick, pc }));
         self.join(Mark::After);
         Ok(())
     }
 
     /// The label of this name that is only a place in this thread's code, with no place in the music.
     fn local_label(&self, name: NameId) -> Option<usize> {
-        let thread = self.unit.outline.links[self.index].thread;
-        let moves_playhead = thread == MAIN && self.sequence().is_some();
+        let thread = self.unit.outline.links[self.scope.index].thread;
+        let moves_playhead = thread == MAIN && self.scope.sequence().is_some();
         self.unit.outline.labelled(thread, name).first().copied().filter(|_| !moves_playhead)
     }
 
     fn goto(&mut self, label: &Named) -> Result<()> {
-        let thread = self.unit.outline.links[self.index].thread;
-        let code = self.name(label, Wanted::Jump(self.unit.owner, thread))?;
+        let thread = self.unit.outline.links[self.scope.index].thread;
+        let code = symbol(&mut self.scope, label, Wanted::Jump(self.unit.owner, thread))?;
         match label {
             Named::Literal(word) => {
                 if let Some(target) = self.local_label(word.id()) {
                     return self.put(Vec::new(), Op::Jump(Mark::Inside.of(target)));
                 }
-                let there = self.unit.outline.labelled(MAIN, word.id()).first().and_then(|target| self.tick(*target));
-                if there.is_some() && there < self.tick(self.index) {
-                    self.script.code.push(Op::EndPass);
+                let there =
+                    self.unit.outline.labelled(MAIN, word.id()).first().and_then(|target| self.scope.tick(*target));
+                if there.is_some() && there < self.scope.tick(self.scope.index) {
+                    self.assembler.push(Op::EndPass);
                 }
                 self.put(code, Op::Goto)
             }
-            Named::From(list, _) if thread != MAIN || self.sequence().is_none() => {
-                let mut symbols = self.linker.bank.lists[self.list(list, true)? as usize].elements.clone();
+            Named::From(list, _) if thread != MAIN || self.scope.sequence().is_none() => {
+                let mut symbols = self.scope.linker.bank.lists[self.scope.list(list, true)? as usize].elements.clone();
                 symbols.sort_unstable();
                 symbols.dedup();
-                let known = self.linker.names.symbols.names();
+                let known = self.scope.linker.names.symbols.names();
                 let local = |symbol: i32| Some((symbol, self.local_label(known.get(symbol as usize)?.id())?));
                 let locals: Vec<_> = symbols.into_iter().filter_map(local).collect();
                 if locals.is_empty() {
                     return self.put(code, Op::Goto);
                 }
-                let scratch = Target::Variable(self.variable(SCRATCH)?);
+                let scratch = Target::Variable(self.scope.variable(SCRATCH)?);
                 self.put(code, Op::Set(scratch))?;
                 for (symbol, target) in locals {
                     let differs = vec![Op::Get(scratch), Op::Push(symbol), Op::Binary(Binary::NotEqual)];
@@ -240,26 +280,5 @@ impl<'a> Emitter<'_, 'a> {
             }
             Named::From(..) => self.put(code, Op::Goto),
         }
-    }
-
-    /// Appends the deferred expressions, and turns every mark into its op's index.
-    pub(super) fn finish(&mut self) {
-        for (index, code) in std::mem::take(&mut self.expressions) {
-            self.index = index;
-            self.note_source();
-            self.join(Mark::Expression);
-            if let Err(problem) = self.put(code, Op::Yield) {
-                self.linker.report.error(&self.unit.ruler, &self.current().line, problem);
-            }
-        }
-        let in_code = self.script.code.iter_mut().filter_map(|op| match op {
-            Op::Jump(pc) | Op::JumpUnless(pc) | Op::Seek { pc, .. } | Op::Bind(_, pc) => Some(pc),
-            _ => None,
-        });
-        let in_handlers = self.script.handlers.iter_mut().filter_map(|handler| match &mut handler.trigger {
-            Trigger::When { condition, .. } => Some(condition),
-            _ => None,
-        });
-        in_code.chain(in_handlers).for_each(|pc| *pc = self.marks[*pc as usize]);
     }
 }

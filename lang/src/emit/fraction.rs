@@ -2,8 +2,9 @@
 
 use dalsegno_format::bank::{Binary, Duration, Op, TimeUnit};
 
-use super::value::{binary, constant, then};
-use super::{Code, Emitter};
+use super::assembler::Code;
+use super::scope::Scope;
+use super::value::{binary, constant, number, then};
 use crate::report::{Problem, Result, Span};
 use crate::syntax::{Expr, Term, Time, TimeWord};
 
@@ -112,44 +113,42 @@ fn align(left: Fraction, right: Fraction, at_least: i32, span: &Span) -> Result<
     Ok([product(left.over, right.under, span)?, product(right.over, left.under, span)?, under])
 }
 
-impl Emitter<'_, '_> {
-    /// Code that gives a numerator and a denominator, and their unit.
-    pub(super) fn time(&mut self, time: &Time) -> Result<(Code, TimeUnit)> {
-        let span = &time.amount.span;
-        if let Some(Duration { numerator, denominator, unit }) = constant_time(time) {
-            if numerator < 0 {
-                return Err(Problem::new(span, "a time cannot be negative").help("use 0 for no time"));
-            }
-            return Ok((vec![Op::Push(numerator), Op::Push(denominator)], unit));
+/// Code that gives a numerator and a denominator, and their unit.
+pub fn duration(scope: &mut Scope, time: &Time) -> Result<(Code, TimeUnit)> {
+    let span = &time.amount.span;
+    if let Some(Duration { numerator, denominator, unit }) = constant_time(time) {
+        if numerator < 0 {
+            return Err(Problem::new(span, "a time cannot be negative").help("use 0 for no time"));
         }
-        let (Fraction { over, under }, (unit, per_unit)) = (self.fraction(&time.amount)?, unit_of(time.unit));
-        Ok(([over, product(under, vec![Op::Push(per_unit)], span)?].concat(), unit))
+        return Ok((vec![Op::Push(numerator), Op::Push(denominator)], unit));
     }
+    let (Fraction { over, under }, (unit, per_unit)) = (fraction(scope, &time.amount)?, unit_of(time.unit));
+    Ok(([over, product(under, vec![Op::Push(per_unit)], span)?].concat(), unit))
+}
 
-    fn fraction(&mut self, expr: &Expr) -> Result<Fraction> {
-        use Binary::{Add, Divide, Max, Min, Multiply, Remainder, Subtract};
-        let span = &expr.span;
-        Ok(match &expr.term {
-            Term::Number(..) => Ratio::of(expr).ok_or_else(|| too_fine(span))?.into(),
-            Term::Binary(op @ (Multiply | Divide), operands) => {
-                let (left, right) = (self.fraction(&operands[0])?, self.fraction(&operands[1])?);
-                let (over, under) = if *op == Multiply { (right.over, right.under) } else { (right.under, right.over) };
-                Fraction { over: product(left.over, over, span)?, under: product(left.under, under, span)? }
-            }
-            Term::Binary(op @ (Add | Subtract | Remainder | Min | Max), operands) => {
-                let [left, right, under] = align(self.fraction(&operands[0])?, self.fraction(&operands[1])?, 1, span)?;
-                Fraction { over: binary(*op, left, right), under }
-            }
-            Term::Random(bounds) => {
-                let [low, high, under] = align(self.fraction(&bounds[0])?, self.fraction(&bounds[1])?, FINE, span)?;
-                Fraction { over: then([low, high].concat(), Op::Random), under }
-            }
-            Term::Abs(inner) => {
-                let Fraction { over, under } = self.fraction(inner)?;
-                let positive = constant(&under).is_some_and(|under| under > 0);
-                Fraction { over: then(over, Op::Abs), under: if positive { under } else { then(under, Op::Abs) } }
-            }
-            _ => Fraction { over: self.value(expr, None)?, under: vec![Op::Push(1)] },
-        })
-    }
+fn fraction(scope: &mut Scope, expr: &Expr) -> Result<Fraction> {
+    use Binary::{Add, Divide, Max, Min, Multiply, Remainder, Subtract};
+    let span = &expr.span;
+    Ok(match &expr.term {
+        Term::Number(..) => Ratio::of(expr).ok_or_else(|| too_fine(span))?.into(),
+        Term::Binary(op @ (Multiply | Divide), operands) => {
+            let (left, right) = (fraction(scope, &operands[0])?, fraction(scope, &operands[1])?);
+            let (over, under) = if *op == Multiply { (right.over, right.under) } else { (right.under, right.over) };
+            Fraction { over: product(left.over, over, span)?, under: product(left.under, under, span)? }
+        }
+        Term::Binary(op @ (Add | Subtract | Remainder | Min | Max), operands) => {
+            let [left, right, under] = align(fraction(scope, &operands[0])?, fraction(scope, &operands[1])?, 1, span)?;
+            Fraction { over: binary(*op, left, right), under }
+        }
+        Term::Random(bounds) => {
+            let [low, high, under] = align(fraction(scope, &bounds[0])?, fraction(scope, &bounds[1])?, FINE, span)?;
+            Fraction { over: then([low, high].concat(), Op::Random), under }
+        }
+        Term::Abs(inner) => {
+            let Fraction { over, under } = fraction(scope, inner)?;
+            let positive = constant(&under).is_some_and(|under| under > 0);
+            Fraction { over: then(over, Op::Abs), under: if positive { under } else { then(under, Op::Abs) } }
+        }
+        _ => Fraction { over: number(scope, expr, None)?, under: vec![Op::Push(1)] },
+    })
 }

@@ -9,8 +9,9 @@ use dalsegno_format::bank::{Bank, Index, PartSource};
 use dalsegno_format::event::{Event, Fault};
 use dalsegno_format::time::{QUARTER, Tick};
 
-use super::knowledge::{Known, Odometer};
-use super::oracle::{Happening, Mishap, Oracle, Study};
+use super::knowledge::Known;
+use super::odometer::Odometer;
+use super::oracle::{Happening, Oracle, Study, Violation};
 use super::roots::Root;
 use super::stage::{self, Events};
 
@@ -65,7 +66,7 @@ pub struct Graph {
     pub edges: Vec<Edge>,
     pub happenings: Vec<Happening>,
     /// Each with the state and the move that first showed it.
-    pub mishaps: Vec<(Mishap, u32, Move)>,
+    pub violations: Vec<(Violation, u32, Move)>,
     /// It ran out of steps, and holds only what came first.
     pub is_unfinished: bool,
 }
@@ -100,7 +101,7 @@ impl Graph {
 }
 
 /// How one exploration is to go.
-pub struct Errand<'e> {
+pub struct Search<'e> {
     pub root: &'e Root,
     /// At rest, with the bank to be explored.
     pub conductor: &'e Conductor,
@@ -109,11 +110,11 @@ pub struct Errand<'e> {
     pub steps: u64,
 }
 
-pub fn explore(study: &mut Study, errand: &Errand) -> Graph {
-    let (bank, root, half_beats) = (study.bank, errand.root, study.plan.watches);
+pub fn explore(study: &mut Study, search: &Search) -> Graph {
+    let (bank, root, half_beats) = (study.bank, search.root, study.plan.watches);
     let mut graph = Graph::default();
     let (mut nodes, mut happenings, mut crossings) = (HashMap::new(), HashMap::new(), HashMap::new());
-    let mut first = errand.conductor.clone();
+    let mut first = search.conductor.clone();
     first.forget(&root.open_registers);
     first.command(stage::start(bank, root.piece), &mut Events(|_: &Event| {}));
     graph.nodes.push(Node::new(&mut first, None, false));
@@ -124,27 +125,27 @@ pub fn explore(study: &mut Study, errand: &Errand) -> Graph {
         let (was_stopped, first_edge) = (graph.nodes[from as usize].stopped, graph.edges.len() as u32);
         let mut choices = Odometer::default();
         loop {
-            if steps > errand.steps || waiting.len() > MOST_WAITING || breaks == MOST_BREAKS {
+            if steps > search.steps || waiting.len() > MOST_WAITING || breaks == MOST_BREAKS {
                 graph.edges.truncate(first_edge as usize);
                 graph.nodes.retain(|node| node.parent.is_none_or(|edge| edge < first_edge));
                 graph.is_unfinished = true;
                 return graph;
             }
             let mut next = state.clone();
-            let stops = errand.may_stop && !was_stopped && choices.choose(2) == 1;
+            let stops = search.may_stop && !was_stopped && choices.choose(2) == 1;
             let mut oracle = Oracle::new(study, root, &mut choices, next.frame());
             if stops {
                 next.command(stage::stop(bank, root.piece), &mut oracle);
             }
             let beats = stage::step(&mut next, half_beats, &mut oracle);
-            let Oracle { known, mut happening, mishaps, jumps, heard, ops, .. } = oracle;
+            let Oracle { known, mut happening, violations, jumps, heard, ops, .. } = oracle;
             steps += 1 + ops / OPS_A_STEP;
 
-            let is_broken = mishaps.iter().any(|(mishap, _)| mishap.breaks());
+            let is_broken = violations.iter().any(|(violation, _)| violation.breaks());
             breaks += usize::from(is_broken);
-            for (mishap, needed) in mishaps {
-                if !graph.mishaps.iter().any(|(other, ..)| other.is_like(&mishap)) {
-                    graph.mishaps.push((mishap, from, Move { known: needed.unwrap_or(known), stops }));
+            for (violation, needed) in violations {
+                if !graph.violations.iter().any(|(other, ..)| other.is_like(&violation)) {
+                    graph.violations.push((violation, from, Move { known: needed.unwrap_or(known), stops }));
                 }
             }
             happening.sounds |=
@@ -196,7 +197,7 @@ fn is_crossed(bank: &Bank, (sequence, tick): (Index, Tick)) -> bool {
     earlier.map(|note| note.tick + note.length).any(|end| end > tick)
 }
 
-impl Mishap {
+impl Violation {
     /// Whether nothing that follows it says anything more about the score.
     pub fn breaks(&self) -> bool {
         matches!(self, Self::Fault(Fault::Spin | Fault::Full(_), _))

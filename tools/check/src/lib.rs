@@ -5,11 +5,14 @@
 
 mod code;
 mod dead_ends;
+mod demands;
 mod explore;
 mod formula;
 mod knowledge;
+mod longest_waits;
+mod odometer;
 mod oracle;
-mod orchestra;
+mod pass;
 mod picture;
 mod pile_ups;
 mod plan;
@@ -19,6 +22,7 @@ mod stage;
 mod survey;
 mod unheard;
 mod verdicts;
+mod violations;
 mod waits;
 mod witness;
 
@@ -29,7 +33,7 @@ use dalsegno_format::name::NameId;
 use dalsegno_lang::Checks;
 
 use self::code::Piece;
-use self::report::{Fault, Place, slug};
+use self::report::{Diagnosis, Place, slug};
 use self::verdicts::NOT_PROVEN;
 
 pub use picture::{Arrow, Card, Row, RowKind, ScoreGraph};
@@ -55,22 +59,35 @@ pub fn check(name: &str, bank: &Arc<Bank>, checks: &Checks, options: &Options) -
     let mut survey = survey::Survey::new(bank, name.to_owned(), options);
     let mut report = survey.run(&roots, checks).unwrap_or_else(|why| {
         let (text, help) = (format!("not proven: {why}"), "the engine cannot load this bank".into());
-        survey.findings.warn(Fault { kind: NOT_PROVEN, subject: "bank".into(), place: Place::Project, text, help });
+        survey.verdicts.findings.warn(Diagnosis {
+            kind: NOT_PROVEN,
+            subject: "bank".into(),
+            place: Place::Project,
+            text,
+            help,
+        });
         Report::default()
     });
-    unheard::report_unread_registers(bank, &mut survey.findings);
-    report.proven = !survey.has_gaps && survey.findings.all.iter().all(|finding| finding.kind() != NOT_PROVEN);
+    unheard::report_unread_registers(bank, &mut survey.verdicts.findings);
+    report.proven =
+        !survey.verdicts.has_gaps && survey.verdicts.findings.all.iter().all(|finding| finding.kind() != NOT_PROVEN);
     let music = roots.all.iter().filter(|root| !matches!(root.piece, Piece::Sound(_)));
     report.started = music.map(|root| root.piece.name(bank).to_string()).collect();
 
-    let all = std::mem::take(&mut survey.findings.all);
+    let all = std::mem::take(&mut survey.verdicts.findings.all);
     for pattern in checks.allow.iter().filter(|pattern| report.proven && !all.iter().any(|it| allows(pattern, it))) {
         let (text, help) =
             (format!("`{pattern}` is allowed, but there is no such finding"), "remove it from `allow`".into());
-        survey.findings.warn(Fault { kind: "unused-allow", subject: slug(pattern), place: Place::Project, text, help });
+        survey.verdicts.findings.warn(Diagnosis {
+            kind: "unused-allow",
+            subject: slug(pattern),
+            place: Place::Project,
+            text,
+            help,
+        });
     }
     let is_allowed = |finding: &Finding| checks.allow.iter().any(|pattern| allows(pattern, finding));
-    (report.allowed, report.findings) = all.into_iter().chain(survey.findings.all).partition(is_allowed);
+    (report.allowed, report.findings) = all.into_iter().chain(survey.verdicts.findings.all).partition(is_allowed);
     report
 }
 

@@ -13,7 +13,8 @@ use dalsegno_format::time::Tick;
 
 use super::code::{self, Piece};
 use super::formula::{Input, Leaf, Overrun, Trail};
-use super::knowledge::{Classes, Knowledge, Known, Odometer};
+use super::knowledge::{Classes, Knowledge, Known};
+use super::odometer::Odometer;
 use super::plan::{Plan, Role, Site};
 use super::roots::{Root, Roots};
 use super::stage::Follower;
@@ -31,7 +32,7 @@ pub fn hash(value: impl Hash) -> u64 {
 
 /// Something wrong that a play of the score can show.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Mishap {
+pub enum Violation {
     /// By script and op, where a statement is to blame.
     Fault(Fault, Option<(Index, u32)>),
     /// At the last op of the operand.
@@ -124,7 +125,7 @@ pub struct Oracle<'s, 'b> {
     said_end: bool,
     pub known: Known,
     pub happening: Happening,
-    pub mishaps: Vec<(Mishap, Option<Known>)>,
+    pub violations: Vec<(Violation, Option<Known>)>,
     /// Sequences that jumped, each with the tick that it left.
     pub jumps: Vec<(Index, Tick)>,
     /// The stretches of music that played.
@@ -134,12 +135,12 @@ pub struct Oracle<'s, 'b> {
 
 impl<'s, 'b> Oracle<'s, 'b> {
     pub fn new(study: &'s mut Study<'b>, root: &'s Root, choices: &'s mut Odometer, start: u64) -> Self {
-        let (leaves, last_value, since_draw, draws, said_end, known, happening, mishaps, jumps, heard, ops) =
+        let (leaves, last_value, since_draw, draws, said_end, known, happening, violations, jumps, heard, ops) =
             Default::default();
         #[rustfmt::skip]
         let oracle = Self {
             study, root, choices, start, now: start, leaves, last_value, since_draw, draws, said_end, known, happening,
-            mishaps, jumps, heard, ops,
+            violations, jumps, heard, ops,
         };
         oracle
     }
@@ -151,9 +152,9 @@ impl<'s, 'b> Oracle<'s, 'b> {
         }
     }
 
-    fn mishap(&mut self, mishap: Mishap, known: Option<Known>) {
-        if self.mishaps.iter().all(|(other, _)| *other != mishap) {
-            self.mishaps.push((mishap, known));
+    fn violation(&mut self, violation: Violation, known: Option<Known>) {
+        if self.violations.iter().all(|(other, _)| *other != violation) {
+            self.violations.push((violation, known));
         }
     }
 
@@ -207,7 +208,7 @@ impl<'s, 'b> Oracle<'s, 'b> {
             trail
                 .overrun
                 .into_iter()
-                .for_each(|overrun| self.mishap(Mishap::Overrun(site.script, last, overrun), None));
+                .for_each(|overrun| self.violation(Violation::Overrun(site.script, last, overrun), None));
             site.role.settle(computed)
         } else {
             let branches = !site.formula.draws || self.may_branch(site);
@@ -239,7 +240,7 @@ impl<'s, 'b> Oracle<'s, 'b> {
         let split = self.study.knowledge.split(self.known, site, leaves);
         match split.as_ref().map(|split| split.overrun) {
             Some(Some((overrun, known))) => {
-                self.mishap(Mishap::Overrun(site.script, site.ops.end - 1, overrun), Some(known))
+                self.violation(Violation::Overrun(site.script, site.ops.end - 1, overrun), Some(known))
             }
             Some(None) => {}
             None => _ = self.study.seen.too_wide.insert(site.id),
@@ -336,13 +337,13 @@ impl Output for Oracle<'_, '_> {
             EventKind::NoteOn { part, key, written, voices: 0, .. } => {
                 if let Some(sequence) = self.sequence(event.sequence) {
                     self.study.seen.lost_keys.entry((sequence, part)).or_default().insert((written, key));
-                    self.mishap(Mishap::NoZone { sequence, part }, None);
+                    self.violation(Violation::NoZone { sequence, part }, None);
                 }
             }
             // That is an inert operand.
             EventKind::Error(Fault::Unknown(_, name)) if name == NameId::default() => {}
             EventKind::Error(fault) => {
-                self.mishap(Mishap::Fault(fault, event.source.map(|it| (it.script, it.pc))), None)
+                self.violation(Violation::Fault(fault, event.source.map(|it| (it.script, it.pc))), None)
             }
             _ => {}
         }
@@ -363,7 +364,7 @@ impl Follower for Oracle<'_, '_> {
         let (voices, seen) = (conductor.held_voices(), &mut self.study.seen);
         seen.most_voices = seen.most_voices.max(voices);
         if voices > self.study.bank.about.voices as usize {
-            self.mishap(Mishap::Crowded, None);
+            self.violation(Violation::Crowded, None);
         }
     }
 }

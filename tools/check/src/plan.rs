@@ -9,7 +9,7 @@ use dalsegno_format::name::NameId;
 
 use super::code::{self, Instruction, Piece};
 use super::formula::Formula;
-use super::knowledge::Odometer;
+use super::odometer::Odometer;
 
 /// What the explorer does with an operand's value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -35,7 +35,7 @@ impl Report {
     }
 }
 
-/// One fault.
+/// One diagnosis.
 #[derive(Clone, Debug)]
 pub struct Finding {
     /// Such as `spin:main`: its kind, and what it is in. A project allows it by this.
@@ -83,7 +83,7 @@ pub enum Place<'a> {
 }
 
 /// A finding's words.
-pub struct Fault<'a> {
+pub struct Diagnosis<'a> {
     pub kind: &'static str,
     pub subject: String,
     pub place: Place<'a>,
@@ -131,19 +131,19 @@ impl<'b> Findings<'b> {
         format!("{}:{}", self.owner(script), slug(text.trim_end_matches(" then").trim_end_matches(" do")))
     }
 
-    pub fn warn(&mut self, fault: Fault) {
-        self.add(fault, false, None);
+    pub fn warn(&mut self, diagnosis: Diagnosis) {
+        self.add(diagnosis, false, None);
     }
 
-    pub fn add(&mut self, fault: Fault, is_error: bool, witness: Option<String>) {
-        let plain = format!("{}:{}", fault.kind, fault.subject);
+    pub fn add(&mut self, diagnosis: Diagnosis, is_error: bool, witness: Option<String>) {
+        let plain = format!("{}:{}", diagnosis.kind, diagnosis.subject);
         let numbered = (2..).map(|number| format!("{plain}:{number}"));
         let name =
             std::iter::once(plain.clone()).chain(numbered).find(|name| !self.names.contains(name)).unwrap_or_default();
         self.names.insert(name.clone());
-        let text = format!("{} [{name}]", fault.text);
+        let text = format!("{} [{name}]", diagnosis.text);
         let in_file = |file: &str| if is_error { Message::error(file, &text) } else { Message::warning(file, &text) };
-        let message = match fault.place {
+        let message = match diagnosis.place {
             Place::Project => in_file(&self.project),
             Place::Music(index, tick) => {
                 let sequence = &self.bank.sequences[index as usize];
@@ -161,6 +161,6 @@ impl<'b> Findings<'b> {
                 }
             }
         };
-        self.all.push(Finding { name, message: message.with_help(fault.help), witness });
+        self.all.push(Finding { name, message: message.with_help(diagnosis.help), witness });
     }
 }

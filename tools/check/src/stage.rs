@@ -44,7 +44,7 @@ pub fn load(bank: Arc<Bank>, seed: u64) -> Result<Conductor, String> {
     let linked = Directory::new(&capacities).link(bank).map_err(|error| error.to_string())?;
     let mut conductor = Conductor::new(RATE, seed, &capacities);
     conductor.install(linked, &mut Events(|_: &Event| {}));
-    // A clone has only the room that it uses.
+    // A clone has only the capacity that it uses.
     Ok(conductor.clone())
 }
 

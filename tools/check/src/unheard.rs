@@ -10,7 +10,7 @@ use super::code::{self, Piece};
 use super::explore::{SLACK, has_music};
 use super::oracle::Study;
 use super::picture::some_of;
-use super::report::{Fault, Findings, Place, slug};
+use super::report::{Diagnosis, Findings, Place, slug};
 
 /// A statement, whichever scripts share its file.
 type Written<'b> = (&'b str, Option<u32>, u32, u32, Option<Tick>);
@@ -50,7 +50,7 @@ fn conditions(study: &Study, findings: &mut Findings) -> HashSet<Index> {
     let mut scripts = HashSet::new();
     for (script, pc, [_, is_true]) in conditions.into_values().filter(|(.., truths)| truths[0] != truths[1]) {
         scripts.insert(script);
-        findings.warn(Fault {
+        findings.warn(Diagnosis {
             kind: if is_true { "always-true" } else { "always-false" },
             subject: findings.subject(script, pc),
             place: findings.statement(script, pc),
@@ -70,7 +70,7 @@ fn music(study: &Study, findings: &mut Findings) -> Vec<(Index, Tick, Tick)> {
         let name = &sequence.name;
         let Some(mut stretches) = heard.remove(&index) else {
             unheard.push((index, 0, sequence.end));
-            findings.warn(Fault {
+            findings.warn(Diagnosis {
                 kind: "unheard",
                 subject: slug(name.text()),
                 place: Place::Project,
@@ -91,7 +91,7 @@ fn music(study: &Study, findings: &mut Findings) -> Vec<(Index, Tick, Tick)> {
                 let label = sequence.markers.iter().find(|marker| (reached..start).contains(&marker.tick));
                 let [from, to] = [reached, start].map(|tick| code::bar_beat(sequence, tick));
                 let called = label.map_or(String::new(), |label| format!(" (`{}`)", label.name));
-                findings.warn(Fault {
+                findings.warn(Diagnosis {
                     kind: "unheard",
                     subject: format!("{}:{}", slug(name.text()), slug(label.map_or(&from, |label| label.name.text()))),
                     place: Place::Music(index, reached),
@@ -124,7 +124,7 @@ fn statements(study: &Study, explained: &HashSet<Index>, findings: &mut Findings
         for source in script.sources.iter().filter(|source| has_run(index, source).is_some()) {
             let runs = !settled.insert(written(study.bank, index, source));
             if std::mem::replace(&mut after_one_that_runs, runs) && !runs {
-                findings.warn(Fault {
+                findings.warn(Diagnosis {
                     kind: "unreached",
                     subject: format!("{}:{}", findings.owner(index), slug(source.text.trim_end_matches(" do"))),
                     place: Place::Statement(index, source),
@@ -152,7 +152,7 @@ fn transitions(study: &Study, findings: &mut Findings) {
             } else {
                 "no script ever makes that switch"
             };
-            findings.warn(Fault {
+            findings.warn(Diagnosis {
                 kind: "unused-transition",
                 subject: format!("{}:{}", slug(&from), slug(&to)),
                 place: Place::Project,
@@ -176,7 +176,7 @@ pub fn report_unread_registers(bank: &Bank, findings: &mut Findings) {
     for (register, _) in
         bank.registers.iter().zip(0..).filter(|(register, index)| !register.out && !read.contains(index))
     {
-        findings.warn(Fault {
+        findings.warn(Diagnosis {
             kind: "unread",
             subject: slug(register.name.text()),
             place: Place::Project,

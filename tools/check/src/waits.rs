@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::explore::{Edge, Graph};
 use super::formula::Input;
-use super::knowledge::{Known, Odometer, Region, Values, allowed, each, lowest};
+use super::knowledge::{Known, Region, Values, allowed, each, lowest};
+use super::odometer::Odometer;
 use super::oracle::{Effect, Study};
 
 /// Steps of paired plays that one input may take: about a second.

@@ -17,7 +17,7 @@ use super::code::Piece;
 use super::explore::{Move, place_of};
 use super::formula::{Input, Overrun};
 use super::knowledge::{Region, lowest};
-use super::oracle::{Mishap, Study};
+use super::oracle::{Study, Violation};
 use super::stage::{self, Follower, RATE};
 use super::waits::Worst;
 
@@ -30,7 +30,7 @@ const AFTERMATH: u64 = 8;
 /// What a timeline has to lead to.
 #[derive(Clone, Copy)]
 pub enum Goal<'g> {
-    Mishap(Mishap),
+    Violation(Violation),
     /// The leading music is here, or there is none.
     Place(Option<(Index, Tick)>),
     /// The same, and then comes the write that waits longest.
@@ -51,7 +51,7 @@ enum Call {
     Stop,
 }
 
-/// Looks out for one mishap.
+/// Looks out for one violation.
 struct Lookout<'b> {
     bank: &'b Bank,
     goal: Goal<'b>,
@@ -60,8 +60,8 @@ struct Lookout<'b> {
 }
 
 impl Lookout<'_> {
-    fn notice(&mut self, mishap: Mishap) {
-        self.seen |= matches!(self.goal, Goal::Mishap(goal) if goal.is_like(&mishap));
+    fn notice(&mut self, violation: Violation) {
+        self.seen |= matches!(self.goal, Goal::Violation(goal) if goal.is_like(&violation));
     }
 
     fn has_seen(&self, conductor: &mut Conductor) -> bool {
@@ -79,7 +79,7 @@ impl Output for Lookout<'_> {
 
     fn steer(&mut self, CodePlace { script, pc, .. }: CodePlace, value: i32) -> i32 {
         let index = std::mem::replace(&mut self.last_value, value);
-        if let (Op::Element(list), Goal::Mishap(Mishap::Overrun(in_script, last, Overrun { list: goal, .. }))) =
+        if let (Op::Element(list), Goal::Violation(Violation::Overrun(in_script, last, Overrun { list: goal, .. }))) =
             (self.bank.scripts[script as usize].code[pc as usize], self.goal)
         {
             let statement = |pc| self.bank.scripts[script as usize].source_at(pc).map(|source| source.pc);
@@ -93,12 +93,12 @@ impl Output for Lookout<'_> {
         let sequence = event.sequence.and_then(|name| self.bank.find(Kind::Sequence, name));
         match (event.kind, sequence) {
             (EventKind::Error(fault), _) => {
-                self.notice(Mishap::Fault(fault, event.source.map(|it| (it.script, it.pc))))
+                self.notice(Violation::Fault(fault, event.source.map(|it| (it.script, it.pc))))
             }
             (EventKind::NoteOn { part, voices: 0, .. }, Some(sequence)) => {
-                self.notice(Mishap::NoZone { sequence, part })
+                self.notice(Violation::NoZone { sequence, part })
             }
-            (EventKind::VoiceStolen, _) => self.notice(Mishap::Crowded),
+            (EventKind::VoiceStolen, _) => self.notice(Violation::Crowded),
             _ => {}
         }
     }
@@ -107,7 +107,7 @@ impl Output for Lookout<'_> {
 impl Follower for Lookout<'_> {
     fn follow(&mut self, conductor: &Conductor, _: &[Playhead]) {
         if conductor.held_voices() > self.bank.about.voices as usize {
-            self.notice(Mishap::Crowded);
+            self.notice(Violation::Crowded);
         }
     }
 }

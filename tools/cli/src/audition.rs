@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use crate::console::Outcome;
-use crate::source::Source;
+use crate::input::InputArguments;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    source: Source,
+    input: InputArguments,
     /// A timeline or a game's recording to play [default: start `main`, or the only sequence]
     #[arg(long, value_name = "FILE")]
     timeline: Option<PathBuf>,
@@ -18,8 +18,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let Arguments { source, timeline, device } = arguments;
-    let (input, build) = (source.input.clone(), source.options()?);
+    let Arguments { input, timeline, device } = arguments;
+    let (input, build) = (input.path.clone(), input.options()?);
     Ok(dalsegno_audition::open(&dalsegno_audition::Options {
         input,
         build,

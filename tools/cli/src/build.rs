@@ -7,12 +7,12 @@ use dalsegno_media::output::{Output, write_atomically};
 use indicatif::HumanBytes;
 
 use crate::console::{Outcome, say};
-use crate::source::{Source, check_outputs};
+use crate::input::{InputArguments, check_outputs};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    source: Source,
+    input: InputArguments,
     /// The bank to write
     #[arg(short, long, value_name = "FILE.dsb")]
     output: PathBuf,
@@ -22,7 +22,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let built = arguments.source.build()?;
+    let built = arguments.input.build()?;
     check_outputs(arguments.header.as_deref().into_iter().chain([&*arguments.output]), &built.files)?;
     // Opened first, so that a header that cannot be written leaves the old bank beside the old header.
     let header = arguments.header.as_deref().map(Output::create).transpose()?;

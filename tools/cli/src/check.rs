@@ -8,12 +8,12 @@ use dalsegno_media::output::{cannot_write, spare_inputs, write_atomically};
 use serde_json::{Value, json};
 
 use crate::console::{Failure, Outcome, print, say, tell};
-use crate::source::Source;
+use crate::input::InputArguments;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    source: Source,
+    input: InputArguments,
     /// Print the findings as JSON, on standard output
     #[arg(long)]
     json: bool,
@@ -32,7 +32,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let (messages, report) = match build::build(&arguments.source.input, &arguments.source.options()?) {
+    let (messages, report) = match build::build(&arguments.input.path, &arguments.input.options()?) {
         Ok(built) => {
             let report = dalsegno_check::check(
                 &built.name,

@@ -7,20 +7,20 @@ use dalsegno_media::output::write_atomically;
 use indicatif::HumanBytes;
 
 use crate::console::{Outcome, say, tell};
-use crate::source::{Source, check_outputs};
+use crate::input::{InputArguments, check_outputs};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
-    source: Source,
+    input: InputArguments,
     /// The folder to write a PlayStation VAB and SEQ files in
     #[arg(long, value_name = "DIR")]
     psx: PathBuf,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let built = arguments.source.build()?;
-    let export = export(&arguments.source.input.display().to_string(), &built.bank)?;
+    let built = arguments.input.build()?;
+    let export = export(&arguments.input.path.display().to_string(), &built.bank)?;
     let paths: Vec<_> = export.files.iter().map(|(name, _)| arguments.psx.join(name)).collect();
     check_outputs(paths.iter().map(PathBuf::as_path), &built.files)?;
     tell(&export.warnings);

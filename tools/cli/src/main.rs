@@ -10,13 +10,13 @@ mod convert;
 mod describe;
 mod export;
 mod info;
+mod input;
 mod interrupt;
 mod new;
 mod number;
 mod performance;
 mod play;
 mod render;
-mod source;
 
 use std::process::ExitCode;
 

@@ -7,13 +7,13 @@ use dalsegno_author::build::InputKind;
 use dalsegno_perform::{Input, Performance, Timeline};
 
 use crate::console::{Outcome, tell};
-use crate::source::Source;
+use crate::input::InputArguments;
 
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Arguments {
     #[command(flatten)]
-    source: Source,
+    input: InputArguments,
     /// What a game would do, one call a line [default: start `main`, or the only sequence]
     #[arg(long, value_name = "FILE")]
     timeline: Option<PathBuf>,
@@ -61,12 +61,12 @@ pub struct Prepared {
 
 impl Arguments {
     pub fn prepare(&self) -> Outcome<Prepared> {
-        let (input, files) = match InputKind::of(&self.source.input)? {
+        let (input, files) = match InputKind::of(&self.input.path)? {
             // Its streams can stay on disk.
-            (InputKind::Bank, path) if self.source.options().is_ok() => (Input::file(&path)?, vec![path]),
+            (InputKind::Bank, path) if self.input.options().is_ok() => (Input::file(&path)?, vec![path]),
             _ => {
-                let built = self.source.build()?;
-                (Input::bytes(&self.source.input.display().to_string(), built.bytes().to_vec())?, built.files)
+                let built = self.input.build()?;
+                (Input::bytes(&self.input.path.display().to_string(), built.bytes().to_vec())?, built.files)
             }
         };
         let options = dalsegno_perform::Options {

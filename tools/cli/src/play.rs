@@ -8,9 +8,9 @@ use dalsegno_media::output::cannot_write;
 use dalsegno_perform::Performance;
 
 use crate::console::{Outcome, say, tell};
+use crate::input::check_outputs;
 use crate::performance::{self, Prepared};
 use crate::render::{self, Bits};
-use crate::source::check_outputs;
 
 /// How much of an endless piece goes to a file when there is no device.
 const EXCERPT_SECONDS: f64 = 60.0;

@@ -10,8 +10,8 @@ use dalsegno_perform::Performance;
 use indicatif::{ProgressBar, ProgressFinish};
 
 use crate::console::{Failure, Outcome, say, tell};
+use crate::input::check_outputs;
 use crate::performance;
-use crate::source::check_outputs;
 
 /// A WAV file counts its bytes in 32 bits; this leaves room for the header.
 const MAX_WAV_BYTES: u64 = u32::MAX as u64 - 1024;

@@ -4,30 +4,16 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::SystemTime;
 
 use dalsegno_media::instrument::{self, Library};
 
 use super::encode::{Encoded, Origin, Recipe, Request, encode};
+use super::files::Version;
 use crate::{Message, starter};
-
-/// A file as it was when it was looked at.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Version {
-    pub path: PathBuf,
-    length_and_date: Option<(u64, SystemTime)>,
-}
-
-impl Version {
-    pub fn of(path: &Path) -> Self {
-        let length_and_date = path.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok();
-        Self { path: path.to_owned(), length_and_date }
-    }
-}
 
 /// An instrument file, read.
 #[derive(Debug)]
-pub(super) struct Shelf {
+pub(super) struct CachedLibrary {
     pub library: Library,
     pub warnings: Vec<Message>,
     /// Tells it from every other file, and from every other reading of this one.
@@ -38,8 +24,8 @@ pub(super) struct Shelf {
 #[derive(Default)]
 pub(super) struct Cache {
     audio: Memo<(Origin, Recipe), Arc<Encoded>>,
-    shelves: Memo<PathBuf, Arc<Shelf>>,
-    starter: OnceLock<Arc<Shelf>>,
+    libraries: Memo<PathBuf, Arc<CachedLibrary>>,
+    starter: OnceLock<Arc<CachedLibrary>>,
     last_serial: std::sync::atomic::AtomicUsize,
 }
 
@@ -52,27 +38,29 @@ impl Cache {
         }
     }
 
-    pub fn shelf(&self, path: &Path) -> Result<Arc<Shelf>, Message> {
-        let is_fresh = |shelf: &Arc<Shelf>| shelf.versions.iter().all(|version| *version == Version::of(&version.path));
-        if let Some(known) = self.shelves.get(&path.to_owned()).filter(is_fresh) {
+    pub fn library(&self, path: &Path) -> Result<Arc<CachedLibrary>, Message> {
+        let is_fresh =
+            |cached: &Arc<CachedLibrary>| cached.versions.iter().all(|version| *version == Version::of(&version.path));
+        if let Some(known) = self.libraries.get(&path.to_owned()).filter(is_fresh) {
             return Ok(known);
         }
         let (mut versions, mut warnings) = (vec![Version::of(path)], Vec::new());
         let library = instrument::read(path, &mut warnings)?;
         versions.extend(library.files.iter().map(|path| Version::of(path)));
         let serial = self.last_serial.fetch_add(1, std::sync::atomic::Ordering::Relaxed) + 1;
-        Ok(self.shelves.put(path.to_owned(), Arc::new(Shelf { library, warnings, serial, versions })))
+        Ok(self.libraries.put(path.to_owned(), Arc::new(CachedLibrary { library, warnings, serial, versions })))
     }
 
-    pub fn starter(&self) -> Arc<Shelf> {
-        let make = || Shelf { library: starter::library(), warnings: Vec::new(), serial: 0, versions: Vec::new() };
+    pub fn starter(&self) -> Arc<CachedLibrary> {
+        let make =
+            || CachedLibrary { library: starter::library(), warnings: Vec::new(), serial: 0, versions: Vec::new() };
         self.starter.get_or_init(|| Arc::new(make())).clone()
     }
 
     /// Drops what has not been asked for since the last call, so that a day of editing does not fill the memory.
     pub fn forget_unused(&self) {
         self.audio.forget_unused();
-        self.shelves.forget_unused();
+        self.libraries.forget_unused();
     }
 }
 

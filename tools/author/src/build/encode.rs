@@ -8,7 +8,7 @@ use dalsegno_media::instrument::LazyAudio;
 use dalsegno_media::resample::resample;
 use dalsegno_media::{looper, ps1, stream, text};
 
-use super::cache::Version;
+use super::files::Version;
 use crate::Message;
 use crate::project::keys::{self, Loop};
 
@@ -19,7 +19,7 @@ const RATES: std::ops::RangeInclusive<f64> = 1.0..=1e7;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Origin {
     File(Version),
-    Shelf { serial: usize, sample: u32 },
+    Library { serial: usize, sample: u32 },
 }
 
 /// The loop that a sample's user wants. ADPCM is made to fit one loop, so each use is a sample of its own.
@@ -74,7 +74,7 @@ pub(super) fn encode(request: &Request) -> Result<Encoded, Message> {
     let (recipe, mut warnings) = (&request.recipe, Vec::new());
     let (file, bytes) = match &request.origin {
         Origin::File(file) => (file.path.display().to_string(), text::read_bytes(&file.path, audio::MAX_BYTES)?),
-        Origin::Shelf { .. } => (request.name.clone(), Vec::new()),
+        Origin::Library { .. } => (request.name.clone(), Vec::new()),
     };
     let mut audio =
         request.audio.as_ref().map_or_else(|| audio::decode(&file, &bytes, &mut warnings), LazyAudio::load)?;

@@ -4,13 +4,13 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use dalsegno_media::text;
 
-use super::input::extension_of;
 use super::names::{Glob, is_glob};
 use crate::Message;
-use crate::project::Source;
+use crate::project::Document;
 
 /// A file that exists.
 #[derive(Clone, Debug)]
@@ -18,6 +18,20 @@ pub(super) struct Found {
     /// Relative to the project and with `/`, so that it may be stored in a bank.
     pub name: String,
     pub path: PathBuf,
+}
+
+/// A file as it was when it was looked at.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Version {
+    pub path: PathBuf,
+    length_and_date: Option<(u64, SystemTime)>,
+}
+
+impl Version {
+    pub fn of(path: &Path) -> Self {
+        let length_and_date = path.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok();
+        Self { path: path.to_owned(), length_and_date }
+    }
 }
 
 /// Why a path or glob gave no file.
@@ -28,8 +42,8 @@ pub(super) struct Missing {
 }
 
 impl Missing {
-    pub fn message(&self, source: &Source, span: &Range<usize>) -> Message {
-        let message = source.error(span, &self.text);
+    pub fn message(&self, document: &Document, span: &Range<usize>) -> Message {
+        let message = document.error(span, &self.text);
         match &self.near {
             Some((typed, entries)) => message.suggesting(typed, entries.iter().map(|entry| entry.name.as_str())),
             None => message,
@@ -157,4 +171,9 @@ impl Files {
         let relative: PathBuf = steps.filter(|step| *step != Component::CurDir).collect();
         Found { name: relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), path }
     }
+}
+
+/// In lower case, and empty if there is none.
+pub(super) fn extension_of(path: impl AsRef<Path>) -> String {
+    path.as_ref().extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

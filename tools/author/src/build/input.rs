@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use dalsegno_media::{audio, instrument, midi, text};
 
 use super::Options;
-use super::files::Files;
+use super::files::{Files, extension_of};
 use crate::Message;
 use crate::project::value::{At, Several, Text};
-use crate::project::{self, FILE_NAME, Source, keys};
+use crate::project::{self, Document, FILE_NAME, keys};
 
 /// The kinds of thing that can be built and played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,11 +51,6 @@ impl InputKind {
     }
 }
 
-/// In lower case, and empty if there is none.
-pub(super) fn extension_of(path: impl AsRef<Path>) -> String {
-    path.as_ref().extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
 fn unknown_kind(input: &Path, extension: &str) -> Message {
     let message = Message::error(input.display(), "this is not a project, a bank or a MIDI file");
     match extension {
@@ -68,14 +63,18 @@ fn unknown_kind(input: &Path, extension: &str) -> Message {
     }
 }
 
-pub(super) fn project(path: &Path, options: &Options, files: &mut Files) -> Result<(keys::File, Source), Vec<Message>> {
+pub(super) fn project(
+    path: &Path,
+    options: &Options,
+    files: &mut Files,
+) -> Result<(keys::File, Document), Vec<Message>> {
     if options.script.is_some() {
         return Err(vec![Message::error(path.display(), "a project names its own scripts")]);
     }
     let text = text::read(path).map_err(|message| vec![message])?;
     let playable: Vec<_> = midi::EXTENSIONS.iter().chain(audio::EXTENSIONS).copied().collect();
-    let (mut project, source) = project::parse(path.display().to_string(), text, &mut |source, pattern| {
-        let found = files.expand(pattern, &playable).map_err(|missing| missing.message(source, &pattern.span))?;
+    let (mut project, document) = project::parse(path.display().to_string(), text, &mut |document, pattern| {
+        let found = files.expand(pattern, &playable).map_err(|missing| missing.message(document, &pattern.span))?;
         Ok(found
             .into_iter()
             .map(|file| (midi::EXTENSIONS.contains(&extension_of(&file.name).as_str()), file.name))
@@ -84,11 +83,11 @@ pub(super) fn project(path: &Path, options: &Options, files: &mut Files) -> Resu
     if let Some(soundfont) = &options.soundfont {
         project.bank.soundfont = Some(unplaced(files.adopt(soundfont)));
     }
-    Ok((project, source))
+    Ok((project, document))
 }
 
 /// A bank and a sequence named by the file's stem, with a player `main` for timelines that expect one.
-pub(super) fn bare_midi(path: &Path, options: &Options, files: &mut Files) -> (keys::File, Source) {
+pub(super) fn bare_midi(path: &Path, options: &Options, files: &mut Files) -> (keys::File, Document) {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let beside = text::find_path(&files.folder, &format!("{stem}.dsg"));
     files.watch(&beside);
@@ -106,7 +105,7 @@ pub(super) fn bare_midi(path: &Path, options: &Options, files: &mut Files) -> (k
         project.players.0.push((unplaced("main".into()), player));
     }
     project.sequences.0.push((unplaced(stem), sequence));
-    (project, Source { name: path.display().to_string(), text: String::new() })
+    (project, Document { name: path.display().to_string(), text: String::new() })
 }
 
 fn unplaced(value: String) -> Text {

@@ -1,14 +1,17 @@
 //! Sources to a bank. The same sources give the same bytes, wherever they lie.
 
+mod about;
 mod cache;
-mod draft;
 mod encode;
 mod files;
 mod input;
 mod instruments;
+mod messages;
 mod mix;
 mod names;
+mod presets;
 mod reach;
+mod resolver;
 mod samples;
 mod sequences;
 mod sounds;
@@ -16,18 +19,23 @@ mod tables;
 mod transitions;
 mod zones;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use dalsegno_format::bank::Bank;
+use dalsegno_format::bank::{Bank, Bus, Contents};
+use dalsegno_format::name::NameId;
 use dalsegno_lang::{Checks, Registers};
 
 use self::cache::Cache;
-use self::draft::Draft;
 use self::files::Files;
 pub use self::input::InputKind;
+use self::messages::Messages;
+use self::resolver::Resolver;
+use self::samples::Samples;
 use crate::Message;
-use crate::project::{Source, keys};
+use crate::project::value::{Table, Text};
+use crate::project::{Document, keys};
 
 /// What a bare MIDI file cannot say for itself.
 #[derive(Clone, Debug, Default)]
@@ -87,10 +95,10 @@ impl Builder {
                 load(&path).map_err(|message| vec![message]).map(|bank| (bank, Vec::new(), Checks::default()))
             }
             InputKind::Project => input::project(&path, options, &mut files)
-                .and_then(|(project, source)| assemble(project, &source, Registers::Declared, &mut files, self)),
+                .and_then(|(project, document)| assemble(project, &document, Registers::Declared, &mut files, self)),
             InputKind::Midi => {
-                let (project, source) = input::bare_midi(&path, options, &mut files);
-                assemble(project, &source, Registers::ByUse, &mut files, self)
+                let (project, document) = input::bare_midi(&path, options, &mut files);
+                assemble(project, &document, Registers::ByUse, &mut files, self)
             }
         };
         self.files = files.watched();
@@ -125,42 +133,56 @@ fn load(path: &Path) -> Result<Bank, Message> {
 
 fn assemble(
     mut project: keys::File,
-    source: &Source,
+    document: &Document,
     registers: Registers,
     files: &mut Files,
     builder: &mut Builder,
 ) -> Result<(Bank, Vec<Message>, Checks), Vec<Message>> {
-    let mut draft = Draft::new(source, files, &builder.cache);
-    draft.declare(&mut project);
-    draft.add_about(&project.bank);
-    draft.add_tables(&project);
-    draft.add_mix(&project);
-    draft.add_sample_options(&project.samples);
-    draft.add_sounds(&project.sounds);
-    draft.add_sequences(&project.sequences);
-    draft.add_players(&project.players);
-    draft.add_transitions(&project.transitions);
-    let orchestra = draft.gather_instruments(&project);
-    draft.stop_on_errors()?;
+    let (mut messages, cache) = (Messages::new(document), &builder.cache);
+    drop_templates(&mut project.sounds, |sound| &sound.extends, keys::Sound::is_empty);
+    drop_templates(&mut project.sequences, |sequence| &sequence.extends, keys::Sequence::is_empty);
+    drop_templates(&mut project.instruments, |instrument| &instrument.extends, keys::Instrument::is_incomplete);
+    mix::order_buses(&mut messages, &mut project.buses, Bus::standard());
+    let resolver = &mut Resolver::new(&project, messages, files);
 
-    let compiled = dalsegno_lang::compile(&mut draft.contents, &draft.programs, registers);
-    builder.registers = draft.contents.registers.iter().map(|register| register.name.text().to_owned()).collect();
-    let folder = &draft.files.folder;
-    draft.messages.extend(compiled.messages.into_iter().map(|message| message.in_folder(folder)));
-    draft.check_entry_labels(&project.transitions);
-    draft.stop_on_errors()?;
+    let contents = &mut Contents { about: about::about(&mut resolver.messages, &project.bank), ..Contents::default() };
+    let (samples, programs) = (&mut Samples::new(cache, contents.about.profile), &mut Vec::new());
+    let mut checks = Checks::default();
+    tables::add_tables(resolver, contents, &mut checks, &project);
+    mix::add_mix(resolver, contents, &project);
+    samples.add_options(resolver, &project.samples);
+    sounds::add_sounds(resolver, samples, contents, programs, &project.sounds);
+    sequences::add_sequences(resolver, samples, contents, programs, &project.sequences);
+    transitions::add_players(resolver, contents, programs, &project.players);
+    transitions::add_transitions(resolver, contents, &project.transitions);
+    let available = instruments::gather_instruments(resolver, cache, &project);
+    resolver.messages.stop_on_errors()?;
 
-    draft.add_reached_instruments(&orchestra, &compiled.reach);
-    let encoded = draft.encode_samples();
-    draft.stop_on_errors()?;
+    let compiled = dalsegno_lang::compile(contents, programs, registers);
+    builder.registers = contents.registers.iter().map(|register| register.name.text().to_owned()).collect();
+    let folder = &resolver.files.folder;
+    resolver.messages.all.extend(compiled.messages.into_iter().map(|message| message.in_folder(folder)));
+    transitions::check_entry_labels(resolver, contents, &project.transitions);
+    let messages = &mut resolver.messages;
+    messages.stop_on_errors()?;
 
-    draft.fit_zones(&encoded);
-    let (resident, streamed) = draft.lay_out_samples(&encoded);
-    draft.stop_on_errors()?;
+    instruments::add_reached_instruments(messages, cache, samples, contents, &available, &compiled.reach);
+    let encoded = samples.encode(&contents.sequences, messages);
+    messages.stop_on_errors()?;
 
-    let bytes = draft.contents.to_file(&resident, &streamed);
-    match Bank::from_bytes(Arc::new(bytes)) {
-        Ok(bank) => Ok((bank, draft.messages, draft.checks)),
-        Err(error) => Err(vec![Message::error(&source.name, format!("this makes no valid bank: {error}"))]),
+    instruments::fit_zones(samples, contents, &encoded);
+    let (resident, streamed) = samples.lay_out(&encoded, contents, messages);
+    messages.stop_on_errors()?;
+
+    match Bank::from_bytes(Arc::new(contents.to_file(&resident, &streamed))) {
+        Ok(bank) => Ok((bank, std::mem::take(&mut messages.all), checks)),
+        Err(error) => Err(vec![Message::error(&document.name, format!("this makes no valid bank: {error}"))]),
     }
+}
+
+/// Leaves out what is there only to be extended.
+fn drop_templates<T>(table: &mut Table<T>, extends: fn(&T) -> &Option<Text>, is_incomplete: fn(&T) -> bool) {
+    let extended: HashSet<_> =
+        table.iter().flat_map(|(_, entry)| extends(entry)).map(|name| NameId::of(name)).collect();
+    table.0.retain(|(name, entry)| !(is_incomplete(entry) && extended.contains(&NameId::of(name))));
 }

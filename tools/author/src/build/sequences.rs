@@ -1,137 +1,148 @@
 //! Sequences: MIDI and stems on one clock, and how long they last.
 
-use dalsegno_format::bank::{Bus, Index, MAX_PARTS, Part, PartSource, Sequence};
+use dalsegno_format::bank::{Bus, Contents, Index, MAX_PARTS, Part, PartSource, Sequence};
 use dalsegno_format::time::{MAX_TICK, QUARTER, SECOND, Tick, TimeMap, Unit, Written};
 use dalsegno_lang::{Owner, Program, TextEvent};
 use dalsegno_media::midi;
 use rayon::prelude::*;
 
-use super::draft::Draft;
 use super::encode::LoopUse;
+use super::messages::Messages;
 use super::names::Kind;
+use super::resolver::Resolver;
+use super::samples::{Samples, stems};
 use crate::project::keys;
 use crate::project::value::{Table, Text};
 
 /// DAWs often end a track a few ticks late. Less than this, a 32nd note, does not earn another beat.
 const OVERHANG: Tick = QUARTER / 8;
 
-impl Draft<'_> {
-    pub fn add_sequences(&mut self, sequences: &Table<keys::Sequence>) {
-        let mut as_long_as_their_stems = Vec::new();
-        for (index, (name, written)) in sequences.iter().enumerate() {
-            if written.is_empty() {
-                self.error(&name.span, format!("the sequence `{}` needs `midi`, `stems` or `bars`", name.value));
-            }
-            let mut program = self.program(Owner::Sequence(index as Index), &written.script);
-            let mut sequence = self.arrange(written, &mut program).unwrap_or_default();
-            sequence.name = name.as_str().into();
-            sequence.bus = self.optional_index(Kind::Bus, &written.bus).unwrap_or(Bus::MUSIC);
-            (sequence.looped, sequence.gain, sequence.priority) = (written.r#loop, written.gain, written.priority);
-            self.add_stems(name, written, &mut sequence);
-            let stems_alone = written.midi.is_empty() && !written.stems.is_empty();
-            sequence.end = match &written.bars {
-                Some(bars) => after_bars(&sequence.time, bars.value),
-                None => whole_beats(&sequence),
-            };
-            let unplayed = sequence.notes.iter().rev().take_while(|note| note.tick >= sequence.end).count();
-            if let Some(bars) = written.bars.as_ref().filter(|_| unplayed > 0) {
-                let text =
-                    format!("{unplayed} of the notes of `{}` begin after these bars, and never play", name.value);
-                self.warn(&bars.span, text);
-            }
-            if stems_alone && written.bars.is_none() {
-                as_long_as_their_stems.push(index);
-            } else if sequence.end > MAX_TICK {
-                self.error(&name.span, format!("the sequence `{}` lasts too long", name.value));
-            }
-            program.fixed_length = stems_alone || written.bars.is_some();
-            self.programs.push(program);
-            self.contents.sequences.push(sequence);
+pub(super) fn add_sequences(
+    resolver: &mut Resolver,
+    samples: &mut Samples,
+    contents: &mut Contents,
+    programs: &mut Vec<Program>,
+    sequences: &Table<keys::Sequence>,
+) {
+    let mut as_long_as_their_stems = Vec::new();
+    for (index, (name, written)) in sequences.iter().enumerate() {
+        if written.is_empty() {
+            resolver
+                .messages
+                .error(&name.span, format!("the sequence `{}` needs `midi`, `stems` or `bars`", name.value));
         }
-        self.end_with_stems(&as_long_as_their_stems, sequences);
-    }
-
-    /// The notes and the clock. The MIDI files' text goes to `program`.
-    fn arrange(&mut self, written: &keys::Sequence, program: &mut Program) -> Option<Sequence> {
-        let (mut names, mut files) = (Vec::new(), Vec::new());
-        for pattern in written.midi.iter() {
-            for file in self.expand(pattern, midi::EXTENSIONS) {
-                let outcome = midi::read(&file.path, &mut self.messages);
-                files.extend(self.keep(outcome).inspect(|_| names.push(file.name)));
-            }
-        }
-        let options = midi::Options {
-            pickup_beats: written.pickup,
-            tempo: written.tempo,
-            meter: written.meter.as_ref().and_then(|meter| self.meter(meter)),
-            loops: written.loop_controllers,
+        let mut program = resolver.program(Owner::Sequence(index as Index), &written.script);
+        let mut sequence = arrange(resolver, written, &mut program).unwrap_or_default();
+        sequence.name = name.as_str().into();
+        sequence.bus = resolver.optional_index(Kind::Bus, &written.bus).unwrap_or(Bus::MUSIC);
+        (sequence.looped, sequence.gain, sequence.priority) = (written.r#loop, written.gain, written.priority);
+        add_stems(resolver, samples, name, written, &mut sequence);
+        let stems_alone = written.midi.is_empty() && !written.stems.is_empty();
+        sequence.end = match &written.bars {
+            Some(bars) => after_bars(&sequence.time, bars.value),
+            None => whole_beats(&sequence),
         };
-        let outcome = midi::arrange(&files, &options, &mut self.messages);
-        let arrangement = self.keep(outcome)?;
-        if let Some(resolution) = files.first().and_then(midi::Midi::ticks_per_quarter) {
-            program.ticks_per_quarter = resolution.into();
+        let unplayed = sequence.notes.iter().rev().take_while(|note| note.tick >= sequence.end).count();
+        if let Some(bars) = written.bars.as_ref().filter(|_| unplayed > 0) {
+            let text = format!("{unplayed} of the notes of `{}` begin after these bars, and never play", name.value);
+            resolver.messages.warn(&bars.span, text);
         }
-        program.events.extend(arrangement.texts.into_iter().map(|event| TextEvent {
-            file: names[event.file].clone(),
-            track: event.track as u32,
-            tick: event.tick,
-            marker: event.kind != midi::TextKind::Text,
-            text: event.text,
-        }));
-        Some(arrangement.sequence)
-    }
-
-    fn meter(&mut self, written: &Text) -> Option<(u8, u8)> {
-        let number = |text: &str| text.trim().parse::<u8>().ok();
-        let meter = written.split_once('/').and_then(|(beats, unit)| number(beats).zip(number(unit)));
-        meter.filter(|(beats, unit)| *beats > 0 && unit.is_power_of_two()).or_else(|| {
-            let fault = format!("`{}` is not a metre: write beats over a power of two, such as \"6/8\"", written.value);
-            self.error(&written.span, fault);
-            None
-        })
-    }
-
-    fn add_stems(&mut self, name: &Text, written: &keys::Sequence, sequence: &mut Sequence) {
-        self.names_of(&written.stems);
-        for (name, path) in written.stems.iter() {
-            let Some(file) = self.find(path) else { continue };
-            let source = PartSource::Stem { sample: self.want_file(file, LoopUse::Never) };
-            sequence.parts.push(Part { name: name.as_str().into(), source });
+        if stems_alone && written.bars.is_none() {
+            as_long_as_their_stems.push(index);
+        } else if sequence.end > MAX_TICK {
+            resolver.messages.error(&name.span, format!("the sequence `{}` lasts too long", name.value));
         }
-        if sequence.parts.len() > MAX_PARTS {
-            let count = sequence.parts.len();
-            self.error(&name.span, format!("a sequence has {MAX_PARTS} parts at most, and this has {count}"));
+        program.fixed_length = stems_alone || written.bars.is_some();
+        programs.push(program);
+        contents.sequences.push(sequence);
+    }
+    end_with_stems(&mut resolver.messages, samples, contents, &as_long_as_their_stems, sequences);
+}
+
+/// The notes and the clock. The MIDI files' text goes to `program`.
+fn arrange(resolver: &mut Resolver, written: &keys::Sequence, program: &mut Program) -> Option<Sequence> {
+    let (mut names, mut files) = (Vec::new(), Vec::new());
+    for pattern in written.midi.iter() {
+        for file in resolver.expand(pattern, midi::EXTENSIONS) {
+            let outcome = midi::read(&file.path, &mut resolver.messages.all);
+            files.extend(resolver.messages.keep(outcome).inspect(|_| names.push(file.name)));
         }
     }
+    let options = midi::Options {
+        pickup_beats: written.pickup,
+        tempo: written.tempo,
+        meter: written.meter.as_ref().and_then(|meter| parse_meter(&mut resolver.messages, meter)),
+        loops: written.loop_controllers,
+    };
+    let outcome = midi::arrange(&files, &options, &mut resolver.messages.all);
+    let arrangement = resolver.messages.keep(outcome)?;
+    if let Some(resolution) = files.first().and_then(midi::Midi::ticks_per_quarter) {
+        program.ticks_per_quarter = resolution.into();
+    }
+    program.events.extend(arrangement.texts.into_iter().map(|event| TextEvent {
+        file: names[event.file].clone(),
+        track: event.track as u32,
+        tick: event.tick,
+        marker: event.kind != midi::TextKind::Text,
+        text: event.text,
+    }));
+    Some(arrangement.sequence)
+}
 
-    /// Unrounded, so that a recording cut in two joins up again.
-    fn end_with_stems(&mut self, indices: &[usize], written: &Table<keys::Sequence>) {
-        let (sequences, samples, cache) = (&self.contents.sequences, &self.samples, self.cache);
-        let length = |&index: &usize| {
-            let lengths = stems(&sequences[index]).collect::<Vec<_>>().into_par_iter().map(|sample| {
-                let encoded = cache.encoded(&samples.requests[sample as usize])?;
-                Ok(written_time(encoded.source_frames, encoded.source_rate))
-            });
-            lengths.collect::<Vec<_>>()
-        };
-        for (&index, lengths) in indices.iter().zip(indices.par_iter().map(length).collect::<Vec<_>>()) {
-            let Some(longest) = lengths.into_iter().filter_map(|length| self.keep(length)).max() else { continue };
-            let sequence = &mut self.contents.sequences[index];
-            sequence.end = sequence.time.tick_at(longest);
-            if sequence.end <= sequence.time.origin() {
-                let name = &written[index].0;
-                self.error(&name.span, format!("the stems of `{}` end before its pickup does", name.value));
-            }
-        }
+fn parse_meter(messages: &mut Messages, written: &Text) -> Option<(u8, u8)> {
+    let number = |text: &str| text.trim().parse::<u8>().ok();
+    let meter = written.split_once('/').and_then(|(beats, unit)| number(beats).zip(number(unit)));
+    meter.filter(|(beats, unit)| *beats > 0 && unit.is_power_of_two()).or_else(|| {
+        let fault = format!("`{}` is not a metre: write beats over a power of two, such as \"6/8\"", written.value);
+        messages.error(&written.span, fault);
+        None
+    })
+}
+
+fn add_stems(
+    resolver: &mut Resolver,
+    samples: &mut Samples,
+    name: &Text,
+    written: &keys::Sequence,
+    sequence: &mut Sequence,
+) {
+    resolver.names_of(&written.stems);
+    for (name, path) in written.stems.iter() {
+        let Some(file) = resolver.find(path) else { continue };
+        let source = PartSource::Stem { sample: samples.want_file(file, LoopUse::Never) };
+        sequence.parts.push(Part { name: name.as_str().into(), source });
+    }
+    if sequence.parts.len() > MAX_PARTS {
+        let count = sequence.parts.len();
+        resolver.messages.error(&name.span, format!("a sequence has {MAX_PARTS} parts at most, and this has {count}"));
     }
 }
 
-/// The samples of a sequence's stems.
-pub(super) fn stems(sequence: &Sequence) -> impl Iterator<Item = Index> {
-    sequence.parts.iter().filter_map(|part| match part.source {
-        PartSource::Stem { sample } => Some(sample),
-        PartSource::Midi { .. } => None,
-    })
+/// Unrounded, so that a recording cut in two joins up again.
+fn end_with_stems(
+    messages: &mut Messages,
+    samples: &mut Samples,
+    contents: &mut Contents,
+    indices: &[usize],
+    written: &Table<keys::Sequence>,
+) {
+    let sequences = &contents.sequences;
+    let length = |&index: &usize| {
+        let lengths = stems(&sequences[index]).collect::<Vec<_>>().into_par_iter().map(|sample| {
+            let encoded = samples.encoded(sample)?;
+            Ok(written_time(encoded.source_frames, encoded.source_rate))
+        });
+        lengths.collect::<Vec<_>>()
+    };
+    for (&index, lengths) in indices.iter().zip(indices.par_iter().map(length).collect::<Vec<_>>()) {
+        let Some(longest) = lengths.into_iter().filter_map(|length| messages.keep(length)).max() else { continue };
+        let sequence = &mut contents.sequences[index];
+        sequence.end = sequence.time.tick_at(longest);
+        if sequence.end <= sequence.time.origin() {
+            let name = &written[index].0;
+            messages.error(&name.span, format!("the stems of `{}` end before its pickup does", name.value));
+        }
+    }
 }
 
 /// Exact for any rate that is a whole number of thousandths.

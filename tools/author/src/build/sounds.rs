@@ -1,156 +1,165 @@
 //! Sound effects and ambience.
 
 use dalsegno_format::bank::{
-    Curve, Distance, Index, Layer, MAX_CHOICES, MAX_SCATTER, Pick, Repeat, Rolloff, Scatter, Sound,
+    Contents, Curve, Distance, Index, Layer, MAX_CHOICES, MAX_SCATTER, Pick, Repeat, Rolloff, Scatter, Sound,
 };
-use dalsegno_lang::Owner;
+use dalsegno_lang::{Owner, Program};
 use dalsegno_media::audio;
 
-use super::draft::Draft;
 use super::encode::LoopUse;
 use super::mix;
 use super::names::Kind;
+use super::resolver::Resolver;
+use super::samples::Samples;
 use crate::project::keys;
 use crate::project::value::{At, Table, Text};
 
-impl Draft<'_> {
-    pub fn add_sounds(&mut self, sounds: &Table<keys::Sound>) {
-        for (name, written) in sounds.iter() {
-            if !written.script.is_empty() {
-                let program = self.program(Owner::Sound(self.contents.sounds.len() as Index), &written.script);
-                self.programs.push(program);
-            }
-            let sound = self.sound(name, written);
-            self.contents.sounds.push(sound);
+pub(super) fn add_sounds(
+    resolver: &mut Resolver,
+    samples: &mut Samples,
+    contents: &mut Contents,
+    programs: &mut Vec<Program>,
+    sounds: &Table<keys::Sound>,
+) {
+    for (name, written) in sounds.iter() {
+        if !written.script.is_empty() {
+            let program = resolver.program(Owner::Sound(contents.sounds.len() as Index), &written.script);
+            programs.push(program);
         }
-        if let Some(cycle) = cycle_among(&self.contents.sounds) {
-            let path: Vec<_> = cycle.iter().map(|&index| sounds[index].0.as_str()).collect();
-            self.error(
-                &sounds[cycle[0]].0.span,
-                format!("the sound `{}` plays itself: {}", path[0], path.join(" -> ")),
-            );
-        }
+        let sound = build_sound(resolver, samples, contents, name, written);
+        contents.sounds.push(sound);
     }
-
-    fn sound(&mut self, name: &Text, sound: &keys::Sound) -> Sound {
-        if sound.is_empty() {
-            self.warn(
-                &name.span,
-                format!("the sound `{}` has no `samples` or `script`, so it plays nothing", name.value),
-            );
-        }
-        if sound.r#loop && sound.chain {
-            self.error(&name.span, format!("the sound `{}` can `loop` or `chain`, but not both", name.value));
-        }
-        if let Some(extra) = sound.scatter.get(MAX_SCATTER) {
-            self.error(&extra.span, format!("one sound can scatter {MAX_SCATTER} others at most"));
-        }
-        let mut layers: Vec<_> = sound.layers.iter().map(|layer| self.layer(name, layer)).collect();
-        layers.extend(sound.blend.iter().flat_map(|blend| self.blend(name, blend)));
-        Sound {
-            name: name.as_str().into(),
-            samples: self.choices(name, sound),
-            pick: match sound.pick {
-                keys::Pick::Random => Pick::Random,
-                keys::Pick::NoRepeat => Pick::NoRepeat,
-                keys::Pick::InOrder => Pick::InOrder,
-            },
-            repeat: match (sound.r#loop, sound.chain) {
-                (true, _) => Repeat::Loop,
-                (_, true) => Repeat::Chain,
-                _ => Repeat::Once,
-            },
-            polyphony: sound.polyphony,
-            limit: mix::limit(sound.limit),
-            cooldown: sound.cooldown,
-            priority: sound.priority,
-            gain: sound.gain.ends(),
-            pitch: sound.pitch.ends(),
-            pan: sound.pan.ends(),
-            bus: self.optional_index(Kind::Bus, &sound.bus),
-            script: None,
-            distance: self.distance(&sound.distance, sound.doppler),
-            layers,
-            scatter: sound.scatter.iter().map(|scatter| self.scatter(scatter)).collect(),
-        }
+    if let Some(cycle) = cycle_among(&contents.sounds) {
+        let path: Vec<_> = cycle.iter().map(|&index| sounds[index].0.as_str()).collect();
+        resolver
+            .messages
+            .error(&sounds[cycle[0]].0.span, format!("the sound `{}` plays itself: {}", path[0], path.join(" -> ")));
     }
+}
 
-    fn choices(&mut self, name: &Text, sound: &keys::Sound) -> Vec<(Index, f32)> {
-        let looping = if sound.r#loop { LoopUse::OwnOrWhole } else { LoopUse::Never };
-        let groups: Vec<_> = sound.samples.iter().map(|written| self.expand(written, audio::EXTENSIONS)).collect();
-        let count = groups.iter().map(Vec::len).sum::<usize>();
-        if count > MAX_CHOICES {
-            self.error(&name.span, format!("a sound has {MAX_CHOICES} samples at most, and this has {count}"));
-        }
-        let weights = match &sound.weights {
-            Some(weights) if weights.len() == groups.len() => {
-                groups.iter().zip(weights.iter()).flat_map(|(files, &weight)| vec![weight; files.len()]).collect()
-            }
-            Some(weights) if weights.len() == count || groups.iter().any(Vec::is_empty) => weights.value.clone(),
-            Some(weights) => {
-                self.error(&weights.span, format!("there are {} weights for {count} samples", weights.len()));
-                Vec::new()
-            }
-            None => vec![1.0; count],
-        };
-        groups.into_iter().flatten().map(|file| self.want_file(file, looping.clone())).zip(weights).collect()
+fn build_sound(
+    resolver: &mut Resolver,
+    samples: &mut Samples,
+    contents: &mut Contents,
+    name: &Text,
+    sound: &keys::Sound,
+) -> Sound {
+    if sound.is_empty() {
+        resolver
+            .messages
+            .warn(&name.span, format!("the sound `{}` has no `samples` or `script`, so it plays nothing", name.value));
     }
-
-    fn distance(&mut self, written: &At<keys::Distance>, doppler: f32) -> Distance {
-        let keys::Distance { near, far, .. } = written.value;
-        if near >= far {
-            self.error(&written.span, format!("`far` ({far}) must lie beyond `near` ({near})"));
-        }
-        let rolloff = match (self.optional_index(Kind::Curve, &written.curve), written.rolloff) {
-            (Some(curve), _) => Rolloff::Curve(curve),
-            (None, keys::Rolloff::Inverse) => Rolloff::Inverse,
-            (None, keys::Rolloff::Linear) => Rolloff::Linear,
-        };
-        Distance { near, far, rolloff, doppler }
+    if sound.r#loop && sound.chain {
+        resolver.messages.error(&name.span, format!("the sound `{}` can `loop` or `chain`, but not both", name.value));
     }
-
-    fn layer(&mut self, owner: &Text, layer: &keys::Layer) -> Layer {
-        let curve = self.optional_index(Kind::Curve, &layer.curve);
-        Layer {
-            sound: self.index(Kind::Sound, &layer.sound),
-            register: self.index(Kind::Register, &layer.register),
-            curve: curve.unwrap_or_else(|| self.own_curve(owner, vec![[0.0, 0.0], [127.0, 127.0]])),
-        }
+    if let Some(extra) = sound.scatter.get(MAX_SCATTER) {
+        resolver.messages.error(&extra.span, format!("one sound can scatter {MAX_SCATTER} others at most"));
     }
-
-    /// Each sound's power falls to nothing at its neighbours' values, so the powers always add up to the whole.
-    fn blend(&mut self, owner: &Text, blend: &At<keys::Blend>) -> Vec<Layer> {
-        let register = self.index(Kind::Register, &blend.register);
-        let mut stops: Vec<_> = blend.sounds.iter().map(|(sound, value)| (value.0, sound)).collect();
-        stops.sort_by_key(|(value, _)| *value);
-        if let Some([(value, a), (_, b)]) = stops.array_windows().find(|[a, b]| a.0 == b.0) {
-            self.error(&b.span, format!("`{}` and `{}` both stand at {value}", a.value, b.value));
-        }
-        let layer = |(own, (_, sound)): (usize, &(u8, &Text))| {
-            let near = own.saturating_sub(1)..stops.len().min(own + 2);
-            let points = near.map(|stop| [stops[stop].0.into(), if stop == own { 127.0 } else { 0.0 }]).collect();
-            Layer { sound: self.index(Kind::Sound, sound), register, curve: self.own_curve(owner, points) }
-        };
-        stops.iter().enumerate().map(layer).collect()
+    let mut layers: Vec<_> = sound.layers.iter().map(|layer| build_layer(resolver, contents, name, layer)).collect();
+    layers.extend(sound.blend.iter().flat_map(|blend| blend_layers(resolver, contents, name, blend)));
+    Sound {
+        name: name.as_str().into(),
+        samples: choices(resolver, samples, name, sound),
+        pick: match sound.pick {
+            keys::Pick::Random => Pick::Random,
+            keys::Pick::NoRepeat => Pick::NoRepeat,
+            keys::Pick::InOrder => Pick::InOrder,
+        },
+        repeat: match (sound.r#loop, sound.chain) {
+            (true, _) => Repeat::Loop,
+            (_, true) => Repeat::Chain,
+            _ => Repeat::Once,
+        },
+        polyphony: sound.polyphony,
+        limit: mix::limit(sound.limit),
+        cooldown: sound.cooldown,
+        priority: sound.priority,
+        gain: sound.gain.ends(),
+        pitch: sound.pitch.ends(),
+        pan: sound.pan.ends(),
+        bus: resolver.optional_index(Kind::Bus, &sound.bus),
+        script: None,
+        distance: build_distance(resolver, &sound.distance, sound.doppler),
+        layers,
+        scatter: sound.scatter.iter().map(|scatter| build_scatter(resolver, scatter)).collect(),
     }
+}
 
-    fn own_curve(&mut self, owner: &Text, points: Vec<[f32; 2]>) -> Index {
-        let index = self.contents.curves.len() as Index;
-        self.contents.curves.push(Curve { name: format!("{} #{index}", owner.value).into(), points });
-        index
+fn choices(resolver: &mut Resolver, samples: &mut Samples, name: &Text, sound: &keys::Sound) -> Vec<(Index, f32)> {
+    let looping = if sound.r#loop { LoopUse::OwnOrWhole } else { LoopUse::Never };
+    let groups: Vec<_> = sound.samples.iter().map(|written| resolver.expand(written, audio::EXTENSIONS)).collect();
+    let count = groups.iter().map(Vec::len).sum::<usize>();
+    if count > MAX_CHOICES {
+        resolver.messages.error(&name.span, format!("a sound has {MAX_CHOICES} samples at most, and this has {count}"));
     }
+    let weights = match &sound.weights {
+        Some(weights) if weights.len() == groups.len() => {
+            groups.iter().zip(weights.iter()).flat_map(|(files, &weight)| vec![weight; files.len()]).collect()
+        }
+        Some(weights) if weights.len() == count || groups.iter().any(Vec::is_empty) => weights.value.clone(),
+        Some(weights) => {
+            resolver.messages.error(&weights.span, format!("there are {} weights for {count} samples", weights.len()));
+            Vec::new()
+        }
+        None => vec![1.0; count],
+    };
+    groups.into_iter().flatten().map(|file| samples.want_file(file, looping.clone())).zip(weights).collect()
+}
 
-    fn scatter(&mut self, scatter: &At<keys::Scatter>) -> Scatter {
-        if let (Some(curve), None) = (&scatter.curve, &scatter.register) {
-            self.error(&curve.span, "a `curve` needs a `register` to read");
-        }
-        Scatter {
-            sound: self.index(Kind::Sound, &scatter.sound),
-            density: scatter.density,
-            register: self.optional_index(Kind::Register, &scatter.register),
-            curve: self.optional_index(Kind::Curve, &scatter.curve),
-            distance: scatter.distance.map(|distance| distance.ends()),
-        }
+fn build_distance(resolver: &mut Resolver, written: &At<keys::Distance>, doppler: f32) -> Distance {
+    let keys::Distance { near, far, .. } = written.value;
+    if near >= far {
+        resolver.messages.error(&written.span, format!("`far` ({far}) must lie beyond `near` ({near})"));
+    }
+    let rolloff = match (resolver.optional_index(Kind::Curve, &written.curve), written.rolloff) {
+        (Some(curve), _) => Rolloff::Curve(curve),
+        (None, keys::Rolloff::Inverse) => Rolloff::Inverse,
+        (None, keys::Rolloff::Linear) => Rolloff::Linear,
+    };
+    Distance { near, far, rolloff, doppler }
+}
+
+fn build_layer(resolver: &mut Resolver, contents: &mut Contents, owner: &Text, layer: &keys::Layer) -> Layer {
+    let curve = resolver.optional_index(Kind::Curve, &layer.curve);
+    Layer {
+        sound: resolver.index(Kind::Sound, &layer.sound),
+        register: resolver.index(Kind::Register, &layer.register),
+        curve: curve.unwrap_or_else(|| own_curve(contents, owner, vec![[0.0, 0.0], [127.0, 127.0]])),
+    }
+}
+
+/// Each sound's power falls to nothing at its neighbours' values, so the powers always add up to the whole.
+fn blend_layers(resolver: &mut Resolver, contents: &mut Contents, owner: &Text, blend: &At<keys::Blend>) -> Vec<Layer> {
+    let register = resolver.index(Kind::Register, &blend.register);
+    let mut stops: Vec<_> = blend.sounds.iter().map(|(sound, value)| (value.0, sound)).collect();
+    stops.sort_by_key(|(value, _)| *value);
+    if let Some([(value, a), (_, b)]) = stops.array_windows().find(|[a, b]| a.0 == b.0) {
+        resolver.messages.error(&b.span, format!("`{}` and `{}` both stand at {value}", a.value, b.value));
+    }
+    let layer = |(own, (_, sound)): (usize, &(u8, &Text))| {
+        let near = own.saturating_sub(1)..stops.len().min(own + 2);
+        let points = near.map(|stop| [stops[stop].0.into(), if stop == own { 127.0 } else { 0.0 }]).collect();
+        Layer { sound: resolver.index(Kind::Sound, sound), register, curve: own_curve(contents, owner, points) }
+    };
+    stops.iter().enumerate().map(layer).collect()
+}
+
+fn own_curve(contents: &mut Contents, owner: &Text, points: Vec<[f32; 2]>) -> Index {
+    let index = contents.curves.len() as Index;
+    contents.curves.push(Curve { name: format!("{} #{index}", owner.value).into(), points });
+    index
+}
+
+fn build_scatter(resolver: &mut Resolver, scatter: &At<keys::Scatter>) -> Scatter {
+    if let (Some(curve), None) = (&scatter.curve, &scatter.register) {
+        resolver.messages.error(&curve.span, "a `curve` needs a `register` to read");
+    }
+    Scatter {
+        sound: resolver.index(Kind::Sound, &scatter.sound),
+        density: scatter.density,
+        register: resolver.optional_index(Kind::Register, &scatter.register),
+        curve: resolver.optional_index(Kind::Curve, &scatter.curve),
+        distance: scatter.distance.map(|distance| distance.ends()),
     }
 }
 

@@ -9,7 +9,7 @@ use toml::de::{DeTable, Deserializer};
 
 use super::{Format, Job, Settings};
 use crate::Message;
-use crate::project::{Source, syntax};
+use crate::project::{Document, syntax};
 
 /// It rises only if an old reader would misread a new file.
 const VERSION: u32 = 1;
@@ -25,29 +25,29 @@ struct Head {
 impl Job {
     /// Reads a job file.
     pub fn read(path: &Path) -> Result<Self, Message> {
-        let mut source = Source { name: path.display().to_string(), text: text::read(path)? };
-        let mended = syntax::mend(&mut source);
-        let root = DeTable::parse(&mended).map_err(|error| syntax::explain(&source, &error))?;
+        let mut document = Document { name: path.display().to_string(), text: text::read(path)? };
+        let mended = syntax::mend(&mut document);
+        let root = DeTable::parse(&mended).map_err(|error| syntax::explain(&document, &error))?;
         let table = root.get_ref();
         let span_of = |key: &str| table.get(key).map(|value| value.span()).unwrap_or_default();
         let version = table.get("version").and_then(|value| value.get_ref().as_integer()).map(|n| n.as_str());
         if version.is_some_and(|version| version != VERSION.to_string()) {
             let text = format!("this release of Dalsegno reads only version {VERSION} of job files");
-            return Err(source.error(&span_of("version"), text));
+            return Err(document.error(&span_of("version"), text));
         }
         let settings = serde_json::json!(Settings::default());
         let known = settings.as_object().into_iter().flat_map(|keys| keys.keys()).map(String::as_str);
         let known: Vec<_> = known.chain(["version", "inputs", "output", "to"]).collect();
         if let Some(key) = table.keys().find(|key| !known.contains(&key.get_ref().as_ref())) {
             let text = format!("a job has no key `{}`", key.get_ref());
-            return Err(source.error(&key.span(), text).suggesting(key.get_ref(), known));
+            return Err(document.error(&key.span(), text).suggesting(key.get_ref(), known));
         }
-        let explain = |error: toml::de::Error| source.error(&error.span().unwrap_or_default(), error.message());
+        let explain = |error: toml::de::Error| document.error(&error.span().unwrap_or_default(), error.message());
         let head = Head::deserialize(Deserializer::from(root.clone())).map_err(explain)?;
         let settings = Settings::deserialize(Deserializer::from(root.clone())).map_err(explain)?;
-        settings.check().map_err(|(key, fault)| source.error(&span_of(key), format!("`{key}` {fault}")))?;
+        settings.check().map_err(|(key, fault)| document.error(&span_of(key), format!("`{key}` {fault}")))?;
         if head.inputs.is_empty() {
-            return Err(source.error(&span_of("inputs"), "a job needs at least one input"));
+            return Err(document.error(&span_of("inputs"), "a job needs at least one input"));
         }
 
         let folder = path.parent().unwrap_or(Path::new(""));

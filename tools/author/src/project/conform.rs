@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::schema::{SCHEMA, alternatives, describe, words};
 use super::syntax::with_decimal_comma;
-use super::{MAX_ERRORS, Source};
+use super::{Document, MAX_ERRORS};
 use crate::Message;
 
 /// What other tools call our keys.
@@ -29,15 +29,15 @@ const SYNONYMS: [(&str, &str); 12] = [
 
 /// Every unknown key, wrong type and number out of range, in the order of the file. Fixed words such as `"ADPCM"` are
 /// put in lower case.
-pub(super) fn check(source: &Source, root: &mut DeTable<'_>) -> Vec<Message> {
-    let mut checker = Checker { source, errors: Vec::new() };
+pub(super) fn check(document: &Document, root: &mut DeTable<'_>) -> Vec<Message> {
+    let mut checker = Checker { document, errors: Vec::new() };
     checker.table(root, &(0..0), &SCHEMA, "");
     checker.errors.sort_by_key(|error| error.line_column);
     checker.errors
 }
 
 struct Checker<'a> {
-    source: &'a Source,
+    document: &'a Document,
     errors: Vec<Message>,
 }
 
@@ -57,7 +57,7 @@ impl Checker<'_> {
         let mut required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
         if let Some(key) = required.find(|key| !table.contains_key(*key)).filter(|_| self.errors.len() == errors_before)
         {
-            self.errors.push(self.source.error(span, format!("`{path}` needs the key `{key}`")));
+            self.errors.push(self.document.error(span, format!("`{path}` needs the key `{key}`")));
         }
     }
 
@@ -66,7 +66,7 @@ impl Checker<'_> {
         let known: Vec<_> =
             schema["properties"].as_object().into_iter().flat_map(|keys| keys.keys()).map(String::as_str).collect();
         let synonym = SYNONYMS.iter().find(|(theirs, ours)| name.eq_ignore_ascii_case(theirs) && known.contains(ours));
-        self.source
+        self.document
             .error(span, format!("unknown key `{name}`{place}"))
             .with_help(format!("the keys here are {}", known.join(", ")))
             .suggesting(synonym.map_or(name, |(_, ours)| ours), known)
@@ -99,10 +99,10 @@ impl Checker<'_> {
             DeValue::Array(items) => format!("a list of {}", items.len()),
             DeValue::Table(_) => "a table".into(),
             DeValue::Datetime(_) => "a date".into(),
-            _ => self.source.text.get(span.clone()).unwrap_or_default().into(),
+            _ => self.document.text.get(span.clone()).unwrap_or_default().into(),
         };
-        let message = self.source.error(span, format!("`{path}` must be {}, not {found}", describe(schema)));
-        let written = self.source.text.get(span.clone()).unwrap_or_default();
+        let message = self.document.error(span, format!("`{path}` must be {}, not {found}", describe(schema)));
+        let written = self.document.text.get(span.clone()).unwrap_or_default();
         let has_comma = written.split(['[', ' ', '"', '\'']).any(|word| with_decimal_comma(word).is_some());
         match value {
             DeValue::String(_) | DeValue::Array(_) if has_comma => {

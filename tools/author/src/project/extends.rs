@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use dalsegno_format::name::NameId;
 use toml::de::{DeTable, DeValue};
 
-use super::{MAX_ERRORS, Source, table_mut};
+use super::{Document, MAX_ERRORS, table_mut};
 use crate::Message;
 
 /// Giving the first key drops an inherited second one, which it would contradict or no longer fit.
@@ -21,17 +21,17 @@ const REPLACES: [(&str, &str); 9] = [
     ("far", "curve"),
 ];
 
-pub(super) fn resolve(source: &Source, root: &mut DeTable<'_>) -> Vec<Message> {
+pub(super) fn resolve(document: &Document, root: &mut DeTable<'_>) -> Vec<Message> {
     let mut errors = Vec::new();
     for (section, kind) in [("sounds", "sound"), ("instruments", "instrument"), ("sequences", "sequence")] {
         if let Some(section) = root.get_mut(section).and_then(table_mut) {
-            resolve_section(source, kind, section, &mut errors);
+            resolve_section(document, kind, section, &mut errors);
         }
     }
     errors
 }
 
-fn resolve_section(source: &Source, kind: &str, section: &mut DeTable<'_>, errors: &mut Vec<Message>) {
+fn resolve_section(document: &Document, kind: &str, section: &mut DeTable<'_>, errors: &mut Vec<Message>) {
     let (names, mut tables): (Vec<&str>, Vec<_>) =
         section.iter_mut().filter_map(|(name, value)| Some((name.get_ref().as_ref(), table_mut(value)?))).unzip();
     let places: HashMap<_, _> = names.iter().enumerate().map(|(index, name)| (NameId::of(name), index)).collect();
@@ -41,7 +41,7 @@ fn resolve_section(source: &Source, kind: &str, section: &mut DeTable<'_>, error
         let name = written.get_ref().as_str().unwrap_or_default();
         *parent = places.get(&NameId::of(name)).copied();
         if parent.is_none() && errors.len() < MAX_ERRORS {
-            let message = source.error(&written.span(), format!("there is no {kind} called `{name}` to extend"));
+            let message = document.error(&written.span(), format!("there is no {kind} called `{name}` to extend"));
             errors.push(message.suggesting(name, names.iter().copied()));
         }
     }
@@ -55,7 +55,8 @@ fn resolve_section(source: &Source, kind: &str, section: &mut DeTable<'_>, error
         Err(cycle) => {
             let span = tables[cycle[0]].get("extends").map(toml::Spanned::span).unwrap_or_default();
             let path: Vec<_> = cycle.iter().map(|&index| names[index]).collect();
-            errors.push(source.error(&span, format!("the {kind} `{}` extends itself: {}", path[0], path.join(" -> "))));
+            errors
+                .push(document.error(&span, format!("the {kind} `{}` extends itself: {}", path[0], path.join(" -> "))));
         }
     }
 }

@@ -30,12 +30,12 @@ pub(crate) const MAX_ERRORS: usize = 100;
 
 /// A project file's text, for messages that show a line of it.
 #[derive(Debug, Default)]
-pub(crate) struct Source {
+pub(crate) struct Document {
     pub name: String,
     pub text: String,
 }
 
-impl Source {
+impl Document {
     pub fn error(&self, span: &Range<usize>, text: impl Into<String>) -> Message {
         self.place(Message::error(&self.name, text), span)
     }
@@ -55,24 +55,24 @@ pub(crate) fn parse(
     name: String,
     text: String,
     files: &mut patterns::Expand<'_>,
-) -> Result<(keys::File, Source), Vec<Message>> {
-    let mut source = Source { name, text };
-    let mended = syntax::mend(&mut source);
-    let mut root = DeTable::parse(&mended).map_err(|error| vec![syntax::explain(&source, &error)])?;
+) -> Result<(keys::File, Document), Vec<Message>> {
+    let mut document = Document { name, text };
+    let mended = syntax::mend(&mut document);
+    let mut root = DeTable::parse(&mended).map_err(|error| vec![syntax::explain(&document, &error)])?;
     claim_snapshot_keys_for_buses(root.get_mut());
     let pass = |errors: Vec<Message>| if errors.is_empty() { Ok(()) } else { Err(errors) };
-    pass(conform::check(&source, root.get_mut()))?;
+    pass(conform::check(&document, root.get_mut()))?;
     let sequences = root.get_mut().get_mut("sequences").and_then(table_mut);
-    let (patterns, errors) = sequences.map(|table| patterns::expand(&source, table, files)).unwrap_or_default();
+    let (patterns, errors) = sequences.map(|table| patterns::expand(&document, table, files)).unwrap_or_default();
     pass(errors)?;
-    pass(extends::resolve(&source, root.get_mut()))?;
+    pass(extends::resolve(&document, root.get_mut()))?;
     if let Some(sequences) = root.get_mut().get_mut("sequences").and_then(table_mut) {
         patterns.iter().for_each(|pattern| drop(sequences.remove(pattern.as_str())));
     }
     gather_snapshot_buses(root.get_mut());
     match keys::File::deserialize(toml::de::Deserializer::from(root)) {
-        Ok(file) => Ok((file, source)),
-        Err(error) => Err(vec![source.error(&error.span().unwrap_or_default(), error.message())]),
+        Ok(file) => Ok((file, document)),
+        Err(error) => Err(vec![document.error(&error.span().unwrap_or_default(), error.message())]),
     }
 }
 

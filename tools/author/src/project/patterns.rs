@@ -9,11 +9,11 @@ use toml::de::{DeTable, DeValue};
 
 use super::extends::inherit;
 use super::value::{At, Text};
-use super::{Source, table_mut};
+use super::{Document, table_mut};
 use crate::Message;
 
 /// Gives the files that a path or glob matches: whether each is MIDI, and its path in the project.
-pub(crate) type Expand<'a> = dyn FnMut(&Source, &Text) -> Result<Vec<(bool, String)>, Message> + 'a;
+pub(crate) type Expand<'a> = dyn FnMut(&Document, &Text) -> Result<Vec<(bool, String)>, Message> + 'a;
 
 /// Orders paths and globs: a plain path is the most specific, and then the glob that spells out the most.
 pub(crate) fn specificity(pattern: &str) -> (bool, usize) {
@@ -31,7 +31,7 @@ fn is_pattern(name: &str, sequence: &Spanned<DeValue<'_>>) -> bool {
 
 /// Gives the patterns, whose own tables stay for others to extend. Where a sequence is also declared by name, its keys win.
 pub(super) fn expand(
-    source: &Source,
+    document: &Document,
     sequences: &mut DeTable<'_>,
     files: &mut Expand<'_>,
 ) -> (Vec<String>, Vec<Message>) {
@@ -42,12 +42,13 @@ pub(super) fn expand(
     let (mut taken, mut errors) = (HashMap::<NameId, String>::new(), Vec::new());
     for (key, options) in &patterns {
         let pattern = At { value: key.get_ref().to_string(), span: key.span() };
-        for (is_midi, path) in files(source, &pattern).map_err(|error| errors.push(error)).unwrap_or_default() {
+        for (is_midi, path) in files(document, &pattern).map_err(|error| errors.push(error)).unwrap_or_default() {
             let stem = Path::new(&path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
             let id = NameId::of(&stem);
             if let Some(other) = taken.insert(id, path.clone()).filter(|other| *other != path) {
-                errors
-                    .push(source.error(&pattern.span, format!("`{path}` and `{other}` would both be called `{stem}`")));
+                errors.push(
+                    document.error(&pattern.span, format!("`{path}` and `{other}` would both be called `{stem}`")),
+                );
                 break;
             }
             let text = |text: &str| Spanned::new(key.span(), text.to_owned().into());

@@ -3,34 +3,34 @@
 use dalsegno_media::text;
 use toml::de::DeTable;
 
-use super::Source;
+use super::Document;
 use crate::Message;
 
 /// The text to parse. A word processor's quotes and dashes are mended only if it will not parse with them, since a
 /// file's name may hold one.
-pub(crate) fn mend(source: &mut Source) -> String {
-    if !source.text.is_ascii() && DeTable::parse(&forward_slashes(&source.text)).is_err() {
-        source.text = text::tidy(&source.text);
+pub(crate) fn mend(document: &mut Document) -> String {
+    if !document.text.is_ascii() && DeTable::parse(&forward_slashes(&document.text)).is_err() {
+        document.text = text::tidy(&document.text);
     }
-    forward_slashes(&source.text)
+    forward_slashes(&document.text)
 }
 
 /// Names the likely cause of a syntax error.
-pub(crate) fn explain(source: &Source, error: &toml::de::Error) -> Message {
+pub(crate) fn explain(document: &Document, error: &toml::de::Error) -> Message {
     let span = error.span().unwrap_or_default();
-    let (before, after) = source.text.split_at(source.text.floor_char_boundary(span.start));
+    let (before, after) = document.text.split_at(document.text.floor_char_boundary(span.start));
     let line_start = before.rfind('\n').map_or(0, |end| end + 1);
-    let line = &source.text[line_start..before.len() + after.find('\n').unwrap_or(after.len())];
+    let line = &document.text[line_start..before.len() + after.find('\n').unwrap_or(after.len())];
     for (equals, _) in line.match_indices('=') {
         let value = line[equals + 1..].trim_start();
         if let Some(number) = with_decimal_comma(value) {
             let start = line_start + line.len() - value.len();
-            return source
+            return document
                 .error(&(start..start + number.len()), format!("`{number}` has a decimal comma"))
                 .with_help(format!("write `{}`", number.replace(',', ".")));
         }
     }
-    let message = source.error(&span, error.message());
+    let message = document.error(&span, error.message());
     if line.starts_with("```") {
         message.with_help("this line is Markdown: leave it out")
     } else if error.message().contains("must be quoted") {

@@ -11,7 +11,7 @@ const CLANG: [[f64; 2]; 3] = [[1.0, 4.73], [1.483, 3.371], [1.932, 2.546]];
 
 /// What a layer sounds.
 #[derive(Clone, Copy)]
-pub enum Source {
+pub enum Generator {
     /// A sine that starts at `bend` times its frequency and settles within the first sixth of the layer.
     Tone { hertz: f64, bend: f64 },
     /// A band of noise.
@@ -20,8 +20,8 @@ pub enum Source {
     Metal { base: f64, hertz: f64 },
 }
 
-/// `(source, RMS at the onset, seconds to fall by 60 dB)`
-pub type Layer = (Source, f64, f64);
+/// `(generator, RMS at the onset, seconds to fall by 60 dB)`
+pub type Layer = (Generator, f64, f64);
 
 /// One key of the kit.
 #[derive(Clone, Copy)]
@@ -70,11 +70,11 @@ impl Drum {
         let gap = (self.strokes.1 * RATE) as usize;
         let last_stroke = (self.strokes.0 - 1) * gap;
         let mut samples = Vec::new();
-        for &(source, level, seconds) in self.layers {
+        for &(generator, level, seconds) in self.layers {
             let seconds = seconds / self.tuning.sqrt();
             let frames = last_stroke + (seconds * RATE) as usize;
             let early = (1..self.strokes.0).flat_map(|_| dying(3.0 * self.strokes.1, RATE).take(gap));
-            let mut layer = self.sound(source, frames, &mut random);
+            let mut layer = self.sound(generator, frames, &mut random);
             layer.iter_mut().zip(early.chain(dying(seconds, RATE))).for_each(|(x, envelope)| *x *= level * envelope);
             signal::fade(layer.iter_mut().rev(), frames / 8);
             samples.resize(samples.len().max(frames), 0.0);
@@ -93,9 +93,9 @@ impl Drum {
         }
     }
 
-    fn sound(&self, source: Source, frames: usize, random: &mut Random) -> Vec<f64> {
-        match source {
-            Source::Tone { hertz, bend } => {
+    fn sound(&self, generator: Generator, frames: usize, random: &mut Random) -> Vec<f64> {
+        match generator {
+            Generator::Tone { hertz, bend } => {
                 let mut turns = 0.0;
                 let advance = |early: f64| {
                     turns += hertz * self.tuning * (1.0 + (bend - 1.0) * early) / RATE;
@@ -103,10 +103,10 @@ impl Drum {
                 };
                 dying(frames as f64 / RATE / 3.0, RATE).take(frames).map(advance).collect()
             }
-            Source::Noise { hertz, q } => {
+            Generator::Noise { hertz, q } => {
                 signal::band((0..frames).map(|_| random.noise()), hertz * self.tuning, q, RATE)
             }
-            Source::Metal { base, hertz } => {
+            Generator::Metal { base, hertz } => {
                 let steps =
                     CLANG.map(|pair| pair.map(|ratio| (ratio * base * self.tuning / RATE * 4_294_967_296.0) as u32));
                 let clang = |frame: u32| {

@@ -1,9 +1,9 @@
 //! The drum kit: General MIDI's keys 35 to 81, and the extension around them.
 
-use super::drum::{Drum, Layer, Source};
+use super::drum::{Drum, Generator, Layer};
 
 const fn tone(hertz: f64, bend: f64, level: f64, seconds: f64) -> Layer {
-    (Source::Tone { hertz, bend }, level, seconds)
+    (Generator::Tone { hertz, bend }, level, seconds)
 }
 
 const fn ring(hertz: f64, level: f64, seconds: f64) -> Layer {
@@ -11,11 +11,11 @@ const fn ring(hertz: f64, level: f64, seconds: f64) -> Layer {
 }
 
 const fn noise(hertz: f64, q: f64, level: f64, seconds: f64) -> Layer {
-    (Source::Noise { hertz, q }, level, seconds)
+    (Generator::Noise { hertz, q }, level, seconds)
 }
 
 const fn metal(base: f64, hertz: f64, level: f64, seconds: f64) -> Layer {
-    (Source::Metal { base, hertz }, level, seconds)
+    (Generator::Metal { base, hertz }, level, seconds)
 }
 
 const KICK: &[Layer] = &[tone(54.0, 3.2, 1.0, 0.42), tone(115.0, 1.8, 0.3, 0.12), noise(2800.0, 0.8, 0.22, 0.025)];

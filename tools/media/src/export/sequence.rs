@@ -22,7 +22,7 @@ const MAX_DELTA: Tick = (1 << 28) - 1;
 
 /// In the order that they take on one tick. A note is known by its index.
 #[derive(Clone, Copy)]
-enum Step<'a> {
+enum SeqEvent<'a> {
     Release(usize),
     LoopEnd,
     LoopStart(u8),
@@ -34,13 +34,13 @@ enum Step<'a> {
 /// `None` if it has a rest longer than the format can count.
 pub(super) fn write(bank: &Bank, sequence: &Sequence, programs: &Programs, losses: &mut Losses) -> Option<Vec<u8>> {
     report_losses(sequence, losses);
-    let steps = steps(sequence, &loops(bank, sequence, losses), losses);
+    let events = events(sequence, &loops(bank, sequence, losses), losses);
     let lanes = lanes(sequence);
     let channels = assign_channels(&lanes);
     if channels.len() < lanes.len() {
         losses.add("a SEQ has 16 channels, so the parts past them are left out", sequence.name.text());
     }
-    let resolution = resolution(steps.iter().map(|(tick, _)| *tick).chain([sequence.end])).unwrap_or_else(|| {
+    let resolution = resolution(events.iter().map(|(tick, _)| *tick).chain([sequence.end])).unwrap_or_else(|| {
         losses.add("times are rounded to 3840 ticks a quarter note", sequence.name.text());
         8 * RESOLUTION
     });
@@ -55,16 +55,16 @@ pub(super) fn write(bank: &Bank, sequence: &Sequence, programs: &Programs, losse
         .filter_map(|(id, lane)| Some((id, Voice::new(sequence, id, lane, *channels.get(&id)?))))
         .collect();
     let mut struck = vec![None; sequence.notes.len()];
-    for (tick, step) in steps {
+    for (tick, event) in events {
         track.tick = tick;
-        match step {
-            Step::Release(index) => {
+        match event {
+            SeqEvent::Release(index) => {
                 if let Some((channel, program)) = struck[index] {
                     track.note(channel, program, &Note { velocity: 0, ..sequence.notes[index] })?;
                 }
             }
-            Step::LoopEnd => track.event(&[0xb0, LOOP_CONTROLLER, LOOP_END])?,
-            Step::LoopStart(passes) => {
+            SeqEvent::LoopEnd => track.event(&[0xb0, LOOP_CONTROLLER, LOOP_END])?,
+            SeqEvent::LoopStart(passes) => {
                 track.event(&[0xb0, LOOP_CONTROLLER, LOOP_START])?;
                 track.event(&[0xb0, LOOP_COUNT, passes])?;
                 // The jump lands here with whatever the loop's end left behind, so all of it is said again.
@@ -72,13 +72,13 @@ pub(super) fn write(bank: &Bank, sequence: &Sequence, programs: &Programs, losse
                 track.tempo(sequence.time.tempo_at(tick))?;
                 voices.values().try_for_each(|voice| voice.update(bank, programs, &mut track))?;
             }
-            Step::Tempo(tempo) => track.tempo(tempo)?,
-            Step::Control(change) => {
+            SeqEvent::Tempo(tempo) => track.tempo(tempo)?,
+            SeqEvent::Control(change) => {
                 let Some(voice) = voices.get_mut(&change.lane) else { continue };
                 voice.lane.set(change);
                 voice.update(bank, programs, &mut track)?;
             }
-            Step::Strike(index) => {
+            SeqEvent::Strike(index) => {
                 let note = &sequence.notes[index];
                 let Some(voice) = source(sequence, note).and_then(|(lane, _)| voices.get_mut(&lane)) else { continue };
                 voice.lane.strike(note);
@@ -111,8 +111,8 @@ fn report_losses(sequence: &Sequence, losses: &mut Losses) {
     lost.for_each(|name| losses.add("a SEQ has only controllers 7, 10, 11, 64 and 91, so these are left out", name));
 }
 
-fn steps<'a>(sequence: &'a Sequence, loops: &[Loop], losses: &mut Losses) -> Vec<(Tick, Step<'a>)> {
-    let (mut steps, mut strikes) = (Vec::new(), Vec::new());
+fn events<'a>(sequence: &'a Sequence, loops: &[Loop], losses: &mut Losses) -> Vec<(Tick, SeqEvent<'a>)> {
+    let (mut events, mut strikes) = (Vec::new(), Vec::new());
     for (index, note) in sequence.notes.iter().enumerate() {
         // A release that lay past a loop's end would never be reached.
         let next_jump = loops.get(loops.partition_point(|looped| looped.end <= note.tick));
@@ -120,16 +120,16 @@ fn steps<'a>(sequence: &'a Sequence, loops: &[Loop], losses: &mut Losses) -> Vec
         if end < note.tick + note.length {
             losses.add("notes that are held across a loop's end are released there", sequence.name.text());
         }
-        strikes.push((note.tick, Step::Strike(index)));
-        if end > note.tick { &mut steps } else { &mut strikes }.push((end, Step::Release(index)));
+        strikes.push((note.tick, SeqEvent::Strike(index)));
+        if end > note.tick { &mut events } else { &mut strikes }.push((end, SeqEvent::Release(index)));
     }
-    steps.extend(loops.iter().map(|looped| (looped.end, Step::LoopEnd)));
-    steps.extend(loops.iter().map(|looped| (looped.start, Step::LoopStart(looped.passes))));
-    steps.extend(sequence.time.tempos().skip(1).map(|tempo| (tempo.tick, Step::Tempo(tempo))));
-    steps.extend(sequence.controls.iter().map(|change| (change.tick, Step::Control(change))));
-    steps.append(&mut strikes);
-    steps.sort_by_key(|(tick, _)| *tick);
-    steps
+    events.extend(loops.iter().map(|looped| (looped.end, SeqEvent::LoopEnd)));
+    events.extend(loops.iter().map(|looped| (looped.start, SeqEvent::LoopStart(looped.passes))));
+    events.extend(sequence.time.tempos().skip(1).map(|tempo| (tempo.tick, SeqEvent::Tempo(tempo))));
+    events.extend(sequence.controls.iter().map(|change| (change.tick, SeqEvent::Control(change))));
+    events.append(&mut strikes);
+    events.sort_by_key(|(tick, _)| *tick);
+    events
 }
 
 /// Each lane keeps its channel if it can, and otherwise takes a free one.

@@ -11,21 +11,8 @@ use super::channel::{Changes, Channel};
 use super::loops::Mark;
 use super::notes::Keyboard;
 use super::sysex::System;
-use super::{Event, EventKind, LoopControllers, MAX_PORTS, Midi, TextKind, clock, is_strike};
+use super::{Event, EventKind, LoopControllers, MAX_PORTS, Midi, Options, TextEvent, clock, is_strike};
 use crate::Message;
-
-/// What a project says about a sequence's MIDI files.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Options {
-    /// Beats before bar 1.
-    pub pickup_beats: f64,
-    /// Quarter notes a minute, in place of the files' tempo map.
-    pub tempo: Option<f64>,
-    /// Numerator and denominator, in place of the files' time signatures.
-    pub meter: Option<(u8, u8)>,
-    /// Which controllers mark loops.
-    pub loops: LoopControllers,
-}
 
 /// A sequence without its commands, and the text that may hold them.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,21 +23,6 @@ pub struct Arrangement {
     pub end_of_track: Tick,
     /// In order of tick, then of file and track, then as written.
     pub texts: Vec<TextEvent>,
-}
-
-/// A marker, cue or text event.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TextEvent {
-    /// An index into the files that were arranged.
-    pub file: usize,
-    /// From 1.
-    pub track: usize,
-    /// Where it stands.
-    pub tick: Tick,
-    /// Which meta-event it was.
-    pub kind: TextKind,
-    /// Decoded and tidied; never empty.
-    pub text: String,
 }
 
 /// Arranges files that play together. With none, it gives an empty sequence on the tempo and metre of `options`.

@@ -15,9 +15,10 @@ mod track;
 
 use std::path::Path;
 
+use dalsegno_format::time::Tick;
 use midly::MidiMessage;
 
-pub use self::arrange::{Arrangement, Options, TextEvent, arrange};
+pub use self::arrange::{Arrangement, arrange};
 pub use self::describe::{Description, describe};
 pub use self::file::{is_midi, parse};
 pub use self::loops::LoopControllers;
@@ -99,6 +100,34 @@ pub enum TextKind {
     Cue,
     /// Meta-event 1.
     Text,
+}
+
+/// A marker, cue or text event.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TextEvent {
+    /// An index into the files that were arranged.
+    pub file: usize,
+    /// From 1.
+    pub track: usize,
+    /// Where it stands.
+    pub tick: Tick,
+    /// Which meta-event it was.
+    pub kind: TextKind,
+    /// Decoded and tidied; never empty.
+    pub text: String,
+}
+
+/// What a project says about a sequence's MIDI files.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Options {
+    /// Beats before bar 1.
+    pub pickup_beats: f64,
+    /// Quarter notes a minute, in place of the files' tempo map.
+    pub tempo: Option<f64>,
+    /// Numerator and denominator, in place of the files' time signatures.
+    pub meter: Option<(u8, u8)>,
+    /// Which controllers mark loops.
+    pub loops: LoopControllers,
 }
 
 /// Reads a MIDI file. Whatever had to be skipped or mended is added to `warnings`.

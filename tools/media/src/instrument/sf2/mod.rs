@@ -4,6 +4,7 @@ mod generators;
 mod layers;
 mod modulators;
 mod samples;
+mod zone;
 
 use std::sync::Arc;
 
@@ -49,7 +50,7 @@ pub fn read(file: &Arc<Vec<u8>>, mut reading: Reading) -> Result<Library, Messag
             for inner in instrument.layers.iter().filter(|inner| inner.overlaps(outer)) {
                 match samples.get(inner.link) {
                     Some(Ok(sample)) => {
-                        let zone = generators::zone([(instrument, inner), (preset, outer)], sample);
+                        let zone = zone::zone([(instrument, inner), (preset, outer)], sample);
                         reading.add_zone(&mut made, zone, file.len())?;
                     }
                     Some(Err(fault)) => reading.warn(&place, &format!("zones were left out because {fault}")),

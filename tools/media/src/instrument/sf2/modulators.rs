@@ -3,7 +3,6 @@
 use dalsegno_format::bank::{ModInput, ModSource, Modulator};
 
 use super::generators::target;
-use super::layers::{Group, Layer};
 use crate::instrument::Reading;
 use crate::instrument::riff::{CURVES, word};
 
@@ -43,11 +42,11 @@ pub fn read(records: &[[u8; 10]], place: &str, reading: &mut Reading) -> Vec<Key
 }
 
 /// An instrument's modulators replace the defaults that they match, and a preset's add to them.
-pub fn merge([(instrument, inner), (preset, outer)]: [(&Group, &Layer); 2]) -> Vec<Modulator> {
+pub fn merge([instrument_global, instrument, preset_global, preset]: [&[Keyed]; 4]) -> Vec<Modulator> {
     let mut own: Vec<Keyed> = DEFAULT_KEYS.into_iter().zip(Modulator::DEFAULTS).collect();
-    instrument.global.modulators.iter().chain(&inner.modulators).for_each(|keyed| replace(&mut own, *keyed));
-    let mut added = preset.global.modulators.clone();
-    outer.modulators.iter().for_each(|keyed| replace(&mut added, *keyed));
+    instrument_global.iter().chain(instrument).for_each(|keyed| replace(&mut own, *keyed));
+    let mut added = preset_global.to_vec();
+    preset.iter().for_each(|keyed| replace(&mut added, *keyed));
     own.into_iter().chain(added).map(|(_, modulator)| modulator).collect()
 }
 

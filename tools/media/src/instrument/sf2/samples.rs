@@ -81,7 +81,7 @@ pub fn read(
             root: if record[40] < 128 { record[40] } else { 60 },
             correction: record[41] as i8,
         };
-        let source = Source {
+        let stored = StoredSample {
             file: Arc::clone(file),
             names: (reading.name.to_owned(), format!("sample `{name}`")),
             stored: top.range(stored),
@@ -91,7 +91,7 @@ pub fn read(
             looped: header.looped(),
             root: f64::from(header.root) - f64::from(header.correction) / 100.0,
         };
-        reading.library.samples.push((name, LazyAudio::new(move || source.load())));
+        reading.library.samples.push((name, LazyAudio::new(move || stored.load())));
         headers.push(Ok(header));
     }
     Ok(headers)
@@ -104,7 +104,7 @@ fn ogg_frames(stream: &[u8]) -> u32 {
 }
 
 /// All that it takes to decode one sample later.
-struct Source {
+struct StoredSample {
     file: Arc<Vec<u8>>,
     /// The file's, and the sample's.
     names: (String, String),
@@ -116,7 +116,7 @@ struct Source {
     root: f64,
 }
 
-impl Source {
+impl StoredSample {
     fn load(&self) -> Result<Audio, Message> {
         let stored = &self.file[self.stored.clone()];
         let channels = if self.compressed { self.decompress(stored)? } else { vec![self.pcm(stored)] };

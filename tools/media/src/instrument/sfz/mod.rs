@@ -10,11 +10,10 @@ use std::path::Path;
 
 use dalsegno_format::bank::Instrument;
 
-use self::opcodes::Fault;
 use self::region::{Controls, Region};
 use self::samples::Samples;
 use self::syntax::{Item, Place, Scanner};
-use self::value::Value;
+use self::value::{OpcodeError, Value};
 use super::{Library, Reading};
 use crate::Message;
 
@@ -119,12 +118,14 @@ impl Parser<'_> {
             (Section::Scope(_), Some((_, region))) if name != "default_path" => {
                 opcodes::set(region, &pattern, number, value)
             }
-            (Section::Start, _) if name != "default_path" => Err(Fault::Unsupported("it stands before any header")),
+            (Section::Start, _) if name != "default_path" => {
+                Err(OpcodeError::Unsupported("it stands before any header"))
+            }
             _ => self.controls.set(&pattern, number, value),
         };
         // Only a path may hold spaces. The warning of a value that cannot be read already quotes all of it.
         if let Some(surplus) = value.surplus().filter(|_| name != "default_path")
-            && !matches!(outcome, Err(Fault::Value(_)))
+            && !matches!(outcome, Err(OpcodeError::Value(_)))
         {
             let text = format!("the value of `{name}` ends at `{}`, so `{surplus}` was left out", value.word());
             let help = "a number takes no unit and no spaces, an opcode needs its `=`, and a comment starts with `//`";
@@ -132,14 +133,14 @@ impl Parser<'_> {
         }
         let (topic, text) = match outcome {
             Ok(()) => return Ok(()),
-            Err(Fault::Unknown) => (pattern, format!("the opcode `{name}` is not supported, and was left out")),
-            Err(Fault::Unsupported(effect)) => {
+            Err(OpcodeError::Unknown) => (pattern, format!("the opcode `{name}` is not supported, and was left out")),
+            Err(OpcodeError::Unsupported(effect)) => {
                 (format!("{pattern} {effect}"), format!("`{name}={written}` is not supported: {effect}"))
             }
-            Err(Fault::Value(fault)) => {
+            Err(OpcodeError::Value(fault)) => {
                 (format!("{pattern} {fault}"), format!("`{written}` {fault}, so `{name}` was left out"))
             }
-            Err(Fault::Refused(cause)) => return Err(place.error(cause)),
+            Err(OpcodeError::Refused(cause)) => return Err(place.error(cause)),
         };
         self.reading.warn_with(&topic, || place.warning(text));
         Ok(())

@@ -5,20 +5,10 @@ use dalsegno_format::bank::{
 };
 
 use super::region::Region;
-use super::value::Value;
+use super::value::{OpcodeError, Value};
 
-/// Why an opcode was not taken as it stands.
-pub enum Fault {
-    Unknown,
-    /// With what happens in its place.
-    Unsupported(&'static str),
-    /// With what is wrong with it.
-    Value(&'static str),
-    /// With why the whole file is refused.
-    Refused(String),
-}
-
-const AT_START: Fault = Fault::Unsupported("only the regions that would play when a channel starts are kept");
+const AT_START: OpcodeError =
+    OpcodeError::Unsupported("only the regions that would play when a channel starts are kept");
 
 /// An opcode's name with `N` for each number in it, and the last of those numbers.
 pub fn pattern(name: &str) -> (String, u8) {
@@ -36,21 +26,21 @@ pub fn pattern(name: &str) -> (String, u8) {
     (pattern, number)
 }
 
-pub fn set(region: &mut Region, pattern: &str, number: u8, value: Value) -> Result<(), Fault> {
-    let mut outcome = Err(Fault::Unknown);
+pub fn set(region: &mut Region, pattern: &str, number: u8, value: Value) -> Result<(), OpcodeError> {
+    let mut outcome = Err(OpcodeError::Unknown);
     for attempt in [choice, playback, tone, condition, fade, setting] {
-        if matches!(outcome, Err(Fault::Unknown)) {
+        if matches!(outcome, Err(OpcodeError::Unknown)) {
             outcome = attempt(region, pattern, number, value);
         }
     }
     if region.zone.modulators.len() > MAX_MODULATORS {
-        return Err(Fault::Refused(format!("a region has more than the limit of {MAX_MODULATORS} modulators")));
+        return Err(OpcodeError::Refused(format!("a region has more than the limit of {MAX_MODULATORS} modulators")));
     }
     outcome
 }
 
 /// Which notes play a region, and what it silences.
-fn choice(region: &mut Region, pattern: &str, _: u8, value: Value) -> Result<(), Fault> {
+fn choice(region: &mut Region, pattern: &str, _: u8, value: Value) -> Result<(), OpcodeError> {
     let zone = &mut region.zone;
     match pattern {
         "lokey" => region.keys[0] = value.key()?,
@@ -73,17 +63,17 @@ fn choice(region: &mut Region, pattern: &str, _: u8, value: Value) -> Result<(),
             mark(region, pattern, word != "legato");
             match word.as_str() {
                 "attack" | "release" | "release_key" => {}
-                "first" | "legato" => return Err(Fault::Unsupported("every note counts as a first note")),
-                _ => return Err(Fault::Value("is not `attack`, `release`, `release_key`, `first` or `legato`")),
+                "first" | "legato" => return Err(OpcodeError::Unsupported("every note counts as a first note")),
+                _ => return Err(OpcodeError::Value("is not `attack`, `release`, `release_key`, `first` or `legato`")),
             }
         }
-        _ => return Err(Fault::Unknown),
+        _ => return Err(OpcodeError::Unknown),
     }
     Ok(())
 }
 
 /// Which frames are played.
-fn playback(region: &mut Region, pattern: &str, _: u8, value: Value) -> Result<(), Fault> {
+fn playback(region: &mut Region, pattern: &str, _: u8, value: Value) -> Result<(), OpcodeError> {
     match pattern {
         "delay" => region.delay = value.number()?.max(0.0),
         "offset" => region.zone.patch.start = f64::from(value.frame()?),
@@ -96,24 +86,28 @@ fn playback(region: &mut Region, pattern: &str, _: u8, value: Value) -> Result<(
                 "one_shot" => Looping::OneShot,
                 "loop_continuous" => Looping::Forever,
                 "loop_sustain" => Looping::UntilRelease,
-                _ => return Err(Fault::Value("is not `no_loop`, `one_shot`, `loop_continuous` or `loop_sustain`")),
+                _ => {
+                    return Err(OpcodeError::Value(
+                        "is not `no_loop`, `one_shot`, `loop_continuous` or `loop_sustain`",
+                    ));
+                }
             });
         }
         "count" if value.whole()? > 0 => {
             region.looping = Some(Looping::OneShot);
             if value.whole()? > 1 {
-                return Err(Fault::Unsupported("the sample plays once"));
+                return Err(OpcodeError::Unsupported("the sample plays once"));
             }
         }
         "loop_type" | "looptype" | "direction" if value.word() == "forward" => {}
-        "loop_type" | "looptype" | "direction" => return Err(Fault::Unsupported("it plays forward")),
-        _ => return Err(Fault::Unknown),
+        "loop_type" | "looptype" | "direction" => return Err(OpcodeError::Unsupported("it plays forward")),
+        _ => return Err(OpcodeError::Unknown),
     }
     Ok(())
 }
 
 /// Pitch, level and filter, where they are more than one field of the patch.
-fn tone(region: &mut Region, pattern: &str, number: u8, value: Value) -> Result<(), Fault> {
+fn tone(region: &mut Region, pattern: &str, number: u8, value: Value) -> Result<(), OpcodeError> {
     match pattern {
         "pitch_keycenter" if value.word() == "sample" => region.root = None,
         "pitch_keycenter" => region.root = Some(value.key()? as f32),
@@ -138,16 +132,16 @@ fn tone(region: &mut Region, pattern: &str, number: u8, value: Value) -> Result<
             region.low_pass = value.word().starts_with("lpf");
             if value.word() != "lpf_2p" {
                 let effect = if region.low_pass { "a two-pole low-pass is used" } else { "the region has no filter" };
-                return Err(Fault::Unsupported(effect));
+                return Err(OpcodeError::Unsupported(effect));
             }
         }
-        _ => return Err(Fault::Unknown),
+        _ => return Err(OpcodeError::Unknown),
     }
     Ok(())
 }
 
 /// Conditions on the channel. Ignoring them would sound every articulation at once.
-fn condition(region: &mut Region, pattern: &str, number: u8, value: Value) -> Result<(), Fault> {
+fn condition(region: &mut Region, pattern: &str, number: u8, value: Value) -> Result<(), OpcodeError> {
     match pattern {
         "loccN" => region.conditions.entry(number).or_insert([0, 127])[0] = value.seven_bits()?,
         "hiccN" => region.conditions.entry(number).or_insert([0, 127])[1] = value.seven_bits()?,
@@ -159,7 +153,7 @@ fn condition(region: &mut Region, pattern: &str, number: u8, value: Value) -> Re
         "sw_lokey" | "sw_hikey" => return Ok(()),
         "lochan" if value.whole()? <= 1 => return Ok(()),
         "hichan" if value.whole()? >= 16 => return Ok(()),
-        "lochan" | "hichan" => return Err(Fault::Unsupported("the region plays on every channel")),
+        "lochan" | "hichan" => return Err(OpcodeError::Unsupported("the region plays on every channel")),
         "sw_up" => {}
         "sw_down" | "sw_previous" => mark(region, pattern, false),
         "on_loccN" | "on_hiccN" | "start_loccN" | "start_hiccN" => mark(region, pattern, value.whole()? < 0),
@@ -167,7 +161,7 @@ fn condition(region: &mut Region, pattern: &str, number: u8, value: Value) -> Re
         "hibend" | "hichanaft" | "hipolyaft" => mark(region, pattern, value.number()? >= 0.0),
         "lobpm" => mark(region, pattern, value.number()? <= 120.0),
         "hibpm" => mark(region, pattern, value.number()? > 120.0),
-        _ => return Err(Fault::Unknown),
+        _ => return Err(OpcodeError::Unknown),
     }
     Err(AT_START)
 }
@@ -177,19 +171,19 @@ fn mark(region: &mut Region, pattern: &str, holds: bool) {
     region.unmet.extend((!holds).then(|| pattern.to_owned()));
 }
 
-fn fade(region: &mut Region, pattern: &str, number: u8, value: Value) -> Result<(), Fault> {
+fn fade(region: &mut Region, pattern: &str, number: u8, value: Value) -> Result<(), OpcodeError> {
     if let Some(kind) = ["xf_keycurve", "xf_velcurve", "xf_cccurve"].iter().position(|name| *name == pattern) {
         region.equal_power[kind] = value.word() != "gain";
         return Ok(());
     }
-    let (direction, rest) = pattern.split_once('_').ok_or(Fault::Unknown)?;
-    let falling = ["xfin", "xfout"].iter().position(|name| *name == direction).ok_or(Fault::Unknown)? == 1;
-    let end = ["lo", "hi"].iter().position(|name| rest.starts_with(name)).ok_or(Fault::Unknown)?;
+    let (direction, rest) = pattern.split_once('_').ok_or(OpcodeError::Unknown)?;
+    let falling = ["xfin", "xfout"].iter().position(|name| *name == direction).ok_or(OpcodeError::Unknown)? == 1;
+    let end = ["lo", "hi"].iter().position(|name| rest.starts_with(name)).ok_or(OpcodeError::Unknown)?;
     let (input, reading) = match &rest[2..] {
         "key" => (ModInput::Key, value.key_on_keyboard()?),
         "vel" => (ModInput::Velocity, value.seven_bits()?),
         "ccN" => (controller(number)?.input, value.seven_bits()?),
-        _ => return Err(Fault::Unknown),
+        _ => return Err(OpcodeError::Unknown),
     };
     let index = region.fades.iter().position(|(fade, _)| *fade == (input, falling)).unwrap_or_else(|| {
         region.fades.push(((input, falling), [if falling { 127 } else { 0 }; 2]));
@@ -200,7 +194,7 @@ fn fade(region: &mut Region, pattern: &str, number: u8, value: Value) -> Result<
 }
 
 /// One field of the patch, or a modulator of it.
-fn setting(region: &mut Region, pattern: &str, number: u8, value: Value) -> Result<(), Fault> {
+fn setting(region: &mut Region, pattern: &str, number: u8, value: Value) -> Result<(), OpcodeError> {
     if let Some((target, unit)) = target(pattern) {
         return put(&mut region.zone.patch, target, value.number()? * unit);
     }
@@ -212,7 +206,7 @@ fn setting(region: &mut Region, pattern: &str, number: u8, value: Value) -> Resu
     } else if pattern.contains("_vel2") {
         (pattern.replace("vel2", ""), ModSource::rising(ModInput::Velocity))
     } else {
-        let name = before(&["_veltrack", "_random"]).ok_or(Fault::Unknown)?;
+        let name = before(&["_veltrack", "_random"]).ok_or(OpcodeError::Unknown)?;
         let input = if pattern.ends_with("_random") { ModInput::Random } else { ModInput::Velocity };
         let name =
             [("amp", "volume"), ("fil", "cutoff")].iter().find(|(short, _)| *short == name).map_or(name, |n| n.1);
@@ -223,7 +217,7 @@ fn setting(region: &mut Region, pattern: &str, number: u8, value: Value) -> Resu
         "cutoff" => (ModTarget::Cutoff, 1.0),
         "amplitude" => (ModTarget::Amplitude, 0.01),
         "delay" => (ModTarget::Stage(0, EnvelopeStage::Delay), 1.0),
-        name => target(name).ok_or(Fault::Unknown)?,
+        name => target(name).ok_or(OpcodeError::Unknown)?,
     };
     let modulators = &mut region.zone.modulators;
     modulators.retain(|earlier| (earlier.source, earlier.target) != (source, target));
@@ -232,7 +226,7 @@ fn setting(region: &mut Region, pattern: &str, number: u8, value: Value) -> Resu
 }
 
 /// SFZ numbers some other inputs as controllers.
-fn controller(number: u8) -> Result<ModSource, Fault> {
+fn controller(number: u8) -> Result<ModSource, OpcodeError> {
     Ok(match number {
         0..128 => ModSource::rising(ModInput::Controller(number)),
         128 => ModSource::centred(ModInput::Bend),
@@ -241,7 +235,7 @@ fn controller(number: u8) -> Result<ModSource, Fault> {
         133 => ModSource::rising(ModInput::Key),
         135 => ModSource::rising(ModInput::Random),
         136 => ModSource::centred(ModInput::Random),
-        _ => return Err(Fault::Unsupported("that input stays at 0")),
+        _ => return Err(OpcodeError::Unsupported("that input stays at 0")),
     })
 }
 
@@ -277,7 +271,7 @@ fn target(name: &str) -> Option<(ModTarget, f32)> {
     })
 }
 
-fn put(patch: &mut Patch, target: ModTarget, value: f32) -> Result<(), Fault> {
-    *patch.field(target).ok_or(Fault::Unknown)? = value;
+fn put(patch: &mut Patch, target: ModTarget, value: f32) -> Result<(), OpcodeError> {
+    *patch.field(target).ok_or(OpcodeError::Unknown)? = value;
     Ok(())
 }

@@ -7,9 +7,8 @@ use dalsegno_format::bank::{
 };
 use dalsegno_format::channel::Channel;
 
-use super::opcodes::Fault;
-use super::samples::Facts;
-use super::value::Value;
+use super::samples::SampleInfo;
+use super::value::{OpcodeError, Value};
 use crate::Message;
 use crate::instrument::Reading;
 
@@ -33,14 +32,14 @@ impl Controls {
         self.offsets[0] + 12 * self.offsets[1]
     }
 
-    pub fn set(&mut self, pattern: &str, number: u8, value: Value) -> Result<(), Fault> {
+    pub fn set(&mut self, pattern: &str, number: u8, value: Value) -> Result<(), OpcodeError> {
         match pattern {
             "default_path" => self.default_path = value.written.trim_matches('"').to_owned(),
             "note_offset" => self.offsets[0] = value.whole()?.clamp(-127, 127) as i32,
             "octave_offset" => self.offsets[1] = value.whole()?.clamp(-10, 10) as i32,
             "set_ccN" => drop(self.initial.insert(number, value.seven_bits()?)),
             "set_hdccN" => drop(self.initial.insert(number, (value.number()?.clamp(0.0, 1.0) * 127.0).round() as u8)),
-            _ => return Err(Fault::Unknown),
+            _ => return Err(OpcodeError::Unknown),
         }
         Ok(())
     }
@@ -55,7 +54,7 @@ impl Controls {
 pub struct Region {
     /// All that maps straight onto a zone.
     pub zone: Zone,
-    pub sample: Option<Facts>,
+    pub sample: Option<SampleInfo>,
     pub keys: [i32; 2],
     /// `None` takes the sample's own.
     pub root: Option<f32>,

@@ -11,7 +11,7 @@ use crate::{Message, text};
 
 /// What a region needs to know about its sample.
 #[derive(Clone)]
-pub struct Facts {
+pub struct SampleInfo {
     /// Its place in the library.
     pub index: u32,
     pub frames: u32,
@@ -23,8 +23,8 @@ pub struct Facts {
 
 pub struct Samples<'a> {
     folder: Option<&'a Path>,
-    by_name: HashMap<String, Facts>,
-    by_path: HashMap<PathBuf, Facts>,
+    by_name: HashMap<String, SampleInfo>,
+    by_path: HashMap<PathBuf, SampleInfo>,
 }
 
 impl<'a> Samples<'a> {
@@ -39,7 +39,7 @@ impl<'a> Samples<'a> {
         written: &str,
         place: &Place,
         reading: &mut Reading,
-    ) -> Result<Option<Facts>, Message> {
+    ) -> Result<Option<SampleInfo>, Message> {
         let written = written.trim_matches('"');
         let built_in = written.starts_with('*');
         let name =
@@ -50,7 +50,7 @@ impl<'a> Samples<'a> {
         let facts = if !built_in {
             self.open(&name, place, reading)?
         } else if let Some(audio) = generated(&name) {
-            Facts { built_in, ..add(&name, &audio, audio.clone().into(), reading) }
+            SampleInfo { built_in, ..add(&name, &audio, audio.clone().into(), reading) }
         } else {
             let text = format!("the generator `{name}` is not supported, and its regions were left out");
             reading.warn_with(&text, || place.warning(&text));
@@ -61,7 +61,7 @@ impl<'a> Samples<'a> {
     }
 
     /// Decodes a file for its facts and its faults. The audio is not kept: a library can hold gigabytes.
-    fn open(&mut self, name: &str, place: &Place, reading: &mut Reading) -> Result<Facts, Message> {
+    fn open(&mut self, name: &str, place: &Place, reading: &mut Reading) -> Result<SampleInfo, Message> {
         let folder = self.folder.ok_or_else(|| place.error("text that is not in a file can name no sample file"))?;
         let path = text::find_path(folder, name);
         let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
@@ -81,9 +81,9 @@ impl<'a> Samples<'a> {
     }
 }
 
-fn add(name: &str, audio: &Audio, lazy: LazyAudio, reading: &mut Reading) -> Facts {
+fn add(name: &str, audio: &Audio, lazy: LazyAudio, reading: &mut Reading) -> SampleInfo {
     reading.library.samples.push((name.to_owned(), lazy));
-    Facts {
+    SampleInfo {
         index: reading.library.samples.len() as u32 - 1,
         frames: audio.frames() as u32,
         looped: audio.looped.as_ref().map(|looped| looped.start as u32..looped.end as u32),

@@ -9,9 +9,10 @@ use crate::console::{Failure, Outcome, tell};
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub struct Source {
+pub struct InputArguments {
     /// A project folder, its dalsegno.toml, a built bank (.dsb) or a bare MIDI file
-    pub input: PathBuf,
+    #[arg(value_name = "INPUT")]
+    pub path: PathBuf,
     /// The instruments for a bare MIDI file, in place of the starter set (SF2, SF3, DLS or VAB)
     #[arg(long, value_name = "FILE")]
     soundfont: Option<PathBuf>,
@@ -20,11 +21,11 @@ pub struct Source {
     script: Option<PathBuf>,
 }
 
-impl Source {
+impl InputArguments {
     /// The options for building it, if they suit its kind.
     pub fn options(&self) -> Outcome<build::Options> {
         let refuse = |text: &str| Err(Failure::Usage(text.into()));
-        match InputKind::of(&self.input) {
+        match InputKind::of(&self.path) {
             Ok((InputKind::Project | InputKind::Bank, _)) if self.script.is_some() => {
                 refuse("--script is for a bare MIDI file; a project names its scripts in dalsegno.toml")
             }
@@ -35,7 +36,7 @@ impl Source {
 
     /// Builds it, and prints the warnings.
     pub fn build(&self) -> Outcome<Built> {
-        let built = build::build(&self.input, &self.options()?)?;
+        let built = build::build(&self.path, &self.options()?)?;
         tell(&built.warnings);
         Ok(built)
     }

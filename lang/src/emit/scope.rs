@@ -1,26 +1,19 @@
-//! Names of things, labels, parts and markers, checked against what their place asks for.
+//! Variables and the names of things, labels, parts and markers, checked against what their place asks for.
 
-use dalsegno_format::bank::{self, Index, Op, PartSet, PartSource};
+use std::collections::HashMap;
 
-use super::{Code, Emitter, Unit};
-use crate::Owner;
-use crate::names::Thing;
+use dalsegno_format::bank::{self, Index, MAX_VARIABLES, PartSet, PartSource, Script, Target};
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::{self, Tick};
+
+use super::linker::{Linker, Unit, Wanted};
+use crate::names::{Table, Thing};
 use crate::outline::MAIN;
 use crate::report::{Problem, Result};
-use crate::syntax::{Grid, Named, Parts, Word};
+use crate::syntax::{Action, Grid, Kind, Named, Parts, Statement, Word};
+use crate::{Owner, Registers};
 
-/// What a name has to be.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Wanted {
-    Anything,
-    OneOf(&'static [Thing]),
-    /// A label that a `goto` in this thread can reach.
-    Jump(Owner, usize),
-    /// A label of this sequence, or else of any.
-    Label(Option<Index>),
-    /// A sequence with the label that is this symbol.
-    Bearing(Index),
-}
+pub const POSITIONS: [(&str, time::Unit); 2] = [("beat", time::Unit::Beat), ("bar", time::Unit::Bar)];
 
 pub fn plain_grid(grid: &Grid) -> bank::Grid {
     match grid {
@@ -31,18 +24,88 @@ pub fn plain_grid(grid: &Grid) -> bank::Grid {
     }
 }
 
-impl Emitter<'_, '_> {
-    /// Code that gives a name.
-    pub(super) fn name(&mut self, named: &Named, wanted: Wanted) -> Result<Code> {
-        self.check(named, wanted)?;
-        match named {
-            Named::Literal(word) => Ok(vec![Op::Push(self.linker.names.symbols.intern(word.text) as i32)]),
-            Named::From(list, index) => self.element(self.list(list, true)?, index.as_deref()),
+/// The names that one script can use, and the statement whose names are being resolved.
+pub struct Scope<'l, 'a> {
+    pub linker: &'l mut Linker<'a>,
+    pub unit: &'a Unit<'a>,
+    /// The statement in hand.
+    pub index: usize,
+    variables: Table,
+    part_sets: Vec<PartSet>,
+    part_set_indices: HashMap<(bool, Vec<u8>, Vec<NameId>), u32>,
+}
+
+impl<'l, 'a> Scope<'l, 'a> {
+    pub fn new(linker: &'l mut Linker<'a>, unit: &'a Unit<'a>) -> Self {
+        let (variables, part_sets, part_set_indices) = Default::default();
+        Self { linker, unit, index: 0, variables, part_sets, part_set_indices }
+    }
+
+    /// Gives the script its variables and part sets.
+    pub fn finish(self, script: Script) -> Script {
+        Script { variables: self.variables.names().to_vec(), part_sets: self.part_sets, ..script }
+    }
+
+    pub fn current(&self) -> &'a Statement<'a> {
+        &self.unit.statements[self.index]
+    }
+
+    /// Where a statement waits. One in a handler does not.
+    pub fn tick(&self, index: usize) -> Option<Tick> {
+        self.unit.statements[index].tick.filter(|_| self.unit.outline.links[index].thread == MAIN)
+    }
+
+    pub fn sequence(&self) -> Option<Index> {
+        if let Owner::Sequence(index) = self.unit.owner { Some(index) } else { None }
+    }
+
+    pub fn warn(&mut self, problem: Problem) {
+        self.linker.report.warning(&self.unit.ruler, &self.current().line, problem);
+    }
+
+    /// A variable is known throughout its script, wherever its `var` stands.
+    pub fn declare(&mut self) -> Result<()> {
+        let Kind::Do(Action::Var(name, _)) = &self.current().kind else { return Ok(()) };
+        refuse_own_word(name)?;
+        let declared = self.linker.bank.registers.len() as Index;
+        if self.linker.names.registers.get(name.id()).is_some_and(|index| index < declared) {
+            let problem = Problem::new(&name.span, format!("`{}` is already a register", name.text));
+            return Err(problem.help(format!("write `set {} ...`, or give the variable another name", name.text)));
         }
+        self.variable(name.text).map(drop)
+    }
+
+    pub fn variable(&mut self, name: &str) -> Result<u16> {
+        let slot = self.variables.intern(name);
+        if slot as usize >= MAX_VARIABLES {
+            let text = format!("this script has more than the limit of {MAX_VARIABLES} variables");
+            return Err(Problem::new(&self.current().span, text).help("use one variable for several purposes"));
+        }
+        Ok(slot as u16)
+    }
+
+    pub fn stored(&self, word: &Word) -> Option<Target> {
+        let variable = self.variables.get(word.id()).map(|slot| Target::Variable(slot as u16));
+        variable.or_else(|| self.linker.names.registers.get(word.id()).map(Target::Register))
+    }
+
+    /// A variable or register.
+    pub fn place(&mut self, word: &Word) -> Result<Target> {
+        refuse_own_word(word)?;
+        if let Some(target) = self.stored(word) {
+            return Ok(target);
+        } else if !word.quoted && word.text.parse::<f64>().is_ok_and(f64::is_finite) {
+            return Err(Problem::new(&word.span, "expected a variable or register, but found a number"));
+        } else if self.linker.registers == Registers::ByUse {
+            return Ok(Target::Register(self.linker.names.registers.intern(word.text)));
+        }
+        let values = self.linker.bank.registers.iter().flat_map(|it| &it.values).map(|(name, _)| name.text());
+        let more = self.variables.texts().chain(values).chain(["beat", "bar"]);
+        Err(self.linker.names.unknown(word, &[Thing::Register], more))
     }
 
     /// Checks a name, or every name of a list.
-    pub(super) fn check(&mut self, named: &Named, wanted: Wanted) -> Result<()> {
+    pub fn check(&mut self, named: &Named, wanted: Wanted) -> Result<()> {
         let word = match named {
             Named::Literal(word) => return self.check_word(word, wanted),
             Named::From(word, _) => word,
@@ -103,7 +166,7 @@ impl Emitter<'_, '_> {
     }
 
     /// `own` if the grid is that of this script's sequence, whatever else its player plays.
-    pub(super) fn grid(&mut self, grid: &Grid, own: bool) -> Result<bank::Grid> {
+    pub fn grid(&mut self, grid: &Grid, own: bool) -> Result<bank::Grid> {
         if let Grid::Marker(Some(name)) = grid {
             self.check_word(name, Wanted::Label(None))?;
             if own && self.sequence().is_some() && self.unit.outline.labelled(MAIN, name.id()).is_empty() {
@@ -115,7 +178,7 @@ impl Emitter<'_, '_> {
     }
 
     /// A list of names, or else of numbers.
-    pub(super) fn list(&self, word: &Word, of_names: bool) -> Result<Index> {
+    pub fn list(&self, word: &Word, of_names: bool) -> Result<Index> {
         let list = self.linker.names.resolve(word, &[Thing::List])?;
         let (holds, help) = match (self.linker.bank.lists[list as usize].holds_names, of_names) {
             (true, false) => ("names, but a number", "to remember a choice, keep its index in a variable"),
@@ -126,9 +189,9 @@ impl Emitter<'_, '_> {
     }
 
     /// An index into the script's part sets.
-    pub(super) fn parts(&mut self, parts: &Parts) -> Result<u32> {
+    pub fn parts(&mut self, parts: &Parts) -> Result<u32> {
         let key = (parts.all, parts.channels.clone(), parts.names.iter().map(Word::id).collect::<Vec<_>>());
-        if let Some(known) = self.part_sets.get(&key) {
+        if let Some(known) = self.part_set_indices.get(&key) {
             return Ok(*known);
         }
         let all = &self.linker.names.parts;
@@ -151,9 +214,17 @@ impl Emitter<'_, '_> {
                 self.warn(problem.help("a number is a MIDI channel, from 1, and not a track"));
             }
         }
-        self.script.part_sets.push(PartSet { all: key.0, channels: key.1.clone(), names: key.2.clone() });
-        Ok(*self.part_sets.entry(key).or_insert(self.script.part_sets.len() as u32 - 1))
+        self.part_sets.push(PartSet { all: key.0, channels: key.1.clone(), names: key.2.clone() });
+        Ok(*self.part_set_indices.entry(key).or_insert(self.part_sets.len() as u32 - 1))
     }
+}
+
+fn refuse_own_word(name: &Word) -> Result<()> {
+    if POSITIONS.iter().any(|(word, _)| name.is(word)) {
+        let problem = Problem::new(&name.span, format!("`{}` is the music's position, and cannot be set", name.text));
+        return Err(problem.help("choose another name, or put this one in quotes wherever it is used"));
+    }
+    Ok(())
 }
 
 const MAKE_A_LABEL: &str = "make one with `label NAME`, or with a marker in the MIDI file";

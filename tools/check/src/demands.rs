@@ -1,4 +1,4 @@
-//! A quick bound on what the notes can ask of the instruments and voices. Only where that leaves a doubt are the
+//! A quick bound on what the notes can ask of the instruments and voices. Only where that is too much are the
 //! notes themselves explored, which takes far longer.
 
 use std::collections::{BTreeSet, HashMap};
@@ -107,7 +107,7 @@ impl Demands {
     }
 
     /// Whether the plays in this graph might lose a note or exceed the bank's voices.
-    pub fn leave_doubt(&self, graph: &Graph, study: &Study) -> bool {
+    pub fn may_be_unmet(&self, graph: &Graph, study: &Study) -> bool {
         let bank = study.bank;
         let sites: BTreeSet<_> = graph.happenings.iter().flat_map(|it| &it.accompaniment).collect();
         let names = sites.into_iter().filter_map(|site| study.seen.listed.get(site)).flatten();
