@@ -10,6 +10,7 @@ pub mod channel;
 pub mod command;
 pub mod container;
 pub mod event;
+pub mod gain;
 pub mod math;
 pub mod name;
 mod record;

@@ -55,17 +55,6 @@ pub fn sine(x: f32) -> f32 {
     y * (1.0 + y2 * (-1.0 / 6.0 + y2 * (1.0 / 120.0 + y2 * high)))
 }
 
-/// The left and right gains for a pan of -1 to 1. A mono sample keeps its power; a stereo one is only turned down,
-/// on the far side.
-pub fn pan_gains(pan: f32, stereo: bool) -> [f32; 2] {
-    let side = |x: f32| if x >= 1.0 { 1.0 } else { sine(x) };
-    match stereo {
-        true => [side(1.0 - pan), side(1.0 + pan)],
-        false if pan == 0.0 => [FRAC_1_SQRT_2; 2],
-        false => [side(0.5 - 0.5 * pan), side(0.5 + 0.5 * pan)],
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,6 +1,7 @@
 //! What the conductor hands to the mixer: stretches of samples, and the state of the buses.
 
 use crate::bank::{Index, Room};
+use crate::gain::Gain;
 
 /// A place in a voice's unrolled signal, in frames with 32 bits of fraction.
 pub type Position = u64;
@@ -46,7 +47,7 @@ pub struct Lowpass {
     pub q: f32,
 }
 
-/// One voice over part of a quantum, at one pitch, with gains that move in a straight line.
+/// One voice over part of a quantum, at one pitch, with a gain that moves in a straight line.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Run {
     /// The voice's slot, under which the mixer may keep filter and decoder state.
@@ -67,10 +68,10 @@ pub struct Run {
     pub offset: u16,
     /// How many it covers; at least one.
     pub frames: u16,
-    /// The left and right gains on the first frame. A mono sample feeds both, and a stereo one each its own.
-    pub gain: [f32; 2],
-    /// The gains on the frame after the last.
-    pub gain_after: [f32; 2],
+    /// Its level and direction on the first frame.
+    pub gain: Gain,
+    /// The same on the frame after the last.
+    pub gain_after: Gain,
     /// Its filter, if it has one.
     pub lowpass: Option<Lowpass>,
     /// The engine's slot for its bus.

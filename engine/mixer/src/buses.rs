@@ -1,24 +1,19 @@
-//! The tree of buses.
-//!
-//! A bus carries four planes: left, right, and what is bound for the reverb and the chorus. All four pass through its
-//! filter and gain on their way to its parent, so that turning down or muffling a bus does the same to its sends. A
-//! plane that nothing was added to is skipped, and a silent bus only takes note of its settings.
+//! The tree of buses, from the leaves to the limiter. A silent bus only takes note of its settings.
 
-use std::f32::consts::FRAC_1_SQRT_2;
-
-use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::OPEN;
-use dalsegno_format::run::{BusMix, Lowpass, Mix, Run};
+use dalsegno_format::run::{BusMix, Mix, Run};
 
-use super::effects::Effects;
-use super::filter::{self, Glide};
-use super::meter::{Ballistics, Levels, Meter};
-use super::plane::{Plane, Ramp};
-use super::simd::{Unit, Vector, vectorized};
+use crate::bus::Bus;
+use crate::effects::{Context, Effect, Limiter};
+use crate::filter;
+use crate::meter::{Ballistics, Meter};
+use crate::panner::Layout;
+use crate::plane::{Plane, Ramp};
+use crate::returns::Returns;
+use crate::settings::MixerSettings;
+use crate::signal::{MAX_PLANES, SENDS};
+use crate::simd::{Unit, vectorized};
 
-const PLANES: usize = 4;
-/// The first of the two planes that are sends.
-const SENDS: usize = 2;
 const NEUTRAL: BusMix = BusMix { parent: 0, gain: 1.0, lowpass: OPEN, reverb: 0.0, chorus: 0.0 };
 
 /// How one channel of a run is added to a bus.
@@ -28,62 +23,60 @@ pub struct Feed {
     pub offset: u16,
     pub frames: u16,
     /// For each of the bus's planes.
-    pub gains: [Ramp; PLANES],
-}
-
-#[derive(Clone)]
-struct Bus {
-    planes: [Plane; PLANES],
-    /// Which planes are not known to be silent.
-    live: [bool; PLANES],
-    /// Its settings in the last quantum, if it sounded then. A sound on a silent bus has nothing to glide from.
-    last: Option<BusMix>,
-    glide: Glide,
-    filters: [filter::State; PLANES],
-    levels: Levels,
+    pub gains: [Ramp; MAX_PLANES],
 }
 
 pub struct Buses {
+    /// The master is first.
     slots: Vec<Bus>,
     /// The slots from here on have never been used.
     used: usize,
     unit: Unit,
-    rate: f32,
+    layout: Layout,
     ballistics: Ballistics,
-    batch: Box<filter::Batch>,
+    filters: Box<filter::Batch>,
+    returns: Returns,
+    limiter: Limiter,
+    latency: usize,
 }
 
 impl Buses {
-    pub fn new(slots: usize, rate: u32, unit: Unit) -> Self {
-        let bus = Bus {
-            planes: [Plane::SILENT; PLANES],
-            live: [false; PLANES],
-            last: None,
-            glide: Glide::OFF,
-            filters: [[0.0; 2]; PLANES],
-            levels: Levels::default(),
-        };
-        let (slots, ballistics) = (vec![bus; slots.max(1)], Ballistics::new(rate));
-        Self { slots, used: 1, unit, rate: rate as f32, ballistics, batch: filter::Batch::new() }
+    pub fn new(settings: &MixerSettings, unit: Unit) -> Self {
+        let &MixerSettings { rate, layout, dry, .. } = settings;
+        let slots: Vec<_> = (0..settings.buses.max(1)).map(|_| Bus::new(layout, rate)).collect();
+        let limiter = Limiter::new(layout, rate);
+        Self {
+            latency: slots[0].inserts.latency() + limiter.latency(),
+            slots,
+            used: 1,
+            unit,
+            layout,
+            ballistics: Ballistics::new(rate),
+            filters: filter::Batch::new(),
+            returns: Returns::new(rate, dry),
+            limiter,
+        }
     }
 
     #[inline]
-    pub fn add(&mut self, source: &mut Plane, feed: &Feed) {
-        let (unit, bus) = (self.unit, self.slot(feed.bus));
-        source.end_at(feed.frames.into());
-        vectorized!(unit, simd => for plane in 0..PLANES {
-            bus.take(simd, plane, source, feed.offset, feed.frames, feed.gains[plane]);
+    pub fn add(&mut self, input: &mut Plane, feed: &Feed) {
+        let (unit, layout, bus) = (self.unit, self.layout, self.slot(feed.bus));
+        input.end_at(feed.frames.into());
+        vectorized!(unit, simd => for plane in 0..layout.speakers() + SENDS {
+            bus.take(simd, plane, input, feed.offset, feed.frames, feed.gains[plane]);
         });
     }
 
-    /// Adds a mono run that has no sends.
+    /// Stereo's fast path, for a mono run that has no sends.
     #[inline(always)]
-    pub fn add_sides(&mut self, source: &mut Plane, run: &Run) {
+    pub fn add_to_stereo(&mut self, input: &mut Plane, run: &Run) {
         let (unit, bus) = (self.unit, self.slot(run.bus));
-        source.end_at(run.frames.into());
-        vectorized!(unit, simd => for side in 0..2 {
-            let gain = Ramp::over(run.gain[side], run.gain_after[side], run.frames);
-            bus.take(simd, side, source, run.offset, run.frames, gain);
+        input.end_at(run.frames.into());
+        vectorized!(unit, simd => {
+            let (first, after) = (Layout::Stereo.pan(run.gain, 0, 1), Layout::Stereo.pan(run.gain_after, 0, 1));
+            for side in 0..2 {
+                bus.take(simd, side, input, run.offset, run.frames, Ramp::over(first[side], after[side], run.frames));
+            }
         });
     }
 
@@ -96,146 +89,61 @@ impl Buses {
         &mut self.slots[slot]
     }
 
-    /// Sums the tree, with the effects' return joining the master before its filter and gain. Gives the master's left
-    /// and right to `output`, or `None` for silence.
-    pub fn finish(&mut self, mix: &Mix, effects: &mut Effects, output: impl FnOnce(Option<&[Plane; 2]>)) {
-        let settings = |slot: usize| mix.buses.get(slot).unwrap_or(&NEUTRAL);
+    /// Sums the tree and writes the master's frames to `out`. The returns join the master before its effects and gain.
+    pub fn finish(&mut self, mix: &Mix, out: &mut [f32]) {
+        let settings_of = |slot: usize| mix.buses.get(slot).unwrap_or(&NEUTRAL);
+        let sends_of = |bus: &BusMix| [bus.reverb, bus.chorus];
+        let (unit, filters) = (self.unit, &mut *self.filters);
+        let context = &mut Context { unit, mix, bus: &NEUTRAL, fresh: false, filters };
         for slot in (1..self.used).rev() {
-            if self.shape(slot, settings(slot)) {
-                let (above, rest) = self.slots.split_at_mut(slot);
-                let (parent, bus) = (&mut above[usize::from(settings(slot).parent).min(slot - 1)], &mut rest[0]);
-                vectorized!(self.unit, simd => {
-                    bus.send(simd, settings(slot));
-                    parent.take_bus(simd, bus);
+            let (above, rest) = self.slots.split_at_mut(slot);
+            let (bus, settings) = (&mut rest[0], settings_of(slot));
+            context.bus = settings;
+            if bus.shape(context, self.ballistics) {
+                let parent = &mut above[usize::from(settings.parent).min(slot - 1)];
+                vectorized!(unit, simd => {
+                    bus.send(simd, sends_of(settings));
+                    parent.signal.add(simd, &bus.signal);
                 });
-                bus.clear(settings(slot));
+                bus.remember(settings.gain, sends_of(settings));
+                bus.signal.clear();
             }
         }
 
-        let master = &mut self.slots[0];
-        if master.live != [false; PLANES] {
-            vectorized!(self.unit, simd => master.send(simd, settings(0)));
+        let (master, settings) = (&mut self.slots[0], settings_of(0));
+        context.bus = settings;
+        if !master.signal.is_silent() {
+            vectorized!(unit, simd => master.send(simd, sends_of(settings)));
         }
-        let [left, right, reverb, chorus] = &mut master.planes;
-        let sends = [master.live[SENDS].then_some(reverb), master.live[SENDS + 1].then_some(chorus)];
-        let returned = effects.process(self.unit, &mix.room, sends, [left, right]);
-        master.live = [master.live[0] || returned, master.live[1] || returned, false, false];
-        let sounds = self.shape(0, settings(0));
-        output(self.slots[0].planes.first_chunk().filter(|_| sounds));
-        if sounds {
-            self.slots[0].clear(settings(0));
+        self.returns.process(context, &mut master.signal, self.layout.speakers());
+        if master.shape(context, self.ballistics) {
+            master.remember(settings.gain, sends_of(settings));
         }
+        // Its gain must come back to one in silence too, so it is never skipped.
+        self.limiter.process(context, &mut master.signal, None);
+        if master.signal.is_silent() {
+            return out.fill(0.0);
+        }
+        self.layout.interleave(unit, master.signal.planes(), out);
+        master.signal.clear();
     }
 
-    /// Applies a bus's filter and gain, and meters it. False if it is silent.
-    fn shape(&mut self, slot: usize, settings: &BusMix) -> bool {
-        let (bus, ballistics) = (&mut self.slots[slot], self.ballistics);
-        bus.levels.fall(ballistics);
-        if bus.live == [false; PLANES] && !bus.rings() {
-            bus.last = None;
-            return false;
-        }
-        let cutoff = (settings.lowpass / self.rate).clamp(1e-4, 0.45);
-        let lowpass = (settings.lowpass < OPEN).then_some(Lowpass { cutoff, q: FRAC_1_SQRT_2 });
-        if bus.last.is_none() {
-            bus.glide = Glide::at(lowpass);
-        }
-        if let Some(sweep) = bus.glide.advance(lowpass, QUANTUM) {
-            bus.filter(self.unit, &mut self.batch, &sweep);
-        }
-        let gain = Ramp::between(bus.last.unwrap_or(*settings).gain, settings.gain);
-        vectorized!(self.unit, simd => for plane in 0..PLANES {
-            if bus.live[plane] && gain != Ramp::UNITY {
-                bus.planes[plane].scale(simd, gain);
-            }
-            if bus.live[plane] && plane < SENDS {
-                bus.levels.measure(simd, ballistics, plane, &bus.planes[plane]);
-            }
-        });
-        true
-    }
-
-    pub fn meter(&self, slot: usize) -> Meter {
-        self.slots.get(slot).map(|bus| bus.levels.read()).unwrap_or_default()
-    }
-
-    /// Whether a filter will still sound with no more input.
-    pub fn ring(&self) -> bool {
-        self.slots[..self.used].iter().any(Bus::rings)
-    }
-}
-
-impl Bus {
     #[inline]
-    fn rings(&self) -> bool {
-        !self.glide.is_off() && self.filters != [[0.0; 2]; PLANES]
+    pub fn latency(&self) -> usize {
+        self.latency
     }
 
-    #[inline(always)]
-    fn take<S: Vector>(&mut self, simd: S, plane: usize, source: &Plane, offset: u16, frames: u16, gain: Ramp) {
-        if gain.is_zero() {
-            return;
-        }
-        self.live[plane] = true;
-        if usize::from(frames) == QUANTUM {
-            self.planes[plane].add(simd, source, gain);
-        } else {
-            self.planes[plane].add_part(simd, offset.into(), frames.into(), source, gain);
-        }
+    pub fn set_dry(&mut self, dry: bool) {
+        self.returns.set_dry(dry);
     }
 
-    #[inline(always)]
-    fn take_bus<S: Vector>(&mut self, simd: S, child: &Self) {
-        for plane in 0..PLANES {
-            if child.live[plane] {
-                self.planes[plane].add(simd, &child.planes[plane], Ramp::UNITY);
-                self.live[plane] = true;
-            }
-        }
+    #[inline]
+    pub fn meter(&self, slot: usize) -> Meter {
+        self.slots[..self.used].get(slot).map(Bus::meter).unwrap_or_default()
     }
 
-    /// Adds the bus's own sends to those of its voices.
-    #[inline(always)]
-    fn send<S: Vector>(&mut self, simd: S, settings: &BusMix) {
-        let last = self.last.unwrap_or(*settings);
-        let (sides, sends) = self.planes.split_at_mut(SENDS);
-        for (send, (from, to)) in
-            [(last.reverb, settings.reverb), (last.chorus, settings.chorus)].into_iter().enumerate()
-        {
-            let gain = Ramp::between(from * FRAC_1_SQRT_2, to * FRAC_1_SQRT_2);
-            if !gain.is_zero() {
-                sends[send].add(simd, &sides[0], gain);
-                sends[send].add(simd, &sides[1], gain);
-                self.live[SENDS + send] = true;
-            }
-        }
-    }
-
-    fn filter(&mut self, unit: Unit, batch: &mut filter::Batch, sweep: &filter::Sweep) {
-        for (plane, state) in self.planes.iter().zip(self.filters) {
-            let lane = batch.push(sweep, state, QUANTUM);
-            batch.planes[lane] = *plane;
-            batch.seed(lane, sweep);
-        }
-        batch.run(unit);
-        let [from, to] = sweep.wet;
-        for (lane, plane) in self.planes.iter_mut().enumerate() {
-            self.live[lane] |= self.filters[lane] != [0.0; 2];
-            self.filters[lane] = if self.glide.is_off() { [0.0; 2] } else { batch.state(lane) };
-            vectorized!(unit, simd => {
-                plane.scale(simd, Ramp::between(1.0 - from, 1.0 - to));
-                plane.add(simd, &batch.planes[lane], Ramp::between(from, to));
-            });
-        }
-    }
-
-    /// Ends a quantum in which it sounded.
-    fn clear(&mut self, settings: &BusMix) {
-        for (plane, live) in self.planes.iter_mut().zip(std::mem::take(&mut self.live)) {
-            if live {
-                *plane = Plane::SILENT;
-            }
-        }
-        self.last = Some(*settings);
+    /// Whether an effect will still sound with no more input.
+    pub fn ring(&self) -> bool {
+        self.limiter.tail() > 0 || self.returns.ring() || self.slots[..self.used].iter().any(|bus| bus.inserts.rings())
     }
 }

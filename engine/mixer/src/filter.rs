@@ -3,7 +3,7 @@
 //! Each output of a recursive filter waits for the one before, so a vector cannot run along time. Instead channels
 //! wait in a [`Batch`], which is turned on its side so that each lane filters one of them.
 //!
-//! The filter is the trapezoidal state-variable one. Whatever its setting, a step never lengthens the state, and the
+//! The filter is the trapezoidal state-variable one. Whatever its setting, a frame never lengthens the state, and the
 //! same holds for any blend of two settings' weights. So the weights may glide frame by frame and it stays stable.
 
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
@@ -12,8 +12,8 @@ use dalsegno_format::QUANTUM;
 use dalsegno_format::run::Lowpass;
 use fearless_simd::prelude::*;
 
-use super::plane::{COUNTING, Plane, bounded, flush, part_way};
-use super::simd::{LANES, Unit, Vector, load, store, unrolled, vectorized};
+use crate::plane::{COUNTING, Plane, bounded, flush, part_way};
+use crate::simd::{LANES, Unit, Vector, load, store, unrolled, vectorized};
 
 /// The setting at which a filter is faded in and out.
 const OPEN: Lowpass = Lowpass { cutoff: 0.45, q: FRAC_1_SQRT_2 };
@@ -109,7 +109,7 @@ impl Batch {
     }
 
     #[inline]
-    pub fn room(&self) -> usize {
+    pub fn free_lanes(&self) -> usize {
         LANES - self.len
     }
 
@@ -173,12 +173,12 @@ impl Batch {
             if (left.simd_gt(0.0) & left.simd_lt(S::WIDTH as f32)).any_true() {
                 let mut copy = frames;
                 for (done, frame) in copy[..S::WIDTH].iter_mut().enumerate() {
-                    *frame = filter.step(*frame);
+                    *frame = filter.tick(*frame);
                     last = filter.state_where(left.simd_gt(COUNTING[done]), last);
                 }
                 frames = copy;
             } else {
-                unrolled!(frame < S::WIDTH => frames[frame] = filter.step(frames[frame]));
+                unrolled!(frame < S::WIDTH => frames[frame] = filter.tick(frames[frame]));
                 last = filter.state_where(left.simd_gt(0.0), last);
             }
             left -= S::WIDTH as f32;
@@ -199,7 +199,7 @@ struct Recurrence<S: Vector> {
 
 impl<S: Vector> Recurrence<S> {
     #[inline(always)]
-    fn step(&mut self, input: S::f32s) -> S::f32s {
+    fn tick(&mut self, input: S::f32s) -> S::f32s {
         let ([band, low], [a, b, c]) = (self.state, self.weights);
         let high = input - low;
         self.state = [a * band + b * high, (low + b * band) + c * high];

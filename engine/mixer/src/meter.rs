@@ -3,8 +3,9 @@
 use dalsegno_format::QUANTUM;
 use fearless_simd::{f32x16, prelude::*};
 
-use super::plane::Plane;
-use super::simd::{LANES, Vector};
+use crate::panner::PerSpeaker;
+use crate::plane::Plane;
+use crate::simd::{LANES, Vector};
 
 /// A bus's recent level after its gain, left and right, where 1 is full scale. The master's is before the limiter.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -31,32 +32,33 @@ impl Ballistics {
 
 #[derive(Clone, Copy, Default)]
 pub struct Levels {
-    peak: [f32; 2],
-    mean_square: [f32; 2],
+    peak: PerSpeaker,
+    mean_square: PerSpeaker,
 }
 
 impl Levels {
     /// Lets a quantum pass.
     #[inline]
     pub fn fall(&mut self, ballistics: Ballistics) {
-        for side in 0..2 {
-            let (peak, mean_square) = (self.peak[side] * ballistics.0[0], self.mean_square[side] * ballistics.0[1]);
-            self.peak[side] = if peak > FLOOR { peak } else { 0.0 };
-            self.mean_square[side] = if mean_square > FLOOR * FLOOR { mean_square } else { 0.0 };
+        for speaker in 0..self.peak.len() {
+            let (peak, mean_square) =
+                (self.peak[speaker] * ballistics.0[0], self.mean_square[speaker] * ballistics.0[1]);
+            self.peak[speaker] = if peak > FLOOR { peak } else { 0.0 };
+            self.mean_square[speaker] = if mean_square > FLOOR * FLOOR { mean_square } else { 0.0 };
         }
     }
 
     /// Takes in what sounded during that quantum.
     #[inline(always)]
-    pub fn measure<S: Vector>(&mut self, simd: S, ballistics: Ballistics, side: usize, plane: &Plane) {
+    pub fn measure<S: Vector>(&mut self, simd: S, ballistics: Ballistics, speaker: usize, plane: &Plane) {
         let mut squares = f32x16::splat(simd, 0.0);
         for frames in plane[..QUANTUM].chunks_exact(LANES) {
             let frames = f32x16::from_slice(simd, frames);
             squares += frames * frames;
         }
-        self.peak[side] = self.peak[side].max(plane.peak(simd)).min(f32::MAX);
+        self.peak[speaker] = self.peak[speaker].max(plane.peak(simd)).min(f32::MAX);
         let mean_square = squares.reduce_sum() / QUANTUM as f32;
-        self.mean_square[side] = (self.mean_square[side] + mean_square * (1.0 - ballistics.0[1])).min(f32::MAX);
+        self.mean_square[speaker] = (self.mean_square[speaker] + mean_square * (1.0 - ballistics.0[1])).min(f32::MAX);
     }
 
     pub fn read(&self) -> Meter {

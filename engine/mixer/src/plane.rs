@@ -5,12 +5,12 @@ use std::ops::{Deref, DerefMut};
 use dalsegno_format::QUANTUM;
 use fearless_simd::prelude::*;
 
-use super::simd::{LANES, Vector, load, store};
+use crate::simd::{LANES, Vector, load, store};
 
 /// Feedback and output below this (-300 dB) become zero, long before they could turn subnormal.
 pub const TINY: f32 = 1e-15;
 
-/// A quantum of one channel, with a vector's room after it, so that no loop needs a scalar tail.
+/// A quantum of one channel, with a vector's space after it, so that no loop needs a scalar tail.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub struct Plane([f32; QUANTUM + LANES]);
@@ -36,28 +36,36 @@ impl Plane {
         }
     }
 
-    /// Adds `frames` of `source` from frame `offset` on. The source must [end there](Self::end_at).
+    /// Adds `frames` of `input` from frame `offset` on. The input must [end there](Self::end_at).
     #[inline(always)]
-    pub fn add_part<S: Vector>(&mut self, simd: S, offset: usize, frames: usize, source: &Self, gain: Ramp) {
+    pub fn add_part<S: Vector>(&mut self, simd: S, offset: usize, frames: usize, input: &Self, gain: Ramp) {
         let vectors = frames.div_ceil(LANES) * LANES / S::WIDTH;
-        let (sums, source) = (&mut self[offset..offset + vectors * S::WIDTH], &source[..vectors * S::WIDTH]);
-        let pairs = sums.chunks_exact_mut(S::WIDTH).zip(source.chunks_exact(S::WIDTH));
+        let (sums, input) = (&mut self[offset..offset + vectors * S::WIDTH], &input[..vectors * S::WIDTH]);
+        let pairs = sums.chunks_exact_mut(S::WIDTH).zip(input.chunks_exact(S::WIDTH));
         if gain.slope == 0.0 {
-            for (sums, source) in pairs {
-                (S::f32s::from_slice(simd, sums) + S::f32s::from_slice(simd, source) * gain.first).store_slice(sums);
+            for (sums, input) in pairs {
+                (S::f32s::from_slice(simd, sums) + S::f32s::from_slice(simd, input) * gain.first).store_slice(sums);
             }
         } else {
-            for ((sums, source), frame) in pairs.zip(COUNTING.chunks_exact(S::WIDTH)) {
+            for ((sums, input), frame) in pairs.zip(COUNTING.chunks_exact(S::WIDTH)) {
                 let gain = S::f32s::from_slice(simd, frame) * gain.slope + gain.first;
-                (S::f32s::from_slice(simd, sums) + S::f32s::from_slice(simd, source) * gain).store_slice(sums);
+                (S::f32s::from_slice(simd, sums) + S::f32s::from_slice(simd, input) * gain).store_slice(sums);
             }
         }
     }
 
     /// Adds a whole quantum.
     #[inline(always)]
-    pub fn add<S: Vector>(&mut self, simd: S, source: &Self, gain: Ramp) {
-        self.add_part(simd, 0, QUANTUM, source, gain);
+    pub fn add<S: Vector>(&mut self, simd: S, input: &Self, gain: Ramp) {
+        self.add_part(simd, 0, QUANTUM, input, gain);
+    }
+
+    /// Becomes a whole quantum of `input`.
+    #[inline(always)]
+    pub fn set<S: Vector>(&mut self, simd: S, input: &Self, gain: Ramp) {
+        for at in vectors::<S>() {
+            store(load::<S, S::f32s>(simd, &input[..], at) * gain.at(simd, at), &mut self[..], at);
+        }
     }
 
     #[inline(always)]

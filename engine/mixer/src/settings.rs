@@ -1,5 +1,8 @@
 //! The choices that a mixer is made with.
 
+use crate::panner::Layout;
+use crate::simd::VectorUnit;
+
 /// How voices are resampled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -15,26 +18,13 @@ pub enum Quality {
     Spu,
 }
 
-/// The widest vector unit that the mixer may use. All give the same bits, so this matters only for speed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum VectorUnit {
-    /// The best that the processor has, up to AVX-512.
-    #[default]
-    Best,
-    /// At most AVX2.
-    Avx2,
-    /// What every processor of the target has: SSE2, NEON or WebAssembly's SIMD.
-    Baseline,
-    /// None: the plain code that the vector kernels are tested against.
-    Plain,
-}
-
 /// What is fixed when a mixer is made.
 #[derive(Clone, Copy, Debug)]
 pub struct MixerSettings {
     /// Output frames a second.
     pub rate: u32,
+    /// The speakers.
+    pub layout: Layout,
     /// `None` is `Spu` for a bank with the PS1 profile and `Sinc` for any other.
     pub quality: Option<Quality>,
     /// Every run's `voice` is below this.

@@ -19,12 +19,11 @@ mod absent {
 
     use dalsegno_format::bank::{Bank, Index};
     use dalsegno_format::run::Run;
-    use dalsegno_mixer::StreamSource;
 
     #[derive(Default)]
     pub(crate) struct Streams;
 
-    impl StreamSource for Streams {
+    impl dalsegno_mixer::Source for Streams {
         fn fill(&mut self, _: &Run, _: &Bank, _: i64, left: &mut [i16], right: &mut [i16]) {
             left.fill(0);
             right.fill(0);

@@ -53,7 +53,7 @@ fn regions_take_what_they_lack_from_their_wave_and_their_instrument() {
     assert_near(own.patch.cutoff, 440.0);
     assert_near(own.patch.lfos[1].frequency, 5.0);
     assert!(own.silences(plain) && sounding(plain, 60, 127, &channel(&[])).lowpass.is_none());
-    let gain = |velocity| sounding(plain, 60, velocity, &channel(&[])).gain[0];
+    let gain = |velocity| sounding(plain, 60, velocity, &channel(&[])).gain.vector().axes[0];
     assert_near(gain(32) / gain(127), 32.0 / 127.0);
 
     let audio = library.samples[1].1.load().unwrap();

@@ -114,7 +114,7 @@ proptest! {
         for instrument in &library.instruments {
             prop_assert_eq!(instrument.validate(&vec![stand_in(); library.samples.len()]), Ok(()));
             for zone in &instrument.zones {
-                strike(zone, 60, 100, &channel(&[])).advance(500, 0, |run| assert!(run.gain_after[0].is_finite()));
+                strike(zone, 60, 100, &channel(&[])).advance(500, 0, |run| assert!(run.gain_after.vector().axes[0].is_finite()));
             }
         }
     }

@@ -94,7 +94,9 @@ fn a_preset_adds_to_its_instrument_and_a_zone_replaces_its_global() {
 #[test]
 fn modulators_replace_within_a_level_and_add_across_levels() {
     let zones = layered().zones();
-    let gain = |zone: usize, velocity, pedal| sounding(&zones[zone], 60, velocity, &channel(&[(64, pedal)])).gain;
+    let gain = |zone: usize, velocity, pedal| {
+        sounding(&zones[zone], 60, velocity, &channel(&[(64, pedal)])).gain.vector().axes
+    };
     assert_near(gain(0, 32, 0)[1] / gain(0, 127, 0)[1], 32.0 / 127.0);
     assert_eq!(gain(0, 127, 127)[0], 0.0);
     assert_near(gain(1, 127, 127)[0] / gain(1, 127, 0)[0], std::f32::consts::FRAC_1_SQRT_2);

@@ -41,7 +41,7 @@ fn regions_inherit_from_the_headers_above_them() {
 fn opcodes_are_heard_as_they_are_written() {
     let zones = zones(VARIED);
     let gain = |zone: usize, velocity, controllers: &[_]| {
-        sounding(&zones[zone], 60, velocity, &channel(controllers)).gain[0] / 0.501_187
+        sounding(&zones[zone], 60, velocity, &channel(controllers)).gain.vector().axes[0] / 0.501_187
     };
     assert_near(gain(0, 127, &[]), 1.0);
     assert_near(gain(0, 64, &[(20, 32)]), (64.0 * 64.0 * 32.0) / 127.0_f32.powi(3));

@@ -1,7 +1,10 @@
 //! Moves a voice through time, heard or not.
 
-use super::{NEVER, Voice};
+use super::Voice;
+use super::tail::Tail;
+use super::time::NEVER;
 use dalsegno_format::QUANTUM;
+use dalsegno_format::gain::Gain;
 use dalsegno_format::run::{Lowpass, Position, Run};
 
 const QUANTUM_FRAMES: u64 = QUANTUM as u64;
@@ -38,7 +41,7 @@ impl Voice {
 
     #[inline]
     fn play_run(&mut self, to: u64, slot: u32, emit: &mut impl FnMut(&Run)) {
-        let mut run = self.run_from(self.playhead.position, slot);
+        let mut run = self.run_from(slot);
         let frames = self.playhead.travel(self.frames_towards(to));
         self.now += frames;
         self.age += frames;
@@ -58,24 +61,16 @@ impl Voice {
 
     /// The voice itself is not heard, but its tail may be.
     fn next_unheard(&mut self, to: u64, slot: u32) -> Option<Run> {
-        let Some(mut tail) = self.tail else {
+        if self.tail.is_none() {
             self.pass(to);
             return None;
-        };
-        let stop = self.now + self.frames_towards(to);
-        let run = Run {
-            unrolling: tail.playhead.unrolling,
-            step: tail.playhead.step,
-            gain: tail.gain.map(|side| side.at(self.now)),
-            ..self.run_from(tail.playhead.position, slot)
-        };
-        let frames = tail.playhead.travel(stop - self.now);
-        let gain_after = tail.gain.map(|side| side.at(self.now + frames));
-        self.tail = Some(tail);
-        while self.now < stop {
-            self.pass(stop);
         }
-        (frames > 0).then_some(Run { frames: frames as u16, gain_after, ..run })
+        let (now, frames, own) = (self.now, self.frames_towards(to), self.run_from(slot));
+        let run = self.tail.as_mut()?.play(now, frames, own);
+        while self.now < now + frames {
+            self.pass(now + frames);
+        }
+        run
     }
 
     /// The length of the longest run that could start now.
@@ -86,7 +81,7 @@ impl Voice {
 
     /// A run that starts now and has no length yet.
     #[inline]
-    fn run_from(&self, position: Position, slot: u32) -> Run {
+    fn run_from(&self, slot: u32) -> Run {
         let [cutoff, q] = self.lowpass;
         Run {
             voice: slot,
@@ -94,7 +89,7 @@ impl Voice {
             bank: self.bank,
             sample: self.sample,
             unrolling: self.playhead.unrolling,
-            position,
+            position: self.playhead.position,
             step: self.playhead.step,
             offset: (self.now % QUANTUM_FRAMES) as u16,
             frames: 0,
@@ -113,8 +108,7 @@ impl Voice {
         if !self.frozen && !self.finished {
             let mut sliding = 0;
             if self.tone_moves {
-                sliding =
-                    self.tone.cents.end.saturating_sub(self.now).max(self.tone.glide.end.saturating_sub(self.age));
+                sliding = self.tone.slide_frames(self.now, self.age);
                 frames = if sliding > 0 { frames.min(sliding) } else { frames };
                 self.tune(frames / 2, false);
             }
@@ -137,22 +131,20 @@ impl Voice {
     /// Decides what the voice does from now on, and for how long.
     pub(super) fn plan(&mut self) {
         let now = self.now;
-        if self.tail.is_some_and(|tail| now >= tail.gain[0].end) {
+        if self.tail.as_ref().is_some_and(|tail| now >= tail.end()) {
             self.tail = None;
             self.swing_gate();
         }
         let stage = self.level.stage(self.age);
-        self.finished |= stage.is_none() || self.playhead.has_ended() || (self.is_fading() && now >= self.fade.end);
+        self.finished |=
+            stage.is_none() || self.playhead.has_ended() || self.fader.fade_end().is_some_and(|end| now >= end);
         let (stage_end, level_moves) = stage.unwrap_or((NEVER, false));
 
-        let ramps = [self.sides[0].end, self.sides[1].end, self.gate.end, self.fade.end];
-        let next_ramp_end = ramps.into_iter().filter(|&end| end > now).min();
+        let next_ramp_end = self.fader.plan(now);
         let running = !self.frozen && !self.finished && stage_end != NEVER;
         let next_stage = if running { now.saturating_add(stage_end.saturating_sub(self.age).max(1)) } else { NEVER };
-        self.corner = next_stage.min(next_ramp_end.unwrap_or(NEVER)).min(self.tail.map_or(NEVER, |t| t.gain[0].end));
-        self.ramping = next_ramp_end.is_some();
-        self.gain_moves = self.ramping || level_moves || self.movement.moves_gain();
-        self.settled = self.sides.map(|side| side.target * (self.gate.target * self.fade.target));
+        self.corner = next_stage.min(next_ramp_end.unwrap_or(NEVER)).min(self.tail.as_ref().map_or(NEVER, Tail::end));
+        self.gain_moves = next_ramp_end.is_some() || level_moves || self.movement.moves_gain();
 
         let was_audible = self.audible;
         self.audible = self.is_mixed() && self.tail.is_none() && self.age >= u64::from(self.delay);
@@ -169,18 +161,12 @@ impl Voice {
     }
 
     #[inline]
-    fn present_gain(&mut self) -> [f32; 2] {
+    fn present_gain(&mut self) -> Gain {
         let mut level = self.level.at(self.age);
         if self.movement.moves_gain() {
             level *= self.movement.tremolo(self.age);
         }
-        let sides = if self.ramping {
-            let both = self.gate.at(self.now) * self.fade.at(self.now);
-            self.sides.map(|side| side.at(self.now) * both)
-        } else {
-            self.settled
-        };
-        sides.map(|side| side * level)
+        Gain { direction: self.fader.at(self.now), level }
     }
 
     /// Sets the step and the filter for the rest of this quantum.

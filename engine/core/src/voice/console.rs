@@ -3,7 +3,7 @@
 //! The console steps a 15-bit level at 44100 Hz. The same arithmetic is done here, but each stretch of equal steps is
 //! taken at once, so any distance costs a bounded amount.
 
-use super::NEVER;
+use super::time::NEVER;
 use dalsegno_format::bank::CONSOLE_CLOCK as CLOCK;
 use dalsegno_format::run::Position;
 

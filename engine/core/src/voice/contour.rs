@@ -1,7 +1,7 @@
 //! An envelope laid out in frames, as a function of a voice's age.
 
 use super::modulate::shape;
-use super::{NEVER, ramp_frames};
+use super::time::{NEVER, frames_in, ramp_frames};
 use dalsegno_format::bank::{Envelope, EnvelopeShape, ModCurve};
 use dalsegno_format::math::{OCTAVES_PER_DB, bounded, exp2, float, log2};
 
@@ -10,11 +10,6 @@ const FLOOR: f32 = 1e-4;
 
 /// The gain at which a full-scale sample at the centre moves only the last of 16 bits.
 const LAST_BIT: f32 = 4.3e-5;
-
-/// A stage's seconds as frames.
-pub fn frames_in(seconds: f32, rate: u32) -> u32 {
-    (bounded(seconds, 0.0, Envelope::LONGEST) * rate as f32 + 0.5) as u32
-}
 
 /// A decay or a release.
 #[derive(Clone, Copy, Debug)]

@@ -1,19 +1,36 @@
 //! What can be done to a voice while it plays.
 
-use std::f32::consts::FRAC_1_SQRT_2;
+use super::Voice;
+use super::fader::Gate;
+use super::level::Level;
+use super::tail::Tail;
+use super::time::{frames_in, ramp_frames};
+use dalsegno_format::bank::{Looping, Patch, Zone};
+use dalsegno_format::channel::Channel;
+use dalsegno_format::math::{OCTAVES_PER_DB, bounded, exp2};
+use dalsegno_format::save::{Progress, Steering};
 
-use super::contour::frames_in;
-use super::{Channel, INAUDIBLE, Level, Line, Steering, Tail, Voice, ramp_frames};
-use dalsegno_format::bank::{Looping, OPEN, Patch, Zone};
-use dalsegno_format::math::{OCTAVES_PER_CENT, OCTAVES_PER_DB, bounded, exp2, log2, pan_gains};
-
-/// The most that a voice is amplified, 60 dB, so that no sum of voices overflows.
-const LOUDEST: f32 = 1000.0;
-
-/// Further, in cents, than any step can follow.
-const FARTHEST: f32 = 48_000.0;
+/// Ages count as at most this many frames, some months, so that sums of them cannot overflow.
+const OLDEST: u64 = 1 << 40;
 
 impl Voice {
+    /// Makes a new voice carry on from `progress`, with a ramp in. Any values are safe.
+    pub fn resume(&mut self, progress: Progress) {
+        let rate = self.tone.rate;
+        let frames = |age: u64| {
+            (u128::from(age) * u128::from(rate) / u128::from(progress.rate.max(1))).min(u128::from(OLDEST)) as u64
+        };
+        self.age = self.age.max(frames(progress.age));
+        self.playhead.seek(u128::from(progress.position));
+        if let Some(released) = progress.released {
+            self.release_at(frames(released).min(self.age));
+        }
+        if self.age > u64::from(self.delay) && !self.parked {
+            self.fader.gate = Gate::opening(self.now, rate);
+        }
+        self.plan();
+    }
+
     /// Moves smoothly to new steering.
     pub fn steer(&mut self, steering: Steering) {
         if steering != self.steering {
@@ -29,8 +46,7 @@ impl Voice {
 
     /// Slides an extra offset of its pitch.
     pub fn glide(&mut self, from_cents: f32, to_cents: f32, frames: u32) {
-        let [from, to] = [from_cents, to_cents].map(|cents| bounded(cents, -FARTHEST, FARTHEST));
-        self.tone.glide = Line::between(from, to, self.age, frames);
+        self.tone.glide(from_cents, to_cents, self.age, frames);
         self.retune();
     }
 
@@ -40,7 +56,7 @@ impl Voice {
         self.plan();
     }
 
-    pub(super) fn release_at(&mut self, age: u64) {
+    fn release_at(&mut self, age: u64) {
         if self.released.is_some() {
             return;
         }
@@ -54,7 +70,7 @@ impl Voice {
         }
         // Drum tracks often have notes of no length, which would otherwise end before their attack.
         let age = age.max(2 * u64::from(ramp));
-        self.level.release(age, self.own_gain);
+        self.level.release(age, self.fader.own_gain());
         self.movement.release(age);
     }
 
@@ -73,8 +89,7 @@ impl Voice {
     pub fn fade_out(&mut self, frames: u32) {
         // What is stopped on its first frame should not be heard at all.
         let frames = if self.sounded || frames > ramp_frames(self.tone.rate) { frames } else { 0 };
-        if !self.is_fading() || self.now + u64::from(frames) < self.fade.end {
-            self.fade = Line::between(self.fade.at(self.now), 0.0, self.now, frames);
+        if self.fader.fade_out(self.now, frames) {
             self.plan();
         }
     }
@@ -86,11 +101,10 @@ impl Voice {
         }
         (self.parked, self.frozen) = (true, frozen);
         if !self.is_heard() {
-            self.gate = Line::flat(0.0);
+            self.fader.gate = Gate::SHUT;
         } else if frozen {
-            let gain = self.gain.map(|side| Line::between(side, 0.0, self.now, self.gate_frames(0.0)));
-            self.tail = Some(Tail { playhead: self.playhead, gain, began: (self.now, self.gate) });
-            self.gate = Line::flat(0.0);
+            self.tail = Some(Tail::new(self.playhead, self.gain, self.fader.gate, self.now, self.tone.rate));
+            self.fader.gate = Gate::SHUT;
         } else {
             self.swing_gate();
         }
@@ -103,31 +117,20 @@ impl Voice {
             return;
         }
         (self.parked, self.frozen) = (false, false);
-        if let Some(Tail { began: (frame, gate), .. }) = self.tail
-            && frame == self.now
-        {
-            (self.tail, self.gate, self.audible) = (None, gate, true);
+        if let Some(gate) = self.tail.as_ref().and_then(|tail| tail.gate_to_undo(self.now)) {
+            (self.tail, self.fader.gate, self.audible) = (None, gate, true);
         }
         if self.playhead.position == 0 && !self.sounded {
             // Nothing has been missed, so the sample keeps its own onset.
-            self.gate = Line::flat(1.0);
+            self.fader.gate = Gate::OPEN;
         } else if self.tail.is_none() {
             self.swing_gate();
         }
         self.plan();
     }
 
-    /// Sends the gate towards open or closed, always at the same speed.
     pub(super) fn swing_gate(&mut self) {
-        let target = if self.parked { 0.0 } else { 1.0 };
-        if self.gate.target != target {
-            let frames = if self.gate.at(self.now) == target { 0 } else { self.gate_frames(target) };
-            self.gate.aim(target, self.now, frames);
-        }
-    }
-
-    fn gate_frames(&self, target: f32) -> u32 {
-        (((target - self.gate.at(self.now)).abs() * ramp_frames(self.tone.rate) as f32 + 0.5) as u32).max(1)
+        self.fader.gate.swing(!self.parked, self.now, self.tone.rate);
     }
 
     /// Whether a jump would be heard.
@@ -146,20 +149,12 @@ impl Voice {
         let attenuation = bounded(patch.attenuation, 0.0, 96.0);
         let decibels = patch.gain - attenuation - resonance * patch.resonance_loss;
         let gain = exp2(decibels * OCTAVES_PER_DB) * bounded(patch.amplitude, 0.0, 1.0);
-        self.own_gain = if attenuation < 96.0 { gain } else { 0.0 };
-        self.own_pan = patch.pan;
+        self.fader.set_own(if attenuation < 96.0 { gain } else { 0.0 }, patch.pan);
         self.sends = [patch.reverb, patch.chorus].map(|send| bounded(send, 0.0, 1.0));
         self.movement.follow(patch, self.tone.rate, self.age);
 
-        let (smoothing, tone) = (self.smoothing(), &mut self.tone);
-        tone.own_cents = bounded(patch.tune, -FARTHEST, FARTHEST);
-        tone.own_q = FRAC_1_SQRT_2 * exp2(resonance * OCTAVES_PER_DB);
-        let cutoff = log2(patch.cutoff / tone.rate as f32);
-        tone.own_cutoff.aim(cutoff, self.now, 2 * smoothing);
-        // Once in use the filter stays, since taking it out of a sounding voice would be heard.
-        tone.filtered = (tone.filtered && smoothing > 0)
-            || resonance > 0.0
-            || cutoff + self.movement.lowest()[1] * OCTAVES_PER_CENT < tone.open;
+        let smoothing = self.smoothing();
+        self.tone.take(patch, resonance, self.movement.lowest()[1], self.now, smoothing);
         self.aim();
         if smoothing > 0 {
             self.retune();
@@ -168,25 +163,12 @@ impl Voice {
 
     /// Heads for what its own settings and the steering come to.
     pub(super) fn aim(&mut self) {
-        let (now, smoothing, steering) = (self.now, self.smoothing(), self.steering);
-        let gain = bounded(self.own_gain * steering.gain, 0.0, LOUDEST);
-        // Far below hearing, products of gains would turn subnormal.
-        let gain = if gain < INAUDIBLE / 64.0 { 0.0 } else { gain };
-        let pan = pan_gains(bounded(self.own_pan + steering.pan, -1.0, 1.0), self.stereo);
-        for (side, pan) in self.sides.iter_mut().zip(pan) {
-            side.aim(gain * pan, now, smoothing);
-        }
-        let tone = &mut self.tone;
-        // Pitch and cutoff move once a quantum, so a leap takes longer, in steps that are too small to be heard as ticks.
-        let frames = |leap: f32| (bounded(leap.abs(), 1.0, 12.0) * (2 * smoothing) as f32) as u32;
-        let cents = bounded(steering.cents, -FARTHEST, FARTHEST);
-        tone.cents.aim(cents, now, frames((cents - tone.cents.at(now)) / 300.0));
-        let lowpass = steering.lowpass;
-        let cutoff = if lowpass < OPEN { log2(lowpass.max(10.0) / tone.rate as f32) } else { tone.open };
-        tone.cutoff.aim(cutoff, now, frames(cutoff - tone.cutoff.at(now)));
+        let smoothing = self.smoothing();
+        self.fader.aim(&self.steering, self.now, smoothing);
+        self.tone.aim(&self.steering, self.now, smoothing);
         // A voice that is heard takes up the change with its next quantum, so that its end stays where it was foreseen.
-        tone.stale |= now < tone.cents.end.max(tone.cutoff.end) || self.tail.is_some();
-        self.tone_moves |= tone.stale;
+        self.tone.stale |= self.tail.is_some();
+        self.tone_moves |= self.tone.stale;
         self.plan();
         if !self.audible && self.tail.is_none() {
             self.retune();

@@ -1,8 +1,8 @@
 //! What shapes a voice's level.
 
-use super::NEVER;
 use super::console::Adsr;
 use super::contour::Contour;
+use super::time::NEVER;
 
 /// The envelope of a voice's level, of whichever kind. Ages given to it never go back.
 #[derive(Clone, Copy, Debug)]

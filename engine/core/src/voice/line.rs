@@ -1,5 +1,6 @@
 //! A value on its way to a target.
 
+use dalsegno_format::gain::Direction;
 use dalsegno_format::math::float;
 
 /// A straight line that flattens out at `end`. It is a function of time, so nothing has to step it.
@@ -34,6 +35,47 @@ impl Line {
     pub fn aim(&mut self, target: f32, now: u64, frames: u32) {
         if target != self.target || frames == 0 {
             *self = Self::between(self.at(now), target, now, frames);
+        }
+    }
+}
+
+/// A direction on its way. An axis that a new aim leaves alone keeps its course.
+#[derive(Clone, Copy, Debug)]
+pub struct Course([Line; Direction::AXES]);
+
+impl Course {
+    pub const NOWHERE: Self = Self([Line::flat(0.0); Direction::AXES]);
+
+    pub fn between(from: Direction, target: Direction, now: u64, frames: u32) -> Self {
+        Self(std::array::from_fn(|axis| Line::between(from.axes[axis], target.axes[axis], now, frames)))
+    }
+
+    #[inline]
+    pub fn at(&self, time: u64) -> Direction {
+        Direction { axes: self.0.map(|axis| axis.at(time)) }
+    }
+
+    #[inline]
+    pub fn target(&self) -> Direction {
+        Direction { axes: self.0.map(|axis| axis.target) }
+    }
+
+    /// When each axis arrives.
+    #[inline]
+    pub fn ends(&self) -> impl Iterator<Item = u64> {
+        self.0.iter().map(|axis| axis.end)
+    }
+
+    /// When the last does.
+    #[inline]
+    pub fn end(&self) -> u64 {
+        self.ends().fold(0, u64::max)
+    }
+
+    #[inline]
+    pub fn aim(&mut self, target: Direction, now: u64, frames: u32) {
+        for (axis, target) in self.0.iter_mut().zip(target.axes) {
+            axis.aim(target, now, frames);
         }
     }
 }

@@ -10,33 +10,34 @@ mod advance;
 mod console;
 mod contour;
 mod control;
+mod fader;
 mod level;
 mod line;
 mod modulate;
 mod movement;
 mod playhead;
-mod progress;
-mod start;
+mod tail;
 #[cfg(test)]
 mod tests;
+mod time;
 mod tone;
 
-use self::{level::Level, line::Line, modulate::Strike, movement::Movement, playhead::Playhead, tone::Tone};
-use dalsegno_format::bank::{Index, Looping, Profile};
+use self::console::Adsr;
+use self::contour::Contour;
+use self::fader::{Fader, Gate};
+use self::level::Level;
+use self::modulate::Strike;
+use self::movement::Movement;
+use self::playhead::Playhead;
+use self::tail::Tail;
+use self::time::NEVER;
+pub use self::time::ramp_frames;
+use self::tone::Tone;
+use dalsegno_format::bank::{Index, Looping, NoteTrigger, Profile, Sample, Zone, console_words};
 pub use dalsegno_format::channel::Channel;
-use dalsegno_format::run::Position;
+use dalsegno_format::gain::Gain;
+use dalsegno_format::run::{FRAME, Position};
 pub use dalsegno_format::save::{Progress, Steering};
-
-/// A time that does not come.
-const NEVER: u64 = u64::MAX;
-
-/// A gain below this, 96 dB down, counts as silence.
-const INAUDIBLE: f32 = 1.6e-5;
-
-/// The length of the ramp that keeps a stop or a change from clicking: 5 ms.
-pub fn ramp_frames(rate: u32) -> u32 {
-    (rate / 200).max(1)
-}
 
 /// Where and when a voice starts.
 #[derive(Clone, Copy, Debug)]
@@ -64,7 +65,7 @@ pub struct Voice {
     age: u64,
     playhead: Playhead,
     /// On the present frame.
-    gain: [f32; 2],
+    gain: Gain,
     /// The cutoff over the output rate, or 0 with no filter; then the resonance.
     lowpass: [f32; 2],
     /// To the room and to the chorus.
@@ -76,51 +77,122 @@ pub struct Voice {
     audible: bool,
     fresh: bool,
     gain_moves: bool,
-    /// One of `sides`, `gate` and `fade` is on its way.
-    ramping: bool,
     tone_moves: bool,
     finished: bool,
     parked: bool,
     frozen: bool,
     sounded: bool,
 
-    /// The product of `sides`, `gate` and `fade`, while none of them moves.
-    settled: [f32; 2],
+    fader: Fader,
     level: Level,
     tone: Tone,
     movement: Movement,
 
-    /// Its own gain and pan with the steering's.
-    sides: [Line; 2],
-    /// Closes while it is parked.
-    gate: Line,
-    fade: Line,
     tail: Option<Tail>,
     steering: Steering,
-    own_gain: f32,
-    own_pan: f32,
     /// The age at which its sample starts.
     delay: u32,
     /// The age at which it was released.
     released: Option<u64>,
     strike: Strike,
     looping: Looping,
-    stereo: bool,
-}
-
-/// What is heard while a paused voice dies away. The voice itself stands still, so that it resumes in time.
-#[derive(Clone, Copy, Debug)]
-struct Tail {
-    playhead: Playhead,
-    gain: [Line; 2],
-    /// The frame on which it began and the voice's gate then, for a pause that ends on the same frame.
-    began: (u64, Line),
 }
 
 impl Voice {
+    /// Plays a sample as it is, from `start`. With `looping` it repeats its loop, or all of itself if it has none.
+    /// `ramp_in` is for a start in the middle of the sound.
+    pub fn for_sample(
+        setting: Setting,
+        index: Index,
+        sample: &Sample,
+        looping: bool,
+        start: Position,
+        ramp_in: bool,
+        steering: Steering,
+    ) -> Self {
+        let looped = looping.then(|| sample.looped.clone().unwrap_or(0..sample.frames));
+        let mut playhead = Playhead::new(sample.frames, sample.frames, looped);
+        playhead.seek(u128::from(start));
+        let mut voice = Self::new(setting, index, sample, playhead, steering);
+        if ramp_in {
+            voice.fader.gate = Gate::opening(setting.now, setting.rate);
+        }
+        voice.aim();
+        voice
+    }
+
+    /// Plays one zone of a note. `sample` is the zone's.
+    pub fn for_note(
+        setting: Setting,
+        zone: &Zone,
+        sample: &Sample,
+        key: u8,
+        velocity: u8,
+        channel: &Channel,
+        steering: Steering,
+    ) -> Self {
+        let strike = Strike::new(zone, key, velocity, setting.now);
+        let patch = strike.patch(zone, channel);
+        let looping = if zone.trigger == NoteTrigger::Release { Looping::OneShot } else { zone.looping };
+        let start = (patch.start + 0.5) as u32;
+        let loops = matches!(looping, Looping::Forever | Looping::UntilRelease);
+        let looped = zone.looped.as_ref().or(sample.looped.as_ref()).filter(|looped| loops && start < looped.end);
+        let mut playhead = Playhead::new(sample.frames, zone.end.unwrap_or(sample.frames), looped.cloned());
+        playhead.seek(u128::from(start) * u128::from(FRAME));
+
+        let mut voice = Self::new(setting, zone.sample, sample, playhead, steering);
+        (voice.strike, voice.looping) = (strike, looping);
+        let rate = voice.tone.rate;
+        voice.level = match zone.adsr.or_else(|| voice.tone.console.then(|| console_words(&patch.envelope))) {
+            Some(words) => Level::Console(Adsr::new(words, rate)),
+            None => {
+                let contour = Contour::for_level(&patch.envelope, rate);
+                voice.delay = contour.delay();
+                Level::Contour(contour)
+            }
+        };
+        voice.movement.start(zone, &patch, rate);
+        voice.take(&patch);
+        voice
+    }
+
+    #[inline]
+    fn new(setting: Setting, index: Index, sample: &Sample, playhead: Playhead, steering: Steering) -> Self {
+        Self {
+            now: setting.now,
+            corner: NEVER,
+            age: 0,
+            playhead,
+            gain: Gain::default(),
+            lowpass: [0.0; 2],
+            sends: [0.0; 2],
+            sample: index,
+            bus: setting.bus,
+            bank: setting.bank,
+            audible: false,
+            fresh: true,
+            gain_moves: false,
+            tone_moves: false,
+            finished: false,
+            parked: false,
+            frozen: false,
+            sounded: false,
+            level: Level::Flat,
+            tone: Tone::new(sample.rate, setting.rate.max(1), setting.profile == Profile::Ps1),
+            movement: Movement::default(),
+            fader: Fader::new(sample.channels),
+            tail: None,
+            steering,
+            delay: 0,
+            released: None,
+            strike: Strike::default(),
+            looping: Looping::Forever,
+        }
+    }
+
     /// Whether it makes runs, now or once its delay is over.
     pub fn is_mixed(&self) -> bool {
-        self.tail.is_some() || (!self.finished && (!self.parked || self.now < self.gate.end))
+        self.tail.is_some() || (!self.finished && (!self.parked || self.fader.gate.is_moving(self.now)))
     }
 
     /// Whether it is making runs now. This reads less of the voice than [`Self::is_mixed`].
@@ -140,7 +212,7 @@ impl Voice {
 
     /// Whether it is fading out for good.
     pub fn is_fading(&self) -> bool {
-        self.fade.target == 0.0
+        self.fader.fade_end().is_some()
     }
 
     /// Whether it goes on for ever if it is left alone.
@@ -148,19 +220,24 @@ impl Voice {
         !self.finished && self.playhead.is_endless() && !self.is_fading() && self.level.end() == NEVER
     }
 
-    /// Its gain on the louder side, parked or not. A note that is still rising counts as at its peak.
+    /// Its gain, parked or not. A note that is still rising counts as at its peak.
     pub fn loudness(&self) -> f32 {
-        self.sides[0].target.max(self.sides[1].target) * self.fade.at(self.now) * self.level.loudness(self.age)
+        self.fader.loudness(self.now) * self.level.loudness(self.age)
     }
 
     /// Whether its steering and controllers make it inaudible.
     pub fn is_silent(&self) -> bool {
-        self.sides.iter().all(|side| side.target < INAUDIBLE)
+        self.fader.is_silent()
     }
 
     /// Its place in its sample: passes of a loop do not count.
     pub fn position(&self) -> Position {
         self.playhead.place()
+    }
+
+    /// How far it has come.
+    pub fn progress(&self) -> Progress {
+        Progress { position: self.position(), age: self.age, released: self.released, rate: self.tone.rate }
     }
 
     /// An index into its bank's samples.
@@ -170,13 +247,13 @@ impl Voice {
 
     /// The extra pitch from [`Self::glide`].
     pub fn glide_cents(&self) -> f32 {
-        self.tone.glide.at(self.age)
+        self.tone.glide_cents(self.age)
     }
 
     /// The frame after its last, if it is left alone. For a plain sample this is exact while the step stays as it is,
     /// and the step changes only between quanta. For a note it may be late.
     pub fn ends_at(&self) -> Option<u64> {
-        let mut end = if self.is_fading() { self.fade.end } else { NEVER };
+        let mut end = self.fader.fade_end().unwrap_or(NEVER);
         if self.finished {
             end = self.now;
         } else if !self.frozen {
@@ -190,7 +267,7 @@ impl Voice {
             end = end
                 .min(self.now.saturating_add(envelope.map_or(sample, |end| sample.min(end.saturating_sub(self.age)))));
         }
-        (end != NEVER).then(|| self.tail.map_or(end, |tail| end.max(tail.gain[0].end)))
+        (end != NEVER).then(|| self.tail.as_ref().map_or(end, |tail| end.max(tail.end())))
     }
 
     /// How far past its sample's end the frame after its last falls: where the next link of a chain starts.

@@ -1,7 +1,7 @@
 //! Works a zone's modulators into its patch.
 
-use super::Channel;
 use dalsegno_format::bank::{ModCurve, ModInput, ModSource, ModTarget, Patch, Zone};
+use dalsegno_format::channel::Channel;
 use dalsegno_format::math::{OCTAVES_PER_DB, bounded, log2};
 
 /// What stays the same for the whole of a note.

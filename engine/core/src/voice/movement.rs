@@ -1,6 +1,7 @@
 //! The envelopes and LFOs that move a note's pitch, cutoff and gain.
 
-use super::contour::{Contour, frames_in};
+use super::contour::Contour;
+use super::time::frames_in;
 use dalsegno_format::bank::{Lfo, ModTarget, Patch, Zone};
 use dalsegno_format::math::{OCTAVES_PER_DB, bounded, exp2, float, sine};
 

@@ -4,9 +4,13 @@ use std::f32::consts::FRAC_1_SQRT_2;
 
 use super::console::console_step;
 use super::line::Line;
-use dalsegno_format::bank::OPEN;
-use dalsegno_format::math::{OCTAVES_PER_CENT, bounded, exp2, log2};
+use dalsegno_format::bank::{OPEN, Patch};
+use dalsegno_format::math::{OCTAVES_PER_CENT, OCTAVES_PER_DB, bounded, exp2, log2};
 use dalsegno_format::run::{FRAME, MAX_STEP, Position};
+use dalsegno_format::save::Steering;
+
+/// Further, in cents, than any step can follow.
+const FARTHEST: f32 = 48_000.0;
 
 /// What a voice's step and filter are made from. Cutoffs are in octaves from the output rate.
 #[derive(Clone, Copy, Debug)]
@@ -18,23 +22,23 @@ pub struct Tone {
     read: [f32; 3],
     /// The movement that the voice's step and filter were last made for.
     pub moved: [f32; 2],
-    pub own_q: f32,
+    own_q: f32,
     /// [`OPEN`] as a cutoff.
-    pub open: f32,
+    open: f32,
     pub rate: u32,
     /// The lines may differ from what was read.
     pub stale: bool,
     /// Whether its own filter does anything, or can come to.
-    pub filtered: bool,
+    filtered: bool,
     /// Its pitch is held in the PlayStation's register.
     pub console: bool,
 
-    pub own_cents: f32,
-    pub cents: Line,
+    own_cents: f32,
+    cents: Line,
     /// Runs by the voice's age.
-    pub glide: Line,
-    pub own_cutoff: Line,
-    pub cutoff: Line,
+    glide: Line,
+    own_cutoff: Line,
+    cutoff: Line,
 }
 
 impl Tone {
@@ -56,6 +60,45 @@ impl Tone {
             own_cutoff: Line::flat(open),
             cutoff: Line::flat(open),
         }
+    }
+
+    /// Adopts a patch's pitch and filter. `lowest` is how far, in cents, envelopes and LFOs can lower its cutoff.
+    #[inline]
+    pub fn take(&mut self, patch: &Patch, resonance: f32, lowest: f32, now: u64, smoothing: u32) {
+        self.own_cents = bounded(patch.tune, -FARTHEST, FARTHEST);
+        self.own_q = FRAC_1_SQRT_2 * exp2(resonance * OCTAVES_PER_DB);
+        let cutoff = log2(patch.cutoff / self.rate as f32);
+        self.own_cutoff.aim(cutoff, now, 2 * smoothing);
+        // Once in use the filter stays, since taking it out of a sounding voice would be heard.
+        self.filtered =
+            (self.filtered && smoothing > 0) || resonance > 0.0 || cutoff + lowest * OCTAVES_PER_CENT < self.open;
+    }
+
+    /// Heads for the steering's pitch and cutoff.
+    #[inline]
+    pub fn aim(&mut self, steering: &Steering, now: u64, smoothing: u32) {
+        // Pitch and cutoff move once a quantum, so a leap takes longer, in steps that are too small to be heard as ticks.
+        let frames = |leap: f32| (bounded(leap.abs(), 1.0, 12.0) * (2 * smoothing) as f32) as u32;
+        let cents = bounded(steering.cents, -FARTHEST, FARTHEST);
+        self.cents.aim(cents, now, frames((cents - self.cents.at(now)) / 300.0));
+        let lowpass = steering.lowpass;
+        let cutoff = if lowpass < OPEN { log2(lowpass.max(10.0) / self.rate as f32) } else { self.open };
+        self.cutoff.aim(cutoff, now, frames(cutoff - self.cutoff.at(now)));
+        self.stale |= now < self.cents.end.max(self.cutoff.end);
+    }
+
+    pub fn glide(&mut self, from_cents: f32, to_cents: f32, age: u64, frames: u32) {
+        let [from, to] = [from_cents, to_cents].map(|cents| bounded(cents, -FARTHEST, FARTHEST));
+        self.glide = Line::between(from, to, age, frames);
+    }
+
+    pub fn glide_cents(&self, age: u64) -> f32 {
+        self.glide.at(age)
+    }
+
+    /// The frames until its pitch has arrived.
+    pub fn slide_frames(&self, time: u64, age: u64) -> u64 {
+        self.cents.end.saturating_sub(time).max(self.glide.end.saturating_sub(age))
     }
 
     pub fn read_lines(&mut self, time: u64, age: u64) {

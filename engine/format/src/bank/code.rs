@@ -369,6 +369,7 @@ pub enum Op {
 
 impl Op {
     /// Whether it only computes a value. The expression of a `when` or `bind` holds no other op.
+    #[inline]
     pub fn is_expression(self) -> bool {
         self.stack_effect().1 == 1 && !matches!(self, Self::Repeat { .. })
     }

@@ -85,6 +85,7 @@ impl Bank {
     }
 
     /// A range of the resident audio, such as [`Sample::bytes`]. It starts on an even address.
+    #[inline]
     pub fn resident(&self, range: &Range<u64>) -> &[u8] {
         let (bytes, place) = &self.storage.resident;
         let all = (**bytes).as_ref().get(place.clone()).unwrap_or_default();
@@ -97,6 +98,7 @@ impl Bank {
     }
 
     /// The planar frames of a 16-bit sample.
+    #[inline]
     pub fn pcm(&self, sample: &Sample) -> &[i16] {
         zerocopy::FromBytes::ref_from_bytes(self.resident(&sample.bytes)).unwrap_or_default()
     }

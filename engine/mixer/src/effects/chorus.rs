@@ -8,10 +8,13 @@ use std::f32::consts::TAU;
 use dalsegno_format::QUANTUM;
 
 use super::delay::Delay;
+use super::effect::{Context, Effect};
+use super::sleep::Sleep;
 use crate::plane::{Plane, Ramp, vectors};
+use crate::signal::Signal;
 use crate::simd::{Unit, Vector, load, store, vectorized};
 
-/// Each echo's middle delay in seconds and its rate in Hz; left and right take turns.
+/// Each echo's middle delay in seconds and its rate in Hz; the speakers take turns.
 const ECHOES: [(f32, f32); 4] = [(0.011, 0.47), (0.013, 0.53), (0.019, 0.37), (0.017, 0.31)];
 /// Seconds either side of the middle. At the fastest rate it bends the pitch by 10 cents.
 const DEPTH: f32 = 0.0018;
@@ -24,31 +27,24 @@ pub struct Chorus {
     rate: f32,
     /// Each echo's place in its cycle, and its delay in frames there.
     echoes: [(f32, f32); 4],
+    sleep: Sleep,
 }
 
 impl Chorus {
     pub fn new(rate: u32) -> Self {
         let rate = rate as f32;
-        let mut chorus = Self { line: Delay::new(Self::reach(rate)), rate, echoes: [(0.0, 0.0); 4] };
+        let reach = (LONGEST * rate) as usize + QUANTUM + 4;
+        let mut chorus = Self { line: Delay::new(reach), rate, echoes: [(0.0, 0.0); 4], sleep: Sleep::new(reach) };
         chorus.clear();
         chorus
     }
 
-    fn reach(rate: f32) -> usize {
-        (LONGEST * rate) as usize + QUANTUM + 4
-    }
-
-    /// Frames for which an input can still be heard.
-    pub fn memory(&self) -> usize {
-        Self::reach(self.rate)
-    }
-
-    pub fn clear(&mut self) {
+    fn clear(&mut self) {
         self.line.clear();
         self.echoes = ECHOES.map(|(middle, _)| (0.0, middle * self.rate));
     }
 
-    pub fn process(&mut self, unit: Unit, input: &Plane, out: [&mut Plane; 2]) {
+    fn add_echoes(&mut self, unit: Unit, input: &Plane, out: &mut [Plane]) {
         let mut delays = [[0.0; 2]; 4];
         for (((phase, delay), (middle, hertz)), delays) in self.echoes.iter_mut().zip(ECHOES).zip(&mut delays) {
             *phase += hertz * QUANTUM as f32 / self.rate;
@@ -59,9 +55,23 @@ impl Chorus {
         vectorized!(unit, simd => {
             self.line.write(simd, input);
             for (echo, delays) in delays.into_iter().enumerate() {
-                add_echo(simd, &self.line, delays, out[echo % 2]);
+                add_echo(simd, &self.line, delays, &mut out[echo % out.len()]);
             }
         });
+    }
+}
+
+impl Effect for Chorus {
+    fn process(&mut self, context: &mut Context, bus: &mut Signal, send: Option<&Signal>) {
+        let Some((input, peak)) = self.sleep.listen(context.unit, send) else { return };
+        self.add_echoes(context.unit, input, bus.speakers_mut());
+        if self.sleep.pass(peak) {
+            self.clear();
+        }
+    }
+
+    fn tail(&self) -> usize {
+        self.sleep.tail()
     }
 }
 

@@ -9,8 +9,11 @@ use dalsegno_format::bank::Room;
 use fearless_simd::prelude::*;
 
 use super::delay::{Delay, READ};
-use super::tuning::{LINES, LONGEST_PREDELAY, Line, Tuning, line_frames};
+use super::effect::{Context, Effect};
+use super::sleep::Sleep;
+use super::tuning::{LINES, LONGEST_PREDELAY, Tap, Tuning, line_frames};
 use crate::plane::{Plane, Ramp, vectors};
+use crate::signal::Signal;
 use crate::simd::{Unit, Vector, load, store, vectorized};
 
 /// The all-passes' delays beyond a quantum, in seconds.
@@ -31,6 +34,7 @@ pub struct Reverb {
     tuning: Option<Tuning>,
     /// The tuning that it is leaving, and for how many quanta it has been doing so.
     fading: Option<(Tuning, usize)>,
+    sleep: Sleep,
 }
 
 impl Reverb {
@@ -44,22 +48,18 @@ impl Reverb {
             planes: Box::new([Plane::SILENT; LINES]),
             tuning: None,
             fading: None,
+            sleep: Sleep::new(((LONGEST_PREDELAY + 0.11) * rate) as usize + 6 * READ),
         }
     }
 
-    /// Frames for which an input can be on its way and not yet heard.
-    pub fn memory(&self) -> usize {
-        ((LONGEST_PREDELAY + 0.11) * self.rate) as usize + 6 * READ
-    }
-
-    pub fn clear(&mut self) {
+    fn clear(&mut self) {
         self.predelay.clear();
         self.smears.iter_mut().map(|(line, _)| line).chain(&mut self.lines).for_each(Delay::clear);
         (self.tuning, self.fading) = (None, None);
     }
 
     /// Adds a quantum of the return to `out`, and gives its peak.
-    pub fn process(&mut self, unit: Unit, room: &Room, input: &Plane, out: [&mut Plane; 2]) -> f32 {
+    fn add_return(&mut self, unit: Unit, room: &Room, input: &Plane, out: &mut [Plane; 2]) -> f32 {
         if self.fading.is_none() && self.tuning.as_ref().is_none_or(|tuning| tuning.room != *room) {
             self.fading = self.tuning.replace(Tuning::new(room, self.rate)).map(|old| (old, 0));
         }
@@ -127,7 +127,7 @@ impl Reverb {
 
     /// Mixes the lines' outputs, returns two of the mixtures, and feeds all of them back with the input.
     #[inline(always)]
-    fn scatter<S: Vector>(&mut self, simd: S, input: &Plane, level: Ramp, out: [&mut Plane; 2]) -> f32 {
+    fn scatter<S: Vector>(&mut self, simd: S, input: &Plane, level: Ramp, out: &mut [Plane; 2]) -> f32 {
         let mut peak = S::f32s::splat(simd, 0.0);
         for at in vectors::<S>() {
             let mut lines = [peak; LINES];
@@ -161,12 +161,28 @@ impl Reverb {
     }
 }
 
+impl Effect for Reverb {
+    /// It returns to the first two speakers.
+    fn process(&mut self, context: &mut Context, bus: &mut Signal, send: Option<&Signal>) {
+        let Some((input, heard)) = self.sleep.listen(context.unit, send) else { return };
+        let Some(out) = bus.speakers_mut().first_chunk_mut() else { return };
+        let made = self.add_return(context.unit, &context.mix.room, input, out);
+        if self.sleep.pass(heard.max(made)) {
+            self.clear();
+        }
+    }
+
+    fn tail(&self) -> usize {
+        self.sleep.tail()
+    }
+}
+
 /// A line's output after its gain and low-pass.
 #[inline(always)]
-fn damped<S: Vector>(simd: S, frames: &[f32; READ], at: usize, line: Line) -> S::f32s {
+fn damped<S: Vector>(simd: S, frames: &[f32; READ], at: usize, tap: Tap) -> S::f32s {
     let before = load::<S, S::f32s>(simd, frames, at) + load::<S, S::f32s>(simd, frames, at + 1);
     let after = load::<S, S::f32s>(simd, frames, at + 3) + load::<S, S::f32s>(simd, frames, at + 4);
-    load::<S, S::f32s>(simd, frames, at + 2) * line.centre + (before + after) * line.sides
+    load::<S, S::f32s>(simd, frames, at + 2) * tap.centre + (before + after) * tap.sides
 }
 
 /// Gives `old` its share of one vector of a plane.

@@ -19,8 +19,9 @@ pub const LONGEST_PREDELAY: f32 = 0.1;
 /// The pitch, in Hz, at which `damping` is exact.
 const HIGHS: f32 = 5000.0;
 
+/// Where one line is read, and how.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Line {
+pub struct Tap {
     pub frames: usize,
     /// The weights of the frame at that delay, and of the two on each side of it.
     pub centre: f32,
@@ -30,7 +31,7 @@ pub struct Line {
 #[derive(Clone, Copy, Debug)]
 pub struct Tuning {
     pub room: Room,
-    pub lines: [Line; LINES],
+    pub lines: [Tap; LINES],
     pub predelay: usize,
     /// The gain of the return.
     pub level: f32,
@@ -57,7 +58,7 @@ impl Tuning {
             // Past 0.64 the filter's deepest dip would turn over and rise again.
             let blend = ((1.0 - kept(high_decay) / gain) / loss_at_highs).min(0.64);
             kept_power += gain * gain / LINES as f32;
-            Line { frames, centre: gain * (1.0 - blend), sides: gain * blend / 4.0 }
+            Tap { frames, centre: gain * (1.0 - blend), sides: gain * blend / 4.0 }
         });
         // A long tail holds more energy. Taking that out makes a send of 1 about as loud as the dry sound in any room.
         let level = ((1.0 - kept_power) / kept_power).sqrt() * libm::exp10f(bounded(room.gain, -200.0, 40.0) / 20.0);

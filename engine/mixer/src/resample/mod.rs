@@ -17,9 +17,9 @@ use dalsegno_format::run::{FRAME, Run};
 use self::sinc_table::Band;
 pub use self::sinc_table::MAX_TAPS;
 use self::stride::Stride;
-use super::Quality;
-use super::plane::Plane;
-use super::simd::{Unit, vectorized};
+use crate::plane::Plane;
+use crate::settings::Quality;
+use crate::simd::{Unit, vectorized};
 
 /// The tables that the kernels read. They are built once for the process, and never by the render call.
 #[derive(Clone, Copy)]

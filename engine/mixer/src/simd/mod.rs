@@ -9,10 +9,23 @@ mod x86;
 
 use fearless_simd::{Fallback, Level, prelude::*};
 
-use super::VectorUnit;
-
 /// 32-bit lanes in the widest vector.
 pub const LANES: usize = 16;
+
+/// The widest vector unit that the mixer may use. All give the same bits, so this matters only for speed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum VectorUnit {
+    /// The best that the processor has, up to AVX-512.
+    #[default]
+    Best,
+    /// At most AVX2.
+    Avx2,
+    /// What every processor of the target has: SSE2, NEON or WebAssembly's SIMD.
+    Baseline,
+    /// None: the plain code that the vector kernels are tested against.
+    Plain,
+}
 
 /// Proof that the processor has a vector unit.
 #[derive(Clone, Copy, Debug)]

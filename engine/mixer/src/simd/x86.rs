@@ -7,8 +7,7 @@ use std::arch::x86_64::*;
 
 use fearless_simd::{Avx2, Avx512, Level, Sse2, f32x8, i16x8, i16x16, i16x32, i32x8, i32x16, kernel, prelude::*};
 
-use super::{LANES, Unit, Vector, load, unrolled};
-use crate::VectorUnit;
+use super::{LANES, Unit, Vector, VectorUnit, load, unrolled};
 
 pub fn detect(limit: VectorUnit, level: Level) -> Unit {
     let avx512 = level.as_avx512().filter(|_| limit == VectorUnit::Best).map(Unit::Avx512);

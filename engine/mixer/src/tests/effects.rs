@@ -6,7 +6,7 @@ use super::*;
 fn wet(room: Room, rate: u32, frames: &[i16]) -> [Vec<f64>; 2] {
     let mut rig = Rig::with(&MixerSettings { rate, ..settings(Quality::Sinc) }, pcm_bank(&[frames.to_vec()]));
     rig.room = room;
-    let (gain, unrolling) = ([0.25; 2], Unrolling { repeats: 0, ..rig.voice().unrolling });
+    let (gain, unrolling) = (sides([0.25; 2]), Unrolling { repeats: 0, ..rig.voice().unrolling });
     rig.play(
         &mut Run { reverb: 1.0, unrolling, gain, gain_after: gain, ..rig.voice() },
         frames.len().div_ceil(QUANTUM),
@@ -82,7 +82,7 @@ fn predelay_moves_the_first_echo_and_gain_sets_the_return() {
 fn changes_of_room_and_send_do_not_click() {
     // It swells in, since the room would faithfully repeat a sharp onset.
     let mut rig = Rig::new(tone(440.0, RATE));
-    let mut run = Run { reverb: 0.5, chorus: 0.5, gain: [0.0; 2], gain_after: [0.3; 2], ..rig.voice() };
+    let mut run = Run { reverb: 0.5, chorus: 0.5, gain: sides([0.0; 2]), gain_after: sides([0.3; 2]), ..rig.voice() };
     rig.play(&mut run, 1);
     run.gain = run.gain_after;
     for (change, (_, room)) in Room::PRESETS.into_iter().enumerate() {
@@ -96,7 +96,7 @@ fn changes_of_room_and_send_do_not_click() {
 #[test]
 fn the_chorus_spreads_a_tone_by_a_few_cents_and_adds_no_noise() {
     let mut rig = Rig::new(tone(1000.0, RATE));
-    rig.play(&mut Run { chorus: 1.0, gain: [0.25; 2], gain_after: [0.25; 2], ..rig.voice() }, 1000);
+    rig.play(&mut Run { chorus: 1.0, gain: sides([0.25; 2]), gain_after: sides([0.25; 2]), ..rig.voice() }, 1000);
     let (left, right) = (rig.side(0).split_off(2000), rig.side(1).split_off(2000));
     assert!(sinad(&left, 1000.0) < 6.0 && left != right);
     assert!(worst_click(&left, 1000.0) < 1e-4, "{}", worst_click(&left, 1000.0));
@@ -124,7 +124,10 @@ fn tails_end_in_exact_zero_and_leave_nothing_behind() {
     let mut rig = Rig::new(noise(1000, 1));
     rig.room.decay = 0.5;
     let [first, second] = [(); 2].map(|()| {
-        rig.play(&mut Run { reverb: 1.0, chorus: 1.0, gain: [0.1; 2], gain_after: [0.1; 2], ..rig.voice() }, 5);
+        rig.play(
+            &mut Run { reverb: 1.0, chorus: 1.0, gain: sides([0.1; 2]), gain_after: sides([0.1; 2]), ..rig.voice() },
+            5,
+        );
         rig.ring_out();
         let end = rig.out.len();
         (0..10).for_each(|_| rig.finish());

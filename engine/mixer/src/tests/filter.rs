@@ -58,7 +58,7 @@ fn jumps_in_the_setting_do_not_click() {
 #[test]
 fn wild_modulation_leaves_it_stable() {
     let mut rig = Rig::new(noise(5000, 1));
-    let mut run = Run { gain: [0.01; 2], gain_after: [0.01; 2], ..rig.voice() };
+    let mut run = Run { gain: sides([0.01; 2]), gain_after: sides([0.01; 2]), ..rig.voice() };
     for dice in noise(4000, 2).chunks(2) {
         let [cutoff, q] = [dice[0], dice[1]].map(|die| f64::from(die as u16) / 65536.0);
         run.lowpass = lowpass(20.0 * 1000_f64.powf(cutoff), 0.5 + 30.0 * q as f32);

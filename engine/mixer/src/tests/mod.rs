@@ -12,9 +12,10 @@ use std::f64::consts::TAU;
 use assert_no_alloc::assert_no_alloc;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::{Bank, Bus, Codec, Contents, OPEN, Profile, Room, Sample};
+use dalsegno_format::gain::{Direction, Gain};
 use dalsegno_format::run::{BusMix, FRAME, Mix, Run, Unrolling};
 
-use super::{Mixer, MixerSettings, Quality, StreamSource, VectorUnit};
+use super::{Layout, Mixer, MixerSettings, Quality, Source, VectorUnit};
 
 const RATE: f64 = 48_000.0;
 const UNITS: [VectorUnit; 4] = [VectorUnit::Plain, VectorUnit::Baseline, VectorUnit::Avx2, VectorUnit::Best];
@@ -26,7 +27,7 @@ static ALLOCATOR: assert_no_alloc::AllocDisabler = assert_no_alloc::AllocDisable
 
 struct NoStreams;
 
-impl StreamSource for NoStreams {
+impl Source for NoStreams {
     fn fill(&mut self, _: &Run, _: &Bank, _: i64, _: &mut [i16], _: &mut [i16]) {
         panic!("the sample is not a stream");
     }
@@ -44,7 +45,15 @@ struct Rig {
 
 fn settings(quality: Quality) -> MixerSettings {
     let (quality, vector_unit) = (Some(quality), VectorUnit::Best);
-    MixerSettings { rate: RATE as u32, quality, voice_slots: 40, buses: 3, vector_unit, dry: false }
+    MixerSettings {
+        rate: RATE as u32,
+        layout: Layout::Stereo,
+        quality,
+        voice_slots: 40,
+        buses: 3,
+        vector_unit,
+        dry: false,
+    }
 }
 
 fn bank_of(sample: Sample, bytes: Vec<u8>, profile: Profile) -> Bank {
@@ -87,8 +96,8 @@ impl Rig {
             step: FRAME,
             offset: 0,
             frames: QUANTUM as u16,
-            gain: [1.0; 2],
-            gain_after: [1.0; 2],
+            gain: sides([1.0; 2]),
+            gain_after: sides([1.0; 2]),
             lowpass: None,
             bus: 2,
             reverb: 0.0,
@@ -104,7 +113,7 @@ impl Rig {
 
     fn finish(&mut self) {
         let mut out = [[f32::NAN; 2]; QUANTUM];
-        assert_no_alloc(|| self.mixer.finish(&Mix { buses: &self.buses, room: self.room }, &mut out));
+        assert_no_alloc(|| self.mixer.finish(&Mix { buses: &self.buses, room: self.room }, out.as_flattened_mut()));
         let sound = |value: &f32| *value == 0.0 || (value.is_normal() && value.abs() <= 1.0);
         assert!(out.as_flattened().iter().all(sound), "{out:?}");
         self.out.extend(out);
@@ -129,6 +138,11 @@ impl Rig {
     fn side(&self, side: usize) -> Vec<f64> {
         self.out[self.mixer.latency()..].iter().map(|frame| frame[side].into()).collect()
     }
+}
+
+/// What gives the left and the right speaker these gains.
+fn sides(axes: [f32; 2]) -> Gain {
+    Direction { axes }.into()
 }
 
 fn step(ratio: f64) -> u64 {

@@ -101,7 +101,7 @@ fn the_loudest_signal_does_not_wrap_the_sinc_round() {
         let frames: Vec<_> = noise(4000, 3).iter().map(|&value| if value < 0 { i16::MIN } else { i16::MAX }).collect();
         let render = |divisor: i16| {
             let mut rig = Rig::new(frames.iter().map(|frame| frame / divisor).collect());
-            let gain = [0.1 * f32::from(divisor); 2];
+            let gain = sides([0.1 * f32::from(divisor); 2]);
             rig.play(&mut Run { step: step(ratio), position: 1 << 31, gain, gain_after: gain, ..rig.voice() }, 60);
             rig.side(0)
         };

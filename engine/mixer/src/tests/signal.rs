@@ -72,7 +72,7 @@ fn unrollings(frames: u32) -> impl Strategy<Value = Unrolling> {
 /// Plays three quanta, each in two runs.
 fn render(bank: Bank, quality: Quality, change: impl Fn(Run) -> Run, cut: u16) -> Vec<Frame> {
     let mut rig = Rig::with(&settings(quality), bank);
-    let mut run = Run { gain: [0.25; 2], gain_after: [0.25; 2], ..change(rig.voice()) };
+    let mut run = Run { gain: sides([0.25; 2]), gain_after: sides([0.25; 2]), ..change(rig.voice()) };
     for _ in 0..3 {
         for (offset, frames) in [(0, cut), (cut, QUANTUM as u16 - cut)].into_iter().filter(|part| part.1 > 0) {
             (run.offset, run.frames) = (offset, frames);
@@ -188,7 +188,7 @@ proptest! {
             for quantum in 0..3 {
                 for (run, voice) in runs.iter_mut().zip(&voices) {
                     let (step, cut, levels, filter, sends) = voice.3[quantum];
-                    (run.step, run.gain, run.gain_after) = (step, [levels[0], levels[1]], [levels[2], levels[3]]);
+                    (run.step, run.gain, run.gain_after) = (step, sides([levels[0], levels[1]]), sides([levels[2], levels[3]]));
                     run.lowpass = filter.map(|(cutoff, q)| Lowpass { cutoff, q });
                     (run.reverb, run.chorus) = if sends { (levels[1], levels[2]) } else { (0.0, 0.0) };
                     for (offset, frames) in [(0, cut), (cut, 128 - cut)].into_iter().filter(|part| part.1 > 0) {

@@ -10,7 +10,7 @@ use dalsegno_format::run::Run;
 use super::Reporter;
 use crate::Config;
 use crate::streaming::Streams;
-use dalsegno_mixer::{Mixer, MixerSettings};
+use dalsegno_mixer::{Layout, Mixer, MixerSettings};
 
 /// A recording begins on a fresh stage, as its replay will.
 pub(crate) struct Stage {
@@ -52,6 +52,7 @@ impl Stage {
         let capacities = config.capacities();
         let settings = MixerSettings {
             rate: config.rate,
+            layout: Layout::Stereo,
             quality: config.quality,
             voice_slots: capacities.voice_slots(),
             buses: config.buses as usize,
@@ -81,7 +82,7 @@ impl Stage {
 
     /// Mixes the quantum whose end has just been reached.
     pub(crate) fn finish(&mut self, out: &mut [[f32; 2]; QUANTUM], reporter: &mut Reporter) {
-        self.mixer.finish(&self.conductor.mix(), out);
+        self.mixer.finish(&self.conductor.mix(), out.as_flattened_mut());
         let start = self.frame() - QUANTUM as u64;
         self.streams.end_quantum(|bank, sample| reporter.starved(start, bank, sample));
         reporter.follow_music(self, start);

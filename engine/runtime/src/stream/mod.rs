@@ -23,7 +23,6 @@ use self::signal::Signal;
 use self::worker::{Link, Worker};
 use crate::Config;
 use crate::streaming::Source;
-use dalsegno_mixer::StreamSource;
 
 const PAGE: usize = Stream::PAGE as usize;
 
@@ -163,7 +162,7 @@ impl Streams {
     }
 }
 
-impl StreamSource for Streams {
+impl dalsegno_mixer::Source for Streams {
     fn fill(&mut self, run: &Run, bank: &Bank, first: i64, left: &mut [i16], right: &mut [i16]) {
         let (needed, mut out) = (left.len() + gate::LOOK_AHEAD, [left, right]);
         out.iter_mut().for_each(|channel| channel.fill(0));

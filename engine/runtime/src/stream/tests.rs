@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use assert_no_alloc::assert_no_alloc;
 use dalsegno_format::bank::{Bus, Codec, Contents, Sample, StreamHead, StreamPage};
 use dalsegno_format::run::FRAME;
+use dalsegno_mixer::Source as _;
 use proptest::prelude::*;
 
 use super::*;
@@ -84,8 +85,8 @@ impl Rig {
             step: FRAME,
             offset: 0,
             frames: 128,
-            gain: [1.0; 2],
-            gain_after: [1.0; 2],
+            gain: Default::default(),
+            gain_after: Default::default(),
             lowpass: None,
             bus: 0,
             reverb: 0.0,

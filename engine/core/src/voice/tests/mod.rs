@@ -6,8 +6,8 @@ mod properties;
 mod samples;
 
 use super::*;
-use dalsegno_format::bank::{Codec, Envelope, Sample, Zone};
-use dalsegno_format::run::{FRAME, Run};
+use dalsegno_format::bank::{Codec, Envelope};
+use dalsegno_format::run::Run;
 
 const RATE: u32 = 48_000;
 const RAMP: usize = 240;
@@ -50,19 +50,24 @@ fn runs(voice: &mut Voice, frames: usize) -> Vec<Run> {
     runs
 }
 
-/// The left gain on each of the next `frames`.
+/// The gain on each of the next `frames`.
 fn gains(voice: &mut Voice, frames: usize) -> Vec<f32> {
     let (start, mut gains) = (voice.now, vec![0.0; frames]);
     while voice.now < start + frames as u64 {
         let quantum = voice.now / 128 * 128;
         voice.advance((quantum + 128).min(start + frames as u64), 0, |run| {
             for frame in 0..run.frames {
-                let gain = run.gain[0] + (run.gain_after[0] - run.gain[0]) * f32::from(frame) / f32::from(run.frames);
+                let [first, after] = [run.gain, run.gain_after].map(|gain| axes(gain)[0]);
+                let gain = first + (after - first) * f32::from(frame) / f32::from(run.frames);
                 gains[(quantum + u64::from(run.offset + frame) - start) as usize] = gain;
             }
         });
     }
     gains
+}
+
+fn axes(gain: Gain) -> [f32; 2] {
+    gain.vector().axes
 }
 
 fn steepest(gains: &[f32]) -> f32 {

@@ -137,10 +137,10 @@ fn lfos_and_envelopes_move_pitch_cutoff_and_gain() {
         ModEnvelope { envelope: Envelope::adsr(1.0, 0.0, 1.0, 0.0), pitch: 0.0, cutoff: 2400.0 };
     let runs = runs(&mut note(&zone), 72_000);
     let after = |seconds: f64| runs[(seconds * 375.0) as usize];
-    assert_eq!((after(0.49).step, after(0.49).gain), (FRAME, [1.0; 2]));
+    assert_eq!((after(0.49).step, axes(after(0.49).gain)), (FRAME, [1.0; 2]));
     assert_near(cents(&after(0.75)), 100.0, 1.0);
     assert_near(cents(&after(1.25)), -100.0, 1.0);
-    assert_near(after(0.75).gain[0], 0.5, 0.01);
+    assert_near(after(0.75).gain.level, 0.5, 0.01);
     assert_near(after(0.5).lowpass.unwrap().cutoff, 0.02, 1e-4);
     assert_near(after(1.2).lowpass.unwrap().cutoff, 0.04, 1e-6);
 }

@@ -78,7 +78,10 @@ fn any_zone() -> impl Strategy<Value = Zone> {
 
 fn check(run: &Run) {
     assert!(run.frames > 0 && run.offset + run.frames <= 128 && (1..=MAX_STEP).contains(&run.step), "{run:?}");
-    assert!(run.gain.iter().chain(&run.gain_after).all(|gain| gain.is_finite() && !gain.is_subnormal()), "{run:?}");
+    assert!(
+        axes(run.gain).iter().chain(&axes(run.gain_after)).all(|gain| gain.is_finite() && !gain.is_subnormal()),
+        "{run:?}"
+    );
     assert!(run.lowpass.is_none_or(|filter| filter.cutoff > 0.0 && filter.cutoff <= 0.45 && filter.q > 0.7), "{run:?}");
     assert!(run.unrolling.loop_start < run.unrolling.loop_end && run.unrolling.end <= 5000, "{run:?}");
 }
@@ -99,7 +102,7 @@ proptest! {
             match deed {
                 Deed::Advance(frames) => voice.advance(voice.now + frames as u64, 0, |run| {
                     check(run);
-                    assert!(run.fresh || last.is_some_and(|last| (last.gain_after[0] - run.gain[0]).abs() <= 1e-6 * run.gain[0]), "{last:?} {run:?}");
+                    assert!(run.fresh || last.is_some_and(|last| (axes(last.gain_after)[0] - axes(run.gain)[0]).abs() <= 1e-6 * axes(run.gain)[0]), "{last:?} {run:?}");
                     last = Some(*run);
                 }),
                 Deed::Skip(frames) => voice.skip(voice.now + frames),

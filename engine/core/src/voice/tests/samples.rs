@@ -11,7 +11,7 @@ fn a_sample_is_unchanged_from_its_first_frame_to_its_last() {
     let runs = runs(&mut voice, 1000);
     let spans: Vec<_> = runs.iter().map(|run| (run.offset, run.frames, run.position / FRAME, run.fresh)).collect();
     assert_eq!(spans, [(100, 28, 0, true), (0, 128, 28, false), (0, 44, 156, false)]);
-    assert!(runs.iter().all(|run| run.step == FRAME && run.gain == [1.0; 2] && run.gain_after == [1.0; 2]));
+    assert!(runs.iter().all(|run| run.step == FRAME && [run.gain, run.gain_after].map(axes) == [[1.0; 2]; 2]));
     assert!(runs.iter().all(|run| run.lowpass.is_none() && run.voice == 7) && voice.is_finished());
 }
 
@@ -19,8 +19,8 @@ fn a_sample_is_unchanged_from_its_first_frame_to_its_last() {
 fn a_mono_sample_keeps_its_power_wherever_it_is_panned() {
     let gain = |pan| {
         let steering = Steering { pan, ..Steering::default() };
-        runs(&mut Voice::for_sample(at(0), 0, &Sample { channels: 1, ..sample(9) }, false, 0, false, steering), 1)[0]
-            .gain
+        let mut voice = Voice::for_sample(at(0), 0, &Sample { channels: 1, ..sample(9) }, false, 0, false, steering);
+        axes(runs(&mut voice, 1)[0].gain)
     };
     assert_eq!([-1.0, 0.0, 1.0].map(gain), [[1.0, 0.0], [FRAC_1_SQRT_2; 2], [0.0, 1.0]]);
     let [left, right] = gain(0.3);

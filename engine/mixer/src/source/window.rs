@@ -6,14 +6,11 @@
 use dalsegno_format::QUANTUM;
 use dalsegno_format::run::{MAX_STEP, Run, Unrolling};
 
-use super::resample::MAX_TAPS;
-use super::simd::LANES;
+use crate::resample::MAX_TAPS;
+use crate::simd::LANES;
 
 /// Frames past its last tap that a kernel may load and not use.
 const OVERREAD: usize = 40;
-
-/// Frames in the longest window, with all that may be loaded after it.
-pub const LONGEST: usize = QUANTUM * (MAX_STEP >> 32) as usize + MAX_TAPS + OVERREAD + 1;
 
 /// The frames of the unrolled signal that one run reads.
 #[derive(Clone, Copy, Debug)]
@@ -29,25 +26,38 @@ pub struct Window {
 }
 
 impl Window {
+    /// Frames in the longest window, with all that may be loaded after it.
+    pub const LONGEST: usize = QUANTUM * (MAX_STEP >> 32) as usize + MAX_TAPS + OVERREAD + 1;
+
     #[inline]
     pub fn of(run: &Run, taps: usize) -> Self {
-        let whole_frames =
-            |outputs: usize| ((u64::from(run.position as u32) + outputs as u64 * run.step) >> 32) as usize;
         let frames = usize::from(run.frames);
         Self {
             first: (run.position >> 32) as i64 - ((taps - 1) / 2) as i64,
-            len: whole_frames(frames - 1) + taps,
-            reach: whole_frames(frames.next_multiple_of(LANES)) + taps + OVERREAD,
-            advance: whole_frames(frames),
+            len: whole_frames(run, frames - 1) + taps,
+            reach: whole_frames(run, frames.next_multiple_of(LANES)) + taps + OVERREAD,
+            advance: Self::advance_of(run),
         }
+    }
+
+    /// [`Self::advance`], which is the same for every resampler.
+    #[inline]
+    pub fn advance_of(run: &Run) -> usize {
+        whole_frames(run, run.frames.into())
     }
 
     /// The frame of the sample where the window starts, if all of it follows on from there.
     #[inline]
-    pub fn in_place(&self, unrolling: &Unrolling) -> Option<usize> {
+    pub fn in_one_piece(&self, unrolling: &Unrolling) -> Option<usize> {
         let (frame, len) = piece_at(unrolling, self.first);
         frame.filter(|_| len >= self.len as u64)
     }
+}
+
+/// The frames of its sample that a run passes in so many outputs.
+#[inline(always)]
+fn whole_frames(run: &Run, outputs: usize) -> usize {
+    ((u64::from(run.position as u32) + outputs as u64 * run.step) >> 32) as usize
 }
 
 /// The unrolled frame after the loop's last pass, if there is a loop.
@@ -112,14 +122,4 @@ pub fn assemble(
             part.len()
         };
     }
-}
-
-/// Fills `out` with the unrolled signal of one channel of a 16-bit sample.
-pub fn assemble_pcm(channel: &[i16], unrolling: &Unrolling, first: i64, out: &mut [i16]) {
-    assemble(unrolling, first, true, out, |_, frame, part| {
-        let there = channel.get(frame..).unwrap_or_default();
-        let (present, missing) = part.split_at_mut(part.len().min(there.len()));
-        present.copy_from_slice(&there[..present.len()]);
-        missing.fill(0);
-    });
 }

@@ -7,11 +7,14 @@
 use dalsegno_format::QUANTUM;
 use fearless_simd::{f32x16, prelude::*};
 
-use super::plane::{COUNTING, Plane, TINY};
-use super::simd::{LANES, Unit, Vector, load, store, vectorized};
+use super::effect::{Context, Effect};
+use crate::panner::{Layout, MAX_SPEAKERS};
+use crate::plane::{COUNTING, Plane, TINY};
+use crate::signal::Signal;
+use crate::simd::{LANES, Vector, load, store, vectorized};
 
 /// Frames by which the output is delayed, at any rate.
-pub const LATENCY: usize = 64;
+const LATENCY: usize = 64;
 
 const BLOCK: usize = LANES;
 const AHEAD: usize = LATENCY / BLOCK;
@@ -24,9 +27,9 @@ const LOUDEST: f32 = 1e9;
 
 #[repr(C, align(64))]
 pub struct Limiter {
-    /// The end of the last quantum, then this one.
-    signal: [[f32; LATENCY + QUANTUM]; 2],
-    /// For each block of `signal`, the gain that brings it down to full scale.
+    /// For each speaker, the end of the last quantum and then this one.
+    delayed: [[f32; LATENCY + QUANTUM]; MAX_SPEAKERS],
+    /// For each block of `delayed`, the gain that brings it down to full scale.
     bearable: [f32; AHEAD + BLOCKS],
     gain: f32,
     /// Blocks until the gain may rise.
@@ -36,52 +39,40 @@ pub struct Limiter {
     release: f32,
     /// Nothing waits in the delay.
     empty: bool,
+    layout: Layout,
 }
 
 impl Limiter {
-    pub fn new(rate: u32) -> Self {
+    pub fn new(layout: Layout, rate: u32) -> Self {
         let blocks_a_second = rate as f32 / BLOCK as f32;
         Self {
-            signal: [[0.0; LATENCY + QUANTUM]; 2],
+            delayed: [[0.0; LATENCY + QUANTUM]; MAX_SPEAKERS],
             bearable: [1.0; AHEAD + BLOCKS],
             gain: 1.0,
             holding: 0,
             hold: (HOLD * blocks_a_second) as u32,
             release: 1.0 - libm::expf(-1.0 / (RELEASE * blocks_a_second)),
             empty: true,
+            layout,
         }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.empty
-    }
-
-    /// `None` is a quantum of silence.
-    pub fn process(&mut self, unit: Unit, input: Option<&[Plane; 2]>, out: &mut [[f32; 2]; QUANTUM]) {
-        if input.is_none() && self.empty && self.gain == 1.0 {
-            return out.fill([0.0; 2]);
-        }
-        let input = input.unwrap_or(&[Plane::SILENT; 2]);
-        vectorized!(unit, simd => {
-            self.take(simd, input);
-            self.give(simd, out.as_flattened_mut());
-        });
     }
 
     #[inline(always)]
-    fn take<S: Vector>(&mut self, simd: S, input: &[Plane; 2]) {
+    fn take<S: Vector>(&mut self, simd: S, input: &[Plane]) {
+        let input = &input[..self.layout.speakers()];
         self.bearable.copy_within(BLOCKS.., 0);
-        self.signal[0].copy_within(QUANTUM.., 0);
-        self.signal[1].copy_within(QUANTUM.., 0);
+        for speaker in 0..input.len() {
+            self.delayed[speaker].copy_within(QUANTUM.., 0);
+        }
         self.empty = true;
         for block in 0..BLOCKS {
             let zero = f32x16::splat(simd, 0.0);
             let mut peaks = zero;
-            for side in 0..2 {
-                let frames: f32x16<S> = load(simd, &input[side][..], block * BLOCK);
+            for speaker in 0..input.len() {
+                let frames: f32x16<S> = load(simd, &input[speaker][..], block * BLOCK);
                 let frames = frames.abs().simd_ge(TINY).select(frames, zero).max(-LOUDEST).min(LOUDEST);
                 peaks = peaks.max(frames.abs());
-                store(frames, &mut self.signal[side], LATENCY + block * BLOCK);
+                store(frames, &mut self.delayed[speaker], LATENCY + block * BLOCK);
             }
             let over = peaks.simd_gt(1.0).any_true();
             self.bearable[AHEAD + block] = if over { 1.0 / peaks.reduce_max() } else { 1.0 };
@@ -90,7 +81,8 @@ impl Limiter {
     }
 
     #[inline(always)]
-    fn give<S: Vector>(&mut self, simd: S, out: &mut [f32]) {
+    fn give<S: Vector>(&mut self, simd: S, out: &mut [Plane]) {
+        let out = &mut out[..self.layout.speakers()];
         let at_rest = self.gain == 1.0 && self.bearable == [1.0; AHEAD + BLOCKS];
         let along = load::<S, f32x16<S>>(simd, &COUNTING[..], 0) * (1.0 / BLOCK as f32);
         for block in 0..BLOCKS {
@@ -99,11 +91,11 @@ impl Limiter {
                 self.gain = self.gain_after(block);
             }
             let gain = along * (self.gain - from) + from;
-            let left = load::<S, f32x16<S>>(simd, &self.signal[0], block * BLOCK) * gain;
-            let (early, late) = left.interleave(load::<S, f32x16<S>>(simd, &self.signal[1], block * BLOCK) * gain);
-            // The gain's rounding may leave a peak one unit in the last place too high.
-            store(early.max(-1.0).min(1.0), out, 2 * block * BLOCK);
-            store(late.max(-1.0).min(1.0), out, (2 * block + 1) * BLOCK);
+            for speaker in 0..out.len() {
+                let frames = load::<S, f32x16<S>>(simd, &self.delayed[speaker], block * BLOCK) * gain;
+                // The gain's rounding may leave a peak one unit in the last place too high.
+                store(frames.max(-1.0).min(1.0), &mut out[speaker][..], block * BLOCK);
+            }
         }
     }
 
@@ -120,5 +112,27 @@ impl Limiter {
         let pressed = bearable[0] < 1.0 && bearable[0] <= now * 1.02;
         self.holding = if pressed { self.hold } else { self.holding.saturating_sub(1) };
         gain
+    }
+}
+
+impl Effect for Limiter {
+    #[inline]
+    fn process(&mut self, context: &mut Context, bus: &mut Signal, _: Option<&Signal>) {
+        if bus.is_silent() && self.empty && self.gain == 1.0 {
+            return;
+        }
+        let speakers = bus.speakers_mut();
+        vectorized!(context.unit, simd => {
+            self.take(simd, speakers);
+            self.give(simd, speakers);
+        });
+    }
+
+    fn tail(&self) -> usize {
+        if self.empty { 0 } else { LATENCY }
+    }
+
+    fn latency(&self) -> usize {
+        LATENCY
     }
 }

@@ -9,14 +9,14 @@
 use dalsegno_format::adpcm::{BLOCK_FRAMES, Block, weights};
 use fearless_simd::prelude::*;
 
-use super::{Channel, Cursor};
+use super::channel::{Channel, Cursor};
 use crate::simd::{LANES, Unit, Vector, dot_pairs, load, prefetch, store, vectorized};
-use crate::window::Window;
+use crate::source::window::Window;
 
 /// Enough for the sinc's window at step 2. Lanes wait for the longest, so a longer one would hold up the rest.
 const BLOCKS: usize = 12;
 const PAIRS: usize = (BLOCKS * BLOCK_FRAMES / 2).next_multiple_of(LANES);
-/// Frames in a row, with room for what a kernel loads past its window.
+/// Frames in a row, with space for what a kernel loads past its window.
 const ROW: usize = 2 * PAIRS + 64;
 
 /// One block of every lane.
@@ -70,7 +70,7 @@ impl Batch {
     }
 
     #[inline]
-    pub fn room(&self) -> usize {
+    pub fn free_lanes(&self) -> usize {
         LANES - self.len
     }
 

@@ -1,23 +1,17 @@
-//! Decodes ADPCM voices as they play, so that a bank stays compressed in memory.
-//!
-//! A block can be decoded only with the two frames before it. So each channel of a voice keeps a [`Cursor`] on the
-//! block where its next window starts, and a voice that has none seeks from the bank's nearest checkpoint. Most windows
-//! are a few blocks in a row and wait in a [`Batch`]; those that meet a seam are decoded here, one block at a time.
-
-mod batch;
+//! Finds and decodes the blocks of one channel.
 
 use dalsegno_format::adpcm::{BLOCK_BYTES, BLOCK_FRAMES, Block, History, decode_block};
 use dalsegno_format::bank::{AdpcmHistory, Bank, Profile, Sample};
 use dalsegno_format::run::Unrolling;
 
-pub use self::batch::Batch;
-use super::window::{Window, assemble};
+use crate::source::planar::channel_of;
+use crate::source::window::assemble;
 
 /// A block of a sample, and the decoder's history before it.
 #[derive(Clone, Copy, Debug)]
 pub struct Cursor {
-    block: u32,
-    history: History,
+    pub block: u32,
+    pub history: History,
 }
 
 impl Cursor {
@@ -27,7 +21,7 @@ impl Cursor {
 
 /// One channel of an ADPCM sample.
 pub struct Channel<'a> {
-    blocks: &'a [Block],
+    pub blocks: &'a [Block],
     checkpoints: &'a [History],
     at_loop: Cursor,
     /// Like the console, it enters the loop again with the history of the loop's end.
@@ -39,8 +33,8 @@ impl<'a> Channel<'a> {
     pub fn new(bank: &'a Bank, sample: &Sample, history: &'a AdpcmHistory, channel: usize) -> Self {
         let loop_block = sample.looped.as_ref().map_or(u32::MAX, |looped| looped.start / BLOCK_FRAMES as u32);
         Self {
-            blocks: super::channel_of(bank.resident(&sample.bytes).as_chunks::<BLOCK_BYTES>().0, sample, channel),
-            checkpoints: super::channel_of(&history.checkpoints, sample, channel),
+            blocks: channel_of(bank.resident(&sample.bytes).as_chunks::<BLOCK_BYTES>().0, sample, channel),
+            checkpoints: channel_of(&history.checkpoints, sample, channel),
             at_loop: Cursor { block: loop_block, history: history.at_loop[channel] },
             carries_history: bank.about.profile == Profile::Ps1,
         }
@@ -48,7 +42,7 @@ impl<'a> Channel<'a> {
 
     /// Moves a cursor to `block`, from whichever known place is nearest before it.
     #[inline]
-    fn seek(&self, cursor: &mut Cursor, block: usize) {
+    pub fn seek(&self, cursor: &mut Cursor, block: usize) {
         if cursor.block as usize == block {
             return;
         }
@@ -68,13 +62,12 @@ impl<'a> Channel<'a> {
         decode_block(block, &mut cursor.history)
     }
 
-    /// Decodes any window into `out`, and leaves the cursor where the next one starts.
-    pub fn assemble(&self, cursor: &mut Cursor, unrolling: &Unrolling, window: &Window, out: &mut [i16]) {
+    /// Decodes any window into `out`, and leaves the cursor where the next one starts, `advance` frames on.
+    pub fn assemble(&self, cursor: &mut Cursor, unrolling: &Unrolling, first: i64, advance: usize, out: &mut [i16]) {
         let on_block = |frame: u32| (frame as usize).is_multiple_of(BLOCK_FRAMES);
         let carries = self.carries_history && on_block(unrolling.loop_start) && on_block(unrolling.loop_end);
         let mut head = *cursor;
-        let out = &mut out[..window.len.max(window.advance + 1)];
-        assemble(unrolling, window.first, !carries, out, |mut done, frame, mut part| {
+        assemble(unrolling, first, !carries, out, |mut done, frame, mut part| {
             let at_seam =
                 head.block == unrolling.loop_end / BLOCK_FRAMES as u32 && frame == unrolling.loop_start as usize;
             if carries && at_seam {
@@ -83,7 +76,7 @@ impl<'a> Channel<'a> {
             self.seek(&mut head, frame / BLOCK_FRAMES);
             let mut skip = frame % BLOCK_FRAMES;
             while !part.is_empty() {
-                if done <= window.advance {
+                if done <= advance {
                     *cursor = head;
                 }
                 let len = part.len().min(BLOCK_FRAMES - skip);

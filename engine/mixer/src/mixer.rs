@@ -1,0 +1,172 @@
+//! Takes each run from its source to its bus, and each quantum from the buses to the output.
+
+use dalsegno_format::QUANTUM;
+use dalsegno_format::bank::{Bank, Codec, Profile, Sample};
+use dalsegno_format::run::{MAX_STEP, Mix, Run};
+
+use crate::buses::Buses;
+use crate::meter::Meter;
+use crate::resample::{Kernel, Tables};
+use crate::settings::{MixerSettings, Quality};
+use crate::simd::Unit;
+use crate::source::{Adpcm, Pcm, Source, Window};
+use crate::strips::Strips;
+
+/// A run with all its gains below this is not mixed: at its loudest it is half a step of 16-bit audio (-96 dB).
+const UNHEARD: f32 = 1.0 / 65536.0;
+
+/// All of the signal path. It never allocates once it is made.
+pub struct Mixer {
+    quality: Option<Quality>,
+    tables: Tables,
+    /// For each channel, a window that cannot be read in place.
+    scratch: [Vec<i16>; 2],
+    adpcm: Adpcm,
+    strips: Strips,
+    buses: Buses,
+}
+
+/// How a run is to be read.
+struct Plan<'a> {
+    sample: &'a Sample,
+    channels: usize,
+    kernel: Kernel,
+    window: Window,
+    /// Where the window starts in the sample, if it is all in one piece.
+    frame: Option<usize>,
+    /// The window of each channel, if no source has to fill it.
+    in_place: Option<[&'a [i16]; 2]>,
+}
+
+impl Mixer {
+    /// Makes all that it will ever need, its effects included.
+    pub fn new(settings: &MixerSettings) -> Self {
+        let unit = Unit::detect(settings.vector_unit);
+        Self {
+            quality: settings.quality,
+            tables: Tables::get(),
+            scratch: [vec![0; Window::LONGEST], vec![0; Window::LONGEST]],
+            adpcm: Adpcm::new(settings.voice_slots, unit),
+            strips: Strips::new(settings, unit),
+            buses: Buses::new(settings, unit),
+        }
+    }
+
+    /// Mixes runs into the present quantum. One that breaks the limits of [`Run`] is dropped.
+    ///
+    /// Each is planned one turn early, so that its frames are on their way to the cache while the last is mixed.
+    pub fn run(&mut self, runs: &[(Run, &Bank)], streams: &mut dyn Source) {
+        let mut plans = [None, None];
+        for turn in 0..=runs.len() {
+            if let Some((run, bank)) = runs.get(turn) {
+                plans[turn % 2] = None;
+                self.plan(run, bank, &mut plans[turn % 2]);
+            }
+            if let (Some(plan), Some((run, bank))) = (&plans[(turn + 1) % 2], runs.get(turn.wrapping_sub(1))) {
+                self.carry_out(plan, run, bank, streams);
+            }
+        }
+    }
+
+    /// Fills in `plan`, unless the run is to be dropped. Returning it would cost a copy that stalls the processor.
+    #[inline(always)]
+    fn plan<'a>(&self, run: &Run, bank: &'a Bank, plan: &mut Option<Plan<'a>>) {
+        let Some(sample) = bank.samples.get(run.sample as usize).filter(|_| self.strips.has(run.voice)) else { return };
+        if run.frames == 0 || usize::from(run.offset) + usize::from(run.frames) > QUANTUM || run.step > MAX_STEP {
+            return;
+        }
+        let is_pcm = matches!(sample.codec, Codec::Pcm16);
+        // A tenth of a typical score's runs are the ends of soft notes. Other codecs must keep their place.
+        if is_pcm & !run.fresh & run.gain.is_below(UNHEARD) & run.gain_after.is_below(UNHEARD) {
+            return;
+        }
+        self.strips.prefetch(run.voice);
+        let native = if bank.about.profile == Profile::Ps1 { Quality::Spu } else { Quality::Sinc };
+        let kernel = Kernel::choose(self.quality.unwrap_or(native), run, self.tables);
+        let (window, channels) = (Window::of(run, kernel.taps()), if sample.channels == 2 { 2 } else { 1 });
+        let frame = window.in_one_piece(&run.unrolling);
+        let in_place = match frame {
+            Some(frame) if is_pcm => Pcm::in_place(bank, sample, frame, &window),
+            _ => None,
+        };
+        *plan = Some(Plan { sample, channels, kernel, window, frame, in_place });
+    }
+
+    #[inline(always)]
+    fn carry_out(&mut self, plan: &Plan, run: &Run, bank: &Bank, streams: &mut dyn Source) {
+        if self.adpcm.holds(run.voice) {
+            self.flush_adpcm();
+        }
+        let windows = match plan.in_place {
+            Some(windows) => windows,
+            None if self.fetch(plan, run, bank, streams) => [&self.scratch[0][..], &self.scratch[1][..]],
+            None => return,
+        };
+        self.strips.play(run, plan.kernel, &windows[..plan.channels], &mut self.buses);
+    }
+
+    /// Has the sample's source fill the scratch memory and returns true, or leaves the run in the ADPCM batch.
+    #[inline(never)]
+    fn fetch(&mut self, plan: &Plan, run: &Run, bank: &Bank, streams: &mut dyn Source) -> bool {
+        let &Plan { sample, channels, kernel, ref window, .. } = plan;
+        let (source, len): (&mut dyn Source, _) = match &sample.codec {
+            Codec::Pcm16 => (&mut Pcm, window.len),
+            Codec::Stream(_) => (streams, window.len),
+            Codec::Adpcm(history) => {
+                if let Some(frame) = plan.frame.filter(|&frame| Adpcm::can_hold(frame, window)) {
+                    if self.adpcm.free_lanes() < channels {
+                        self.flush_adpcm();
+                    }
+                    self.adpcm.hold(run, kernel, bank, (sample, history), frame, window);
+                    return false;
+                }
+                // A decoder must get as far as the next window, even where the resampler reads less.
+                (&mut self.adpcm, window.len.max(window.advance + 1))
+            }
+        };
+        let [left, right] = &mut self.scratch;
+        source.fill(run, bank, window.first, &mut left[..len], &mut right[..len * (channels - 1)]);
+        true
+    }
+
+    fn flush_adpcm(&mut self) {
+        self.adpcm.flush(|run, kernel, windows| self.strips.play(run, kernel, windows, &mut self.buses));
+    }
+
+    /// Ends the quantum and writes it out, [`Self::latency`] frames late. `out` takes a quantum of interleaved frames.
+    pub fn finish(&mut self, mix: &Mix, out: &mut [f32]) {
+        if !self.adpcm.is_empty() {
+            self.flush_adpcm();
+        }
+        self.strips.flush(&mut self.buses);
+        self.buses.finish(mix, out);
+    }
+
+    /// Frames by which the master's effects and the limiter delay the output.
+    #[inline]
+    pub fn latency(&self) -> usize {
+        self.buses.latency()
+    }
+
+    /// Shuts or opens the sends to the reverb and the chorus.
+    pub fn set_dry(&mut self, dry: bool) {
+        self.strips.set_dry(dry);
+        self.buses.set_dry(dry);
+    }
+
+    /// Changes [`MixerSettings::quality`].
+    pub fn set_quality(&mut self, quality: Option<Quality>) {
+        self.quality = quality;
+    }
+
+    /// The levels of the bus in this slot.
+    #[inline]
+    pub fn meter(&self, bus: usize) -> Meter {
+        self.buses.meter(bus)
+    }
+
+    /// Whether every tail is over, so that with no more runs the output is exactly zero.
+    pub fn is_silent(&self) -> bool {
+        !self.buses.ring()
+    }
+}

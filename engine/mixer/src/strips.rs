@@ -1,0 +1,164 @@
+//! Takes a voice's window through its resampler, its filter and the panner to its bus.
+
+use dalsegno_format::gain::Gain;
+use dalsegno_format::run::Run;
+
+use crate::buses::{Buses, Feed};
+use crate::filter::{self, Glide};
+use crate::panner::Layout;
+use crate::plane::{Plane, Ramp, part_way};
+use crate::resample::Kernel;
+use crate::settings::MixerSettings;
+use crate::signal::{MAX_PLANES, SENDS};
+use crate::simd::{LANES, Unit, prefetch};
+
+/// A voice's way through the mixer, as on a desk: what is remembered between its runs. Every run reads the first three.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Strip {
+    sends: [f32; SENDS],
+    glide: Glide,
+    /// Its last run waits to be filtered. The next must not overtake it.
+    filtering: bool,
+    filters: [filter::State; 2],
+}
+
+/// A channel in the filter's batch.
+#[derive(Clone, Copy, Default)]
+struct Waiting {
+    voice: usize,
+    channel: usize,
+    feed: Feed,
+}
+
+pub struct Strips {
+    /// By the voice's slot.
+    slots: Vec<Strip>,
+    /// Sends would be thrown away, so none are made.
+    dry: bool,
+    unit: Unit,
+    layout: Layout,
+    resampled: Plane,
+    batch: Box<filter::Batch>,
+    waiting: [Waiting; LANES],
+}
+
+impl Strips {
+    pub fn new(settings: &MixerSettings, unit: Unit) -> Self {
+        let strip = Strip { sends: [0.0; SENDS], glide: Glide::OFF, filtering: false, filters: [[0.0; 2]; 2] };
+        Self {
+            slots: vec![strip; settings.voice_slots],
+            dry: settings.dry,
+            unit,
+            layout: settings.layout,
+            resampled: Plane::SILENT,
+            batch: filter::Batch::new(),
+            waiting: [Waiting::default(); LANES],
+        }
+    }
+
+    pub fn set_dry(&mut self, dry: bool) {
+        self.dry = dry;
+    }
+
+    #[inline(always)]
+    pub fn has(&self, voice: u32) -> bool {
+        (voice as usize) < self.slots.len()
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, voice: u32) {
+        prefetch(self.slots.as_ptr().wrapping_add(voice as usize), 0);
+    }
+
+    /// Mixes a run, given a window for each channel of its sample.
+    #[inline(always)]
+    pub fn play(&mut self, run: &Run, kernel: Kernel, windows: &[&[i16]], buses: &mut Buses) {
+        let strip = &self.slots[run.voice as usize];
+        let sends = run.reverb.to_bits() | run.chorus.to_bits() | strip.sends[0].to_bits() | strip.sends[1].to_bits();
+        let is_plain = sends == 0 && run.lowpass.is_none() && strip.glide.is_off() && !strip.filtering;
+        match (self.layout, windows) {
+            // Most sound effects: with nothing to remember or to glide, only the two sides are left.
+            (Layout::Stereo, [window]) if is_plain => {
+                kernel.resample(self.unit, window, run, &mut self.resampled);
+                buses.add_to_stereo(&mut self.resampled, run);
+            }
+            _ => self.play_in_full(run, kernel, windows, buses),
+        }
+    }
+
+    fn play_in_full(&mut self, run: &Run, kernel: Kernel, windows: &[&[i16]], buses: &mut Buses) {
+        let (slot, frames) = (run.voice as usize, usize::from(run.frames));
+        if self.slots[slot].filtering || self.batch.free_lanes() < windows.len() {
+            self.flush(buses);
+        }
+        let (strip, sends) = (&mut self.slots[slot], if self.dry { [0.0; SENDS] } else { [run.reverb, run.chorus] });
+        if run.fresh {
+            (strip.sends, strip.glide) = (sends, Glide::at(run.lowpass));
+            strip.filters = [[0.0; 2]; 2];
+        }
+        let sends = strip.glide_sends(sends, frames);
+        let sweep = strip.glide.advance(run.lowpass, frames);
+        for (channel, window) in windows.iter().enumerate() {
+            let feed = |share| feed(self.layout, run, [channel, windows.len()], sends, share);
+            let Some(sweep) = &sweep else {
+                kernel.resample(self.unit, window, run, &mut self.resampled);
+                buses.add(&mut self.resampled, &feed([1.0; 2]));
+                continue;
+            };
+            let lane = self.batch.push(sweep, strip.filters[channel], frames);
+            kernel.resample(self.unit, window, run, &mut self.batch.planes[lane]);
+            if sweep.wet != [1.0; 2] {
+                self.batch.seed(lane, sweep);
+                buses.add(&mut self.batch.planes[lane], &feed([1.0 - sweep.wet[0], 1.0 - sweep.wet[1]]));
+            }
+            self.waiting[lane] = Waiting { voice: slot, channel, feed: feed(sweep.wet) };
+            strip.filtering = true;
+        }
+    }
+
+    /// Filters and mixes the channels that wait.
+    pub fn flush(&mut self, buses: &mut Buses) {
+        let waiting = &self.waiting[..LANES - self.batch.free_lanes()];
+        if waiting.is_empty() {
+            return;
+        }
+        self.batch.run(self.unit);
+        for (lane, waiting) in waiting.iter().enumerate() {
+            let strip = &mut self.slots[waiting.voice];
+            (strip.filters[waiting.channel], strip.filtering) = (self.batch.state(lane), false);
+            buses.add(&mut self.batch.planes[lane], &waiting.feed);
+        }
+    }
+}
+
+impl Strip {
+    /// The sends on the run's first frame and after its last. A change takes a quantum, however short the run.
+    #[inline]
+    fn glide_sends(&mut self, to: [f32; SENDS], frames: usize) -> [[f32; SENDS]; 2] {
+        let from = self.sends;
+        if from != to {
+            self.sends = [part_way(from[0], to[0], frames), part_way(from[1], to[1], frames)];
+        }
+        [from, self.sends]
+    }
+}
+
+/// How one channel of so many reaches its bus. `share` scales it, on the first frame and after the last.
+#[inline(always)]
+fn feed(layout: Layout, run: &Run, [channel, channels]: [usize; 2], sends: [[f32; SENDS]; 2], share: [f32; 2]) -> Feed {
+    let gains = |gain: Gain, sends: [f32; SENDS], share: f32| {
+        let (panned, speakers, mut gains) = (layout.pan(gain, channel, channels), layout.speakers(), [0.0; MAX_PLANES]);
+        for speaker in 0..speakers {
+            gains[speaker] = panned[speaker] * share;
+        }
+        let mono = gains[..speakers].iter().sum::<f32>() * layout.to_mono();
+        for send in 0..SENDS {
+            gains[speakers + send] = mono * sends[send];
+        }
+        gains
+    };
+    let (first, after) = (gains(run.gain, sends[0], share[0]), gains(run.gain_after, sends[1], share[1]));
+    let gains = std::array::from_fn(|plane| Ramp::over(first[plane], after[plane], run.frames));
+    Feed { bus: run.bus, offset: run.offset, frames: run.frames, gains }
+}
