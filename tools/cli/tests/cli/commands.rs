@@ -121,8 +121,9 @@ fn info_describes_each_kind_of_file() {
     let project = project.file("a.timeline", "0 start only\n2.5 set place 1");
     succeed(&project, "build . -o a.dsb");
     let project = project.file("slot", std::fs::read(in_repository("tests/release-1/tones/game.save")).unwrap());
-    succeed(&project, "export a.mid --psx .");
-    std::fs::rename(project.path("a.vab"), project.path("gm.bank")).unwrap();
+    std::fs::copy(project.path("a.mid"), project.path("b.mid")).unwrap();
+    succeed(&project, "export b.mid --psx .");
+    std::fs::rename(project.path("b.vab"), project.path("gm.bank")).unwrap();
     assert_eq!(json_of(&project, "info gm.bank --json")["kind"], "instruments");
     let kinds = [("a.dsb", "bank"), (".", "bank"), ("a.mid", "midi"), ("a.wav", "audio"), ("a.sfz", "instruments")];
     for (file, kind) in kinds.into_iter().chain([("a.timeline", "timeline"), ("a.dsg", "script"), ("slot", "save")]) {

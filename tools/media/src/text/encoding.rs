@@ -1,4 +1,7 @@
 //! Tells which encoding some bytes are in.
+//!
+//! chardetng decides wherever it can. The rules here cover only what it misreads: it knows neither Mac Roman nor
+//! UTF-16, and one short name, which is all that many scripts hold beyond ASCII, is too little for its statistics.
 
 use std::borrow::Cow;
 
