@@ -2,12 +2,21 @@
 
 use dalsegno_format::bank::{BusParam, Param};
 
+use super::Parser;
 use super::cursor::Cursor;
-use super::{COMMANDS, Parser};
 use crate::lex::Kind;
 use crate::limits::MAX_CHANNEL;
 use crate::report::{Problem, Result};
 use crate::syntax::{Action, Entry, Expr, Grid, Parts, Switch, Target, Term};
+
+/// The words that a statement can begin with.
+#[rustfmt::skip]
+pub const COMMANDS: [&str; 47] = [
+    "at", "bind", "break", "bus", "call", "channel", "degrees", "elif", "else", "elseif", "emit", "end", "endevery",
+    "endif", "endloop", "endon", "endwhen", "every", "get", "goto", "if", "label", "loop", "lowpass", "mute", "on",
+    "pan", "pause", "pitch", "pitchmap", "play", "program", "release", "resume", "set", "snapshot", "start", "stop",
+    "sweep", "switch", "tempo", "transpose", "unmute", "var", "volume", "wait", "when",
+];
 
 const PARAMS: [(&str, Param); 8] = [
     ("volume", Param::Volume),

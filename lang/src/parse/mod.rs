@@ -10,18 +10,10 @@ pub use cursor::Cursor;
 use dalsegno_format::name::NameId;
 pub use expression::FUNCTIONS;
 
+pub use self::action::COMMANDS;
 use crate::names::Names;
 use crate::report::{Line, Problem, Result, Span};
 use crate::syntax::{Action, Block, Grid, Kind, Place, Statement, Target};
-
-/// The words that a statement can begin with.
-#[rustfmt::skip]
-pub const COMMANDS: [&str; 47] = [
-    "at", "bind", "break", "bus", "call", "channel", "degrees", "elif", "else", "elseif", "emit", "end", "endevery",
-    "endif", "endloop", "endon", "endwhen", "every", "get", "goto", "if", "label", "loop", "lowpass", "mute", "on",
-    "pan", "pause", "pitch", "pitchmap", "play", "program", "release", "resume", "set", "snapshot", "start", "stop",
-    "sweep", "switch", "tempo", "transpose", "unmute", "var", "volume", "wait", "when",
-];
 
 const CLOSERS: [(&str, &str, Block); 5] = [
     ("endif", "if", Block::If),
