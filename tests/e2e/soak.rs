@@ -7,7 +7,7 @@ use dalsegno_format::bank::{Bank, Grid};
 use dalsegno_format::command::{Command, Placement, Subject};
 use dalsegno_format::event::EventKind;
 use dalsegno_format::name::NameId;
-use dalsegno_perform::{Input, Rig, Step};
+use dalsegno_perform::{Input, Operation, Rig};
 use dalsegno_tests::*;
 
 /// Each round is about a minute of play.
@@ -33,7 +33,7 @@ impl Game {
     }
 
     fn send(&mut self, command: Command) {
-        self.rig.carry_out(&Step::Command(command)).unwrap();
+        self.rig.carry_out(&Operation::Command(command)).unwrap();
     }
 
     fn make_a_move(&mut self, bank: &Arc<Bank>) {
@@ -43,13 +43,13 @@ impl Game {
         let sides = [2, 8, 128][self.roll(3)];
         let (id, value) = (register.name.id(), self.roll(sides) as u8);
         match (self.roll(40), sound) {
-            (0, _) => self.rig.carry_out(&Step::Load(Box::new(self.input.clone()))).unwrap(),
+            (0, _) => self.rig.carry_out(&Operation::Load(Box::new(self.input.clone()))).unwrap(),
             (1, _) => {
-                self.rig.carry_out(&Step::Save("slot".into())).unwrap();
+                self.rig.carry_out(&Operation::Save("slot".into())).unwrap();
                 self.saved = Some((self.began, self.now));
             }
             (2, _) if let Some((began, then)) = self.saved => {
-                self.rig.carry_out(&Step::Restore("slot".into())).unwrap();
+                self.rig.carry_out(&Operation::Restore("slot".into())).unwrap();
                 self.began = began + (self.now - then);
             }
             (3, _) => self.send(Command::Pause(main)),
@@ -79,7 +79,7 @@ impl Game {
             loudest = loudest.max(peak(&block));
         }
         self.now += 128 * quanta as u64;
-        for event in tools::take_trace(&mut self.rig.renderer) {
+        for event in self.rig.events() {
             assert!(!matches!(event.kind, EventKind::Error(_)), "{event:?}");
             if matches!(event.kind, EventKind::Beat { .. }) && event.player == Some(NameId::of("metronome")) {
                 let past_the_beat = (event.frame - self.began) * 1000 % BEAT;
@@ -102,9 +102,9 @@ fn soak(demo: &str, rounds: usize) {
     let rig = Rig::new(&config, Some(|work| assert_no_alloc::assert_no_alloc(work))).unwrap();
     let (mut game, bank) =
         (Game { rig, input: input.clone(), dice: 1, now: 0, began: 0, saved: None, beats: 0 }, input.bank());
-    tools::begin_trace(&mut game.rig.renderer);
+    game.rig.watch().unwrap();
     for input in [metronome, input.clone()] {
-        game.rig.carry_out(&Step::Load(Box::new(input))).unwrap();
+        game.rig.carry_out(&Operation::Load(Box::new(input))).unwrap();
     }
     for player in ["main", "metronome"] {
         game.send(Command::Start { player: NameId::of(player), on: Grid::Now });
@@ -116,6 +116,7 @@ fn soak(demo: &str, rounds: usize) {
             let quanta = game.roll(376);
             loudest = loudest.max(game.play(quanta));
         }
+        tools::flush(&game.rig.engine);
         memory.push(memory_in_use());
     }
     assert!(loudest > 0.05 && game.beats as u64 > game.now * 900 / BEAT, "{demo} was not played");
@@ -123,7 +124,7 @@ fn soak(demo: &str, rounds: usize) {
     assert!(memory[rounds - 1] < memory[(rounds - 1) / 2] + (128 << 10), "{demo}: {memory:?}");
     game.send(Command::Stop { subject: Subject::Name(NameId::of("master")), fade: None });
     game.play(375 * 20);
-    let counts = tools::conductor(&game.rig.renderer).counts();
+    let counts = game.rig.view(NameId::MAIN).counts;
     assert_eq!(
         (counts.audible, counts.unheard, counts.sounds, counts.players, counts.notes),
         (0, 0, 0, 0, 0),

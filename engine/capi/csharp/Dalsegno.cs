@@ -113,6 +113,11 @@ namespace Dalsegno
         public uint streams;
         // Must be 0.
         public uint reserved;
+        // If not 0, no thread is started to read streams and free banks: the host calls dsg_pump instead. Where there
+        // are no threads, as in a browser, this is always so.
+        public uint pumped;
+        // Must be 0.
+        public uint padding;
     }
 
     // A sound device that can play.
@@ -129,13 +134,13 @@ namespace Dalsegno
         public IntPtr name;
     }
 
-    // Called once, on any thread, when the engine has finished with what `user` stands for, or has refused it.
-    // It must not call Dalsegno.
+    // Called once, when the engine has finished with what `user` stands for, or has refused it: on the engine's streams
+    // thread, or inside the call that loads, pumps or destroys. It must not call Dalsegno.
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate void dsg_release_fn(IntPtr user);
 
     // Reads up to `length` bytes from `offset` in a bank's file. Returns how many, or a negative number if it failed.
-    // It is called on any thread, but on one at a time, and must not call Dalsegno.
+    // It is called inside the load and then on the streams thread, never on two at once. It must not call Dalsegno.
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate long dsg_read_fn(IntPtr user, ulong offset, IntPtr buffer, UIntPtr length);
 
@@ -354,7 +359,7 @@ namespace Dalsegno
         // The cutoff in Hz; 20000 is off.
         public const uint DSG_BUS_LOWPASS = 1;
 
-        // The send to the room, 0 to 1.
+        // The send to the reverb, 0 to 1.
         public const uint DSG_BUS_REVERB = 2;
 
         // The send to the chorus, 0 to 1.
@@ -481,6 +486,12 @@ namespace Dalsegno
         public static extern dsg_status dsg_unload(
             IntPtr engine,
             [MarshalAs(UnmanagedType.LPUTF8Str)] string bank);
+
+        // For an engine made with dsg_config.pumped, reads streams ahead and frees the banks that are gone. Call it at least
+        // every 50 ms. For any other engine it does nothing.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_pump(IntPtr engine);
 
         // Opens a player, declared or named after its sequence. Starting one that runs does nothing.
         // [any thread] [batch]

@@ -114,7 +114,7 @@
 // The cutoff in Hz; 20000 is off.
 #define DSG_BUS_LOWPASS 1
 
-// The send to the room, 0 to 1.
+// The send to the reverb, 0 to 1.
 #define DSG_BUS_REVERB 2
 
 // The send to the chorus, 0 to 1.
@@ -257,6 +257,11 @@ typedef struct dsg_config {
     uint32_t streams;
     // Must be 0.
     uint32_t reserved;
+    // If not 0, no thread is started to read streams and free banks: the host calls dsg_pump instead. Where there
+    // are no threads, as in a browser, this is always so.
+    uint32_t pumped;
+    // Must be 0.
+    uint32_t padding;
 } dsg_config;
 
 // A sound device that can play.
@@ -271,12 +276,12 @@ typedef struct dsg_device {
     const char *name;
 } dsg_device;
 
-// Called once, on any thread, when the engine has finished with what `user` stands for, or has refused it.
-// It must not call Dalsegno.
+// Called once, when the engine has finished with what `user` stands for, or has refused it: on the engine's streams
+// thread, or inside the call that loads, pumps or destroys. It must not call Dalsegno.
 typedef void (*dsg_release_fn)(void *user);
 
 // Reads up to `length` bytes from `offset` in a bank's file. Returns how many, or a negative number if it failed.
-// It is called on any thread, but on one at a time, and must not call Dalsegno.
+// It is called inside the load and then on the streams thread, never on two at once. It must not call Dalsegno.
 typedef int64_t (*dsg_read_fn)(void *user, uint64_t offset, void *buffer, size_t length);
 
 // How to change sequence. What is zero comes from the bank's transitions.
@@ -501,6 +506,11 @@ dsg_status dsg_load_reader(struct dsg_engine *engine,
 // Unloads the bank of this name. What it is playing fades out.
 // [any thread]
 dsg_status dsg_unload(struct dsg_engine *engine, dsg_text bank);
+
+// For an engine made with dsg_config.pumped, reads streams ahead and frees the banks that are gone. Call it at least
+// every 50 ms. For any other engine it does nothing.
+// [any thread]
+dsg_status dsg_pump(struct dsg_engine *engine);
 
 // Opens a player, declared or named after its sequence. Starting one that runs does nothing.
 // [any thread] [batch]

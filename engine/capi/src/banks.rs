@@ -8,12 +8,12 @@ use crate::boundary::{self, dsg_text, null, offer};
 use crate::handles::{dsg_engine, with_engine};
 use crate::status::dsg_status;
 
-/// Called once, on any thread, when the engine has finished with what `user` stands for, or has refused it.
-/// It must not call Dalsegno.
+/// Called once, when the engine has finished with what `user` stands for, or has refused it: on the engine's streams
+/// thread, or inside the call that loads, pumps or destroys. It must not call Dalsegno.
 pub type dsg_release_fn = Option<unsafe extern "C" fn(user: *mut c_void)>;
 
 /// Reads up to `length` bytes from `offset` in a bank's file. Returns how many, or a negative number if it failed.
-/// It is called on any thread, but on one at a time, and must not call Dalsegno.
+/// It is called inside the load and then on the streams thread, never on two at once. It must not call Dalsegno.
 pub type dsg_read_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, offset: u64, buffer: *mut c_void, length: usize) -> i64>;
 
@@ -134,4 +134,15 @@ pub unsafe extern "C" fn dsg_load_reader(
 #[unsafe(no_mangle)]
 pub extern "C" fn dsg_unload(engine: *mut dsg_engine, bank: dsg_text) -> dsg_status {
     with_engine(engine, |engine| Ok(engine.unload(bank.name("bank")?)?))
+}
+
+/// For an engine made with dsg_config.pumped, reads streams ahead and frees the banks that are gone. Call it at least
+/// every 50 ms. For any other engine it does nothing.
+/// [any thread]
+#[unsafe(no_mangle)]
+pub extern "C" fn dsg_pump(engine: *mut dsg_engine) -> dsg_status {
+    with_engine(engine, |engine| {
+        engine.pump();
+        Ok(())
+    })
 }

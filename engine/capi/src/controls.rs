@@ -24,7 +24,7 @@ pub const DSG_BARS: u32 = 3;
 pub const DSG_BUS_GAIN: u32 = 0;
 /// The cutoff in Hz; 20000 is off.
 pub const DSG_BUS_LOWPASS: u32 = 1;
-/// The send to the room, 0 to 1.
+/// The send to the reverb, 0 to 1.
 pub const DSG_BUS_REVERB: u32 = 2;
 /// The send to the chorus, 0 to 1.
 pub const DSG_BUS_CHORUS: u32 = 3;

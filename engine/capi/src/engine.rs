@@ -68,6 +68,11 @@ pub struct dsg_config {
     pub streams: u32,
     /// Must be 0.
     pub reserved: u32,
+    /// If not 0, no thread is started to read streams and free banks: the host calls dsg_pump instead. Where there
+    /// are no threads, as in a browser, this is always so.
+    pub pumped: u32,
+    /// Must be 0.
+    pub padding: u32,
 }
 
 // SAFETY: it holds only numbers and a pointer.
@@ -98,6 +103,7 @@ pub(crate) unsafe fn read_config(config: *const dsg_config) -> Outcome<Config> {
     ];
     counts.into_iter().filter(|(_, given)| *given != 0).for_each(|(count, given)| *count = given);
     (read.seed, read.dry, read.offline) = (config.seed, config.dry != 0, config.offline != 0);
+    read.pumped = config.pumped != 0;
     read.device = config.device.optional("config.device")?.map(str::to_owned);
     read.quality = match config.quality {
         0 => None,

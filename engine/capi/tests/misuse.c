@@ -63,6 +63,7 @@ static void calls_without_text(dsg_engine *engine, dsg_status expected) {
     REFUSED(dsg_set_output_latency(engine, 1));
     REFUSED(dsg_load_memory(engine, floats, sizeof floats, NULL, NULL, NULL));
     REFUSED(dsg_load_reader(engine, NULL, 0, NULL, NULL, NULL));
+    REFUSED(dsg_pump(engine));
     REFUSED(dsg_sound_stop(engine, 1));
     REFUSED(dsg_sound_fade_out(engine, 1, 1, DSG_SECONDS));
     REFUSED(dsg_sound_pause(engine, 1));

@@ -4,7 +4,8 @@ use dalsegno_format::bank::{self, BusParam, TimeUnit};
 use dalsegno_format::command::{Command, Placement};
 use dalsegno_format::time::Unit;
 
-use crate::{Error, ErrorKind, Name, Result};
+use crate::error::{Error, ErrorKind, Result};
+use crate::name::Name;
 
 /// Moments in the music, counted from bar 1.
 #[derive(Clone, Copy, Debug)]
@@ -83,7 +84,7 @@ impl Time {
 }
 
 /// A duration in its lowest terms, if they fit.
-pub fn exact_duration(numerator: u64, denominator: u64, unit: TimeUnit) -> Option<bank::Duration> {
+pub(crate) fn exact_duration(numerator: u64, denominator: u64, unit: TimeUnit) -> Option<bank::Duration> {
     let (mut divisor, mut rest) = (numerator, denominator);
     while rest != 0 {
         (divisor, rest) = (rest, divisor % rest);
@@ -182,7 +183,7 @@ pub enum BusSetting {
     Gain(f32),
     /// The cutoff in Hz; 20,000 is off.
     Lowpass(f32),
-    /// The send to the room, 0 to 1.
+    /// The send to the reverb, 0 to 1.
     Reverb(f32),
     /// The send to the chorus, 0 to 1.
     Chorus(f32),
@@ -200,7 +201,7 @@ impl BusSetting {
 }
 
 /// Refuses a command with a number that is NaN, infinite or out of range.
-pub fn check_numbers(command: &Command) -> Result<()> {
+pub(crate) fn check_numbers(command: &Command) -> Result<()> {
     // The square of a distance must stay finite in 32 bits.
     const FARTHEST: f32 = 1e12;
     let within = |what: &str, value: f32, low: f32, high: f32| {

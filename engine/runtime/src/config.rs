@@ -3,8 +3,9 @@
 use std::ops::RangeInclusive;
 
 use dalsegno_core::conductor::Capacities;
+use dalsegno_mixer::{Quality, VectorUnit};
 
-use crate::{Error, ErrorKind, Quality, Result, VectorUnit};
+use crate::error::{Error, ErrorKind, Result};
 
 /// What is fixed when an engine is made. Start from the default and change what you need.
 ///
@@ -47,6 +48,9 @@ pub struct Config {
     pub streams: u32,
     /// Lets the render call wait for streams, so that they never starve. For rendering faster than real time.
     pub offline: bool,
+    /// Starts no thread to read streams and free banks: the host calls [`Engine::pump`](crate::Engine::pump) instead.
+    /// Where there are no threads, as in a browser, this is always so.
+    pub pumped: bool,
     /// The id or name of the device for `Engine::open`. `None` follows the system's default.
     pub device: Option<String>,
     /// The frames to ask the device for in each buffer.
@@ -55,24 +59,25 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        let room = Capacities::default();
+        let usual = Capacities::default();
         Self {
             rate: 48_000,
             seed: 0,
             quality: None,
             dry: false,
             vector_unit: VectorUnit::default(),
-            voices: room.voices as u32,
-            sounds: room.sounds as u32,
-            players: room.players as u32,
-            emitters: room.emitters as u32,
-            registers: room.registers as u32,
-            buses: room.buses as u32,
-            banks: room.banks as u32,
+            voices: usual.voices as u32,
+            sounds: usual.sounds as u32,
+            players: usual.players as u32,
+            emitters: usual.emitters as u32,
+            registers: usual.registers as u32,
+            buses: usual.buses as u32,
+            banks: usual.banks as u32,
             queue: 2048,
             events: 1024,
             streams: 24,
             offline: false,
+            pumped: false,
             device: None,
             buffer: 512,
         }

@@ -30,12 +30,14 @@ mod config;
 mod device;
 mod error;
 mod game;
+#[doc(hidden)]
+pub mod inspect;
 mod name;
 mod render;
 mod status;
-#[cfg(feature = "stream")]
 mod stream;
-mod streaming;
+#[doc(hidden)]
+pub mod timeline;
 #[doc(hidden)]
 pub mod tools;
 mod words;

@@ -3,9 +3,11 @@
 use std::time::Instant;
 
 use arrayvec::ArrayVec;
+use dalsegno_core::conductor::Conductor;
 use dalsegno_format::name::NameId;
+use dalsegno_mixer::{Meter, Mixer};
 
-use crate::{Config, Meter};
+use crate::config::Config;
 
 /// Beats that are remembered: enough to span two seconds of latency at any sane tempo.
 const BEATS: usize = 16;
@@ -148,4 +150,14 @@ impl Status {
         let (registers, buses) = (config.registers as usize, config.buses as usize);
         Self { registers: Vec::with_capacity(registers), meters: Vec::with_capacity(buses), ..Self::default() }
     }
+}
+
+/// Replaces what a list holds with as much as fits, so that it never grows.
+pub(crate) fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
+    list.clear();
+    list.extend(items.take(list.capacity()));
+}
+
+pub(crate) fn meters(conductor: &Conductor, mixer: &Mixer) -> impl Iterator<Item = (NameId, Meter)> {
+    conductor.buses().map(|(name, slot)| (name, mixer.meter(slot.into())))
 }

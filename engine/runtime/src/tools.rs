@@ -1,21 +1,19 @@
-//! The back door for Dalsegno's own tools. It shows core's types, and may change in any release.
+//! How Dalsegno's own tools drive an engine whose renderer they hold. It may change in any release.
 
-use std::ops::RangeInclusive;
-
-use dalsegno_core::conductor::Conductor;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::command::Command;
-use dalsegno_format::event::{BankSerial, Event};
+use dalsegno_format::event::BankSerial;
 
-pub use crate::arguments::{check_numbers, exact_duration};
+use crate::arguments::check_numbers;
 #[cfg(feature = "device")]
 pub use crate::device::Speaker;
-pub use crate::game::{Opened, QUALITIES, RECORDING_VERSION, command_line};
+use crate::error::Result;
+use crate::game::Engine;
+pub use crate::game::Opened;
+use crate::inspect::Inspector;
+pub use crate::render::Wait;
+use crate::render::{Job, Renderer, Tap};
 pub use crate::words::{Kind, Words};
-use crate::{Config, Engine, Quality, Renderer, Result};
-
-/// Events that a trace holds before it has to grow.
-const TRACE_ROOM: usize = 1 << 15;
 
 /// Sends commands as one batch, without checking their names.
 pub fn send(engine: &Engine, commands: &[Command]) -> Result<()> {
@@ -24,33 +22,31 @@ pub fn send(engine: &Engine, commands: &[Command]) -> Result<()> {
 }
 
 /// Loads a bank, and gives the serial by which events will name it.
-pub fn load(engine: &Engine, bank: Opened) -> Result<BankSerial> {
-    engine.shared().lock().install(bank)
+pub fn load(engine: &Engine, bank: &Opened) -> Result<BankSerial> {
+    engine.shared().load(bank)
 }
 
 /// Restores a save, with the game's own bus settings if `everything` is set.
 pub fn restore(engine: &Engine, save: &[u8], everything: bool) -> Result<()> {
-    engine.restore_some(save, everything)
+    engine.shared().restore(save, everything)
 }
 
-/// The settings of `config` that are plain counts, by name, with their limits.
-pub fn counts(config: &mut Config) -> [(&'static str, &mut u32, RangeInclusive<u32>); 8] {
-    config.counts()
+/// Watches from the renderer's next call on, in place of any other inspector. With `wait` no event is lost, but the
+/// renderer is no longer fit for real time.
+pub fn watch(engine: &Engine, wait: Option<Wait>) -> Result<Inspector> {
+    let (tap, inspector) = Tap::new(&engine.shared().config, wait);
+    engine.shared().lock().start(Job::Watch(Some(tap))).map(|()| inspector)
 }
 
-/// The renderer's conductor, to look at between buffers.
-pub fn conductor(renderer: &Renderer) -> &Conductor {
-    &renderer.stage.conductor
+/// Waits until the banks that the renderer has let go are freed.
+pub fn flush(engine: &Engine) {
+    engine.pump();
+    engine.shared().worker.flush();
 }
 
-/// Keeps every event from now on, for [`take_trace`].
-pub fn begin_trace(renderer: &mut Renderer) {
-    renderer.reporter.trace = Some(Vec::with_capacity(TRACE_ROOM));
-}
-
-/// The events since the last call.
-pub fn take_trace(renderer: &mut Renderer) -> impl Iterator<Item = Event> + '_ {
-    renderer.reporter.trace.iter_mut().flat_map(|trace| trace.drain(..))
+/// The first frame that has not been played.
+pub fn frame(renderer: &Renderer) -> u64 {
+    renderer.stage.frame()
 }
 
 /// Runs on to `frame`, which lies in the next quantum to be rendered, so that calls made now will land on it.
@@ -59,11 +55,11 @@ pub fn run_until(renderer: &mut Renderer, frame: u64) {
     renderer.run_until(frame.min(last));
 }
 
-/// Carries out the calls that have been made, without rendering.
+/// Carries out the calls that have been made, and answers an inspector, without rendering.
 pub fn take_calls(renderer: &mut Renderer) {
     renderer.take_calls();
-    renderer.intake.send_back_retired(&mut renderer.stage);
-    renderer.reporter.publish(&renderer.stage, &renderer.intake);
+    renderer.intake.send_back_retired(&mut renderer.stage, &mut renderer.reporter);
+    renderer.publish();
 }
 
 /// Lets time pass in silence, from event to event. The mixer is left behind, so render nothing afterwards.
@@ -72,13 +68,12 @@ pub fn skip(renderer: &mut Renderer, frames: u64) {
     conductor.skip(frames, &mut out);
 }
 
-/// Whether nothing more will be heard unless the game asks for it.
-pub fn is_silent(renderer: &Renderer) -> bool {
-    renderer.stage.conductor.is_idle() && renderer.stage.mixer.is_silent()
+/// Whether nothing is playing, and nothing will happen unless the game asks for it.
+pub fn is_idle(renderer: &Renderer) -> bool {
+    renderer.stage.conductor.is_idle()
 }
 
-/// Changes how the mixer sounds while it plays.
-pub fn set_sound(renderer: &mut Renderer, quality: Option<Quality>, dry: bool) {
-    renderer.stage.mixer.set_quality(quality);
-    renderer.stage.mixer.set_dry(dry);
+/// The same, once the effects' tails have died too.
+pub fn is_silent(renderer: &Renderer) -> bool {
+    is_idle(renderer) && renderer.stage.mixer.is_silent()
 }

@@ -1,11 +1,14 @@
 //! Puts the conductor's hashes, places and reasons back into words.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use dalsegno_format::bank::{Bank, Contents, Index};
+use dalsegno_format::bank::{Bank, Contents, Index, Sequence};
 use dalsegno_format::event::{BankSerial, CodePlace, Fault, Reason};
 use dalsegno_format::name::{Name, NameId};
+
+use crate::name::Id;
 
 /// Names of the game's own that are remembered. Past this many, new ones are shown by their hashes.
 const MAX_GAME_NAMES: usize = 1 << 16;
@@ -63,7 +66,7 @@ pub struct Words {
     /// These outlive their banks, as events do.
     of_banks: HashMap<(Kind, NameId), String>,
     of_game: HashMap<NameId, String>,
-    banks: HashMap<BankSerial, Arc<Bank>>,
+    banks: BTreeMap<BankSerial, Arc<Bank>>,
 }
 
 impl Words {
@@ -96,61 +99,97 @@ impl Words {
 
     /// A name as it was written, or else its hash.
     pub fn name(&self, kind: Kind, id: NameId) -> String {
-        self.text(kind, id).map_or_else(|| format!("{:?}", crate::Id(id)), str::to_owned)
+        self.show_name(kind, id).to_string()
+    }
+
+    /// A bank that has been learnt.
+    pub fn bank(&self, serial: BankSerial) -> Option<&Arc<Bank>> {
+        self.banks.get(&serial)
+    }
+
+    /// The sequence of this name in the newest bank that has one.
+    pub fn sequence(&self, id: NameId) -> Option<&Sequence> {
+        self.banks.values().rev().flat_map(|bank| &bank.sequences).find(|sequence| sequence.name.id() == id)
     }
 
     /// A sample's path in its project.
     pub fn sample(&self, bank: BankSerial, sample: Index) -> Option<&str> {
-        Some(&self.banks.get(&bank)?.samples.get(sample as usize)?.name)
+        Some(&self.bank(bank)?.samples.get(sample as usize)?.name)
     }
 
     /// Where a statement was written, and its text.
     pub fn source(&self, place: CodePlace) -> Option<String> {
-        let bank = self.banks.get(&place.bank)?;
-        let script = bank.scripts.get(place.script as usize)?;
-        let source = script.source_at(place.pc)?;
-        let file = script.files.get(source.file as usize)?;
-        let Some(track) = source.track else {
-            return Some(format!("{file}:{}:{}: {}", source.line, source.column, source.text));
-        };
-        let sequence = bank.sequences.iter().find(|sequence| sequence.script == Some(place.script));
-        let position = sequence.zip(source.tick).map(|(sequence, tick)| sequence.time.bar_beat(tick));
-        let position = position.map(|at| format!(", {}:{}", at.bar, at.beat)).unwrap_or_default();
-        Some(format!("{file}, track {track}{position}: {}", source.text))
+        self.show_source(place).map(|source| source.to_string())
     }
 
     /// Why something happened.
     pub fn reason(&self, reason: Reason) -> String {
-        match reason {
-            Reason::Game => "the game asked".into(),
-            Reason::Script(readings) => {
-                let read = readings.iter().map(|(id, value)| format!("{} = {value}", self.name(Kind::Register, id)));
-                match read.collect::<Vec<_>>().join(", ") {
-                    read if read.is_empty() => "a script asked".into(),
-                    read => format!("a script asked, with {read}"),
-                }
-            }
-            Reason::Finished => "it ran to its end".into(),
-            Reason::Stopped => "it was stopped".into(),
-            Reason::SwitchedTo(id) => format!("its player switched to {}", self.name(Kind::Sequence, id)),
-            Reason::Restored => "a save was restored, or its bank was reloaded".into(),
-            Reason::Loop => "a loop went round".into(),
-            Reason::PickedBy(id) => format!("picked by {}", self.name(Kind::Sound, id)),
-            Reason::Polyphony(limit) => format!("the sound's polyphony is {limit}"),
-            Reason::BusPolyphony(id, limit) => format!("the polyphony of bus {} is {limit}", self.name(Kind::Bus, id)),
-            Reason::Voices(limit) => format!("all {limit} voices are in use"),
-            Reason::Cooldown => "the sound's cooldown has not passed".into(),
-            Reason::Speaking(id) => format!("{} speaks one line at a time", self.name(Kind::Emitter, id)),
-            Reason::Full => "the engine has no room to keep track of it".into(),
-        }
+        self.show_reason(reason).to_string()
     }
 
     /// What went wrong.
     pub fn fault(&self, fault: Fault) -> String {
-        match fault {
-            Fault::Spin => "a script spins, looping with no time passing, and was stopped".into(),
-            Fault::Unknown(kind, id) => format!("there is no {kind} named `{}`", self.name(Kind::Symbol, id)),
-            Fault::Full(kind) => format!("the engine has no room for another {kind}"),
-        }
+        self.show_fault(fault).to_string()
+    }
+}
+
+/// The same texts with no allocation, for polling.
+impl Words {
+    pub(crate) fn show_name(&self, kind: Kind, id: NameId) -> impl Display {
+        fmt::from_fn(move |f| match self.text(kind, id) {
+            Some(text) => f.write_str(text),
+            None => write!(f, "{:?}", Id(id)),
+        })
+    }
+
+    pub(crate) fn show_source(&self, place: CodePlace) -> Option<impl Display> {
+        let bank = self.bank(place.bank)?;
+        let script = bank.scripts.get(place.script as usize)?;
+        let source = script.source_at(place.pc)?;
+        let file = script.files.get(source.file as usize)?;
+        Some(fmt::from_fn(move |f| {
+            let Some(track) = source.track else {
+                return write!(f, "{file}:{}:{}: {}", source.line, source.column, source.text);
+            };
+            write!(f, "{file}, track {track}")?;
+            let sequence = bank.sequences.iter().find(|sequence| sequence.script == Some(place.script));
+            if let Some(at) = sequence.zip(source.tick).map(|(sequence, tick)| sequence.time.bar_beat(tick)) {
+                write!(f, ", {}:{}", at.bar, at.beat)?;
+            }
+            write!(f, ": {}", source.text)
+        }))
+    }
+
+    pub(crate) fn show_reason(&self, reason: Reason) -> impl Display {
+        let name = move |kind, id| self.show_name(kind, id);
+        fmt::from_fn(move |f| match reason {
+            Reason::Game => f.write_str("the game asked"),
+            Reason::Script(readings) => {
+                f.write_str("a script asked")?;
+                readings.iter().enumerate().try_for_each(|(index, (id, value))| {
+                    write!(f, ", {}{} = {value}", if index == 0 { "with " } else { "" }, name(Kind::Register, id))
+                })
+            }
+            Reason::Finished => f.write_str("it ran to its end"),
+            Reason::Stopped => f.write_str("it was stopped"),
+            Reason::SwitchedTo(id) => write!(f, "its player switched to {}", name(Kind::Sequence, id)),
+            Reason::Restored => f.write_str("a save was restored, or its bank was reloaded"),
+            Reason::Loop => f.write_str("a loop went round"),
+            Reason::PickedBy(id) => write!(f, "picked by {}", name(Kind::Sound, id)),
+            Reason::Polyphony(limit) => write!(f, "the sound's polyphony is {limit}"),
+            Reason::BusPolyphony(id, limit) => write!(f, "the polyphony of bus {} is {limit}", name(Kind::Bus, id)),
+            Reason::Voices(limit) => write!(f, "all {limit} voices are in use"),
+            Reason::Cooldown => f.write_str("the sound's cooldown has not passed"),
+            Reason::Speaking(id) => write!(f, "{} speaks one line at a time", name(Kind::Emitter, id)),
+            Reason::Full => f.write_str("the engine has no room to keep track of it"),
+        })
+    }
+
+    pub(crate) fn show_fault(&self, fault: Fault) -> impl Display {
+        fmt::from_fn(move |f| match fault {
+            Fault::Spin => f.write_str("a script spins, looping with no time passing, and was stopped"),
+            Fault::Unknown(kind, id) => write!(f, "there is no {kind} named `{}`", self.show_name(Kind::Symbol, id)),
+            Fault::Full(kind) => write!(f, "the engine has no room for another {kind}"),
+        })
     }
 }

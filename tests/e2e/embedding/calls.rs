@@ -1,7 +1,6 @@
 //! The order and timing of calls, what is refused, and banks that come and go.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use dalsegno::{BusSetting, ErrorKind, Grid, Id, Position, Switch, Time};
 
@@ -158,40 +157,6 @@ fn a_stale_handle_touches_nothing() {
     assert_eq!(game.events(EventKind::Error), []);
 }
 
-/// Bytes that say when they are dropped.
-struct Watched(Vec<u8>, Arc<AtomicBool>);
-
-impl AsRef<[u8]> for Watched {
-    fn as_ref(&self) -> &[u8] {
-        &self.0
-    }
-}
-
-impl Drop for Watched {
-    fn drop(&mut self) {
-        self.1.store(true, Ordering::SeqCst);
-    }
-}
-
-#[test]
-fn an_unloaded_bank_fades_and_is_freed_by_the_game_while_another_plays_on() {
-    let extra = Project::new("[bank]\nname = 'extra'\n[sounds.high]\nsamples = 'high.wav'\nloop = true");
-    let extra = extra.wav("high.wav", &tone(1000.0, 0.1)).build().bytes().to_vec();
-    let (mut game, dropped) = (Game::new(), Arc::new(AtomicBool::new(false)));
-    let id = game.load_bytes(Watched(extra, dropped.clone())).unwrap();
-    game.play("hum").and(game.play("high")).unwrap();
-    game.pull(9600);
-    game.unload(id).unwrap();
-    game.pull(19_200);
-    assert!(!dropped.load(Ordering::SeqCst));
-    assert_eq!(game.play("high").unwrap_err().kind(), ErrorKind::UnknownName);
-    assert!(dropped.load(Ordering::SeqCst));
-    let left = game.left();
-    assert!(level_at(&left[..9600], 1000.0) > -12.0 && level_at(&left[14_400..], 1000.0) < -70.0);
-    assert!(level_at(&left[14_400..], 200.0) > -30.0);
-    assert_eq!(clicks(&left[100..]), [0; 0]);
-}
-
 #[test]
 fn reloading_again_and_again_keeps_the_beat() {
     let file = Project::empty().file("game.dsb", bank());
@@ -229,7 +194,7 @@ fn a_bank_of_100_mib_is_played_from_where_it_lies() {
     let samples = opened.bank().pcm(&opened.bank().samples[0]);
     assert!(samples.len() == 50 << 20 && file.as_ptr_range().contains(&samples.as_ptr().cast()));
     let mut game = Game::empty(|_| {});
-    dalsegno::tools::load(&game, opened).and(game.play("long")).unwrap();
+    dalsegno::tools::load(&game, &opened).and(game.play("long")).unwrap();
     game.pull(256);
     assert!(game.left()[100] > 0.1);
 }

@@ -3,9 +3,11 @@
 mod calls;
 mod devices;
 mod header;
+mod inspecting;
 mod recording;
 mod reports;
 mod stress;
+mod threads;
 mod timeline;
 mod trace;
 

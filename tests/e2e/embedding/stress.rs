@@ -3,7 +3,6 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use dalsegno::ErrorKind;
-use dalsegno_format::name::NameId;
 
 use super::*;
 
@@ -45,7 +44,7 @@ fn four_threads_lose_no_final_value_and_no_request() {
     });
     (0..100).for_each(|_| listen(&mut game));
 
-    let seen = |thread| dalsegno::tools::conductor(&game.renderer).register(NameId::of(&format!("r{thread}")));
+    let seen = |thread| game.get(&format!("r{thread}"));
     assert_eq!([0, 1, 2, 3].map(seen), [120, 121, 122, 123].map(Some));
     let (accepted, refused) = (accepted.into_inner(), refused.into_inner());
     assert_eq!((accepted + refused, game.stats().lost_events), (100_000, 0));

@@ -1,12 +1,14 @@
 //! The simulator: a window in which a composer stands in for the game.
 //!
-//! A `Deck` drives the same renderer as a game does, from a take that holds everything that has been done. The window
-//! draws a copy of its state and sends it commands.
+//! The window draws what it reads from a `Link`, and sends it commands. The one link so far is a `Deck`, which drives
+//! the same renderer as a game does, from a take that holds everything that has been done.
 #![forbid(unsafe_code)]
 
 mod curve_file;
 mod deck;
 mod faders;
+mod link;
+mod lock;
 mod log;
 mod preview;
 mod rebuild;
@@ -61,9 +63,4 @@ impl eframe::App for Simulator {
         self.show(ui);
         ui.ctx().request_repaint_after(std::time::Duration::from_millis(16));
     }
-}
-
-/// A panic on another thread leaves the deck as good as it was, so the window goes on with it.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -2,13 +2,15 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
+use dalsegno::timeline::show_grid;
 use dalsegno::tools::{Kind, Words};
-use dalsegno_core::conductor::Conductor;
-use dalsegno_format::bank::{Grid, Index};
+use dalsegno_format::bank::Index;
+use dalsegno_format::command::Command;
 use dalsegno_format::event::{Event, EventKind, Reason};
 use dalsegno_format::name::NameId;
-use dalsegno_format::time::{Tick, Unit};
+use dalsegno_format::time::Tick;
 
 /// Entries kept of each topic, so that a flood of one never pushes out the others.
 const KEPT: usize = 1000;
@@ -29,7 +31,7 @@ impl Topic {
 
 #[derive(Debug)]
 pub struct Entry {
-    /// Counts up, across topics.
+    /// Counts up, across topics and logs.
     pub number: u64,
     pub frame: u64,
     pub topic: Topic,
@@ -49,34 +51,25 @@ pub struct Outcome {
 #[derive(Default)]
 pub struct Log {
     pub topics: [VecDeque<Arc<Entry>>; 6],
-    pub count: u64,
+    /// The number of the last entry, by which a copy knows whether it is out of date.
+    pub latest: u64,
     /// By script and statement.
     pub branches: HashMap<(Index, u32), Outcome>,
     /// When a script last wrote each register.
     pub written: HashMap<NameId, u64>,
+    /// What the game last wrote to each.
+    pub said: HashMap<NameId, u8>,
     /// When each sound last started.
     pub started: HashMap<NameId, u64>,
-}
-
-pub fn grid_words(grid: Grid, words: &Words) -> String {
-    match grid {
-        Grid::Now => "now".to_owned(),
-        Grid::Every(1, Unit::Beat) => "beat".to_owned(),
-        Grid::Every(1, Unit::Bar) => "bar".to_owned(),
-        Grid::Every(count, Unit::Beat) => format!("{count} beats"),
-        Grid::Every(count, Unit::Bar) => format!("{count} bars"),
-        Grid::Marker(None) => "marker".to_owned(),
-        Grid::Marker(Some(name)) => format!("marker {}", words.name(Kind::Marker, name)),
-        Grid::End => "end".to_owned(),
-    }
 }
 
 impl Log {
     fn add(&mut self, frame: u64, topic: Topic, text: String, statement: Option<(Index, u32)>) {
         let entries = &mut self.topics[topic as usize];
         entries.drain(..(entries.len() + 1).saturating_sub(KEPT));
-        entries.push_back(Arc::new(Entry { number: self.count, frame, topic, text, statement }));
-        self.count += 1;
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        self.latest = NEXT.fetch_add(1, Ordering::Relaxed);
+        entries.push_back(Arc::new(Entry { number: self.latest, frame, topic, text, statement }));
     }
 
     pub fn complain(&mut self, frame: u64, text: String) {
@@ -91,11 +84,17 @@ impl Log {
         entries
     }
 
-    pub fn note(&mut self, event: &Event, origin: u64, conductor: &Conductor, words: &Words) {
+    pub fn note_command(&mut self, command: &Command) {
+        if let Command::Set { register, value } = *command {
+            self.said.insert(register, value);
+        }
+    }
+
+    pub fn note(&mut self, event: &Event, origin: u64, words: &Words) {
         let frame = origin + event.frame;
         let statement = event.source.and_then(|place| {
-            let bank = conductor.banks().find(|bank| bank.serial == place.bank)?;
-            Some((place.script, bank.scripts[place.script as usize].source_at(place.pc)?.pc))
+            let bank = words.bank(place.bank)?;
+            Some((place.script, bank.scripts.get(place.script as usize)?.source_at(place.pc)?.pc))
         });
         if let Some(statement) = statement {
             let outcome = self.branches.entry(statement).or_insert(Outcome { frame, held: None });
@@ -111,18 +110,17 @@ impl Log {
             EventKind::SoundStart { sound, .. } => _ = self.started.insert(sound, frame),
             _ => {}
         }
-        if let Some((topic, text)) = describe(event, conductor, words) {
+        if let Some((topic, text)) = describe(event, words) {
             self.add(frame, topic, text + &because(event, words), statement);
         }
     }
 }
 
-fn describe(event: &Event, conductor: &Conductor, words: &Words) -> Option<(Topic, String)> {
+fn describe(event: &Event, words: &Words) -> Option<(Topic, String)> {
     let [sequence, sound, marker] =
         [Kind::Sequence, Kind::Sound, Kind::Marker].map(|kind| move |id| words.name(kind, id));
     let place = |tick: Tick| {
-        let mut sequences = conductor.banks().flat_map(|bank| &bank.sequences);
-        let at = sequences.find(|it| Some(it.name.id()) == event.sequence).map(|it| it.time.bar_beat(tick));
+        let at = event.sequence.and_then(|id| words.sequence(id)).map(|it| it.time.bar_beat(tick));
         at.map_or("?".to_owned(), |at| format!("{}:{}", at.bar, at.beat))
     };
     Some(match event.kind {
@@ -133,7 +131,7 @@ fn describe(event: &Event, conductor: &Conductor, words: &Words) -> Option<(Topi
         EventKind::SequenceStart { name } => (Topic::Music, format!("{} started", sequence(name))),
         EventKind::SequenceEnd { name } => (Topic::Music, format!("{} ended", sequence(name))),
         EventKind::SwitchWaiting { to, on } => {
-            (Topic::Music, format!("will switch to {} on {}", sequence(to), grid_words(on, words)))
+            (Topic::Music, format!("will switch to {} on {}", sequence(to), show_grid(on, words)))
         }
         EventKind::Marker { name } => (Topic::Music, format!("passed {}", marker(name))),
         EventKind::Emit { name } => (Topic::Music, format!("emitted {}", words.name(Kind::Symbol, name))),

@@ -1,26 +1,26 @@
-//! A copy of what the window shows, so that the deck is never kept waiting while it is drawn.
+//! A copy of what the window shows, so that the link is never kept waiting while it is drawn.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use dalsegno::Meter;
-use dalsegno::tools::Kind;
-use dalsegno_core::conductor::{Conductor, Counts, PlayerView, SoundView};
-use dalsegno_format::bank::{Bank, Index, Param, Sequence};
+use dalsegno::inspect::{self, Counts, Part, SoundView};
+use dalsegno::timeline::show_grid;
+use dalsegno::tools::{Kind, Words};
+use dalsegno_format::bank::{Bank, Index, PartSource, Sequence};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::{BarBeat, Tick};
 
-use crate::deck::Deck;
-use crate::log::{Outcome, grid_words};
+use crate::link::Reading;
+use crate::log::{Entry, Outcome, Topic};
 
 pub struct Scene {
     pub bank: Arc<Bank>,
     pub rate: u32,
     pub now: u64,
-    pub length: u64,
-    pub deeds_ahead: usize,
-    pub held: bool,
     pub registers: HashMap<NameId, u8>,
+    pub locals: HashMap<NameId, u8>,
+    pub said: HashMap<NameId, u8>,
     pub written: HashMap<NameId, u64>,
     pub started: HashMap<NameId, u64>,
     pub branches: HashMap<(Index, u32), Outcome>,
@@ -32,7 +32,7 @@ pub struct Scene {
     pub counts: Counts,
     pub meters: Vec<(String, Meter)>,
     pub load: f32,
-    pub scope: Vec<f32>,
+    pub last_steal: Option<Arc<Entry>>,
 }
 
 pub struct Player {
@@ -48,14 +48,6 @@ pub struct Player {
     /// What it is about to do, and in how many seconds.
     pub waiting: Option<(String, Option<f64>)>,
     pub parts: Vec<Part>,
-}
-
-pub struct Part {
-    /// What scripts have left of its level, from 0 to 1.
-    pub level: f32,
-    pub silenced: bool,
-    /// The key that each written key would sound on now.
-    pub keys: [u8; 128],
 }
 
 pub struct Emitter {
@@ -77,87 +69,77 @@ impl Player {
     }
 }
 
-fn part(conductor: &Conductor, player: &PlayerView, index: u8) -> Part {
-    let param = |param| conductor.part_param(player, index, param).unwrap_or(0.0);
-    let is_moved = param(Param::PitchMap) >= 0.0 || param(Param::Transpose) != 0.0;
-    Part {
-        level: param(Param::Volume) / 127.0 * (1.0 - param(Param::Mute)),
-        silenced: conductor.is_silenced(player, index),
-        keys: std::array::from_fn(
-            |key| if is_moved { conductor.sounding_key(player, index, key as u8) } else { key as u8 },
-        ),
+pub fn part_name(sequence: &Sequence, index: usize) -> String {
+    match sequence.parts.get(index).map(|part| (part.name.text(), part.source)) {
+        Some(("", PartSource::Midi { channel, .. })) => format!("channel {}", u32::from(channel) + 1),
+        part => part.map(|(name, _)| name.to_owned()).unwrap_or_default(),
+    }
+}
+
+fn player(player: &inspect::Player, Reading { view, rate, words, .. }: &Reading) -> Option<Player> {
+    let sequence = |id| words.name(Kind::Sequence, id);
+    Some(Player {
+        id: player.name,
+        name: words.name(Kind::Player, player.name),
+        bank: words.bank(player.sequence.0)?.clone(),
+        index: player.sequence.1,
+        tick: player.tick,
+        place: player.place,
+        tempo: player.tempo,
+        paused: player.paused,
+        caller: player.caller.map(sequence),
+        waiting: player.waiting.map(|waiting| {
+            let via = waiting.via.map(|via| format!(" via {}", sequence(via))).unwrap_or_default();
+            let text = format!("to {}{via} on {}", sequence(waiting.to), show_grid(waiting.on, words));
+            (text, waiting.frames.map(|frames| frames as f64 / f64::from(*rate)))
+        }),
+        parts: view.parts.get(player.parts.clone())?.to_vec(),
+    })
+}
+
+fn voice(voice: &inspect::Voice, words: &Words) -> Voice {
+    Voice {
+        holder: match voice.part {
+            Some(part) => {
+                let part = words.sequence(voice.holder).map(|sequence| part_name(sequence, part.into()));
+                format!("{} / {}", words.name(Kind::Sequence, voice.holder), part.unwrap_or_default())
+            }
+            None => words.name(Kind::Sound, voice.holder),
+        },
+        sample: words.sample(voice.sample.0, voice.sample.1).unwrap_or_default().to_owned(),
+        state: match (voice.audible, voice.paused, voice.released) {
+            (true, _, false) => "",
+            (true, _, true) => "released",
+            (false, true, _) => "paused",
+            (false, false, _) => "virtual",
+        },
+        loudness: voice.loudness,
     }
 }
 
 impl Scene {
-    pub fn of(deck: &Deck) -> Self {
-        let (conductor, words, rate) = (deck.conductor(), &deck.rig.words, deck.take.config.rate);
-        let sequence = |id| words.name(Kind::Sequence, id);
-        let player = |view: PlayerView| Player {
-            id: view.player,
-            name: words.name(Kind::Player, view.player),
-            bank: view.bank.bank.clone(),
-            index: view.sequence,
-            tick: view.tick,
-            place: view.place,
-            tempo: view.tempo,
-            paused: view.paused,
-            caller: view.caller.map(sequence),
-            waiting: view.waiting.map(|waiting| {
-                let via = waiting.via.map(|via| format!(" via {}", sequence(via))).unwrap_or_default();
-                let text = format!("to {}{via} on {}", sequence(waiting.to), grid_words(waiting.on, words));
-                (text, waiting.frames.map(|frames| frames as f64 / f64::from(rate)))
-            }),
-            parts: (0..view.bank.sequences[view.sequence as usize].parts.len())
-                .map(|it| part(conductor, &view, it as u8))
-                .collect(),
-        };
-        let voices = conductor.voices().map(|voice| Voice {
-            holder: match voice.part {
-                Some(part) => {
-                    let own = voice.bank.sequences.iter().find(|it| it.name.id() == voice.holder);
-                    format!(
-                        "{} / {}",
-                        sequence(voice.holder),
-                        own.map(|it| crate::ui::part_name(it, part.into())).unwrap_or_default()
-                    )
-                }
-                None => words.name(Kind::Sound, voice.holder),
-            },
-            sample: voice.bank.samples[voice.sample as usize].name.clone(),
-            state: match (voice.audible, voice.paused, voice.released) {
-                (true, _, false) => "",
-                (true, _, true) => "released",
-                (false, true, _) => "paused",
-                (false, false, _) => "virtual",
-            },
-            loudness: voice.loudness,
-        });
-        let meter = |(id, _)| {
-            let name = words.name(Kind::Bus, id);
-            deck.rig.engine.meter(name.as_str()).map(|meter| (name, meter))
-        };
-        let emitter = |(id, position)| Emitter { id, name: words.name(Kind::Emitter, id), position };
+    pub fn of(reading: &Reading) -> Self {
+        let Reading { view, rate, bank, words, log } = reading;
+        let emitter = |&(id, position)| Emitter { id, name: words.name(Kind::Emitter, id), position };
         Self {
-            bank: deck.input.bank().clone(),
-            rate,
-            now: deck.now(),
-            length: deck.length(),
-            deeds_ahead: deck.deeds_ahead(),
-            held: deck.held,
-            registers: conductor.registers().collect(),
-            written: deck.log.written.clone(),
-            started: deck.log.started.clone(),
-            branches: deck.log.branches.clone(),
-            players: conductor.players().map(player).collect(),
-            sounds: conductor.sounds().collect(),
-            emitters: conductor.emitters().map(emitter).collect(),
-            snapshots: conductor.snapshots().iter().map(|(name, _)| *name).collect(),
-            voices: voices.collect(),
-            counts: conductor.counts(),
-            meters: conductor.buses().filter_map(meter).collect(),
-            load: deck.rig.engine.stats().load,
-            scope: deck.scope.iter().copied().collect(),
+            bank: Arc::clone(bank),
+            rate: *rate,
+            now: view.frame,
+            registers: view.registers.iter().copied().collect(),
+            locals: view.locals.iter().copied().collect(),
+            said: log.said.clone(),
+            written: log.written.clone(),
+            started: log.started.clone(),
+            branches: log.branches.clone(),
+            players: view.players.iter().filter_map(|it| player(it, reading)).collect(),
+            sounds: view.sounds.clone(),
+            emitters: view.emitters.iter().map(emitter).collect(),
+            snapshots: view.snapshots.iter().map(|(name, _)| *name).collect(),
+            voices: view.voices.iter().map(|it| voice(it, words)).collect(),
+            counts: view.counts,
+            meters: view.buses.iter().map(|&(id, meter)| (words.name(Kind::Bus, id), meter)).collect(),
+            load: view.load,
+            last_steal: log.topics[Topic::Steals as usize].back().cloned(),
         }
     }
 

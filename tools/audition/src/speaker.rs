@@ -7,7 +7,7 @@ use dalsegno::tools::Speaker;
 use dalsegno_format::QUANTUM;
 
 use crate::deck::Deck;
-use crate::lock;
+use crate::lock::lock;
 
 /// Seconds between a slider and the device.
 const AHEAD: f64 = 0.05;

@@ -9,7 +9,7 @@ use dalsegno::Config;
 use dalsegno::tools::Speaker;
 use rtrb::{Consumer, RingBuffer};
 
-use super::{Failure, Report, Sink};
+use crate::outcome::{Failure, Report, Sink};
 
 /// Nobody is waiting on a reaction, so the device's buffer can be generous.
 const BUFFER: u32 = 1024;

@@ -1,13 +1,18 @@
-//! An engine and its renderer in one hand, so that each step of a timeline lands at once.
+//! An engine and its renderer in one hand, so that each line of a timeline lands at once.
 
 use std::collections::HashMap;
 
+use dalsegno::inspect::View;
 use dalsegno::tools::{self, Words};
 use dalsegno::{Config, Engine, Renderer};
+use dalsegno_format::event::Event;
+use dalsegno_format::name::NameId;
 
-use super::{Guard, Step};
+use crate::backlog::Backlog;
+use crate::options::Guard;
+use crate::timeline::Operation;
 
-/// An engine that steps are carried out on.
+/// An engine that operations are carried out on.
 pub struct Rig {
     /// The game's side.
     pub engine: Engine,
@@ -18,36 +23,56 @@ pub struct Rig {
     /// What `save` has made, by name.
     pub saves: HashMap<String, Vec<u8>>,
     guard: Option<Guard>,
+    backlog: Option<Backlog>,
 }
 
 impl Rig {
     /// An engine with no banks.
     pub fn new(config: &Config, guard: Option<Guard>) -> dalsegno::Result<Self> {
         let (engine, renderer) = Engine::new(config)?;
-        Ok(Self { engine, renderer, words: Words::default(), saves: HashMap::new(), guard })
+        Ok(Self { engine, renderer, words: Words::default(), saves: HashMap::new(), guard, backlog: None })
     }
 
-    /// Carries out a step on the first frame that has not been played.
-    pub fn carry_out(&mut self, step: &Step) -> dalsegno::Result<()> {
-        let done = match step {
-            Step::Command(command) => tools::send(&self.engine, &[*command]),
-            Step::Load(input) => {
-                tools::load(&self.engine, input.opened.clone()).map(|serial| self.words.add_bank(serial, input.bank()))
+    /// Keeps every event from now on.
+    pub fn watch(&mut self) -> dalsegno::Result<()> {
+        self.backlog = Some(Backlog::new(&self.engine)?);
+        self.guarded(tools::take_calls);
+        Ok(())
+    }
+
+    /// The events since the last call, if it is watched.
+    pub fn events(&mut self) -> Vec<Event> {
+        self.backlog.as_ref().map(Backlog::take).unwrap_or_default()
+    }
+
+    /// How things stand, if it is watched, with the local registers of `focus`.
+    pub fn view(&mut self, focus: NameId) -> View {
+        self.backlog.iter().for_each(|backlog| backlog.ask(focus));
+        self.guarded(tools::take_calls);
+        self.backlog.as_ref().map(Backlog::view).unwrap_or_default()
+    }
+
+    /// Carries out an operation on the first frame that has not been played.
+    pub fn carry_out(&mut self, operation: &Operation) -> dalsegno::Result<()> {
+        let done = match operation {
+            Operation::Command(command) => tools::send(&self.engine, &[*command]),
+            Operation::Load(input) => {
+                tools::load(&self.engine, &input.opened).map(|serial| self.words.add_bank(serial, input.bank()))
             }
-            Step::Unload(bank) => self.engine.unload(bank),
-            Step::Save(slot) => self.engine.save().map(|pending| {
+            Operation::Unload(bank) => self.engine.unload(bank),
+            Operation::Save(slot) => self.engine.save().map(|pending| {
                 self.guarded(tools::take_calls);
                 self.saves.insert(slot.clone(), pending.bytes().unwrap_or_default().to_vec());
             }),
-            Step::Restore(slot) => self.engine.restore(self.saves.get(slot).map_or(&[], Vec::as_slice)),
-            Step::RestoreBytes { save, everything } => tools::restore(&self.engine, save, *everything),
+            Operation::Restore(slot) => self.engine.restore(self.saves.get(slot).map_or(&[], Vec::as_slice)),
+            Operation::RestoreBytes { save, everything } => tools::restore(&self.engine, save, *everything),
         };
         self.guarded(tools::take_calls);
         done
     }
 
     /// Does what would be the audio thread's work in a game.
-    pub(super) fn guarded(&mut self, mut work: impl FnMut(&mut Renderer)) {
+    pub(crate) fn guarded(&mut self, mut work: impl FnMut(&mut Renderer)) {
         self.guard.unwrap_or(|work| work())(&mut || work(&mut self.renderer));
     }
 }

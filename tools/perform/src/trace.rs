@@ -19,7 +19,7 @@ impl Serialize for Line {
 }
 
 /// `handles` has the names that the timeline gave to sounds.
-pub(super) fn write(
+pub(crate) fn write(
     out: &mut impl Write,
     event: &Event,
     words: &Words,

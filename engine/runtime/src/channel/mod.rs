@@ -9,17 +9,13 @@ pub(crate) mod exchange;
 mod tests;
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
-use dalsegno_core::link::Linked;
 use dalsegno_format::bank::Duration;
 use dalsegno_format::command::{Command, Subject};
-use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::NameId;
 use rtrb::{Consumer, Producer, RingBuffer};
 
-use crate::render::Job;
-use crate::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 /// The frame of a call that is not scheduled.
 pub(crate) const NOW: u64 = 0;
@@ -27,13 +23,10 @@ pub(crate) const NOW: u64 = 0;
 /// Writes that the log may gain before those that were overwritten are dropped.
 const SLACK: usize = 256;
 
-pub(crate) enum Action {
+pub(crate) enum Item<T> {
     /// A command, and the frame that it waits for.
     Command(Command, u64),
-    Install(Arc<Linked>),
-    Remove(BankSerial),
-    /// Goes back to the game when it is done.
-    Job(Box<Job>),
+    Other(T),
 }
 
 /// A copy of the sender's log. Within one edition the log only grows.
@@ -43,8 +36,8 @@ struct LogCopy {
     entries: Vec<(u64, Command)>,
 }
 
-pub(crate) struct Sender {
-    ring: Producer<(u64, Action)>,
+pub(crate) struct Sender<T> {
+    ring: Producer<(u64, Item<T>)>,
     serial: u64,
     log: Vec<(u64, Command)>,
     edition: u64,
@@ -52,15 +45,15 @@ pub(crate) struct Sender {
     copies: exchange::Writer<LogCopy>,
 }
 
-pub(crate) struct Receiver {
-    ring: Consumer<(u64, Action)>,
+pub(crate) struct Receiver<T> {
+    ring: Consumer<(u64, Item<T>)>,
     copies: exchange::Reader<LogCopy>,
     /// What was in the ring when this round began. Later calls wait, so that a busy game cannot hold up a quantum.
     left_in_round: usize,
     seen: u64,
 }
 
-pub(crate) fn channel(capacity: usize) -> (Sender, Receiver) {
+pub(crate) fn channel<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
     let (producer, consumer) = RingBuffer::new(capacity);
     let (writer, reader) = exchange::exchange(LogCopy::default);
     let sender = Sender { ring: producer, serial: 0, log: Vec::new(), edition: 0, compacted_length: 0, copies: writer };
@@ -84,7 +77,7 @@ fn key(command: &Command) -> Option<Key> {
     }
 }
 
-impl Sender {
+impl<T> Sender<T> {
     /// The serial of the last call.
     pub(crate) fn serial(&self) -> u64 {
         self.serial
@@ -99,27 +92,27 @@ impl Sender {
             self.append_to_log(commands);
             return Ok(());
         }
-        self.post(commands.iter().map(|&command| Action::Command(command, frame)))
+        self.post(commands.iter().map(|&command| Item::Command(command, frame)))
     }
 
-    /// Makes sure that the next [`Self::post`] of so many actions will succeed.
-    pub(crate) fn reserve(&mut self, actions: usize) -> Result<()> {
-        if self.ring.slots() >= actions {
+    /// Makes sure that the next [`Self::post`] of so many items will succeed.
+    pub(crate) fn reserve(&mut self, items: usize) -> Result<()> {
+        if self.ring.slots() >= items {
             self.compact();
         }
-        if self.ring.slots() < self.log.len() + actions {
+        if self.ring.slots() < self.log.len() + items {
             return Err(Error::new(ErrorKind::Full, "the queue of calls is full until the renderer has run"));
         }
         Ok(())
     }
 
-    /// Puts the waiting writes and `actions` into the ring, where they appear all at once.
-    pub(crate) fn post(&mut self, actions: impl ExactSizeIterator<Item = Action>) -> Result<()> {
-        let count = actions.len();
+    /// Puts the waiting writes and `items` into the ring, where they appear all at once.
+    pub(crate) fn post(&mut self, items: impl ExactSizeIterator<Item = Item<T>>) -> Result<()> {
+        let count = items.len();
         self.reserve(count)?;
         if let Ok(chunk) = self.ring.write_chunk_uninit(self.log.len() + count) {
-            let writes = self.log.drain(..).map(|(serial, command)| (serial, Action::Command(command, NOW)));
-            chunk.fill_from_iter(writes.chain((self.serial + 1..).zip(actions)));
+            let writes = self.log.drain(..).map(|(serial, command)| (serial, Item::Command(command, NOW)));
+            chunk.fill_from_iter(writes.chain((self.serial + 1..).zip(items)));
         }
         self.serial += count as u64;
         self.begin_edition();
@@ -168,7 +161,7 @@ impl Sender {
     }
 }
 
-impl Receiver {
+impl<T> Receiver<T> {
     /// The serial of the last call that [`Self::next`] gave.
     pub(crate) fn seen(&self) -> u64 {
         self.seen
@@ -182,18 +175,18 @@ impl Receiver {
     }
 
     /// The next call of this round.
-    pub(crate) fn next(&mut self) -> Option<Action> {
+    pub(crate) fn next(&mut self) -> Option<Item<T>> {
         while self.left_in_round > 0 {
             self.left_in_round -= 1;
             // What is skipped is a write, which owns nothing.
-            if let Some((serial, action)) = self.ring.pop().ok().filter(|(serial, _)| *serial > self.seen) {
+            if let Some((serial, item)) = self.ring.pop().ok().filter(|(serial, _)| *serial > self.seen) {
                 self.seen = serial;
-                return Some(action);
+                return Some(item);
             }
         }
         let log = &self.copies.get().entries;
         let &(serial, command) = log.get(log.partition_point(|(serial, _)| *serial <= self.seen))?;
         self.seen = serial;
-        Some(Action::Command(command, NOW))
+        Some(Item::Command(command, NOW))
     }
 }

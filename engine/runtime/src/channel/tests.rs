@@ -17,10 +17,10 @@ fn stop(number: u64) -> Command {
     Command::Stop { subject: Subject::Handle(Handle(number)), fade: None }
 }
 
-fn round(receiver: &mut Receiver) -> Vec<Command> {
+fn round(receiver: &mut Receiver<()>) -> Vec<Command> {
     receiver.begin_round();
     let commands = std::iter::from_fn(|| receiver.next()).map(|action| match action {
-        Action::Command(command, _) => command,
+        Item::Command(command, _) => command,
         _ => panic!("only commands were sent"),
     });
     commands.collect()
@@ -66,7 +66,7 @@ fn writes_and_stops_pass_a_full_ring_in_order() {
 
 #[test]
 fn the_log_stays_small_while_the_renderer_sleeps() {
-    let (mut sender, _receiver) = channel(8);
+    let (mut sender, _receiver) = channel::<()>(8);
     for number in 0..100_000 {
         sender.send(&[set(number % 4, 1)], NOW).unwrap();
     }

@@ -14,17 +14,17 @@ use super::resample::Resampler;
 const CHUNK: usize = 1024;
 
 /// Boxed twice, because only a thin pointer can be swapped without a lock.
-type Source = Box<Box<dyn FnMut(&mut [f32], u32) + Send>>;
+type Fill = Box<Box<dyn FnMut(&mut [f32], u32) + Send>>;
 
-const _: () = assert!(AtomicCell::<Option<Source>>::is_lock_free());
+const _: () = assert!(AtomicCell::<Option<Fill>>::is_lock_free());
 
 /// The source of the audio, which outlives any one stream. Whoever plays it borrows it for a buffer.
 #[derive(Clone)]
-pub(super) struct Feed(Arc<AtomicCell<Option<Source>>>);
+pub(super) struct Feed(Arc<AtomicCell<Option<Fill>>>);
 
 impl Feed {
     pub(super) fn new(source: impl FnMut(&mut [f32], u32) + Send + 'static) -> Self {
-        let source: Source = Box::new(Box::new(source));
+        let source: Fill = Box::new(Box::new(source));
         Self(Arc::new(AtomicCell::new(Some(source))))
     }
 

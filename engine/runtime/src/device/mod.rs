@@ -15,7 +15,8 @@ use std::thread::JoinHandle;
 use self::adapter::Feed;
 use self::supervisor::{Backend, Request, Supervisor};
 use self::system::System;
-use crate::{Config, Engine, Error, ErrorKind, EventKind, Result};
+use crate::config::Config;
+use crate::error::{Error, ErrorKind, Result};
 
 /// A sound device that can play.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -102,8 +103,7 @@ impl Speaker {
 impl Drop for Speaker {
     fn drop(&mut self) {
         self.requests.send(Request::Close).ok();
-        // The thread itself may hold the engine's last handle, while it reports a change.
-        if let Some(thread) = self.thread.take().filter(|thread| thread.thread().id() != std::thread::current().id()) {
+        if let Some(thread) = self.thread.take() {
             thread.join().ok();
         }
     }
@@ -111,38 +111,4 @@ impl Drop for Speaker {
 
 fn lock(outcome: &Mutex<Outcome>) -> MutexGuard<'_, Outcome> {
     outcome.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl Engine {
-    /// Makes an engine that plays through a sound device until its last handle is dropped.
-    ///
-    /// It follows the system's default and outlives the loss of a device. While there is none it runs in silence,
-    /// and looks for one.
-    pub fn open(config: &Config) -> Result<Self> {
-        let (engine, mut renderer) = Self::new(config)?;
-        let source = move |out: &mut [f32], latency| {
-            renderer.set_output_latency(latency);
-            renderer.render(out);
-        };
-        let shared = Arc::downgrade(engine.shared());
-        let changed = move |name: &str, reason: &str| {
-            if let Some(shared) = shared.upgrade() {
-                shared.lock().announce(EventKind::DeviceChanged, name, reason);
-            }
-        };
-        engine.shared().speaker.set(Speaker::open(config, source, changed)?).ok();
-        Ok(engine)
-    }
-
-    /// The device that is playing, if any.
-    pub fn device(&self) -> Option<Device> {
-        self.shared().speaker.get()?.device().ok()
-    }
-
-    /// Moves to the device with this id or name or, with `None`, follows the system's default. While a chosen
-    /// device is away, the default stands in for it.
-    pub fn set_device(&self, device: Option<&str>) -> Result<()> {
-        let speaker = self.shared().speaker.get();
-        speaker.ok_or_else(|| Error::new(ErrorKind::Device, "the host pulls this engine's audio"))?.choose(device)
-    }
 }

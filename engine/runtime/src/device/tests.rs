@@ -7,7 +7,7 @@ use super::*;
 
 /// A system whose devices the test changes, and whose streams it pulls by hand.
 #[derive(Default)]
-struct Room {
+struct Machine {
     /// Each with its rate; the first is the default.
     devices: Vec<(&'static str, u32)>,
     stream: Option<(Adapter, Plug)>,
@@ -15,36 +15,36 @@ struct Room {
 }
 
 #[derive(Clone, Default)]
-struct Pretend(Arc<Mutex<Room>>);
+struct Pretend(Arc<Mutex<Machine>>);
 
 impl Backend for Pretend {
     type Stream = ();
 
     fn find(&mut self, choice: Option<&str>) -> Option<Device> {
-        let (id, _) = *self.room().devices.iter().find(|(id, _)| choice.is_none_or(|choice| choice == *id))?;
+        let (id, _) = *self.machine().devices.iter().find(|(id, _)| choice.is_none_or(|choice| choice == *id))?;
         Some(Device { id: id.into(), name: id.into(), is_default: false })
     }
 
     fn open(&mut self, device: &Device, plug: Plug) -> std::result::Result<(), String> {
-        let mut room = self.room();
-        let (_, rate) = *room.devices.iter().find(|(id, _)| *id == device.id).ok_or("gone")?;
-        room.stream = Some((Adapter::new(plug.clone(), rate, 2), plug));
-        room.opened += 1;
+        let mut machine = self.machine();
+        let (_, rate) = *machine.devices.iter().find(|(id, _)| *id == device.id).ok_or("gone")?;
+        machine.stream = Some((Adapter::new(plug.clone(), rate, 2), plug));
+        machine.opened += 1;
         Ok(())
     }
 }
 
 impl Pretend {
-    fn room(&self) -> MutexGuard<'_, Room> {
+    fn machine(&self) -> MutexGuard<'_, Machine> {
         self.0.lock().unwrap()
     }
 
     fn pull(&self, frames: usize) -> Vec<f32> {
-        pull(&mut self.room().stream.as_mut().unwrap().0, 2 * frames)
+        pull(&mut self.machine().stream.as_mut().unwrap().0, 2 * frames)
     }
 
     fn invalidate(&self) {
-        self.room().stream.as_ref().unwrap().1.health.broken.store(true, Relaxed);
+        self.machine().stream.as_ref().unwrap().1.health.broken.store(true, Relaxed);
     }
 }
 
@@ -126,30 +126,30 @@ fn mono_gets_both_sides_and_surround_the_front_pair() {
 #[test]
 fn it_follows_a_new_default_and_a_new_rate() {
     let system = Pretend::default();
-    system.room().devices = vec![("speakers", 48_000)];
+    system.machine().devices = vec![("speakers", 48_000)];
     let speaker = speaker(&system, None);
     assert!(is_on(&speaker, "speakers"));
-    system.room().devices.insert(0, ("headset", 16_000));
+    system.machine().devices.insert(0, ("headset", 16_000));
     wait_until(|| is_on(&speaker, "headset"));
     assert!(measure(&system.pull(4000), 1000.0, 16_000).0 > 0.499);
 
-    system.room().devices[0].1 = 44_100;
-    let opened = system.room().opened;
+    system.machine().devices[0].1 = 44_100;
+    let opened = system.machine().opened;
     system.invalidate();
-    wait_until(|| system.room().opened > opened);
+    wait_until(|| system.machine().opened > opened);
     assert!(measure(&system.pull(9000), 1000.0, 44_100).0 > 0.499);
 }
 
 #[test]
 fn the_default_stands_in_while_a_chosen_device_is_away() {
     let system = Pretend::default();
-    system.room().devices = vec![("speakers", 48_000), ("headset", 48_000)];
+    system.machine().devices = vec![("speakers", 48_000), ("headset", 48_000)];
     let speaker = speaker(&system, Some("headset"));
     assert!(is_on(&speaker, "headset"));
     // Its callbacks never come, which is all that says that it has gone.
-    system.room().devices.pop();
+    system.machine().devices.pop();
     wait_until(|| is_on(&speaker, "speakers"));
-    system.room().devices.push(("headset", 48_000));
+    system.machine().devices.push(("headset", 48_000));
     wait_until(|| is_on(&speaker, "headset"));
     assert!(speaker.choose(Some("piano")).is_err());
     speaker.choose(None).unwrap();

@@ -3,9 +3,10 @@
 use std::ops::Deref;
 use std::sync::{Arc, PoisonError};
 
-use super::{Controls, Shared};
-use crate::Result;
+use super::controls::Controls;
+use super::state::Shared;
 use crate::channel::NOW;
+use crate::error::Result;
 
 /// Calls that land on one frame, so that no script sees some of them without the rest. Dropping it drops them.
 ///

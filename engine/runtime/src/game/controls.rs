@@ -2,14 +2,15 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use dalsegno_format::command::{self, Command, Handle, Subject};
-use dalsegno_format::name::NameId;
+use dalsegno_format::command::{self, Command};
 
-use super::{Shared, State};
-use crate::arguments::check_numbers;
+use super::banks::{Banks, unknown};
+use super::state::{Shared, State};
+use crate::arguments::{BusSetting, Grid, Position, Switch, Time, check_numbers};
 use crate::channel::NOW;
+use crate::error::Result;
+use crate::name::{Name, Sound, Target};
 use crate::words::Kind;
-use crate::{BusSetting, Error, ErrorKind, Grid, Name, Position, Result, Sound, Switch, Target, Time};
 
 /// The calls that play and change things. An [`Engine`](crate::Engine) makes them at once, and a
 /// [`Batch`](crate::Batch) collects them.
@@ -24,13 +25,13 @@ pub struct Controls {
 impl Controls {
     /// Writes a global register. The value saturates to 0..=127.
     pub fn set<'a>(&self, register: impl Into<Name<'a>>, value: i32) {
-        self.write(|state| Command::Set { register: state.noted(register.into()), value: saturate(value) });
+        self.write(|banks| Command::Set { register: banks.noted(register.into()), value: saturate(value) });
     }
 
     /// Writes a local register of a sound, an emitter or a player.
     pub fn set_local<'a>(&self, of: impl Into<Target<'a>>, register: impl Into<Name<'a>>, value: i32) {
-        self.write(|state| {
-            let (of, register) = (state.subject(of.into()), state.noted(register.into()));
+        self.write(|banks| {
+            let (of, register) = (banks.subject(of.into()), banks.noted(register.into()));
             Command::SetLocal { of, register, value: saturate(value) }
         });
     }
@@ -42,41 +43,41 @@ impl Controls {
 
     /// Opens a player on the grid of `main`, or else of the oldest player.
     pub fn start_on<'a>(&self, player: impl Into<Name<'a>>, grid: Grid) -> Result<()> {
-        self.call_with(|state| Ok(Command::Start { player: state.known(Kind::Player, player)?, on: grid.lower()? }))
+        self.call_with(|banks| Ok(Command::Start { player: banks.known(Kind::Player, player)?, on: grid.lower()? }))
     }
 
     /// Changes what a player plays. Pass a sequence's name, or a [`Switch`].
     pub fn switch<'a>(&self, switch: impl Into<Switch<'a>>) -> Result<()> {
         let Switch { to, player, on, via, fade, at } = switch.into();
-        self.call_with(|state| {
-            let player = player.map(|player| state.known(Kind::Player, player)).transpose()?;
-            let via = via.map(|via| state.known(Kind::Sequence, via)).transpose()?;
-            let (to, on) = (state.known(Kind::Sequence, to)?, on.map(Grid::lower).transpose()?);
+        self.call_with(|banks| {
+            let player = player.map(|player| banks.known(Kind::Player, player)).transpose()?;
+            let via = via.map(|via| banks.known(Kind::Sequence, via)).transpose()?;
+            let (to, on) = (banks.known(Kind::Sequence, to)?, on.map(Grid::lower).transpose()?);
             Ok(Command::Switch { player, switch: command::Switch { to, on, via, fade: fade.lower()?, at } })
         })
     }
 
     /// Makes a player play a sequence, and then go on where it was.
     pub fn call<'a>(&self, player: impl Into<Name<'a>>, sequence: impl Into<Name<'a>>) -> Result<()> {
-        self.call_with(|state| {
-            let player = Some(state.known(Kind::Player, player)?);
-            Ok(Command::Call { player, sequence: state.known(Kind::Sequence, sequence)? })
+        self.call_with(|banks| {
+            let player = Some(banks.known(Kind::Player, player)?);
+            Ok(Command::Call { player, sequence: banks.known(Kind::Sequence, sequence)? })
         })
     }
 
     /// Makes a player jump to a label of the sequence that it is playing.
     pub fn goto<'a>(&self, player: impl Into<Name<'a>>, label: impl Into<Name<'a>>) -> Result<()> {
-        self.call_with(|state| {
-            let player = Some(state.known(Kind::Player, player)?);
-            Ok(Command::Goto { player, label: state.known(Kind::Marker, label)? })
+        self.call_with(|banks| {
+            let player = Some(banks.known(Kind::Player, player)?);
+            Ok(Command::Goto { player, label: banks.known(Kind::Marker, label)? })
         })
     }
 
     /// Silences the tracks or stems of one name in a sequence whatever its scripts say, or lets them sound again.
     pub fn silence<'a>(&self, sequence: impl Into<Name<'a>>, part: impl Into<Name<'a>>, silent: bool) -> Result<()> {
         let (mut state, part) = (self.shared.lock(), part.into());
-        let sequence = state.known(Kind::Sequence, sequence)?;
-        let parts = state.sequence(sequence).into_iter().flat_map(|sequence| (0..=u8::MAX).zip(&sequence.parts));
+        let sequence = state.banks.known(Kind::Sequence, sequence)?;
+        let parts = state.banks.sequence(sequence).into_iter().flat_map(|sequence| (0..=u8::MAX).zip(&sequence.parts));
         let named = parts.filter(|(_, candidate)| candidate.name.id() == part.id);
         let commands: Vec<_> = named.map(|(part, _)| Command::Silence { sequence, part, silent }).collect();
         if commands.is_empty() {
@@ -97,27 +98,27 @@ impl Controls {
 
     /// Stops something, after its `on stop` handlers.
     pub fn stop<'a>(&self, target: impl Into<Target<'a>>) {
-        self.write(|state| Command::Stop { subject: state.subject(target.into()), fade: None });
+        self.write(|banks| Command::Stop { subject: banks.subject(target.into()), fade: None });
     }
 
     /// Stops something over a length of time. Only a length that is out of range is refused.
     pub fn fade_out<'a>(&self, target: impl Into<Target<'a>>, over: impl Into<Time>) -> Result<()> {
-        self.call_with(|state| Ok(Command::Stop { subject: state.subject(target.into()), fade: over.into().lower()? }))
+        self.call_with(|banks| Ok(Command::Stop { subject: banks.subject(target.into()), fade: over.into().lower()? }))
     }
 
     /// Holds something where it is.
     pub fn pause<'a>(&self, target: impl Into<Target<'a>>) -> Result<()> {
-        self.call_with(|state| Ok(Command::Pause(state.subject(target.into()))))
+        self.call_with(|banks| Ok(Command::Pause(banks.subject(target.into()))))
     }
 
     /// Lets something that was paused go on.
     pub fn resume<'a>(&self, target: impl Into<Target<'a>>) -> Result<()> {
-        self.call_with(|state| Ok(Command::Resume(state.subject(target.into()))))
+        self.call_with(|banks| Ok(Command::Resume(banks.subject(target.into()))))
     }
 
     /// Places an emitter.
     pub fn move_emitter<'a>(&self, emitter: impl Into<Name<'a>>, to: impl Into<Position>) -> Result<()> {
-        self.call_with(|state| Ok(Command::Move { emitter: state.noted(emitter.into()), to: to.into().0 }))
+        self.call_with(|banks| Ok(Command::Move { emitter: banks.noted(emitter.into()), to: to.into().0 }))
     }
 
     /// Forgets an emitter. Its one-shots play out where it was, and its loops stop.
@@ -133,19 +134,19 @@ impl Controls {
     /// Moves one setting of a bus.
     pub fn set_bus<'a>(&self, bus: impl Into<Name<'a>>, setting: BusSetting, over: impl Into<Time>) -> Result<()> {
         let ((param, value), over) = (setting.lower(), over.into().lower()?);
-        self.call_with(|state| Ok(Command::SetBus { bus: state.known(Kind::Bus, bus)?, param, value, over }))
+        self.call_with(|banks| Ok(Command::SetBus { bus: banks.known(Kind::Bus, bus)?, param, value, over }))
     }
 
     /// Lays a snapshot of the mix on top of the others.
     pub fn snapshot<'a>(&self, name: impl Into<Name<'a>>, over: impl Into<Time>) -> Result<()> {
         let over = over.into().lower()?;
-        self.call_with(|state| Ok(Command::Snapshot { name: state.known(Kind::Snapshot, name)?, over }))
+        self.call_with(|banks| Ok(Command::Snapshot { name: banks.known(Kind::Snapshot, name)?, over }))
     }
 
     /// Lifts a snapshot, which restores what lies under it.
     pub fn release<'a>(&self, name: impl Into<Name<'a>>, over: impl Into<Time>) -> Result<()> {
         let over = over.into().lower()?;
-        self.call_with(|state| Ok(Command::Release { name: state.known(Kind::Snapshot, name)?, over }))
+        self.call_with(|banks| Ok(Command::Release { name: banks.known(Kind::Snapshot, name)?, over }))
     }
 
     pub(super) fn immediate(shared: Arc<Shared>) -> Self {
@@ -153,24 +154,21 @@ impl Controls {
     }
 
     fn play_from(&self, sound: Name, emitter: Option<Name>) -> Result<Sound> {
-        let mut handle = 0;
-        self.call_with(|state| {
-            let sound = state.known(Kind::Sound, sound)?;
-            state.last_handle += 1;
-            handle = state.last_handle;
-            Ok(Command::Play { sound, handle: Some(Handle(handle)), emitter: emitter.map(|name| state.noted(name)) })
-        })?;
-        Ok(Sound(handle))
+        let mut state = self.shared.lock();
+        let (sound, handle) = (state.banks.known(Kind::Sound, sound)?, state.outbox.new_handle());
+        let emitter = emitter.map(|name| state.banks.noted(name));
+        self.deliver(&mut state, &[Command::Play { sound, handle: Some(handle), emitter }])?;
+        Ok(Sound(handle.0))
     }
 
-    fn write(&self, make: impl FnOnce(&mut State) -> Command) {
-        let sent = self.call_with(|state| Ok(make(state)));
+    fn write(&self, make: impl FnOnce(&mut Banks) -> Command) {
+        let sent = self.call_with(|banks| Ok(make(banks)));
         debug_assert!(sent.is_ok(), "writes and stops are never refused");
     }
 
-    fn call_with(&self, make: impl FnOnce(&mut State) -> Result<Command>) -> Result<()> {
+    fn call_with(&self, make: impl FnOnce(&mut Banks) -> Result<Command>) -> Result<()> {
         let mut state = self.shared.lock();
-        let command = make(&mut state)?;
+        let command = make(&mut state.banks)?;
         check_numbers(&command)?;
         self.deliver(&mut state, &[command])
     }
@@ -186,33 +184,6 @@ impl std::fmt::Debug for Controls {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Controls").finish_non_exhaustive()
     }
-}
-
-impl State {
-    fn known<'a>(&self, kind: Kind, name: impl Into<Name<'a>>) -> Result<NameId> {
-        let name = name.into();
-        if self.has(kind, name.id) { Ok(name.id) } else { Err(unknown(kind.noun(), name)) }
-    }
-
-    /// Keeps the text of a name that a bank may not hold, for messages and recordings.
-    fn noted(&mut self, name: Name) -> NameId {
-        if let Some(text) = name.text {
-            self.words.remember(name.id, text);
-        }
-        name.id
-    }
-
-    fn subject(&mut self, target: Target) -> Subject {
-        match target {
-            Target::Sound(sound) => Subject::Handle(Handle(sound.0)),
-            Target::Name(name) => Subject::Name(self.noted(name)),
-        }
-    }
-}
-
-pub(super) fn unknown(noun: &str, name: Name) -> Error {
-    let shown = name.text.map_or_else(|| format!("{:?}", crate::Id(name.id)), str::to_owned);
-    Error::new(ErrorKind::UnknownName, format!("no {noun} named `{shown}` is loaded"))
 }
 
 fn saturate(value: i32) -> u8 {

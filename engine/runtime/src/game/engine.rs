@@ -1,11 +1,24 @@
 //! The game's handle.
 
+use std::io::{Read, Seek};
 use std::ops::Deref;
+use std::path::Path;
 use std::sync::Arc;
 
-use super::{Batch, Controls, Shared};
+use dalsegno_mixer::Meter;
+
+use super::batch::Batch;
+use super::controls::Controls;
+use super::events::Event;
+use super::opened::Opened;
+use super::saves::PendingSave;
+use super::state::Shared;
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::name::{Id, Name};
+use crate::render::Renderer;
+use crate::status::{Clock, Stats};
 use crate::words::Kind;
-use crate::{Clock, Config, Meter, Name, Renderer, Result, Stats};
 
 /// The game's handle to an engine. Clone it freely: any thread may use it, and none ever waits for the audio.
 ///
@@ -18,7 +31,7 @@ pub struct Engine {
 impl Engine {
     /// Makes an engine whose audio the host pulls from the [`Renderer`].
     pub fn new(config: &Config) -> Result<(Self, Renderer)> {
-        let (shared, renderer) = super::create(config)?;
+        let (shared, renderer) = Shared::new(config)?;
         Ok((Self { controls: Controls::immediate(shared) }, renderer))
     }
 
@@ -31,12 +44,93 @@ impl Engine {
         Batch::new(self.shared().clone())
     }
 
+    /// Loads a bank from a file, on the calling thread, and gives the id of its name. Streams are read as they play.
+    ///
+    /// Several banks may be loaded. One of the same name is replaced, and the music keeps its place.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Id> {
+        let path = path.as_ref();
+        let loaded = Opened::file(path).and_then(|opened| self.install(opened));
+        loaded.map_err(|error| Error::new(error.kind(), format!("{}: {error}", path.display())))
+    }
+
+    /// Loads a bank from memory without copying its samples, provided that they start on an even address.
+    ///
+    /// `bytes` is dropped on the engine's streams thread, once the bank is gone and its last voice has ended.
+    pub fn load_bytes(&self, bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Id> {
+        self.install(Opened::bytes(Arc::new(bytes))?)
+    }
+
+    /// Loads a bank through the game's own file system. The reader is kept if the bank has streams.
+    pub fn load_reader(&self, reader: impl Read + Seek + Send + 'static) -> Result<Id> {
+        self.install(Opened::reader(reader)?)
+    }
+
+    fn install(&self, opened: Opened) -> Result<Id> {
+        self.shared().load(&opened).map(|_| Id(opened.bank.about.name.id()))
+    }
+
+    /// Unloads a bank. What it is playing fades out.
+    pub fn unload<'a>(&self, bank: impl Into<Name<'a>>) -> Result<()> {
+        self.shared().unload(bank.into())
+    }
+
+    /// For a [`Config::pumped`] engine, reads streams ahead and frees the banks that are gone. Call it at least every
+    /// 50 ms, outside the audio callback. For any other it does nothing.
+    pub fn pump(&self) {
+        drop(self.shared().lock());
+        self.shared().worker.pump();
+    }
+
+    /// Saves the whole musical state, even in mid-note. The bytes can be restored on a rebuilt bank.
+    pub fn save(&self) -> Result<PendingSave> {
+        PendingSave::new(self.shared().clone())
+    }
+
+    /// Goes back to a save, whose banks should be loaded first. A damaged one is refused, and playback is untouched.
+    ///
+    /// What the game has set on buses stays as it is, since that is usually the player's volume sliders.
+    pub fn restore(&self, bytes: &[u8]) -> Result<()> {
+        self.shared().restore(bytes, false)
+    }
+
+    /// Starts to record a timeline that `dalsegno render` turns into the very samples that the player hears.
+    ///
+    /// Started in mid-game it begins with a save, from which the live audio also goes on. That dips the sound for a
+    /// few milliseconds and cuts the reverb's tail.
+    pub fn record(&self) -> Result<()> {
+        self.shared().record()
+    }
+
+    /// Takes the text that has been recorded since the last time, so that a long recording can go to a file as it
+    /// grows. The pieces, with that of [`Self::stop_recording`], make one timeline.
+    pub fn take_recording(&self) -> Result<String> {
+        self.shared().lock().take_recording()
+    }
+
+    /// Ends the recording at the last frame that has been rendered, and gives its text.
+    pub fn stop_recording(&self) -> Result<String> {
+        self.shared().lock().stop_recording()
+    }
+
+    /// The next event, if one is waiting. Those that find no room are counted in [`Stats::lost_events`].
+    pub fn poll(&self) -> Option<Event> {
+        let mut event = Event::default();
+        self.poll_into(&mut event).then_some(event)
+    }
+
+    /// The same into an event that the game keeps, and whether there was one. Once its texts have grown long enough,
+    /// this does not allocate.
+    pub fn poll_into(&self, event: &mut Event) -> bool {
+        let state = &mut *self.shared().lock();
+        state.inbox.poll_into(event, &state.banks)
+    }
+
     /// A global register's value, or `None` if no loaded bank has one of that name.
     pub fn get<'a>(&self, register: impl Into<Name<'a>>) -> Option<u8> {
         let (state, id) = (self.shared().lock(), register.into().id);
-        let declared = state.register(id).filter(|register| !register.local)?;
+        let declared = state.banks.register(id).filter(|register| !register.local)?;
         let status = state.status.get();
-        let unseen = state.written.get(&id).filter(|(serial, _)| *serial > status.seen).map(|(_, value)| *value);
+        let unseen = state.outbox.unseen_write(id, status);
         let rendered = || status.registers.iter().find(|(name, _)| *name == id).map(|(_, value)| *value);
         Some(unseen.or_else(rendered).unwrap_or(declared.default))
     }
@@ -44,7 +138,7 @@ impl Engine {
     /// What is being heard now, with the limiter's and the device's latency allowed for.
     pub fn clock(&self) -> Clock {
         let state = &mut *self.shared().lock();
-        let (status, rate) = (state.status.get(), state.config.rate);
+        let (status, rate) = (state.status.get(), self.shared().config.rate);
         state.last_heard = state.last_heard.max(status.buffer.heard_now(rate));
         Clock { rate, heard: state.last_heard, rendered: status.rendered, beat: status.beats.at(state.last_heard) }
     }
@@ -53,7 +147,7 @@ impl Engine {
     pub fn meter<'a>(&self, bus: impl Into<Name<'a>>) -> Option<Meter> {
         let (state, id) = (self.shared().lock(), bus.into().id);
         let rendered = state.status.get().meters.iter().find(|(name, _)| *name == id).map(|(_, meter)| *meter);
-        state.has(Kind::Bus, id).then(|| rendered.unwrap_or_default())
+        state.banks.has(Kind::Bus, id).then(|| rendered.unwrap_or_default())
     }
 
     /// Voice counts and the renderer's load.

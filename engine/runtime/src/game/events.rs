@@ -1,13 +1,16 @@
 //! Events, as the game polls them.
 
-use dalsegno_format::command::Handle;
+use std::collections::VecDeque;
+use std::fmt::{Display, Write};
+
 use dalsegno_format::event as core;
 use dalsegno_format::name::NameId;
+use rtrb::Consumer;
 
-use super::{Engine, State};
+use super::banks::Banks;
+use crate::name::{Id, Sound};
 use crate::render::Notice;
 use crate::words::{Kind, Words};
-use crate::{Id, Sound};
 
 /// Something that happened. Fields that do not apply to its kind are empty or 0.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,77 +78,124 @@ pub enum EventKind {
     DeviceChanged,
 }
 
+/// An error with no text, for [`Engine::poll_into`](crate::Engine::poll_into) to fill.
+impl Default for Event {
+    fn default() -> Self {
+        let (frame, id, sound, value, bar, beat) = Default::default();
+        let [name, player, sequence, source, reason] = Default::default();
+        Self { kind: EventKind::Error, frame, name, id, sound, value, bar, beat, player, sequence, source, reason }
+    }
+}
+
+fn say(text: &mut String, what: Option<impl Display>) {
+    what.into_iter().for_each(|what| _ = write!(text, "{what}"));
+}
+
 impl Event {
-    fn new(kind: EventKind, frame: u64, name: String) -> Self {
-        let id = if name.is_empty() { Id::default() } else { Id::of(&name) };
-        let (player, sequence, source, reason) = Default::default();
-        Self { kind, frame, name, id, sound: None, value: 0, bar: 0, beat: 0, player, sequence, source, reason }
+    /// Makes it an event with only these, in the memory that its texts have.
+    fn reset(&mut self, kind: EventKind, frame: u64, name: &str) {
+        let Self { name: own, player, sequence, source, reason, .. } = self;
+        [own, player, sequence, source, reason].into_iter().for_each(String::clear);
+        self.name.push_str(name);
+        self.id = if name.is_empty() { Id::default() } else { Id::of(name) };
+        (self.kind, self.frame, self.sound, self.value, self.bar, self.beat) = (kind, frame, None, 0, 0, 0);
     }
 
-    fn explain(event: &core::Event, words: &Words) -> Option<Self> {
+    fn explain(&mut self, kind: EventKind, about: Option<(Kind, NameId)>, event: &core::Event, words: &Words) {
         use core::EventKind as Core;
-        let plain = |kind| Self::new(kind, event.frame, String::new());
-        let named =
-            |kind, of: Kind, id: NameId| Self { id: Id(id), ..Self::new(kind, event.frame, words.name(of, id)) };
-        let of_sound = |kind, id, handle: Option<Handle>| Self {
-            sound: handle.map(|handle| Sound(handle.0)),
-            ..named(kind, Kind::Sound, id)
-        };
-        let mut explained = match event.kind {
-            Core::Beat { bar, beat, .. } => Self { bar, beat, ..plain(EventKind::Beat) },
-            Core::Marker { name } => named(EventKind::Marker, Kind::Marker, name),
-            Core::Emit { name } => named(EventKind::Emit, Kind::Symbol, name),
-            Core::Register { name, value, .. } => Self { value, ..named(EventKind::Register, Kind::Register, name) },
-            Core::SequenceStart { name } => named(EventKind::SequenceStart, Kind::Sequence, name),
-            Core::SequenceEnd { name } => named(EventKind::SequenceEnd, Kind::Sequence, name),
-            Core::Jump { label: Some(label), .. } => named(EventKind::Jump, Kind::Marker, label),
-            Core::Jump { .. } => plain(EventKind::Jump),
-            Core::SoundStart { sound, handle, .. } => of_sound(EventKind::SoundStart, sound, handle),
-            Core::SoundEnd { sound, handle } => of_sound(EventKind::SoundEnd, sound, handle),
-            Core::SoundStolen { sound, handle } => of_sound(EventKind::SoundStolen, sound, handle),
-            Core::SoundBlocked { sound, handle } => of_sound(EventKind::SoundBlocked, sound, handle),
-            Core::Error(fault) => Self { reason: words.fault(fault), ..plain(EventKind::Error) },
-            _ => return None,
-        };
-        explained.player = event.player.map(|id| words.name(Kind::Player, id)).unwrap_or_default();
-        explained.sequence = event.sequence.map(|id| words.name(Kind::Sequence, id)).unwrap_or_default();
-        explained.source = event.source.and_then(|place| words.source(place)).unwrap_or_default();
-        if let Some(reason) = event.reason.filter(|_| explained.reason.is_empty()) {
-            explained.reason = words.reason(reason);
+        self.reset(kind, event.frame, "");
+        self.id = about.map(|(_, id)| Id(id)).unwrap_or_default();
+        say(&mut self.name, about.map(|(of, id)| words.show_name(of, id)));
+        say(&mut self.player, event.player.map(|id| words.show_name(Kind::Player, id)));
+        say(&mut self.sequence, event.sequence.map(|id| words.show_name(Kind::Sequence, id)));
+        say(&mut self.source, event.source.and_then(|place| words.show_source(place)));
+        match event.kind {
+            Core::Error(fault) => return say(&mut self.reason, Some(words.show_fault(fault))),
+            Core::Beat { bar, beat, .. } => (self.bar, self.beat) = (bar, beat),
+            Core::Register { value, .. } => self.value = value,
+            Core::SoundStart { handle, .. }
+            | Core::SoundEnd { handle, .. }
+            | Core::SoundStolen { handle, .. }
+            | Core::SoundBlocked { handle, .. } => self.sound = handle.map(|handle| Sound(handle.0)),
+            _ => {}
         }
-        Some(explained)
+        say(&mut self.reason, event.reason.map(|reason| words.show_reason(reason)));
     }
 }
 
-impl Engine {
-    /// The next event, if one is waiting. Those that find no room are counted in [`crate::Stats::lost_events`].
-    pub fn poll(&self) -> Option<Event> {
-        let mut state = self.shared().lock();
-        if let Some(event) = state.events.pop_front() {
-            return Some(event);
+/// What the game is told of an event, if anything: its kind, and what it is about.
+fn classify(kind: core::EventKind) -> Option<(EventKind, Option<(Kind, NameId)>)> {
+    use core::EventKind as Core;
+    let named = |kind, of, id| (kind, Some((of, id)));
+    Some(match kind {
+        Core::Beat { .. } => (EventKind::Beat, None),
+        Core::Marker { name } => named(EventKind::Marker, Kind::Marker, name),
+        Core::Emit { name } => named(EventKind::Emit, Kind::Symbol, name),
+        Core::Register { name, .. } => named(EventKind::Register, Kind::Register, name),
+        Core::SequenceStart { name } => named(EventKind::SequenceStart, Kind::Sequence, name),
+        Core::SequenceEnd { name } => named(EventKind::SequenceEnd, Kind::Sequence, name),
+        Core::Jump { label, .. } => (EventKind::Jump, label.map(|label| (Kind::Marker, label))),
+        Core::SoundStart { sound, .. } => named(EventKind::SoundStart, Kind::Sound, sound),
+        Core::SoundEnd { sound, .. } => named(EventKind::SoundEnd, Kind::Sound, sound),
+        Core::SoundStolen { sound, .. } => named(EventKind::SoundStolen, Kind::Sound, sound),
+        Core::SoundBlocked { sound, .. } => named(EventKind::SoundBlocked, Kind::Sound, sound),
+        Core::Error(_) => (EventKind::Error, None),
+        _ => return None,
+    })
+}
+
+/// An event that was not made by the renderer.
+pub(super) struct Announcement {
+    pub kind: EventKind,
+    pub frame: u64,
+    pub name: String,
+    pub reason: String,
+}
+
+/// The events that wait to be polled.
+pub(super) struct Inbox {
+    notices: Consumer<Notice>,
+    announcements: VecDeque<Announcement>,
+    /// The first beat of a bar, which has yet to be given as a bar.
+    bar: Option<core::Event>,
+}
+
+impl Inbox {
+    pub(super) fn new(notices: Consumer<Notice>) -> Self {
+        Self { notices, announcements: VecDeque::new(), bar: None }
+    }
+
+    pub(super) fn announce(&mut self, announcement: Announcement) {
+        if self.announcements.len() >= self.notices.buffer().capacity() {
+            self.announcements.pop_front();
         }
-        let event = match state.notices.pop().ok()? {
-            Notice::Event(event) => Event::explain(&event, &state.words)?,
-            Notice::Starved { frame, bank_slot, sample } => {
-                let bank = state.banks.iter().find(|loaded| loaded.linked.slot == bank_slot);
-                let name = bank.and_then(|loaded| state.words.sample(loaded.linked.serial, sample));
-                Event::new(EventKind::Starved, frame, name.unwrap_or_default().to_owned())
+        self.announcements.push_back(announcement);
+    }
+
+    /// Returns whether there was one.
+    pub(super) fn poll_into(&mut self, out: &mut Event, banks: &Banks) -> bool {
+        if let Some(beat) = self.bar.take() {
+            out.explain(EventKind::Bar, None, &beat, &banks.words);
+            return true;
+        }
+        if let Some(Announcement { kind, frame, name, reason }) = self.announcements.pop_front() {
+            out.reset(kind, frame, &name);
+            out.reason.push_str(&reason);
+            return true;
+        }
+        while let Ok(notice) = self.notices.pop() {
+            match notice {
+                Notice::Event(event) => {
+                    let Some((kind, about)) = classify(event.kind) else { continue };
+                    out.explain(kind, about, &event, &banks.words);
+                    self.bar = Some(event).filter(|_| kind == EventKind::Beat && out.beat == 1);
+                }
+                Notice::Starved { frame, bank_slot, sample } => {
+                    out.reset(EventKind::Starved, frame, banks.sample(bank_slot, sample).unwrap_or_default());
+                }
             }
-        };
-        if event.kind == EventKind::Beat && event.beat == 1 {
-            state.events.push_front(Event { kind: EventKind::Bar, ..event.clone() });
+            return true;
         }
-        Some(event)
-    }
-}
-
-impl State {
-    /// Makes an event on the game's side.
-    pub(crate) fn announce(&mut self, kind: EventKind, name: &str, reason: &str) {
-        if self.events.len() >= self.config.events as usize {
-            self.events.pop_front();
-        }
-        let event = Event::new(kind, self.status.get().rendered, name.to_owned());
-        self.events.push_back(Event { reason: reason.to_owned(), ..event });
+        false
     }
 }

@@ -7,15 +7,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use dalsegno_format::bank::{Bank, BankError, Bytes};
 
-use crate::streaming::Source;
-use crate::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
+use crate::stream::BankFile;
 
 /// A checked bank, with the means to read its streams. Several engines may load clones of it.
 #[derive(Clone)]
 pub struct Opened {
     pub(super) bank: Arc<Bank>,
     /// A bank with no streams lets go of its file.
-    pub(super) source: Option<SharedSource>,
+    pub(super) file: Option<SharedFile>,
     pub(super) path: Option<PathBuf>,
 }
 
@@ -31,15 +31,15 @@ impl Opened {
         Self::new(Bank::from_bytes(bytes.clone()), Cursor::new(SharedBytes(bytes)))
     }
 
-    pub(super) fn reader(mut reader: impl Source + 'static) -> Result<Self> {
+    pub(super) fn reader(mut reader: impl BankFile + 'static) -> Result<Self> {
         Self::new(Bank::read(&mut reader), reader)
     }
 
-    fn new(bank: std::result::Result<Bank, BankError>, source: impl Source + 'static) -> Result<Self> {
+    fn new(bank: std::result::Result<Bank, BankError>, file: impl BankFile + 'static) -> Result<Self> {
         let kind = |error: &BankError| if matches!(error, BankError::Io(_)) { ErrorKind::Io } else { ErrorKind::Bank };
         let bank = Arc::new(bank.map_err(|error| Error::new(kind(&error), error))?);
-        let source = (!bank.streamed().is_empty()).then(|| SharedSource(Arc::new(Mutex::new(source)), 0));
-        Ok(Self { bank, source, path: None })
+        let file = (!bank.streamed().is_empty()).then(|| SharedFile(Arc::new(Mutex::new(file)), 0));
+        Ok(Self { bank, file, path: None })
     }
 
     /// The bank.
@@ -59,17 +59,17 @@ impl AsRef<[u8]> for SharedBytes {
 
 /// One reader, of which each clone has its own position.
 #[derive(Clone)]
-pub(super) struct SharedSource(Arc<Mutex<dyn Source>>, u64);
+pub(super) struct SharedFile(Arc<Mutex<dyn BankFile>>, u64);
 
-impl Read for SharedSource {
+impl Read for SharedFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let mut source = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        source.seek(SeekFrom::Start(self.1))?;
-        source.read(buffer).inspect(|&count| self.1 += count as u64)
+        let mut file = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(self.1))?;
+        file.read(buffer).inspect(|&count| self.1 += count as u64)
     }
 }
 
-impl Seek for SharedSource {
+impl Seek for SharedFile {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.1 = match to {
             SeekFrom::Start(position) => position,

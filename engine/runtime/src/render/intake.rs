@@ -1,58 +1,22 @@
 //! Carries out the game's calls, and sends home whatever must be freed.
 
-use std::sync::{Arc, OnceLock};
-
-use dalsegno_core::link::Linked;
 use dalsegno_format::command::Command;
-use dalsegno_format::event::BankSerial;
 use dalsegno_format::save::Save;
 use rtrb::Producer;
 
-use super::{Reporter, Schedule, Stage};
-use crate::channel::{Action, NOW, Receiver};
-
-/// Work whose parts the game makes beforehand and frees afterwards.
-pub(crate) enum Job {
-    /// Fills `save`, whose bytes the game then puts into `result`.
-    Capture { save: Save, result: Arc<OnceLock<Vec<u8>>> },
-    /// The game's own bus settings are restored too only if `everything` is set.
-    Restore { save: Save, everything: bool },
-    /// Replaces a bank. The conductor takes `bank`, and the state waits in `room` meanwhile.
-    Reload { bank: Option<Arc<Linked>>, room: Save },
-    /// Moves to `stage`, by way of `save` if there is any state to keep, and starts to log. The old stage goes back,
-    /// with the banks that only it was still using.
-    Record { stage: Box<Stage>, save: Option<Save>, log: Option<Log>, left_behind: Vec<BankSerial> },
-    /// Takes the log away.
-    StopRecording(Option<Log>),
-}
-
-/// A call that was carried out while recording.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Done {
-    Command(Command),
-    /// The game knows what it sent under this serial.
-    Other(u64),
-    /// Calls are missing from here on.
-    Gap,
-}
-
-/// The renderer's end of a recording. Its frames count from the stage's origin.
-pub(crate) struct Log(pub Producer<(u64, Done)>);
-
-impl Log {
-    fn note(&mut self, frame: u64, done: Done) {
-        // The last slot is kept for saying that something is missing.
-        let done = if self.0.slots() > 1 { done } else { Done::Gap };
-        self.0.push((frame, done)).ok();
-    }
-}
+use super::job::{Change, Handover, Job, Retired};
+use super::log::{Done, Log};
+use super::report::Reporter;
+use super::schedule::Schedule;
+use super::stage::Stage;
+use crate::channel::{Item, NOW, Receiver};
 
 pub(crate) struct Intake {
-    pub calls: Receiver,
+    pub calls: Receiver<Change>,
     pub schedule: Schedule,
     /// Has room for every job that the game may have outstanding.
     finished: Producer<Box<Job>>,
-    retired: Producer<Arc<Linked>>,
+    retired: Producer<Retired>,
     /// A [`Job::Record`] that waits while the old stage fades out.
     changing: Option<Box<Job>>,
     log: Option<Log>,
@@ -60,10 +24,10 @@ pub(crate) struct Intake {
 
 impl Intake {
     pub(crate) fn new(
-        calls: Receiver,
+        calls: Receiver<Change>,
         schedule: Schedule,
         finished: Producer<Box<Job>>,
-        retired: Producer<Arc<Linked>>,
+        retired: Producer<Retired>,
     ) -> Self {
         Self { calls, schedule, finished, retired, changing: None, log: None }
     }
@@ -78,25 +42,28 @@ impl Intake {
         }
         self.run_schedule(stage, reporter);
         self.calls.begin_round();
-        while let Some(action) = self.calls.next() {
+        while let Some(item) = self.calls.next() {
             let serial = self.calls.seen();
-            if !matches!(action, Action::Command(..)) {
+            if !matches!(item, Item::Command(..)) {
                 self.note(stage, Done::Other(serial));
             }
             let (conductor, mut out) = stage.wired(reporter);
-            match action {
-                Action::Command(command, NOW) => self.run_command(command, stage, reporter),
-                Action::Command(command, frame) => {
+            match item {
+                Item::Command(command, NOW) => self.run_command(command, stage, reporter),
+                Item::Command(command, frame) => {
                     self.schedule.add(frame, serial, command);
                     self.run_schedule(stage, reporter);
                 }
-                Action::Install(linked) => conductor.install(linked, &mut out),
-                Action::Remove(bank) => conductor.remove(bank, &mut out),
-                Action::Job(job) if matches!(*job, Job::Record { .. }) && !stage.mixer.is_silent() => {
+                Item::Other(Change::Install(linked)) => {
+                    out.streams.reuse_slot(linked.slot);
+                    conductor.install(linked, &mut out);
+                }
+                Item::Other(Change::Remove(bank)) => conductor.remove(bank, &mut out),
+                Item::Other(Change::Job(job)) if matches!(*job, Job::Record(_)) && !stage.mixer.is_silent() => {
                     self.changing = Some(job);
                     return;
                 }
-                Action::Job(job) => self.run_job(job, stage, reporter),
+                Item::Other(Change::Job(job)) => self.run_job(job, stage, reporter),
             }
         }
     }
@@ -107,12 +74,15 @@ impl Intake {
         }
     }
 
-    /// A bank for which there is no room stays with the conductor until there is.
-    pub(crate) fn send_back_retired(&mut self, stage: &mut Stage) {
+    /// What finds the ring full stays where it is until the next time.
+    pub(crate) fn send_back_retired(&mut self, stage: &mut Stage, reporter: &mut Reporter) {
+        if let Some(tap) = reporter.tap.take_if(|tap| tap.is_abandoned() && !self.retired.is_full()) {
+            send_back(&mut self.retired, Retired::Tap(tap));
+        }
         while !self.retired.is_full()
             && let Some(linked) = stage.conductor.take_retired()
         {
-            send_back(&mut self.retired, linked);
+            send_back(&mut self.retired, Retired::Bank(linked));
         }
     }
 
@@ -126,11 +96,14 @@ impl Intake {
         match &mut *job {
             Job::Capture { save, .. } => stage.conductor.capture(save),
             Job::Restore { save, everything } => restore(save, *everything, stage, reporter),
-            Job::Reload { bank, room } => {
+            Job::Reload { bank, spare } => {
                 let (conductor, mut out) = stage.wired(reporter);
-                bank.take().into_iter().for_each(|bank| conductor.reload(bank, room, &mut out));
+                if let Some(bank) = bank.take() {
+                    out.streams.reuse_slot(bank.slot);
+                    conductor.reload(bank, spare, &mut out);
+                }
             }
-            Job::Record { stage: other, save, log, .. } => {
+            Job::Record(Handover { stage: other, save, log, .. }) => {
                 other.origin = stage.frame();
                 std::mem::swap(&mut stage.streams, &mut other.streams);
                 std::mem::swap(stage, other);
@@ -141,6 +114,7 @@ impl Intake {
                 }
             }
             Job::StopRecording(log) => std::mem::swap(&mut self.log, log),
+            Job::Watch(tap) => std::mem::swap(&mut reporter.tap, tap),
         }
         send_back(&mut self.finished, job);
     }

@@ -1,19 +1,26 @@
 //! The audio thread's half of the engine. Nothing here may lock, allocate, free, wait or panic.
 
 mod intake;
+mod job;
+mod log;
 mod report;
 mod schedule;
 mod stage;
+mod tap;
 
 use std::time::Instant;
 
 use dalsegno_format::QUANTUM;
 
-pub(crate) use self::intake::{Done, Intake, Job, Log};
+pub(crate) use self::intake::Intake;
+pub(crate) use self::job::{Change, Handover, Job, Retired};
+pub(crate) use self::log::{Done, Log};
 pub(crate) use self::report::{Notice, Reporter};
 pub(crate) use self::schedule::Schedule;
 pub(crate) use self::stage::Stage;
-use crate::Config;
+pub(crate) use self::tap::Tap;
+pub use self::tap::Wait;
+use crate::config::Config;
 use crate::status::Buffer;
 
 /// Makes the audio. It belongs in the host's audio callback, and to one thread at a time.
@@ -83,8 +90,14 @@ impl Renderer {
             self.reporter.note_load(asked.map(|asked| asked.elapsed()), rendered);
             let (heard, end) = (start - i64::from(self.host_latency), start + length as i64);
             self.reporter.buffer = Buffer { asked: asked.filter(|_| !self.offline), heard, end };
-            self.reporter.publish(&self.stage, &self.intake);
+            self.publish();
         }
+    }
+
+    /// Tells the game, and an inspector that has asked, how things stand.
+    pub(crate) fn publish(&mut self) {
+        let (seen, schedule_done) = (self.intake.calls.seen(), self.intake.schedule.done());
+        self.reporter.publish(&self.stage.conductor, &self.stage.mixer, self.stage.frame(), seen, schedule_done);
     }
 
     fn render_quantum(&mut self) {
@@ -97,7 +110,7 @@ impl Renderer {
                 *frame = frame.map(|sample| sample * (1.0 - (index + 1) as f32 / QUANTUM as f32));
             }
         }
-        self.intake.send_back_retired(&mut self.stage);
+        self.intake.send_back_retired(&mut self.stage, &mut self.reporter);
         self.taken = 0;
     }
 

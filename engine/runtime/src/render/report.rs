@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
+use dalsegno_core::conductor::Conductor;
 use dalsegno_format::bank::Index;
 use dalsegno_format::event::{Event, EventKind, Reason};
+use dalsegno_mixer::Mixer;
 use rtrb::Producer;
 
-use super::{Intake, Stage};
+use super::tap::Tap;
 use crate::channel::exchange::Writer;
-use crate::status::{BeatSpan, Beats, Buffer, Stats, Status};
+use crate::status::{BeatSpan, Beats, Buffer, Stats, Status, meters, refill};
 
 /// Seconds over which the load is averaged.
 const LOAD_SECONDS: f32 = 0.5;
@@ -28,20 +30,20 @@ pub(crate) struct Reporter {
     load: f32,
     lost: u64,
     pub buffer: Buffer,
-    /// Every event, for tools. It grows rather than lose one, so they make it roomy and empty it often.
-    pub trace: Option<Vec<Event>>,
+    /// Only while someone watches.
+    pub tap: Option<Box<Tap>>,
 }
 
 impl Reporter {
     pub(crate) fn new(rate: u32, notices: Producer<Notice>, status: Writer<Status>) -> Self {
         let (beats, buffer) = Default::default();
-        Self { notices, status, rate, beats, load: 0.0, lost: 0, buffer, trace: None }
+        Self { notices, status, rate, beats, load: 0.0, lost: 0, buffer, tap: None }
     }
 
     pub(crate) fn event(&mut self, event: Event) {
         use EventKind::*;
-        if let Some(trace) = &mut self.trace {
-            trace.push(event);
+        if let Some(tap) = &mut self.tap {
+            tap.event(event);
         }
         match event.kind {
             NoteOn { .. } | NoteOff { .. } | VoiceStolen | Branch { .. } | SwitchWaiting { .. } => {}
@@ -58,12 +60,12 @@ impl Reporter {
         self.lost += u64::from(self.notices.push(notice).is_err());
     }
 
-    /// Notes where the music stands at the end of the quantum that began on `start`.
-    pub(crate) fn follow_music(&mut self, stage: &Stage, start: u64) {
-        match stage.conductor.clock().filter(|clock| !clock.paused) {
+    /// Notes where the music stands at `now`, the end of the quantum that began on `start`.
+    pub(crate) fn follow_music(&mut self, conductor: &Conductor, start: u64, now: u64) {
+        match conductor.clock().filter(|clock| !clock.paused) {
             Some(clock) => {
-                let end = stage.frame() + clock.frames_to_beat;
-                let begun = end.saturating_sub(clock.beat_frames).min(stage.frame());
+                let end = now + clock.frames_to_beat;
+                let begun = end.saturating_sub(clock.beat_frames).min(now);
                 self.beats.follow(BeatSpan { bar: clock.place.bar, beat: clock.place.beat, start: begun, end }, start);
             }
             None => self.beats.end_by(start),
@@ -76,12 +78,11 @@ impl Reporter {
         self.load += (load - self.load) * (seconds / LOAD_SECONDS).min(1.0);
     }
 
-    pub(crate) fn publish(&mut self, stage: &Stage, intake: &Intake) {
-        let counts = stage.conductor.counts();
+    /// `seen` and `schedule_done` are as in [`Status`].
+    pub(crate) fn publish(&mut self, conductor: &Conductor, mixer: &Mixer, now: u64, seen: u64, schedule_done: u64) {
+        let counts = conductor.counts();
         self.status.publish(|status| {
-            status.seen = intake.calls.seen();
-            status.schedule_done = intake.schedule.done();
-            status.rendered = stage.frame();
+            (status.seen, status.schedule_done, status.rendered) = (seen, schedule_done, now);
             status.buffer = self.buffer;
             status.beats.clone_from(&self.beats);
             status.stats = Stats {
@@ -92,14 +93,11 @@ impl Reporter {
                 load: self.load,
                 lost_events: self.lost,
             };
-            refill(&mut status.registers, stage.conductor.registers());
-            let meters = stage.conductor.buses().map(|(name, slot)| (name, stage.mixer.meter(slot.into())));
-            refill(&mut status.meters, meters);
+            refill(&mut status.registers, conductor.registers());
+            refill(&mut status.meters, meters(conductor, mixer));
         });
+        if let Some(tap) = &mut self.tap {
+            tap.answer(conductor, mixer, now, self.load);
+        }
     }
-}
-
-fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
-    list.clear();
-    list.extend(items.take(list.capacity()));
 }

@@ -7,9 +7,9 @@ use dalsegno_format::bank::{Bank, Index};
 use dalsegno_format::event::Event;
 use dalsegno_format::run::Run;
 
-use super::Reporter;
-use crate::Config;
-use crate::streaming::Streams;
+use super::report::Reporter;
+use crate::config::Config;
+use crate::stream::Streams;
 use dalsegno_mixer::{Layout, Mixer, MixerSettings};
 
 /// A recording begins on a fresh stage, as its replay will.
@@ -24,7 +24,7 @@ pub(crate) struct Stage {
 /// Sends the conductor's runs to the mixer, and its events to the game.
 pub(crate) struct Wiring<'a> {
     mixer: &'a mut Mixer,
-    streams: &'a mut Streams,
+    pub streams: &'a mut Streams,
     reporter: &'a mut Reporter,
     origin: u64,
 }
@@ -85,6 +85,6 @@ impl Stage {
         self.mixer.finish(&self.conductor.mix(), out.as_flattened_mut());
         let start = self.frame() - QUANTUM as u64;
         self.streams.end_quantum(|bank, sample| reporter.starved(start, bank, sample));
-        reporter.follow_music(self, start);
+        reporter.follow_music(&self.conductor, start, self.frame());
     }
 }

@@ -1,19 +1,29 @@
 //! One voice's ring of pages, as the renderer sees it.
 
+use std::sync::Arc;
+
 use ringbuf::HeapCons;
 use ringbuf::traits::Consumer;
 
 use super::gate::Gate;
+use super::page::{Key, Page, RING_PAGES, Request};
 use super::signal::{Signal, Stretch};
-use super::worker::Link;
-use super::{Key, Page, RING_PAGES, Request};
+use super::worker::Worker;
 
 /// Frames of a head that give a ring time to start afresh.
 const TIME_TO_RESTART: i64 = 2048;
 
+/// The renderer's line to the worker, which it keeps alive.
+pub struct Supplier {
+    pub requests: rtrb::Producer<Request>,
+    pub worker: Arc<Worker>,
+    /// Whether a late page is waited for.
+    pub offline: bool,
+}
+
 pub struct Lane {
     index: usize,
-    /// The thread makes it when the lane is first used, and sends it through `delivery`.
+    /// The decoder makes it when the lane is first used, and sends it through `delivery`.
     ring: Option<HeapCons<Page>>,
     delivery: rtrb::Consumer<HeapCons<Page>>,
     /// The latest request, with its page moved on to the one that is, or will be, at the front of the ring.
@@ -46,12 +56,19 @@ impl Lane {
     }
 
     /// Whether more is on its way, from a stream of so many pages.
-    #[cfg(test)]
+    #[cfg(all(test, feature = "stream"))]
     pub fn is_filling(&mut self, pages: u32) -> bool {
         self.drop_pages(0);
         let next = |request: Request| self.pages().last().map_or(request.page, |page| request.route.after(page.number));
         self.ring.iter().flat_map(Consumer::iter).count() < RING_PAGES
             && self.request.is_some_and(|request| next(request) < pages)
+    }
+
+    /// Gives up what it has of the bank in this slot.
+    pub fn forget(&mut self, slot: u8) {
+        if self.request.take_if(|request| request.key.slot == slot).is_some() {
+            self.ticket = self.ticket.wrapping_add(1);
+        }
     }
 
     /// Drops the answers to earlier requests, and then `count` pages.
@@ -63,7 +80,7 @@ impl Lane {
     }
 
     /// Drops the pages before unrolled frame `first`, or has the ring start afresh if it is not on its way there.
-    pub fn follow(&mut self, signal: &Signal, first: i64, link: &mut Link) {
+    pub fn follow(&mut self, signal: &Signal, first: i64, supplier: &mut Supplier) {
         self.drop_pages(0);
         let Some((page, needed_at)) = signal.next_page(first) else { return };
         match (self.steps_to(signal.key, page), self.request) {
@@ -74,17 +91,17 @@ impl Lane {
                 self.drop_pages(steps);
                 self.request = Some(Request { page, ..request });
             }
-            _ => self.restart(signal, page, needed_at, link),
+            _ => self.restart(signal, page, needed_at, supplier),
         }
     }
 
     /// If the queue is full, the next window asks again.
-    fn restart(&mut self, signal: &Signal, page: u32, needed_at: i64, link: &mut Link) {
+    fn restart(&mut self, signal: &Signal, page: u32, needed_at: i64, supplier: &mut Supplier) {
         self.ticket = self.ticket.wrapping_add(1);
         self.drop_pages(0);
         let route = signal.route(needed_at);
         let request = Request { lane: self.index, ticket: self.ticket, key: signal.key, page, route };
-        self.request = link.send(request).then_some(request);
+        self.request = supplier.requests.push(request).is_ok().then_some(request);
     }
 
     /// Copies what is at hand into `out`, and returns how many of `frames` frames from `first` come before any gap.
@@ -94,7 +111,7 @@ impl Lane {
         first: i64,
         frames: usize,
         out: &mut [&mut [i16]; 2],
-        link: &mut Link,
+        supplier: &mut Supplier,
     ) -> usize {
         let mut done = 0;
         while done < frames {
@@ -103,7 +120,7 @@ impl Lane {
             let channels = match stretch {
                 Stretch::Silence => [[].as_slice(); 2],
                 Stretch::Head(channels) => channels,
-                Stretch::Page { number, offset } => match self.page(signal, number, at, link) {
+                Stretch::Page { number, offset } => match self.page(signal, number, at, supplier) {
                     Some(page) => page.channels.each_ref().map(|channel| &channel[offset..]),
                     None => break,
                 },
@@ -118,13 +135,13 @@ impl Lane {
         done
     }
 
-    fn page(&mut self, signal: &Signal, number: u32, needed_at: i64, link: &mut Link) -> Option<&Page> {
-        while link.is_patient() && !self.pages().any(|page| page.number == number) {
+    fn page(&mut self, signal: &Signal, number: u32, needed_at: i64, supplier: &mut Supplier) -> Option<&Page> {
+        while supplier.offline && !self.pages().any(|page| page.number == number) {
             match self.steps_along_route(signal.key, number) {
                 Some(_) => self.drop_pages(0),
-                None => self.restart(signal, number, needed_at, link),
+                None => self.restart(signal, number, needed_at, supplier),
             }
-            link.wait();
+            supplier.worker.wait();
         }
         self.pages().find(|page| page.number == number).filter(|page| page.is_sound)
     }

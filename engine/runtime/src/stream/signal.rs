@@ -6,7 +6,7 @@ use dalsegno_format::bank::{Bank, Codec, Index, Sample, Stream, StreamHead};
 use dalsegno_format::run::Unrolling;
 use zerocopy::FromBytes;
 
-use super::{Key, Route};
+use super::page::{Key, Route};
 
 pub struct Signal<'a> {
     pub key: Key,
@@ -30,7 +30,8 @@ pub enum Stretch<'a> {
 impl<'a> Signal<'a> {
     /// Gives nothing if the sample is no stream.
     pub fn new(slot: u8, bank: &'a Bank, index: Index, unrolling: Unrolling) -> Option<Self> {
-        let sample = bank.samples.get(index as usize)?;
+        // Without the feature no bank has streams, and saying so lets the rest be left out of the program.
+        let sample = bank.samples.get(index as usize).filter(|_| cfg!(feature = "stream"))?;
         let Codec::Stream(stream) = &sample.codec else { return None };
         let key = Key { slot, checksum: bank.checksum(), sample: index };
         Some(Self { key, sample, bank, heads: &stream.heads, unrolling })

@@ -1,14 +1,16 @@
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use assert_no_alloc::assert_no_alloc;
-use dalsegno_format::bank::{Bus, Codec, Contents, Sample, StreamHead, StreamPage};
-use dalsegno_format::run::FRAME;
-use dalsegno_mixer::Source as _;
+use dalsegno_format::bank::{Bank, Bus, Codec, Contents, Sample, Stream, StreamHead, StreamPage};
+use dalsegno_format::run::{FRAME, Run, Unrolling};
+use dalsegno_mixer::Source;
 use proptest::prelude::*;
 
+use super::page::PAGE;
 use super::*;
+use crate::Config;
 
 const FRAMES: u32 = 100_000;
 const HEAD: u32 = 4000;
@@ -72,9 +74,10 @@ impl Rig {
         let mut file = bank_file();
         let bank = Arc::new(Bank::read(Cursor::new(&file)).unwrap());
         damage(&mut file[bank.streamed().start as usize..]);
-        let (mut game, streams) = Streaming::new(&Config { offline, streams, ..Config::default() });
+        let (streams, worker) = Streams::new(&Config { offline, streams, ..Config::default() });
         let disk = Arc::default();
-        game.add_bank(3, &bank, Box::new(Disk(Cursor::new(file), Arc::clone(&disk))));
+        let reader = BankReader::new(bank.clone(), Box::new(Disk(Cursor::new(file), Arc::clone(&disk))));
+        worker.send(Message::Add(3, Box::new(reader)));
         let run = Run {
             voice: 0,
             fresh: true,
@@ -129,7 +132,7 @@ impl Rig {
     /// Gives the thread all the time that it wants, as real time would.
     fn settle(&mut self) {
         while self.streams.lanes.iter_mut().any(|lane| lane.is_filling(FRAMES.div_ceil(Stream::PAGE))) {
-            self.streams.link.as_ref().unwrap().wait();
+            self.streams.supplier.as_ref().unwrap().worker.wait();
         }
     }
 

@@ -1,30 +1,45 @@
-//! The thread that keeps the rings full.
+//! The streams thread. It alone reads streams and frees banks, so only here does the engine call its host unasked.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "only offline rendering waits for it")]
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::cell::Cell;
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use ringbuf::traits::{Observer, Producer, Split};
-use ringbuf::{HeapCons, HeapProd, HeapRb};
-
+use super::decoder::Decoder;
 use super::reader::BankReader;
-use super::{PAGE, Page, RING_PAGES, Request};
 
-/// How often the thread looks for work. The renderer cannot wake it, as that is a call into the system.
+/// How often the thread looks for requests. The renderer cannot wake it, as that is a call into the system.
 const POLL: Duration = Duration::from_millis(3);
 
-/// The thread starts with the first bank that has streams, and is joined when this is dropped.
-pub struct Worker {
-    shared: Arc<Shared>,
-    decoder: Mutex<Option<Decoder>>,
-    thread: OnceLock<JoinHandle<()>>,
+thread_local!(static IS_WORKER: Cell<bool> = const { Cell::new(false) });
+
+pub(crate) enum Message {
+    /// A bank with streams has taken this slot.
+    Add(u8, Box<BankReader>),
+    /// The bank in this slot has gone.
+    Remove(u8),
+    /// Something that may be the last to hold a bank.
+    Free(Box<dyn Send>),
 }
 
+/// Dropping it waits for the read that is under way, if any, and frees all that it holds.
+pub(crate) struct Worker {
+    shared: Arc<Shared>,
+    /// With none, the host pumps.
+    thread: Option<JoinHandle<()>>,
+}
+
+/// Neither lock is held while a bank is read or freed.
 struct Shared {
-    /// By slot. With a lock each, a slow reader holds up no game call but the one that frees its own bank.
-    banks: Box<[Mutex<Option<Box<BankReader>>>]>,
+    inbox: Mutex<VecDeque<Message>>,
+    /// Messages that have been sent and not yet dealt with.
+    pending: AtomicUsize,
+    /// Taken out by whoever is doing the work.
+    decoder: Mutex<Option<Decoder>>,
     is_over: AtomicBool,
 }
 
@@ -33,120 +48,88 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Worker {
-    pub fn new(requests: rtrb::Consumer<Request>, deliveries: Vec<rtrb::Producer<HeapCons<Page>>>) -> Self {
-        let shared = Shared { banks: (0..=u8::MAX).map(|_| Mutex::default()).collect(), is_over: false.into() };
-        let decoder = Decoder {
-            requests,
-            lanes: deliveries.into_iter().map(|delivery| Supply { delivery, ring: None, next: None }).collect(),
-        };
-        Self { shared: Arc::new(shared), decoder: Mutex::new(Some(decoder)), thread: OnceLock::new() }
+    pub(super) fn new(decoder: Decoder, pumped: bool) -> Self {
+        let (inbox, pending, is_over) = Default::default();
+        let shared = Arc::new(Shared { inbox, pending, decoder: Mutex::new(Some(decoder)), is_over });
+        let own = shared.clone();
+        let spawn = || thread::Builder::new().name("dalsegno streams".into()).spawn(move || own.run()).ok();
+        Self { shared, thread: (!pumped).then(spawn).flatten() }
     }
 
-    /// Where no thread can be started, streams play their heads and then starve.
-    pub fn add_bank(&self, slot: u8, reader: BankReader) {
-        *lock(&self.shared.banks[usize::from(slot)]) = Some(Box::new(reader));
-        let shared = self.shared.clone();
-        if let Some(decoder) = lock(&self.decoder).take()
-            && let Ok(thread) =
-                thread::Builder::new().name("dalsegno streams".into()).spawn(move || decoder.run(&shared))
-        {
-            self.thread.get_or_init(|| thread);
+    pub(crate) fn send(&self, message: Message) {
+        self.shared.pending.fetch_add(1, Ordering::Relaxed);
+        lock(&self.shared.inbox).push_back(message);
+        self.thread.iter().for_each(|thread| thread.thread().unpark());
+    }
+
+    /// Does all the work that is waiting, unless there is a thread for it.
+    pub(crate) fn pump(&self) {
+        if self.thread.is_none() {
+            self.shared.with_decoder(|decoder| while self.shared.work(decoder) {});
         }
     }
 
-    /// The bank and its reader are dropped before this returns.
-    pub fn remove_bank(&self, slot: u8) {
-        *lock(&self.shared.banks[usize::from(slot)]) = None;
+    /// Lets some work be done.
+    pub(super) fn wait(&self) {
+        let Some(thread) = &self.thread else { return self.pump() };
+        thread.thread().unpark();
+        thread::sleep(Duration::from_micros(50));
+    }
+
+    /// Waits until every message has been dealt with.
+    pub(crate) fn flush(&self) {
+        while self.shared.pending.load(Ordering::Acquire) > 0 {
+            self.wait();
+        }
     }
 }
 
 impl Drop for Worker {
     fn drop(&mut self) {
         self.shared.is_over.store(true, Ordering::Relaxed);
-        if let Some(thread) = self.thread.take() {
+        // What the thread frees is the host's, and may hold the engine's last handle.
+        if let Some(thread) = self.thread.take().filter(|_| !IS_WORKER.get()) {
             thread.thread().unpark();
-            // It fails only if the host's reader panicked, which has been printed already.
             thread.join().ok();
         }
     }
 }
 
-/// The renderer's line to the thread, which it keeps alive.
-pub struct Link {
-    pub requests: rtrb::Producer<Request>,
-    pub worker: Arc<Worker>,
-    pub offline: bool,
-}
-
-impl Link {
-    pub fn send(&mut self, request: Request) -> bool {
-        self.requests.push(request).is_ok()
-    }
-
-    /// Whether a late page is to be waited for. Never so in real time.
-    pub fn is_patient(&self) -> bool {
-        self.offline && self.worker.thread.get().is_some_and(|thread| !thread.is_finished())
-    }
-
-    pub fn wait(&self) {
-        self.worker.thread.get().inspect(|thread| thread.thread().unpark());
-        thread::sleep(Duration::from_micros(50));
-    }
-}
-
-struct Decoder {
-    requests: rtrb::Consumer<Request>,
-    lanes: Vec<Supply>,
-}
-
-/// The thread's end of a lane.
-struct Supply {
-    delivery: rtrb::Producer<HeapCons<Page>>,
-    /// Made on first use, so that a game pays only for the lanes that it has needed.
-    ring: Option<HeapProd<Page>>,
-    /// For the page that it needs next.
-    next: Option<Request>,
-}
-
-impl Supply {
-    fn pages(&self) -> usize {
-        self.ring.as_ref().map_or(0, Observer::occupied_len)
-    }
-
-    fn push(&mut self, page: Page) -> bool {
-        let ring = self.ring.get_or_insert_with(|| {
-            let (ring, far_end) = HeapRb::new(RING_PAGES).split();
-            // It is the only thing ever sent, so there is room.
-            self.delivery.push(far_end).ok();
-            ring
-        });
-        ring.try_push(page).is_ok()
-    }
-}
-
-impl Decoder {
-    fn run(mut self, shared: &Shared) {
-        while !shared.is_over.load(Ordering::Relaxed) {
-            if !self.decode_page(shared) {
-                thread::park_timeout(POLL);
+impl Shared {
+    fn run(&self) {
+        IS_WORKER.set(true);
+        self.with_decoder(|decoder| {
+            while !self.is_over.load(Ordering::Relaxed) {
+                match (self.work(decoder), decoder.has_readers()) {
+                    (true, _) => {}
+                    (false, true) => thread::park_timeout(POLL),
+                    (false, false) => thread::park(),
+                }
             }
-        }
+        });
     }
 
-    /// Serves the emptiest ring. Returns whether there was anything to do.
-    fn decode_page(&mut self, shared: &Shared) -> bool {
-        while let Ok(request) = self.requests.pop() {
-            self.lanes[request.lane].next = Some(request);
+    fn with_decoder(&self, work: impl FnOnce(&mut Decoder)) {
+        let Some(mut decoder) = lock(&self.decoder).take() else { return };
+        work(&mut decoder);
+        *lock(&self.decoder) = Some(decoder);
+    }
+
+    /// Deals with the messages and decodes one page. Returns whether there may be more to do.
+    fn work(&self, decoder: &mut Decoder) -> bool {
+        // A bank's message is sent before the renderer hears of the bank, so in this order no request outruns it.
+        decoder.take_requests();
+        let next = || lock(&self.inbox).pop_front();
+        while let Some(message) = next() {
+            let obey = || match message {
+                Message::Add(slot, reader) => decoder.add_reader(slot, reader),
+                Message::Remove(slot) => decoder.remove_reader(slot),
+                Message::Free(object) => drop(object),
+            };
+            // A panic in the host's `drop` has been printed, and the streams must go on.
+            catch_unwind(AssertUnwindSafe(obey)).ok();
+            self.pending.fetch_sub(1, Ordering::Release);
         }
-        let hungry = self.lanes.iter_mut().filter(|lane| lane.next.is_some() && lane.pages() < RING_PAGES);
-        let Some(lane) = hungry.min_by_key(|lane| lane.pages()) else { return false };
-        let Some(request @ Request { ticket, key, page: number, route, .. }) = lane.next.take() else { return false };
-        let mut page = Page { ticket, number, is_sound: false, channels: [[0; PAGE]; 2] };
-        let mut bank = lock(&shared.banks[usize::from(key.slot)]);
-        page.is_sound = bank.as_mut().and_then(|bank| bank.read(key, number, &mut page.channels)).is_some();
-        if bank.as_ref().is_none_or(|bank| bank.has_page(key, route.after(number))) {
-            lane.next = Some(Request { page: route.after(number), ..request });
-        }
-        lane.push(page)
+        cfg!(feature = "stream") && decoder.decode_page()
     }
 }

@@ -6,7 +6,7 @@ use dalsegno_format::name::NameId;
 use eframe::egui::emath::RectTransform;
 use eframe::egui::{self, Align2, Panel, Rect, Stroke, Ui, pos2, vec2};
 
-use super::Simulator;
+use super::shell::Shell;
 use super::theme::{self, ACCENT, FAINT, RULE, TEXT, caption, faint};
 use crate::curve_file;
 use crate::scene::Scene;
@@ -18,18 +18,17 @@ pub struct Editing {
     pub points: Option<Vec<[f32; 2]>>,
 }
 
-/// The range that shows these values with a register's 0 to 127, or with some room where they go past that.
+/// The range that shows these values with a register's 0 to 127, or with a margin where they go past that.
 fn range_of(values: impl Iterator<Item = f32>, least: f32) -> [f32; 2] {
     let [low, high] = values.fold([0.0, 0.0], |[low, high]: [f32; 2], value| [low.min(value), high.max(value)]);
     [(low * 1.25).floor(), if high <= 127.0 { (high * 1.25).ceil().clamp(least, 127.0) } else { (high * 1.25).ceil() }]
 }
 
-impl Simulator {
-    pub(super) fn curves(&mut self, ui: &mut Ui, scene: &Scene) {
+impl Editing {
+    pub fn show(&mut self, ui: &mut Ui, scene: &Scene, shell: &mut Shell) {
         // A blend's curves are worked out from its levels and numbered after it, and have no place in the file.
         let curves: Vec<_> = scene.bank.curves.iter().filter(|curve| !curve.name.text().contains(" #")).collect();
-        let Some(curve) = curves.iter().find(|curve| Some(curve.name.id()) == self.curve.chosen).or(curves.first())
-        else {
+        let Some(curve) = curves.iter().find(|curve| Some(curve.name.id()) == self.chosen).or(curves.first()) else {
             ui.label(faint("This bank has no curves. They are declared under [curves] in dalsegno.toml."));
             return;
         };
@@ -37,7 +36,7 @@ impl Simulator {
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 for other in &curves {
                     if ui.selectable_label(other.name == curve.name, other.name.text()).clicked() {
-                        self.curve = Editing { chosen: Some(other.name.id()), points: None };
+                        *self = Self { chosen: Some(other.name.id()), points: None };
                     }
                 }
             });
@@ -45,10 +44,10 @@ impl Simulator {
         ui.label(faint(
             "Drag a point, or reach it with Tab and use the arrow keys. The project file is rewritten when you let go.",
         ));
-        self.curve_editor(ui, curve);
+        self.editor(ui, curve, shell);
     }
 
-    fn curve_editor(&mut self, ui: &mut Ui, curve: &Curve) {
+    fn editor(&mut self, ui: &mut Ui, curve: &Curve, shell: &mut Shell) {
         let (rect, painter) = theme::well(ui, ui.available_height());
         let [[left, right], [low, high]] =
             [(0, 16.0), (1, 127.0)].map(|(axis, least)| range_of(curve.points.iter().map(|it| it[axis]), least));
@@ -63,7 +62,7 @@ impl Simulator {
             caption(&painter, pos2(plot.left() - 10.0, at.y), Align2::RIGHT_CENTER, value.y, FAINT);
         }
         let mut points =
-            self.curve.points.clone().filter(|it| it.len() == curve.points.len()).unwrap_or(curve.points.clone());
+            self.points.clone().filter(|it| it.len() == curve.points.len()).unwrap_or(curve.points.clone());
         let corners =
             [[left, points[0][1]]].into_iter().chain(points.clone()).chain([[right, points[points.len() - 1][1]]]);
         painter.line(corners.map(|[x, y]| to_screen * pos2(x, y)).collect(), Stroke::new(2.0, ACCENT));
@@ -87,18 +86,18 @@ impl Simulator {
                 let is_between = before.is_none_or(|before| before < to.x) && after.is_none_or(|after| to.x < after);
                 // Adding zero turns -0 into 0.
                 points[index] = [if is_between { to.x + 0.0 } else { x }, to.y + 0.0];
-                self.curve.points = Some(points.clone());
+                self.points = Some(points.clone());
             }
             is_finished |= response.drag_stopped() || (to.is_some() && !response.dragged());
         }
         if is_finished {
-            let file = InputKind::of(&self.options.input).and_then(|(kind, file)| match kind {
+            let file = InputKind::of(&shell.input).and_then(|(kind, file)| match kind {
                 InputKind::Project => Ok(file),
                 _ => Err(dalsegno_author::Message::error(file.display(), "only a project's curves can be edited")),
             });
             let written = file.and_then(|file| curve_file::write(&file, curve.name.id(), &points));
-            self.curve.points.take_if(|_| written.is_err());
-            self.report(written.map(|()| format!("Wrote {}", curve.name)).map_err(|message| vec![message]));
+            self.points.take_if(|_| written.is_err());
+            shell.report(written.map(|()| format!("Wrote {}", curve.name)).map_err(|message| vec![message]));
         }
     }
 }

@@ -9,10 +9,10 @@ use dalsegno_media::output::{Output, cannot_write, write_atomically};
 use dalsegno_perform::{Input, Options, Performance, Timeline};
 use eframe::egui::{self, Key, Ui};
 
-use super::Simulator;
+use super::shell::Shell;
 use super::theme::{self, AMBER};
 use crate::deck::Deck;
-use crate::lock;
+use crate::lock::lock;
 
 type Outcome = Result<String, Vec<Message>>;
 
@@ -23,19 +23,19 @@ pub struct Task {
     pub key: Key,
     verb: &'static str,
     usual_name: &'static str,
-    act: fn(&mut Simulator, PathBuf) -> Outcome,
+    act: fn(&mut Files, &Shell, PathBuf) -> Outcome,
 }
 
 pub const TASKS: [Task; 3] = [
-    Task { title: "Open a recording", key: Key::O, verb: "Open", usual_name: "demo.timeline", act: Simulator::open },
+    Task { title: "Open a recording", key: Key::O, verb: "Open", usual_name: "demo.timeline", act: Files::open },
     Task {
         title: "Save the timeline",
         key: Key::S,
         verb: "Save",
         usual_name: "take.timeline",
-        act: Simulator::save_timeline,
+        act: Files::save_timeline,
     },
-    Task { title: "Save a WAV", key: Key::E, verb: "Save", usual_name: "take.wav", act: Simulator::save_audio },
+    Task { title: "Save a WAV", key: Key::E, verb: "Save", usual_name: "take.wav", act: Files::save_audio },
 ];
 
 #[derive(Default)]
@@ -43,6 +43,8 @@ pub struct Files {
     /// The task whose path is being typed, and whether the field has been given the focus.
     asking: Option<(Task, String, bool)>,
     rendering: Option<JoinHandle<Outcome>>,
+    /// Another deck has been put in, whose rate may differ.
+    pub has_opened: bool,
 }
 
 fn render(input: &Input, timeline: &str, path: &Path) -> Outcome {
@@ -64,17 +66,17 @@ fn render(input: &Input, timeline: &str, path: &Path) -> Outcome {
     output.finish().map(|()| format!("Saved {}", path.display())).map_err(|it| vec![it])
 }
 
-impl Simulator {
-    pub(super) fn ask_for_file(&mut self, task: Task) {
-        self.files.asking = Some((task, self.folder.join(task.usual_name).display().to_string(), false));
+impl Files {
+    pub fn ask(&mut self, task: Task, shell: &Shell) {
+        self.asking = Some((task, shell.folder.join(task.usual_name).display().to_string(), false));
     }
 
-    pub(super) fn file_dialog(&mut self, ui: &mut Ui) {
+    pub fn dialog(&mut self, ui: &mut Ui, shell: &mut Shell) {
         if let Some(path) = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
-            let outcome = self.open(path);
-            self.report(outcome);
+            let outcome = self.open(shell, path);
+            shell.report(outcome);
         }
-        let Some((task, path, focused)) = &mut self.files.asking else { return };
+        let Some((task, path, focused)) = &mut self.asking else { return };
         let (task, mut confirmed, mut cancelled) = (*task, false, false);
         let dialog = egui::Modal::new(egui::Id::unique("file")).show(ui.ctx(), |ui| {
             ui.heading(task.title);
@@ -95,40 +97,36 @@ impl Simulator {
             });
         });
         let path = PathBuf::from(path.trim());
-        self.files.asking.take_if(|_| confirmed || cancelled || dialog.should_close());
+        self.asking.take_if(|_| confirmed || cancelled || dialog.should_close());
         if confirmed {
-            let outcome = (task.act)(self, path);
-            self.report(outcome);
+            let outcome = (task.act)(self, shell, path);
+            shell.report(outcome);
         }
     }
 
-    pub(super) fn finish_files(&mut self) {
-        if let Some(Ok(outcome)) = self.files.rendering.take_if(|thread| thread.is_finished()).map(JoinHandle::join) {
-            self.report(outcome);
+    pub fn finish(&mut self, shell: &mut Shell) {
+        if let Some(Ok(outcome)) = self.rendering.take_if(|thread| thread.is_finished()).map(JoinHandle::join) {
+            shell.report(outcome);
         }
     }
 
-    fn open(&mut self, path: PathBuf) -> Outcome {
-        let input = lock(&self.deck).input.clone();
-        let mut deck = Deck::new(input, Some(Timeline::read(&path)?))?;
-        deck.windings = lock(&self.deck).windings + 1;
-        *lock(&self.deck) = deck;
-        // The recording may have another rate.
-        if self.speaker.is_some() {
-            self.connect(self.options.device.clone().as_deref());
-        }
+    fn open(&mut self, shell: &Shell, path: PathBuf) -> Outcome {
+        let input = lock(&shell.deck).input.clone();
+        *lock(&shell.deck) = Deck::new(input, Some(Timeline::read(&path)?))?;
+        self.has_opened = true;
         Ok(format!("Playing {}", path.display()))
     }
 
-    fn save_timeline(&mut self, path: PathBuf) -> Outcome {
-        write_atomically(&path, self.timeline().as_bytes()).map_err(|message| vec![message])?;
+    fn save_timeline(&mut self, shell: &Shell, path: PathBuf) -> Outcome {
+        let timeline = lock(&shell.deck).timeline();
+        write_atomically(&path, timeline.as_bytes()).map_err(|message| vec![message])?;
         Ok(format!("Saved {}", path.display()))
     }
 
-    fn save_audio(&mut self, path: PathBuf) -> Outcome {
-        let (timeline, notice) = (self.timeline(), format!("Rendering {}", path.display()));
-        let input = lock(&self.deck).input.clone();
-        self.files.rendering = Some(std::thread::spawn(move || render(&input, &timeline, &path)));
+    fn save_audio(&mut self, shell: &Shell, path: PathBuf) -> Outcome {
+        let (timeline, notice) = (lock(&shell.deck).timeline(), format!("Rendering {}", path.display()));
+        let input = lock(&shell.deck).input.clone();
+        self.rendering = Some(std::thread::spawn(move || render(&input, &timeline, &path)));
         Ok(notice)
     }
 }

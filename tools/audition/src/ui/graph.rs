@@ -4,13 +4,15 @@ use dalsegno_check::{RowKind, ScoreGraph};
 use eframe::egui::epaint::CubicBezierShape;
 use eframe::egui::{self, Align2, Color32, FontId, Rect, Sense, Shape, Stroke, Ui, Vec2, vec2};
 
-use super::Simulator;
 use super::theme::{self, ACCENT, AMBER, CHOSEN, FAINT, RAISED, TEXT, faint};
 use crate::scene::Scene;
 
-impl Simulator {
-    pub(super) fn graph(&mut self, ui: &mut Ui, scene: &Scene) {
-        let graph = self.derived.graph.get_or_insert_with(|| ScoreGraph::of(&scene.bank));
+#[derive(Default)]
+pub struct Graph(Option<ScoreGraph>);
+
+impl Graph {
+    pub fn show(&mut self, ui: &mut Ui, scene: &Scene) {
+        let graph = self.0.get_or_insert_with(|| ScoreGraph::of(&scene.bank));
         if graph.cards.is_empty() {
             ui.label(faint("This bank has no music."));
             return;

@@ -6,20 +6,18 @@ use dalsegno_format::bank::Profile;
 use eframe::egui::{self, Align2, RichText, Stroke, Ui, lerp, pos2};
 use realfft::{RealFftPlanner, RealToComplex};
 
-use super::Simulator;
 use super::theme::{self, ACCENT, AMBER, CHOSEN, FAINT, RAISED, RED, caption, faint, gauge};
 use crate::deck::SCOPE;
-use crate::lock;
-use crate::log::Topic;
 use crate::scene::Scene;
 
 const PS1_MEMORY: usize = 512 << 10;
 /// The quietest level that a meter shows, in dB.
 const FLOOR: f32 = -60.0;
 
-pub struct Spectrum(Arc<dyn RealToComplex<f32>>);
+/// It keeps the transform of its spectrum.
+pub struct Mix(Arc<dyn RealToComplex<f32>>);
 
-impl Default for Spectrum {
+impl Default for Mix {
     fn default() -> Self {
         Self(RealFftPlanner::new().plan_fft_forward(SCOPE))
     }
@@ -33,8 +31,8 @@ fn share(gain: f32) -> f32 {
     (1.0 - decibels(gain) / FLOOR).clamp(0.0, 1.0)
 }
 
-impl Simulator {
-    pub(super) fn mix(&mut self, ui: &mut Ui, scene: &Scene) {
+impl Mix {
+    pub fn show(&self, ui: &mut Ui, scene: &Scene, heard: &[f32]) {
         ui.spacing_mut().item_spacing.y = 3.0;
         theme::heading(ui, "Mix");
         egui::ScrollArea::vertical().id_salt("meters").max_height(152.0).show(ui, |ui| {
@@ -50,8 +48,8 @@ impl Simulator {
             }
         });
         ui.add_space(3.0);
-        scope(ui, scene);
-        self.spectrum(ui, scene);
+        scope(ui, heard);
+        self.spectrum(ui, scene, heard);
         theme::heading(ui, "Engine");
         gauge(ui, scene.load, CHOSEN, "Render load", &format!("{:.1}%", scene.load * 100.0));
         let (bytes, kibibytes) = (scene.bank.resident_length(), scene.bank.resident_length().div_ceil(1024));
@@ -64,14 +62,14 @@ impl Simulator {
         let counts = scene.counts;
         let figure = format!("{} of {}, {} unheard", counts.audible, counts.limit, counts.unheard);
         gauge(ui, counts.audible as f32 / counts.limit.max(1) as f32, CHOSEN, "Voices", &figure);
-        self.voices(ui, scene);
+        Self::voices(ui, scene);
     }
 
-    fn spectrum(&self, ui: &mut Ui, scene: &Scene) {
+    fn spectrum(&self, ui: &mut Ui, scene: &Scene, heard: &[f32]) {
         let hann = |at: usize| 1.0 - (std::f32::consts::TAU * at as f32 / SCOPE as f32).cos();
-        let mut windowed: Vec<_> = scene.scope.iter().enumerate().map(|(at, sample)| sample * hann(at)).collect();
-        let mut bins = self.spectrum.0.make_output_vec();
-        _ = self.spectrum.0.process(&mut windowed, &mut bins);
+        let mut windowed: Vec<_> = heard.iter().enumerate().map(|(at, sample)| sample * hann(at)).collect();
+        let mut bins = self.0.make_output_vec();
+        _ = self.0.process(&mut windowed, &mut bins);
         let (rect, painter) = theme::well(ui, 72.0);
         // Ten octaves from 20 Hz.
         let bin_at = |column: usize| {
@@ -94,9 +92,8 @@ impl Simulator {
         }
     }
 
-    fn voices(&self, ui: &mut Ui, scene: &Scene) {
-        let latest = lock(&self.deck).log.topics[Topic::Steals as usize].back().cloned();
-        let text = match latest.filter(|entry| scene.glow(Some(&entry.frame), 4.0) > 0.0) {
+    fn voices(ui: &mut Ui, scene: &Scene) {
+        let text = match scene.last_steal.as_ref().filter(|entry| scene.glow(Some(&entry.frame), 4.0) > 0.0) {
             Some(entry) => RichText::new(format!("Just now: {}", entry.text)).color(AMBER),
             None => faint("No steals or refusals just now"),
         };
@@ -118,14 +115,13 @@ impl Simulator {
     }
 }
 
-fn scope(ui: &mut Ui, scene: &Scene) {
+fn scope(ui: &mut Ui, heard: &[f32]) {
     const SHOWN: usize = 1024;
     let (rect, painter) = theme::well(ui, 52.0);
     // Starting on a rising zero keeps a steady tone still.
-    let start =
-        (2 * SHOWN..3 * SHOWN).find(|at| scene.scope[at - 1] < 0.0 && scene.scope[*at] >= 0.0).unwrap_or(2 * SHOWN);
+    let start = (2 * SHOWN..3 * SHOWN).find(|at| heard[at - 1] < 0.0 && heard[*at] >= 0.0).unwrap_or(2 * SHOWN);
     let point = |at: usize| {
-        let height = (scene.scope[start + at] * 1.5).clamp(-1.0, 1.0) * rect.height() / 2.0;
+        let height = (heard[start + at] * 1.5).clamp(-1.0, 1.0) * rect.height() / 2.0;
         pos2(lerp(rect.x_range(), at as f32 / SHOWN as f32), rect.center().y - height)
     };
     painter.line((0..SHOWN).step_by(3).map(point).collect(), Stroke::new(1.0, ACCENT));

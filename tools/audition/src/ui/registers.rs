@@ -4,8 +4,9 @@ use dalsegno_format::bank::Register;
 use dalsegno_format::command::Command;
 use eframe::egui::{self, Align, Layout, RichText, Sense, Ui, vec2};
 
-use super::Simulator;
+use super::shell::Shell;
 use super::theme::{self, AMBER, RULE, faint};
+use crate::faders::Faders;
 use crate::scene::Scene;
 
 /// A slider of 0 to 127 under a register's name, and its named values. Gives the value that was asked for.
@@ -32,75 +33,72 @@ pub fn slider(ui: &mut Ui, register: &Register, value: u8, beside: impl FnOnce(&
     (asked != value).then_some(asked)
 }
 
-impl Simulator {
-    pub(super) fn registers(&mut self, ui: &mut Ui, scene: &Scene) {
-        theme::heading(ui, "Registers");
-        if self.faders.learning.is_some() {
-            let words = if self.faders.has_no_port() { "No MIDI input was found" } else { "Move a fader" };
-            ui.colored_label(AMBER, words);
-        }
-        egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            let globals = scene.bank.registers.iter().filter(|register| !register.local);
-            if globals.clone().next().is_none() {
-                ui.label(faint("This bank has no global registers."));
-            }
-            for register in globals {
-                ui.push_id(register.name.id(), |ui| self.register(ui, scene, register));
-            }
-            self.snapshots(ui, scene);
-        });
+pub fn show(ui: &mut Ui, scene: &Scene, faders: &mut Faders, shell: &Shell) {
+    theme::heading(ui, "Registers");
+    if faders.learning.is_some() {
+        let words = if faders.has_no_port() { "No MIDI input was found" } else { "Move a fader" };
+        ui.colored_label(AMBER, words);
     }
+    egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        let globals = scene.bank.registers.iter().filter(|register| !register.local);
+        if globals.clone().next().is_none() {
+            ui.label(faint("This bank has no global registers."));
+        }
+        for register in globals {
+            ui.push_id(register.name.id(), |ui| global(ui, scene, register, faders, shell));
+        }
+        snapshots(ui, scene, shell);
+    });
+}
 
-    fn register(&mut self, ui: &mut Ui, scene: &Scene, register: &Register) {
-        let id = register.name.id();
-        let beside = |ui: &mut Ui| {
-            if !register.out {
-                let text =
-                    self.faders.fader_of(id).map_or("learn".to_owned(), |(_, controller)| format!("CC {controller}"));
-                let learn = ui.selectable_label(self.faders.learning == Some(id), faint(text).small());
-                let learn = theme::named(learn, egui::Role::Button, format!("Learn a fader for {}", register.name));
-                if learn.on_hover_text("Press, then move a hardware fader").clicked() {
-                    self.faders.learn(id);
-                }
+fn global(ui: &mut Ui, scene: &Scene, register: &Register, faders: &mut Faders, shell: &Shell) {
+    let id = register.name.id();
+    let beside = |ui: &mut Ui| {
+        if !register.out {
+            let text = faders.fader_of(id).map_or("learn".to_owned(), |(_, controller)| format!("CC {controller}"));
+            let learn = ui.selectable_label(faders.learning == Some(id), faint(text).small());
+            let learn = theme::named(learn, egui::Role::Button, format!("Learn a fader for {}", register.name));
+            if learn.on_hover_text("Press, then move a hardware fader").clicked() {
+                faders.learn(id);
             }
-            if register.out || scene.written.contains_key(&id) {
-                let (rect, lamp) = ui.allocate_exact_size(vec2(12.0, 12.0), Sense::hover());
-                ui.painter().circle_filled(
-                    rect.center(),
-                    5.0,
-                    RULE.lerp_to_gamma(AMBER, scene.glow(scene.written.get(&id), 0.3)),
-                );
-                lamp.on_hover_text("Lights when a script writes it");
-            }
-        };
-        // The slider shows what the game has said, though scripts may not see that until it has lasted.
-        let seen = scene.registers.get(&id).copied().unwrap_or(register.default);
-        let lags = register.hold > 0.0 || register.hysteresis > 0;
-        let said = lags.then(|| crate::lock(&self.deck).last_write(id)).flatten().unwrap_or(seen);
-        if let Some(value) = slider(ui, register, said, beside) {
-            self.send(Command::Set { register: id, value });
         }
-        if said != seen {
-            ui.label(RichText::new(format!("Scripts still see {seen}")).small().color(AMBER));
+        if register.out || scene.written.contains_key(&id) {
+            let (rect, lamp) = ui.allocate_exact_size(vec2(12.0, 12.0), Sense::hover());
+            ui.painter().circle_filled(
+                rect.center(),
+                5.0,
+                RULE.lerp_to_gamma(AMBER, scene.glow(scene.written.get(&id), 0.3)),
+            );
+            lamp.on_hover_text("Lights when a script writes it");
         }
+    };
+    // The slider shows what the game has said, though scripts may not see that until it has lasted.
+    let seen = scene.registers.get(&id).copied().unwrap_or(register.default);
+    let lags = register.hold > 0.0 || register.hysteresis > 0;
+    let said = scene.said.get(&id).copied().filter(|_| lags).unwrap_or(seen);
+    if let Some(value) = slider(ui, register, said, beside) {
+        shell.send(Command::Set { register: id, value });
     }
+    if said != seen {
+        ui.label(RichText::new(format!("Scripts still see {seen}")).small().color(AMBER));
+    }
+}
 
-    fn snapshots(&self, ui: &mut Ui, scene: &Scene) {
-        if scene.bank.snapshots.is_empty() {
-            return;
-        }
-        theme::heading(ui, "Snapshots");
-        ui.horizontal_wrapped(|ui| {
-            for snapshot in &scene.bank.snapshots {
-                let (name, laid) = (snapshot.name.id(), scene.snapshots.contains(&snapshot.name.id()));
-                if ui.add(egui::Button::new(snapshot.name.text()).selected(laid)).clicked() {
-                    self.send(if laid {
-                        Command::Release { name, over: None }
-                    } else {
-                        Command::Snapshot { name, over: None }
-                    });
-                }
-            }
-        });
+fn snapshots(ui: &mut Ui, scene: &Scene, shell: &Shell) {
+    if scene.bank.snapshots.is_empty() {
+        return;
     }
+    theme::heading(ui, "Snapshots");
+    ui.horizontal_wrapped(|ui| {
+        for snapshot in &scene.bank.snapshots {
+            let (name, laid) = (snapshot.name.id(), scene.snapshots.contains(&snapshot.name.id()));
+            if ui.add(egui::Button::new(snapshot.name.text()).selected(laid)).clicked() {
+                shell.send(if laid {
+                    Command::Release { name, over: None }
+                } else {
+                    Command::Snapshot { name, over: None }
+                });
+            }
+        }
+    });
 }

@@ -7,10 +7,10 @@ use dalsegno_format::command::Command;
 use dalsegno_format::time::{Tick, Unit};
 use eframe::egui::{self, Align2, Painter, Panel, Rect, RichText, Stroke, StrokeKind, Ui, lerp, pos2, vec2};
 
-use super::Simulator;
+use super::shell::Shell;
 use super::theme::{self, ACCENT, AMBER, FAINT, RAISED, RULE, TEXT, caption, part_colour};
 use crate::preview::{self, Outline};
-use crate::scene::Player;
+use crate::scene::{Player, part_name};
 
 const BARS_ON_A_PAGE: i64 = 8;
 /// The height of the bar numbers, and of the row of labels under them.
@@ -18,15 +18,13 @@ const ROW: f32 = 15.0;
 /// Past this many notes on a page, only every so many are drawn.
 const MOST_NOTES: usize = 6000;
 
-pub fn part_name(sequence: &Sequence, index: usize) -> String {
-    match sequence.parts.get(index).map(|part| (part.name.text(), part.source)) {
-        Some(("", PartSource::Midi { channel, .. })) => format!("channel {}", u32::from(channel) + 1),
-        part => part.map(|(name, _)| name.to_owned()).unwrap_or_default(),
-    }
+#[derive(Default)]
+pub struct Roll {
+    measures: Option<Measures>,
 }
 
 /// What takes a pass over all of a sequence's notes to find.
-pub struct Measures {
+struct Measures {
     sequence: Index,
     keys: [u8; 2],
     longest_note: Tick,
@@ -48,12 +46,13 @@ impl Page<'_> {
     }
 }
 
-impl Simulator {
-    pub(super) fn roll(&mut self, ui: &mut Ui, player: &Player) {
+impl Roll {
+    pub fn show(&mut self, ui: &mut Ui, player: &Player, shell: &mut Shell) {
         let parts = Panel::left("parts").exact_size(150.0).resizable(false).show_separator_line(false);
         parts.frame(egui::Frame::new()).show(ui, |ui| {
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                (0..player.parts.len()).for_each(|part| _ = ui.horizontal(|ui| self.part_row(ui, player, part)));
+                (0..player.parts.len())
+                    .for_each(|part| _ = ui.horizontal(|ui| Self::part_row(ui, player, part, shell)));
             });
         });
         let (sequence, (rect, painter)) = (player.sequence(), theme::well(ui, ui.available_height() - 4.0));
@@ -73,17 +72,17 @@ impl Simulator {
         for (row, part) in stems.iter().enumerate() {
             let height = waves.height() / stems.len() as f32;
             let lane = Rect::from_min_size(waves.min + vec2(0.0, height * row as f32), vec2(waves.width(), height));
-            self.draw_stem(&page, lane, player, *part);
+            Self::draw_stem(&page, lane, player, *part, shell);
         }
         draw_labels(ui, &page, player);
         painter.vline(page.x(player.tick), rect.y_range(), Stroke::new(1.5, TEXT));
     }
 
-    fn part_row(&self, ui: &mut Ui, player: &Player, index: usize) {
+    fn part_row(ui: &mut Ui, player: &Player, index: usize, shell: &Shell) {
         let (sequence, name, parts) = (player.sequence().name.id(), part_name(player.sequence(), index), &player.parts);
         let silence = |part: usize, silent: bool| {
             if parts[part].silenced != silent {
-                self.send(Command::Silence { sequence, part: part as u8, silent });
+                shell.send(Command::Silence { sequence, part: part as u8, silent });
             }
         };
         ui.spacing_mut().item_spacing.x = 3.0;
@@ -106,8 +105,8 @@ impl Simulator {
 
     fn draw_notes(&mut self, page: &Page, rect: Rect, player: &Player) {
         let notes = &player.sequence().notes;
-        self.derived.roll.take_if(|measures| measures.sequence != player.index);
-        let measures = self.derived.roll.get_or_insert_with(|| Measures {
+        self.measures.take_if(|measures| measures.sequence != player.index);
+        let measures = self.measures.get_or_insert_with(|| Measures {
             sequence: player.index,
             keys: notes.iter().fold([127, 0], |[low, high], note| [note.key.min(low), note.key.max(high)]),
             longest_note: notes.iter().map(|note| note.length).max().unwrap_or(0),
@@ -143,11 +142,11 @@ impl Simulator {
         }
     }
 
-    fn draw_stem(&mut self, page: &Page, lane: Rect, player: &Player, part: usize) {
+    fn draw_stem(page: &Page, lane: Rect, player: &Player, part: usize, shell: &mut Shell) {
         let PartSource::Stem { sample } = player.sequence().parts[part].source else { return };
         let sample = &player.bank.samples[sample as usize];
-        let read = || Outline::of(&preview::as_stored(&player.bank, sample, &self.folder).unwrap_or_default());
-        let outline = self.derived.outlines.entry(sample.name.clone()).or_insert_with(read);
+        let read = || Outline::of(&preview::as_stored(&player.bank, sample, &shell.folder).unwrap_or_default());
+        let outline = shell.outlines.entry(sample.name.clone()).or_insert_with(read);
         let strength = if player.parts[part].silenced { 0.15 } else { 0.15 + 0.7 * player.parts[part].level };
         let frame_at = |column: usize| {
             let tick = page.ticks.start

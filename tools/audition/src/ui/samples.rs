@@ -4,9 +4,9 @@ use dalsegno_format::bank::{Codec, Sample};
 use dalsegno_media::audio::Audio;
 use eframe::egui::{self, Align2, Panel, Stroke, Ui, lerp, pos2, vec2};
 
-use super::Simulator;
+use super::shell::Shell;
 use super::theme::{self, ACCENT, AMBER, CHOSEN, FAINT, caption, faint};
-use crate::lock;
+use crate::lock::lock;
 use crate::preview::{self, Outline};
 use crate::scene::Scene;
 
@@ -20,21 +20,21 @@ pub struct Choice {
     seam: (Vec<f32>, Option<u32>),
 }
 
-impl Simulator {
-    pub(super) fn samples(&mut self, ui: &mut Ui, scene: &Scene) {
+impl Choice {
+    pub fn show(&mut self, ui: &mut Ui, scene: &Scene, shell: &mut Shell) {
         let samples = &scene.bank.samples;
-        let Some(sample) = samples.get(self.sample.index).or(samples.first()) else {
+        let Some(sample) = samples.get(self.index).or(samples.first()) else {
             ui.label(faint("This bank has no samples."));
             return;
         };
         Panel::left("samples").exact_size(230.0).resizable(false).show_separator_line(false).show(ui, |ui| {
-            let listed = self.filtered(ui, samples, |sample| &sample.name);
+            let listed = shell.filtered(ui, samples, |sample| &sample.name);
             egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, 19.0, listed.len(), |ui, rows| {
                 for other in &listed[rows] {
                     // One file may be in the bank twice, with its loop and without.
                     let title = format!("{}{}", other.name, if other.looped.is_some() { " (loop)" } else { "" });
                     if ui.add(egui::Button::selectable(std::ptr::eq(*other, sample), title).truncate()).clicked() {
-                        self.sample = Choice { index: samples.element_offset(other).unwrap_or(0), ..Choice::default() };
+                        *self = Self { index: samples.element_offset(other).unwrap_or(0), ..Self::default() };
                     }
                 }
             });
@@ -56,31 +56,31 @@ impl Simulator {
                 ("Seam in ADPCM", true, true),
             ] {
                 if ui.button(text).on_hover_text("Holds the take and plays this alone").clicked() {
-                    self.hear(scene, sample, as_adpcm, seam);
+                    Self::hear(scene, sample, as_adpcm, seam, shell);
                 }
             }
         });
-        self.draw_sample(ui, scene, sample);
+        self.draw_sample(ui, scene, sample, shell);
     }
 
-    fn hear(&mut self, scene: &Scene, sample: &Sample, as_adpcm: bool, seam: bool) {
-        let audio = preview::in_codec(&scene.bank, sample, &self.folder, as_adpcm).map_err(|message| vec![message]);
+    fn hear(scene: &Scene, sample: &Sample, as_adpcm: bool, seam: bool, shell: &mut Shell) {
+        let audio = preview::in_codec(&scene.bank, sample, &shell.folder, as_adpcm).map_err(|message| vec![message]);
         let outcome =
             audio.and_then(|audio| preview::render(&preview::excerpt(&audio, seam), scene.rate)).map(|samples| {
-                let mut deck = lock(&self.deck);
+                let mut deck = lock(&shell.deck);
                 (deck.preview, deck.held) = (samples.into(), true);
                 format!("Playing {} alone; Run goes on with the take", sample.name)
             });
-        self.report(outcome);
+        shell.report(outcome);
     }
 
-    fn draw_sample(&mut self, ui: &mut Ui, scene: &Scene, sample: &Sample) {
-        if self.sample.seam.1 != Some(scene.bank.checksum()) {
-            let audio: Audio = preview::as_stored(&scene.bank, sample, &self.folder).unwrap_or_default();
+    fn draw_sample(&mut self, ui: &mut Ui, scene: &Scene, sample: &Sample, shell: &mut Shell) {
+        if self.seam.1 != Some(scene.bank.checksum()) {
+            let audio: Audio = preview::as_stored(&scene.bank, sample, &shell.folder).unwrap_or_default();
             let around = preview::excerpt(&audio, true).channels.into_iter().next().unwrap_or_default();
             let near = around.iter().skip((around.len() / 2).saturating_sub(NEAR_SEAM)).take(2 * NEAR_SEAM);
-            self.sample.seam = (near.copied().collect(), Some(scene.bank.checksum()));
-            self.derived.outlines.insert(sample.name.clone(), Outline::of(&audio));
+            self.seam = (near.copied().collect(), Some(scene.bank.checksum()));
+            shell.outlines.insert(sample.name.clone(), Outline::of(&audio));
         }
         let height = (ui.available_height() - 6.0) / 2.0;
         let (rect, painter) = theme::well(ui, height);
@@ -101,11 +101,8 @@ impl Simulator {
         }
         let frame_at = |column: usize| f64::from(sample.frames) * column as f64 / f64::from(rect.width());
         for column in 0..rect.width() as usize {
-            let peak = self
-                .derived
-                .outlines
-                .get(&sample.name)
-                .map_or(0.0, |it| it.peak(frame_at(column), frame_at(column + 1)));
+            let peak =
+                shell.outlines.get(&sample.name).map_or(0.0, |it| it.peak(frame_at(column), frame_at(column + 1)));
             let half = (peak * (rect.height() / 2.0 - 16.0)).max(0.5);
             painter.vline(
                 rect.left() + column as f32,
@@ -113,7 +110,7 @@ impl Simulator {
                 Stroke::new(1.0, ACCENT),
             );
         }
-        let ((rect, painter), seam) = (theme::well(ui, height), &self.sample.seam.0);
+        let ((rect, painter), seam) = (theme::well(ui, height), &self.seam.0);
         let scale = (rect.height() / 2.0 - 16.0) / seam.iter().fold(1e-4, |peak, sample| sample.abs().max(peak));
         let point = |(at, sample): (usize, &f32)| {
             pos2(lerp(rect.x_range(), at as f32 / seam.len() as f32), rect.center().y - sample * scale)

@@ -3,7 +3,7 @@
 use dalsegno_format::bank::{Bank, Index, Location};
 use eframe::egui::{self, Align2, FontId, Sense, Ui, vec2};
 
-use super::Simulator;
+use super::shell::Shell;
 use super::theme::{ACCENT, AMBER, CHOSEN, FAINT, TEXT, WELL, faint};
 use crate::scene::{Player, Scene};
 
@@ -18,52 +18,47 @@ fn place(bank: &Bank, script: Index, source: &Location) -> String {
     if source.track.is_some() { format!("{file}{at}") } else { format!("{file}, line {}{at}", source.line) }
 }
 
-impl Simulator {
-    pub(super) fn script(&mut self, ui: &mut Ui, scene: &Scene, player: Option<&Player>) {
-        let bank = player.map_or(&scene.bank, |player| &player.bank);
-        let own = player.and_then(|player| bank.players.iter().find(|it| it.name.id() == player.id)?.script);
-        let mut scripts: Vec<_> =
-            [player.and_then(|player| player.sequence().script), own].into_iter().flatten().collect();
-        let asked = self
-            .statement
-            .map(|(statement, _)| statement)
-            .filter(|(script, _)| (*script as usize) < bank.scripts.len());
-        scripts.extend(asked.map(|(script, _)| script).filter(|script| !scripts.contains(script)));
-        let mut lines = Vec::new();
-        for script in scripts {
-            let mut sources: Vec<_> = bank.scripts[script as usize].sources.iter().collect();
-            // The compiler moves the bodies of handlers to the end.
-            sources.sort_by_key(|it| (it.tick, it.file, it.track, it.line, it.column));
-            // The expression of a `when` or `bind` lies apart from the rest of it, under the same text.
-            sources.dedup_by_key(|it| (it.tick, it.file, it.track, it.line, it.column, &it.text));
-            lines.extend(sources.into_iter().map(|source| (script, source)));
-        }
-        egui::Frame::new().fill(WELL).corner_radius(3.0).inner_margin(4.0).show(ui, |ui| {
-            ui.spacing_mut().item_spacing.y = 0.0;
-            let mut area = egui::ScrollArea::vertical().id_salt("script").auto_shrink(false).min_scrolled_height(LINE);
-            if let Some((statement, shown @ false)) = &mut self.statement {
-                let row = lines.iter().position(|(script, source)| (*script, source.pc) == *statement).unwrap_or(0);
-                (area, *shown) = (area.vertical_scroll_offset((row as f32 - 2.0).max(0.0) * LINE), true);
-            }
-            area.show_rows(ui, LINE, lines.len().max(1), |ui, rows| {
-                if lines.is_empty() {
-                    ui.label(faint("No script is running here."));
-                }
-                for &(script, source) in lines.get(rows).unwrap_or_default() {
-                    // A line that makes no op of its own, such as `else`, shares its place with the next.
-                    let has_ops =
-                        bank.scripts[script as usize].source_at(source.pc).is_some_and(|it| std::ptr::eq(it, source));
-                    line(
-                        ui,
-                        scene,
-                        (place(bank, script, source), source),
-                        (script, if has_ops { source.pc } else { u32::MAX }),
-                        asked,
-                    );
-                }
-            });
-        });
+pub fn show(ui: &mut Ui, scene: &Scene, player: Option<&Player>, shell: &mut Shell) {
+    let bank = player.map_or(&scene.bank, |player| &player.bank);
+    let own = player.and_then(|player| bank.players.iter().find(|it| it.name.id() == player.id)?.script);
+    let mut scripts: Vec<_> = [player.and_then(|player| player.sequence().script), own].into_iter().flatten().collect();
+    let asked =
+        shell.statement.map(|(statement, _)| statement).filter(|(script, _)| (*script as usize) < bank.scripts.len());
+    scripts.extend(asked.map(|(script, _)| script).filter(|script| !scripts.contains(script)));
+    let mut lines = Vec::new();
+    for script in scripts {
+        let mut sources: Vec<_> = bank.scripts[script as usize].sources.iter().collect();
+        // The compiler moves the bodies of handlers to the end.
+        sources.sort_by_key(|it| (it.tick, it.file, it.track, it.line, it.column));
+        // The expression of a `when` or `bind` lies apart from the rest of it, under the same text.
+        sources.dedup_by_key(|it| (it.tick, it.file, it.track, it.line, it.column, &it.text));
+        lines.extend(sources.into_iter().map(|source| (script, source)));
     }
+    egui::Frame::new().fill(WELL).corner_radius(3.0).inner_margin(4.0).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let mut area = egui::ScrollArea::vertical().id_salt("script").auto_shrink(false).min_scrolled_height(LINE);
+        if let Some((statement, shown @ false)) = &mut shell.statement {
+            let row = lines.iter().position(|(script, source)| (*script, source.pc) == *statement).unwrap_or(0);
+            (area, *shown) = (area.vertical_scroll_offset((row as f32 - 2.0).max(0.0) * LINE), true);
+        }
+        area.show_rows(ui, LINE, lines.len().max(1), |ui, rows| {
+            if lines.is_empty() {
+                ui.label(faint("No script is running here."));
+            }
+            for &(script, source) in lines.get(rows).unwrap_or_default() {
+                // A line that makes no op of its own, such as `else`, shares its place with the next.
+                let has_ops =
+                    bank.scripts[script as usize].source_at(source.pc).is_some_and(|it| std::ptr::eq(it, source));
+                line(
+                    ui,
+                    scene,
+                    (place(bank, script, source), source),
+                    (script, if has_ops { source.pc } else { u32::MAX }),
+                    asked,
+                );
+            }
+        });
+    });
 }
 
 fn line(
@@ -83,8 +78,8 @@ fn line(
     if let Some((word, colour)) = held {
         painter.text(rect.left_center() + vec2(3.0, 0.0), Align2::LEFT_CENTER, word, font.clone(), colour);
     }
-    let room = ui.painter_at(rect.with_max_x(place_at.left() - 8.0));
-    room.text(rect.left_center() + vec2(32.0, 0.0), Align2::LEFT_CENTER, &source.text, font, TEXT);
+    let left = ui.painter_at(rect.with_max_x(place_at.left() - 8.0));
+    left.text(rect.left_center() + vec2(32.0, 0.0), Align2::LEFT_CENTER, &source.text, font, TEXT);
     let state = [held.map(|held| held.0), (asked == Some(statement)).then_some("shown")].into_iter().flatten();
     let name = state.fold(format!("{place}: {}", source.text), |name, word| format!("{name} ({word})"));
     super::theme::named(response, egui::Role::Label, name).on_hover_text(&source.text);

@@ -7,9 +7,10 @@ use dalsegno_format::command::{Command, Handle, Placement, Subject};
 use dalsegno_format::name::{Name, NameId};
 use eframe::egui::{self, Align2, Panel, Stroke, Ui, Vec2, vec2};
 
+use super::registers;
+use super::shell::Shell;
 use super::theme::{self, ACCENT, CHOSEN, FAINT, RAISED, RULE, TEXT, caption, faint};
-use super::{Simulator, registers};
-use crate::lock;
+use crate::lock::lock;
 use crate::scene::Scene;
 
 /// Pads number their sounds from here, clear of a game's and of those that a timeline names.
@@ -29,18 +30,23 @@ pub struct Pads {
     zoom: i32,
 }
 
-impl Simulator {
-    pub(super) fn sounds(&mut self, ui: &mut Ui, scene: &Scene) {
+impl Pads {
+    /// The emitter or sound whose local registers are shown.
+    pub fn focus(&self) -> NameId {
+        self.emitter.or(self.chosen.as_ref().map(Name::id)).unwrap_or_default()
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, scene: &Scene, shell: &mut Shell) {
         Panel::right("place").exact_size(250.0).resizable(false).show(ui, |ui| {
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                self.map(ui, scene);
-                self.locals(ui, scene);
+                self.map(ui, scene, shell);
+                self.locals(ui, scene, shell);
             });
         });
         if scene.bank.sounds.is_empty() {
             ui.label(faint("This bank has no sounds."));
         }
-        let sounds = self.filtered(ui, &scene.bank.sounds, |sound| sound.name.text());
+        let sounds = shell.filtered(ui, &scene.bank.sounds, |sound| sound.name.text());
         let rows: Vec<_> = sounds.chunks(((ui.available_width() / (PAD.x + 6.0)) as usize).max(1)).collect();
         egui::ScrollArea::vertical().id_salt("pads").auto_shrink(false).show_rows(
             ui,
@@ -48,13 +54,13 @@ impl Simulator {
             rows.len(),
             |ui, shown| {
                 for row in &rows[shown] {
-                    ui.horizontal(|ui| row.iter().for_each(|sound| self.pad(ui, scene, sound)));
+                    ui.horizontal(|ui| row.iter().for_each(|sound| self.pad(ui, scene, sound, shell)));
                 }
             },
         );
     }
 
-    fn pad(&mut self, ui: &mut Ui, scene: &Scene, sound: &Sound) {
+    fn pad(&mut self, ui: &mut Ui, scene: &Scene, sound: &Sound, shell: &Shell) {
         let id = sound.name.id();
         let playing = scene.sounds.iter().filter(|it| it.sound == id).count();
         let fill = if playing > 0 { CHOSEN } else { RAISED }
@@ -63,66 +69,64 @@ impl Simulator {
         let pad = ui.add_sized(PAD, egui::Button::new(text).fill(fill).truncate());
         let pad = theme::named(pad, egui::Role::Button, format!("Play {}", sound.name));
         if pad.secondary_clicked() {
-            self.send(Command::Stop { subject: Subject::Name(id), fade: None });
+            shell.send(Command::Stop { subject: Subject::Name(id), fade: None });
         }
         if pad.on_hover_text(format!("{}\nRight click stops it", sound.name)).clicked() {
-            let pads = &mut self.pads;
-            (pads.chosen, pads.played) = (Some(sound.name.clone()), pads.played + 1);
-            let (handle, emitter) = (Handle(FIRST_HANDLE + pads.played), pads.emitter);
+            (self.chosen, self.played) = (Some(sound.name.clone()), self.played + 1);
+            let (handle, emitter) = (Handle(FIRST_HANDLE + self.played), self.emitter);
             // In one go, so that the sound has its registers from its first frame. An emitter keeps its own.
-            let mut deck = lock(&self.deck);
-            deck.command(Command::Play { sound: id, handle: Some(handle), emitter });
-            for (&register, &value) in pads.locals.iter().filter(|_| emitter.is_none()) {
-                deck.command(Command::SetLocal { of: Subject::Handle(handle), register, value });
-            }
+            let mut commands = vec![Command::Play { sound: id, handle: Some(handle), emitter }];
+            let (of, locals) = (Subject::Handle(handle), self.locals.iter().filter(|_| emitter.is_none()));
+            commands.extend(locals.map(|(&register, &value)| Command::SetLocal { of, register, value }));
+            lock(&shell.link).send(&commands);
         }
     }
 
-    fn locals(&mut self, ui: &mut Ui, scene: &Scene) {
-        let Some(name) = self.pads.chosen.clone() else {
+    fn locals(&mut self, ui: &mut Ui, scene: &Scene, shell: &mut Shell) {
+        let Some(name) = self.chosen.clone() else {
             ui.label(faint("Press a pad to play a sound."));
             return;
         };
         ui.horizontal(|ui| {
             ui.label(egui::RichText::new(name.text()).color(ACCENT));
             if theme::named(ui.button("Stop"), egui::Role::Button, format!("Stop {name}")).clicked() {
-                self.send(Command::Stop { subject: Subject::Name(name.id()), fade: None });
+                shell.send(Command::Stop { subject: Subject::Name(name.id()), fade: None });
             }
         });
-        let of = self.pads.emitter.unwrap_or(name.id());
+        let of = self.focus();
         for register in scene.bank.registers.iter().filter(|register| register.local) {
-            let (id, live) = (register.name.id(), lock(&self.deck).conductor().local_register(of, register.name.id()));
-            let value = live.or(self.pads.locals.get(&id).copied()).unwrap_or(register.default);
+            let id = register.name.id();
+            let value = scene.locals.get(&id).or(self.locals.get(&id)).copied().unwrap_or(register.default);
             if let Some(value) = registers::slider(ui, register, value, |_| {}) {
-                self.pads.locals.insert(id, value);
-                self.send(Command::SetLocal { of: Subject::Name(of), register: id, value });
+                self.locals.insert(id, value);
+                shell.send(Command::SetLocal { of: Subject::Name(of), register: id, value });
             }
         }
     }
 
-    fn map(&mut self, ui: &mut Ui, scene: &Scene) {
-        self.pads.emitter.take_if(|chosen| scene.emitters.iter().all(|emitter| emitter.id != *chosen));
+    fn map(&mut self, ui: &mut Ui, scene: &Scene, shell: &mut Shell) {
+        self.emitter.take_if(|chosen| scene.emitters.iter().all(|emitter| emitter.id != *chosen));
         ui.horizontal_wrapped(|ui| {
             ui.label(faint("Play from"));
-            ui.selectable_value(&mut self.pads.emitter, None, "nowhere");
+            ui.selectable_value(&mut self.emitter, None, "nowhere");
             for emitter in &scene.emitters {
-                ui.selectable_value(&mut self.pads.emitter, Some(emitter.id), &emitter.name);
+                ui.selectable_value(&mut self.emitter, Some(emitter.id), &emitter.name);
             }
         });
         ui.horizontal(|ui| {
             if ui.button("Add an emitter").clicked() {
                 let is_free = |name: &String| scene.emitters.iter().all(|emitter| emitter.name != *name);
                 let name = (1..).map(|number| format!("emitter{number}")).find(is_free).unwrap_or_default();
-                let outcome = lock(&self.deck).obey(&format!("move {name} 0 0 -5"));
-                self.pads.emitter = Some(NameId::of(&name));
-                self.report(outcome.map(|()| format!("Pads now play from {name}")));
+                let outcome = lock(&shell.deck).obey(&format!("move {name} 0 0 -5"));
+                self.emitter = Some(NameId::of(&name));
+                shell.report(outcome.map(|()| format!("Pads now play from {name}")));
             }
-            self.pads.zoom = (self.pads.zoom + i32::from(ui.button("Wider").clicked())
+            self.zoom = (self.zoom + i32::from(ui.button("Wider").clicked())
                 - i32::from(ui.button("Closer").clicked()))
             .clamp(-2, 8);
         });
         let (rect, painter) = theme::well(ui, 220.0);
-        let reach = 10.0 * (self.pads.zoom as f32).exp2();
+        let reach = 10.0 * (self.zoom as f32).exp2();
         let (centre, scale) = (rect.center(), (rect.height() / 2.0 - 6.0) / reach);
         let spot = |[x, _, z]: [f32; 3]| rect.shrink(8.0).clamp(centre + vec2(x, z) * scale);
         [0.5, 1.0]
@@ -141,7 +145,7 @@ impl Simulator {
             {
                 let way = (rect.clamp(to) - centre) / scale;
                 let to = Placement { position: [way.x, emitter.position[1], way.y], velocity: None };
-                self.send(Command::Move { emitter: emitter.id, to });
+                shell.send(Command::Move { emitter: emitter.id, to });
             }
         }
     }

@@ -5,7 +5,9 @@ use dalsegno_format::command::{Command, Subject, Switch};
 use dalsegno_format::name::{Name, NameId};
 use eframe::egui::{self, Panel, RichText, Ui};
 
-use super::Simulator;
+use super::roll::Roll;
+use super::script;
+use super::shell::Shell;
 use super::theme::{self, AMBER, faint};
 use crate::scene::{Player, Scene};
 
@@ -24,8 +26,15 @@ fn menu(ui: &mut Ui, title: &str, names: &[&Name]) -> Option<NameId> {
     ui.add_enabled_ui(!names.is_empty(), |ui| ui.menu_button(title, list).inner.flatten()).inner
 }
 
-impl Simulator {
-    pub(super) fn score(&mut self, ui: &mut Ui, scene: &Scene) {
+#[derive(Default)]
+pub struct Score {
+    /// The player whose score is shown.
+    player: Option<NameId>,
+    pub roll: Roll,
+}
+
+impl Score {
+    pub fn show(&mut self, ui: &mut Ui, scene: &Scene, shell: &mut Shell) {
         let shown = scene.players.iter().find(|player| Some(player.id) == self.player).or(scene.players.first());
         egui::ScrollArea::vertical()
             .id_salt("players")
@@ -35,14 +44,14 @@ impl Simulator {
             .show(ui, |ui| {
                 for player in &scene.players {
                     let is_shown = shown.is_some_and(|shown| shown.id == player.id);
-                    ui.push_id(player.id, |ui| ui.horizontal(|ui| self.player_row(ui, scene, player, is_shown)));
+                    ui.push_id(player.id, |ui| ui.horizontal(|ui| self.player_row(ui, scene, player, is_shown, shell)));
                 }
             });
         ui.horizontal(|ui| {
             let (players, sequences) = (scene.bank.players.iter(), scene.bank.sequences.iter());
             let names: Vec<_> = players.map(|it| &it.name).chain(sequences.map(|it| &it.name)).collect();
             if let Some(player) = menu(ui, "Start", &names) {
-                self.send(Command::Start { player, on: Grid::Now });
+                shell.send(Command::Start { player, on: Grid::Now });
                 self.player = Some(player);
             }
             match shown {
@@ -58,29 +67,29 @@ impl Simulator {
         });
         let height = (ui.available_height() * 0.3).round();
         let script = Panel::bottom("script").exact_size(height).resizable(false).show_separator_line(false);
-        script.frame(egui::Frame::new()).show(ui, |ui| self.script(ui, scene, shown));
+        script.frame(egui::Frame::new()).show(ui, |ui| script::show(ui, scene, shown, shell));
         if let Some(player) = shown {
-            self.roll(ui, player);
+            self.roll.show(ui, player, shell);
         }
     }
 
-    fn player_row(&mut self, ui: &mut Ui, scene: &Scene, player: &Player, is_shown: bool) {
+    fn player_row(&mut self, ui: &mut Ui, scene: &Scene, player: &Player, is_shown: bool, shell: &mut Shell) {
         let (subject, sequence) = (Subject::Name(player.id), player.sequence());
         let button = |ui: &mut Ui, text: &str| {
             let response = ui.add(egui::Button::new(text).min_size(egui::vec2(58.0, 0.0)));
             theme::named(response, egui::Role::Button, format!("{text} {}", player.name)).clicked()
         };
         if button(ui, if player.paused { "Resume" } else { "Pause" }) {
-            self.send(if player.paused { Command::Resume(subject) } else { Command::Pause(subject) });
+            shell.send(if player.paused { Command::Resume(subject) } else { Command::Pause(subject) });
         }
         if button(ui, "Stop") {
-            self.send(Command::Stop { subject, fade: None });
+            shell.send(Command::Stop { subject, fade: None });
         }
         if let Some(to) = menu(ui, "Switch", &scene.bank.sequences.iter().map(|it| &it.name).collect::<Vec<_>>()) {
-            self.send(Command::Switch { player: Some(player.id), switch: Switch { to, ..Switch::default() } });
+            shell.send(Command::Switch { player: Some(player.id), switch: Switch { to, ..Switch::default() } });
         }
         if let Some(label) = menu(ui, "Jump", &sequence.markers.iter().map(|it| &it.name).collect::<Vec<_>>()) {
-            self.send(Command::Goto { player: Some(player.id), label });
+            shell.send(Command::Goto { player: Some(player.id), label });
         }
         ui.label(
             RichText::new(format!("{:>3}:{}", player.place.bar, player.place.beat)).monospace().color(theme::ACCENT),
@@ -91,7 +100,7 @@ impl Simulator {
         let is_own = sequence.name.id() == player.id;
         let title = if is_own { player.name.clone() } else { format!("{} plays {}", player.name, sequence.name) };
         if ui.add(egui::Button::selectable(is_shown, title).truncate()).clicked() {
-            (self.player, self.statement) = (Some(player.id), None);
+            (self.player, shell.statement) = (Some(player.id), None);
         }
     }
 }

@@ -1,235 +1,106 @@
 //! A timeline made ready for one bank: its calls in order of frame, with every name checked.
 
-use std::collections::{HashMap, HashSet};
-use std::ops::Range;
+use std::collections::HashMap;
 
+use dalsegno::timeline::{Problem, Word, register_value};
 use dalsegno::tools::Kind;
-use dalsegno_format::bank::{Grid, Register};
-use dalsegno_format::command::{Command, Handle, Subject};
+use dalsegno_format::bank::Grid;
+use dalsegno_format::command::{Command, Handle};
 use dalsegno_format::name::{Name, NameId};
 use dalsegno_lang::Message;
 
-use super::banks::Shelf;
-use super::words::{Problem, Word, Words};
-use super::{MAX_MESSAGES, MAX_SECONDS, Setting, Timeline};
-use crate::{Input, Options};
+use super::cue::{Cue, Operation};
+use super::file::Timeline;
+use super::piece::{MAX_MESSAGES, with_help};
+use super::planner::Planner;
+use crate::input::Input;
 
-/// Handles that a timeline names count from here, clear of any that a recording numbers.
-const FIRST_NAMED_HANDLE: u64 = 1 << 62;
-
-/// What one line does.
-#[derive(Clone)]
-pub enum Step {
-    /// Anything that the conductor does.
-    Command(Command),
-    /// Loads or reloads a bank.
-    Load(Box<Input>),
-    /// Unloads the bank of this name.
-    Unload(String),
-    /// Saves under this name.
-    Save(String),
-    /// Restores what was saved under this name.
-    Restore(String),
-    /// Restores a save that the line itself holds.
-    RestoreBytes {
-        /// Its file.
-        save: Vec<u8>,
-        /// Whether the game's own settings of buses are restored too.
-        everything: bool,
-    },
-}
-
-/// A step on its frame.
-pub(crate) struct Cue {
-    pub frame: u64,
-    pub step: Step,
-    /// Its line, if it has one.
-    span: Option<Range<usize>>,
-}
-
-#[derive(Default)]
 pub(crate) struct Plan {
-    pub cues: Vec<Cue>,
     /// The frame after the last.
     pub end: Option<u64>,
     /// Names that no bank holds, such as emitters'.
     pub names: HashMap<NameId, String>,
     pub handles: HashMap<Handle, String>,
     pub warnings: Vec<Message>,
-    input: String,
+    input: Input,
     timeline: Timeline,
-}
-
-/// What is known part of the way through a timeline.
-pub(super) struct Planner<'a> {
-    pub plan: Plan,
-    pub shelf: Shelf<'a>,
-    pub frame: u64,
-    pub line: Option<Range<usize>>,
-    pub slots: HashSet<String>,
-    handles: HashMap<NameId, Handle>,
-    emitters: HashSet<NameId>,
-    /// The first use of each name that is not known, with the name if it may yet turn out to be an emitter's.
-    unknown: Vec<(Problem, NameId, bool)>,
+    rate: u32,
+    /// What the options ask for, once the first banks are loaded.
+    opening: Vec<Command>,
+    /// Those of a long timeline are not kept, but planned again as they are needed.
+    kept: Option<Vec<Cue>>,
 }
 
 impl Plan {
-    pub(crate) fn new(input: &Input, options: &Options, rate: u32) -> Result<Self, Vec<Message>> {
-        let timeline = options.timeline.clone().unwrap_or_default();
-        let (handles, emitters, unknown, slots) = Default::default();
-        let (plan, shelf) = (Self::default(), Shelf::new(input, &timeline));
-        let mut planner = Planner { plan, shelf, frame: 0, line: None, slots, handles, emitters, unknown };
-        if !timeline.settings.contains(&Setting::Preload(false)) {
-            planner.load(input.clone());
-        }
-        let mut errors = planner.add_lines(&timeline, rate);
-        let Planner { mut plan, shelf, emitters, unknown, .. } = planner;
-        for (problem, ..) in unknown.into_iter().filter(|(_, id, maybe)| !(*maybe && emitters.contains(id))) {
-            // A game may really have asked for what was not there, and its recording must still replay.
-            match timeline.settings.contains(&Setting::Version) {
-                true => plan.warnings.push(timeline.warning(problem)),
-                false => errors.push(timeline.error(problem)),
+    /// `set` names registers to write first. With no timeline, it starts `main` or the only sequence.
+    pub(crate) fn new(
+        input: &Input,
+        given: Option<&Timeline>,
+        set: &[(String, String)],
+        rate: u32,
+    ) -> Result<Self, Vec<Message>> {
+        let timeline = given.cloned().unwrap_or_default();
+        let (mut planner, mut kept, mut errors) = (Planner::new(input, &timeline, rate), None, Vec::new());
+        for piece in timeline.pieces() {
+            let (cues, wrong) = planner.plan(&piece?);
+            kept = Some(cues).filter(|_| !timeline.is_long());
+            errors.extend(wrong);
+            if errors.len() >= MAX_MESSAGES {
+                break;
             }
         }
-        plan.warnings.extend(shelf.doubts.into_iter().map(|problem| timeline.warning(problem)));
-        if options.timeline.is_some() && timeline.lines.is_empty() {
+        let mut findings = planner.finish();
+        errors.append(&mut findings.errors);
+        if given.is_some() && !timeline.has_calls {
             let warning = Message::warning(&timeline.name, "this timeline has no calls, so nothing will play");
-            plan.warnings.push(warning.with_help("begin it with a line such as `0 start main`"));
+            findings.warnings.push(warning.with_help("begin it with a line such as `0 start main`"));
         }
         errors.sort_by_key(|error| error.line_column);
-        let mut opening: Vec<_> = options.set.iter().map(|(name, value)| preset(input, name, value)).collect();
-        opening.extend(options.timeline.is_none().then(|| default_start(input)));
-        let mut at = plan.cues.iter().take_while(|cue| cue.frame == 0 && !matches!(cue.step, Step::Command(_))).count();
-        for command in opening {
-            match command {
-                Ok(command) => {
-                    plan.cues.insert(at, Cue { frame: 0, step: Step::Command(command), span: None });
-                    at += 1;
-                }
-                Err(message) => errors.push(message),
-            }
+        let opening = set.iter().map(|(name, value)| preset(input, name, value));
+        let opening = opening.chain(given.is_none().then(|| default_start(input)));
+        let opening = opening.filter_map(|command| command.map_err(|error| errors.push(error)).ok()).collect();
+        if !errors.is_empty() {
+            return Err(errors);
         }
-        if errors.is_empty() { Ok(Self { input: input.name.clone(), timeline, ..plan }) } else { Err(errors) }
+        let (end, names, handles, warnings) = (findings.end, findings.names, findings.handles, findings.warnings);
+        Ok(Self { end, names, handles, warnings, input: input.clone(), timeline, rate, opening, kept })
     }
 
-    /// The text of a cue's line after its time, if it has a line.
-    pub(crate) fn line_of(&self, cue: &Cue) -> Option<&str> {
-        cue.span.clone().map(|span| &self.timeline.text[span])
+    pub(crate) fn cues(&self) -> impl Iterator<Item = Result<Cue, Message>> {
+        let mut planner = Planner::new(&self.input, &self.timeline, self.rate);
+        let planned =
+            self.kept.is_none().then(|| self.timeline.pieces()).into_iter().flatten().flat_map(move |piece| {
+                let (cues, errors) = piece.map_or_else(|errors| (Vec::new(), errors), |piece| planner.plan(&piece));
+                errors.into_iter().map(Err).chain(cues.into_iter().map(Ok))
+            });
+        let mut cues = self.kept.iter().flatten().cloned().map(Ok).chain(planned).peekable();
+        let mut opening = self.opening.iter().map(|&command| Ok(Cue::new(0, Operation::Command(command))));
+        let comes_first = |cue: &Cue| cue.frame == 0 && !matches!(cue.operation, Operation::Command(_));
+        let mut is_open = false;
+        std::iter::from_fn(move || {
+            let early = cues.next_if(|cue| !is_open && cue.as_ref().is_ok_and(comes_first));
+            is_open = early.is_none();
+            early.or_else(|| opening.next()).or_else(|| cues.next())
+        })
+    }
+
+    pub(crate) fn input_name(&self) -> &str {
+        &self.input.name
     }
 
     /// An error that shows the line of `cue`.
     pub(crate) fn blame(&self, cue: &Cue, text: String) -> Message {
-        match &cue.span {
-            Some(span) => self.timeline.error(Problem::new(span.clone(), text)),
-            None => Message::error(&self.input, text),
+        match &cue.line {
+            Some((piece, span)) => piece.error(Problem::new(span.clone(), text)),
+            None => Message::error(self.input_name(), text),
         }
     }
-}
-
-impl Planner<'_> {
-    fn add_lines(&mut self, timeline: &Timeline, rate: u32) -> Vec<Message> {
-        let mut lines: Vec<_> = timeline.lines.iter().map(|(moment, span)| (moment.frame(rate), span)).collect();
-        lines.sort_by_key(|(frame, _)| *frame);
-        let problems = lines.into_iter().filter_map(|(frame, span)| {
-            let Some(frame) = frame else {
-                return Some(Problem::new(span.clone(), format!("a timeline lasts at most {MAX_SECONDS} seconds")));
-            };
-            (self.frame, self.line) = (frame, Some(span.clone()));
-            Words::split(&timeline.text, span.clone()).and_then(|mut words| self.add_call(&mut words)).err()
-        });
-        problems.take(MAX_MESSAGES).map(|problem| timeline.error(problem)).collect()
-    }
-
-    pub(super) fn add(&mut self, step: Step) {
-        self.plan.cues.push(Cue { frame: self.frame, step, span: self.line.clone() });
-    }
-
-    pub(super) fn load(&mut self, input: Input) {
-        self.shelf.put(&input);
-        self.add(Step::Load(Box::new(input)));
-    }
-
-    /// The next word, as the name of something in a loaded bank.
-    pub(super) fn name(&mut self, kind: Kind, words: &mut Words) -> Result<NameId, Problem> {
-        Ok(self.known(kind, &words.next(&format!("the name of a {}", kind.noun()))?))
-    }
-
-    pub(super) fn known(&mut self, kind: Kind, word: &Word) -> NameId {
-        self.check(word, &[kind], kind.noun(), false)
-    }
-
-    pub(super) fn emitter(&mut self, words: &mut Words) -> Result<NameId, Problem> {
-        let id = self.remember(&words.next("the name of an emitter")?);
-        self.emitters.insert(id);
-        Ok(id)
-    }
-
-    /// Gives a new handle this name.
-    pub(super) fn new_handle(&mut self, word: &Word) -> Handle {
-        numbered_handle(word).unwrap_or_else(|| {
-            let handle = Handle(FIRST_NAMED_HANDLE + self.plan.handles.len() as u64);
-            self.handles.insert(word.id(), handle);
-            self.plan.handles.insert(handle, word.text.to_string());
-            handle
-        })
-    }
-
-    pub(super) fn subject(&mut self, word: &Word) -> Subject {
-        match numbered_handle(word).or_else(|| self.handles.get(&word.id()).copied()) {
-            Some(handle) => Subject::Handle(handle),
-            None if self.emitters.contains(&word.id()) => Subject::Name(word.id()),
-            None => {
-                let kinds = [Kind::Player, Kind::Sound, Kind::Bus];
-                Subject::Name(self.check(word, &kinds, "player, sound, bus, emitter or handle", true))
-            }
-        }
-    }
-
-    fn check(&mut self, word: &Word, kinds: &[Kind], noun: &str, may_be_emitter: bool) -> NameId {
-        let id = word.id();
-        if kinds.iter().any(|&kind| self.shelf.has(kind, id)) {
-            return id;
-        }
-        let is_new = self.unknown.len() < MAX_MESSAGES && self.unknown.iter().all(|(_, known, _)| *known != id);
-        if is_new {
-            let handles = self.plan.handles.values().filter(|_| may_be_emitter).map(String::as_str);
-            let mut known: Vec<_> = kinds.iter().flat_map(|&kind| self.shelf.names(kind)).chain(handles).collect();
-            known.sort_unstable();
-            known.dedup();
-            let problem = word.problem(format!("there is no {noun} named `{}`", word.text));
-            self.unknown.push((problem.suggesting(&word.text, known), id, may_be_emitter));
-        }
-        self.remember(word)
-    }
-
-    fn remember(&mut self, word: &Word) -> NameId {
-        let id = word.id();
-        if word.hash().is_none() {
-            self.plan.names.entry(id).or_insert_with(|| word.text.to_string());
-        }
-        id
-    }
-}
-
-fn numbered_handle(word: &Word) -> Option<Handle> {
-    word.text.strip_prefix('@').filter(|_| !word.quoted)?.parse().ok().map(Handle)
-}
-
-/// A number, which saturates as a game's does, or one of the register's named values.
-pub(super) fn register_value(register: Option<&Register>, word: &Word) -> Result<u8, Problem> {
-    let named = register.map_or(&[][..], |register| &register.values);
-    let by_name = named.iter().find(|(name, _)| name.id() == word.id()).map(|(_, value)| *value);
-    let number = word.text.parse::<f64>().ok().filter(|number| number.fract() == 0.0);
-    number.map(|number| number.clamp(0.0, 127.0) as u8).or(by_name).ok_or_else(|| {
-        let problem = word.problem(format!("`{}` is neither a whole number nor a named value", word.text));
-        problem.suggesting(&word.text, named.iter().map(|(name, _)| name.text()))
-    })
 }
 
 /// `--set NAME=VALUE`.
 fn preset(input: &Input, name: &str, value: &str) -> Result<Command, Message> {
     let (registers, id) = (&input.bank().registers, NameId::of(name.trim()));
-    let word = Word { text: value.trim().into(), quoted: false, span: 0..0 };
+    let word = Word::from(value.trim());
     let names = registers.iter().map(|register| register.name.text());
     let value = match registers.iter().find(|register| register.name.id() == id) {
         None => Err(word.problem(format!("there is no register named `{name}`")).suggesting(name, names)),
@@ -238,7 +109,7 @@ fn preset(input: &Input, name: &str, value: &str) -> Result<Command, Message> {
     }
     .map_err(|problem| {
         let message = Message::error(&input.name, problem.text).at(format!("--set {name}={value}"));
-        problem.help.into_iter().fold(message, Message::with_help)
+        with_help(message, problem.help)
     })?;
     Ok(Command::Set { register: id, value })
 }

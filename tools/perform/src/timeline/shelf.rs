@@ -4,14 +4,14 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use dalsegno::timeline::{Problem, Word};
 use dalsegno::tools::Kind;
 use dalsegno_format::bank::{Bank, Register, Sequence};
 use dalsegno_format::name::NameId;
 use dalsegno_media::text;
 
-use super::Timeline;
-use super::words::{Problem, Word, Words};
-use crate::Input;
+use super::file::Timeline;
+use crate::input::Input;
 
 /// The kinds of name that a call can take from a bank.
 const KINDS: [Kind; 7] =
@@ -24,14 +24,15 @@ pub(super) struct Shelf<'a> {
     names: HashSet<(Kind, NameId)>,
     /// The checksum of the recorded bank for which the input stands.
     played_by_input: Option<u32>,
-    pub doubts: Vec<Problem>,
+    /// Recorded banks that have been opened, since a game may load one again and again.
+    found: Vec<Input>,
 }
 
 impl<'a> Shelf<'a> {
     pub(super) fn new(input: &'a Input, timeline: &'a Timeline) -> Self {
         let checksum = input.bank().checksum();
-        let played_by_input = timeline.text.contains(&format!("checksum {checksum:08x}")).then_some(checksum);
-        Self { input, timeline, loaded: Vec::new(), names: HashSet::new(), played_by_input, doubts: Vec::new() }
+        let played_by_input = timeline.checksums.contains(&checksum).then_some(checksum);
+        Self { input, timeline, loaded: Vec::new(), names: HashSet::new(), played_by_input, found: Vec::new() }
     }
 
     pub(super) fn put(&mut self, input: &Input) {
@@ -72,39 +73,31 @@ impl<'a> Shelf<'a> {
         self.loaded.iter().rev().flat_map(|bank| &bank.sequences).find(|sequence| sequence.name.id() == name)
     }
 
-    /// `PATH`, or as a recording has it, `PATH as NAME checksum HEX`.
-    pub(super) fn fetch(&mut self, words: &mut Words) -> Result<Input, Problem> {
-        let path = words.next("the path of a bank")?;
-        let open = |file: &Path| {
-            Input::file(file).map_err(|error| path.problem(format!("cannot load {}: {}", error.file, error.text)))
-        };
-        let written = text::find_path(&self.timeline.folder, &path.text);
-        if words.clause(&["as"])?.is_none() {
-            return open(&written);
-        }
-        let name = words.next("the name of the bank")?;
-        words.one_of("word", [("checksum", ())])?;
-        let digits = words.next("eight hex digits")?;
-        let checksum =
-            u32::from_str_radix(&digits.text, 16).map_err(|_| digits.problem("expected eight hex digits"))?;
-        let is_exact = |input: &Input| input.bank().checksum() == checksum;
-        // The input stands for the first bank of its name, so that a composer can hear a game played on a new score.
-        let is_input =
-            name.id() == self.input.bank().about.name.id() && *self.played_by_input.get_or_insert(checksum) == checksum;
-        let found = if is_input {
-            self.input.clone()
-        } else {
-            let beside = self.timeline.folder.join(".").read_dir().into_iter().flatten().flatten();
-            let beside = beside.map(|entry| entry.path()).filter(|file| file.extension().is_some_and(|e| e == "dsb"));
-            let exact =
-                std::iter::once(written.clone()).chain(beside).filter_map(|file| open(&file).ok()).find(is_exact);
-            let help = "put the bank that the game loaded beside this timeline";
-            exact.map_or_else(|| open(&written).map_err(|problem| problem.with_help(help)), Ok)?
-        };
-        if !is_exact(&found) && self.doubts.len() < super::MAX_MESSAGES {
-            let text = format!("{} is not the bank that was recorded, so the samples may differ", found.name);
-            self.doubts.push(digits.problem(text));
-        }
-        Ok(found)
+    pub(super) fn open(&self, path: &Word) -> Result<Input, Problem> {
+        open(&text::find_path(&self.timeline.folder, &path.text), path)
     }
+
+    /// The bank that a game loaded or, failing that, another build of it.
+    pub(super) fn find(&mut self, path: &Word, name: &Word, checksum: u32) -> Result<Input, Problem> {
+        // The input stands for the first bank of its name, so that a composer can hear a game played on a new score.
+        if name.id() == self.input.bank().about.name.id() && *self.played_by_input.get_or_insert(checksum) == checksum {
+            return Ok(self.input.clone());
+        }
+        let is_exact = |input: &Input| input.bank().checksum() == checksum;
+        if let Some(found) = self.found.iter().find(|input| is_exact(input)) {
+            return Ok(found.clone());
+        }
+        let written = text::find_path(&self.timeline.folder, &path.text);
+        let beside = self.timeline.folder.join(".").read_dir().into_iter().flatten().flatten();
+        let beside = beside.map(|entry| entry.path()).filter(|file| file.extension().is_some_and(|e| e == "dsb"));
+        let exact =
+            std::iter::once(written.clone()).chain(beside).filter_map(|file| open(&file, path).ok()).find(is_exact);
+        self.found.extend(exact.clone());
+        let help = "put the bank that the game loaded beside this timeline";
+        exact.map_or_else(|| open(&written, path).map_err(|problem| problem.with_help(help)), Ok)
+    }
+}
+
+fn open(file: &Path, word: &Word) -> Result<Input, Problem> {
+    Input::file(file).map_err(|error| word.problem(format!("cannot load {}: {}", error.file, error.text)))
 }

@@ -6,49 +6,69 @@ use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
 use std::str::FromStr;
 
-use dalsegno::tools::exact_duration;
 use dalsegno_format::bank::{Duration, TimeUnit};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::Unit;
 
-/// A fault at some bytes of the timeline.
+use crate::arguments::exact_duration;
+
+/// A mistake at some bytes of a timeline.
 #[derive(Clone, Debug)]
-pub(super) struct Problem {
+pub struct Problem {
+    /// What is wrong.
     pub text: String,
+    /// Where.
     pub span: Range<usize>,
-    pub help: Option<String>,
+    /// What to do about it.
+    pub help: Option<Help>,
+}
+
+/// What to do about a [`Problem`].
+#[derive(Clone, Debug)]
+pub enum Help {
+    /// This.
+    Advice(String),
+    /// What was typed, and what could have been.
+    Choices(String, Vec<String>),
 }
 
 impl Problem {
-    pub(super) fn new(span: Range<usize>, text: impl Into<String>) -> Self {
+    /// One with no help.
+    pub fn new(span: Range<usize>, text: impl Into<String>) -> Self {
         Self { text: text.into(), span, help: None }
     }
 
-    pub(super) fn with_help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
+    /// Adds advice.
+    pub fn with_help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(Help::Advice(help.into())), ..self }
     }
 
-    /// Offers the nearest of `known`, or else lists them if they are few.
-    pub(super) fn suggesting<'a>(self, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        let known: Vec<_> = known.into_iter().collect();
-        match dalsegno_lang::suggest(typed, known.iter().copied()) {
-            Some(nearest) => self.with_help(format!("did you mean `{nearest}`?")),
-            None if (1..=24).contains(&known.len()) => self.with_help(format!("try `{}`", known.join("`, `"))),
-            None => self,
-        }
+    /// Adds what could have stood in place of `typed`.
+    pub fn suggesting<'a>(self, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { help: Some(Help::Choices(typed.to_owned(), known.into_iter().map(str::to_owned).collect())), ..self }
     }
 }
 
+/// One word of a line.
 #[derive(Clone, Debug)]
-pub(super) struct Word<'a> {
+pub struct Word<'a> {
+    /// Without its quotes and escapes.
     pub text: Cow<'a, str>,
     /// A quoted word is always a name.
     pub quoted: bool,
+    /// Where it lies.
     pub span: Range<usize>,
 }
 
+impl<'a> From<&'a str> for Word<'a> {
+    fn from(text: &'a str) -> Self {
+        Self { text: text.into(), quoted: false, span: 0..0 }
+    }
+}
+
 impl Word<'_> {
-    pub(super) fn problem(&self, text: impl Into<String>) -> Problem {
+    /// A problem with this word.
+    pub fn problem(&self, text: impl Into<String>) -> Problem {
         Problem::new(self.span.clone(), text)
     }
 
@@ -57,12 +77,13 @@ impl Word<'_> {
     }
 
     /// The hash, if the word is `#` and sixteen hex digits.
-    pub(super) fn hash(&self) -> Option<NameId> {
+    pub fn hash(&self) -> Option<NameId> {
         let digits = self.text.strip_prefix('#').filter(|digits| !self.quoted && digits.len() == 16)?;
         u64::from_str_radix(digits, 16).ok().map(NameId)
     }
 
-    pub(super) fn id(&self) -> NameId {
+    /// The name that it spells.
+    pub fn id(&self) -> NameId {
         self.hash().unwrap_or_else(|| NameId::of(&self.text))
     }
 
@@ -73,14 +94,17 @@ impl Word<'_> {
     }
 }
 
-pub(super) struct Words<'a> {
+/// The words of a line that have not been taken.
+pub struct Line<'a> {
     rest: VecDeque<Word<'a>>,
     /// Where the last word that was taken lies.
     last: Range<usize>,
+    end: usize,
 }
 
-impl<'a> Words<'a> {
-    pub(super) fn split(text: &'a str, line: Range<usize>) -> Result<Self, Problem> {
+impl<'a> Line<'a> {
+    /// Splits the part `line` of `text`. Spans count from the start of `text`.
+    pub fn split(text: &'a str, line: Range<usize>) -> Result<Self, Problem> {
         let is_gap = |c: char| c.is_whitespace() || matches!(c, '=' | '\u{feff}' | '\u{1a}');
         let (mut words, mut rest) = (VecDeque::new(), text[line.clone()].trim_start_matches(is_gap));
         while !rest.is_empty() && !rest.starts_with("//") {
@@ -99,10 +123,16 @@ impl<'a> Words<'a> {
             }
             rest = rest[length..].trim_start_matches(is_gap);
         }
-        Ok(Self { rest: words, last: line.start..line.start })
+        Ok(Self { rest: words, last: line.start..line.start, end: line.end })
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    /// From the next word to the end of the line.
+    pub fn span(&self) -> Range<usize> {
+        self.peek().map_or(self.end, |word| word.span.start)..self.end
+    }
+
+    /// Whether all have been taken.
+    pub fn is_empty(&self) -> bool {
         self.rest.is_empty()
     }
 
@@ -110,7 +140,8 @@ impl<'a> Words<'a> {
         self.rest.front()
     }
 
-    pub(super) fn next(&mut self, what: &str) -> Result<Word<'a>, Problem> {
+    /// Takes the next word, which is to be `what`.
+    pub fn word(&mut self, what: &str) -> Result<Word<'a>, Problem> {
         let missing = || Problem::new(self.last.clone(), format!("expected {what} after this"));
         let word = self.rest.pop_front().ok_or_else(missing)?;
         self.last = word.span.clone();
@@ -118,11 +149,12 @@ impl<'a> Words<'a> {
     }
 
     /// Takes the next word if it is this keyword.
-    pub(super) fn take(&mut self, keyword: &str) -> bool {
-        self.peek().is_some_and(|word| word.is(keyword)) && self.next(keyword).is_ok()
+    pub fn take(&mut self, keyword: &str) -> bool {
+        self.peek().is_some_and(|word| word.is(keyword)) && self.word(keyword).is_ok()
     }
 
-    pub(super) fn finish(&mut self) -> Result<(), Problem> {
+    /// Fails if any word is left.
+    pub fn finish(&mut self) -> Result<(), Problem> {
         let Some(word) = self.peek() else { return Ok(()) };
         let help = "a line holds one call; a name with spaces goes in quotes, and a comment begins with `//`";
         Err(word.problem(format!("unexpected `{}`", word.text)).with_help(help))
@@ -133,7 +165,7 @@ impl<'a> Words<'a> {
         noun: &str,
         choices: impl IntoIterator<Item = (&'k str, T)> + Clone,
     ) -> Result<T, Problem> {
-        let word = self.next(&format!("a {noun}"))?;
+        let word = self.word(&format!("a {noun}"))?;
         let chosen = choices.clone().into_iter().find(|(name, _)| word.text.eq_ignore_ascii_case(name));
         chosen.map(|(_, value)| value).ok_or_else(|| {
             let problem = word.problem(format!("unknown {noun} `{}`", word.text));
@@ -153,14 +185,14 @@ impl<'a> Words<'a> {
     where
         T: FromStr + PartialOrd + Display,
     {
-        let word = self.next(what)?;
+        let word = self.word(what)?;
         word.text.parse().ok().filter(|value| limits.contains(value)).ok_or_else(|| {
             word.problem(format!("{what} must be a whole number from {} to {}", limits.start(), limits.end()))
         })
     }
 
     pub(super) fn float(&mut self, what: &str) -> Result<f32, Problem> {
-        let word = self.next(what)?;
+        let word = self.word(what)?;
         let value = word.text.parse().ok().filter(|value: &f32| value.is_finite());
         value.ok_or_else(|| word.problem(format!("expected {what}, a number such as `-1.5`")))
     }
@@ -184,7 +216,7 @@ impl<'a> Words<'a> {
             ("seconds", SECONDS),
             ("ms", (TimeUnit::Seconds, 1000)),
         ];
-        let word = self.next("a length, such as `2 s` or `1 bar`")?;
+        let word = self.word("a length, such as `2 s` or `1 bar`")?;
         let (number, attached) = word.text.split_at(word.text.trim_end_matches(char::is_alphabetic).len());
         let unit = match attached {
             "" => UNITS.into_iter().find(|(name, _)| self.take(name)).or(Some(("s", SECONDS))),
@@ -199,6 +231,20 @@ impl<'a> Words<'a> {
     }
 }
 
+/// What [`Line::duration`] reads back exactly.
+pub(super) fn show_duration(Duration { numerator, denominator, unit }: Duration) -> String {
+    let unit = match unit {
+        TimeUnit::Musical(Unit::Beat) => "beat",
+        TimeUnit::Musical(Unit::Bar) => "bar",
+        TimeUnit::Seconds => "",
+    };
+    if 1_000_000_i32.checked_rem(denominator) == Some(0) {
+        format!("{} {unit}s", f64::from(numerator) / f64::from(denominator))
+    } else {
+        format!("{numerator}/{denominator} {unit}s")
+    }
+}
+
 /// `3`, `1.25` or `1/3` as a numerator and a denominator.
 fn fraction(number: &str) -> Option<(u64, u64)> {
     if let Some((numerator, denominator)) = number.split_once('/') {
@@ -207,6 +253,21 @@ fn fraction(number: &str) -> Option<(u64, u64)> {
     let (whole, decimals) = number.split_once('.').unwrap_or((number, ""));
     let decimals = decimals.get(..9).unwrap_or(decimals);
     Some((format!("{whole}{decimals}").parse().ok()?, 10_u64.pow(decimals.len() as u32)))
+}
+
+/// A name as one word of a line.
+pub(super) fn quoted(name: &str) -> String {
+    // These could be taken for part of the line where a name stands.
+    const KEYWORDS: [&str; 7] = ["on", "via", "fade", "at", "in", "same", "beginning"];
+    // Outside the Latin, Greek and Cyrillic letters lie forms that a reader tidies into others.
+    let is_letter = |c: char| c.is_alphanumeric() && matches!(c, ..'\u{2b0}' | '\u{386}'..'\u{483}');
+    let is_keyword = KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(name));
+    if !name.is_empty() && !is_keyword && name.chars().all(|c| is_letter(c) || c == '_') {
+        return name.to_owned();
+    }
+    let is_plain = |c: char| is_letter(c) || ((' '..='~').contains(&c) && c != '"' && c != '\\');
+    let escaped = name.chars().map(|c| if is_plain(c) { c.to_string() } else { c.escape_unicode().to_string() });
+    format!("\"{}\"", escaped.collect::<String>())
 }
 
 /// Only `\u{22}` and its like are escapes, so that a Windows path can be typed as it is.
@@ -221,4 +282,9 @@ fn unescape(quoted: &str) -> Cow<'_, str> {
         }
         text
     })
+}
+
+/// The word that [`Line::one_of`] reads as `value`.
+pub(super) fn word_for<T: PartialEq>(value: T, choices: &[(&'static str, T)]) -> &'static str {
+    choices.iter().find(|(_, choice)| *choice == value).map_or("", |(word, _)| word)
 }

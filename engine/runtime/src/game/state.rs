@@ -1,0 +1,224 @@
+//! All that an engine's handles share, and the calls that touch several parts of it.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use dalsegno_core::conductor::Conductor;
+use dalsegno_format::command::Command;
+use dalsegno_format::event::BankSerial;
+use dalsegno_format::save::Save;
+use rtrb::{Consumer, RingBuffer};
+
+use super::banks::Banks;
+use super::events::{Announcement, EventKind, Inbox};
+use super::opened::Opened;
+use super::outbox::{MAX_JOBS, Outbox};
+use super::record::{self, Recording};
+use crate::channel::exchange::{self, Reader};
+use crate::channel::{self, NOW};
+use crate::config::Config;
+use crate::error::{Error, ErrorKind, Result};
+use crate::name::Name;
+use crate::render::{Change, Intake, Job, Renderer, Reporter, Retired, Schedule, Stage};
+use crate::status::Status;
+use crate::stream::{Streams, Worker};
+use crate::timeline::Call;
+
+pub(crate) struct Shared {
+    /// Declared first, so that the audio has stopped before the rest goes.
+    #[cfg(feature = "device")]
+    pub(super) speaker: std::sync::OnceLock<crate::device::Speaker>,
+    state: Mutex<State>,
+    pub config: Config,
+    pub worker: Arc<Worker>,
+}
+
+pub(crate) struct State {
+    pub(super) banks: Banks,
+    pub(super) outbox: Outbox,
+    pub(super) inbox: Inbox,
+    pub(super) status: Reader<Status>,
+    pub(super) last_heard: u64,
+    /// What the device's thread has to say. It never holds the engine, so it never has to free it.
+    pub(super) device_news: Option<Consumer<Announcement>>,
+    finished: Consumer<Box<Job>>,
+    retired: Consumer<Retired>,
+    recording: Option<Recording>,
+    recordings: u64,
+}
+
+impl Shared {
+    pub(super) fn new(config: &Config) -> Result<(Arc<Self>, Renderer)> {
+        config.check()?;
+        let (sender, receiver) = channel::channel(config.queue as usize);
+        let (status_writer, status) = exchange::exchange(|| Status::new(config));
+        let (notice_producer, notices) = RingBuffer::new(config.events as usize);
+        let (finished_producer, finished) = RingBuffer::new(MAX_JOBS);
+        let (retired_producer, retired) = RingBuffer::new(config.banks as usize);
+        let (streams, worker) = Streams::new(config);
+        let intake = Intake::new(receiver, Schedule::new(config.scheduled()), finished_producer, retired_producer);
+        let reporter = Reporter::new(config.rate, notice_producer, status_writer);
+        let state = State {
+            banks: Banks::new(config, worker.clone()),
+            outbox: Outbox::new(sender, config.scheduled()),
+            inbox: Inbox::new(notices),
+            status,
+            last_heard: 0,
+            device_news: None,
+            finished,
+            retired,
+            recording: None,
+            recordings: 0,
+        };
+        let shared = Self {
+            #[cfg(feature = "device")]
+            speaker: std::sync::OnceLock::new(),
+            state: Mutex::new(state),
+            config: config.clone(),
+            worker,
+        };
+        Ok((Arc::new(shared), Renderer::new(config, Stage::new(config, streams), intake, reporter)))
+    }
+
+    /// The state, brought up to date with the renderer.
+    #[inline(never)]
+    pub(crate) fn lock(&self) -> MutexGuard<'_, State> {
+        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        state.catch_up();
+        state
+    }
+
+    pub(crate) fn load(&self, opened: &Opened) -> Result<BankSerial> {
+        let mut state = self.lock();
+        state.outbox.reserve(true)?;
+        let (loaded, replaces) = state.banks.add(opened)?;
+        let (linked, serial, line) = (loaded.linked.clone(), loaded.linked.serial, record::load_line(loaded));
+        let change = match replaces {
+            true => Change::Job(Box::new(Job::Reload { bank: Some(linked), spare: self.empty_save() })),
+            false => Change::Install(linked),
+        };
+        state.post(change, || line)?;
+        drop(state);
+        // A host that never pumps still gets its memory back.
+        self.worker.pump();
+        Ok(serial)
+    }
+
+    pub(super) fn unload(&self, name: Name) -> Result<()> {
+        let mut state = self.lock();
+        state.outbox.reserve(false)?;
+        let linked = state.banks.withdraw(name)?;
+        let (serial, line) = (linked.serial, record::line(Call::Unload(linked.about.name.text().into())));
+        state.post(Change::Remove(serial), || line)
+    }
+
+    /// Restores a save, with the game's own bus settings if `everything` is set.
+    pub(crate) fn restore(&self, bytes: &[u8], everything: bool) -> Result<()> {
+        let save = Save::from_bytes(bytes).map_err(|error| Error::new(ErrorKind::Save, error))?;
+        let (highest, mut state) = (save.highest_handle(), self.lock());
+        let line = || record::line(Call::RestoreBytes { save: bytes.into(), everything });
+        state.post(Change::Job(Box::new(Job::Restore { save, everything })), line)?;
+        state.outbox.note_restore(highest);
+        Ok(())
+    }
+
+    pub(super) fn record(&self) -> Result<()> {
+        let (mut recording, mut handover) = Recording::new(&self.config);
+        let state = &mut *self.lock();
+        if state.recording.is_some() {
+            return Err(Error::new(ErrorKind::Recording, "a recording is already being made"));
+        }
+        state.recordings += 1;
+        recording.prepare(state.recordings, &mut handover, &state.banks, &state.outbox);
+        state.start(Job::Record(handover))?;
+        state.recording = Some(recording);
+        Ok(())
+    }
+
+    pub(super) fn empty_save(&self) -> Save {
+        Conductor::empty_save(&self.config.capacities())
+    }
+}
+
+impl State {
+    /// Takes what the renderer has sent. Banks that it has let go pass on to the worker.
+    fn catch_up(&mut self) {
+        self.status.refresh();
+        self.outbox.acknowledge(self.status.get());
+        while let Ok(job) = self.finished.pop() {
+            self.outbox.job_is_back();
+            self.finish(*job);
+        }
+        if let Some(recording) = &mut self.recording {
+            recording.write_log(&self.banks.words);
+        }
+        while let Ok(retired) = self.retired.pop() {
+            if let Retired::Bank(linked) = retired {
+                let serial = linked.serial;
+                // The worker's hold must be the last.
+                drop(linked);
+                self.banks.retire(serial);
+            }
+        }
+        while let Some(news) = self.device_news.as_mut().and_then(|news| news.pop().ok()) {
+            self.inbox.announce(news);
+        }
+    }
+
+    fn finish(&mut self, job: Job) {
+        match job {
+            Job::Capture { save, result } if save.is_whole() => drop(result.set(save.to_bytes())),
+            Job::Capture { result, .. } => {
+                result.set(Vec::new()).ok();
+                let (frame, reason) = (self.status.get().rendered, "the state did not fit in a save, which is empty");
+                let (kind, name, reason) = (EventKind::Error, String::new(), reason.to_owned());
+                self.inbox.announce(Announcement { kind, frame, name, reason });
+            }
+            Job::Record(handover) => {
+                self.recording.iter_mut().for_each(|recording| recording.begin(&handover));
+                handover.left_behind.iter().for_each(|&serial| self.banks.retire(serial));
+                self.banks.free(handover);
+            }
+            Job::Reload { .. } | Job::Restore { .. } | Job::StopRecording(_) | Job::Watch(_) => {}
+        }
+    }
+
+    /// Sends all of `commands` or none.
+    pub(crate) fn send(&mut self, commands: &[Command], frame: u64) -> Result<()> {
+        self.outbox.send(commands, frame, self.status.get(), &self.banks)?;
+        for command in commands.iter().filter(|_| frame == NOW && self.recording.is_none()) {
+            if let Command::Remove { emitter } = *command {
+                self.banks.words.forget(emitter);
+            }
+        }
+        Ok(())
+    }
+
+    /// Sends a change, of which a recording says `line`.
+    fn post(&mut self, change: Change, line: impl FnOnce() -> String) -> Result<()> {
+        let serial = self.outbox.post(change)?;
+        if let Some(recording) = &mut self.recording {
+            recording.expect(serial, line());
+        }
+        Ok(())
+    }
+
+    /// Sends a job that a recording leaves out.
+    pub(crate) fn start(&mut self, job: Job) -> Result<()> {
+        self.outbox.post(Change::Job(Box::new(job))).map(drop)
+    }
+
+    pub(super) fn take_recording(&mut self) -> Result<String> {
+        self.recording.as_mut().ok_or_else(not_recording)?.take()
+    }
+
+    pub(super) fn stop_recording(&mut self) -> Result<String> {
+        let recording = self.recording.take().ok_or_else(not_recording)?;
+        // Were this refused, the renderer would only go on filling a log that nobody reads.
+        self.start(Job::StopRecording(None)).ok();
+        recording.finish(self.status.get().rendered)
+    }
+}
+
+fn not_recording() -> Error {
+    Error::new(ErrorKind::Recording, "no recording is being made")
+}

@@ -1,0 +1,52 @@
+//! What the game sends besides commands, and what comes back to be freed.
+
+use std::sync::{Arc, OnceLock};
+
+use dalsegno_core::link::Linked;
+use dalsegno_format::event::BankSerial;
+use dalsegno_format::save::Save;
+
+use super::log::Log;
+use super::stage::Stage;
+use super::tap::Tap;
+
+/// A call that is no command.
+pub(crate) enum Change {
+    Install(Arc<Linked>),
+    Remove(BankSerial),
+    /// Goes back to the game when it is done.
+    Job(Box<Job>),
+}
+
+/// Work whose parts the game makes beforehand and frees afterwards.
+pub(crate) enum Job {
+    /// Fills `save`, whose bytes the game then puts into `result`.
+    Capture { save: Save, result: Arc<OnceLock<Vec<u8>>> },
+    /// The game's own bus settings are restored too only if `everything` is set.
+    Restore { save: Save, everything: bool },
+    /// Replaces a bank. The conductor takes `bank`, and the state waits in `spare` meanwhile.
+    Reload { bank: Option<Arc<Linked>>, spare: Save },
+    /// Begins a recording.
+    Record(Handover),
+    /// Takes the log away.
+    StopRecording(Option<Log>),
+    /// Changes places with the tap that the renderer has, if any.
+    Watch(Option<Box<Tap>>),
+}
+
+/// Moves to `stage`, by way of `save` if there is any state to keep, and starts to log. The old stage goes back.
+pub(crate) struct Handover {
+    /// Counts the engine's recordings.
+    pub number: u64,
+    pub stage: Box<Stage>,
+    pub save: Option<Save>,
+    pub log: Option<Log>,
+    /// Banks that only the old stage was still using.
+    pub left_behind: Vec<BankSerial>,
+}
+
+/// What the renderer has let go of its own accord.
+pub(crate) enum Retired {
+    Bank(Arc<Linked>),
+    Tap(#[expect(dead_code, reason = "it comes back only to be freed")] Box<Tap>),
+}

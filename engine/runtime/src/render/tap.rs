@@ -1,0 +1,143 @@
+//! The renderer's end of an [`Inspector`].
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use dalsegno_core::conductor::{Conductor, PlayerView};
+use dalsegno_core::link::MAX_LOCALS;
+use dalsegno_format::bank::Param;
+use dalsegno_format::event::Event;
+use dalsegno_format::name::NameId;
+use dalsegno_mixer::Mixer;
+use rtrb::{Producer, RingBuffer};
+
+use crate::channel::exchange::{self, Writer};
+use crate::config::Config;
+use crate::inspect::{Flags, Inspector, Part, Player, View, Voice};
+use crate::status::{meters, refill};
+
+/// Events that may wait for the inspector: some seconds of a busy score.
+const EVENTS: usize = 4096;
+/// Parts in one view. A player whose parts do not all fit is left out.
+const MAX_PARTS: usize = 1024;
+/// More than can be in force at once.
+const MAX_SNAPSHOTS: usize = 64;
+
+/// Called again and again while the ring of events is full, until another thread has made room.
+pub type Wait = Box<dyn FnMut() + Send>;
+
+pub(crate) struct Tap {
+    views: Writer<View>,
+    events: Producer<Event>,
+    flags: Arc<Flags>,
+    wait: Option<Wait>,
+}
+
+impl Tap {
+    pub(crate) fn new(config: &Config, wait: Option<Wait>) -> (Box<Self>, Inspector) {
+        let capacities = config.capacities();
+        let (views, reader) = exchange::exchange(|| View {
+            registers: Vec::with_capacity(capacities.registers),
+            locals: Vec::with_capacity(MAX_LOCALS),
+            buses: Vec::with_capacity(capacities.buses),
+            snapshots: Vec::with_capacity(MAX_SNAPSHOTS),
+            players: Vec::with_capacity(capacities.players),
+            parts: Vec::with_capacity(MAX_PARTS),
+            sounds: Vec::with_capacity(capacities.sounds),
+            emitters: Vec::with_capacity(capacities.emitters),
+            voices: Vec::with_capacity(capacities.voice_slots()),
+            ..View::default()
+        });
+        let ((events, consumer), flags) = (RingBuffer::new(EVENTS), Arc::<Flags>::default());
+        (
+            Box::new(Self { views, events, flags: flags.clone(), wait }),
+            Inspector { views: reader, events: consumer, flags },
+        )
+    }
+
+    pub(super) fn is_abandoned(&self) -> bool {
+        self.events.is_abandoned()
+    }
+
+    pub(super) fn event(&mut self, event: Event) {
+        while let Some(wait) = self.wait.as_mut().filter(|_| self.events.is_full() && !self.events.is_abandoned()) {
+            wait();
+        }
+        if self.events.push(event).is_err() {
+            self.flags.lost.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+
+    /// Fills a view, if one has been asked for.
+    pub(super) fn answer(&mut self, conductor: &Conductor, mixer: &Mixer, frame: u64, load: f32) {
+        if !self.flags.wants_view.swap(false, Ordering::Acquire) {
+            return;
+        }
+        let focus = NameId(self.flags.focus.load(Ordering::Relaxed));
+        self.views.publish(|view| {
+            (view.frame, view.counts, view.load) = (frame, conductor.counts(), load);
+            refill(&mut view.registers, conductor.registers());
+            refill(&mut view.buses, meters(conductor, mixer));
+            refill(&mut view.snapshots, conductor.snapshots().iter().copied());
+            refill(&mut view.sounds, conductor.sounds());
+            refill(&mut view.emitters, conductor.emitters());
+            refill(&mut view.voices, voices(conductor));
+            fill_locals(&mut view.locals, conductor, focus);
+            fill_players(view, conductor);
+        });
+    }
+}
+
+fn voices(conductor: &Conductor) -> impl Iterator<Item = Voice> {
+    conductor.voices().map(|voice| Voice {
+        holder: voice.holder,
+        part: voice.part,
+        sample: (voice.bank.serial, voice.sample),
+        audible: voice.audible,
+        paused: voice.paused,
+        released: voice.released,
+        loudness: voice.loudness,
+    })
+}
+
+fn fill_locals(locals: &mut Vec<(NameId, u8)>, conductor: &Conductor, of: NameId) {
+    locals.clear();
+    let declared = conductor.banks().flat_map(|bank| &bank.registers).filter(|register| register.local);
+    for name in declared.map(|register| register.name.id()) {
+        if locals.len() < locals.capacity() && locals.iter().all(|(other, _)| *other != name) {
+            locals.extend(conductor.local_register(of, name).map(|value| (name, value)));
+        }
+    }
+}
+
+fn fill_players(View { players, parts, .. }: &mut View, conductor: &Conductor) {
+    parts.clear();
+    let player = |view: PlayerView| {
+        let own = parts.len()..parts.len() + view.bank.sequences.get(view.sequence as usize)?.parts.len();
+        if own.end > parts.capacity() {
+            return None;
+        }
+        parts.extend((0..own.len()).map(|index| part(conductor, &view, index as u8)));
+        Some(Player {
+            name: view.player,
+            sequence: (view.bank.serial, view.sequence),
+            tick: view.tick,
+            place: view.place,
+            tempo: view.tempo,
+            paused: view.paused,
+            caller: view.caller,
+            waiting: view.waiting,
+            parts: own,
+        })
+    };
+    refill(players, conductor.players().filter_map(player));
+}
+
+fn part(conductor: &Conductor, player: &PlayerView, index: u8) -> Part {
+    let param = |param| conductor.part_param(player, index, param).unwrap_or(0.0);
+    Part {
+        level: param(Param::Volume) / 127.0 * (1.0 - param(Param::Mute)),
+        silenced: conductor.is_silenced(player, index),
+        keys: std::array::from_fn(|key| conductor.sounding_key(player, index, key as u8)),
+    }
+}

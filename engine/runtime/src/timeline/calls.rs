@@ -1,0 +1,114 @@
+//! All that can follow a line's time.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use dalsegno_format::command::Command;
+use dalsegno_format::name::NameId;
+
+use super::commands::{self, Names};
+use super::line::{Line, Problem, Word, quoted};
+use crate::arguments::check_numbers;
+use crate::words::{Kind, Words};
+
+const VERBS: [&str; 7] = ["silence", "unsilence", "save", "restore", "load", "unload", "end"];
+
+/// What one line says.
+#[derive(Clone, Debug)]
+#[expect(missing_docs, reason = "the variants explain their fields")]
+pub enum Call<'a> {
+    /// Anything that the conductor does.
+    Command(Command),
+    /// Silences every part of one name, or lets them sound.
+    Silence { sequence: NameId, parts: Word<'a>, silent: bool },
+    /// Saves under this name.
+    Save(Word<'a>),
+    /// Restores what was saved under this name.
+    Restore(Word<'a>),
+    /// Restores a save that the line holds, with the game's own settings of buses if `everything` is set.
+    RestoreBytes { save: Cow<'a, [u8]>, everything: bool },
+    /// Loads a bank's file.
+    Load(Word<'a>),
+    /// Loads the bank that a game had. The checksum was written at `digits`.
+    LoadRecorded { path: Word<'a>, name: Word<'a>, checksum: u32, digits: std::ops::Range<usize> },
+    /// Unloads the bank of this name.
+    Unload(Word<'a>),
+    /// Ends the performance.
+    End,
+}
+
+impl<'a> Call<'a> {
+    /// The line, without its time.
+    pub fn print(&self, words: &Words) -> String {
+        match self {
+            Self::Command(command) => commands::print(command, words),
+            Self::Silence { sequence, parts, silent } => {
+                let sequence = commands::show_name(Kind::Sequence, *sequence, words);
+                format!("{} {sequence} {}", commands::silence_verb(*silent), quoted(&parts.text))
+            }
+            Self::Save(slot) => format!("save {}", quoted(&slot.text)),
+            Self::Restore(slot) => format!("restore {}", quoted(&slot.text)),
+            Self::RestoreBytes { save, everything } => {
+                let mut line = String::from(if *everything { "restore everything " } else { "restore bytes " });
+                save.iter().for_each(|byte| _ = write!(line, "{byte:02x}"));
+                line
+            }
+            Self::Load(path) => format!("load {}", quoted(&path.text)),
+            Self::LoadRecorded { path, name, checksum, .. } => {
+                format!("load {} as {} checksum {checksum:08x}", quoted(&path.text), quoted(&name.text))
+            }
+            Self::Unload(bank) => format!("unload {}", quoted(&bank.text)),
+            Self::End => "end".to_owned(),
+        }
+    }
+
+    /// Reads a call, and leaves on the line whatever follows it.
+    pub fn parse(line: &mut Line<'a>, names: &mut dyn Names) -> Result<Self, Problem> {
+        let whole = line.span();
+        Ok(match line.one_of("call", commands::VERBS.iter().chain(&VERBS).map(|&verb| (verb, verb)))? {
+            verb @ ("silence" | "unsilence") => {
+                let (sequence, silent) = (commands::name(Kind::Sequence, line, names)?, verb == "silence");
+                let parts = line.word("the name of a track or stem")?;
+                if !parts.is("part") || line.is_empty() {
+                    return Ok(Self::Silence { sequence, parts, silent });
+                }
+                let part = (line.integer("a part's number", 1..=256_u32)? - 1) as u8;
+                Self::Command(Command::Silence { sequence, part, silent })
+            }
+            "save" => Self::Save(line.word("a name for the save")?),
+            "restore" => restore(line)?,
+            "load" => load(line)?,
+            "unload" => Self::Unload(line.word("the name of a bank")?),
+            "end" => Self::End,
+            verb => {
+                let command = commands::parse(verb, line, names)?;
+                check_numbers(&command).map_err(|error| Problem::new(whole, error.to_string()))?;
+                Self::Command(command)
+            }
+        })
+    }
+}
+
+fn restore<'a>(line: &mut Line<'a>) -> Result<Call<'a>, Problem> {
+    let word = line.word("the name of a save")?;
+    if !(word.is("bytes") || word.is("everything")) || line.is_empty() {
+        return Ok(Call::Restore(word));
+    }
+    let digits = line.word("hex digits")?;
+    let byte = |at| u8::from_str_radix(digits.text.get(at..at + 2)?, 16).ok();
+    let bytes: Option<_> = (0..digits.text.len()).step_by(2).map(byte).collect();
+    let save = bytes.ok_or_else(|| word.problem("these are not pairs of hex digits"))?;
+    Ok(Call::RestoreBytes { save, everything: word.is("everything") })
+}
+
+fn load<'a>(line: &mut Line<'a>) -> Result<Call<'a>, Problem> {
+    let path = line.word("the path of a bank")?;
+    if line.clause(&["as"])?.is_none() {
+        return Ok(Call::Load(path));
+    }
+    let name = line.word("the name of the bank")?;
+    line.one_of("word", [("checksum", ())])?;
+    let digits = line.word("eight hex digits")?;
+    let checksum = u32::from_str_radix(&digits.text, 16).map_err(|_| digits.problem("expected eight hex digits"))?;
+    Ok(Call::LoadRecorded { path, name, checksum, digits: digits.span })
+}

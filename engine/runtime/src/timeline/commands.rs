@@ -1,0 +1,270 @@
+//! The conductor's commands, as lines. [`print`] and [`parse`] take them in the same order.
+
+use dalsegno_format::bank::{BusParam, Duration, Entry, Grid, Register};
+use dalsegno_format::command::{Command, Handle, Placement, Subject, Switch};
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::Unit;
+
+use super::line::{Line, Problem, Word, quoted, show_duration, word_for};
+use crate::words::{Kind, Words};
+
+pub(super) const VERBS: [&str; 15] = [
+    "set", "start", "switch", "call", "goto", "play", "stop", "pause", "resume", "move", "remove", "listener", "bus",
+    "snapshot", "release",
+];
+
+const BUS_SETTINGS: [(&str, BusParam); 4] = [
+    ("gain", BusParam::Gain),
+    ("lowpass", BusParam::Lowpass),
+    ("reverb", BusParam::Reverb),
+    ("chorus", BusParam::Chorus),
+];
+const UNITS: [(&str, Unit); 4] = [("beat", Unit::Beat), ("beats", Unit::Beat), ("bar", Unit::Bar), ("bars", Unit::Bar)];
+const SWITCH_CLAUSES: [&str; 5] = ["on", "via", "fade", "at", "in"];
+
+/// What the names on a line stand for at its time. Whoever answers also judges those that it does not know.
+pub trait Names {
+    /// Something in a bank, or an emitter.
+    fn name(&mut self, kind: Kind, word: &Word) -> NameId;
+
+    /// What a stop, a pause or a local write acts on.
+    fn subject(&mut self, word: &Word) -> Subject;
+
+    /// A handle for the sound that is played `as` this word.
+    fn new_handle(&mut self, word: &Word) -> Handle;
+
+    /// What the loaded banks say of a register.
+    fn register(&self, name: NameId) -> Option<&Register>;
+}
+
+pub(super) fn print(command: &Command, words: &Words) -> String {
+    let name = |kind, id| show_name(kind, id, words);
+    let subject = |subject| match subject {
+        Subject::Handle(handle) => format!("@{}", handle.0),
+        Subject::Name(id) => name(Kind::Player, id),
+    };
+    let grid = |grid| show_grid(grid, words);
+    let in_player = |player| clause(" in", player, |id| name(Kind::Player, id));
+    let length = |keyword, length| clause(keyword, length, show_duration);
+    match *command {
+        Command::Set { register, value } => format!("set {} {value}", name(Kind::Register, register)),
+        Command::SetLocal { of, register, value } => {
+            format!("set {}.{} {value}", subject(of), name(Kind::Register, register))
+        }
+        Command::Start { player, on } => {
+            format!("start {}{}", name(Kind::Player, player), clause(" on", Some(on).filter(|&g| g != Grid::Now), grid))
+        }
+        Command::Switch { player, switch } => [
+            format!("switch {}", name(Kind::Sequence, switch.to)),
+            clause(" on", switch.on, grid),
+            clause(" via", switch.via, |id| name(Kind::Sequence, id)),
+            length(" fade", switch.fade),
+            clause(" at", switch.at, |entry| match entry {
+                Entry::Start => "beginning".to_owned(),
+                Entry::Same => "same".to_owned(),
+                Entry::Label(id) => name(Kind::Marker, id),
+            }),
+            in_player(player),
+        ]
+        .concat(),
+        Command::Call { player, sequence } => format!("call {}{}", name(Kind::Sequence, sequence), in_player(player)),
+        Command::Goto { player, label } => format!("goto {}{}", name(Kind::Marker, label), in_player(player)),
+        Command::Play { sound, handle, emitter } => format!(
+            "play {}{}{}",
+            name(Kind::Sound, sound),
+            clause(" as", handle.map(Subject::Handle), subject),
+            clause(" on", emitter, |id| name(Kind::Emitter, id))
+        ),
+        Command::Stop { subject: what, fade } => format!("stop {}{}", subject(what), length(" fade", fade)),
+        Command::Pause(what) => format!("pause {}", subject(what)),
+        Command::Resume(what) => format!("resume {}", subject(what)),
+        Command::Move { emitter, to } => format!("move {} {}", name(Kind::Emitter, emitter), show_placement(to)),
+        Command::Remove { emitter } => format!("remove {}", name(Kind::Emitter, emitter)),
+        Command::Listener { at, forward, up } => {
+            format!("listener {} forward {} up {}", show_placement(at), show_vector(forward), show_vector(up))
+        }
+        Command::SetBus { bus, param, value, over } => {
+            format!("bus {} {} {value}{}", name(Kind::Bus, bus), word_for(param, &BUS_SETTINGS), length(" over", over))
+        }
+        Command::Snapshot { name: id, over } => {
+            format!("snapshot {}{}", name(Kind::Snapshot, id), length(" over", over))
+        }
+        Command::Release { name: id, over } => format!("release {}{}", name(Kind::Snapshot, id), length(" over", over)),
+        // `Call` reads this one, since a part may also go by name.
+        Command::Silence { sequence, part, silent } => {
+            format!("{} {} part {}", silence_verb(silent), name(Kind::Sequence, sequence), u32::from(part) + 1)
+        }
+    }
+}
+
+/// Reads what follows one of [`VERBS`].
+pub(super) fn parse(verb: &str, line: &mut Line, names: &mut dyn Names) -> Result<Command, Problem> {
+    const TARGET: &str = "a player, sound, bus, emitter or handle";
+    Ok(match verb {
+        "set" => {
+            let (owner, word) = register_path(line, names)?;
+            let (of, register) = (owner.map(|owner| subject(&owner, names)), names.name(Kind::Register, &word));
+            let value = register_value(names.register(register), &line.word("a value")?)?;
+            of.map_or(Command::Set { register, value }, |of| Command::SetLocal { of, register, value })
+        }
+        "start" => {
+            let player = name(Kind::Player, line, names)?;
+            let on = line.clause(&["on"])?.map(|_| grid(line, names)).transpose()?;
+            Command::Start { player, on: on.unwrap_or(Grid::Now) }
+        }
+        "switch" => switch(line, names)?,
+        "call" => Command::Call { sequence: name(Kind::Sequence, line, names)?, player: in_player(line, names)? },
+        "goto" => Command::Goto { label: name(Kind::Marker, line, names)?, player: in_player(line, names)? },
+        "play" => {
+            let (sound, mut handle, mut emitter) = (name(Kind::Sound, line, names)?, None, None);
+            while let Some(keyword) = line.clause(&["as", "on"])? {
+                if keyword == "on" {
+                    emitter = Some(name(Kind::Emitter, line, names)?);
+                } else {
+                    let word = line.word("a name for this sound")?;
+                    handle = Some(numbered_handle(&word).unwrap_or_else(|| names.new_handle(&word)));
+                }
+            }
+            Command::Play { sound, handle, emitter }
+        }
+        "stop" => Command::Stop { subject: subject(&line.word(TARGET)?, names), fade: length("fade", line)? },
+        "pause" => Command::Pause(subject(&line.word(TARGET)?, names)),
+        "resume" => Command::Resume(subject(&line.word(TARGET)?, names)),
+        "move" => Command::Move { emitter: name(Kind::Emitter, line, names)?, to: placement(line)? },
+        "remove" => Command::Remove { emitter: name(Kind::Emitter, line, names)? },
+        "listener" => {
+            let (at, mut forward, mut up) = (placement(line)?, [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]);
+            while let Some(keyword) = line.clause(&["forward", "up"])? {
+                *(if keyword == "up" { &mut up } else { &mut forward }) = line.vector()?;
+            }
+            Command::Listener { at, forward, up }
+        }
+        "bus" => Command::SetBus {
+            bus: name(Kind::Bus, line, names)?,
+            param: line.one_of("bus setting", BUS_SETTINGS)?,
+            value: line.float("the new value")?,
+            over: length("over", line)?,
+        },
+        "snapshot" => Command::Snapshot { name: name(Kind::Snapshot, line, names)?, over: length("over", line)? },
+        _ => Command::Release { name: name(Kind::Snapshot, line, names)?, over: length("over", line)? },
+    })
+}
+
+pub(super) fn silence_verb(silent: bool) -> &'static str {
+    if silent { "silence" } else { "unsilence" }
+}
+
+pub(super) fn show_name(kind: Kind, id: NameId, words: &Words) -> String {
+    words.text(kind, id).map_or_else(|| words.name(kind, id), quoted)
+}
+
+pub(super) fn name(kind: Kind, line: &mut Line, names: &mut dyn Names) -> Result<NameId, Problem> {
+    let word = match kind {
+        Kind::Emitter => line.word("the name of an emitter")?,
+        _ => line.word(&format!("the name of a {}", kind.noun()))?,
+    };
+    Ok(names.name(kind, &word))
+}
+
+fn numbered_handle(word: &Word) -> Option<Handle> {
+    word.text.strip_prefix('@').filter(|_| !word.quoted)?.parse().ok().map(Handle)
+}
+
+fn subject(word: &Word, names: &mut dyn Names) -> Subject {
+    numbered_handle(word).map_or_else(|| names.subject(word), Subject::Handle)
+}
+
+fn clause<T>(keyword: &str, value: Option<T>, show: impl FnOnce(T) -> String) -> String {
+    value.map(|value| format!("{keyword} {}", show(value))).unwrap_or_default()
+}
+
+/// `KEYWORD LENGTH`, if the line goes on.
+fn length(keyword: &'static str, line: &mut Line) -> Result<Option<Duration>, Problem> {
+    line.clause(&[keyword])?.map(|_| line.duration()).transpose()
+}
+
+fn in_player(line: &mut Line, names: &mut dyn Names) -> Result<Option<NameId>, Problem> {
+    line.clause(&["in"])?.map(|_| name(Kind::Player, line, names)).transpose()
+}
+
+/// `REGISTER` or `OWNER.REGISTER`, where either may be quoted and a register's own name may hold a dot.
+fn register_path<'a>(line: &mut Line<'a>, names: &dyn Names) -> Result<(Option<Word<'a>>, Word<'a>), Problem> {
+    let first = line.word("the name of a register")?;
+    let after_dot = |dotted: &Word, dot: usize, line: &mut Line<'a>| match dotted.text.len() - (dot + 1) {
+        0 => line.word("the name of a register"),
+        _ => Ok(dotted.slice(dot + 1..dotted.text.len())),
+    };
+    if first.quoted && line.peek().is_some_and(|next| !next.quoted && next.text.starts_with('.')) {
+        let dotted = line.word("a dot")?;
+        return Ok((Some(first), after_dot(&dotted, 0, line)?));
+    }
+    match first.text.find('.').filter(|_| !first.quoted && names.register(first.id()).is_none()) {
+        Some(dot) => Ok((Some(first.slice(0..dot)), after_dot(&first, dot, line)?)),
+        None => Ok((None, first)),
+    }
+}
+
+/// A number, which saturates as a game's does, or one of the register's named values.
+pub fn register_value(register: Option<&Register>, word: &Word) -> Result<u8, Problem> {
+    let named = register.map_or(&[][..], |register| &register.values);
+    let by_name = named.iter().find(|(name, _)| name.id() == word.id()).map(|(_, value)| *value);
+    let number = word.text.parse::<f64>().ok().filter(|number| number.fract() == 0.0);
+    number.map(|number| number.clamp(0.0, 127.0) as u8).or(by_name).ok_or_else(|| {
+        let problem = word.problem(format!("`{}` is neither a whole number nor a named value", word.text));
+        problem.suggesting(&word.text, named.iter().map(|(name, _)| name.text()))
+    })
+}
+
+fn switch(line: &mut Line, names: &mut dyn Names) -> Result<Command, Problem> {
+    let (mut switch, mut player) = (Switch { to: name(Kind::Sequence, line, names)?, ..Switch::default() }, None);
+    while let Some(keyword) = line.clause(&SWITCH_CLAUSES)? {
+        match keyword {
+            "on" => switch.on = Some(grid(line, names)?),
+            "via" => switch.via = Some(name(Kind::Sequence, line, names)?),
+            "fade" => switch.fade = Some(line.duration()?),
+            "at" if line.take("same") => switch.at = Some(Entry::Same),
+            "at" if line.take("beginning") => switch.at = Some(Entry::Start),
+            "at" => switch.at = Some(Entry::Label(name(Kind::Marker, line, names)?)),
+            _ => player = Some(name(Kind::Player, line, names)?),
+        }
+    }
+    Ok(Command::Switch { player, switch })
+}
+
+/// A grid as a timeline writes it.
+pub fn show_grid(grid: Grid, words: &Words) -> String {
+    match grid {
+        Grid::Now => "now".to_owned(),
+        Grid::Every(1, unit) => word_for(unit, &UNITS).to_owned(),
+        Grid::Every(count, unit) => format!("{count} {}s", word_for(unit, &UNITS)),
+        Grid::Marker(marker) => format!("marker{}", clause("", marker, |id| show_name(Kind::Marker, id, words))),
+        Grid::End => "end".to_owned(),
+    }
+}
+
+fn grid(line: &mut Line, names: &mut dyn Names) -> Result<Grid, Problem> {
+    if line.peek().is_some_and(|word| word.text.starts_with(|c: char| c.is_ascii_digit())) {
+        return Ok(Grid::Every(line.integer("a count", 1..=u16::MAX)?, line.one_of("unit", UNITS)?));
+    }
+    let others = [("now", Grid::Now), ("marker", Grid::Marker(None)), ("end", Grid::End)];
+    let grid = line.one_of("grid", UNITS.map(|(name, unit)| (name, Grid::Every(1, unit))).into_iter().chain(others))?;
+    let is_name = |word: &Word| !SWITCH_CLAUSES.iter().any(|keyword| word.is(keyword));
+    if grid == Grid::Marker(None) && line.peek().is_some_and(is_name) {
+        return Ok(Grid::Marker(Some(name(Kind::Marker, line, names)?)));
+    }
+    Ok(grid)
+}
+
+/// Rust prints the shortest digits that read back as the same float.
+fn show_vector([x, y, z]: [f32; 3]) -> String {
+    format!("{x} {y} {z}")
+}
+
+fn show_placement(placement: Placement) -> String {
+    show_vector(placement.position) + &clause(" velocity", placement.velocity, show_vector)
+}
+
+fn placement(line: &mut Line) -> Result<Placement, Problem> {
+    let position = line.vector()?;
+    Ok(Placement { position, velocity: line.take("velocity").then(|| line.vector()).transpose()? })
+}

@@ -1,0 +1,14 @@
+//! The grammar of timelines. Each form is printed and parsed in one file, and every line that is printed reads back as
+//! exactly the call that it came from. A game links only the printing.
+
+mod calls;
+mod commands;
+mod line;
+mod settings;
+#[cfg(test)]
+mod tests;
+
+pub use self::calls::Call;
+pub use self::commands::{Names, register_value, show_grid};
+pub use self::line::{Help, Line, Problem, Word};
+pub use self::settings::Setting;

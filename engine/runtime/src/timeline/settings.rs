@@ -1,0 +1,91 @@
+//! The `engine` lines, which set the engine up.
+
+use std::fmt;
+
+use dalsegno_mixer::Quality;
+
+use super::line::{Line, Problem, word_for};
+use crate::config::Config;
+
+/// Rises when an older reader would take a line to mean something else.
+const VERSION: u32 = 1;
+
+const QUALITIES: [(&str, Quality); 4] =
+    [("sinc", Quality::Sinc), ("cubic", Quality::Cubic), ("linear", Quality::Linear), ("spu", Quality::Spu)];
+const SWITCH: [(&str, bool); 2] = [("on", true), ("off", false)];
+
+/// An `engine` line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Setting {
+    /// Marks a recording.
+    Version,
+    /// Decides every random choice.
+    Seed(u64),
+    /// The resampler.
+    Quality(Quality),
+    /// Whether there are reverb and chorus.
+    Effects(bool),
+    /// Whether the input is loaded before the first line.
+    Preload(bool),
+    /// The rate or a capacity, by its name.
+    Count(&'static str, u32),
+}
+
+impl Setting {
+    /// All of `config` that bears on the samples.
+    pub fn all_of(config: &Config) -> Vec<Self> {
+        let mut settings = vec![Self::Seed(config.seed)];
+        settings.extend(config.clone().counts().map(|(name, value, _)| Self::Count(name, *value)));
+        settings.extend(config.quality.map(Self::Quality));
+        settings.push(Self::Effects(!config.dry));
+        settings
+    }
+
+    /// Changes `config` as the line says.
+    pub fn apply(self, config: &mut Config) {
+        match self {
+            Self::Seed(seed) => config.seed = seed,
+            Self::Quality(quality) => config.quality = Some(quality),
+            Self::Effects(on) => config.dry = !on,
+            Self::Count(name, value) => {
+                config.counts().into_iter().filter(|count| count.0 == name).for_each(|count| *count.1 = value);
+            }
+            Self::Version | Self::Preload(_) => {}
+        }
+    }
+
+    /// Reads what follows the word `engine`.
+    pub fn parse(line: &mut Line) -> Result<Self, Problem> {
+        let counts = Config::default().counts().map(|(name, _, limits)| (name, limits));
+        let mut names = vec!["version", "seed", "quality", "effects", "preload"];
+        names.extend(counts.iter().map(|(name, _)| *name));
+        let name = line.one_of("setting", names.iter().map(|&name| (name, name)))?;
+        let setting = match (name, counts.into_iter().find(|(count, _)| *count == name)) {
+            (_, Some((_, limits))) => Self::Count(name, line.integer(&format!("`{name}`"), limits)?),
+            ("seed", _) => Self::Seed(line.integer("a seed", 0..=u64::MAX)?),
+            ("quality", _) => Self::Quality(line.one_of("quality", QUALITIES)?),
+            ("effects", _) => Self::Effects(line.one_of("choice", SWITCH)?),
+            ("preload", _) => Self::Preload(line.one_of("choice", SWITCH)?),
+            _ => {
+                let version = line.integer("the version", 1..=VERSION);
+                version.map_err(|problem| problem.with_help("a newer Dalsegno may have recorded this"))?;
+                Self::Version
+            }
+        };
+        line.finish().map(|()| setting)
+    }
+}
+
+/// The whole line.
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Version => write!(f, "engine version {VERSION}"),
+            Self::Seed(seed) => write!(f, "engine seed {seed}"),
+            Self::Quality(quality) => write!(f, "engine quality {}", word_for(quality, &QUALITIES)),
+            Self::Effects(on) => write!(f, "engine effects {}", word_for(on, &SWITCH)),
+            Self::Preload(on) => write!(f, "engine preload {}", word_for(on, &SWITCH)),
+            Self::Count(name, value) => write!(f, "engine {name} {value}"),
+        }
+    }
+}

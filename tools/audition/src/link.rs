@@ -1,0 +1,35 @@
+//! All that the window knows of an engine. What passes is plain data, so the engine could be in another process.
+
+use std::sync::Arc;
+
+use dalsegno::inspect::View;
+use dalsegno::tools::Words;
+use dalsegno_format::bank::Bank;
+use dalsegno_format::command::Command;
+use dalsegno_format::name::NameId;
+use dalsegno_perform::Input;
+
+use crate::log::Log;
+
+/// A line to an engine. It keeps the log itself, since events go on coming while the window is not drawn.
+pub trait Link: Send {
+    /// Has the commands land together, now.
+    fn send(&mut self, commands: &[Command]);
+
+    /// Has it play on in a rebuilt bank.
+    fn load(&mut self, bank: Input);
+
+    /// The latest that is known, with the local registers of the emitter or sound named `focus`.
+    fn read(&mut self, focus: NameId) -> Reading<'_>;
+}
+
+pub struct Reading<'a> {
+    pub view: View,
+    /// Frames a second.
+    pub rate: u32,
+    /// The bank that is being worked on.
+    pub bank: &'a Arc<Bank>,
+    /// Gives the banks that `view` names by serial, and the text of its names.
+    pub words: &'a Words,
+    pub log: &'a Log,
+}

@@ -1,0 +1,53 @@
+//! What a line does, and when.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use dalsegno_format::command::Command;
+
+use super::piece::Piece;
+use crate::input::Input;
+
+/// What one line does.
+#[derive(Clone)]
+pub enum Operation {
+    /// Anything that the conductor does.
+    Command(Command),
+    /// Loads or reloads a bank.
+    Load(Box<Input>),
+    /// Unloads the bank of this name.
+    Unload(String),
+    /// Saves under this name.
+    Save(String),
+    /// Restores what was saved under this name.
+    Restore(String),
+    /// Restores a save that the line itself holds.
+    RestoreBytes {
+        /// Its file.
+        save: Vec<u8>,
+        /// Whether the game's own settings of buses are restored too.
+        everything: bool,
+    },
+}
+
+/// An operation on its frame.
+#[derive(Clone)]
+pub struct Cue {
+    /// When.
+    pub frame: u64,
+    /// What.
+    pub operation: Operation,
+    pub(super) line: Option<(Arc<Piece>, Range<usize>)>,
+}
+
+impl Cue {
+    /// One that comes from no line.
+    pub fn new(frame: u64, operation: Operation) -> Self {
+        Self { frame, operation, line: None }
+    }
+
+    /// The text of its line after the time, if it has a line.
+    pub fn text(&self) -> Option<&str> {
+        self.line.as_ref().map(|(piece, span)| piece.text[span.clone()].trim())
+    }
+}
