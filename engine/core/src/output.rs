@@ -20,13 +20,21 @@ pub trait Output {
     /// A voice is likely to start at this frame of a sample soon. For reading streams ahead.
     fn expect(&mut self, _slot: u8, _bank: &Bank, _sample: Index, _frame: u32) {}
 
-    /// A script is about to run this op. For coverage.
+    /// Whatever watches the scripts from inside. Only the score checker has one.
+    fn probe(&mut self) -> Option<&mut dyn Probe> {
+        None
+    }
+}
+
+/// Sees each op that runs, and may change what it computes.
+pub trait Probe {
+    /// A script is about to run this op.
     fn visit(&mut self, _place: CodePlace) {}
 
-    /// A switch has taken its defaults from this transition. For coverage.
+    /// A switch has taken its defaults from this transition.
     fn use_transition(&mut self, _index: Index) {}
 
-    /// An op has computed `value`; the script gets what this returns. Only the score checker changes it.
+    /// An op has computed `value`; the script gets what this returns.
     fn steer(&mut self, _place: CodePlace, value: i32) -> i32 {
         value
     }

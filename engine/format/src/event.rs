@@ -83,9 +83,69 @@ pub enum Fault {
     /// A script looped with no time passing, and was stopped.
     Spin,
     /// No loaded bank has this name as that kind of thing.
-    Unknown(&'static str, NameId),
-    /// The engine has no room for one more of that kind of thing.
-    Full(&'static str),
+    Unknown(Noun, NameId),
+    /// The engine cannot hold one more of these.
+    Full(Resource),
+}
+
+/// What a name was taken for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "each is its name")]
+pub enum Noun {
+    Bus,
+    GlobalRegister,
+    Label,
+    LocalRegister,
+    PlayerOrSequence,
+    Sequence,
+    Snapshot,
+    Sound,
+}
+
+impl std::fmt::Display for Noun {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Bus => "bus",
+            Self::GlobalRegister => "global register",
+            Self::Label => "label",
+            Self::LocalRegister => "local register",
+            Self::PlayerOrSequence => "player or sequence",
+            Self::Sequence => "sequence",
+            Self::Snapshot => "snapshot",
+            Self::Sound => "sound",
+        })
+    }
+}
+
+/// What an engine holds only so many of. It is displayed in the plural.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "each is its name")]
+pub enum Resource {
+    Emitters,
+    HeldNotes,
+    Motions,
+    Playbacks,
+    Players,
+    RunningScripts,
+    ScatteredSounds,
+    Snapshots,
+    WaitingHandlers,
+}
+
+impl std::fmt::Display for Resource {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Emitters => "emitters",
+            Self::HeldNotes => "held notes",
+            Self::Motions => "sweeps and binds",
+            Self::Playbacks => "playing sequences",
+            Self::Players => "players",
+            Self::RunningScripts => "running scripts",
+            Self::ScatteredSounds => "scattered sounds",
+            Self::Snapshots => "snapshots",
+            Self::WaitingHandlers => "waiting handlers",
+        })
+    }
 }
 
 /// Why something happened.

@@ -114,7 +114,7 @@ pub enum Record {
     Call {
         callee: Id,
         caller: Id,
-        errand: Option<Id>,
+        for_stop: Option<Id>,
     },
     /// A sound's children have all been listed.
     Begun(Id),
@@ -227,7 +227,7 @@ pub struct SavedThread {
     pub counters: [i32; MAX_LOOP_DEPTH],
     pub wait: SavedWait,
     pub late: i128,
-    pub errand: Option<Id>,
+    pub for_stop: Option<Id>,
     pub awake: bool,
     /// For a sequence's main thread in its set-up: where it then goes on.
     pub entry: Option<u32>,
@@ -270,7 +270,7 @@ pub enum Life {
     /// It starts nothing more, and remains only while its voices and children do.
     Over,
     /// It was stopped while it stood still. Its `on stop` handlers run until they first wait, and then it closes.
-    Hurried,
+    StoppingSuspended,
 }
 
 /// Where a switch leads. It goes by names.

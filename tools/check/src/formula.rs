@@ -90,17 +90,6 @@ impl Formula {
             };
             let first = stack.len().saturating_sub(op.stack_effect().0);
             let value = match (op, &stack[first..]) {
-                (Op::Push(value), _) => Some(value),
-                (Op::Binary(operator), &[Some(a), Some(b)]) => Some(operator.apply(a, b)),
-                (Op::Not, &[Some(a)]) => Some((a == 0).into()),
-                (Op::Abs, &[Some(a)]) => Some(a.wrapping_abs()),
-                (Op::Curve(curve), &[Some(x)]) => Some(libm::roundf(bank.curves[curve as usize].at(x as f32)) as i32),
-                (Op::Element(list), &[Some(index)]) => {
-                    let elements = &bank.lists[list as usize].elements;
-                    let inside = index.clamp(0, elements.len() as i32 - 1);
-                    *overrun = overrun.or((inside != index).then_some(Overrun { list, index }));
-                    Some(elements[inside as usize])
-                }
                 (Op::Pick(list), _) => {
                     let elements = &bank.lists[list as usize].elements;
                     draw(elements.len() as u64).map(|choice| elements[choice as usize])
@@ -108,8 +97,16 @@ impl Formula {
                 (Op::Random, &[Some(a), Some(b)]) => {
                     draw(u64::from(a.abs_diff(b)) + 1).map(|choice| (i64::from(a.min(b)) + choice as i64) as i32)
                 }
+                (_, operands) if operands.len() == op.stack_effect().0 && operands.iter().all(Option::is_some) => {
+                    let mut operands = operands.iter().rev().flatten().copied();
+                    op.compute(&bank.curves, &bank.lists, || operands.next().unwrap_or(0))
+                }
                 _ => None,
             };
+            if let (Op::Element(list), &[Some(index)]) = (op, &stack[first..]) {
+                let is_inside = (0..bank.lists[list as usize].elements.len() as i32).contains(&index);
+                *overrun = overrun.or((!is_inside).then_some(Overrun { list, index }));
+            }
             if value.is_none() {
                 handed_on.extend(stack[first..].iter().flatten());
             }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use dalsegno_core::conductor::{Conductor, Playhead};
-use dalsegno_core::output::Output;
+use dalsegno_core::output::{Output, Probe};
 use dalsegno_format::bank::{Bank, Index, Kind, Op, Target};
 use dalsegno_format::event::{CodePlace, Event, EventKind, Fault, Reason};
 use dalsegno_format::name::NameId;
@@ -274,9 +274,7 @@ impl<'s, 'b> Oracle<'s, 'b> {
     }
 }
 
-impl Output for Oracle<'_, '_> {
-    fn run(&mut self, _: &Run, _: &Bank) {}
-
+impl Probe for Oracle<'_, '_> {
     fn visit(&mut self, CodePlace { script, pc, .. }: CodePlace) {
         self.ops += 1;
         if let Some(visited) = self.study.seen.visited[script as usize].get_mut(pc as usize) {
@@ -314,6 +312,14 @@ impl Output for Oracle<'_, '_> {
 
     fn use_transition(&mut self, index: Index) {
         self.study.seen.transitions.insert(index);
+    }
+}
+
+impl Output for Oracle<'_, '_> {
+    fn run(&mut self, _: &Run, _: &Bank) {}
+
+    fn probe(&mut self) -> Option<&mut dyn Probe> {
+        Some(self)
     }
 
     fn event(&mut self, event: &Event) {

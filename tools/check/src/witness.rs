@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use dalsegno_core::conductor::{Conductor, Playhead};
-use dalsegno_core::output::Output;
+use dalsegno_core::output::{Output, Probe};
 use dalsegno_format::bank::{Bank, Index, Kind, Op, Register};
 use dalsegno_format::command::{Command, Handle, Subject};
 use dalsegno_format::event::{CodePlace, Event, EventKind};
@@ -74,9 +74,7 @@ impl Lookout<'_> {
     }
 }
 
-impl Output for Lookout<'_> {
-    fn run(&mut self, _: &Run, _: &Bank) {}
-
+impl Probe for Lookout<'_> {
     fn steer(&mut self, CodePlace { script, pc, .. }: CodePlace, value: i32) -> i32 {
         let index = std::mem::replace(&mut self.last_value, value);
         if let (Op::Element(list), Goal::Violation(Violation::Overrun(in_script, last, Overrun { list: goal, .. }))) =
@@ -87,6 +85,14 @@ impl Output for Lookout<'_> {
             self.seen |= is_outside && (script, list, statement(pc)) == (in_script, goal, statement(last));
         }
         value
+    }
+}
+
+impl Output for Lookout<'_> {
+    fn run(&mut self, _: &Run, _: &Bank) {}
+
+    fn probe(&mut self) -> Option<&mut dyn Probe> {
+        Some(self)
     }
 
     fn event(&mut self, event: &Event) {

@@ -2,27 +2,29 @@
 
 use std::sync::Arc;
 
+use super::bus_tree::BusTree;
 use super::store::Bounded;
 use crate::link::{Capacities, Linked};
-use dalsegno_format::bank::{Bank, Bus, Contents, Index, Kind, Script, Sequence, Sound};
+use dalsegno_format::bank::{Bank, Bus, Contents, Curve, Index, Kind, PitchMap, Script, ScriptIndex, Sequence, Sound};
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::NameId;
 
 /// One entry of one table of one bank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Asset {
+pub struct Asset {
     pub bank: u8,
     pub index: Index,
 }
 
 #[derive(Clone)]
-pub(super) struct Banks {
+pub struct Banks {
     slots: Vec<Arc<Linked>>,
     /// What an unused slot holds.
     empty: Arc<Linked>,
     /// Oldest first.
     loaded: Bounded<u8>,
     withdrawn: Bounded<u8>,
+    buses: BusTree,
 }
 
 impl Banks {
@@ -32,7 +34,16 @@ impl Banks {
         let (register_slots, bus_slots) = (Vec::new(), Vec::new());
         let empty = Arc::new(Linked { bank, serial: BankSerial(0), slot: 0, register_slots, bus_slots });
         let count = capacities.bank_slots();
-        Self { slots: vec![empty.clone(); count], empty, loaded: Bounded::new(count), withdrawn: Bounded::new(count) }
+        let (loaded, withdrawn) = (Bounded::new(count), Bounded::new(count));
+        Self { slots: vec![empty.clone(); count], empty, loaded, withdrawn, buses: BusTree::new(capacities.buses) }
+    }
+
+    pub fn buses(&self) -> &BusTree {
+        &self.buses
+    }
+
+    fn join_buses(&mut self) {
+        self.buses.adopt(self.loaded.iter().map(|slot| &*self.slots[usize::from(*slot)]));
     }
 
     pub fn add(&mut self, linked: Arc<Linked>) {
@@ -40,6 +51,7 @@ impl Banks {
         if let Some(place) = self.slots.get_mut(usize::from(slot)) {
             *place = linked;
             self.loaded.push(slot);
+            self.join_buses();
         }
     }
 
@@ -48,6 +60,7 @@ impl Banks {
         let at = self.loaded().position(|linked| linked.serial == serial)?;
         let slot = self.loaded.remove(at);
         self.withdrawn.push(slot);
+        self.join_buses();
         Some(slot)
     }
 
@@ -88,8 +101,17 @@ impl Banks {
         &self.get(asset.bank).scripts[asset.index as usize]
     }
 
-    pub fn script_index(&self, asset: Asset) -> &dalsegno_format::bank::ScriptIndex {
+    pub fn script_index(&self, asset: Asset) -> &ScriptIndex {
         &self.get(asset.bank).indexes.scripts[asset.index as usize]
+    }
+
+    pub fn curve(&self, asset: Asset) -> &Curve {
+        &self.get(asset.bank).curves[asset.index as usize]
+    }
+
+    /// A part may keep a map from a bank that has since gone.
+    pub fn pitch_map(&self, asset: Asset) -> Option<&PitchMap> {
+        self.get(asset.bank).pitch_maps.get(asset.index as usize)
     }
 
     pub fn bus_slot(&self, bank: u8, bus: Index) -> u16 {

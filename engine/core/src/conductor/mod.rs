@@ -1,37 +1,56 @@
 //! The control state of an engine, and all that changes it.
 //!
-//! The conductor sleeps from one event to the next. On a frame where something is due it *settles*: statements,
-//! then handlers, then notes (see `step.rs`). What plays is a tree of scopes, each a player, a playback of a
-//! sequence or a sound, along which pauses, fades and stops travel (`scope.rs`).
+//! The conductor sleeps from one event to the next. On a frame where something is due it *settles*: statements, then
+//! handlers, then notes. Its state lies in parts that know little of one another; `frame` joins them.
 
+// What the parts share.
+mod address;
 mod banks;
-mod buses;
-mod commands;
-mod explore;
-mod lifetime;
+mod bus_tree;
+mod cause;
+mod clock;
+mod context;
+#[cfg(feature = "explore")]
+mod digest;
+mod ids;
+mod lines;
+mod params;
+mod restoring;
+mod sizes;
+mod store;
+#[cfg(test)]
+mod testing;
+mod view;
+
+// The parts.
+mod mix;
 mod motion;
 mod music;
 mod random;
 mod registers;
-mod save;
-mod scope;
 mod script;
-mod sound;
-mod state;
-mod step;
-mod store;
-mod targets;
-mod view;
+mod snapshots;
+mod sounds;
+mod space;
+mod tree;
 mod voices;
+
+// What joins them.
+#[cfg(feature = "explore")]
+mod explore;
+mod frame;
+mod queries;
 
 use std::sync::Arc;
 
+use self::banks::Banks;
+use self::clock::NEVER;
+#[cfg(feature = "explore")]
 pub use self::explore::Playhead;
-use self::save::Extent;
-use self::scope::Owner;
-use self::store::Lookup;
+use self::frame::{Extent, State};
+use self::restoring::Restoring;
+use self::sizes::Sizes;
 pub use self::view::*;
-use self::{banks::Banks, state::State, step::Step};
 pub use crate::link::Capacities;
 use crate::link::Linked;
 use crate::output::Output;
@@ -42,16 +61,12 @@ use dalsegno_format::event::{BankSerial, Event};
 use dalsegno_format::run::{Mix, Run};
 use dalsegno_format::save::Save;
 
-/// A frame that never comes.
-const NEVER: u64 = u64::MAX;
-
 /// Runs the loaded banks. It neither allocates nor frees after [`Self::new`], though a clone does.
 #[derive(Clone)]
 pub struct Conductor {
     banks: Banks,
     state: State,
-    /// Room for a restore to remember what each saved scope has become.
-    restored: Lookup<u64, Owner>,
+    restoring: Restoring,
 }
 
 /// Passes on the runs and keeps the events back.
@@ -69,107 +84,105 @@ impl Conductor {
     /// A conductor with no banks, at frame 0.
     pub fn new(rate: u32, seed: u64, capacities: &Capacities) -> Self {
         let (banks, state) = (Banks::new(capacities), State::new(rate.max(1), seed, capacities));
-        Self { banks, state, restored: Lookup::new(state::Room::new(capacities).scopes) }
+        Self { banks, state, restoring: Restoring::new(Sizes::new(capacities).scopes) }
     }
 
     /// An empty save that can hold what an engine of that size does when it is busy.
     pub fn empty_save(capacities: &Capacities) -> Save {
-        let room = state::Room::new(capacities);
-        let things = room.scopes + room.scripts + room.motions + room.notes + room.decks + capacities.voice_slots();
-        Save::with_capacity(64 * (things + capacities.emitters))
-    }
-
-    fn step<'a>(&'a mut self, out: &'a mut dyn Output) -> Step<'a> {
-        Step { banks: &self.banks, state: &mut self.state, out }
+        let Sizes { scopes, scripts, motions, notes, decks, emitters, .. } = Sizes::new(capacities);
+        Save::with_capacity(64 * (scopes + scripts + motions + notes + decks + emitters + capacities.voice_slots()))
     }
 
     /// The first frame that has not been played. Commands land on it.
     pub fn frame(&self) -> u64 {
-        self.state.now
+        self.state.clock.now
     }
 
     /// Adds a bank whose name no loaded one has.
     pub fn install(&mut self, linked: Arc<Linked>, out: &mut dyn Output) {
         self.banks.add(linked);
-        self.step(&mut Unreported(Some(out))).adopt_banks();
+        frame::adopt_banks(&mut self.state.frame(&self.banks, &mut Unreported(Some(out))));
     }
 
-    /// Replaces the bank of the same name. What that was playing goes on in the new one, by way of `room`.
-    pub fn reload(&mut self, linked: Arc<Linked>, room: &mut Save, out: &mut dyn Output) {
+    /// Replaces the bank of the same name. What that was playing goes on in the new one, by way of `scratch`.
+    pub fn reload(&mut self, linked: Arc<Linked>, scratch: &mut Save, out: &mut dyn Output) {
         let Some((serial, slot)) = self.banks.named(linked.about.name.id()) else { return self.install(linked, out) };
-        self.step(&mut Unreported(Some(out))).capture(room, Some(slot));
+        frame::capture(&mut self.state.frame(&self.banks, &mut Unreported(None)), scratch, Some(slot));
         self.banks.withdraw(serial);
         self.install(linked, out);
-        let mut step = Step { banks: &self.banks, state: &mut self.state, out: &mut Unreported(Some(out)) };
-        step.restore(room, Extent::Reload(slot), &mut self.restored);
+        self.restore_to(Extent::Reload(slot), scratch, &mut Unreported(Some(out)));
     }
 
     /// Records the present frame, before anything that is due on it. This changes nothing that is heard.
     pub fn capture(&mut self, save: &mut Save) {
-        self.step(&mut Unreported(None)).capture(save, None);
+        frame::capture(&mut self.state.frame(&self.banks, &mut Unreported(None)), save, None);
     }
 
     /// Cross-fades to a saved state. What the game has set on buses stays, since that is the player's own choice.
     pub fn restore(&mut self, save: &Save, out: &mut dyn Output) {
-        Step { banks: &self.banks, state: &mut self.state, out }.restore(save, Extent::Score, &mut self.restored);
+        self.restore_to(Extent::Score, save, out);
     }
 
     /// Like [`Self::restore`], with the game's settings of buses too.
     pub fn restore_everything(&mut self, save: &Save, out: &mut dyn Output) {
-        Step { banks: &self.banks, state: &mut self.state, out }.restore(save, Extent::Everything, &mut self.restored);
+        self.restore_to(Extent::Everything, save, out);
+    }
+
+    fn restore_to(&mut self, extent: Extent, save: &Save, out: &mut dyn Output) {
+        frame::restore(&mut self.state.frame(&self.banks, out), save, extent, &mut self.restoring);
     }
 
     /// Stops all that a bank is playing, and retires it once that has faded.
     pub fn remove(&mut self, serial: BankSerial, out: &mut dyn Output) {
         if let Some(slot) = self.banks.withdraw(serial) {
-            let mut step = self.step(out);
-            step.close_bank(slot);
-            step.adopt_banks();
+            let f = &mut self.state.frame(&self.banks, out);
+            frame::close_bank(f, slot);
+            frame::adopt_banks(f);
         }
     }
 
     /// A bank that is no longer needed, to be dropped on another thread.
     pub fn take_retired(&mut self) -> Option<Arc<Linked>> {
-        self.banks.take_retired(|slot| self.state.uses_bank(slot))
+        self.banks.take_retired(|slot| self.state.tree.uses_bank(slot))
     }
 
     /// Carries out a command on the present frame, before anything else that is due there.
     pub fn command(&mut self, command: Command, out: &mut dyn Output) {
-        self.step(out).obey(command);
+        frame::obey(&mut self.state.frame(&self.banks, out), command);
     }
 
     /// Plays the frames before `to`, or to the end of the present quantum if that is sooner.
     pub fn advance(&mut self, to: u64, out: &mut dyn Output) {
-        let end = (self.state.now + 1).next_multiple_of(QUANTUM as u64);
-        let mut step = self.step(out);
-        step.run_until(to.min(end));
+        let end = (self.state.clock.now + 1).next_multiple_of(QUANTUM as u64);
+        let f = &mut self.state.frame(&self.banks, out);
+        frame::run_until(f, to.min(end));
         if to >= end {
-            step.mix_voices();
+            frame::mix_voices(f);
         }
     }
 
     /// Passes over frames as if playing them, with all their events but no runs, in a time that depends on the
     /// number of events. A voice may end a little sooner or later than it would have.
     pub fn skip(&mut self, frames: u64, out: &mut dyn Output) {
-        let mut step = self.step(out);
-        step.state.skipping = true;
-        step.run_until(step.state.now.saturating_add(frames));
-        step.mix_voices();
-        step.state.skipping = false;
+        let f = &mut self.state.frame(&self.banks, out);
+        f.cx.clock.skipping = true;
+        frame::run_until(f, f.cx.clock.now.saturating_add(frames));
+        frame::mix_voices(f);
+        f.cx.clock.skipping = false;
     }
 
     /// The buses, as they stood on the first frame of the quantum last played.
     pub fn mix(&self) -> Mix<'_> {
-        self.state.buses.mix()
+        self.state.desk.mix()
     }
 
     /// Whether nothing will be heard or happen until the next command.
     pub fn is_idle(&self) -> bool {
-        self.state.wake == NEVER && self.state.voices.are_at_rest()
+        self.state.clock.wake == NEVER && self.state.voices.are_at_rest()
     }
 
     /// The next frame on which anything may happen without a command.
     pub fn next_event(&self) -> Option<u64> {
-        Some(self.state.wake.min(self.state.voices.next_due)).filter(|frame| *frame != NEVER)
+        Some(self.state.clock.wake.min(self.state.voices.next_due())).filter(|frame| *frame != NEVER)
     }
 }

@@ -2,29 +2,31 @@
 
 use arrayvec::ArrayVec;
 
+use super::clock::Clock;
+use super::restoring::Restoring;
 use super::store::{Key, Lookup, Pool};
 use dalsegno_format::bank::{Pick, Spread};
 use dalsegno_format::name::NameId;
-pub(super) use dalsegno_format::save::{MAX_RECENT, Purpose};
+use dalsegno_format::save::{MAX_RECENT, Purpose, Record, Save};
 
 /// One stream, and what its chooser remembers.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Deck {
-    pub id: (Purpose, NameId),
-    pub seed: u64,
+pub struct Deck {
+    id: (Purpose, NameId),
+    seed: u64,
     /// Oldest first.
-    pub recent: ArrayVec<u16, MAX_RECENT>,
+    recent: ArrayVec<u16, MAX_RECENT>,
     /// The frame before which its sound may not start again.
-    pub cool_at: u64,
-    pub used: u64,
+    cool_at: u64,
+    used: u64,
 }
 
 #[derive(Clone)]
-pub(super) struct Decks {
-    pub seed: u64,
-    pub uses: u64,
-    pub all: Pool<Deck>,
-    by_id: Lookup<(Purpose, NameId), Key>,
+pub struct Random {
+    seed: u64,
+    uses: u64,
+    all: Pool<(), Deck>,
+    by_id: Lookup<(Purpose, NameId), Key<()>>,
 }
 
 /// The finaliser of SplitMix64.
@@ -34,18 +36,18 @@ fn scramble(mut bits: u64) -> u64 {
     bits ^ (bits >> 31)
 }
 
-impl Decks {
+impl Random {
     pub fn new(seed: u64, limit: usize) -> Self {
         Self { seed, uses: 0, all: Pool::new(limit.max(1)), by_id: Lookup::new(limit.max(1)) }
     }
 
-    /// The deck for one chooser. When there is no room, the one that has lain unused the longest is forgotten.
-    pub fn get(&mut self, purpose: Purpose, name: NameId) -> &mut Deck {
+    /// The deck for one chooser. When there are too many, the one that has lain unused the longest is forgotten.
+    pub fn deck(&mut self, purpose: Purpose, name: NameId) -> &mut Deck {
         let id = (purpose, name);
         self.uses = self.uses.wrapping_add(1);
         let key = self.by_id.get(id).unwrap_or_else(|| {
             // A deck that was forgotten must not deal the same again.
-            let age = if self.all.room() == 0 { self.uses } else { 0 };
+            let age = if self.all.spare() == 0 { self.uses } else { 0 };
             let seed = scramble(scramble(self.seed ^ age) ^ name.0).wrapping_add(purpose as u64);
             self.put(Deck { id, seed, recent: ArrayVec::new(), cool_at: 0, used: 0 })
         });
@@ -53,9 +55,9 @@ impl Decks {
         &mut self.all[key]
     }
 
-    pub fn put(&mut self, deck: Deck) -> Key {
+    fn put(&mut self, deck: Deck) -> Key<()> {
         let stalest = || self.all.iter().min_by_key(|(_, deck)| deck.used).map(|(key, _)| key);
-        if let Some(old) = self.by_id.get(deck.id).or_else(|| (self.all.room() == 0).then(stalest).flatten()) {
+        if let Some(old) = self.by_id.get(deck.id).or_else(|| (self.all.spare() == 0).then(stalest).flatten()) {
             self.by_id.remove(self.all[old].id);
             self.all.remove(old);
         }
@@ -65,7 +67,29 @@ impl Decks {
         key
     }
 
-    pub fn forget(&mut self) {
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    pub fn reseed(&mut self, seed: u64) {
+        self.seed = seed;
+    }
+
+    pub fn capture(&self, save: &mut Save, clock: &Clock) {
+        // The seed is in the header.
+        let Self { all, seed: _, uses: _, by_id: _ } = self;
+        for (_, &Deck { id: (purpose, name), seed, ref recent, cool_at, used: _ }) in all.iter() {
+            save.push(&Record::Deck { purpose, name, seed, recent: recent.clone(), cooling: clock.until(cool_at) });
+        }
+    }
+
+    pub fn restore(&mut self, record: Record, restoring: &Restoring) {
+        if let Record::Deck { purpose, name, seed, recent, cooling } = record {
+            self.put(Deck { id: (purpose, name), seed, recent, cool_at: restoring.frame_in(cooling), used: 0 });
+        }
+    }
+
+    pub fn clear(&mut self) {
         for (_, key) in self.by_id.iter() {
             self.all.remove(key);
         }
@@ -74,6 +98,14 @@ impl Decks {
 }
 
 impl Deck {
+    pub fn is_cooling(&self, now: u64) -> bool {
+        now < self.cool_at
+    }
+
+    pub fn cool_until(&mut self, frame: u64) {
+        self.cool_at = frame;
+    }
+
     /// From 0 up to but not including 1.
     pub fn fraction(&mut self) -> f64 {
         self.seed = self.seed.wrapping_add(0x9e37_79b9_7f4a_7c15);

@@ -1,70 +1,65 @@
-//! Registers as scripts see them.
+//! Registers as scripts see them: the globals, the locals, and the game's writes that are being held back.
 
-use super::banks::{Asset, Banks};
-use super::scope::Owner;
-use super::step::{Cause, Step};
-use super::store::{Bounded, Key, Lookup};
+use super::address::{Cell, Home};
+use super::banks::Banks;
+use super::clock::Clock;
+use super::ids::{OfEmitter, OfPlayer, OfSound, ScopeId};
+use super::restoring::Restoring;
+use super::sizes::Sizes;
+use super::store::{Bounded, Lookup, SparseColumn};
 use crate::link::MAX_LOCALS;
-use dalsegno_format::bank::Reads;
-use dalsegno_format::event::EventKind;
 use dalsegno_format::name::NameId;
+use dalsegno_format::save::{Record, Save, Spot};
 
 /// The local registers of one sound, player or emitter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Locals(pub [u8; MAX_LOCALS]);
+type Locals = [u8; MAX_LOCALS];
 
-impl Locals {
-    /// Stands for the default, which a bank loaded later may be the one to give.
-    pub const DEFAULT: u8 = u8::MAX;
-    pub const UNSET: Self = Self([Self::DEFAULT; MAX_LOCALS]);
-}
-
-/// Who holds a set of [`Locals`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Home {
-    Root(Owner),
-    Emitter(Key),
-}
-
-/// One register's storage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Cell {
-    Global(u16),
-    Local(Home, u16),
-}
+/// Stands for a local register's default, which a bank loaded later may be the one to give.
+const DEFAULT: u8 = u8::MAX;
+const UNSET: Locals = [DEFAULT; MAX_LOCALS];
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Global {
-    pub name: NameId,
-    pub value: u8,
+struct Global {
+    name: NameId,
+    value: u8,
     /// Until it is written it follows its default through reloads.
-    pub written: bool,
+    written: bool,
     hysteresis: u8,
     hold: f32,
 }
 
 /// A write by the game that has yet to last its hold time.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct HeldWrite {
-    pub slot: u16,
-    pub value: u8,
-    pub due: u64,
+struct HeldWrite {
+    slot: u16,
+    value: u8,
+    due: u64,
 }
 
 #[derive(Clone)]
-pub(super) struct Registers {
-    pub globals: Bounded<Global>,
+pub struct Registers {
+    globals: Bounded<Global>,
     /// Only those of the banks now loaded.
-    pub by_name: Lookup<NameId, u16>,
-    /// Each one's name and default.
-    pub locals: [(NameId, u8); MAX_LOCALS],
-    pub held: Bounded<HeldWrite>,
+    by_name: Lookup<NameId, u16>,
+    held: Bounded<HeldWrite>,
+    /// Each local's name and default.
+    locals: [(NameId, u8); MAX_LOCALS],
+    of_players: SparseColumn<OfPlayer, Locals>,
+    of_sounds: SparseColumn<OfSound, Locals>,
+    of_emitters: SparseColumn<OfEmitter, Locals>,
 }
 
 impl Registers {
-    pub fn new(limit: usize) -> Self {
-        let locals = [(NameId::default(), 0); MAX_LOCALS];
-        Self { globals: Bounded::new(limit), by_name: Lookup::new(limit), locals, held: Bounded::new(limit) }
+    pub fn new(globals: usize, sizes: &Sizes) -> Self {
+        Self {
+            globals: Bounded::new(globals),
+            by_name: Lookup::new(globals),
+            held: Bounded::new(globals),
+            locals: [(NameId::default(), 0); MAX_LOCALS],
+            of_players: SparseColumn::new(sizes.players),
+            of_sounds: SparseColumn::new(sizes.sounds),
+            of_emitters: SparseColumn::new(sizes.emitters),
+        }
     }
 
     pub fn adopt(&mut self, banks: &Banks) {
@@ -83,89 +78,137 @@ impl Registers {
         }
     }
 
+    pub fn global_slot(&self, name: NameId) -> Option<u16> {
+        self.by_name.get(name)
+    }
+
     pub fn local_slot(&self, name: NameId) -> Option<u16> {
         self.locals.iter().position(|local| local.0 == name).map(|slot| slot as u16)
+    }
+
+    pub fn name(&self, cell: Cell) -> NameId {
+        match cell {
+            Cell::Global(slot) => self.globals[usize::from(slot)].name,
+            Cell::Local(_, slot) => self.locals[usize::from(slot)].0,
+        }
+    }
+
+    fn locals_of(&self, home: Home) -> &Locals {
+        let locals = match home {
+            Home::Root(ScopeId::Player(id)) => self.of_players.get(id),
+            Home::Root(ScopeId::Sound(id)) => self.of_sounds.get(id),
+            Home::Emitter(id) => self.of_emitters.get(id),
+            Home::Root(ScopeId::Playback(_)) => None,
+        };
+        locals.unwrap_or(&UNSET)
+    }
+
+    pub fn read(&self, cell: Cell) -> u8 {
+        match cell {
+            Cell::Global(slot) => self.globals[usize::from(slot)].value,
+            Cell::Local(home, slot) => match self.locals_of(home)[usize::from(slot)] {
+                DEFAULT => self.locals[usize::from(slot)].1,
+                value => value,
+            },
+        }
+    }
+
+    /// Says whether the value is a new one.
+    pub fn write(&mut self, cell: Cell, value: u8) -> bool {
+        let differs = self.read(cell) != value;
+        match cell {
+            Cell::Global(slot) => {
+                let global = &mut self.globals[usize::from(slot)];
+                (global.value, global.written) = (value, true);
+            }
+            Cell::Local(home, slot) => {
+                let mut locals = *self.locals_of(home);
+                locals[usize::from(slot)] = value;
+                match home {
+                    Home::Root(ScopeId::Player(id)) => self.of_players.set(id, Some(locals)),
+                    Home::Root(ScopeId::Sound(id)) => self.of_sounds.set(id, Some(locals)),
+                    Home::Emitter(id) => self.of_emitters.set(id, Some(locals)),
+                    Home::Root(ScopeId::Playback(_)) => {}
+                }
+            }
+        }
+        differs
+    }
+
+    /// Passes a write by the game through the register's hysteresis and hold time, and gives what to write now.
+    pub fn admit(&mut self, slot: u16, value: u8, clock: &Clock) -> Option<u8> {
+        let Global { value: seen, hysteresis, hold, .. } = self.globals[usize::from(slot)];
+        let value = if value.abs_diff(seen) > hysteresis || value == 0 || value == 127 { value } else { seen };
+        let due = clock.after(hold);
+        let earlier = self.held.iter().position(|write| write.slot == slot).map(|at| self.held.remove(at));
+        if due == clock.now || value == seen {
+            return Some(value);
+        }
+        // A count that keeps climbing has been "higher" all along, so its time runs on.
+        let same_way = earlier.filter(|earlier| (earlier.value > seen) == (value > seen));
+        self.held.push(HeldWrite { slot, value, due: same_way.map_or(due, |earlier| earlier.due) });
+        None
+    }
+
+    /// A write that has lasted its hold time.
+    pub fn take_due(&mut self, now: u64) -> Option<(Cell, u8)> {
+        let write = self.held.remove(self.held.iter().position(|write| write.due <= now)?);
+        Some((Cell::Global(write.slot), write.value))
     }
 
     pub fn next_due(&self) -> Option<u64> {
         self.held.iter().map(|write| write.due).min()
     }
-}
 
-impl super::state::State {
-    pub fn home_of(&self, owner: Owner) -> Home {
-        let root = || Home::Root(self.lineage(Some(owner)).last().unwrap_or(owner));
-        self.scope(owner).emitter.map_or_else(root, Home::Emitter)
+    pub fn drop_held_writes(&mut self) {
+        self.held.clear();
     }
 
-    pub fn read_register(&self, cell: Cell) -> u8 {
-        let (locals, slot) = match cell {
-            Cell::Global(slot) => return self.registers.globals[usize::from(slot)].value,
-            Cell::Local(Home::Root(owner), slot) => (&self.scope(owner).locals, usize::from(slot)),
-            Cell::Local(Home::Emitter(key), slot) => (&self.space.emitters[key].locals, usize::from(slot)),
-        };
-        if locals.0[slot] == Locals::DEFAULT { self.registers.locals[slot].1 } else { locals.0[slot] }
+    /// Every global, in order of id.
+    pub fn view(&self) -> impl Iterator<Item = (NameId, u8)> {
+        self.by_name.iter().map(|(name, slot)| (name, self.read(Cell::Global(slot))))
     }
 
-    pub fn register_name(&self, cell: Cell) -> NameId {
-        match cell {
-            Cell::Global(slot) => self.registers.globals[usize::from(slot)].name,
-            Cell::Local(_, slot) => self.registers.locals[usize::from(slot)].0,
+    pub fn capture(&self, save: &mut Save, clock: &Clock) {
+        // Locals are captured with their homes.
+        let Self { globals, held, by_name: _, locals: _, of_players: _, of_sounds: _, of_emitters: _ } = self;
+        self.view().for_each(|(name, value)| save.push(&Record::Value(Spot::Global(name), value.into())));
+        for &HeldWrite { slot, value, due } in held.iter() {
+            let register = globals[usize::from(slot)].name;
+            save.push(&Record::HeldWrite { register, value, frames: clock.until(due) });
         }
     }
 
-    /// Stores a value, telling no one.
-    pub fn store_register(&mut self, cell: Cell, value: u8) {
-        match cell {
-            Cell::Global(slot) => {
-                let global = &mut self.registers.globals[usize::from(slot)];
-                (global.value, global.written) = (value, true);
-            }
-            Cell::Local(Home::Root(owner), slot) => self.scope_mut(owner).locals.0[usize::from(slot)] = value,
-            Cell::Local(Home::Emitter(key), slot) => self.space.emitters[key].locals.0[usize::from(slot)] = value,
+    pub fn capture_locals(&self, save: &mut Save, home: Home, spot: impl Fn(NameId) -> Spot) {
+        let set = self.locals_of(home).iter().zip(&self.locals).filter(|(value, _)| **value != DEFAULT);
+        set.for_each(|(value, (name, _))| save.push(&Record::Value(spot(*name), (*value).into())));
+    }
+
+    pub fn restore(&mut self, record: Record, restoring: &Restoring) {
+        if let Record::HeldWrite { register, value, frames } = record
+            && let Some(slot) = self.global_slot(register)
+        {
+            self.held.push(HeldWrite { slot, value: value.min(127), due: restoring.frame_in(frames) });
         }
     }
 }
 
-impl Step<'_> {
-    /// Where a bank's register is, as `owner` sees it.
-    pub fn cell_of(&self, register: Asset, owner: Owner) -> Cell {
-        let bank = self.banks.get(register.bank);
-        let slot = bank.register_slots[register.index as usize];
-        match bank.registers[register.index as usize].local {
-            true => Cell::Local(self.state.home_of(owner), slot),
-            false => Cell::Global(slot),
-        }
+#[cfg(feature = "explore")]
+impl Registers {
+    /// Gives a local register one value in every home.
+    pub fn reset_local(&mut self, slot: u16, value: u8) {
+        self.locals[usize::from(slot)].1 = value;
+        let homes = self.of_players.values_mut().chain(self.of_sounds.values_mut());
+        homes.for_each(|locals| locals[usize::from(slot)] = DEFAULT);
     }
 
-    pub fn write_register(&mut self, cell: Cell, value: u8, owner: Option<Owner>, cause: Cause) {
-        let (name, old) = (self.state.register_name(cell), self.state.read_register(cell));
-        self.state.store_register(cell, value);
-        if old != value {
-            self.state.changed |= Reads::register(name);
-            self.tell(EventKind::Register { name, value, local: matches!(cell, Cell::Local(..)) }, owner, cause);
-        }
+    pub fn fingerprint(&self, h: &mut impl std::hash::Hasher) {
+        // The checker writes past any hold, and locals go with their homes.
+        let Self { globals, held: _, by_name: _, locals: _, of_players: _, of_sounds: _, of_emitters: _ } = self;
+        globals.iter().for_each(|global| h.write_u8(global.value));
     }
 
-    /// A write by the game, which scripts see only once it has passed the register's hysteresis and hold time.
-    pub fn report(&mut self, slot: u16, value: u8) {
-        let Global { value: seen, hysteresis, hold, .. } = self.state.registers.globals[usize::from(slot)];
-        let value = if value.abs_diff(seen) > hysteresis || value == 0 || value == 127 { value } else { seen };
-        let due = self.state.now.saturating_add(self.state.frames(hold));
-        let held = &mut self.state.registers.held;
-        let earlier = held.iter().position(|write| write.slot == slot).map(|at| held.remove(at));
-        if due == self.state.now || value == seen {
-            return self.write_register(Cell::Global(slot), value, None, Cause::GAME);
-        }
-        // A count that keeps climbing has been "higher" all along, so its time runs on.
-        let same_way = earlier.filter(|earlier| (earlier.value > seen) == (value > seen));
-        held.push(HeldWrite { slot, value, due: same_way.map_or(due, |earlier| earlier.due) });
-    }
-
-    pub fn admit_held_writes(&mut self) {
-        while let Some(at) = self.state.registers.held.iter().position(|write| write.due <= self.state.now) {
-            let HeldWrite { slot, value, .. } = self.state.registers.held.remove(at);
-            self.write_register(Cell::Global(slot), value, None, Cause::GAME);
-        }
+    pub fn fingerprint_locals(&self, home: Home, h: &mut impl std::hash::Hasher) {
+        h.write(self.locals_of(home));
     }
 }

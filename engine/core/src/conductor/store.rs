@@ -1,12 +1,13 @@
-//! Collections whose room is set aside when they are made. A full one refuses; none ever grows or frees.
+//! Collections whose memory is set aside when they are made. A full one refuses; none ever grows or frees.
 //!
-//! A clone keeps the limit but not the room, so it is cheap to make and allocates as it grows.
+//! A clone keeps the limit but not the memory, so it is cheap to make and allocates as it grows.
 
+use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
 /// A list with a limit.
 #[derive(Clone, Debug)]
-pub(super) struct Bounded<T> {
+pub struct Bounded<T> {
     items: Vec<T>,
     limit: usize,
 }
@@ -16,23 +17,23 @@ impl<T> Bounded<T> {
         Self { items: Vec::with_capacity(limit), limit }
     }
 
-    pub fn room(&self) -> usize {
+    pub fn spare(&self) -> usize {
         self.limit - self.items.len()
     }
 
-    /// Whether there was room.
+    /// Whether it fitted.
     #[inline(always)]
     pub fn push(&mut self, item: T) -> bool {
-        let fits = self.room() > 0;
+        let fits = self.spare() > 0;
         if fits {
             self.items.push(item);
         }
         fits
     }
 
-    /// Whether there was room.
+    /// Whether it fitted.
     pub fn insert(&mut self, at: usize, item: T) -> bool {
-        let fits = self.room() > 0;
+        let fits = self.spare() > 0;
         if fits {
             self.items.insert(at, item);
         }
@@ -74,46 +75,59 @@ impl<T> DerefMut for Bounded<T> {
     }
 }
 
-/// Names one occupant of one slot of a [`Pool`].
+/// Names one occupant of one slot of a [`Pool`]. `K` keeps the keys of different pools apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Key {
-    pub slot: u32,
+pub struct Key<K> {
+    slot: u32,
     generation: u32,
+    pool: PhantomData<K>,
+}
+
+impl<K> Key<K> {
+    fn new(slot: u32, generation: u32) -> Self {
+        Self { slot, generation, pool: PhantomData }
+    }
+
+    pub fn slot(self) -> u32 {
+        self.slot
+    }
 }
 
 /// Slots that are used again. A removed value stays until it is overwritten, so indexing never fails.
 #[derive(Clone, Debug)]
-pub(super) struct Pool<T> {
+pub struct Pool<K, T> {
     values: Bounded<T>,
     /// Odd while the slot is occupied.
     generations: Bounded<u32>,
     free: Bounded<u32>,
+    keys: PhantomData<K>,
 }
 
-impl<T> Pool<T> {
+impl<K: Copy, T> Pool<K, T> {
     pub fn new(limit: usize) -> Self {
-        Self { values: Bounded::new(limit), generations: Bounded::new(limit), free: Bounded::new(limit) }
+        let (generations, free) = (Bounded::new(limit), Bounded::new(limit));
+        Self { values: Bounded::new(limit), generations, free, keys: PhantomData }
     }
 
     pub fn len(&self) -> usize {
         self.values.len() - self.free.len()
     }
 
-    pub fn room(&self) -> usize {
-        self.values.room() + self.free.len()
+    pub fn spare(&self) -> usize {
+        self.values.spare() + self.free.len()
     }
 
     /// The key that the next value will get.
-    pub fn next_key(&self) -> Key {
+    pub fn next_key(&self) -> Key<K> {
         match self.free.last() {
-            Some(&slot) => Key { slot, generation: self.generations[slot as usize].wrapping_add(1) },
-            None => Key { slot: self.values.len() as u32, generation: 1 },
+            Some(&slot) => Key::new(slot, self.generations[slot as usize].wrapping_add(1)),
+            None => Key::new(self.values.len() as u32, 1),
         }
     }
 
     /// Inlined, so that a large value is built in its slot and not copied there.
     #[inline(always)]
-    pub fn insert(&mut self, value: T) -> Option<Key> {
+    pub fn insert(&mut self, value: T) -> Option<Key<K>> {
         let slot = match self.free.pop() {
             Some(slot) => {
                 self.values[slot as usize] = value;
@@ -123,59 +137,118 @@ impl<T> Pool<T> {
         };
         let generation = &mut self.generations[slot as usize];
         *generation = generation.wrapping_add(1);
-        Some(Key { slot, generation: *generation })
+        Some(Key::new(slot, *generation))
     }
 
-    pub fn remove(&mut self, key: Key) {
+    pub fn remove(&mut self, key: Key<K>) {
         if self.has(key) {
             self.generations[key.slot as usize] = key.generation.wrapping_add(1);
             self.free.push(key.slot);
         }
     }
 
-    pub fn has(&self, key: Key) -> bool {
+    pub fn has(&self, key: Key<K>) -> bool {
         key.generation % 2 == 1 && self.generations[key.slot as usize] == key.generation
     }
 
     /// The key of whatever is in a slot that has been used.
-    pub fn key_at(&self, slot: u32) -> Key {
-        Key { slot, generation: self.generations[slot as usize] }
+    pub fn key_at(&self, slot: u32) -> Key<K> {
+        Key::new(slot, self.generations[slot as usize])
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (Key, &T)> {
-        let keys = self.generations.iter().zip(0..).map(|(&generation, slot)| Key { slot, generation });
+    pub fn iter(&self) -> impl Iterator<Item = (Key<K>, &T)> {
+        let keys = self.generations.iter().zip(0..).map(|(&generation, slot)| Key::new(slot, generation));
         keys.zip(self.values.iter()).filter(|(key, _)| key.generation % 2 == 1)
     }
 }
 
-impl<T> Index<Key> for Pool<T> {
+impl<K, T> Index<Key<K>> for Pool<K, T> {
     type Output = T;
 
-    fn index(&self, key: Key) -> &T {
+    fn index(&self, key: Key<K>) -> &T {
         &self.values[key.slot as usize]
     }
 }
 
-impl<T> IndexMut<Key> for Pool<T> {
-    fn index_mut(&mut self, key: Key) -> &mut T {
+impl<K, T> IndexMut<Key<K>> for Pool<K, T> {
+    fn index_mut(&mut self, key: Key<K>) -> &mut T {
         &mut self.values[key.slot as usize]
     }
 }
 
 /// Walks a pool without borrowing it, so that the walker may change it.
 #[derive(Default)]
-pub(super) struct Walk(usize);
+pub struct Walk(usize);
 
 impl Walk {
-    pub fn next<T>(&mut self, pool: &Pool<T>) -> Option<Key> {
+    pub fn next<K: Copy, T>(&mut self, pool: &Pool<K, T>) -> Option<Key<K>> {
         self.0 += pool.generations[self.0..].iter().position(|generation| generation % 2 == 1)? + 1;
         Some(pool.key_at(self.0 as u32 - 1))
     }
 }
 
+/// A value for every occupant of another part's pool.
+#[derive(Clone, Debug)]
+pub struct Column<K, T>(Bounded<T>, PhantomData<K>);
+
+impl<K, T> Column<K, T> {
+    pub fn new(limit: usize) -> Self {
+        Self(Bounded::new(limit), PhantomData)
+    }
+
+    /// Call it for each key as soon as the pool has given that.
+    #[inline(always)]
+    pub fn put(&mut self, key: Key<K>, value: T) {
+        match self.0.get_mut(key.slot as usize) {
+            Some(slot) => *slot = value,
+            None => _ = self.0.push(value),
+        }
+    }
+}
+
+impl<K, T> Index<Key<K>> for Column<K, T> {
+    type Output = T;
+
+    fn index(&self, key: Key<K>) -> &T {
+        &self.0[key.slot as usize]
+    }
+}
+
+impl<K, T> IndexMut<Key<K>> for Column<K, T> {
+    fn index_mut(&mut self, key: Key<K>) -> &mut T {
+        &mut self.0[key.slot as usize]
+    }
+}
+
+/// A value for some occupants of another part's pool. The next occupant of a slot does not inherit it.
+#[derive(Clone, Debug)]
+pub struct SparseColumn<K, T>(Bounded<Option<(Key<K>, T)>>);
+
+impl<K: Copy + PartialEq, T: Copy> SparseColumn<K, T> {
+    pub fn new(limit: usize) -> Self {
+        Self(Bounded::new(limit))
+    }
+
+    pub fn get(&self, key: Key<K>) -> Option<&T> {
+        self.0.get(key.slot as usize)?.as_ref().filter(|entry| entry.0 == key).map(|entry| &entry.1)
+    }
+
+    pub fn set(&mut self, key: Key<K>, value: Option<T>) {
+        while self.0.len() <= key.slot as usize && self.0.push(None) {}
+        if let Some(slot) = self.0.get_mut(key.slot as usize) {
+            *slot = value.map(|value| (key, value));
+        }
+    }
+
+    #[cfg(feature = "explore")]
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.0.iter_mut().flatten().map(|entry| &mut entry.1)
+    }
+}
+
 /// A sorted table.
 #[derive(Clone, Debug)]
-pub(super) struct Lookup<K, V>(Bounded<(K, V)>);
+pub struct Lookup<K, V>(Bounded<(K, V)>);
 
 impl<K: Ord + Copy, V: Copy> Lookup<K, V> {
     pub fn new(limit: usize) -> Self {

@@ -374,6 +374,27 @@ impl Op {
         self.stack_effect().1 == 1 && !matches!(self, Self::Repeat { .. })
     }
 
+    /// Its value, if that follows from its operands and the bank's tables alone. `pop` gives the last operand first.
+    /// The engine and the score checker both compute with this.
+    #[inline(always)]
+    pub fn compute(self, curves: &[Curve], lists: &[List], mut pop: impl FnMut() -> i32) -> Option<i32> {
+        Some(match self {
+            Self::Push(value) => value,
+            Self::Binary(operator) => {
+                let right = pop();
+                operator.apply(pop(), right)
+            }
+            Self::Not => (pop() == 0).into(),
+            Self::Abs => pop().wrapping_abs(),
+            Self::Curve(curve) => libm::roundf(curves[curve as usize].at(pop() as f32)) as i32,
+            Self::Element(list) => {
+                let elements = &lists[list as usize].elements;
+                elements[(pop().max(0) as usize).min(elements.len() - 1)]
+            }
+            _ => return None,
+        })
+    }
+
     /// How many values it takes from the stack, and how many it gives.
     pub fn stack_effect(self) -> (usize, usize) {
         let time = |unit: Option<TimeUnit>| if unit.is_some() { 2 } else { 0 };

@@ -27,7 +27,7 @@ frozen! {
         SampleVoice { of: u64, sample: NameId, progress: Progress },
         Turns { of: u64, part: PartId, last_key: Option<u8>, turns: ArrayVec<(u8, u8), 128> },
         Playing { of: u64, current: Option<u64>, waiting: Option<SavedSwitch> },
-        Call { callee: u64, caller: u64, errand: Option<u64> },
+        Call { callee: u64, caller: u64, for_stop: Option<u64> },
         Begun(of: u64),
         Scatter { of: u64, index: u8, left: u64 },
         Script { of: u64, shape: u32 },
@@ -45,7 +45,7 @@ frozen! {
         id: u64, parent: Option<u64>, name: NameId, bank: NameId, emitter: Option<NameId>, life: Life,
         paused: bool, exempt: bool, crossfades: bool,
     };
-    enum Life { Live, Stopping(fade: u64), Fading, Over, Hurried };
+    enum Life { Live, Stopping(fade: u64), Fading, Over, StoppingSuspended };
     struct Place { label: Option<(NameId, u32, i64)>, bar_beat: BarBeat, ahead: i128, late: i128 };
     struct Course { counts_as: NameId, onward: Option<Route>, superseded: bool, leaves: Option<(i128, u64)>, ending: bool };
     struct Route { plays: NameId, counts_as: NameId, entry: Entry, beats_before: i64 };
@@ -55,7 +55,7 @@ frozen! {
     struct Progress { position: u64, age: u64, released: Option<u64>, rate: u32 };
     struct SavedSwitch { route: Route, via: Option<NameId>, grid: Grid, fade: Option<Duration>, behind: Option<u64> };
     struct SavedThread {
-        pc: u32, counters: [i32; 16], wait: SavedWait, late: i128, errand: Option<u64>, awake: bool, entry: Option<u32>,
+        pc: u32, counters: [i32; 16], wait: SavedWait, late: i128, for_stop: Option<u64>, awake: bool, entry: Option<u32>,
     };
     enum SavedWait { Ready, Time { left: i128, musical: bool }, Sound(id: u64), Done };
     enum Spot {

@@ -1,24 +1,22 @@
-//! Music: players, and the playbacks of sequences that they run.
-//!
-//! A playhead counts written time multiplied by the output rate. In that unit a frame and a tick are both whole
-//! numbers, so nothing is ever rounded and nothing drifts.
+//! Music: players, and the playbacks of sequences that they run. It calls on the tree and the voices.
 
-mod drive;
-mod lines;
 mod notes;
 mod parts;
+mod performance;
 mod playback;
+mod playbacks;
 mod player;
+mod players;
+mod route;
 mod stems;
-mod switch;
+#[cfg(test)]
+mod tests;
+mod timing;
+mod transport;
+mod zones;
 
-pub(super) use self::lines::Lines;
-pub(super) use self::notes::Sounding;
-pub(super) use self::parts::Part;
-pub(super) use self::playback::{Opening, Playback};
-pub(super) use self::player::{Plan, Player};
-pub(super) use self::switch::Waiting;
-use dalsegno_format::time::SECOND;
-
-/// A playhead starts this far ahead, so that every event falls on its nearest frame.
-pub(super) const HALF_FRAME: i128 = SECOND / 2;
+pub use self::parts::Part;
+pub use self::playback::Opening;
+pub use self::playbacks::Playbacks;
+pub use self::player::{Change, Plan};
+pub use self::players::Players;

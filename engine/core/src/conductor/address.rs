@@ -1,0 +1,98 @@
+//! The addresses of the values that scripts, the game and motions write.
+
+use super::ids::{EmitterId, PlaybackId, PlayerId, ScopeId, ScriptId, SoundId};
+use dalsegno_format::bank::{BusParam, OPEN, Param, Target};
+use dalsegno_format::name::NameId;
+
+/// Who holds a set of local registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Home {
+    Root(ScopeId),
+    Emitter(EmitterId),
+}
+
+/// One register's storage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cell {
+    Global(u16),
+    Local(Home, u16),
+}
+
+/// One value, where a script's [`Target`] may stand for many.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Address {
+    Register(Cell),
+    Variable(ScriptId, u16),
+    Part(PlaybackId, u8, Param),
+    Tempo(PlaybackId),
+    /// What a player's script has set, for sequences that it has yet to play.
+    Standing(PlayerId, Target),
+    Sound(SoundId, Param),
+    /// A layer's share of its parent's power.
+    Share(SoundId),
+    /// In a script's units.
+    ScriptBus(u16, BusParam),
+    /// In the game's units.
+    GameBus(u16, BusParam),
+    Snapshot(NameId),
+    Fade(ScopeId),
+}
+
+impl Address {
+    pub fn param(self) -> Option<Param> {
+        match self {
+            Self::Part(_, _, param) | Self::Sound(_, param) | Self::Standing(_, Target::Parts(_, param)) => Some(param),
+            Self::ScriptBus(_, BusParam::Lowpass) | Self::GameBus(_, BusParam::Lowpass) => Some(Param::Lowpass),
+            _ => None,
+        }
+    }
+
+    /// The scope that holds the value, if one does.
+    pub fn scope(self) -> Option<ScopeId> {
+        match self {
+            Self::Register(Cell::Local(Home::Root(scope), _)) | Self::Fade(scope) => Some(scope),
+            Self::Part(id, ..) | Self::Tempo(id) => id.into(),
+            Self::Standing(id, _) => id.into(),
+            Self::Sound(id, _) | Self::Share(id) => id.into(),
+            Self::Register(_) | Self::Variable(..) | Self::ScriptBus(..) | Self::GameBus(..) | Self::Snapshot(_) => {
+                None
+            }
+        }
+    }
+
+    /// Whether it takes only whole numbers.
+    pub fn is_whole(self) -> bool {
+        let smooth = |param| matches!(param, Param::Volume | Param::Pan | Param::Pitch | Param::Lowpass);
+        matches!(self, Self::Register(_) | Self::Variable(..)) || self.param().is_some_and(|param| !smooth(param))
+    }
+
+    /// The nearest number that it can take.
+    pub fn clamp(self, number: f64) -> f64 {
+        let (low, high) = match self {
+            Self::Variable(..) => (i32::MIN.into(), i32::MAX.into()),
+            Self::Part(_, _, param) | Self::Sound(_, param) | Self::Standing(_, Target::Parts(_, param)) => {
+                range(param)
+            }
+            Self::Tempo(_) | Self::Standing(..) => (1.0, 1000.0),
+            Self::ScriptBus(_, BusParam::Lowpass) | Self::GameBus(_, BusParam::Lowpass) => range(Param::Lowpass),
+            Self::Register(_) | Self::Share(_) | Self::ScriptBus(..) => (0.0, 127.0),
+            Self::GameBus(_, BusParam::Gain) => (-144.0, 48.0),
+            Self::GameBus(..) | Self::Snapshot(_) | Self::Fade(_) => (0.0, 1.0),
+        };
+        // Unlike `clamp`, this also disposes of a NaN.
+        number.max(low).min(high)
+    }
+}
+
+fn range(param: Param) -> (f64, f64) {
+    match param {
+        Param::Volume | Param::Pan => (0.0, 127.0),
+        Param::Pitch => (-24_000.0, 24_000.0),
+        Param::Lowpass => (10.0, OPEN.into()),
+        Param::Transpose | Param::Degrees => (-1024.0, 1024.0),
+        // As a number it can only be none.
+        Param::PitchMap => (-1.0, -1.0),
+        Param::Mute => (0.0, 1.0),
+        Param::Program => (-1.0, 127.0),
+    }
+}

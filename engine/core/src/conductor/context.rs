@@ -1,0 +1,154 @@
+//! What music and sounds are lent to do their work: the tree, the voices, chance, and a way to report.
+
+use super::banks::Banks;
+use super::cause::Cause;
+use super::clock::Clock;
+use super::ids::{ScopeId, SoundId, VoiceId};
+use super::random::Random;
+use super::store::Bounded;
+use super::tree::{Children, Tree};
+use super::voices::{Claim, Robbed, Sink, Voices};
+use crate::output::Output;
+use crate::voice::{Setting, Voice};
+use dalsegno_format::bank::Reads;
+use dalsegno_format::event::{Event, EventKind, Fault, Noun, Reason, Resource};
+use dalsegno_format::name::NameId;
+
+/// What has happened on this frame that the rest of the conductor has yet to react to.
+#[derive(Clone)]
+pub struct Pending {
+    /// Something happened that something else may be waiting for.
+    pub unsettled: bool,
+    /// What binds and handlers have not yet been told of.
+    pub changed: Reads,
+    /// Sounds that have lost their voices to others, and are yet to be ended.
+    pub stolen: Bounded<SoundId>,
+}
+
+impl Pending {
+    pub fn new(sounds: usize) -> Self {
+        Self { unsettled: false, changed: Reads::NOTHING, stolen: Bounded::new(sounds) }
+    }
+
+    pub fn is_settled(&self) -> bool {
+        !self.unsettled && self.changed == Reads::NOTHING
+    }
+}
+
+pub struct Context<'a> {
+    pub banks: &'a Banks,
+    pub clock: &'a mut Clock,
+    pub pending: &'a mut Pending,
+    pub tree: &'a mut Tree,
+    pub voices: &'a mut Voices,
+    pub random: &'a mut Random,
+    pub out: &'a mut dyn Output,
+}
+
+/// The same, for work that only looks.
+#[derive(Clone, Copy)]
+pub struct ContextRef<'a> {
+    pub banks: &'a Banks,
+    pub clock: &'a Clock,
+    pub tree: &'a Tree,
+    pub voices: &'a Voices,
+}
+
+impl Context<'_> {
+    pub fn as_ref(&self) -> ContextRef<'_> {
+        ContextRef { banks: self.banks, clock: self.clock, tree: self.tree, voices: self.voices }
+    }
+
+    /// Reports an event that happened in `scope`.
+    #[inline]
+    pub fn report(&mut self, kind: EventKind, scope: impl Into<Option<ScopeId>>, cause: Cause) {
+        let ((player, sequence), Cause { statement, reason }) = (self.tree.setting_of(scope.into()), cause);
+        self.out.event(&Event { frame: self.clock.now, kind, player, sequence, source: statement, reason });
+    }
+
+    pub fn report_fault(&mut self, fault: Fault, scope: Option<ScopeId>, cause: Cause) {
+        self.report(EventKind::Error(fault), scope, cause);
+    }
+
+    pub fn report_unknown(&mut self, noun: Noun, name: NameId, scope: impl Into<Option<ScopeId>>, cause: Cause) {
+        self.report_fault(Fault::Unknown(noun, name), scope.into(), cause);
+    }
+
+    pub fn report_full(&mut self, resource: Resource, scope: impl Into<Option<ScopeId>>, cause: Cause) {
+        self.report_fault(Fault::Full(resource), scope.into(), cause);
+    }
+
+    pub fn report_stolen(&mut self, sound: SoundId, cause: Cause) {
+        let scope = &self.tree[sound];
+        self.report(EventKind::SoundStolen { sound: scope.name, handle: scope.handle }, sound, cause);
+    }
+
+    /// Call for each scope that has been added to the tree.
+    pub fn welcome(&mut self, scope: ScopeId) {
+        self.update_suspension(scope);
+        self.pending.changed |= Reads::PLAYING;
+    }
+
+    pub fn update_suspension(&mut self, scope: ScopeId) {
+        self.pending.unsettled |= self.tree.update_suspension(scope, self.banks.buses());
+    }
+
+    /// The voices, and what they need to be changed.
+    pub fn voices_and_sink(&mut self) -> (&mut Voices, Sink<'_>) {
+        (self.voices, Sink { banks: self.banks, clock: self.clock, out: self.out })
+    }
+
+    /// Starts the voice that `make` builds for the claim's scope.
+    #[inline(always)]
+    pub fn add_voice(&mut self, claim: Claim, make: impl FnOnce(Setting) -> Voice) -> Result<VoiceId, Reason> {
+        let (scope, Clock { rate, now, .. }) = (&self.tree[claim.scope], *self.clock);
+        let profile = self.banks.get(scope.bank).about.profile;
+        let setting = Setting { rate, profile, bank: scope.bank, bus: scope.bus.unwrap_or(0), now };
+        let serial = self.tree.next_serial();
+        let (voices, mut sink) = self.voices_and_sink();
+        let (id, robbed) = voices.add(&mut sink, make(setting), setting, claim, serial)?;
+        self.report_theft(robbed, id);
+        Ok(id)
+    }
+
+    pub fn change_voice<T>(&mut self, id: VoiceId, change: impl FnOnce(&mut Voice) -> T) -> T {
+        let (voices, mut sink) = self.voices_and_sink();
+        voices.change(&mut sink, id, change)
+    }
+
+    /// Changes a voice in a way that may make it audible or inaudible.
+    pub fn change_level(&mut self, id: VoiceId, paused: bool, change: impl FnOnce(&mut Voice)) {
+        let (voices, mut sink) = self.voices_and_sink();
+        let robbed = voices.change_level(&mut sink, id, paused, change);
+        self.report_theft(robbed, id);
+    }
+
+    pub fn cut_voice(&mut self, id: VoiceId) {
+        let (voices, mut sink) = self.voices_and_sink();
+        voices.cut(&mut sink, id);
+    }
+
+    pub fn cut_voices_of(&mut self, scope: ScopeId, spared: Option<VoiceId>) {
+        let (voices, mut sink) = self.voices_and_sink();
+        voices.cut_all_of(&mut sink, scope, spared);
+    }
+
+    /// Reports a theft. Music only loses the one voice, but a sound goes with all that it plays.
+    #[inline]
+    fn report_theft(&mut self, robbed: Robbed, thief: VoiceId) {
+        let Some(scope) = robbed else { return };
+        let cause = Cause::because(Reason::Voices(self.voices.limit() as u32));
+        let Some(sound) = scope.sound() else { return self.report(EventKind::VoiceStolen, scope, cause) };
+        self.report_stolen(sound, cause);
+        self.cut_voices_below(scope, thief);
+        self.pending.stolen.push(sound);
+    }
+
+    fn cut_voices_below(&mut self, scope: ScopeId, spared: VoiceId) {
+        let mut children = Children::of(self.tree, scope);
+        while let Some(child) = children.next(self.tree) {
+            self.cut_voices_of(child, Some(spared));
+            self.cut_voices_below(child, spared);
+        }
+    }
+}

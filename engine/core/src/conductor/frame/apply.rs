@@ -1,0 +1,123 @@
+//! Carrying out a command, whether the game or a script gave it.
+
+use super::state::Frame;
+use super::{lifetime, playing, subjects, switching, values};
+use crate::conductor::address::{Address, Cell, Home};
+use crate::conductor::cause::{Asker, Cause};
+use crate::conductor::ids::SoundId;
+use crate::conductor::mix::SMOOTHING;
+use crate::conductor::sounds::Request;
+use dalsegno_format::bank::{Duration, Kind};
+use dalsegno_format::command::{Command, Subject};
+use dalsegno_format::event::{Noun, Resource};
+use dalsegno_format::name::NameId;
+
+/// Gives the sound that it has started, if any, whose layers and script are yet to begin.
+pub fn apply(f: &mut Frame, command: Command, asker: Asker) -> Option<SoundId> {
+    match command {
+        Command::Set { register, value } => set_global(f, register, value.min(127)),
+        Command::SetLocal { of, register, value } => set_local(f, of, register, value.min(127)),
+        Command::Start { player, on } => switching::start(f, player, on, asker),
+        Command::Switch { player, switch } => {
+            let player = switching::player_for(f, player, switch.to, asker)?;
+            switching::switch(f, player, switch, asker.cause);
+        }
+        Command::Call { player, sequence } => {
+            let player = switching::player_for(f, player, sequence, asker)?;
+            switching::call(f, player, sequence, asker);
+        }
+        Command::Goto { player, label } => {
+            let scope = asker.scope.or_else(|| switching::named_player(f, player)?.into())?;
+            switching::goto(f, f.cx.tree.own_music(scope)?, label, asker.cause);
+        }
+        Command::Silence { sequence, part, silent } => f.playbacks.silence(f.cx.tree, sequence, part, silent),
+        Command::Play { sound, handle, emitter } => {
+            let emitter = emitter.and_then(|name| playing::emitter_named(f, name));
+            return playing::play_named(f, sound, Request { handle, emitter, ..Request::default() }, asker);
+        }
+        Command::Stop { subject, fade } => subjects::stop(f, subject, fade, asker),
+        Command::Pause(subject) => subjects::pause(f, subject, true),
+        Command::Resume(subject) => subjects::pause(f, subject, false),
+        Command::Move { emitter, to } => {
+            let emitter = playing::emitter_named(f, emitter)?;
+            f.space.move_emitter(emitter, to, f.cx.clock);
+        }
+        Command::Remove { emitter } => remove_emitter(f, emitter),
+        Command::Listener { at, forward, up } => f.space.move_listener(at, forward, up, f.cx.clock),
+        Command::SetBus { bus, param, value, over } => match f.cx.banks.buses().named(bus) {
+            Some(bus) => {
+                _ = values::sweep(f, Address::GameBus(bus, param), value.into(), mix_frames(f, over, 0.0, asker), None)
+            }
+            None => f.cx.report_unknown(Noun::Bus, bus, asker.scope, asker.cause),
+        },
+        Command::Snapshot { name, over } => lay_snapshot(f, name, over, true, asker),
+        Command::Release { name, over } => lay_snapshot(f, name, over, false, asker),
+    }
+    lifetime::end_stolen(f);
+    None
+}
+
+fn set_global(f: &mut Frame, name: NameId, value: u8) {
+    let Some(slot) = f.registers.global_slot(name) else {
+        return f.cx.report_unknown(Noun::GlobalRegister, name, None, Cause::GAME);
+    };
+    values::end_motion(f, Address::Register(Cell::Global(slot)));
+    if let Some(value) = f.registers.admit(slot, value, f.cx.clock) {
+        values::write_register(f, Cell::Global(slot), value, None, Cause::GAME);
+    }
+}
+
+fn set_local(f: &mut Frame, of: Subject, name: NameId, value: u8) {
+    let Some(slot) = f.registers.local_slot(name) else {
+        return f.cx.report_unknown(Noun::LocalRegister, name, None, Cause::GAME);
+    };
+    let set = |f: &mut Frame, home: Home, scope| {
+        values::end_motion(f, Address::Register(Cell::Local(home, slot)));
+        values::write_register(f, Cell::Local(home, slot), value, scope, Cause::GAME);
+    };
+    let is_known =
+        |name| [Kind::Player, Kind::Sequence, Kind::Sound].iter().any(|it| f.cx.banks.find(*it, name, None).is_some());
+    match of {
+        // Any other name is an emitter's, which may be given its registers before it first speaks.
+        Subject::Name(name) if f.space.find(name).is_some() || !is_known(name) => {
+            if let Some(emitter) = playing::emitter_named(f, name) {
+                set(f, Home::Emitter(emitter), None);
+            }
+        }
+        _ => subjects::for_subject(f, of, |f, scope| set(f, f.cx.tree.home_of(scope), Some(scope))),
+    }
+}
+
+fn remove_emitter(f: &mut Frame, name: NameId) {
+    let Some(emitter) = f.space.find(name) else { return };
+    lifetime::for_roots(f, |f, root| {
+        if f.cx.tree[root].emitter == Some(emitter) {
+            lifetime::stop_if_endless(f, root);
+        }
+    });
+    f.space.forget(name, |emitter| f.cx.tree.uses_emitter(emitter));
+}
+
+/// The frames that a change to the mix takes: as asked, or else `usual` seconds, but never so few as to click.
+fn mix_frames(f: &Frame, asked: Option<Duration>, usual: f32, asker: Asker) -> u64 {
+    let frames =
+        asked.map_or(f.cx.clock.frames(usual), |asked| f.playbacks.frames_in(f.cx.as_ref(), asked, asker.scope));
+    frames.max(if f.cx.voices.have_sounded(f.cx.clock.now) { f.cx.clock.frames(SMOOTHING) } else { 0 })
+}
+
+/// Lays a snapshot on top of the others, or lifts it.
+fn lay_snapshot(f: &mut Frame, name: NameId, over: Option<Duration>, lay: bool, asker: Asker) {
+    let Some(asset) = f.cx.banks.find(Kind::Snapshot, name, None) else {
+        return f.cx.report_unknown(Noun::Snapshot, name, asker.scope, asker.cause);
+    };
+    if if lay { f.desk.snapshots().is_on_top(name) } else { !f.desk.snapshots().is_laid(name) } {
+        return;
+    }
+    f.desk.snapshots_mut().lift(name);
+    if lay && !f.desk.snapshots_mut().put(name, true) {
+        return f.cx.report_full(Resource::Snapshots, asker.scope, asker.cause);
+    }
+    let frames = mix_frames(f, over, f.cx.banks.get(asset.bank).snapshots[asset.index as usize].fade, asker);
+    values::sweep(f, Address::Snapshot(name), u8::from(lay).into(), frames, None);
+    f.desk.snapshots_mut().drop_lifted();
+}

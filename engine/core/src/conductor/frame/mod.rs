@@ -1,0 +1,25 @@
+//! The order of work on a frame, and all that joins one part to another.
+//!
+//! Each module calls only those before it: `reader`, `state`, `values`, `lifetime`, `subjects`, `switching`, `playing`,
+//! `apply`, `threads`, `handlers`, `drive`, `settle`, and then `capture` and `restore`.
+
+mod apply;
+mod capture;
+mod drive;
+mod handlers;
+mod lifetime;
+mod playing;
+mod reader;
+mod restore;
+mod settle;
+mod spots;
+mod state;
+mod subjects;
+mod switching;
+mod threads;
+mod values;
+
+pub use self::capture::capture;
+pub use self::restore::{Extent, restore};
+pub use self::settle::{adopt_banks, catch_up, close_bank, mix_voices, obey, run_until};
+pub use self::state::State;

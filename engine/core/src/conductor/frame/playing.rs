@@ -1,0 +1,49 @@
+//! Starting a sound's sample, within its limits.
+
+use super::lifetime;
+use super::state::Frame;
+use crate::conductor::banks::Asset;
+use crate::conductor::cause::{Asker, Cause};
+use crate::conductor::ids::{EmitterId, SoundId};
+use crate::conductor::sounds::{Limits, Request};
+use dalsegno_format::bank::Kind;
+use dalsegno_format::event::{EventKind, Noun, Reason, Resource};
+use dalsegno_format::name::NameId;
+
+pub fn emitter_named(f: &mut Frame, name: NameId) -> Option<EmitterId> {
+    let emitter = f.space.find_or_add(name);
+    if emitter.is_none() {
+        f.cx.report_full(Resource::Emitters, None, Cause::GAME);
+    }
+    emitter
+}
+
+pub fn play_named(f: &mut Frame, name: NameId, request: Request, asker: Asker) -> Option<SoundId> {
+    let Some(asset) = f.cx.banks.find(Kind::Sound, name, asker.scope.map(|scope| f.cx.tree[scope].bank)) else {
+        f.cx.report_unknown(Noun::Sound, name, asker.scope, asker.cause);
+        return None;
+    };
+    play(f, asset, request, asker)
+}
+
+/// Whoever calls this has the sound's layers and script begun.
+pub fn play(f: &mut Frame, asset: Asset, request: Request, asker: Asker) -> Option<SoundId> {
+    let played = try_to_play(f, asset, request, asker);
+    lifetime::end_stolen(f);
+    if let Err(reason) = played {
+        let blocked = EventKind::SoundBlocked { sound: f.cx.banks.sound(asset).name.id(), handle: request.handle };
+        f.cx.report(blocked, asker.scope, asker.cause.with(reason));
+    }
+    played.ok()
+}
+
+fn try_to_play(f: &mut Frame, asset: Asset, request: Request, asker: Asker) -> Result<SoundId, Reason> {
+    f.sounds.admit(&mut f.cx, asset, asker.scope)?;
+    let mut limits = Limits::check(f.cx.as_ref(), (f.sounds, f.space), asset, request.emitter, asker.scope)?;
+    while let Some((victim, reason)) = limits.next_victim(f.cx.as_ref(), f.sounds)? {
+        f.cx.report_stolen(victim, asker.cause.with(reason));
+        // A thief cannot wait for `on stop`.
+        lifetime::kill(f, victim.into(), asker.cause.with(reason));
+    }
+    f.sounds.start(&mut f.cx, f.space, asset, request, asker)
+}

@@ -1,0 +1,178 @@
+//! The order of things on one frame, and the sleep until the next that matters.
+
+use super::apply::apply;
+use super::reader::{Reader, cell_of};
+use super::state::Frame;
+use super::{drive, handlers, lifetime, threads, values};
+use crate::conductor::address::Address;
+use crate::conductor::cause::{Asker, Cause};
+use crate::conductor::clock::NEVER;
+use crate::conductor::ids::ScopeId;
+use crate::conductor::motion::Sweeper;
+use crate::conductor::script::{Scripts, World};
+use crate::conductor::voices::Ended;
+use dalsegno_format::QUANTUM;
+use dalsegno_format::command::{Command, Subject};
+use dalsegno_format::event::Reason;
+
+pub fn run_until(f: &mut Frame, to: u64) {
+    while f.cx.clock.now < to {
+        if f.cx.clock.wake.min(f.cx.voices.next_due()) <= f.cx.clock.now {
+            settle(f);
+        }
+        let clock = &mut *f.cx.clock;
+        if clock.now.is_multiple_of(QUANTUM as u64) && !clock.skipping {
+            f.desk.update(f.cx.banks, clock.rate, f.cx.voices.audible().map(|it| it.bus));
+        }
+        clock.now = to.min(clock.wake).min(f.cx.voices.next_due()).max(clock.now + 1);
+    }
+}
+
+pub fn mix_voices(f: &mut Frame) {
+    let (voices, mut sink) = f.cx.voices_and_sink();
+    voices.mix(&mut sink);
+}
+
+fn sweep_rests(scripts: &Scripts, world: &Reader, by: Sweeper) -> bool {
+    scripts.scope_of(by.script).is_some_and(|scope| world.rests(scope, by.for_stop))
+}
+
+/// Brings every countdown and transport to the present frame, and sees that the frame is settled.
+pub fn catch_up(f: &mut Frame) {
+    let clock = &mut *f.cx.clock;
+    let frames = clock.now - clock.synced;
+    (clock.synced, clock.wake) = (clock.now, clock.now);
+    if frames > 0 {
+        let (world, scripts, motions) = f.with_reader();
+        scripts.elapse(frames, &world);
+        motions.elapse(frames, |by| sweep_rests(scripts, &world, by));
+        f.scatterers.elapse(frames);
+        f.players.elapse(f.cx.tree);
+        f.playbacks.elapse(&mut f.cx, frames);
+    }
+}
+
+/// Carries out a command of the game's, before anything else that is due on this frame.
+pub fn obey(f: &mut Frame, command: Command) {
+    catch_up(f);
+    let is_deferred = |handle| f.sounds.deferred().is_some_and(|id| f.sounds.with_handle(handle) == Some(id));
+    if !matches!(command, Command::SetLocal { of: Subject::Handle(handle), .. } if is_deferred(handle)) {
+        begin_deferred_sound(f);
+    }
+    if let started @ Some(_) = apply(f, command, Asker::GAME) {
+        f.sounds.defer(started);
+    }
+}
+
+fn begin_deferred_sound(f: &mut Frame) {
+    if let Some(id) = f.sounds.defer(None) {
+        threads::begin_sound(f, id);
+    }
+}
+
+fn settle(f: &mut Frame) {
+    catch_up(f);
+    begin_deferred_sound(f);
+    while let Some((cell, value)) = f.registers.take_due(f.cx.clock.now) {
+        values::write_register(f, cell, value, None, Cause::GAME);
+    }
+    end_due_voices(f);
+    move_sweeps(f);
+    threads::scatter(f);
+    // This ends because whatever unsettles a frame again has spent fuel or taken one of a player's changes.
+    loop {
+        f.cx.pending.unsettled = false;
+        values::follow_changes(f);
+        drive::drive_music(f);
+        threads::run_ready(f);
+        handlers::run_all(f, drive::drive_music);
+        lifetime::review(f);
+        if f.cx.pending.is_settled() {
+            break;
+        }
+    }
+    drive::play_music(f);
+    f.sounds.follow_moves(&mut f.cx, f.space);
+    steer(f);
+    let cx = f.cx.as_ref();
+    f.scatterers.plan(cx, f.sounds, |register, sound| f.registers.read(cell_of(cx, register, sound.into())));
+    f.cx.clock.wake = next_wake(f);
+}
+
+fn end_due_voices(f: &mut Frame) {
+    if f.cx.voices.next_due() > f.cx.clock.now {
+        return;
+    }
+    let mut next = 0;
+    loop {
+        let (voices, mut sink) = f.cx.voices_and_sink();
+        let Some(Ended { scope, overshoot }) = voices.take_ended(&mut sink, &mut next) else { return };
+        f.cx.tree.queue_review(scope);
+        if scope.sound().is_some_and(|id| !f.sounds.follow_on(&mut f.cx, f.space, id, overshoot)) {
+            lifetime::finish(f, scope, Cause::because(Reason::Finished));
+        }
+        lifetime::end_stolen(f);
+    }
+}
+
+fn move_sweeps(f: &mut Frame) {
+    let mut next = 0;
+    while let Some((address, value)) = f.motions.next_write(&mut next, f.cx.clock.now) {
+        values::write(f, address, value.into(), None, Cause::NONE);
+    }
+    while let Some(motion) = f.motions.take_arrived() {
+        f.cx.tree.queue_review(motion.for_stop());
+        match motion.address {
+            Address::Fade(scope) if f.cx.tree[scope].fade == 0.0 => lifetime::close(f, scope, Cause::NONE),
+            Address::Snapshot(_) => f.desk.snapshots_mut().drop_lifted(),
+            _ => {}
+        }
+    }
+}
+
+fn steer(f: &mut Frame) {
+    let mut next = 0;
+    while let Some(scope) = f.cx.tree.next_to_steer(&mut next) {
+        match scope {
+            ScopeId::Playback(id) => f.playbacks.steer(&mut f.cx, id),
+            ScopeId::Sound(id) => f.sounds.steer(&mut f.cx, f.space, id),
+            ScopeId::Player(_) => {}
+        }
+        lifetime::end_stolen(f);
+    }
+}
+
+fn next_wake(f: &Frame) -> u64 {
+    let (cx, world) = (f.cx.as_ref(), f.reader());
+    // Striking a note can end a sound, whose scripts hear of it on the next frame.
+    let has_loose_ends = !f.cx.pending.is_settled() || cx.tree.has_any_to_review();
+    let waits = [
+        has_loose_ends.then_some(1),
+        f.playbacks.frames_to_next(cx, |script| f.scripts.awaited_tick(script)),
+        f.players.frames_to_pickups(cx, f.playbacks),
+        f.scripts.frames_to_next(&world),
+        f.motions.frames_to_next(cx.clock.skipping, |by| sweep_rests(f.scripts, &world, by)),
+        f.scatterers.frames_to_next(),
+        f.registers.next_due().map(|due| cx.clock.until(due)),
+        f.space.next_due().map(|due| cx.clock.until(due)),
+    ];
+    waits.into_iter().flatten().min().map_or(NEVER, |frames| cx.clock.now.saturating_add(frames.max(1)))
+}
+
+/// Takes in the registers, buses and needs of the banks now loaded.
+pub fn adopt_banks(f: &mut Frame) {
+    catch_up(f);
+    f.registers.adopt(f.cx.banks);
+    f.desk.adopt(f.cx.banks);
+    f.cx.voices.adopt(f.cx.banks);
+}
+
+/// Ends all that comes from the bank in that slot.
+pub fn close_bank(f: &mut Frame, slot: u8) {
+    catch_up(f);
+    lifetime::for_scopes(f, |f, scope| {
+        if f.cx.tree[scope].bank == slot {
+            lifetime::kill(f, scope, Cause::because(Reason::Stopped));
+        }
+    });
+}

@@ -1,0 +1,218 @@
+//! Writing values, at once or by way of a motion.
+
+use super::state::Frame;
+use crate::conductor::address::{Address, Cell, Home};
+use crate::conductor::banks::Asset;
+use crate::conductor::cause::{Asker, Cause};
+use crate::conductor::ids::{PlaybackId, PlayerId, ScopeId, ScriptId};
+use crate::conductor::motion::{Drive, Motion, Sweep, Sweeper};
+use crate::conductor::params::Value;
+use crate::conductor::script::{ACTION, Thread};
+use crate::conductor::tree::Children;
+use dalsegno_format::bank::{Duration, Param, Reads, Target};
+use dalsegno_format::event::{EventKind, Resource};
+
+pub fn read(f: &Frame, address: Address) -> Value {
+    match address {
+        Address::Variable(script, slot) => Value::Number(f.scripts[script].variables[usize::from(slot)].into()),
+        _ => f.reader().value(address).unwrap_or(Value::Number(0.0)),
+    }
+}
+
+pub fn write_register(f: &mut Frame, cell: Cell, value: u8, by: Option<ScopeId>, cause: Cause) {
+    if f.registers.write(cell, value) {
+        let name = f.registers.name(cell);
+        f.cx.pending.changed |= Reads::register(name);
+        f.cx.report(EventKind::Register { name, value, local: matches!(cell, Cell::Local(..)) }, by, cause);
+    }
+}
+
+/// Changes a value, and leaves any motion on it running.
+pub fn write(f: &mut Frame, address: Address, value: Value, by: Option<ScopeId>, cause: Cause) {
+    let value = match value {
+        Value::PitchMap(_) if address.param() == Some(Param::PitchMap) => value,
+        _ => Value::Number(address.clamp(value.number())),
+    };
+    let (number, old) = (value.number(), read(f, address));
+    let narrow = number as f32;
+    let differs = if let Value::PitchMap(_) = value { old != value } else { old.number() as f32 != narrow };
+    match address {
+        Address::Register(cell) => return write_register(f, cell, number as u8, by, cause),
+        Address::Variable(script, slot) => {
+            if f.scripts.set_variable(script, slot, number as i32) {
+                f.cx.pending.changed |= Reads::VARIABLES;
+            }
+            return;
+        }
+        Address::Standing(player, target) => f.players.standing_mut(player).set(target, value),
+        Address::ScriptBus(bus, param) => f.desk.set_by_script(bus, param, narrow),
+        Address::GameBus(bus, param) => f.desk.set_by_game(bus, param, narrow),
+        _ if !differs => {}
+        Address::Part(playback, part, param) => f.playbacks.set_param(f.cx.tree, playback, part, param, value),
+        Address::Tempo(playback) => f.playbacks.set_tempo(f.cx.tree, playback, narrow),
+        Address::Snapshot(name) => f.desk.snapshots_mut().set_weight(name, narrow),
+        Address::Sound(sound, param) => f.sounds.set_param(f.cx.tree, sound, param, value),
+        Address::Share(sound) => f.sounds.set_share(f.cx.tree, sound, narrow),
+        Address::Fade(scope) => {
+            f.cx.tree.set_fade(scope, narrow);
+            f.cx.tree.queue_steering_below(scope);
+        }
+    }
+    if differs {
+        f.cx.pending.changed |= Reads::PARAMETERS;
+    }
+}
+
+/// Ends whatever is moving a value.
+pub fn end_motion(f: &mut Frame, address: Address) {
+    f.cx.tree.queue_review(f.motions.end(address).and_then(|motion| motion.for_stop()));
+}
+
+/// Starts a motion in place of any other on its address, and says whether it fitted.
+pub fn start_motion(f: &mut Frame, address: Address, drive: Drive) -> bool {
+    end_motion(f, address);
+    let started = f.motions.start(address, drive, f.cx.clock.now);
+    if !started {
+        f.cx.report_full(Resource::Motions, None, Cause::NONE);
+    }
+    started
+}
+
+/// Moves a value in a straight line, and says whether that is under way. If not, it is there already.
+pub fn sweep(f: &mut Frame, address: Address, to: f64, frames: u64, by: Option<Sweeper>) -> bool {
+    let sweep = Sweep::new([read(f, address).number(), address.clamp(to)], 0, frames, by);
+    let moving = frames > 0 && start_motion(f, address, Drive::Sweep(sweep));
+    if !moving {
+        end_motion(f, address);
+        write(f, address, to.into(), None, Cause::NONE);
+    }
+    moving
+}
+
+/// Acts on each value that a script means by `target`.
+fn for_addresses(f: &mut Frame, script: ScriptId, target: Target, mut act: impl FnMut(&mut Frame, Address)) {
+    let (scope, code) = (f.scripts[script].scope, f.scripts[script].code);
+    match (target, scope) {
+        (Target::Variable(slot), _) => act(f, Address::Variable(script, slot)),
+        (Target::Parts(..) | Target::Tempo, ScopeId::Player(player)) => {
+            // Until it is set, what stands is whatever the sequence has now.
+            let present = f.reader().address_of(scope, code, target).map(|address| read(f, address));
+            f.players.standing_mut(player).renew(target, present);
+            act(f, Address::Standing(player, target));
+            let mut children = Children::of(f.cx.tree, scope);
+            while let Some(child) = children.next(f.cx.tree) {
+                if let Some(id) = child.playback().filter(|id| !f.cx.tree[*id].is_over()) {
+                    f.reader().addresses_in(id, code, target).for_each(|address| act(f, address));
+                }
+            }
+        }
+        (Target::Parts(..) | Target::Tempo, _) => {
+            if let Some(id) = f.cx.tree.music_of(scope) {
+                f.reader().addresses_in(id, code, target).for_each(|address| act(f, address));
+            }
+        }
+        _ => f.reader().address_of(scope, code, target).into_iter().for_each(|address| act(f, address)),
+    }
+}
+
+pub fn set_target(f: &mut Frame, script: ScriptId, target: Target, value: i32, asker: Asker) {
+    let value = match (target, u32::try_from(value)) {
+        (Target::Parts(_, Param::PitchMap), Ok(index)) => Value::PitchMap(Asset { index, ..f.scripts[script].code }),
+        _ => Value::Number(value.into()),
+    };
+    for_addresses(f, script, target, |f, address| {
+        end_motion(f, address);
+        write(f, address, value, asker.scope, asker.cause);
+    });
+}
+
+pub fn sweep_target(f: &mut Frame, script: ScriptId, target: Target, (to, over): (i32, Duration), asker: Asker) {
+    let (frames, by) =
+        (f.playbacks.frames_in(f.cx.as_ref(), over, asker.scope), Sweeper { script, for_stop: asker.for_stop });
+    for_addresses(f, script, target, |f, address| _ = sweep(f, address, to.into(), frames, Some(by)));
+}
+
+/// The drive of a bind to the expression at `pc`.
+pub fn bind_to(f: &Frame, script: ScriptId, pc: u32) -> Drive {
+    let code = f.scripts[script].code;
+    Drive::Bind { script, pc, reads: Reads::of(f.cx.banks.get(code.bank), f.cx.banks.script(code), pc) }
+}
+
+pub fn bind_target(f: &mut Frame, script: ScriptId, target: Target, pc: u32) {
+    let drive = bind_to(f, script, pc);
+    for_addresses(f, script, target, |f, address| {
+        start_motion(f, address, drive);
+        follow_bind(f, address, script, pc);
+    });
+}
+
+fn follow_bind(f: &mut Frame, address: Address, script: ScriptId, pc: u32) {
+    let Some(scope) = f.scripts.scope_of(script) else { return };
+    let (mut thread, old) = (Thread::new(script, scope, pc), read(f, address).number());
+    let mut interpreter = f.interpreter(script);
+    let new = interpreter.evaluate(&mut thread).map(f64::from).and_then(|value| match address.clamp(value) == old {
+        true => Ok(None),
+        // Binds that chase each other in a ring must run out of fuel soon.
+        false => interpreter.spend(ACTION).map(|()| Some(value)),
+    });
+    drop(interpreter);
+    match new {
+        Ok(Some(value)) => write(f, address, value.into(), Some(scope), f.scripts.cause_of(f.cx.banks, &thread, pc)),
+        Ok(None) => {}
+        Err(_) => f.stop_spinning(&thread),
+    }
+}
+
+pub fn follow_curve(f: &mut Frame, address: Address, cell: Cell, curve: Asset) {
+    write(f, address, f.cx.banks.curve(curve).at(f.registers.read(cell).into()).into(), None, Cause::NONE);
+}
+
+/// Tells handlers what has changed, and moves whatever follows it.
+pub fn follow_changes(f: &mut Frame) {
+    let changed = std::mem::take(&mut f.cx.pending.changed);
+    if changed == Reads::NOTHING {
+        return;
+    }
+    f.scripts.alert_handlers(changed);
+    for at in 0..f.motions.all().len() {
+        let Motion { address, drive } = f.motions.all()[at];
+        match drive {
+            Drive::Bind { script, pc, reads } if reads.meets(changed) => follow_bind(f, address, script, pc),
+            Drive::Curve { cell, curve } if changed.meets(Reads::register(f.registers.name(cell))) => {
+                follow_curve(f, address, cell, curve);
+            }
+            _ => {}
+        }
+    }
+    end_orphaned_motions(f);
+}
+
+/// Ends the motions whose value or whose bind's script has gone.
+pub fn end_orphaned_motions(f: &mut Frame) {
+    f.motions.end_where(|motion| {
+        let has_value = match motion.address {
+            Address::Register(Cell::Local(Home::Emitter(emitter), _)) => f.space.has(emitter),
+            Address::Variable(script, _) => f.scripts.all().has(script),
+            address => address.scope().is_none_or(|scope| f.cx.tree.has(scope)),
+        };
+        let goes = !has_value || matches!(motion.drive, Drive::Bind { script, .. } if !f.scripts.all().has(script));
+        f.cx.tree.queue_review(motion.for_stop().filter(|_| goes));
+        goes
+    });
+}
+
+/// Gives a playback that has just been opened all that its player's script has set.
+pub fn apply_standing(f: &mut Frame, player: PlayerId, playback: PlaybackId) {
+    let Some(code) = f.cx.tree[player].script.map(|script| f.scripts[script].code) else { return };
+    for at in 0..f.players[player].standing.all().len() {
+        let (target, value) = f.players[player].standing.all()[at];
+        let drive = f.motions.drive_of(Address::Standing(player, target));
+        for address in f.reader().addresses_in(playback, code, target) {
+            write(f, address, value, None, Cause::NONE);
+            match drive {
+                Some(drive) => _ = start_motion(f, address, drive),
+                None => end_motion(f, address),
+            }
+        }
+    }
+}

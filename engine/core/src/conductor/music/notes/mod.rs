@@ -1,0 +1,235 @@
+//! Notes, and the controls that act on them. Each note knows its own end from the moment it starts, so no jump, mute
+//! or change of pitch can leave it hanging.
+
+mod save;
+
+use super::parts::{SOSTENUTO, SUSTAIN, fresh_channel};
+use super::performance::Performance;
+use super::zones::{HeldNote, change_voices_of, slide_into, sound_zones};
+use crate::conductor::cause::Cause;
+use crate::conductor::context::Context;
+use crate::conductor::ids::PlaybackId;
+use crate::conductor::store::Bounded;
+use crate::voice::Voice;
+use dalsegno_format::bank::{Control, ControlChange, Held, Note, NoteTrigger, PartSource, Sequence};
+use dalsegno_format::event::{EventKind, Resource};
+
+/// Round robins of up to six, and of 8, 10 and 12, stay in step when the count starts again here.
+const TURNS: u8 = 240;
+
+/// The held notes of every playback, oldest first.
+#[derive(Clone)]
+pub struct Notes(Bounded<HeldNote>);
+
+fn channel_of(sequence: &Sequence, part: u8) -> u8 {
+    if let PartSource::Midi { channel, .. } = sequence.parts[usize::from(part)].source { channel } else { 0 }
+}
+
+fn report_note_on(on: &mut Performance, note: &HeldNote, voices: u8, cause: Cause) {
+    let HeldNote { part, channel, struck: key, written, velocity, .. } = *note;
+    on.report(EventKind::NoteOn { part, channel, key, written, velocity, voices }, cause);
+}
+
+impl Notes {
+    pub fn new(limit: usize) -> Self {
+        Self(Bounded::new(limit))
+    }
+
+    pub fn all(&self) -> &[HeldNote] {
+        &self.0
+    }
+
+    fn find(&self, playback: PlaybackId, test: impl Fn(&HeldNote) -> bool) -> Option<usize> {
+        self.0.iter().position(|note| note.playback == playback && test(note))
+    }
+
+    pub fn start_due(&mut self, on: &mut Performance) {
+        let (notes, tick) = (&on.sequence.notes, on.playback.transport.tick);
+        while let Some(note) = notes.get(on.playback.transport.next.note).filter(|note| note.tick <= tick) {
+            on.playback.transport.next.note += 1;
+            if on.part(note.part).params.mute == 0.0 {
+                self.start(on, note);
+            }
+        }
+    }
+
+    fn start(&mut self, on: &mut Performance, note: &Note) {
+        let transport = &on.playback.transport;
+        let ends = transport.elapsed + transport.time_at(on.sequence, note.tick + note.length) - transport.time;
+        let key = on.part(note.part).key_for(on.cx.banks, note.key);
+        // A string that the pedal holds is struck again, not doubled.
+        self.let_go_where(on, |it| it.part == note.part && it.key == key && it.ends.is_none());
+        self.strike(on, note.part, [note.key, key, note.velocity], Some(ends));
+    }
+
+    fn strike(&mut self, on: &mut Performance, part: u8, [written, key, velocity]: [u8; 3], ends: Option<i128>) {
+        if self.0.spare() == 0 {
+            on.cx.report_full(Resource::HeldNotes, on.id, Cause::NONE);
+            self.drop_note(on.cx, 0);
+        }
+        let (set, (bank, program)) = (on.part(part).params.program, on.part(part).channel.program());
+        let note = HeldNote {
+            playback: on.id,
+            serial: on.cx.tree.next_serial(),
+            part,
+            channel: channel_of(on.sequence, part),
+            written,
+            struck: key,
+            key,
+            velocity,
+            ends,
+            sostenuto: false,
+            instrument: on.bank.instrument_for(bank, if set >= 0.0 { set as u8 } else { program }),
+            started: on.cx.clock.now,
+        };
+        self.hold(on, note);
+        let voices = sound_zones(on, &note, NoteTrigger::Attack);
+        slide_into(on, &note);
+        let turn = &mut on.part_mut(part).turns[usize::from(key)];
+        *turn = (*turn + 1) % TURNS;
+        report_note_on(on, &note, voices, Cause::NONE);
+    }
+
+    fn hold(&mut self, on: &mut Performance, note: HeldNote) {
+        on.playback.next_release = on.playback.next_release.into_iter().chain(note.ends).min();
+        self.0.push(note);
+    }
+
+    /// Lets go of a note without the sounds that a release makes.
+    fn drop_note(&mut self, cx: &mut Context, at: usize) -> HeldNote {
+        let note @ HeldNote { playback, part, channel, struck: key, velocity, .. } = self.0.remove(at);
+        change_voices_of(cx, &note, Voice::release);
+        cx.report(EventKind::NoteOff { part, channel, key, velocity }, playback, Cause::NONE);
+        if !cx.tree[playback].is_in_play() {
+            cx.tree.queue_review(playback);
+        }
+        note
+    }
+
+    fn let_go(&mut self, on: &mut Performance, at: usize) {
+        let note = self.drop_note(on.cx, at);
+        sound_zones(on, &note, NoteTrigger::Release);
+    }
+
+    fn let_go_where(&mut self, on: &mut Performance, test: impl Fn(&HeldNote) -> bool) {
+        while let Some(at) = self.find(on.id, &test) {
+            self.let_go(on, at);
+        }
+    }
+
+    pub fn end_due(&mut self, on: &mut Performance) {
+        let (elapsed, has_pedals, mut next) = (on.playback.transport.elapsed, !on.scope().is_over(), 0);
+        if on.playback.next_release.is_none_or(|release| release > elapsed) || on.scope().rests() {
+            return;
+        }
+        while let Some(note) = self.0.get_mut(next) {
+            if note.playback == on.id && note.ends.is_some_and(|ends| ends <= elapsed) {
+                if !(has_pedals && (note.sostenuto || on.part(note.part).pedal(SUSTAIN))) {
+                    self.let_go(on, next);
+                    continue;
+                }
+                note.ends = None;
+            }
+            next += 1;
+        }
+        on.playback.next_release = self.0.iter().filter(|it| it.playback == on.id).filter_map(|it| it.ends).min();
+    }
+
+    fn follow_pedals(&mut self, on: &mut Performance, part: u8, was_sostenuto: bool) {
+        let [sustain, sostenuto] = [SUSTAIN, SOSTENUTO].map(|pedal| on.part(part).pedal(pedal));
+        if sostenuto != was_sostenuto {
+            let own = self.0.iter_mut().filter(|note| note.playback == on.id && note.part == part);
+            own.for_each(|note| note.sostenuto = sostenuto);
+        }
+        self.let_go_where(on, |note| note.part == part && note.ends.is_none() && !sustain && !note.sostenuto);
+    }
+
+    /// Lets go of what the pedals hold, with those notes that end on this frame.
+    pub fn lift_pedals(&mut self, on: &mut Performance) {
+        let elapsed = on.playback.transport.elapsed;
+        self.0.iter_mut().filter(|note| note.playback == on.id).for_each(|note| note.sostenuto = false);
+        self.let_go_where(on, |note| note.ends.is_none_or(|ends| ends <= elapsed));
+    }
+
+    pub fn release_all(&mut self, on: &mut Performance) {
+        self.let_go_where(on, |_| true);
+        on.playback.next_release = None;
+    }
+
+    /// The same without the sounds that a release makes.
+    pub fn drop_all(&mut self, on: &mut Performance) {
+        while let Some(at) = self.find(on.id, |_| true) {
+            self.drop_note(on.cx, at);
+        }
+        on.playback.next_release = None;
+    }
+
+    /// Moves the held notes of parts whose pitch map asks for that.
+    pub fn follow_pitch_maps(&mut self, on: &mut Performance) {
+        let banks = on.cx.banks;
+        for part in on.parts.indices(on.id) {
+            if !std::mem::take(&mut on.part_mut(part).keys_moved) {
+                continue;
+            }
+            let held = on.part(part).pitch_map(banks).map_or(Held::Keep, |map| map.held);
+            while held != Held::Keep
+                && let Some(at) =
+                    self.find(on.id, |it| it.part == part && it.key != on.part(part).key_for(banks, it.written))
+            {
+                let note = self.0[at];
+                let key = on.part(part).key_for(banks, note.written);
+                if let Held::Glide(seconds) = held {
+                    self.0[at].key = key;
+                    let (cents, frames) =
+                        ((f32::from(key) - f32::from(note.struck)) * 100.0, on.cx.clock.frames(seconds));
+                    change_voices_of(on.cx, &note, |voice| voice.glide(voice.glide_cents(), cents, frames as u32));
+                } else {
+                    self.let_go(on, at);
+                    self.strike(on, part, [note.written, key, note.velocity], note.ends);
+                }
+            }
+        }
+    }
+
+    /// Sets every channel to what it is just before the next control change.
+    pub fn chase_controls(&mut self, on: &mut Performance) {
+        let (sequence, next) = (on.sequence, on.playback.transport.next.control);
+        for (part, index) in sequence.parts.iter().zip(0..=u8::MAX) {
+            let state = on.part_mut(index);
+            (state.channel, state.channel_moved) = (fresh_channel(part.source), true);
+        }
+        for history in &on.bank.indexes.sequences[on.playback.sequence.index as usize].histories {
+            if let Some(&latest) = history[..history.partition_point(|change| (*change as usize) < next)].last() {
+                self.apply_control(on, &sequence.controls[latest as usize], false);
+            }
+        }
+        on.playback.channels_moved = true;
+    }
+
+    pub fn apply_due_controls(&mut self, on: &mut Performance) {
+        let (controls, tick) = (&on.sequence.controls, on.playback.transport.tick);
+        while let Some(change) = controls.get(on.playback.transport.next.control).filter(|it| it.tick <= tick) {
+            on.playback.transport.next.control += 1;
+            self.apply_control(on, change, true);
+        }
+    }
+
+    /// With `live`, the change is being played rather than caught up with, and acts on the held notes.
+    fn apply_control(&mut self, on: &mut Performance, change: &ControlChange, live: bool) {
+        for (part, index) in on.sequence.parts.iter().zip(0..=u8::MAX) {
+            if !matches!(part.source, PartSource::Midi { lane, .. } if lane == change.lane) {
+                continue;
+            }
+            let part = on.part_mut(index);
+            let was_sostenuto = part.pedal(SOSTENUTO);
+            part.channel.apply(change.control, change.value);
+            part.channel_moved |= change.control != Control::Program;
+            match change.control {
+                Control::Controller(84) if live => part.slide_from = Some(change.value as u8),
+                Control::Controller(SUSTAIN | SOSTENUTO) if live => self.follow_pedals(on, index, was_sostenuto),
+                _ => {}
+            }
+        }
+        on.playback.channels_moved = true;
+    }
+}

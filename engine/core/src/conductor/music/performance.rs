@@ -1,0 +1,67 @@
+//! One playback, lent to the code that sounds its notes and stems.
+
+use super::parts::{Part, Parts};
+use super::playback::Playback;
+use crate::conductor::cause::Cause;
+use crate::conductor::context::Context;
+use crate::conductor::ids::{PlaybackId, VoiceId};
+use crate::conductor::params::{combine, decibels_to_gain};
+use crate::conductor::tree::Scope;
+use crate::conductor::voices::Role;
+use crate::voice::Steering;
+use dalsegno_format::bank::{Bank, Sequence};
+use dalsegno_format::event::EventKind;
+
+pub struct Performance<'p, 'a> {
+    pub id: PlaybackId,
+    pub playback: &'p mut Playback,
+    pub parts: &'p mut Parts,
+    pub cx: &'p mut Context<'a>,
+    pub bank: &'a Bank,
+    pub sequence: &'a Sequence,
+}
+
+impl Performance<'_, '_> {
+    pub fn scope(&self) -> &Scope {
+        &self.cx.tree[self.id]
+    }
+
+    pub fn part(&self, part: u8) -> &Part {
+        self.parts.get(self.id, part)
+    }
+
+    pub fn part_mut(&mut self, part: u8) -> &mut Part {
+        self.parts.get_mut(self.id, part)
+    }
+
+    pub fn report(&mut self, kind: EventKind, cause: Cause) {
+        self.cx.report(kind, self.id, cause);
+    }
+
+    /// Acts on each voice that the playback had when this began.
+    pub fn for_voices(&mut self, mut act: impl FnMut(&mut Self, VoiceId, Role)) {
+        for at in 0..self.cx.voices.of_music().len() {
+            let voice = self.cx.voices.of_music()[at];
+            if self.cx.voices[voice].scope == self.id.into() {
+                act(self, voice, self.cx.voices[voice].role);
+            }
+        }
+    }
+
+    /// What the playback does to all of its voices.
+    pub fn steering(&self) -> Steering {
+        let gain = decibels_to_gain(self.sequence.gain);
+        combine(self.cx.tree.steering(self.id.into()), Steering { gain, ..Steering::default() })
+    }
+
+    /// That, with what its part does to one voice.
+    pub fn steering_for(&self, whole: Steering, role: Role) -> Steering {
+        let Some(part) = role.part() else { return whole };
+        let gain = match role {
+            _ if self.parts.is_silenced(self.scope().name, part) => 0.0,
+            Role::Note { trim, .. } => trim,
+            _ => 1.0,
+        };
+        combine(combine(whole, self.part(part).params.steering()), Steering { gain, ..Steering::default() })
+    }
+}

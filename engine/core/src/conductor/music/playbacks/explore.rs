@@ -1,0 +1,74 @@
+//! Playbacks as the score checker sees them.
+
+use std::hash::{Hash, Hasher};
+
+use super::Playbacks;
+use crate::conductor::address::Address;
+use crate::conductor::banks::Asset;
+use crate::conductor::context::ContextRef;
+use crate::conductor::digest::{Digest, in_any_order};
+use crate::conductor::ids::PlaybackId;
+use crate::conductor::music::playback::Playback;
+use crate::conductor::music::timing::Timing;
+use dalsegno_format::bank::Entry;
+use dalsegno_format::save::Route;
+use dalsegno_format::time::{QUARTER, Tick, Unit};
+
+/// Transports that lie between the same lines and nearer than this are in the same state.
+const TICK_GRAIN: Tick = QUARTER / 48;
+
+impl Playbacks {
+    /// The next beat or half beat, statement or end.
+    pub fn line_after(&self, cx: ContextRef, id: PlaybackId, half_beats: bool) -> Tick {
+        let Timing { playback, sequence, .. } = self.timing(cx, id);
+        let (tick, map) = (playback.transport.tick, &sequence.time);
+        let beat = map.line_after(Unit::Beat, 1, tick);
+        let half = beat - map.meter_at(tick).beat() / 2;
+        let script = sequence.script.map(|index| cx.banks.script(Asset { index, ..playback.sequence }));
+        let entries = script.map_or(&[][..], |script| &script.entries);
+        let statement = entries.get(entries.partition_point(|entry| entry.0 <= tick)).map(|entry| entry.0);
+        let others = statement.into_iter().chain((half_beats && half > tick).then_some(half));
+        others.fold(beat.min(sequence.end), Tick::min)
+    }
+
+    pub fn fingerprint(&self, cx: ContextRef, id: PlaybackId, digest: &Digest, h: &mut impl Hasher) {
+        let &Playback {
+            counts_as,
+            ref transport,
+            tempo,
+            entry,
+            ending,
+            returns_to,
+            onward,
+            leaves,
+            // These follow from the rest, or no script can tell them.
+            player: _,
+            sequence: _,
+            joined: _,
+            end_handled: _,
+            end_reported: _,
+            for_stop: _,
+            changes_at: _,
+            next_release: _,
+            stems_placed: _,
+            channels_moved: _,
+        } = &self.all[id];
+        let place = ((transport.tick + TICK_GRAIN / 3) / TICK_GRAIN, self.line_after(cx, id, digest.half_beats));
+        // Only `at same` looks back at how many beats came before a transition.
+        let onward = onward.map(|to| if to.entry == Entry::Same { to } else { Route { beats_before: 0, ..to } });
+        let leaves = leaves.map(|(at, fade)| (digest.time(at - transport.elapsed), digest.frames(fade)));
+        (place, &transport.lines, counts_as, entry, ending, onward, leaves).hash(h);
+        (digest.age(returns_to), digest.value(Address::Tempo(id), tempo.into())).hash(h);
+        for part in self.parts.indices(id) {
+            digest.params(&self.parts.get(id, part).params, |param| Address::Part(id, part, param), h);
+        }
+    }
+
+    pub fn fingerprint_notes(&self, digest: &Digest, h: &mut impl Hasher) {
+        in_any_order(self.notes.all().iter(), h, |note, h| {
+            let playback = &self.all[note.playback];
+            let ends = note.ends.map(|end| digest.time(end - playback.transport.elapsed));
+            (playback.sequence, note.part, note.struck, ends).hash(h);
+        });
+    }
+}

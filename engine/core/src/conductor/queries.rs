@@ -1,0 +1,122 @@
+//! What can be read of a conductor. Nothing here allocates.
+
+use super::Conductor;
+use super::address::{Cell, Home};
+use super::ids::PlayerId;
+use super::music::Part;
+use super::view::{Counts, PlayerView, SoundView, VoiceView};
+use crate::link::Linked;
+use crate::voice::Channel;
+use dalsegno_format::bank::Param;
+use dalsegno_format::command::Subject;
+use dalsegno_format::name::NameId;
+
+impl Conductor {
+    /// The loaded banks, oldest first.
+    pub fn banks(&self) -> impl Iterator<Item = &Linked> {
+        self.banks.loaded()
+    }
+
+    /// What scripts see of a global register.
+    pub fn register(&self, name: NameId) -> Option<u8> {
+        let registers = &self.state.registers;
+        registers.global_slot(name).map(|slot| registers.read(Cell::Global(slot)))
+    }
+
+    /// The same for every global register, in order of id.
+    pub fn registers(&self) -> impl Iterator<Item = (NameId, u8)> {
+        self.state.registers.view()
+    }
+
+    /// A local register of the emitter of that name, or else of the newest sound of that name.
+    pub fn local_register(&self, of: NameId, register: NameId) -> Option<u8> {
+        let (tree, registers) = (&self.state.tree, &self.state.registers);
+        let newest = || tree.sounds().iter().filter(|(_, it)| it.name == of).max_by_key(|(_, it)| it.serial);
+        let home = self.state.space.find(of).map(Home::Emitter).or_else(|| Some(tree.home_of(newest()?.0.into())))?;
+        Some(registers.read(Cell::Local(home, registers.local_slot(register)?)))
+    }
+
+    /// Every bus, with its slot.
+    pub fn buses(&self) -> impl Iterator<Item = (NameId, u16)> {
+        self.banks.buses().names()
+    }
+
+    /// The snapshots in force, lowest first, each with its weight from 0 to 1.
+    pub fn snapshots(&self) -> &[(NameId, f32)] {
+        self.state.desk.snapshots().view()
+    }
+
+    /// How much is playing.
+    pub fn counts(&self) -> Counts {
+        let (tree, voices) = (&self.state.tree, &self.state.voices);
+        let (audible, notes) = (voices.audible().len(), self.state.playbacks.count_notes());
+        let (sounds, players) = (tree.sounds().len(), tree.players().len());
+        Counts { audible, unheard: voices.len() - audible, limit: voices.limit(), sounds, players, notes }
+    }
+
+    /// The handles and names of all that stands still, by a pause of its own or above it. Some come more than once.
+    pub fn paused(&self) -> impl Iterator<Item = Subject> {
+        let (tree, buses) = (&self.state.tree, self.banks.buses());
+        let scopes = tree.has_any_suspended().then(|| tree.scopes()).into_iter().flatten().map(|id| &tree[id]);
+        let scopes = scopes.filter(|scope| scope.suspended && !scope.is_over()).flat_map(|scope| {
+            let emitter = scope.emitter.map(|emitter| Subject::Name(self.state.space.name(emitter)));
+            [Some(Subject::Name(scope.name)), scope.handle.map(Subject::Handle), emitter].into_iter().flatten()
+        });
+        let buses = buses.names().filter(move |(_, slot)| tree.is_bus_paused(*slot, buses));
+        scopes.chain(buses.map(|(name, _)| Subject::Name(name)))
+    }
+
+    /// Where `main` is, or else the oldest player.
+    pub fn clock(&self) -> Option<PlayerView<'_>> {
+        self.player(self.state.tree.lead_player()?)
+    }
+
+    /// The players that are playing a sequence.
+    pub fn players(&self) -> impl Iterator<Item = PlayerView<'_>> {
+        self.state.tree.players().iter().filter_map(|(id, _)| self.player(id))
+    }
+
+    fn player(&self, id: PlayerId) -> Option<PlayerView<'_>> {
+        self.state.players.view(self.state.context(&self.banks), &self.state.playbacks, id)
+    }
+
+    fn part(&self, player: &PlayerView, part: u8) -> Option<&Part> {
+        let has_part = usize::from(part) < player.bank.sequences[player.sequence as usize].parts.len();
+        has_part.then(|| self.state.playbacks.part(player.playback, part))
+    }
+
+    /// What scripts have set on one part of what a player plays, as they would read it.
+    pub fn part_param(&self, player: &PlayerView, part: u8, param: Param) -> Option<f32> {
+        self.part(player, part).map(|part| part.params.get(param).number() as f32)
+    }
+
+    /// The channel of one part of what a player plays.
+    pub fn part_channel(&self, player: &PlayerView, part: u8) -> Option<&Channel> {
+        self.part(player, part).map(|part| &part.channel)
+    }
+
+    /// The key that a note of that part would sound on now.
+    pub fn sounding_key(&self, player: &PlayerView, part: u8, written: u8) -> u8 {
+        self.part(player, part).map_or(written, |part| part.key_for(&self.banks, written % 128))
+    }
+
+    /// Whether that part has been silenced for auditioning.
+    pub fn is_silenced(&self, player: &PlayerView, part: u8) -> bool {
+        self.state.playbacks.is_silenced(self.state.tree[player.playback].name, part)
+    }
+
+    /// The emitters that have been placed, and where.
+    pub fn emitters(&self) -> impl Iterator<Item = (NameId, [f32; 3])> {
+        self.state.space.view()
+    }
+
+    /// Every voice.
+    pub fn voices(&self) -> impl Iterator<Item = VoiceView<'_>> {
+        self.state.voices.view(&self.banks, |scope| self.state.tree[scope].name)
+    }
+
+    /// Every playing sound.
+    pub fn sounds(&self) -> impl Iterator<Item = SoundView> {
+        self.state.sounds.view(&self.state.tree, &self.state.space)
+    }
+}

@@ -1,0 +1,61 @@
+//! One script being run.
+
+use super::fuel::Tank;
+use super::thread::Thread;
+use crate::conductor::banks::Asset;
+use crate::conductor::ids::{ScopeId, ScriptId};
+use dalsegno_format::bank::{MAX_HANDLERS, MAX_VARIABLES, Reads};
+
+/// One bit for each handler.
+#[derive(Clone, Debug, Default)]
+pub struct Flags([u64; MAX_HANDLERS / 64]);
+
+impl Flags {
+    pub fn get(&self, index: usize) -> bool {
+        self.0[index / 64] >> (index % 64) & 1 == 1
+    }
+
+    pub fn set(&mut self, index: usize, on: bool) {
+        self.0[index / 64] = self.0[index / 64] & !(1 << (index % 64)) | u64::from(on) << (index % 64);
+    }
+}
+
+/// Anyone may read a running script; only the scripts change one.
+#[derive(Clone, Debug)]
+pub struct Running {
+    pub scope: ScopeId,
+    pub code: Asset,
+    pub main: Thread,
+    pub variables: [i32; MAX_VARIABLES],
+    /// What each `when` last found.
+    pub(super) truths: Flags,
+    /// The handlers that have had their turn on this frame.
+    pub(super) served: Flags,
+    /// What has changed since the conditions were read.
+    pub(super) stale: Reads,
+    /// Its conditions have yet to be read, or one came true after its turn.
+    pub(super) unread: bool,
+    pub(super) fuel: Tank,
+    /// It runs its opening lines again after a rebuild, and must not start what it has started before.
+    pub rerunning: bool,
+    /// Its threads were taken up from a save.
+    pub resumed: bool,
+}
+
+impl Running {
+    pub(super) fn new(id: ScriptId, scope: ScopeId, code: Asset) -> Self {
+        Self {
+            scope,
+            code,
+            main: Thread::new(id, scope, 0),
+            variables: [0; MAX_VARIABLES],
+            truths: Flags::default(),
+            served: Flags::default(),
+            stale: Reads::NOTHING,
+            unread: true,
+            fuel: Tank::EMPTY,
+            rerunning: false,
+            resumed: false,
+        }
+    }
+}

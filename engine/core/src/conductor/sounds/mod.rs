@@ -1,0 +1,282 @@
+//! Sounds and their handles. They call on the tree, the voices and the space.
+
+mod instance;
+mod limits;
+mod save;
+mod scatter;
+#[cfg(test)]
+mod tests;
+
+pub use self::instance::Request;
+use self::instance::{Instance, WHOLE};
+pub use self::limits::Limits;
+pub use self::scatter::Scatterers;
+use super::banks::{Asset, Banks};
+use super::cause::{Asker, Cause};
+use super::context::{Context, ContextRef};
+use super::ids::{OfSound, ScopeId, SoundId, VoiceId};
+use super::params::{Params, Value, combine, decibels_to_gain};
+use super::space::Space;
+use super::store::{Column, Lookup, Walk};
+use super::tree::{NewScope, Tree};
+use super::view::SoundView;
+use super::voices::{Claim, Role};
+use crate::voice::{Steering, Voice};
+use dalsegno_format::bank::{Bus, Distance, Index, Param, Reads, Repeat, Sound};
+use dalsegno_format::command::Handle;
+use dalsegno_format::event::{EventKind, Reason};
+use dalsegno_format::run::Position;
+use dalsegno_format::save::{Body, Life, Purpose};
+
+#[derive(Clone)]
+pub struct Sounds {
+    all: Column<OfSound, Instance>,
+    handles: Lookup<Handle, SoundId>,
+    most: usize,
+    /// The game's latest sound. Its script waits for the writes to its own registers that follow the command.
+    deferred: Option<SoundId>,
+}
+
+impl std::ops::Index<SoundId> for Sounds {
+    type Output = Instance;
+
+    fn index(&self, id: SoundId) -> &Instance {
+        &self.all[id]
+    }
+}
+
+/// A sound's own bus, or else that of the sound that plays it.
+pub fn bus_for(cx: ContextRef, sound: Asset, parent: Option<ScopeId>) -> u16 {
+    let own = cx.banks.sound(sound).bus.map(|bus| cx.banks.bus_slot(sound.bank, bus));
+    own.or_else(|| cx.tree[parent?.sound()?].bus).unwrap_or_else(|| cx.banks.bus_slot(sound.bank, Bus::SFX))
+}
+
+impl Sounds {
+    /// It plays `most` at once, out of the tree's `slots`.
+    pub fn new(most: usize, slots: usize) -> Self {
+        Self { all: Column::new(slots), handles: Lookup::new(slots), most, deferred: None }
+    }
+
+    pub fn with_handle(&self, handle: Handle) -> Option<SoundId> {
+        self.handles.get(handle)
+    }
+
+    pub fn sound<'a>(&self, banks: &'a Banks, id: SoundId) -> &'a Sound {
+        banks.sound(self.all[id].sound)
+    }
+
+    pub fn deferred(&self) -> Option<SoundId> {
+        self.deferred
+    }
+
+    /// Gives the one that was deferred until now.
+    pub fn defer(&mut self, id: Option<SoundId>) -> Option<SoundId> {
+        std::mem::replace(&mut self.deferred, id)
+    }
+
+    /// Says why a sound cannot be played at all, if it cannot. Its [`Limits`] come next.
+    pub fn admit(&mut self, cx: &mut Context, asset: Asset, parent: Option<ScopeId>) -> Result<(), Reason> {
+        if let Some(ScopeId::Sound(parent)) = parent {
+            self.all[parent].has_played = true;
+        }
+        let sound = cx.banks.sound(asset);
+        if sound.cooldown > 0.0 && cx.random.deck(Purpose::Sound, sound.name.id()).is_cooling(cx.clock.now) {
+            return Err(Reason::Cooldown);
+        }
+        if cx.tree.sounds().len() >= self.most { Err(Reason::Full) } else { Ok(()) }
+    }
+
+    /// Starts a sound's sample. Its layers and its script wait for [`Self::begin`].
+    pub fn start(
+        &mut self,
+        cx: &mut Context,
+        space: &mut Space,
+        asset: Asset,
+        request: Request,
+        asker: Asker,
+    ) -> Result<SoundId, Reason> {
+        let (sound, id) = (cx.banks.sound(asset), self.add(cx, asset, request, asker.scope).ok_or(Reason::Full)?);
+        let name = sound.name.id();
+        let mut draw = |spread: [f32; 2]| match spread {
+            [low, high] if low == high => low,
+            _ => cx.random.deck(Purpose::Sound, name).within(spread),
+        };
+        let (gain, cents, pan) = (decibels_to_gain(draw(sound.gain)), draw(sound.pitch) * 100.0, draw(sound.pan));
+        self.change(cx.tree, id, |it| it.drawn = Steering { gain, pan, cents, ..Steering::default() });
+        if let Err(reason) = self.start_next_sample(cx, space, id, 0, asker.cause) {
+            self.forget(cx, id);
+            cx.tree.remove(id.into());
+            cx.tree[id].emitter.filter(|it| !cx.tree.uses_emitter(*it)).inspect(|it| space.release(*it));
+            return Err(reason);
+        }
+        if sound.cooldown > 0.0 {
+            cx.random.deck(Purpose::Sound, name).cool_until(cx.clock.after(sound.cooldown));
+        }
+        Ok(id)
+    }
+
+    /// Enters a sound in the tree, with no voice and no script. [`Self::change`] must follow.
+    fn add(&mut self, cx: &mut Context, sound: Asset, request: Request, parent: Option<ScopeId>) -> Option<SoundId> {
+        let Request { handle, emitter, offset, share } = request;
+        let (name, bus) = (cx.banks.sound(sound).name.id(), Some(bus_for(cx.as_ref(), sound, parent)));
+        let offset = offset.or_else(|| self.all[parent?.sound()?].offset);
+        let id = cx.tree.add_sound(NewScope { name, bank: sound.bank, parent, bus, emitter, handle })?;
+        let (share, (drawn, begun, has_played, replaced)) = (share.unwrap_or(WHOLE), Default::default());
+        self.all.put(id, Instance { sound, drawn, params: Params::UNSET, share, offset, begun, has_played, replaced });
+        cx.welcome(id.into());
+        handle.inspect(|handle| self.handles.set(*handle, id));
+        Some(id)
+    }
+
+    /// Changes what a sound does to its own voice and to those below it.
+    fn change(&mut self, tree: &mut Tree, id: SoundId, change: impl FnOnce(&mut Instance)) {
+        change(&mut self.all[id]);
+        tree.set_steering(id, self.all[id].steering());
+    }
+
+    pub fn set_param(&mut self, tree: &mut Tree, id: SoundId, param: Param, value: Value) {
+        self.change(tree, id, |it| it.params.set(param, value));
+        tree.queue_steering_below(id.into());
+    }
+
+    pub fn set_share(&mut self, tree: &mut Tree, id: SoundId, share: f32) {
+        self.change(tree, id, |it| it.share = share);
+        tree.queue_steering_below(id.into());
+    }
+
+    /// Says whether a sound's layers and script are to be started now.
+    pub fn begin(&mut self, tree: &Tree, id: SoundId) -> bool {
+        !std::mem::replace(&mut self.all[id].begun, true) && !tree[id].is_over()
+    }
+
+    pub fn start_next_sample(
+        &self,
+        cx: &mut Context,
+        space: &Space,
+        id: SoundId,
+        start: Position,
+        cause: Cause,
+    ) -> Result<(), Reason> {
+        let sound = self.sound(cx.banks, id);
+        let choice = match sound.samples.len() {
+            count @ 2.. => {
+                cx.random.deck(Purpose::Sound, sound.name.id()).pick(sound.pick, count, |at| sound.samples[at].1)
+            }
+            _ => 0,
+        };
+        let sample = sound.samples.get(choice).map(|(sample, _)| *sample);
+        if let Some(sample) = sample {
+            self.start_sample(cx, space, id, sample, start)?;
+        }
+        let scope = &cx.tree[id];
+        let sample = sample.map(|sample| (cx.banks.get(scope.bank).serial, sample));
+        cx.report(EventKind::SoundStart { sound: scope.name, handle: scope.handle, sample }, id, cause);
+        Ok(())
+    }
+
+    fn start_sample(
+        &self,
+        cx: &mut Context,
+        space: &Space,
+        id: SoundId,
+        index: Index,
+        start: Position,
+    ) -> Result<VoiceId, Reason> {
+        let (sound, steering) = (self.sound(cx.banks, id), self.steering(cx.as_ref(), space, id));
+        let (sample, looping) = (&cx.banks.get(cx.tree[id].bank).samples[index as usize], sound.repeat == Repeat::Loop);
+        let (persistent, paused) = (sound.repeat != Repeat::Once, cx.tree[id].suspended);
+        let claim = Claim { scope: id.into(), role: Role::Sample, priority: sound.priority, persistent, paused };
+        cx.add_voice(claim, |setting| Voice::for_sample(setting, index, sample, looping, start, false, steering))
+    }
+
+    /// Starts a chain's next link, `overshoot` into it, and says whether the sound goes on.
+    pub fn follow_on(&self, cx: &mut Context, space: &Space, id: SoundId, overshoot: Position) -> bool {
+        let cause = Cause::because(Reason::PickedBy(cx.tree[id].name));
+        !cx.tree[id].is_over()
+            && self.sound(cx.banks, id).repeat == Repeat::Chain
+            && self.start_next_sample(cx, space, id, overshoot, cause).is_ok()
+    }
+
+    fn place_of(&self, tree: &Tree, space: &Space, id: SoundId) -> Option<Body> {
+        space.place_of(tree[id].emitter, self.all[id].offset)
+    }
+
+    fn steering(&self, cx: ContextRef, space: &Space, id: SoundId) -> Steering {
+        let own = cx.tree.steering(id.into());
+        let Some(place) = self.place_of(cx.tree, space, id) else { return own };
+        // A layer or a line that says nothing of distance is heard as the sound that plays it is.
+        let mut sounds = cx.tree.lineage(id.into()).filter_map(ScopeId::sound).map(|id| self.all[id].sound);
+        let asset = sounds.find(|it| cx.banks.sound(*it).distance != Distance::default()).unwrap_or(self.all[id].sound);
+        combine(own, space.hear(place, &cx.banks.sound(asset).distance, cx.banks.get(asset.bank)))
+    }
+
+    pub fn steer(&self, cx: &mut Context, space: &Space, id: SoundId) {
+        if let Some(voice) = cx.voices.of_sound(id) {
+            let steering = self.steering(cx.as_ref(), space, id);
+            cx.change_level(voice, cx.tree[id].suspended, |voice| voice.steer(steering));
+        }
+    }
+
+    /// Has the sounds of whatever has moved on this frame steered.
+    pub fn follow_moves(&self, cx: &mut Context, space: &mut Space) {
+        space.follow_moves(cx.clock.now, |space| {
+            let mut sounds = Walk::default();
+            while let Some(id) = sounds.next(cx.tree.sounds()) {
+                if space.has_moved(cx.tree[id].emitter)
+                    && cx.voices.of_sound(id).is_some()
+                    && self.place_of(cx.tree, space, id).is_some()
+                {
+                    cx.tree.queue_steering(id.into());
+                }
+            }
+        });
+    }
+
+    /// Whether a sound has nothing more to play, its script aside.
+    pub fn is_idle(&self, cx: ContextRef, id: SoundId) -> bool {
+        self.all[id].begun
+            && cx.voices.of_sound(id).is_none()
+            && self.sound(cx.banks, id).scatter.is_empty()
+            && !cx.tree[id].has_children()
+    }
+
+    pub fn is_endless(&self, cx: ContextRef, id: SoundId) -> bool {
+        let (sound, bank) = (self.sound(cx.banks, id), cx.tree[id].bank);
+        let script = cx.tree[id].script.and(sound.script).map(|index| cx.banks.script_index(Asset { bank, index }));
+        let goes_on = match sound.samples.is_empty() {
+            true => !sound.scatter.is_empty() || script.is_some_and(|script| script.repeats || script.listens),
+            false => sound.repeat != Repeat::Once,
+        };
+        goes_on || !sound.layers.is_empty()
+    }
+
+    /// Reports the end of a sound that is about to leave the tree.
+    pub fn remove(&mut self, cx: &mut Context, id: SoundId) {
+        let scope = &cx.tree[id];
+        if !self.all[id].replaced {
+            cx.report(
+                EventKind::SoundEnd { sound: scope.name, handle: scope.handle },
+                id,
+                Cause::because(scope.ended_by),
+            );
+        }
+        self.forget(cx, id);
+    }
+
+    fn forget(&mut self, cx: &mut Context, id: SoundId) {
+        if let Some(handle) = cx.tree[id].handle.filter(|handle| self.with_handle(*handle) == Some(id)) {
+            self.handles.remove(handle);
+        }
+        cx.pending.changed |= Reads::PLAYING;
+    }
+
+    pub fn view(&self, tree: &Tree, space: &Space) -> impl Iterator<Item = SoundView> {
+        tree.sounds().iter().map(|(id, scope)| SoundView {
+            sound: scope.name,
+            handle: scope.handle,
+            emitter: scope.emitter.map(|emitter| space.name(emitter)),
+            position: self.place_of(tree, space, id).map(|body| body.position),
+            stopping: scope.life != Life::Live,
+        })
+    }
+}

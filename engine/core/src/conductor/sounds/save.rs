@@ -1,0 +1,93 @@
+//! Sounds in saves and fingerprints.
+
+use super::Sounds;
+use super::instance::{Instance, Request, WHOLE};
+use crate::conductor::context::{Context, ContextRef};
+use crate::conductor::ids::{ScopeId, SoundId};
+use crate::conductor::space::{Space, tame};
+use crate::conductor::tree::Tree;
+use crate::voice::{Progress, Steering};
+use dalsegno_format::bank::Kind;
+use dalsegno_format::command::Handle;
+use dalsegno_format::name::NameId;
+use dalsegno_format::save::{Record, Save, SavedScope, Spot};
+
+impl Sounds {
+    pub fn capture(&self, save: &mut Save, cx: ContextRef, id: SoundId, scope: SavedScope) {
+        // Every sound is saved as one that is to begin once its children are back.
+        let Instance { drawn, params, share, offset, has_played, sound, begun: _, replaced: _ } = self.all[id];
+        let of = scope.id;
+        save.push(&Record::Sound { scope, handle: cx.tree[id].handle, drawn, offset, has_played });
+        params.changed().for_each(|(param, value)| value.capture(save, Spot::Sound(of, param), cx.banks));
+        if share != WHOLE {
+            save.push(&Record::Value(Spot::Share(of), share.into()));
+        }
+        if let Some(voice) = cx.voices.of_sound(id).and_then(|voice| cx.voices[voice].to_save(cx.clock.now)) {
+            let sample = cx.banks.get(sound.bank).indexes.sample_names[voice.sample() as usize];
+            save.push(&Record::SampleVoice { of, sample, progress: voice.progress() });
+        }
+    }
+
+    /// The instance that a restore has just ended, and that a saved sound carries on from.
+    pub fn predecessor(&self, tree: &Tree, scope: &SavedScope, handle: Option<Handle>) -> Option<SoundId> {
+        let by_serial = || tree.sounds().iter().find(|(id, it)| it.serial == scope.id && !self.all[*id].replaced);
+        let old = handle.and_then(|handle| self.with_handle(handle)).or_else(|| by_serial().map(|(id, _)| id));
+        old.filter(|old| tree[*old].name == scope.name && tree[*old].is_over())
+    }
+
+    pub fn mark_replaced(&mut self, id: SoundId) {
+        self.all[id].replaced = true;
+    }
+
+    /// Makes a saved sound again, from its own `bank` if that is loaded.
+    pub fn restore(
+        &mut self,
+        cx: &mut Context,
+        (parent, bank): (Option<ScopeId>, Option<u8>),
+        (name, request): (NameId, Request),
+        (drawn, has_played): (Steering, bool),
+    ) -> Option<SoundId> {
+        let request = Request { offset: request.offset.map(tame), ..request };
+        let id = self.add(cx, cx.banks.find(Kind::Sound, name, bank)?, request, parent)?;
+        let [gain, pan, cents] = tame([drawn.gain, drawn.pan, drawn.cents]);
+        let drawn = Steering { gain: gain.max(0.0), pan, cents, ..Steering::default() };
+        self.change(cx.tree, id, |it| (it.drawn, it.has_played) = (drawn, has_played));
+        Some(id)
+    }
+
+    pub fn restore_voice(
+        &self,
+        cx: &mut Context,
+        space: &Space,
+        id: SoundId,
+        sample: NameId,
+        progress: Progress,
+    ) -> Option<()> {
+        let names = &cx.banks.get(cx.tree[id].bank).indexes.sample_names;
+        let &(index, _) = self.sound(cx.banks, id).samples.iter().find(|it| names[it.0 as usize] == sample)?;
+        let voice = cx
+            .voices
+            .of_sound(id)
+            .is_none()
+            .then(|| self.start_sample(cx, space, id, index, progress.position))?
+            .ok()?;
+        cx.change_voice(voice, |voice| voice.resume(progress));
+        Some(())
+    }
+
+    #[cfg(feature = "explore")]
+    pub fn fingerprint(
+        &self,
+        cx: ContextRef,
+        id: SoundId,
+        digest: &crate::conductor::digest::Digest,
+        h: &mut impl std::hash::Hasher,
+    ) {
+        // No script can read the rest.
+        let Instance { params, has_played, sound: _, drawn: _, share: _, offset: _, begun: _, replaced: _ } =
+            &self.all[id];
+        let ends = cx.voices.of_sound(id).and_then(|voice| cx.voices[voice].voice.ends_at());
+        std::hash::Hash::hash(&(ends.map(|frame| digest.frames(cx.clock.until(frame))), has_played), h);
+        digest.params(params, |param| crate::conductor::address::Address::Sound(id, param), h);
+    }
+}

@@ -1,0 +1,117 @@
+//! Scopes in saves and fingerprints.
+
+use super::{Scope, Tree};
+use crate::conductor::banks::Banks;
+use crate::conductor::ids::{EmitterId, ScopeId};
+use crate::conductor::restoring::Restoring;
+use dalsegno_format::name::NameId;
+use dalsegno_format::save::{Life, Record, Save, SavedScope, Spot};
+
+impl Tree {
+    /// What its player's, playback's or sound's record says of a scope.
+    pub fn saved(&self, id: ScopeId, banks: &Banks, emitter_name: impl Fn(EmitterId) -> NameId) -> SavedScope {
+        let Scope {
+            name,
+            bank,
+            serial,
+            parent,
+            life,
+            paused,
+            exempt,
+            crossfades,
+            emitter,
+            // These have records of their own.
+            fade: _,
+            script: _,
+            handle: _,
+            current: _,
+            calling: _,
+            superseded: _,
+            // These follow from the rest.
+            first_child: _,
+            next_sibling: _,
+            previous_sibling: _,
+            ended_by: _,
+            suspended: _,
+            steering: _,
+            bus: _,
+            needs_steering: _,
+            needs_review: _,
+        } = self[id];
+        let (parent, bank) = (parent.map(|parent| self[parent].serial), banks.get(bank).about.name.id());
+        SavedScope {
+            id: serial,
+            parent,
+            name,
+            bank,
+            emitter: emitter.map(emitter_name),
+            life,
+            paused,
+            exempt,
+            crossfades,
+        }
+    }
+
+    pub fn capture_fade(&self, save: &mut Save, id: ScopeId) {
+        if self[id].fade != 1.0 {
+            save.push(&Record::Value(Spot::Fade(self[id].serial), self[id].fade.into()));
+        }
+    }
+
+    pub fn capture_bus(&self, save: &mut Save, name: NameId, slot: u16) {
+        if self.paused_buses.contains(&slot) {
+            save.push(&Record::PausedBus(name));
+        }
+    }
+
+    /// Keeps later numbers above one that a save brings.
+    pub fn pass_serial(&mut self, serial: u64) {
+        self.serial = self.serial.max(serial.min(u64::MAX / 2));
+    }
+
+    /// Gives a scope that has just been made what was saved of it.
+    pub fn restore(&mut self, id: ScopeId, saved: &SavedScope, restoring: &Restoring) {
+        let SavedScope { id: serial, life, paused, exempt, crossfades, parent: _, name: _, bank: _, emitter: _ } =
+            *saved;
+        self.pass_serial(serial);
+        let scope = self.scope_mut(id);
+        scope.life = if let Life::Stopping(fade) = life { Life::Stopping(restoring.frames(fade)) } else { life };
+        (scope.serial, scope.paused, scope.exempt, scope.crossfades) = (serial, paused, exempt, crossfades);
+    }
+
+    #[cfg(feature = "explore")]
+    pub fn fingerprint(&self, id: ScopeId, digest: &crate::conductor::digest::Digest, h: &mut impl std::hash::Hasher) {
+        let Scope {
+            name,
+            parent,
+            life,
+            paused,
+            suspended,
+            exempt,
+            current,
+            calling,
+            superseded,
+            // No script can tell these.
+            bank: _,
+            serial: _,
+            first_child: _,
+            next_sibling: _,
+            previous_sibling: _,
+            ended_by: _,
+            fade: _,
+            crossfades: _,
+            steering: _,
+            script: _,
+            bus: _,
+            emitter: _,
+            handle: _,
+            needs_steering: _,
+            needs_review: _,
+        } = self[id];
+        let above = self.lineage(parent).find_map(|above| digest.age(Some(above)));
+        std::hash::Hash::hash(
+            &(name, life, paused, suspended, exempt, above, digest.age(current), calling, superseded),
+            h,
+        );
+    }
+}

@@ -1,0 +1,80 @@
+//! What the voices do at the end of each quantum.
+
+use arrayvec::ArrayVec;
+
+use super::allocation::{Role, Status};
+use super::{Sink, Voices};
+use crate::conductor::clock::{Clock, NEVER};
+use dalsegno_format::QUANTUM;
+use dalsegno_format::bank::{Bank, Codec};
+use dalsegno_format::run::{FRAME, Run};
+
+/// Virtual voices brought back in one quantum, since each takes a search of them all.
+const REVIVALS: usize = 8;
+
+/// Runs handed over together. Working out many voices in a row lets their waits for memory overlap.
+const RUNS_AT_ONCE: usize = 64;
+
+/// Frames between tellings of where a silent stem is: a fraction of what a stream reads ahead.
+const FOLLOW_EVERY: u64 = 16 * QUANTUM as u64;
+
+impl Voices {
+    /// Hands the mixer the rest of the quantum.
+    pub fn mix(&mut self, sink: &mut Sink) {
+        let (Clock { now, skipping, .. }, banks) = (*sink.clock, sink.banks);
+        let mut runs = ArrayVec::<(Run, &Bank), RUNS_AT_ONCE>::new();
+        self.mixed.retain(|id| {
+            if !self.all.has(*id) {
+                return false;
+            }
+            let (it, due) = (&mut self.all[*id], &mut self.dues[id.slot() as usize]);
+            if skipping {
+                it.voice.skip(now);
+            } else {
+                let bank = banks.get(it.bank);
+                it.voice.advance(
+                    now,
+                    id.slot(),
+                    #[inline(always)]
+                    |run| {
+                        runs.push((*run, bank));
+                        if runs.is_full() {
+                            sink.out.runs(&runs);
+                            runs.clear();
+                        }
+                    },
+                );
+            }
+            it.listed = it.voice.is_audible() || it.voice.is_mixed();
+            // A sound's end is exact, and moves with its pitch. A note's is merely noticed.
+            if !it.listed || (*due != NEVER && it.role == Role::Sample) {
+                *due = it.voice.ends_at().unwrap_or(NEVER);
+                self.next_due = self.next_due.min(*due);
+            }
+            it.listed
+        });
+        sink.out.runs(&runs);
+        for _ in 0..REVIVALS {
+            let Some(id) = self.polyphony.next_to_revive(&self.all) else { break };
+            self.change_status(sink, id, Status::Audible);
+        }
+        if !skipping && now.is_multiple_of(FOLLOW_EVERY) {
+            self.follow_silent_streams(sink);
+        }
+    }
+
+    /// Tells the streams where each muted or paused stem has got to, so that it can come back on its frame.
+    fn follow_silent_streams(&self, sink: &mut Sink) {
+        for it in self.of_music.iter().map(|id| &self.all[*id]) {
+            let (bank, sample) = (sink.banks.get(it.bank), it.voice.sample());
+            if matches!(it.role, Role::Stem { .. } | Role::Tail { .. })
+                && !it.voice.is_mixed()
+                && matches!(bank.samples[sample as usize].codec, Codec::Stream(_))
+            {
+                let mut voice = it.voice.clone();
+                voice.skip(sink.clock.now);
+                sink.out.expect(it.bank, bank, sample, (voice.position() / FRAME) as u32);
+            }
+        }
+    }
+}

@@ -1,0 +1,316 @@
+//! The voices: which are mixed, which are virtual, and when each ends.
+
+mod allocation;
+mod mixing;
+mod polyphony;
+#[cfg(test)]
+mod tests;
+
+pub use self::allocation::{Allocation, Claim, Role, Status};
+use self::polyphony::Polyphony;
+use super::banks::Banks;
+use super::clock::{Clock, NEVER};
+use super::ids::{OfSound, OfVoice, PlaybackId, ScopeId, SoundId, VoiceId};
+use super::store::{Bounded, Pool, SparseColumn};
+use super::view::VoiceView;
+use crate::link::Capacities;
+use crate::output::Output;
+use crate::voice::{Setting, Voice, ramp_frames};
+use dalsegno_format::event::Reason;
+use dalsegno_format::name::NameId;
+use dalsegno_format::run::Position;
+
+/// Where voices are played to. A voice is played up to the present frame before it is changed.
+pub struct Sink<'a> {
+    pub banks: &'a Banks,
+    pub clock: &'a Clock,
+    pub out: &'a mut dyn Output,
+}
+
+/// The scope that has lost a voice to another, if any has.
+pub type Robbed = Option<ScopeId>;
+
+/// A voice that has finished.
+pub struct Ended {
+    pub scope: ScopeId,
+    /// How far past its sample's end the next frame falls.
+    pub overshoot: Position,
+}
+
+#[derive(Clone)]
+pub struct Voices {
+    all: Pool<OfVoice, Allocation>,
+    polyphony: Polyphony,
+    /// By slot: when to look again at a voice that is left alone. Virtual voices cost nothing until then.
+    dues: Bounded<u64>,
+    next_due: u64,
+    /// In the order of summing. It may hold ids of voices that have gone.
+    mixed: Bounded<VoiceId>,
+    /// Those of playbacks, oldest first.
+    of_music: Bounded<VoiceId>,
+    of_sounds: SparseColumn<OfSound, VoiceId>,
+    first_start: u64,
+}
+
+impl std::ops::Index<VoiceId> for Voices {
+    type Output = Allocation;
+
+    fn index(&self, id: VoiceId) -> &Allocation {
+        &self.all[id]
+    }
+}
+
+impl Voices {
+    pub fn new(capacities: &Capacities, sounds: usize) -> Self {
+        let slots = capacities.voice_slots();
+        Self {
+            all: Pool::new(slots),
+            polyphony: Polyphony::new(capacities.voices, slots),
+            dues: Bounded::new(slots),
+            next_due: NEVER,
+            mixed: Bounded::new(slots),
+            of_music: Bounded::new(slots),
+            of_sounds: SparseColumn::new(sounds),
+            first_start: NEVER,
+        }
+    }
+
+    pub fn adopt(&mut self, banks: &Banks) {
+        self.polyphony.adopt(banks);
+    }
+
+    pub fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    pub fn limit(&self) -> usize {
+        self.polyphony.limit()
+    }
+
+    pub fn audible(&self) -> impl ExactSizeIterator<Item = &Allocation> {
+        self.polyphony.audible().iter().map(|id| &self.all[*id])
+    }
+
+    pub fn of_sound(&self, sound: SoundId) -> Option<VoiceId> {
+        self.of_sounds.get(sound).copied()
+    }
+
+    /// Those of every playback, oldest first. New ones go at the end, and none goes before the frame's voices end.
+    pub fn of_music(&self) -> &[VoiceId] {
+        &self.of_music
+    }
+
+    pub fn of_playback(&self, playback: PlaybackId) -> impl Iterator<Item = &Allocation> {
+        self.of_music.iter().map(|id| &self.all[*id]).filter(move |it| it.scope == playback.into())
+    }
+
+    pub fn any_of(&self, scope: ScopeId) -> bool {
+        match scope {
+            ScopeId::Player(_) => false,
+            ScopeId::Playback(id) => self.of_playback(id).next().is_some(),
+            ScopeId::Sound(id) => self.of_sound(id).is_some(),
+        }
+    }
+
+    pub fn next_due(&self) -> u64 {
+        self.next_due
+    }
+
+    pub fn are_at_rest(&self) -> bool {
+        self.all.iter().all(|(_, it)| it.status == Status::Paused && !it.voice.is_mixed())
+    }
+
+    pub fn have_sounded(&self, now: u64) -> bool {
+        self.first_start < now
+    }
+
+    /// Starts a voice, unless there is no place for it and it cannot wait for one.
+    #[inline(always)]
+    pub fn add(
+        &mut self,
+        sink: &mut Sink,
+        voice: Voice,
+        Setting { bank, bus, .. }: Setting,
+        Claim { scope, role, priority, persistent, paused }: Claim,
+        serial: u64,
+    ) -> Result<(VoiceId, Robbed), Reason> {
+        let (status, listed, place) = (Status::Silent, false, 0);
+        let new = Allocation { bank, bus, priority, status, persistent, listed, place, voice, scope, role, serial };
+        let id = self.all.insert(new).ok_or(Reason::Full)?;
+        if self.dues.len() <= id.slot() as usize {
+            self.dues.push(NEVER);
+        }
+        let robbed = self.update_status(sink, id, paused);
+        if self.all[id].status == Status::Outranked && !persistent {
+            self.polyphony.set_status(&mut self.all, id, Status::Leaving);
+            self.all.remove(id);
+            return Err(Reason::Voices(self.limit() as u32));
+        }
+        match scope {
+            ScopeId::Sound(sound) => self.of_sounds.set(sound, Some(id)),
+            _ => _ = self.of_music.push(id),
+        }
+        self.first_start = self.first_start.min(sink.clock.now);
+        self.reschedule(id);
+        Ok((id, robbed))
+    }
+
+    /// Call after anything that may change when a voice ends or whether it is mixed.
+    fn reschedule(&mut self, id: VoiceId) {
+        let it = &mut self.all[id];
+        let due = it.voice.ends_at().unwrap_or(NEVER);
+        self.dues[id.slot() as usize] = due;
+        self.next_due = self.next_due.min(due);
+        if it.voice.is_mixed() && !std::mem::replace(&mut it.listed, true) {
+            if self.mixed.spare() == 0 {
+                self.mixed.retain(|id| self.all.has(*id));
+            }
+            self.mixed.push(id);
+        }
+    }
+
+    fn catch_up(&mut self, sink: &mut Sink, id: VoiceId) {
+        let it = &mut self.all[id];
+        if it.voice.is_mixed() && !sink.clock.skipping {
+            let bank = sink.banks.get(it.bank);
+            it.voice.advance(sink.clock.now, id.slot(), |run| sink.out.run(run, bank));
+        } else {
+            it.voice.skip(sink.clock.now);
+        }
+    }
+
+    /// Changes a voice on the present frame.
+    pub fn change<T>(&mut self, sink: &mut Sink, id: VoiceId, change: impl FnOnce(&mut Voice) -> T) -> T {
+        self.catch_up(sink, id);
+        let result = change(&mut self.all[id].voice);
+        self.reschedule(id);
+        result
+    }
+
+    /// Changes a voice in a way that may make it audible or inaudible.
+    pub fn change_level(
+        &mut self,
+        sink: &mut Sink,
+        id: VoiceId,
+        paused: bool,
+        change: impl FnOnce(&mut Voice),
+    ) -> Robbed {
+        if self.all[id].status == Status::Leaving {
+            return None;
+        }
+        self.catch_up(sink, id);
+        change(&mut self.all[id].voice);
+        let robbed = self.update_status(sink, id, paused);
+        self.reschedule(id);
+        robbed
+    }
+
+    pub fn set_role(&mut self, id: VoiceId, role: Role) {
+        self.all[id].role = role;
+    }
+
+    fn update_status(&mut self, sink: &mut Sink, id: VoiceId, paused: bool) -> Robbed {
+        let (status, robbed) = match self.all[id].status {
+            _ if paused => (Status::Paused, None),
+            _ if self.all[id].voice.is_silent() => (Status::Silent, None),
+            Status::Audible => return None,
+            _ if !self.polyphony.is_full() => (Status::Audible, None),
+            _ => match self.polyphony.victim_for(&self.all, id, sink.clock.now) {
+                Some(victim) => (Status::Audible, self.steal(sink, victim)),
+                None => (Status::Outranked, None),
+            },
+        };
+        self.set_status(id, status);
+        robbed
+    }
+
+    fn set_status(&mut self, id: VoiceId, status: Status) {
+        self.polyphony.set_status(&mut self.all, id, status);
+        let voice = &mut self.all[id].voice;
+        if status == Status::Audible { voice.unpark() } else { voice.park(status == Status::Paused) }
+    }
+
+    fn change_status(&mut self, sink: &mut Sink, id: VoiceId, status: Status) {
+        self.catch_up(sink, id);
+        self.set_status(id, status);
+        self.reschedule(id);
+    }
+
+    fn steal(&mut self, sink: &mut Sink, victim: VoiceId) -> Robbed {
+        if self.all[victim].persistent {
+            self.change_status(sink, victim, Status::Outranked);
+            return None;
+        }
+        self.cut(sink, victim);
+        Some(self.all[victim].scope)
+    }
+
+    /// Ends a voice as quickly as can be done without a click.
+    pub fn cut(&mut self, sink: &mut Sink, id: VoiceId) {
+        self.end_in(sink, id, ramp_frames(sink.clock.rate));
+    }
+
+    /// Cuts a scope's own voices, but for the one that is `spared`.
+    pub fn cut_all_of(&mut self, sink: &mut Sink, scope: ScopeId, spared: Option<VoiceId>) {
+        let mut cut = |voices: &mut Self, id| {
+            if voices.all[id].scope == scope && Some(id) != spared {
+                voices.cut(sink, id);
+            }
+        };
+        match scope {
+            ScopeId::Player(_) => {}
+            ScopeId::Playback(_) => (0..self.of_music.len()).for_each(|at| cut(self, self.of_music[at])),
+            ScopeId::Sound(sound) => self.of_sound(sound).into_iter().for_each(|id| cut(self, id)),
+        }
+    }
+
+    pub fn end_in(&mut self, sink: &mut Sink, id: VoiceId, frames: u32) {
+        self.polyphony.set_status(&mut self.all, id, Status::Leaving);
+        self.change(sink, id, |voice| voice.fade_out(if voice.is_mixed() { frames } else { 0 }));
+    }
+
+    /// Removes the next voice that has finished, searching on from the slot `next`.
+    pub fn take_ended(&mut self, sink: &mut Sink, next: &mut usize) -> Option<Ended> {
+        while let Some(found) = self.dues[*next..].iter().position(|due| *due <= sink.clock.now) {
+            let id = self.all.key_at((*next + found) as u32);
+            *next += found + 1;
+            if self.change(sink, id, |voice| voice.is_finished()) {
+                self.remove(id);
+                return Some(Ended { scope: self.all[id].scope, overshoot: self.all[id].voice.overshoot() });
+            }
+        }
+        self.next_due = self.dues.iter().copied().min().unwrap_or(NEVER);
+        None
+    }
+
+    fn remove(&mut self, id: VoiceId) {
+        self.polyphony.set_status(&mut self.all, id, Status::Leaving);
+        self.all.remove(id);
+        self.dues[id.slot() as usize] = NEVER;
+        if let ScopeId::Sound(sound) = self.all[id].scope {
+            self.of_sounds.set(sound, None);
+        } else if let Some(at) = self.of_music.iter().position(|other| *other == id) {
+            self.of_music.remove(at);
+        }
+    }
+
+    pub fn view<'a>(
+        &self,
+        banks: &'a Banks,
+        name_of: impl Fn(ScopeId) -> NameId,
+    ) -> impl Iterator<Item = VoiceView<'a>> {
+        self.all.iter().map(move |(id, it)| VoiceView {
+            slot: id.slot(),
+            holder: name_of(it.scope),
+            part: it.role.part(),
+            bank: banks.get(it.bank),
+            sample: it.voice.sample(),
+            bus: it.bus,
+            audible: it.status == Status::Audible,
+            paused: it.status == Status::Paused,
+            released: it.voice.is_released(),
+            loudness: it.voice.loudness(),
+            priority: it.priority,
+        })
+    }
+}
