@@ -29,7 +29,6 @@ mod music;
 mod random;
 mod registers;
 mod script;
-mod snapshots;
 mod sounds;
 mod space;
 mod tree;

@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use super::banks::Banks;
+use crate::conductor::banks::Banks;
 use dalsegno_format::bank::{BusParam, Kind, Room};
 use dalsegno_format::name::NameId;
 use dalsegno_format::save::{Record, Save, Spot};

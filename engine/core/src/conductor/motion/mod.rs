@@ -1,5 +1,8 @@
 //! Values that move by themselves: sweeps, fades, binds and the levels of layers. It says what to write, and when.
 
+#[cfg(test)]
+mod tests;
+
 use super::address::{Address, Cell};
 use super::banks::Asset;
 use super::ids::{ScopeId, ScriptId};

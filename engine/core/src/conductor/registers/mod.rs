@@ -1,5 +1,8 @@
 //! Registers as scripts see them: the globals, the locals, and the game's writes that are being held back.
 
+#[cfg(test)]
+mod tests;
+
 use super::address::{Cell, Home};
 use super::banks::Banks;
 use super::clock::Clock;

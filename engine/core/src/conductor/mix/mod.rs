@@ -1,11 +1,15 @@
 //! The buses' settings: the bank's, under its snapshots, then what scripts and the game set, then ducking.
 
+mod snapshots;
+#[cfg(test)]
+mod tests;
+
 use arrayvec::ArrayVec;
 
+use self::snapshots::Snapshots;
 use super::banks::Banks;
 use super::bus_tree::BusTree;
 use super::params::{decibels_to_gain, level_to_gain};
-use super::snapshots::Snapshots;
 use super::store::Bounded;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::{BusParam, BusSettings, Duck, MAX_DUCKS, OPEN, Room};

@@ -1,5 +1,8 @@
 //! Random choices. Each chooser draws from a stream of its own, so one more gunshot never changes the music.
 
+#[cfg(test)]
+mod tests;
+
 use arrayvec::ArrayVec;
 
 use super::clock::Clock;
