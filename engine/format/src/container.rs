@@ -8,6 +8,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::reader::Reader;
 use crate::stored::Stored;
 
 const VERSION: u32 = 1;
@@ -88,7 +89,7 @@ impl Section {
     /// Checks and decodes a section of postcard.
     pub(crate) fn decode<T: Stored>(&self, bytes: &[u8]) -> Result<T::Working, FileError> {
         self.verify(bytes)?;
-        postcard::from_bytes(bytes).map(T::load).map_err(|_| self.undecodable())
+        Reader::new(bytes).read(T::load).ok_or_else(|| self.undecodable())
     }
 
     /// The error for bytes that pass their checksum and still make no sense.

@@ -13,6 +13,7 @@ pub mod event;
 pub mod gain;
 pub mod math;
 pub mod name;
+mod reader;
 mod record;
 pub mod run;
 pub mod save;

@@ -95,6 +95,6 @@ impl Save {
     /// Its records, in order.
     pub fn records(&self) -> impl Iterator<Item = Record> {
         let mut rest = self.bytes.as_slice();
-        std::iter::from_fn(move || file::take::<v1::Record>(&mut rest).map(|(record, _)| record.load()))
+        std::iter::from_fn(move || file::take::<v1::Record>(&mut rest).map(|(record, _)| record))
     }
 }

@@ -4,16 +4,18 @@ use std::ops::Range;
 
 use arrayvec::ArrayVec;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
+
+use crate::reader::Reader;
 
 /// A type whose postcard encoding never changes.
-pub trait Stored: Serialize + DeserializeOwned {
+pub trait Stored: Serialize {
     /// What the engine and the tools use in its place.
     type Working;
     /// The highest version that any value of it needs, and so the highest that this build reads.
     const NEWEST: u16 = 1;
 
-    fn load(self) -> Self::Working;
+    /// Decodes one straight into the working type.
+    fn load(reader: &mut Reader) -> Self::Working;
 
     fn store(working: &Self::Working) -> Self;
 
@@ -49,7 +51,7 @@ pub const fn highest(versions: &[u16]) -> u16 {
 macro_rules! frozen {
     () => {};
     (struct $name:ident { $($field:ident: $type:ty),* $(,)? } $(later { $($later:ident),* $(,)? })?; $($rest:tt)*) => {
-        #[derive(serde::Serialize, serde::Deserialize)]
+        #[derive(serde::Serialize)]
         #[cfg_attr(test, derive(Debug))]
         pub struct $name {
             $($field: $type,)*
@@ -59,8 +61,8 @@ macro_rules! frozen {
             type Working = working::$name;
             const NEWEST: u16 = $crate::stored::highest(&[$(<$type>::NEWEST),*]);
 
-            fn load(self) -> Self::Working {
-                working::$name { $($field: self.$field.load(),)* $($($later: Default::default(),)*)? }
+            fn load(reader: &mut $crate::reader::Reader) -> Self::Working {
+                working::$name { $($field: <$type>::load(reader),)* $($($later: Default::default(),)*)? }
             }
 
             fn store(working: &Self::Working) -> Self {
@@ -80,7 +82,7 @@ macro_rules! frozen {
         $({$($field:ident: $field_type:ty),* $(,)?})?
         $(since $since:literal)?
     ),* $(,)?}; $($rest:tt)*) => {
-        #[derive(serde::Serialize, serde::Deserialize)]
+        #[derive(serde::Serialize)]
         #[cfg_attr(test, derive(Debug))]
         pub enum $name {
             $($variant $(($($item_type),*))? $({$($field: $field_type),*})?,)*
@@ -92,11 +94,13 @@ macro_rules! frozen {
                 $($since,)? $($(<$item_type>::NEWEST,)*)? $($(<$field_type>::NEWEST,)*)?
             ])),*]);
 
-            fn load(self) -> Self::Working {
-                match self {$(
-                    Self::$variant $(($($item),*))? $({$($field),*})? => {
-                        working::$name::$variant $(($($item.load()),*))? $({$($field: $field.load()),*})?
-                    }
+            fn load(reader: &mut $crate::reader::Reader) -> Self::Working {
+                enum Variant {
+                    $($variant,)*
+                }
+                match reader.one_of(&[$(Variant::$variant),*]) {$(
+                    Variant::$variant => working::$name::$variant
+                        $(($(<$item_type>::load(reader)),*))? $({$($field: <$field_type>::load(reader)),*})?,
                 )*}
             }
 
@@ -135,8 +139,8 @@ macro_rules! as_they_are {
         impl Stored for $type {
             type Working = Self;
 
-            fn load(self) -> Self {
-                self
+            fn load(reader: &mut Reader) -> Self {
+                reader.take()
             }
 
             fn store(working: &Self) -> Self {
@@ -153,8 +157,8 @@ impl<T: Stored> Stored for Option<T> {
     type Working = Option<T::Working>;
     const NEWEST: u16 = T::NEWEST;
 
-    fn load(self) -> Self::Working {
-        self.map(T::load)
+    fn load(reader: &mut Reader) -> Self::Working {
+        bool::load(reader).then(|| T::load(reader))
     }
 
     fn store(working: &Self::Working) -> Self {
@@ -170,11 +174,11 @@ impl<T: Stored> Stored for Vec<T> {
     type Working = Vec<T::Working>;
     const NEWEST: u16 = T::NEWEST;
 
-    fn load(self) -> Self::Working {
-        // `collect` is more code, and it is compiled again for each type.
-        let mut working = Vec::with_capacity(self.len());
-        for item in self {
-            working.push(item.load());
+    fn load(reader: &mut Reader) -> Self::Working {
+        let (length, capacity) = reader.list(size_of::<T::Working>());
+        let mut working = Vec::with_capacity(capacity);
+        while working.len() < length && !reader.has_failed() {
+            working.push(T::load(reader));
         }
         working
     }
@@ -190,13 +194,13 @@ impl<T: Stored> Stored for Vec<T> {
 
 impl<T: Stored, const N: usize> Stored for [T; N]
 where
-    [T; N]: Serialize + DeserializeOwned,
+    [T; N]: Serialize,
 {
     type Working = [T::Working; N];
     const NEWEST: u16 = T::NEWEST;
 
-    fn load(self) -> Self::Working {
-        self.map(T::load)
+    fn load(reader: &mut Reader) -> Self::Working {
+        std::array::from_fn(|_| T::load(reader))
     }
 
     fn store(working: &Self::Working) -> Self {
@@ -214,8 +218,8 @@ macro_rules! tuple {
             type Working = ($($type::Working,)*);
             const NEWEST: u16 = highest(&[$($type::NEWEST),*]);
 
-            fn load(self) -> Self::Working {
-                ($(self.$at.load(),)*)
+            fn load(reader: &mut Reader) -> Self::Working {
+                ($($type::load(reader),)*)
             }
 
             fn store(working: &Self::Working) -> Self {

@@ -2,6 +2,7 @@
 //! skips. A new variant inside an old kind raises the version of the main section, so an older reader refuses it.
 
 use crate::container::{self, FileError, Kind, NewSection, Tag};
+use crate::reader::Reader;
 use crate::stored::Stored;
 
 pub const SAVE: Kind = Kind { magic: *b"DSGSAVE\0", noun: "save" };
@@ -11,9 +12,10 @@ const RECORDS: Tag = *b"RECS";
 const LATER: Tag = *b"MORE";
 
 /// Takes the first record off some bytes, and gives it with its own.
-pub fn take<'a, R: Stored>(bytes: &mut &'a [u8]) -> Option<(R, &'a [u8])> {
-    let (record, rest) = postcard::take_from_bytes(bytes).ok()?;
-    Some((record, bytes.split_off(..bytes.len() - rest.len())?))
+pub fn take<'a, R: Stored>(bytes: &mut &'a [u8]) -> Option<(R::Working, &'a [u8])> {
+    let mut reader = Reader::new(bytes);
+    let record = reader.read(R::load)?;
+    Some((record, bytes.split_off(..bytes.len() - reader.left())?))
 }
 
 /// The file of these records.
@@ -21,6 +23,7 @@ pub fn write<R: Stored>(mut records: &[u8]) -> Vec<u8> {
     let mut main = NewSection::raw(RECORDS, &[]);
     let mut later = NewSection { required: false, ..NewSection::raw(LATER, &[]) };
     while let Some((record, bytes)) = take::<R>(&mut records) {
+        let record = R::store(&record);
         let section = if record.since() == 1 {
             &mut main
         } else {

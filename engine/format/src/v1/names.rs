@@ -1,19 +1,20 @@
 //! Names and handles.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use crate::reader::Reader;
 use crate::stored::Stored;
 use crate::{command, name};
 
 /// Only the text is stored.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize)]
 pub struct Name(String);
 
 impl Stored for Name {
     type Working = name::Name;
 
-    fn load(self) -> name::Name {
-        self.0.into()
+    fn load(reader: &mut Reader) -> name::Name {
+        String::load(reader).into()
     }
 
     fn store(working: &name::Name) -> Self {
@@ -21,14 +22,14 @@ impl Stored for Name {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize)]
 pub struct NameId(u64);
 
 impl Stored for NameId {
     type Working = name::NameId;
 
-    fn load(self) -> name::NameId {
-        name::NameId(self.0)
+    fn load(reader: &mut Reader) -> name::NameId {
+        name::NameId(u64::load(reader))
     }
 
     fn store(working: &name::NameId) -> Self {
@@ -36,14 +37,14 @@ impl Stored for NameId {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize)]
 pub struct Handle(u64);
 
 impl Stored for Handle {
     type Working = command::Handle;
 
-    fn load(self) -> command::Handle {
-        command::Handle(self.0)
+    fn load(reader: &mut Reader) -> command::Handle {
+        command::Handle(u64::load(reader))
     }
 
     fn store(working: &command::Handle) -> Self {

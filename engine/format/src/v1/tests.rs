@@ -4,6 +4,7 @@ use std::fmt::{self, Debug};
 
 use super::time::*;
 use super::*;
+use crate::reader::Reader;
 use crate::stored::Stored;
 
 impl Debug for TimeMap {
@@ -13,9 +14,10 @@ impl Debug for TimeMap {
 }
 
 fn check<T: Stored + Debug>(bytes: &[u8], meaning: &str) {
-    let value: T = postcard::from_bytes(bytes).expect(meaning);
+    let value: T = T::store(&Reader::new(bytes).read(T::load).expect(meaning));
     assert_eq!((format!("{value:?}").as_str(), value.version()), (meaning, 1));
-    assert_eq!(postcard::to_stdvec(&T::store(&value.load())).unwrap(), bytes, "{meaning}");
+    assert_eq!(postcard::to_stdvec(&value).unwrap(), bytes, "{meaning}");
+    assert!((0..bytes.len()).all(|length| Reader::new(&bytes[..length]).read(T::load).is_none()), "{meaning}");
 }
 
 macro_rules! checker {
@@ -43,4 +45,14 @@ fn every_struct_and_variant_keeps_its_bytes() {
         };
         check(&bytes.collect::<Vec<_>>(), meaning);
     }
+}
+
+#[test]
+fn what_postcard_would_refuse_is_refused() {
+    fn is_refused<T: Stored>(bytes: &[u8]) -> bool {
+        Reader::new(bytes).read(T::load).is_none()
+    }
+    assert!(is_refused::<Unit>(&[2]) && is_refused::<Option<u8>>(&[2, 0]) && is_refused::<Name>(&[1, 0xff]));
+    assert!(is_refused::<Vec<Zone>>(&[0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0x7f, 0]));
+    assert!(is_refused::<TimeMap>(&[0, 0]));
 }

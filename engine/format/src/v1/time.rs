@@ -1,7 +1,8 @@
 //! Musical time.
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Serialize, Serializer};
 
+use crate::reader::Reader;
 use crate::stored::{Stored, frozen};
 use crate::time as working;
 
@@ -14,7 +15,7 @@ frozen! {
 
 type Changes = (Vec<Tempo>, Vec<Meter>);
 
-/// Stored as its [`Changes`]. It is built while it is decoded, because that can fail.
+/// Stored as its [`Changes`].
 pub struct TimeMap(working::TimeMap);
 
 impl Serialize for TimeMap {
@@ -23,18 +24,12 @@ impl Serialize for TimeMap {
     }
 }
 
-impl<'de> Deserialize<'de> for TimeMap {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (tempos, meters) = Changes::deserialize(deserializer)?.load();
-        working::TimeMap::new(&tempos, &meters).map(Self).map_err(serde::de::Error::custom)
-    }
-}
-
 impl Stored for TimeMap {
     type Working = working::TimeMap;
 
-    fn load(self) -> working::TimeMap {
-        self.0
+    fn load(reader: &mut Reader) -> working::TimeMap {
+        let (tempos, meters) = Changes::load(reader);
+        working::TimeMap::new(&tempos, &meters).unwrap_or_else(|_| reader.fail())
     }
 
     fn store(working: &working::TimeMap) -> Self {
