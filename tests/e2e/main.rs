@@ -19,6 +19,7 @@ mod project_instruments;
 mod project_keys;
 mod project_messages;
 mod ps1;
+mod ps1_library;
 mod real_scores;
 mod release_1;
 mod soak;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::bank::{Bank, BankError, Bytes, Contents, Storage};
 use crate::container::{self, Kind, NewSection, Section, Tag};
 use crate::stored::Stored;
-use crate::v1;
+use crate::{v1, v2};
 
 const BANK: Kind = Kind { magic: Bank::MAGIC, noun: "bank" };
 const RESIDENT: Tag = *b"AUDI";
@@ -17,7 +17,7 @@ const STREAMED: Tag = *b"STRM";
 /// A *table* is always written. An *addition* holds one field that the tables have no place for:
 ///
 /// ```text
-/// b"ZKEY" [instruments zones] patch.key_switch: Option<u8>, required = true;
+/// b"ZKEY" [instruments zones] key_switches: v2::KeySwitches, required = true;
 /// ```
 ///
 /// The brackets lead through lists to the items that have the field, and are empty for a field of the contents itself.
@@ -84,7 +84,10 @@ sections! {
         b"CURV" curves: Vec<v1::Curve>;
         b"LIST" lists: Vec<v1::List>;
     }
-    additions {}
+    additions {
+        b"ZTRN" [instruments zones] keys_share_turns: bool, required = false;
+        b"ZKEY" [instruments zones] key_switches: v2::KeySwitches, required = true;
+    }
 }
 
 fn is_wanted(section: &Section) -> Result<bool, BankError> {

@@ -1,6 +1,6 @@
 //! The state of one MIDI channel.
 
-use crate::bank::{Control, DRUM_BANK};
+use crate::bank::{Control, DRUM_BANK, NO_SWITCH};
 
 /// What a MIDI channel's messages have set.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +22,8 @@ pub struct Channel {
     pub scale: [i8; 12],
     /// In cents.
     pub vibrato_range: i16,
+    /// The latest key switch and the latest that is held. Every part has a channel, so they are kept in a byte each.
+    switches: [i8; 2],
 }
 
 impl Channel {
@@ -33,7 +35,7 @@ impl Channel {
         [controllers[7], controllers[8], controllers[10], controllers[11]] = [100, 64, 64, 127];
         controllers[70..80].fill(64);
         let (sent, program, pressure, bend, tuning, scale) = Default::default();
-        Self { controllers, sent, bank, program, pressure, bend, bend_range: 200, tuning, scale, vibrato_range: 50 }
+        Self { controllers, sent, bank, program, pressure, bend, bend_range: 200, tuning, scale, vibrato_range: 50, switches: [NO_SWITCH as i8; 2] }
     }
 
     /// Sets one control. A value past its range counts as the nearest one inside.
@@ -55,6 +57,8 @@ impl Channel {
             Control::Pressure => self.pressure = seven_bits,
             Control::ScaleTuning(key) => self.scale[usize::from(key % 12)] = value.clamp(-100, 100) as i8,
             Control::VibratoRange => self.vibrato_range = value.clamp(0, 12_800) as i16,
+            Control::KeySwitch => self.switches[0] = value.clamp(NO_SWITCH, 127) as i8,
+            Control::HeldSwitch => self.switches[1] = value.clamp(NO_SWITCH, 127) as i8,
         }
     }
 
@@ -66,6 +70,11 @@ impl Channel {
     /// A controller's value, if it has been set.
     pub fn sent(&self, number: u8) -> Option<u8> {
         (self.sent.get(usize::from(number / 32))? >> (number % 32) & 1 == 1).then(|| self.controller(number))
+    }
+
+    /// The latest key switch, and the latest that is still held.
+    pub fn switches(&self) -> [Option<u8>; 2] {
+        self.switches.map(|key| key.try_into().ok())
     }
 
     /// The bank and the program.

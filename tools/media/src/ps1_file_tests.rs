@@ -167,6 +167,24 @@ fn a_vab_is_laid_out_as_documented_and_reads_back_whole_or_as_a_pair() {
     }
 }
 
+#[test]
+fn a_vab_before_version_5_has_64_programs_and_counts_its_samples_in_4_bytes() {
+    let looped: Vec<Block> = voice_file(true).1[48..].as_chunks().0.to_vec();
+    let file = vab::write(&BTreeMap::from([(5, vec![TONE])]), &[looped[..3].to_vec(), looped]);
+    let short = [&file[..0x420], &file[0x820..]].concat();
+    let mut old = patched(&short, 4, &[4]);
+    for size in old[0x620..0x820].as_chunks_mut().0 {
+        *size = (2 * u16::from_le_bytes(*size)).to_le_bytes();
+    }
+    let read = |file: &[u8]| {
+        let library = instrument::parse("a.vab", file.to_vec(), &mut Vec::new()).unwrap();
+        (library.instruments, library.samples[1].1.load().unwrap())
+    };
+    assert!(read(&old) == read(&file) && read(&patched(&short, 0, b" ")) == read(&file));
+    let crowded = instrument::parse("a.vab", patched(&old, 0x12, &[65]), &mut Vec::new());
+    assert!(crowded.unwrap_err().text.contains("the limit is 64"));
+}
+
 /// 48 ticks a quarter, 3/4, with running status throughout and a loop of three passes.
 const SEQUENCE: &[u8] = b"pQES\0\0\0\x01\0\x30\x07\xa1\x20\x03\x02\
     \0\x99\x3c\x64\x30\x3c\0\
@@ -177,7 +195,8 @@ const SEQUENCE: &[u8] = b"pQES\0\0\0\x01\0\x30\x07\xa1\x20\x03\x02\
 #[test]
 fn a_seq_is_read_with_its_tempos_loop_and_default_programs() {
     let collection = [b"pQES\0\0\0\0", &SEQUENCE[8..15], &[0, 0, 0, 46], &SEQUENCE[15..]].concat();
-    for file in [SEQUENCE, &collection] {
+    let (swapped, counted_by_98) = (patched(SEQUENCE, 0, b"SEQp"), patched(SEQUENCE, 27, &[98]));
+    for file in [SEQUENCE, &collection, &swapped, &counted_by_98] {
         let mut warnings = Vec::new();
         let midi = midi::parse("a.seq", file, &mut warnings).unwrap();
         let midi::Arrangement { sequence, texts, end_of_track } =
@@ -188,9 +207,10 @@ fn a_seq_is_read_with_its_tempos_loop_and_default_programs() {
         let tempos: Vec<_> = sequence.time.tempos().map(|t| (t.tick / QUARTER, t.nanos_per_quarter / 1000)).collect();
         assert_eq!(tempos, [(0, 500_000), (2, 1_000_000), (5, 250_000)]);
         let texts: Vec<_> = texts.iter().map(|text| (text.tick / QUARTER, text.text.as_str())).collect();
-        assert_eq!(texts, [(1, "loopStart=3"), (5, "loopEnd")]);
+        assert_eq!(texts, [(1, "loopStart=3"), (6, "loopEnd")]);
         let values = |control| sequence.controls.iter().filter(move |c| c.control == control).map(|c| c.value);
-        assert!(values(Control::Program).eq([9, 2]) && values(Control::Bend).eq([4096]));
+        assert!(values(Control::Program).eq([9, 2]) && values(Control::Bend).next_back() == Some(0));
+        assert!(values(Control::Controller(7)).eq([127, 127]));
         assert!(values(Control::Program).all(|program| program < i32::from(DRUM_BANK) * 128));
     }
     let mut warnings = Vec::new();

@@ -179,7 +179,7 @@ impl Indexes {
 
 impl InstrumentIndex {
     fn new(instrument: &super::Instrument) -> Self {
-        let sounds_on_release = instrument.zones.iter().any(|zone| zone.trigger == super::NoteTrigger::Release);
+        let sounds_on_release = instrument.zones.iter().any(|zone| zone.trigger != super::NoteTrigger::Attack);
         Self { sounds_on_release, draws: instrument.zones.iter().any(|zone| zone.chance != [0.0, 1.0]) }
     }
 }

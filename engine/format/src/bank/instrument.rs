@@ -1,17 +1,21 @@
 //! Instruments: what a note is played on. SF2, DLS, SFZ, VAB and the project file all map onto this one model.
 
+mod choice;
 mod console;
 mod modulator;
 mod patch;
 
 use std::ops::Range;
 
-pub use self::{console::*, modulator::*, patch::*};
+pub use self::{choice::*, console::*, modulator::*, patch::*};
 use super::{Codec, Index, Sample};
 use crate::name::Name;
 
 /// The bank number of drum kits, as in SoundFonts.
 pub const DRUM_BANK: u16 = 128;
+
+/// A bank's number is the high byte of its bank select, plus this times the low byte where that tells two apart.
+pub const LOW_BANK: u16 = 256;
 
 /// Zones in one instrument. Every note looks at each; the largest sampled pianos have about 5,000.
 pub const MAX_ZONES: usize = 1 << 14;
@@ -33,21 +37,14 @@ pub struct Instrument {
 }
 
 impl Instrument {
-    /// The zones that a note sounds, with their indices. `turn` counts the earlier notes on this key, for round
-    /// robins, and `chance` is drawn once a note from 0 up to but not including 1.
-    pub fn zones_for(
-        &self,
-        key: u8,
-        velocity: u8,
-        trigger: NoteTrigger,
-        turn: u32,
-        chance: f32,
-    ) -> impl Iterator<Item = (usize, &Zone)> {
+    /// The zones that a note sounds, with their indices.
+    pub fn zones_for(&self, note: Strike) -> impl Iterator<Item = (usize, &Zone)> {
         self.zones.iter().enumerate().filter(move |(_, zone)| {
-            zone.covers(key, velocity)
-                && zone.trigger == trigger
-                && turn % u32::from(zone.turns.max(1)) == u32::from(zone.turn)
-                && (zone.chance[0]..zone.chance[1]).contains(&chance)
+            zone.covers(note.key, note.velocity)
+                && zone.trigger == note.trigger
+                && (zone.chance[0]..zone.chance[1]).contains(&note.chance)
+                && zone.key_switches.allow(&note)
+                && zone.has_its_turn(&note)
         })
     }
 
@@ -76,6 +73,10 @@ pub struct Zone {
     pub turn: u16,
     /// The length of that round robin; 1 for none.
     pub turns: u16,
+    /// Every note on its keys moves the round robin on. Otherwise each key has its own.
+    pub keys_share_turns: bool,
+    /// The articulation that it belongs to.
+    pub key_switches: KeySwitches,
     /// It plays when the note's random number is at least the first and below the second.
     pub chance: [f32; 2],
     /// The group that it belongs to, or 0.
@@ -110,15 +111,6 @@ pub struct Zone {
     pub modulators: Vec<Modulator>,
 }
 
-/// Which end of a note starts a zone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NoteTrigger {
-    /// Its start.
-    Attack,
-    /// Its release. Such a zone plays as [`Looping::OneShot`].
-    Release,
-}
-
 /// How a zone uses its loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Looping {
@@ -141,6 +133,8 @@ impl Zone {
             trigger: NoteTrigger::Attack,
             turn: 0,
             turns: 1,
+            keys_share_turns: false,
+            key_switches: KeySwitches::default(),
             chance: [0.0, 1.0],
             group: 0,
             off_by: 0,
@@ -163,6 +157,12 @@ impl Zone {
     /// Whether the note lies in both its ranges.
     pub fn covers(&self, key: u8, velocity: u8) -> bool {
         (self.keys[0]..=self.keys[1]).contains(&key) && (self.velocities[0]..=self.velocities[1]).contains(&velocity)
+    }
+
+    fn has_its_turn(&self, note: &Strike) -> bool {
+        let [low, high] = if self.keys_share_turns { self.keys } else { [note.key; 2] };
+        let counts = note.turns.iter().take(usize::from(high) + 1).skip(low.into());
+        counts.map(|count| u32::from(*count)).sum::<u32>() % u32::from(self.turns.max(1)) == u32::from(self.turn)
     }
 
     /// Whether its start silences a voice of `other` that an earlier note began on the same channel.

@@ -7,6 +7,9 @@ use crate::time::{Tick, TimeMap};
 /// Parts in one sequence: a playing sequence lists them in place.
 pub const MAX_PARTS: usize = 256;
 
+/// The value of a control of key switches where there is none.
+pub const NO_SWITCH: i32 = -1;
+
 /// One piece of music: MIDI, recorded stems or both, on one clock.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sequence {
@@ -110,6 +113,10 @@ pub enum Control {
     ScaleTuning(u8),
     /// Cents of vibrato at the modulation wheel's top; 50 at first. It scales whatever depth an instrument gives that.
     VibratoRange,
+    /// The key of the latest key switch, or [`NO_SWITCH`].
+    KeySwitch,
+    /// The same for the latest that is still held.
+    HeldSwitch,
 }
 
 /// A named place, which is reported to the game and can be jumped to.

@@ -119,6 +119,7 @@ fn sequence(bank: &Contents, sequence: &Sequence) -> Check {
             Control::Tuning => -2_560_000..=2_560_000,
             Control::ScaleTuning(_) => -100..=100,
             Control::VibratoRange => 0..=12_800,
+            Control::KeySwitch | Control::HeldSwitch => NO_SWITCH..=127,
         };
         require(range.contains(&change.value), "it is out of range")
     })

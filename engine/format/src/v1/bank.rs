@@ -33,7 +33,10 @@ frozen! {
     enum PartSource { Midi { channel: u8, lane: u16 }, Stem { sample: u32 } };
     struct Note { tick: i64, length: i64, part: u8, key: u8, velocity: u8 };
     struct ControlChange { tick: i64, lane: u16, control: Control, value: i32 };
-    enum Control { Controller(number: u8), Program, Bend, BendRange, Tuning, Pressure, ScaleTuning(key: u8), VibratoRange };
+    enum Control {
+        Controller(number: u8), Program, Bend, BendRange, Tuning, Pressure, ScaleTuning(key: u8), VibratoRange,
+        KeySwitch since 2, HeldSwitch since 2,
+    };
     struct Marker { name: Name, tick: i64, pc: u32 };
     struct Player { name: Name, sequence: Option<u32>, script: Option<u32> };
     struct Transition {

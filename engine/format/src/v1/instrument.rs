@@ -14,8 +14,8 @@ frozen! {
         sample: u32, end: Option<u32>, looped: Option<Range<u32>>, looping: Looping,
         root: f32, key_tracking: f32, fixed_key: Option<u8>, fixed_velocity: Option<u8>,
         adsr: Option<[u16; 2]>, patch: Patch, modulators: Vec<Modulator>,
-    };
-    enum NoteTrigger { Attack, Release };
+    } later { keys_share_turns, key_switches };
+    enum NoteTrigger { Attack, Release, KeyUp since 2 };
     enum Looping { Off, Forever, UntilRelease, OneShot };
 
     struct Patch {

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use dalsegno_format::bank::{Contents, DRUM_BANK, Instrument, Looping, MAX_ZONES, Zone};
+use dalsegno_format::bank::{Contents, Control, DRUM_BANK, Instrument, LOW_BANK, Looping, MAX_ZONES, Zone};
 
 use super::cache::Cache;
 use super::encode::{Encoded, LoopUse};
+use super::key_switches::{Keyboard, Switches};
 use super::messages::Messages;
-use super::presets::{Candidate, InstrumentFile, SAMPLES_OWN_ROOT, ZoneAudio, describe};
+use super::presets::{Candidate, InstrumentFile, SAMPLES_OWN_ROOT, ZoneAudio, banks_for, describe};
 use super::reach::{Notes, Slot, notes_by_slot};
 use super::resolver::Resolver;
 use super::samples::Samples;
@@ -61,6 +62,14 @@ pub(super) fn add_reached_instruments(
     available: &Available,
     scripted: &dalsegno_lang::Reach,
 ) {
+    let (mut switches, mut keyboards) = (Switches::default(), BTreeMap::new());
+    for sequence in &mut contents.sequences {
+        for change in sequence.controls.iter_mut().filter(|change| change.control == Control::Program) {
+            let (bank, program) = ((change.value / 128) as u16, (change.value % 128) as u8);
+            change.value = i32::from(available.bank_for((bank, program))) * 128 + i32::from(program);
+        }
+        switches.take_from(sequence, |slot| *keyboards.entry(slot).or_insert_with(|| available.keyboard(slot)));
+    }
     let mut chosen = BTreeMap::<Slot, (Provider, Notes)>::new();
     for (asked, notes) in notes_by_slot(&contents, scripted.programs.iter().copied()) {
         let (provider, slot) = available.choose(asked);
@@ -79,7 +88,10 @@ pub(super) fn add_reached_instruments(
         };
         let Some(candidate) = from_file.as_ref().or(available.declared.get(&slot)) else { continue };
         let reached = candidate.zones.iter().filter(|(zone, _)| notes.sound(zone));
-        let zones = reached.map(|(zone, audio)| with_sample(messages, samples, zone.clone(), audio)).collect();
+        let reached = reached.filter_map(|(zone, audio)| {
+            Some((Zone { key_switches: switches.narrow(zone.key_switches)?, ..zone.clone() }, audio))
+        });
+        let zones = reached.map(|(zone, audio)| with_sample(messages, samples, zone, audio)).collect();
         let (name, (bank, program)) = (candidate.name.as_str().into(), slot);
         contents.instruments.push(Instrument { name, bank, program, zones });
     }
@@ -130,6 +142,24 @@ pub(super) fn fit_zones(samples: &mut Samples, contents: &mut Contents, encoded:
 }
 
 impl Available {
+    /// The low byte of a bank select is kept only where an instrument needs it.
+    fn bank_for(&self, (asked, program): Slot) -> u16 {
+        let in_font = |slot| self.soundfont.as_ref().is_some_and(|soundfont| soundfont.preset(slot).is_some());
+        let has = |bank: &u16| self.declared.contains_key(&(*bank, program)) || in_font((*bank, program));
+        banks_for(asked).find(has).unwrap_or(asked % LOW_BANK)
+    }
+
+    fn keyboard(&self, asked: Slot) -> Keyboard {
+        let keyboard = match self.choose(asked) {
+            (Provider::Project, slot) => self.declared.get(&slot).map(|it| Keyboard::of(it.zones.iter().map(|it| &it.0))),
+            (Provider::Soundfont, slot) => {
+                self.soundfont.as_ref().and_then(|it| it.preset(slot)).map(|it| Keyboard::of(it.zones.iter()))
+            }
+            (Provider::Starter, _) => None,
+        };
+        keyboard.unwrap_or_default()
+    }
+
     /// The engine falls back from a missing bank to bank 0, and from a missing kit to kit 0; this chooses so that it
     /// then finds the right one. The starter set has every program of bank 0, and kit 0.
     fn choose(&self, asked: Slot) -> (Provider, Slot) {

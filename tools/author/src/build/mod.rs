@@ -6,6 +6,7 @@ mod encode;
 mod files;
 mod input;
 mod instruments;
+mod key_switches;
 mod messages;
 mod mix;
 mod names;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dalsegno_format::bank::{DRUM_BANK, Instrument, Zone};
+use dalsegno_format::bank::{DRUM_BANK, Instrument, LOW_BANK, Zone};
 
 use super::cache::{Cache, CachedLibrary};
 use super::encode::LoopUse;
@@ -51,6 +51,12 @@ impl InstrumentFile {
     }
 }
 
+/// The banks that can answer to a number, best first: itself, its high byte alone, and then one that a DLS file gives
+/// that number as its low byte, which is how XG selects banks.
+pub(super) fn banks_for(asked: u16) -> impl Iterator<Item = u16> {
+    [asked, asked % LOW_BANK].into_iter().chain((asked < DRUM_BANK).then(|| asked * LOW_BANK))
+}
+
 /// Stands for a zone's root until its sample has been read.
 pub(super) const SAMPLES_OWN_ROOT: f32 = -1e9;
 
@@ -58,6 +64,7 @@ pub(super) fn describe((bank, program): Slot) -> String {
     match bank {
         0 => format!("program {program}"),
         DRUM_BANK => format!("drum kit {program}"),
+        LOW_BANK.. => format!("program {program} of bank {}/{}", bank % LOW_BANK, bank / LOW_BANK),
         _ => format!("program {program} of bank {bank}"),
     }
 }

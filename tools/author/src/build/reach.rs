@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use dalsegno_format::bank::{Contents, Control, DRUM_BANK, Op, Param, Part, PartSource, Sequence, Target, Zone};
+use dalsegno_format::bank::{Contents, Control, DRUM_BANK, Note, Op, Param, Part, PartSource, Sequence, Target, Zone};
 use dalsegno_format::name::NameId;
 
 /// A MIDI bank, and a program in it.
@@ -61,16 +61,22 @@ pub(super) fn notes_by_slot(contents: &Contents, scripted: impl Iterator<Item = 
     reached
 }
 
-fn written_notes(sequence: &Sequence) -> BTreeMap<(u8, Slot), Notes> {
+/// Each note with its lane, and the program that the file gives it.
+pub(super) fn slots(sequence: &Sequence) -> impl Iterator<Item = (&Note, u16, Slot)> {
     let mut changes = sequence.controls.iter().filter(|change| change.control == Control::Program).peekable();
     let mut lanes = HashMap::new();
-    let mut written = BTreeMap::<_, Notes>::new();
-    for note in &sequence.notes {
+    sequence.notes.iter().filter_map(move |note| {
         while let Some(change) = changes.next_if(|change| change.tick <= note.tick) {
             lanes.insert(change.lane, ((change.value / 128) as u16, (change.value % 128) as u8));
         }
-        let PartSource::Midi { channel, lane } = sequence.parts[usize::from(note.part)].source else { continue };
-        let slot = lanes.get(&lane).copied().unwrap_or((if channel % 16 == 9 { DRUM_BANK } else { 0 }, 0));
+        let PartSource::Midi { channel, lane } = sequence.parts[usize::from(note.part)].source else { return None };
+        Some((note, lane, lanes.get(&lane).copied().unwrap_or((if channel % 16 == 9 { DRUM_BANK } else { 0 }, 0))))
+    })
+}
+
+fn written_notes(sequence: &Sequence) -> BTreeMap<(u8, Slot), Notes> {
+    let mut written = BTreeMap::<_, Notes>::new();
+    for (note, _, slot) in slots(sequence) {
         written.entry((note.part, slot)).or_default().0[usize::from(note.key)] |= 1 << note.velocity;
     }
     written

@@ -6,7 +6,7 @@ use dalsegno_media::audio;
 use super::cache::Cache;
 use super::encode::LoopUse;
 use super::messages::Messages;
-use super::presets::{Candidate, InstrumentFile, SAMPLES_OWN_ROOT, ZoneAudio, describe};
+use super::presets::{Candidate, InstrumentFile, SAMPLES_OWN_ROOT, ZoneAudio, banks_for, describe};
 use super::reach::Slot;
 use super::resolver::Resolver;
 use crate::project::keys;
@@ -66,7 +66,11 @@ fn presets_of<'s>(
     slot: Option<Slot>,
 ) -> Vec<&'s Instrument> {
     let all = &file.cached.library.instruments;
-    let numbered = |slot: Slot| all.iter().find(|preset| (preset.bank, preset.program) == slot);
+    let numbered = |(bank, program): Slot| {
+        // General MIDI 2's names for the kits and for bank 0.
+        let usual = [(120, DRUM_BANK), (121, 0)].into_iter().find(|(name, _)| *name == bank).map(|(_, bank)| bank);
+        banks_for(bank).chain(usual).find_map(|bank| file.preset((bank, program)))
+    };
     let (found, wanted) = match (written.preset.as_deref(), slot) {
         (Some(TextOr::Text(name)), _) => {
             (all.iter().find(|preset| preset.name.text().trim().eq_ignore_ascii_case(name.trim())), name.clone())

@@ -1,4 +1,4 @@
-use dalsegno_format::bank::NoteTrigger;
+use dalsegno_format::bank::Strike;
 use ebur128::{EbuR128, Mode};
 use realfft::RealFftPlanner;
 
@@ -59,7 +59,7 @@ fn every_key_of_every_program_has_one_zone() {
         assert_eq!(usize::from(instrument.program), number % 128);
         for key in if is_kit { 27..=87 } else { 0..=127 } {
             for velocity in [1, 127] {
-                assert_eq!(instrument.zones_for(key, velocity, NoteTrigger::Attack, 0, 0.0).count(), 1);
+                assert_eq!(instrument.zones_for(Strike::first(key, velocity)).count(), 1);
             }
         }
     }

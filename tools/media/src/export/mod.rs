@@ -1,11 +1,14 @@
 //! A bank as one VAB file and a SEQ file for each sequence, with a list of all that they cannot hold.
 
+mod channel;
 mod lanes;
 mod loops;
 mod programs;
+mod releases;
 mod samples;
 mod sequence;
 mod tones;
+mod track;
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 

@@ -6,9 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
-use dalsegno_format::bank::{Bank, Envelope, Index, Instrument, Looping, NoteTrigger, Repeat, Sound, Zone};
+use dalsegno_format::bank::{
+    Bank, Envelope, Index, Instrument, Looping, ModTarget, Modulator, NoteTrigger, Repeat, Sound, Strike, Zone,
+};
 
-use super::lanes::{Tuned, Usage, usage};
+use super::lanes::{Edition, Usage, usage};
 use super::samples::Samples;
 use super::{Losses, tones};
 use crate::instrument::vab::{MAX_TONES, Tone};
@@ -27,41 +29,62 @@ struct Page {
 pub(super) struct Programs {
     pub tones: BTreeMap<u8, Vec<Tone>>,
     /// The semitones of a full bend on each instrument.
-    pub bend_ranges: BTreeMap<Tuned, u8>,
-    by_key: BTreeMap<(Tuned, u8), u8>,
+    pub bend_ranges: BTreeMap<Edition, u8>,
+    /// Whether each lane of a sequence has programs of its own.
+    pub has_copies: bool,
+    by_key: BTreeMap<(Edition, u8), u8>,
     titles: BTreeMap<u8, String>,
 }
 
 impl Programs {
     pub fn new(bank: &Bank, samples: &mut Samples, losses: &mut Losses) -> Result<Self, String> {
-        let (mut programs, mut usage, mut pages) = (Self::default(), usage(bank), Vec::new());
-        let played: BTreeSet<_> = usage.keys().map(|(index, _)| *index).collect();
-        let unplayed = (0..bank.instruments.len() as Index).filter(|index| !played.contains(index));
-        usage.extend(unplayed.map(|index| ((index, 0), Usage::default())));
-        for (tuned @ (index, semitones), usage) in usage {
-            let instrument = &bank.instruments[index as usize];
-            let bend = (usage.reach - 1e-6).ceil().clamp(2.0, 127.0) as u8;
-            programs.bend_ranges.insert(tuned, bend);
-            let own = paginate(instrument, semitones, &usage, bend, samples, losses)?.into_iter().enumerate();
-            pages.extend(own.map(|(number, page)| (instrument.bank > 0 || number > 0, tuned, instrument, page)));
-        }
-        // The programs of bank 0 come first, so that they keep their numbers, and of those the ones not tuned.
-        pages.sort_by_key(|(is_extra, (_, semitones), ..)| (*is_extra, *semitones != 0));
-        for (_, tuned, instrument, page) in pages {
-            let title = match tuned {
-                (_, 0) => format!("instrument {}", instrument.name.text()),
-                (_, semitones) => format!("instrument {}, tuned by {semitones:+}", instrument.name.text()),
-            };
-            let number = programs.add(Some(instrument.program), title, page.tones);
-            let number = number.ok_or("the instruments need more than the 128 programs of a VAB")?;
-            programs.by_key.extend(page.keys.into_iter().map(|key| ((tuned, key), number)));
-        }
+        let mut programs = match Self::of_instruments(bank, true, samples, losses)? {
+            Some(programs) => programs,
+            None => {
+                let loss = "a VAB has too few programs to give each part its own, so parts on one instrument share \
+                            their volume, pan and bend, and end each other's notes";
+                losses.add(loss, bank.about.name.text());
+                let programs = Self::of_instruments(bank, false, samples, losses)?;
+                programs.ok_or("the instruments need more than the 128 programs of a VAB")?
+            }
+        };
         bank.sounds.iter().for_each(|sound| programs.add_sound(sound, samples, losses));
         Ok(programs)
     }
 
+    /// `None` if they need too many.
+    fn of_instruments(
+        bank: &Bank,
+        has_copies: bool,
+        samples: &mut Samples,
+        losses: &mut Losses,
+    ) -> Result<Option<Self>, String> {
+        let (mut programs, mut usage) = (Self { has_copies, ..Self::default() }, usage(bank, has_copies));
+        let (played, mut pages) = (usage.keys().map(|edition| edition.instrument).collect::<BTreeSet<_>>(), Vec::new());
+        let unplayed = (0..bank.instruments.len() as Index).filter(|index| !played.contains(index));
+        usage.extend(unplayed.map(|instrument| (Edition { instrument, semitones: 0, copy: 0 }, Usage::default())));
+        for (edition, usage) in usage {
+            let instrument = &bank.instruments[edition.instrument as usize];
+            let bend = (usage.reach - 1e-6).ceil().clamp(2.0, 127.0) as u8;
+            programs.bend_ranges.insert(edition, bend);
+            let own = paginate(instrument, edition.semitones, &usage, bend, samples, losses)?.into_iter().enumerate();
+            let is_extra = instrument.bank > 0 || edition.copy > 0;
+            pages.extend(own.map(|(number, page)| (is_extra || number > 0, edition, instrument, page)));
+        }
+        // The programs of bank 0 come first, so that they keep their numbers, and of those the ones not tuned.
+        pages.sort_by_key(|(is_extra, edition, ..)| (*is_extra, edition.semitones != 0));
+        for (_, edition, instrument, page) in pages {
+            let mut title = format!("instrument {}", instrument.name.text());
+            title.extend((edition.semitones != 0).then(|| format!(", tuned by {:+}", edition.semitones)));
+            title.extend((edition.copy > 0).then(|| format!(", copy {}", edition.copy)));
+            let Some(number) = programs.add(Some(instrument.program), title, page.tones) else { return Ok(None) };
+            programs.by_key.extend(page.keys.into_iter().map(|key| ((edition, key), number)));
+        }
+        Ok(Some(programs))
+    }
+
     /// The program for a note. One that nothing plays is given a program that is empty on that key, if there is one.
-    pub fn playing(&self, instrument: Option<Tuned>, key: u8) -> u8 {
+    pub fn playing(&self, instrument: Option<Edition>, key: u8) -> u8 {
         let covers = |tone: &Tone| (tone.keys[0]..=tone.keys[1]).contains(&key);
         let is_silent = |program: &u8| self.tones.get(program).is_none_or(|tones| !tones.iter().any(covers));
         let own = instrument.and_then(|instrument| self.by_key.get(&(instrument, key)).copied());
@@ -118,7 +141,7 @@ fn paginate(
     losses: &mut Losses,
 ) -> Result<Vec<Page>, String> {
     let (name, mut pages, mut lost) = (instrument.name.text(), Vec::<Page>::new(), BTreeSet::new());
-    if instrument.zones.iter().any(|zone| zone.trigger == NoteTrigger::Release) {
+    if instrument.zones.iter().any(|zone| zone.trigger != NoteTrigger::Attack) {
         lost.insert("a VAB has no samples that a release starts");
     }
     for key in 0..128 {
@@ -132,6 +155,10 @@ fn paginate(
                 let stored = samples.store(zone)?;
                 let mut zone = zone.clone();
                 zone.patch.tune += 100.0 * semitones as f32;
+                let follows_send = |it: &Modulator| it.target == ModTarget::Reverb;
+                if usage.is_wet && zone.modulators.iter().any(follows_send) {
+                    zone.patch.reverb = 1.0;
+                }
                 lost.extend(tones::losses(&zone, &stored, key, !velocities.is_empty()));
                 wanted.extend(tones::tones(&zone, &stored, key, bend));
             }
@@ -150,7 +177,7 @@ fn paginate(
 
 /// The zones of the velocity layer that this key is mostly played on, or else of the one nearest to 100.
 fn layer<'a>(instrument: &'a Instrument, key: u8, played: &[u8], lost: &mut BTreeSet<&str>) -> Vec<&'a Zone> {
-    let zones = |velocity| instrument.zones_for(key, velocity, NoteTrigger::Attack, 0, 0.0);
+    let zones = |velocity| instrument.zones_for(Strike::first(key, velocity));
     let mut played = played.to_vec();
     played.sort_unstable();
     let typical = played.get(played.len() / 2).copied().unwrap_or(100);

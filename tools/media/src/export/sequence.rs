@@ -2,23 +2,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use dalsegno_format::bank::{Bank, Control, ControlChange, Note, PartSource, Sequence};
+use dalsegno_format::bank::{Bank, Control, ControlChange, PartSource, Sequence};
 use dalsegno_format::time::{QUARTER, Tempo, Tick};
 
 use super::Losses;
-use super::lanes::{Lane, lanes, source};
+use super::channel::Channel;
+use super::lanes::{Lane, Lanes, REVERB};
 use super::loops::{Loop, loops};
 use super::programs::Programs;
-use crate::midi::seq::{LOOP_CONTROLLER, LOOP_COUNT, LOOP_END, LOOP_START, MAGIC};
+use super::releases::{SOSTENUTO, SUSTAIN, releases, source};
+use super::track::Track;
 
-/// Volume, pan, expression, sustain and reverb: all that the console's library follows.
-const CONTROLLERS: [u8; 5] = [7, 10, 11, 64, 91];
+/// Volume, pan, expression, the pedals and reverb: all that can be put in the terms of the console's library.
+const CONTROLLERS: [u8; 6] = [7, 10, 11, SUSTAIN, SOSTENUTO, 91];
 
 /// Ticks to a quarter note, unless the music needs more.
 const RESOLUTION: Tick = 480;
-
-/// The longest wait before an event: four bytes of seven bits.
-const MAX_DELTA: Tick = (1 << 28) - 1;
 
 /// In the order that they take on one tick. A note is known by its index.
 #[derive(Clone, Copy)]
@@ -34,64 +33,64 @@ enum SeqEvent<'a> {
 /// `None` if it has a rest longer than the format can count.
 pub(super) fn write(bank: &Bank, sequence: &Sequence, programs: &Programs, losses: &mut Losses) -> Option<Vec<u8>> {
     report_losses(sequence, losses);
-    let events = events(sequence, &loops(bank, sequence, losses), losses);
-    let lanes = lanes(sequence);
-    let channels = assign_channels(&lanes);
-    if channels.len() < lanes.len() {
-        losses.add("a SEQ has 16 channels, so the parts past them are left out", sequence.name.text());
+    let (name, time, (ends, is_cut)) = (sequence.name.text(), &sequence.time, releases(sequence));
+    if is_cut {
+        losses.add("a key-off ends every note on its key, so a note is released when its key is struck again", name);
+    }
+    let events = events(sequence, &ends, &loops(bank, sequence, losses), losses);
+    let mut lanes = Lanes::new(sequence, programs.has_copies);
+    let mut channels = assign_channels(&lanes.all);
+    if channels.len() < lanes.all.len() {
+        losses.add("a SEQ has 16 channels, so the parts past them are left out", name);
     }
     let resolution = resolution(events.iter().map(|(tick, _)| *tick).chain([sequence.end])).unwrap_or_else(|| {
-        losses.add("times are rounded to 3840 ticks a quarter note", sequence.name.text());
+        losses.add("times are rounded to 3840 ticks a quarter note", name);
         8 * RESOLUTION
     });
-    let meter = sequence.time.meter_at(sequence.time.origin());
-    let mut bytes = [MAGIC, &[0, 0, 0, 1], &(resolution as u16).to_be_bytes()].concat();
-    bytes.extend(micros(sequence.time.tempo_at(0)));
-    bytes.extend([meter.numerator, meter.denominator.ilog2() as u8]);
+    let sends = sequence.controls.iter().filter(|change| change.control == REVERB && change.value > 0);
+    let wet: BTreeSet<_> = sends.map(|change| change.lane).filter(|lane| channels.contains_key(lane)).collect();
 
-    let mut track = Track { bytes, resolution, tick: 0, written: 0, status: None, sent: BTreeMap::new() };
-    let mut voices: BTreeMap<_, _> = lanes
-        .into_iter()
-        .filter_map(|(id, lane)| Some((id, Voice::new(sequence, id, lane, *channels.get(&id)?))))
-        .collect();
+    let mut track = Track::new(resolution, time.tempo_at(0), time.meter_at(time.origin()));
     let mut struck = vec![None; sequence.notes.len()];
-    for (tick, event) in events {
+    for (at, &(tick, event)) in events.iter().enumerate() {
         track.tick = tick;
         match event {
             SeqEvent::Release(index) => {
-                if let Some((channel, program)) = struck[index] {
-                    track.note(channel, program, &Note { velocity: 0, ..sequence.notes[index] })?;
+                if let Some((lane, program)) = struck[index] {
+                    channels[&lane].release(program, sequence.notes[index].key, &mut track)?;
                 }
             }
-            SeqEvent::LoopEnd => track.event(&[0xb0, LOOP_CONTROLLER, LOOP_END])?,
+            SeqEvent::LoopEnd => track.loop_end(time.tempo_at(tick))?,
             SeqEvent::LoopStart(passes) => {
-                track.event(&[0xb0, LOOP_CONTROLLER, LOOP_START])?;
-                track.event(&[0xb0, LOOP_COUNT, passes])?;
-                // The jump lands here with whatever the loop's end left behind, so all of it is said again.
-                track.sent.clear();
-                track.tempo(sequence.time.tempo_at(tick))?;
-                voices.values().try_for_each(|voice| voice.update(bank, programs, &mut track))?;
+                track.loop_start(passes, time.tempo_at(tick))?;
+                channels.values_mut().for_each(Channel::forget);
             }
             SeqEvent::Tempo(tempo) => track.tempo(tempo)?,
-            SeqEvent::Control(change) => {
-                let Some(voice) = voices.get_mut(&change.lane) else { continue };
-                voice.lane.set(change);
-                voice.update(bank, programs, &mut track)?;
-            }
+            SeqEvent::Control(change) => _ = lanes.set(change),
             SeqEvent::Strike(index) => {
                 let note = &sequence.notes[index];
-                let Some(voice) = source(sequence, note).and_then(|(lane, _)| voices.get_mut(&lane)) else { continue };
-                voice.lane.strike(note);
-                let program = programs.playing(voice.lane.instrument(bank), note.key);
-                voice.update(bank, programs, &mut track)?;
-                track.note(voice.channel, program, note)?;
-                struck[index] = Some((voice.channel, program));
+                let Some((id, _)) = source(sequence, note) else { continue };
+                let edition = lanes.strike(bank, id, note, ends[index]);
+                let Some(channel) = channels.get_mut(&id) else { continue };
+                struck[index] = Some((id, channel.strike(&lanes.all[&id], programs, (edition, note), &mut track)?));
+                if wet.contains(&id) && Some(lanes.all[&id].get(REVERB)) != depth(&lanes, &wet) {
+                    losses.add("the console has one depth of reverb, so every part that has any gets the most", name);
+                }
             }
         }
+        // The controls of one tick are sent together, once it is known what they add up to.
+        let more_follow = matches!(events.get(at + 1), Some((next, SeqEvent::Control(_))) if *next == tick);
+        if matches!(event, SeqEvent::Control(_) | SeqEvent::LoopStart(_)) && !more_follow {
+            channels.iter_mut().try_for_each(|(id, channel)| channel.update(&lanes.all[id], programs, &mut track))?;
+            depth(&lanes, &wet).map_or(Some(()), |depth| track.state(&[0xb0, 91, depth.clamp(0, 127) as u8]))?;
+        }
     }
-    track.tick = track.tick.max(sequence.end);
-    track.event(&[0xff, 0x2f, 0])?;
-    Some(track.bytes)
+    track.finish(sequence.end)
+}
+
+/// The one depth of reverb, unless no lane ever asks for any and it is left to the game.
+fn depth(lanes: &Lanes, wet: &BTreeSet<u16>) -> Option<i32> {
+    wet.iter().map(|id| lanes.all[id].get(REVERB)).max()
 }
 
 fn report_losses(sequence: &Sequence, losses: &mut Losses) {
@@ -106,18 +105,21 @@ fn report_losses(sequence: &Sequence, losses: &mut Losses) {
         Control::Controller(number) if !CONTROLLERS.contains(&number) && change.value != 0 => Some(number.to_string()),
         Control::Pressure if change.value != 0 => Some("pressure".into()),
         Control::ScaleTuning(_) if change.value != 0 => Some("scale tuning".into()),
+        Control::KeySwitch | Control::HeldSwitch => Some("key switches".into()),
         _ => None,
     });
-    lost.for_each(|name| losses.add("a SEQ has only controllers 7, 10, 11, 64 and 91, so these are left out", name));
+    lost.for_each(|name| {
+        losses.add("a SEQ can follow only controllers 7, 10, 11, 64, 66 and 91, so these are left out", name)
+    });
 }
 
-fn events<'a>(sequence: &'a Sequence, loops: &[Loop], losses: &mut Losses) -> Vec<(Tick, SeqEvent<'a>)> {
+fn events<'a>(sequence: &'a Sequence, ends: &[Tick], loops: &[Loop], losses: &mut Losses) -> Vec<(Tick, SeqEvent<'a>)> {
     let (mut events, mut strikes) = (Vec::new(), Vec::new());
     for (index, note) in sequence.notes.iter().enumerate() {
         // A release that lay past a loop's end would never be reached.
         let next_jump = loops.get(loops.partition_point(|looped| looped.end <= note.tick));
-        let end = next_jump.map_or(Tick::MAX, |looped| looped.end).min(note.tick + note.length);
-        if end < note.tick + note.length {
+        let end = next_jump.map_or(Tick::MAX, |looped| looped.end).min(ends[index]);
+        if end < ends[index] {
             losses.add("notes that are held across a loop's end are released there", sequence.name.text());
         }
         strikes.push((note.tick, SeqEvent::Strike(index)));
@@ -133,11 +135,11 @@ fn events<'a>(sequence: &'a Sequence, loops: &[Loop], losses: &mut Losses) -> Ve
 }
 
 /// Each lane keeps its channel if it can, and otherwise takes a free one.
-fn assign_channels(lanes: &BTreeMap<u16, Lane>) -> BTreeMap<u16, u8> {
+fn assign_channels(lanes: &BTreeMap<u16, Lane>) -> BTreeMap<u16, Channel> {
     let mut free: BTreeSet<u8> = (0..16).collect();
     let (kept, moved): (Vec<_>, Vec<_>) = lanes.iter().partition(|(_, lane)| free.remove(&lane.channel));
     let kept = kept.into_iter().map(|(&id, lane)| (id, lane.channel));
-    kept.chain(moved.into_iter().map(|(&id, _)| id).zip(free)).collect()
+    kept.chain(moved.into_iter().map(|(&id, _)| id).zip(free)).map(|(id, number)| (id, Channel::new(number))).collect()
 }
 
 /// A number of ticks to a quarter note on which all of these lie, if the header can hold one.
@@ -149,82 +151,4 @@ fn resolution(ticks: impl Iterator<Item = Tick>) -> Option<Tick> {
         a
     };
     Some(QUARTER / ticks.fold(QUARTER / RESOLUTION, common)).filter(|&resolution| resolution <= i16::MAX.into())
-}
-
-fn micros(tempo: Tempo) -> [u8; 3] {
-    let [_, bytes @ ..] = (((tempo.nanos_per_quarter + 500) / 1000).clamp(1, 0xff_ffff) as u32).to_be_bytes();
-    bytes
-}
-
-/// A lane on its channel of the SEQ.
-struct Voice {
-    lane: Lane,
-    channel: u8,
-    /// Those that it ever sets, and the volume, which the console starts higher than MIDI does.
-    controllers: Vec<u8>,
-    bends: bool,
-}
-
-impl Voice {
-    fn new(sequence: &Sequence, id: u16, lane: Lane, channel: u8) -> Self {
-        let sets = |control| sequence.controls.iter().any(|change| (change.lane, change.control) == (id, control));
-        let controllers = CONTROLLERS.into_iter().filter(|&n| n == 7 || sets(Control::Controller(n))).collect();
-        Self { lane, channel, controllers, bends: sets(Control::Bend) || sets(Control::Tuning) }
-    }
-
-    /// Sends whatever differs from what was last sent.
-    fn update(&self, bank: &Bank, programs: &Programs, track: &mut Track) -> Option<()> {
-        for &number in &self.controllers {
-            let value = self.lane.get(Control::Controller(number)).clamp(0, 127) as u8;
-            track.state(&[0xb0 | self.channel, number, value])?;
-        }
-        if self.bends {
-            let reach = self.lane.instrument(bank).and_then(|instrument| programs.bend_ranges.get(&instrument));
-            let wheel = 64.0 + 64.0 * self.lane.detuning() / f64::from(*reach.unwrap_or(&2));
-            track.state(&[0xe0 | self.channel, 0, wheel.round().clamp(0.0, 127.0) as u8])?;
-        }
-        Some(())
-    }
-}
-
-struct Track {
-    bytes: Vec<u8>,
-    resolution: Tick,
-    /// The time of the next event.
-    tick: Tick,
-    /// The time of the last, in the file's ticks.
-    written: Tick,
-    /// For running status.
-    status: Option<u8>,
-    /// The last byte of each message that sets a state, by the bytes before it.
-    sent: BTreeMap<Vec<u8>, u8>,
-}
-
-impl Track {
-    fn event(&mut self, event: &[u8]) -> Option<()> {
-        let unit = QUARTER / self.resolution;
-        let delta = Some((self.tick + unit / 2) / unit - self.written).filter(|&delta| delta <= MAX_DELTA)?;
-        self.written += delta;
-        let groups = [21, 14, 7].into_iter().filter(|shift| delta >> shift > 0);
-        self.bytes.extend(groups.map(|shift| (delta >> shift) as u8 | 128).chain([delta as u8 & 127]));
-        self.bytes.extend(&event[usize::from(self.status == Some(event[0]))..]);
-        // Players disagree on the running status after a meta-event and after a jump, so it is never used there.
-        self.status = (!matches!(event, [0xff, ..] | [0xb0, LOOP_CONTROLLER | LOOP_COUNT, _])).then_some(event[0]);
-        Some(())
-    }
-
-    fn state(&mut self, event: &[u8]) -> Option<()> {
-        let (&value, key) = event.split_last()?;
-        if self.sent.insert(key.to_vec(), value) == Some(value) { Some(()) } else { self.event(event) }
-    }
-
-    fn tempo(&mut self, tempo: Tempo) -> Option<()> {
-        self.event(&[&[0xff, 0x51][..], &micros(tempo)].concat())
-    }
-
-    /// A release names its program too, in case the player looks for the voice by it.
-    fn note(&mut self, channel: u8, program: u8, note: &Note) -> Option<()> {
-        self.state(&[0xc0 | channel, program])?;
-        self.event(&[0x90 | channel, note.key, note.velocity])
-    }
 }

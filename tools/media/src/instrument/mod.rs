@@ -45,7 +45,7 @@ pub fn parse(name: &str, bytes: Vec<u8>, warnings: &mut Vec<Message>) -> Result<
     match (bytes.get(..4), bytes.get(8..12)) {
         (Some(b"RIFF"), Some(b"sfbk")) => sf2::read(&Arc::new(bytes), reading),
         (Some(b"RIFF"), Some(b"DLS ")) => dls::read(&Arc::new(bytes), reading),
-        (Some(b"pBAV"), _) => vab::parse(name, bytes, warnings),
+        _ if vab::is_vab(&bytes) && !is_sfz(name) => vab::parse(name, bytes, warnings),
         _ if is_sfz(name) => sfz::read(&text::decode(&bytes), None, reading),
         _ if bytes.is_empty() => Err(reading.error("the file is empty")),
         (Some(b"RIFF"), Some(b"sfpk")) => Err(packed(&reading, "SFPack")),
@@ -57,7 +57,7 @@ pub fn parse(name: &str, bytes: Vec<u8>, warnings: &mut Vec<Message>) -> Result<
 
 /// Whether these are the first bytes of a SoundFont, a DLS file or a VAB.
 pub fn is_instrument(bytes: &[u8]) -> bool {
-    matches!((bytes.get(..4), bytes.get(8..12)), (Some(b"RIFF"), Some(b"sfbk" | b"DLS ")) | (Some(b"pBAV"), _))
+    matches!((bytes.get(..4), bytes.get(8..12)), (Some(b"RIFF"), Some(b"sfbk" | b"DLS "))) || vab::is_vab(bytes)
 }
 
 fn is_sfz(name: &str) -> bool {

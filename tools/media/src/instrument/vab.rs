@@ -1,11 +1,12 @@
-//! VAB files: 128 programs of up to 16 tones each, and their samples. A `.vh` file is the header, and a `.vb` the rest.
+//! VAB files: 128 programs (64 before version 5) of up to 16 tones each, and their samples.
+//! A `.vh` file is the header, and a `.vb` the rest.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use dalsegno_format::adpcm::{BLOCK_BYTES, Block};
-use dalsegno_format::bank::{Envelope, Instrument, ModTarget, Modulator, Zone};
+use dalsegno_format::bank::{Envelope, Instrument, ModInput, ModSource, ModTarget, Modulator, Zone};
 
 use super::{LazyAudio, Library};
 use crate::audio::Audio;
@@ -26,7 +27,7 @@ const TONES: usize = PROGRAMS + 128 * 16;
 const TONE_BYTES: usize = 32;
 const REVERB_MODE: u8 = 4;
 
-/// The send of a tone that has the console's reverb switched on.
+/// The send of a tone that has the console's reverb switched on, at full depth.
 const REVERB_SEND: f32 = 0.2;
 
 /// One sample over a range of keys.
@@ -90,8 +91,12 @@ impl Tone {
         let pan: f32 = pans.into_iter().chain([self.pan]).map(|pan| f32::from(pan.min(127)) - 64.0).sum();
         zone.patch.amplitude = level * level;
         zone.patch.pan = (pan / 63.0).clamp(-1.0, 1.0);
-        zone.patch.reverb = if self.reverb { REVERB_SEND } else { 0.0 };
-        zone.modulators.retain(|m| matches!(m.target, ModTarget::Attenuation | ModTarget::Pan | ModTarget::Reverb));
+        zone.modulators.retain(|m| matches!(m.target, ModTarget::Attenuation | ModTarget::Pan));
+        if self.reverb {
+            let depth = ModSource { falling: true, ..ModSource::rising(ModInput::ControllerOr(91, 127)) };
+            zone.patch.reverb = REVERB_SEND;
+            zone.modulators.push(Modulator::new(depth, ModTarget::Reverb, -REVERB_SEND));
+        }
         zone.modulators.extend(Modulator::bend(f32::from(self.bend[0]) * 100.0, f32::from(self.bend[1]) * 100.0));
         zone
     }
@@ -99,6 +104,32 @@ impl Tone {
 
 fn half(bytes: &[u8], at: usize) -> u16 {
     u16::from_le_bytes([bytes[at], bytes[at + 1]])
+}
+
+/// The first letter of the magic is `p` in all but the oldest files.
+pub(crate) fn is_vab(bytes: &[u8]) -> bool {
+    matches!(bytes, [_, b'B', b'A', b'V', _, _, _, 0, ..] | [b'p', b'B', b'A', b'V', ..])
+}
+
+/// Where the tables of a header lie, which depends on its version.
+struct Tables {
+    programs: usize,
+    tones: usize,
+    sizes: usize,
+    end: usize,
+    /// The bytes that a sample's size is counted in.
+    unit: usize,
+}
+
+impl Tables {
+    fn of(bytes: &[u8]) -> Self {
+        let header = bytes.first_chunk::<PROGRAMS>().unwrap_or(&[0; PROGRAMS]);
+        let is_old = u32::from_le_bytes([header[4], header[5], header[6], header[7]]) < 5;
+        let programs = if is_old || header[0] != b'p' { 64 } else { 128 };
+        let tones = PROGRAMS + programs * 16;
+        let sizes = tones + usize::from(half(header, 0x12)) * MAX_TONES * TONE_BYTES;
+        Self { programs, tones, sizes, end: sizes + 512, unit: if is_old { 4 } else { 8 } }
+    }
 }
 
 /// A whole VAB file. The caller keeps to the limits above, and gives no empty program.
@@ -127,10 +158,8 @@ pub(crate) fn read_pair(header: &Path, warnings: &mut Vec<Message>) -> Result<Li
     let name = name.file_name().unwrap_or_default().to_string_lossy();
     let body = text::find_path(header.parent().unwrap_or(Path::new("")), &name);
     let mut bytes = text::read_bytes(header, super::MAX_BYTES)?;
-    if bytes.len() >= TONES {
-        // A header that was cut from a disc is padded to a whole sector.
-        bytes.truncate(TONES + (usize::from(half(&bytes, 0x12)) + 1) * MAX_TONES * TONE_BYTES);
-    }
+    // A header that was cut from a disc is padded to a whole sector.
+    bytes.truncate(Tables::of(&bytes).end);
     bytes.extend(text::read_bytes(&body, super::MAX_BYTES)?);
     Ok(Library { files: vec![body], ..parse(&header.display().to_string(), bytes, warnings)? })
 }
@@ -138,22 +167,23 @@ pub(crate) fn read_pair(header: &Path, warnings: &mut Vec<Message>) -> Result<Li
 /// Reads a VAB file. Its programs are bank 0.
 pub(crate) fn parse(name: &str, bytes: Vec<u8>, warnings: &mut Vec<Message>) -> Result<Library, Message> {
     let error = |at: usize, text: String| Message::error(name, text).at(format!("byte {at}"));
-    if !bytes.starts_with(b"pBAV") {
+    if !is_vab(&bytes) {
         return Err(error(0, "this is not a VAB file".into()));
     }
-    let count = if bytes.len() < TONES { 0 } else { usize::from(half(&bytes, 0x12)) };
-    if count > 128 {
-        return Err(error(0x12, format!("the header gives {count} programs; the limit is 128")));
+    let Tables { programs, tones, sizes, end, unit } = Tables::of(&bytes);
+    let count = (sizes - tones) / (MAX_TONES * TONE_BYTES);
+    if count > programs {
+        return Err(error(0x12, format!("the header gives {count} programs; the limit is {programs}")));
     }
-    let sizes = TONES + count * MAX_TONES * TONE_BYTES;
-    let mut start = sizes + 512;
-    if bytes.len() < start {
-        return Err(error(bytes.len(), format!("the file ends inside its header of {start} bytes")));
+    if bytes.len() < end {
+        return Err(error(bytes.len(), format!("the file ends inside its header of {end} bytes")));
     }
+    // No tone can name sample 0, but it takes up its size.
+    let mut start = end + unit * usize::from(half(&bytes, sizes));
     let bytes = Arc::new(bytes);
     let (mut library, mut empty, mut missing) = (Library::default(), Vec::new(), 0);
     for number in 1..=usize::from(half(&bytes, 0x16)).min(MAX_SAMPLES + 1) {
-        let end = start + 8 * usize::from(half(&bytes, sizes + 2 * number));
+        let end = start + unit * usize::from(half(&bytes, sizes + 2 * number));
         let (file, place) = (Arc::clone(&bytes), start.min(bytes.len())..end.min(bytes.len()));
         missing += usize::from(place.len() < end - start);
         empty.push(place.len() < BLOCK_BYTES);
@@ -167,9 +197,9 @@ pub(crate) fn parse(name: &str, bytes: Vec<u8>, warnings: &mut Vec<Message>) -> 
         warnings.push(Message::warning(name, format!("the file is cut short inside its last {missing} samples")));
     }
 
-    let records = bytes[PROGRAMS..TONES].chunks(16).zip(0..).filter(|(record, _)| record[0] > 0);
+    let records = bytes[PROGRAMS..tones].chunks(16).zip(0..).filter(|(record, _)| record[0] > 0);
     let mut strays = 0;
-    for ((record, program), tones) in records.zip(bytes[TONES..sizes].chunks(MAX_TONES * TONE_BYTES)) {
+    for ((record, program), tones) in records.zip(bytes[tones..sizes].chunks(MAX_TONES * TONE_BYTES)) {
         let tones = tones.as_chunks().0.iter().take(record[0].into()).map(Tone::from_bytes);
         let tones = tones.filter(|tone| tone.keys[0] <= tone.keys[1]);
         strays += tones.clone().filter(|tone| tone.sample >= empty.len()).count();

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use dalsegno_format::bank::{Control, ControlChange, DRUM_BANK};
+use dalsegno_format::bank::{Control, ControlChange, DRUM_BANK, LOW_BANK};
 use dalsegno_format::time::Tick;
 use midly::MidiMessage;
 
@@ -84,7 +84,7 @@ impl State {
         let bank = match (self.standard, self.bank) {
             _ if self.drums => DRUM_BANK,
             (_, (Some(121), low)) | (Standard::Xg, (None | Some(0), low)) => low.into(),
-            (_, (high, _)) => high.unwrap_or(0).into(),
+            (_, (high, low)) => u16::from(high.unwrap_or(0)) + LOW_BANK * u16::from(low),
         };
         i32::from(bank) * 128 + i32::from(self.program)
     }

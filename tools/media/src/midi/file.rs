@@ -12,7 +12,7 @@ const MAX_WARNINGS: usize = 20;
 
 /// Whether these are the first bytes of a MIDI file.
 pub fn is_midi(bytes: &[u8]) -> bool {
-    if bytes.starts_with(seq::MAGIC) {
+    if seq::is_seq(bytes) {
         return true;
     }
     let other_riff = bytes.starts_with(b"RIFF") && bytes.get(8..12) != Some(b"RMID");
@@ -38,7 +38,7 @@ fn stated_end(bytes: &[u8], at: usize) -> Option<usize> {
 /// Reads the bytes of a MIDI file. Whatever had to be skipped or mended is added to `warnings`.
 pub fn parse(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result<Midi, Message> {
     text::check_size(name, bytes.len() as u64, MAX_BYTES)?;
-    if bytes.starts_with(seq::MAGIC) {
+    if seq::is_seq(bytes) {
         return seq::parse(name, bytes, warnings);
     }
     let start = header_position(bytes).ok_or_else(|| not_midi(name, bytes))?;

@@ -1,20 +1,21 @@
 //! PlayStation SEQ files: one track of MIDI's events, with its own header, tempo event and loops.
 
-use midly::{MidiMessage, PitchBend};
+mod library;
+mod loops;
 
+use self::library::Library;
+pub(crate) use self::library::{WHEEL_CENTRE, WHEEL_REACH};
+use self::loops::Loops;
+pub(crate) use self::loops::{ENDLESS, LOOP_CONTROLLER, LOOP_COUNTS, LOOP_END, LOOP_START};
 use super::{Division, Event, EventKind, Midi, TextKind, Track};
 use crate::Message;
 
-/// The controller whose values mark loops, and those values.
-pub(crate) const LOOP_CONTROLLER: u8 = 99;
-pub(crate) const LOOP_START: u8 = 20;
-pub(crate) const LOOP_END: u8 = 30;
-
-/// The controller that gives a loop's passes, and the value that means for ever.
-pub(crate) const LOOP_COUNT: u8 = 6;
-pub(crate) const ENDLESS: u8 = 127;
-
 pub(crate) const MAGIC: &[u8] = b"pQES";
+
+/// Sony's tools wrote the magic in either byte order.
+pub(super) fn is_seq(bytes: &[u8]) -> bool {
+    bytes.starts_with(MAGIC) || bytes.starts_with(b"SEQp")
+}
 
 pub(super) fn parse(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result<Midi, Message> {
     let Some(&[.., v0, v1, v2, v3, r0, r1, t0, t1, t2, numerator, unit]) = bytes.first_chunk::<15>() else {
@@ -45,6 +46,10 @@ pub(super) fn parse(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Re
         warnings.push(Message::warning(name, "this is a SEP file of several sequences, and only the first is read"));
     }
     warnings.extend(fault);
+    let (markers, faults) = reader.loops.finish(reader.track.end);
+    let marker = |(time, text): (u64, String)| Event { time, kind: EventKind::Text(TextKind::Marker, text.into()) };
+    reader.track.events.extend(markers.into_iter().map(marker));
+    warnings.extend(faults.into_iter().chain(reader.library.skipped).map(|text| Message::warning(name, text)));
     reader.track.events.sort_by_key(|event| event.time);
     Ok(Midi {
         name: name.to_owned(),
@@ -61,9 +66,8 @@ struct Reader<'a> {
     status: u8,
     /// Its end is the present time.
     track: Track,
-    met: [bool; 16],
-    /// Where the open loop starts, and its passes once they are given.
-    open_loop: Option<(u64, Option<u8>)>,
+    library: Library,
+    loops: Loops,
 }
 
 impl Reader<'_> {
@@ -100,62 +104,24 @@ impl Reader<'_> {
             self.status = self.byte()?;
         }
         self.track.end += delta;
+        self.loops.reach(self.track.end);
         let first = self.data()?;
-        let message = match (self.status, first) {
+        let second = match (self.status, first) {
             (0xff, 0x2f) => return Ok(false),
             (0xff, 0x51) => {
                 let tempo = u32::from_be_bytes([0, self.byte()?, self.byte()?, self.byte()?]);
                 self.tempo(tempo);
                 return Ok(true);
             }
-            (0x80..=0x8f, key) => MidiMessage::NoteOff { key: key.into(), vel: self.data()?.into() },
-            (0x90..=0x9f, key) => MidiMessage::NoteOn { key: key.into(), vel: self.data()?.into() },
-            (0xa0..=0xaf, key) => MidiMessage::Aftertouch { key: key.into(), vel: self.data()?.into() },
-            (0xb0..=0xbf, controller) => {
-                let value = self.data()?;
-                if self.claims(controller, value) {
-                    return Ok(true);
-                }
-                MidiMessage::Controller { controller: controller.into(), value: value.into() }
-            }
-            (0xc0..=0xcf, program) => MidiMessage::ProgramChange { program: program.into() },
-            (0xd0..=0xdf, vel) => MidiMessage::ChannelAftertouch { vel: vel.into() },
-            // The console's library reads only the high byte.
-            (0xe0..=0xef, _) => MidiMessage::PitchBend { bend: PitchBend((u16::from(self.data()?) << 7).into()) },
+            (0x80..=0xbf | 0xe0..=0xef, _) => self.data()?,
+            (0xc0..=0xdf, _) => 0,
             _ => return Err("a SEQ file has no such event, so the rest of the file is skipped"),
         };
-        self.send(self.status & 15, message);
-        Ok(true)
-    }
-
-    /// A channel starts on the program of its own number, and the tenth is no drum kit.
-    fn send(&mut self, channel: u8, message: MidiMessage) {
-        let melodic = MidiMessage::Controller { controller: 0.into(), value: 121.into() };
-        let first = [melodic, MidiMessage::ProgramChange { program: channel.into() }];
-        let is_new = !std::mem::replace(&mut self.met[usize::from(channel)], true);
-        for message in first.into_iter().filter(|_| is_new).chain([message]) {
-            self.push(EventKind::Channel { port: 0, channel, message });
-        }
-    }
-
-    /// Turns loops into markers, and drops the choice of a VAB, which is no MIDI bank.
-    fn claims(&mut self, controller: u8, value: u8) -> bool {
-        match (controller, value, self.open_loop) {
-            (0 | 32, ..) => {}
-            (LOOP_CONTROLLER, LOOP_START, _) => self.open_loop = Some((self.track.end, None)),
-            (LOOP_COUNT, passes, Some((start, None))) => self.open_loop = Some((start, Some(passes))),
-            (LOOP_CONTROLLER, LOOP_END, _) => {
-                if let Some((time, passes)) = self.open_loop.take().filter(|(start, _)| *start < self.track.end) {
-                    let text = match passes.unwrap_or(ENDLESS) {
-                        ENDLESS => "loopStart".into(),
-                        passes => format!("loopStart={}", passes.max(1)).into(),
-                    };
-                    self.track.events.push(Event { time, kind: EventKind::Text(TextKind::Marker, text) });
-                    self.push(EventKind::Text(TextKind::Marker, "loopEnd".into()));
-                }
+        if self.status >> 4 != 0xb || !self.loops.claims(first, second, self.track.end) {
+            for (channel, message) in self.library.receive(self.status, first, second) {
+                self.push(EventKind::Channel { port: 0, channel, message });
             }
-            _ => return false,
         }
-        true
+        Ok(true)
     }
 }

@@ -190,9 +190,11 @@ fn zones_are_chosen_by_range_turn_chance_and_trigger() {
         Zone { chance: [0.5, 1.0], ..plain.clone() },
         Zone { trigger: NoteTrigger::Release, ..plain },
     ];
+    use dalsegno_format::bank::Strike;
     let instrument = Instrument { zones, ..Instrument::default() };
     let chosen = |key, velocity, trigger, turn, chance| -> Vec<usize> {
-        instrument.zones_for(key, velocity, trigger, turn, chance).map(|(index, _)| index).collect()
+        let note = Strike { trigger, turns: &[turn; 128], chance, ..Strike::first(key, velocity) };
+        instrument.zones_for(note).map(|(index, _)| index).collect()
     };
     assert_eq!(chosen(61, 64, NoteTrigger::Attack, 4, 0.5), [0, 1, 2]);
     assert!(chosen(61, 63, NoteTrigger::Attack, 3, 0.49).is_empty());

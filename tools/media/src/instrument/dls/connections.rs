@@ -31,7 +31,6 @@ const FALLING_CONCAVE: u16 = 0x8400;
 const CENTRED: u16 = 0x4000;
 
 /// The transform and the scale for each source, control and destination.
-#[derive(Clone)]
 pub struct Connections(BTreeMap<[u16; 3], (u16, f32)>);
 
 impl Connections {
@@ -55,20 +54,22 @@ impl Connections {
         Self(constants.chain(routes).collect())
     }
 
-    /// These, replaced by those in an instrument or a region.
-    pub fn with(mut self, owner: List, place: &str, reading: &mut Reading) -> Result<Self, Message> {
+    /// The standard ones, replaced by those of an instrument or a region, if it has an articulation.
+    pub fn of(owner: List, place: &str, reading: &mut Reading) -> Result<Option<Self>, Message> {
+        let mut found = None;
         for chunk in owner.lists(&[b"lart", b"lar2"]).flat_map(|list| list.all(&[b"art1", b"art2"])) {
+            let Self(connections) = found.get_or_insert_with(Self::standard);
             let blocks = chunk.get(long(chunk, 0) as usize..).unwrap_or_default().as_chunks::<12>().0;
             for block in blocks.iter().take(long(chunk, 4) as usize) {
                 let scale = long(block, 8) as i32 as f32 / 65_536.0;
-                self.0.insert([0, 2, 4].map(|at| word(block, at)), (word(block, 6), scale));
-                if self.0.len() > MAX_MODULATORS {
+                connections.insert([0, 2, 4].map(|at| word(block, at)), (word(block, 6), scale));
+                if connections.len() > MAX_MODULATORS {
                     let excess = format!("a region has more than the limit of {MAX_MODULATORS} connections");
                     return Err(reading.error(excess).at(place));
                 }
             }
         }
-        Ok(self)
+        Ok(found)
     }
 
     pub fn apply(&self, zone: &mut Zone, place: &str, reading: &mut Reading) {

@@ -2,11 +2,11 @@
 
 mod connections;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use dalsegno_format::bank::{DRUM_BANK, EnvelopeShape, Instrument, Looping, Zone};
+use dalsegno_format::bank::{DRUM_BANK, EnvelopeShape, Instrument, LOW_BANK, Looping, Zone};
 
 use self::connections::Connections;
 use super::riff::{List, long, word, zone_at_zero};
@@ -54,21 +54,18 @@ pub fn read(file: &Arc<Vec<u8>>, mut reading: Reading) -> Result<Library, Messag
     let top = List::of_file(file, &reading)?;
     let waves = read_waves(file, top, &mut reading)?;
     let instruments = top.list(b"lins").ok_or_else(|| top.lacks(b"lins", &reading))?;
+    let headers = instruments.lists(&[b"ins "]).filter_map(|list| list.chunk(b"insh"));
+    let mut taken: HashSet<_> = headers.map(slot).collect();
     for list in instruments.lists(&[b"ins "]) {
         let header = list.chunk(b"insh").ok_or_else(|| list.lacks(b"insh", &reading))?;
-        let (bank, program) = (long(header, 4), long(header, 8) as u8 & 127);
-        let [fine, coarse] = [bank as u16 & 127, bank as u16 >> 8 & 127];
-        let bank = if bank >> 31 == 1 {
-            DRUM_BANK
-        } else if coarse > 0 {
-            coarse
-        } else {
-            fine
-        };
+        let (bank, program) = slot(header);
+        // Where no instrument has the high byte alone, a song need not send the low one.
+        let high = bank % LOW_BANK;
+        let bank = if high > 0 && high != bank && taken.insert((high, program)) { high } else { bank };
         let name = name_in(list).unwrap_or_else(|| format!("program {program}"));
         let place = format!("instrument `{name}`");
         let mut made = Instrument { name: name.into(), bank, program, zones: Vec::new() };
-        let shared = Connections::standard().with(list, &place, &mut reading)?;
+        let shared = Connections::of(list, &place, &mut reading)?.unwrap_or_else(Connections::standard);
         for region in list.list(b"lrgn").into_iter().flat_map(|regions| regions.lists(&[b"rgn ", b"rgn2"])) {
             let header = region.chunk(b"rgnh").ok_or_else(|| region.lacks(b"rgnh", &reading))?;
             let Some(Some(wave)) = region.chunk(b"wlnk").and_then(|link| waves.get(long(link, 8) as usize)) else {
@@ -79,7 +76,8 @@ pub fn read(file: &Arc<Vec<u8>>, mut reading: Reading) -> Result<Library, Messag
                 reading.warn(&place, "conditional chunks are not supported; their regions always play");
             }
             let mut zone = zone(header, wave, Playing::read(region));
-            shared.clone().with(region, &place, &mut reading)?.apply(&mut zone, &place, &mut reading);
+            let own = Connections::of(region, &place, &mut reading)?;
+            own.as_ref().unwrap_or(&shared).apply(&mut zone, &place, &mut reading);
             reading.add_zone(&mut made, zone, file.len())?;
         }
         reading.add_instrument(made);
@@ -88,6 +86,19 @@ pub fn read(file: &Arc<Vec<u8>>, mut reading: Reading) -> Result<Library, Messag
         return Err(reading.error("the file has no instruments"));
     }
     Ok(reading.library)
+}
+
+/// The bank and program in an instrument's header. General MIDI 2 has its kits under a high byte of 120, and its other
+/// instruments under 121.
+fn slot(header: &[u8]) -> (u16, u8) {
+    let locale = long(header, 4);
+    let bank = match [locale as u16 >> 8 & 127, locale as u16 & 127] {
+        _ if locale >> 31 == 1 => DRUM_BANK,
+        [120, _] => DRUM_BANK,
+        [121, low] => low,
+        [high, low] => high + LOW_BANK * low,
+    };
+    (bank, long(header, 8) as u8 & 127)
 }
 
 fn zone(header: &[u8], (sample, usual): &Wave, own: Option<Playing>) -> Zone {

@@ -1,6 +1,7 @@
 //! SFZ: an instrument as a text file beside its samples.
 
 mod opcodes;
+mod paths;
 mod region;
 mod samples;
 mod syntax;
@@ -107,24 +108,25 @@ impl Parser<'_> {
     fn set(&mut self, name: &str, written: &str, place: &Place) -> Result<(), Message> {
         let value = Value { written, key_offset: self.controls.key_offset() };
         let (pattern, number) = opcodes::pattern(name);
+        let is_folder = matches!(name, "default_path" | "prefix_sfz_path");
         let outcome = match (self.section, self.open.last_mut()) {
             (Section::Unsupported, _) => return Ok(()),
             _ if pattern.contains("label") => return Ok(()),
             (Section::Scope(_), Some((_, region))) if name == "sample" => {
-                let folder = &self.controls.default_path;
-                region.sample = self.samples.find(folder, written, place, &mut self.reading)?;
+                let prefixes = [&*self.controls.prefix, &self.controls.default_path];
+                region.sample = self.samples.find(prefixes, written, place, &mut self.reading)?;
                 return Ok(());
             }
-            (Section::Scope(_), Some((_, region))) if name != "default_path" => {
+            (Section::Scope(_), Some((_, region))) if !is_folder => {
                 opcodes::set(region, &pattern, number, value)
             }
-            (Section::Start, _) if name != "default_path" => {
+            (Section::Start, _) if !is_folder => {
                 Err(OpcodeError::Unsupported("it stands before any header"))
             }
             _ => self.controls.set(&pattern, number, value),
         };
         // Only a path may hold spaces. The warning of a value that cannot be read already quotes all of it.
-        if let Some(surplus) = value.surplus().filter(|_| name != "default_path")
+        if let Some(surplus) = value.surplus().filter(|_| !is_folder)
             && !matches!(outcome, Err(OpcodeError::Value(_)))
         {
             let text = format!("the value of `{name}` ends at `{}`, so `{surplus}` was left out", value.word());

@@ -28,7 +28,7 @@ pub fn pattern(name: &str) -> (String, u8) {
 
 pub fn set(region: &mut Region, pattern: &str, number: u8, value: Value) -> Result<(), OpcodeError> {
     let mut outcome = Err(OpcodeError::Unknown);
-    for attempt in [choice, playback, tone, condition, fade, setting] {
+    for attempt in [choice, key_switch, playback, tone, condition, fade, setting] {
         if matches!(outcome, Err(OpcodeError::Unknown)) {
             outcome = attempt(region, pattern, number, value);
         }
@@ -59,7 +59,11 @@ fn choice(region: &mut Region, pattern: &str, _: u8, value: Value) -> Result<(),
         "off_mode" | "offmode" => region.off_by_release = value.word() == "normal",
         "trigger" => {
             let word = value.word();
-            zone.trigger = if word.starts_with("release") { NoteTrigger::Release } else { NoteTrigger::Attack };
+            zone.trigger = match word.as_str() {
+                "release" => NoteTrigger::Release,
+                "release_key" => NoteTrigger::KeyUp,
+                _ => NoteTrigger::Attack,
+            };
             mark(region, pattern, word != "legato");
             match word.as_str() {
                 "attack" | "release" | "release_key" => {}
@@ -67,6 +71,26 @@ fn choice(region: &mut Region, pattern: &str, _: u8, value: Value) -> Result<(),
                 _ => return Err(OpcodeError::Value("is not `attack`, `release`, `release_key`, `first` or `legato`")),
             }
         }
+        _ => return Err(OpcodeError::Unknown),
+    }
+    Ok(())
+}
+
+/// The keys that choose a region's articulation.
+fn key_switch(region: &mut Region, pattern: &str, _: u8, value: Value) -> Result<(), OpcodeError> {
+    let own = &mut region.zone.key_switches;
+    // -1 takes back what an outer scope said.
+    let key = || value.key().map(|key| u8::try_from(key).ok());
+    match pattern {
+        "sw_last" => own.last = key()?.map(|key| [key; 2]),
+        "sw_lolast" => own.last = key()?.map(|low| [low, own.last.map_or(low, |[_, high]| high.max(low))]),
+        "sw_hilast" => own.last = key()?.map(|high| [own.last.map_or(high, |[low, _]| low.min(high)), high]),
+        "sw_down" => own.down = key()?,
+        "sw_up" => own.up = key()?,
+        "sw_previous" => own.previous = key()?,
+        "sw_default" => region.default_switch = key()?,
+        // The switches are those that the regions name.
+        "sw_lokey" | "sw_hikey" => {}
         _ => return Err(OpcodeError::Unknown),
     }
     Ok(())
@@ -145,17 +169,9 @@ fn condition(region: &mut Region, pattern: &str, number: u8, value: Value) -> Re
     match pattern {
         "loccN" => region.conditions.entry(number).or_insert([0, 127])[0] = value.seven_bits()?,
         "hiccN" => region.conditions.entry(number).or_insert([0, 127])[1] = value.seven_bits()?,
-        "sw_last" => region.switch[0] = Some(value.key()?),
-        "sw_default" => {
-            region.switch[1] = Some(value.key()?);
-            return Ok(());
-        }
-        "sw_lokey" | "sw_hikey" => return Ok(()),
         "lochan" if value.whole()? <= 1 => return Ok(()),
         "hichan" if value.whole()? >= 16 => return Ok(()),
         "lochan" | "hichan" => return Err(OpcodeError::Unsupported("the region plays on every channel")),
-        "sw_up" => {}
-        "sw_down" | "sw_previous" => mark(region, pattern, false),
         "on_loccN" | "on_hiccN" | "start_loccN" | "start_hiccN" => mark(region, pattern, value.whole()? < 0),
         "lobend" | "lochanaft" | "lopolyaft" => mark(region, pattern, value.number()? <= 0.0),
         "hibend" | "hichanaft" | "hipolyaft" => mark(region, pattern, value.number()? >= 0.0),

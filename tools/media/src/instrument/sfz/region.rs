@@ -19,12 +19,14 @@ const FALL_STRETCH: f32 = 96.0 / 80.0;
 #[derive(Default)]
 pub struct Controls {
     pub default_path: String,
+    /// Goes before that.
+    pub prefix: String,
     /// By notes, and by octaves.
     offsets: [i32; 2],
     /// What controllers start at.
     initial: BTreeMap<u8, u8>,
-    /// The key switch whose regions play.
-    switch: Option<i32>,
+    /// The key switch whose regions play until one is struck.
+    switch: Option<u8>,
 }
 
 impl Controls {
@@ -35,6 +37,7 @@ impl Controls {
     pub fn set(&mut self, pattern: &str, number: u8, value: Value) -> Result<(), OpcodeError> {
         match pattern {
             "default_path" => self.default_path = value.written.trim_matches('"').to_owned(),
+            "prefix_sfz_path" => self.prefix = value.written.trim_matches('"').to_owned(),
             "note_offset" => self.offsets[0] = value.whole()?.clamp(-127, 127) as i32,
             "octave_offset" => self.offsets[1] = value.whole()?.clamp(-10, 10) as i32,
             "set_ccN" => drop(self.initial.insert(number, value.seven_bits()?)),
@@ -81,8 +84,7 @@ pub struct Region {
     pub conditions: BTreeMap<u8, [u8; 2]>,
     /// The opcodes whose conditions do not hold when a channel starts.
     pub unmet: Vec<String>,
-    /// Its key switch, and the one that holds at first.
-    pub switch: [Option<i32>; 2],
+    pub default_switch: Option<u8>,
 }
 
 impl Default for Region {
@@ -112,7 +114,7 @@ impl Default for Region {
             equal_power: [true; 3],
             conditions: BTreeMap::new(),
             unmet: Vec::new(),
-            switch: [None; 2],
+            default_switch: None,
         }
     }
 }
@@ -120,14 +122,22 @@ impl Default for Region {
 impl Region {
     /// Gives `None` for a region that can never play.
     pub fn into_zone(self, controls: &mut Controls, reading: &mut Reading) -> Option<Zone> {
-        let sample = self.sample.as_ref().filter(|_| self.can_play(controls))?;
+        let (sample, last) = (self.sample.as_ref()?, self.zone.key_switches.last);
+        controls.switch = self.default_switch.or(controls.switch).or(last.map(|[low, _]| low));
+        if !self.can_play(controls) {
+            return None;
+        }
         let mut zone = Zone { sample: sample.index, modulators: self.modulators(controls), ..self.zone.clone() };
         zone.keys = self.keys.map(|key| key.clamp(0, 127) as u8);
+        zone.keys_share_turns = zone.turns > 1 && zone.keys[0] < zone.keys[1];
+        zone.key_switches.is_default =
+            last.zip(controls.switch).is_some_and(|([low, high], key)| (low..=high).contains(&key));
         zone.root = self.root.or(sample.root).unwrap_or(60.0);
         zone.off_fade = zone.off_fade.filter(|_| !self.off_by_release);
         let patch = &mut zone.patch;
         patch.tune += self.transpose * 100.0 + if sample.built_in { (zone.root - 69.0) * 100.0 } else { 0.0 };
         patch.gain += self.scope_gains.iter().sum::<f32>();
+        patch.gain += self.amplitude_depths().map(|depth| 20.0 * libm::log10f(depth)).sum::<f32>();
         patch.envelope.delay += self.delay;
         patch.mod_envelopes.iter_mut().for_each(|source| source.envelope.delay += self.delay);
         patch.lfos.iter_mut().for_each(|lfo| lfo.delay += self.delay);
@@ -163,13 +173,16 @@ impl Region {
         Some(zone)
     }
 
-    fn can_play(&self, controls: &mut Controls) -> bool {
-        let [own, initial] = self.switch;
-        controls.switch = initial.or(controls.switch).or(own);
+    fn can_play(&self, controls: &Controls) -> bool {
         self.keys[0].max(0) <= self.keys[1].min(127)
             && self.unmet.is_empty()
-            && own.is_none_or(|own| Some(own) == controls.switch)
             && self.conditions.iter().all(|(number, [low, high])| (*low..=*high).contains(&controls.at_start(*number)))
+    }
+
+    /// A controller on `amplitude` multiplies it, from silence up to its depth. The depth goes in the gain.
+    fn amplitude_depths(&self) -> impl Iterator<Item = f32> {
+        let own = self.zone.modulators.iter().filter(|modulator| modulator.target == ModTarget::Amplitude);
+        own.map(|modulator| modulator.amount.abs()).filter(|depth| *depth > 0.0)
     }
 
     fn modulators(&self, controls: &Controls) -> Vec<Modulator> {
@@ -177,6 +190,8 @@ impl Region {
         for modulator in &mut modulators {
             if matches!(modulator.target, ModTarget::Stage(0, EnvelopeStage::Decay | EnvelopeStage::Release)) {
                 modulator.amount *= FALL_STRETCH;
+            } else if modulator.target == ModTarget::Amplitude && modulator.amount != 0.0 {
+                modulator.amount = 1.0;
             }
         }
         for (target, (centre, per_key)) in

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::paths::{locate, prefixed};
 use super::syntax::{Place, cannot_use};
 use crate::audio::{self, Audio};
 use crate::instrument::{LazyAudio, Reading};
-use crate::{Message, text};
+use crate::Message;
 
 /// What a region needs to know about its sample.
 #[derive(Clone)]
@@ -35,7 +36,7 @@ impl<'a> Samples<'a> {
     /// Adds the sample to the library if it is new. It gives `None`, with a warning, for a generator that we lack.
     pub fn find(
         &mut self,
-        default_path: &str,
+        prefixes: [&str; 2],
         written: &str,
         place: &Place,
         reading: &mut Reading,
@@ -43,7 +44,7 @@ impl<'a> Samples<'a> {
         let written = written.trim_matches('"');
         let built_in = written.starts_with('*');
         let name =
-            if built_in { written.to_lowercase() } else { format!("{default_path}{written}").replace('\\', "/") };
+            if built_in { written.to_lowercase() } else { prefixed(self.folder, prefixes, written) };
         if let Some(facts) = self.by_name.get(&name) {
             return Ok(Some(facts.clone()));
         }
@@ -63,7 +64,7 @@ impl<'a> Samples<'a> {
     /// Decodes a file for its facts and its faults. The audio is not kept: a library can hold gigabytes.
     fn open(&mut self, name: &str, place: &Place, reading: &mut Reading) -> Result<SampleInfo, Message> {
         let folder = self.folder.ok_or_else(|| place.error("text that is not in a file can name no sample file"))?;
-        let path = text::find_path(folder, name);
+        let path = locate(folder, name);
         let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
         if let Some(facts) = self.by_path.get(&identity) {
             return Ok(facts.clone());

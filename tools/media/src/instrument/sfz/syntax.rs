@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use super::paths::locate;
 use crate::{Message, text};
 
 /// Includes inside includes. Libraries use three or four; a file that includes itself stops here.
@@ -14,6 +15,9 @@ const MAX_INCLUDES: usize = 20_000;
 const MAX_WORD: usize = 4096;
 /// The bytes in the name of a define.
 const MAX_DEFINE_NAME: usize = 128;
+
+/// Before any other word, a `<` that is not closed is only prose.
+const HEADERS: [&str; 7] = ["control", "global", "master", "group", "region", "curve", "effect"];
 
 /// Where something is written.
 #[derive(Clone)]
@@ -78,9 +82,16 @@ impl<'a> Scanner<'a> {
                 rest.find('\n').unwrap_or(rest.len())
             } else if let Some(header) = rest.strip_prefix('<') {
                 let end = header.find(['>', '<', '\n']).map(|end| end + 1).filter(|end| rest[*end..].starts_with('>'));
-                let end = end.ok_or_else(|| place(1).error("this header lacks its `>`"))?;
-                sink(Item::Header(rest[1..end].trim().to_lowercase()), &place(end + 1))?;
-                end + 1
+                let name = header.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+                let (item, length) = match end {
+                    Some(end) => (Item::Header(rest[1..end].trim().to_lowercase()), end + 1),
+                    None if HEADERS.iter().any(|known| name.eq_ignore_ascii_case(known)) => {
+                        return Err(place(1).error("this header lacks its `>`"));
+                    }
+                    None => (Item::Stray, 1),
+                };
+                sink(item, &place(length))?;
+                length
             } else if word.eq_ignore_ascii_case("#define") {
                 let length = word.len() + value_length(&rest[word.len()..]);
                 self.define(rest[word.len()..length].trim(), &place(length))?;
@@ -126,7 +137,7 @@ impl<'a> Scanner<'a> {
         }
         let folder = self.folder.ok_or_else(|| place.error("text that is not in a file can include no other"))?;
         let name = self.fill_in(name, place)?;
-        let path = self.found.entry(name).or_insert_with_key(|name| text::find_path(folder, name)).clone();
+        let path = self.found.entry(name).or_insert_with_key(|name| locate(folder, name)).clone();
         let source = text::read(&path).map_err(|error| cannot_use(&error, place))?;
         self.count(source.len(), place)?;
         self.scan(&path.display().to_string(), &source, depth + 1, sink)
