@@ -35,7 +35,19 @@ impl Channel {
         [controllers[7], controllers[8], controllers[10], controllers[11]] = [100, 64, 64, 127];
         controllers[70..80].fill(64);
         let (sent, program, pressure, bend, tuning, scale) = Default::default();
-        Self { controllers, sent, bank, program, pressure, bend, bend_range: 200, tuning, scale, vibrato_range: 50, switches: [NO_SWITCH as i8; 2] }
+        Self {
+            controllers,
+            sent,
+            bank,
+            program,
+            pressure,
+            bend,
+            bend_range: 200,
+            tuning,
+            scale,
+            vibrato_range: 50,
+            switches: [NO_SWITCH as i8; 2],
+        }
     }
 
     /// Sets one control. A value past its range counts as the nearest one inside.

@@ -39,7 +39,7 @@ pub fn articulated() -> Vec<u8> {
 }
 
 #[test]
-fn regions_take_what_they_lack_from_their_wave_and_their_instrument() {
+fn a_region_takes_its_waves_playing_and_its_instruments_articulation_unless_it_has_its_own() {
     let (library, warnings) = parsed("a.dls", articulated());
     let kit = &library.instruments[0];
     assert_eq!((kit.bank, kit.program, warnings), (DRUM_BANK, 8, vec![]));
@@ -48,8 +48,10 @@ fn regions_take_what_they_lack_from_their_wave_and_their_instrument() {
     assert_eq!((plain.looping, &plain.looped, plain.patch.tune), (Looping::Forever, &None, -3.0));
     assert_eq!((own.sample, own.root, own.looping, &own.looped), (0, 60.0, Looping::UntilRelease, &Some(5..15)));
     assert_eq!((plain.patch.envelope.release, own.patch.envelope.release), (0.5, 2.0));
-    assert_eq!((own.patch.gain - plain.patch.gain, own.patch.lfos[1].pitch), (-6.0, 25.0));
-    assert_near(own.patch.envelope.sustain, 0.2512);
+    assert_eq!((own.patch.gain - plain.patch.gain, plain.patch.lfos[1].pitch), (-6.0, 25.0));
+    assert_near(plain.patch.envelope.sustain, 0.2512);
+    // A region with an articulation of its own takes nothing from its instrument's.
+    assert_eq!((own.patch.lfos[1].pitch, own.patch.envelope.sustain), (0.0, 1.0));
     assert_near(own.patch.cutoff, 440.0);
     assert_near(own.patch.lfos[1].frequency, 5.0);
     assert!(own.silences(plain) && sounding(plain, 60, 127, &channel(&[])).lowpass.is_none());
@@ -72,4 +74,38 @@ fn connections_are_limited() {
     let with = |count| file(&[region([0, 9], 0, &[])], &Vec::from_iter((0..count).map(|n| [0x80 + n, 0, 3, 0, 1])));
     assert_eq!(parsed("a.dls", with(104)).0.instruments[0].zones.len(), 1);
     assert!(refusal("a.dls", with(105)).contains("limit of 128 connections"));
+}
+
+/// An instrument for each high byte, low byte and root key, all on program 0 and on one 480 Hz wave.
+fn banks(instruments: &[[i32; 3]]) -> Vec<u8> {
+    let instrument = |&[high, low, root]: &[i32; 3]| {
+        let regions = list("LIST", "lrgn", &[region([0, 127], 0, &[playing(root, 0, [0, 0, 100])])]);
+        list("LIST", "ins ", &[chunk("insh", &longs(&[1, high << 8 | low, 0])), regions])
+    };
+    let format = chunk("fmt ", &[words(&[1, 1]), longs(&[48_000, 96_000]), words(&[2, 16])].concat());
+    let cycle = (0..100).map(|frame| (9000.0 * (f64::from(frame) * std::f64::consts::TAU / 100.0).sin()) as i32);
+    let wave = list("LIST", "wave", &[format, chunk("data", &words(&cycle.collect::<Vec<_>>()))]);
+    let instruments = list("LIST", "lins", &instruments.iter().map(instrument).collect::<Vec<_>>());
+    list("RIFF", "DLS ", &[instruments, chunk("ptbl", &longs(&[8, 1, 0])), list("LIST", "wvpl", &[wave])])
+}
+
+#[test]
+fn both_bytes_of_a_bank_select_and_general_midi_2s_banks_choose_an_instrument() {
+    use dalsegno_tests::{Midi, Project, cents, pitch};
+    let root_heard = |keys: &str, file: &[u8], channel, [high, low]: [u8; 2]| {
+        let midi = Midi::new().channel(channel).control(0.0, 0, high).control(0.0, 32, low).program(0.0, 0);
+        let project = Project::new(&format!("sequences.main.midi = 'a.mid'\n{keys}")).file("a.dls", file);
+        let out = project.midi("a.mid", &midi.note(0.0, 1.0, 60)).render("", 0.3);
+        60 - (cents(pitch(out.during(0.1..0.3)), 480.0) / 100.0).round() as i32
+    };
+    let font = "bank.soundfont = 'a.dls'";
+    let file = banks(&[[1, 1, 63], [0, 0, 60], [0, 1, 61], [1, 0, 62], [2, 5, 64], [0, 7, 65]]);
+    let selects = [[0, 0], [0, 1], [1, 0], [1, 1], [1, 9], [2, 5], [2, 0], [7, 0], [0, 9], [9, 9]];
+    assert_eq!(selects.map(|select| root_heard(font, &file, 1, select)), [60, 61, 62, 63, 62, 64, 64, 65, 60, 60]);
+
+    let file = banks(&[[121, 0, 60], [121, 1, 61], [120, 0, 62]]);
+    let selects = [(1, [121, 0]), (1, [0, 0]), (1, [121, 1]), (10, [120, 0]), (10, [0, 0])];
+    assert_eq!(selects.map(|(channel, select)| root_heard(font, &file, channel, select)), [60, 60, 61, 62, 62]);
+    let named = "instruments.a = { file = 'a.dls', preset = [121, 0], program = 0 }";
+    assert_eq!(root_heard(named, &file, 1, [0, 0]), 60);
 }

@@ -60,12 +60,12 @@ fn opcodes_are_heard_as_they_are_written() {
 
 #[test]
 fn what_cannot_be_played_is_named_once() {
-    let text = "<group> sample=*sine sw_default=25 <region> sw_last=24 eq1_gain=3 <region> sw_last=25 eq2_gain=3 key=9
+    let text = "<group> sample=*sine <region> lobend=24 eq1_gain=3 <region> eq2_gain=3 key=9
         <region> locc64=64 <region> hicc64=63 key=10 cutoff=90 fil_type=hpf_2p <region> sample=*saw <curve> v000=1";
     let (library, warnings) = parsed("a.sfz", text);
     let zones = &library.instruments[0].zones;
     assert_eq!(zones.iter().map(|zone| (zone.keys[0], zone.patch.cutoff)).collect::<Vec<_>>(), [(9, 2e4), (10, 2e4)]);
-    let named = ["sw_last", "eq1_gain", "locc64", "hicc64", "hpf_2p", "*saw", "<curve>"];
+    let named = ["lobend", "eq1_gain", "locc64", "hicc64", "hpf_2p", "*saw", "<curve>"];
     assert!(warnings.len() == named.len() && warnings.iter().zip(named).all(|(text, name)| text.contains(name)));
 }
 

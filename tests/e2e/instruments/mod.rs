@@ -2,6 +2,7 @@
 
 mod formats;
 mod general_midi;
+mod sfz_playing;
 mod spec_test;
 
 use std::f64::consts::TAU;

@@ -28,18 +28,21 @@ pub struct Demands(Vec<Demand>);
 
 /// Which keys an instrument plays at each velocity, and the most zones that one note sounds.
 fn compass(instrument: &Instrument) -> ([Values; 128], usize) {
-    let mut counts = vec![[0_u16; 128]; 128];
+    let (mut counts, mut sure) = (vec![[0_u16; 128]; 128], [0; 128]);
     for zone in
         instrument.zones.iter().filter(|it| it.trigger == NoteTrigger::Attack && it.turn == 0 && it.chance[0] == 0.0)
     {
-        for row in counts.iter_mut().take(usize::from(zone.velocities[1]) + 1).skip(zone.velocities[0].into()) {
-            row.iter_mut().take(usize::from(zone.keys[1]) + 1).skip(zone.keys[0].into()).for_each(|count| *count += 1);
+        // A zone that waits for a key switch may sound, but cannot be counted on.
+        let is_sure = Values::from(zone.key_switches == Default::default());
+        let rows = counts.iter_mut().zip(&mut sure);
+        for (row, sure) in rows.take(usize::from(zone.velocities[1]) + 1).skip(zone.velocities[0].into()) {
+            for (key, count) in row.iter_mut().enumerate().take(usize::from(zone.keys[1]) + 1).skip(zone.keys[0].into())
+            {
+                (*count, *sure) = (*count + 1, *sure | is_sure << key);
+            }
         }
     }
-    let keys = |velocity: usize| {
-        counts[velocity].iter().rev().fold(0, |keys: Values, count| keys << 1 | Values::from(*count > 0))
-    };
-    (std::array::from_fn(keys), counts.iter().flatten().max().map_or(0, |most| (*most).into()))
+    (sure, counts.iter().flatten().max().map_or(0, |most| (*most).into()))
 }
 
 impl Demands {

@@ -133,7 +133,7 @@ impl Voice {
     ) -> Self {
         let strike = Strike::new(zone, key, velocity, setting.now);
         let patch = strike.patch(zone, channel);
-        let looping = if zone.trigger == NoteTrigger::Release { Looping::OneShot } else { zone.looping };
+        let looping = if zone.trigger == NoteTrigger::Attack { zone.looping } else { Looping::OneShot };
         let start = (patch.start + 0.5) as u32;
         let loops = matches!(looping, Looping::Forever | Looping::UntilRelease);
         let looped = zone.looped.as_ref().or(sample.looped.as_ref()).filter(|looped| loops && start < looped.end);

@@ -2,7 +2,7 @@
 
 use std::collections::BinaryHeap;
 
-use super::{Contents, DRUM_BANK, Grid, Index, Op, Script, Sequence, Target, Trigger};
+use super::{Contents, DRUM_BANK, Grid, Index, NoteTrigger, Op, Script, Sequence, Target, Trigger};
 use crate::name::{Name, NameId};
 use crate::time::Tick;
 
@@ -87,8 +87,8 @@ pub struct Indexes {
 /// What a note can skip on most instruments.
 #[derive(Clone, Copy)]
 pub struct InstrumentIndex {
-    /// Whether any zone is started by a note's end.
-    pub sounds_on_release: bool,
+    /// A bit for each [`NoteTrigger`] that starts a zone.
+    triggers: u8,
     /// Whether chance picks among its zones.
     pub draws: bool,
 }
@@ -178,9 +178,14 @@ impl Indexes {
 }
 
 impl InstrumentIndex {
+    /// Whether that end of a note is worth a look at the zones.
+    pub fn answers(&self, trigger: NoteTrigger) -> bool {
+        trigger == NoteTrigger::Attack || self.triggers >> trigger as u8 & 1 == 1
+    }
+
     fn new(instrument: &super::Instrument) -> Self {
-        let sounds_on_release = instrument.zones.iter().any(|zone| zone.trigger != super::NoteTrigger::Attack);
-        Self { sounds_on_release, draws: instrument.zones.iter().any(|zone| zone.chance != [0.0, 1.0]) }
+        let triggers = instrument.zones.iter().fold(0, |all, zone| all | 1 << zone.trigger as u8);
+        Self { triggers, draws: instrument.zones.iter().any(|zone| zone.chance != [0.0, 1.0]) }
     }
 }
 

@@ -151,7 +151,9 @@ impl Available {
 
     fn keyboard(&self, asked: Slot) -> Keyboard {
         let keyboard = match self.choose(asked) {
-            (Provider::Project, slot) => self.declared.get(&slot).map(|it| Keyboard::of(it.zones.iter().map(|it| &it.0))),
+            (Provider::Project, slot) => {
+                self.declared.get(&slot).map(|it| Keyboard::of(it.zones.iter().map(|it| &it.0)))
+            }
             (Provider::Soundfont, slot) => {
                 self.soundfont.as_ref().and_then(|it| it.preset(slot)).map(|it| Keyboard::of(it.zones.iter()))
             }

@@ -8,7 +8,7 @@ use crate::conductor::ids::{PlaybackId, VoiceId};
 use crate::conductor::params::decibels_to_gain;
 use crate::conductor::voices::{Claim, Role, Status};
 use crate::voice::Voice;
-use dalsegno_format::bank::{Index, NoteTrigger, Zone};
+use dalsegno_format::bank::{Index, NoteTrigger, Strike, Zone};
 use dalsegno_format::event::EventKind;
 use dalsegno_format::save::Purpose;
 
@@ -37,14 +37,17 @@ pub struct HeldNote {
 pub fn sound_zones(on: &mut Performance, note: &HeldNote, trigger: NoteTrigger) -> u8 {
     let (Some(index), bank, mut count) = (note.instrument, on.bank, 0_u8) else { return 0 };
     let (instrument, traits) = (&bank.instruments[index as usize], bank.indexes.instruments[index as usize]);
-    if trigger == NoteTrigger::Release && !traits.sounds_on_release {
+    if !traits.answers(trigger) {
         return 0;
     }
     let name = on.scope().name;
     let chance = if traits.draws { on.cx.random.deck(Purpose::Notes, name).fraction() as f32 } else { 0.0 };
-    let turn = on.part(note.part).turns[usize::from(note.struck)];
+    let part = on.part(note.part);
+    let (turns, previous_key, [last_switch, held_switch]) = (part.turns, part.last_key, part.channel.switches());
+    let (key, velocity, chance) = (note.struck, note.velocity, chance.min(0.999_999));
+    let strike = Strike { key, velocity, trigger, turns: &turns, chance, last_switch, held_switch, previous_key };
     let held = (on.cx.clock.now - note.started) as f32 / on.cx.clock.rate as f32;
-    for (at, zone) in instrument.zones_for(note.struck, note.velocity, trigger, turn.into(), chance.min(0.999_999)) {
+    for (at, zone) in instrument.zones_for(strike) {
         if zone.group != 0 {
             choke(on, note, zone);
         }

@@ -1,5 +1,7 @@
 //! Envelopes, LFOs and modulators.
 
+use dalsegno_format::bank::Strike;
+
 use super::*;
 use dalsegno_format::bank::{Control, EnvelopeShape, Instrument, Lfo, ModEnvelope, Modulator, NoteTrigger};
 
@@ -190,7 +192,6 @@ fn zones_are_chosen_by_range_turn_chance_and_trigger() {
         Zone { chance: [0.5, 1.0], ..plain.clone() },
         Zone { trigger: NoteTrigger::Release, ..plain },
     ];
-    use dalsegno_format::bank::Strike;
     let instrument = Instrument { zones, ..Instrument::default() };
     let chosen = |key, velocity, trigger, turn, chance| -> Vec<usize> {
         let note = Strike { trigger, turns: &[turn; 128], chance, ..Strike::first(key, velocity) };

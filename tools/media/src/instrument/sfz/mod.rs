@@ -117,12 +117,8 @@ impl Parser<'_> {
                 region.sample = self.samples.find(prefixes, written, place, &mut self.reading)?;
                 return Ok(());
             }
-            (Section::Scope(_), Some((_, region))) if !is_folder => {
-                opcodes::set(region, &pattern, number, value)
-            }
-            (Section::Start, _) if !is_folder => {
-                Err(OpcodeError::Unsupported("it stands before any header"))
-            }
+            (Section::Scope(_), Some((_, region))) if !is_folder => opcodes::set(region, &pattern, number, value),
+            (Section::Start, _) if !is_folder => Err(OpcodeError::Unsupported("it stands before any header")),
             _ => self.controls.set(&pattern, number, value),
         };
         // Only a path may hold spaces. The warning of a value that cannot be read already quotes all of it.

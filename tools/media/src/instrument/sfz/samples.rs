@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use super::paths::{locate, prefixed};
 use super::syntax::{Place, cannot_use};
+use crate::Message;
 use crate::audio::{self, Audio};
 use crate::instrument::{LazyAudio, Reading};
-use crate::Message;
 
 /// What a region needs to know about its sample.
 #[derive(Clone)]
@@ -43,8 +43,7 @@ impl<'a> Samples<'a> {
     ) -> Result<Option<SampleInfo>, Message> {
         let written = written.trim_matches('"');
         let built_in = written.starts_with('*');
-        let name =
-            if built_in { written.to_lowercase() } else { prefixed(self.folder, prefixes, written) };
+        let name = if built_in { written.to_lowercase() } else { prefixed(self.folder, prefixes, written) };
         if let Some(facts) = self.by_name.get(&name) {
             return Ok(Some(facts.clone()));
         }

@@ -32,7 +32,7 @@ fn master_tuning_and_volume_reach_every_channel_but_drums_are_not_transposed() {
 #[test]
 fn a_bank_select_waits_for_its_program_and_follows_the_standard_in_force() {
     assert_eq!(changes("00 b00008"), []);
-    assert_eq!(changes("00 b00008 00 2001 00 c005"), [(0, Program, 8 * 128 + 5)]);
+    assert_eq!(changes("00 b00008 00 2001 00 c005"), [(0, Program, (8 + 256) * 128 + 5)]);
     assert_eq!(changes("00 b90000 00 c919"), [(1, Program, DRUMS + 25)]);
     assert_eq!(changes("00 b00078 00 c000 00 b90079 00 2001 00 c902"), [(0, Program, DRUMS), (1, Program, 130)]);
     assert_eq!(changes(&format!("00 {XG_ON} 00 b0007f 00 c008")), [(0, Program, DRUMS + 8)]);

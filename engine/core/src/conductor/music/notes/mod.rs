@@ -108,6 +108,9 @@ impl Notes {
 
     fn let_go(&mut self, on: &mut Performance, at: usize) {
         let note = self.drop_note(on.cx, at);
+        if note.ends.is_some() {
+            sound_zones(on, &note, NoteTrigger::KeyUp);
+        }
         sound_zones(on, &note, NoteTrigger::Release);
     }
 
@@ -129,6 +132,7 @@ impl Notes {
                     continue;
                 }
                 note.ends = None;
+                sound_zones(on, note, NoteTrigger::KeyUp);
             }
             next += 1;
         }
