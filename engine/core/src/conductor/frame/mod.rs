@@ -21,5 +21,7 @@ mod values;
 
 pub use self::capture::capture;
 pub use self::restore::{Extent, restore};
-pub use self::settle::{adopt_banks, catch_up, close_bank, mix_voices, obey, run_until};
+#[cfg(feature = "explore")]
+pub use self::settle::catch_up;
+pub use self::settle::{adopt_banks, close_bank, mix_voices, obey, run_until};
 pub use self::state::State;

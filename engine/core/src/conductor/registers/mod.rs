@@ -168,8 +168,9 @@ impl Registers {
     }
 
     /// Every global, in order of id.
+    #[inline]
     pub fn view(&self) -> impl Iterator<Item = (NameId, u8)> {
-        self.by_name.iter().map(|(name, slot)| (name, self.read(Cell::Global(slot))))
+        self.by_name.iter().map(|(name, slot)| (name, self.globals[usize::from(slot)].value))
     }
 
     pub fn capture(&self, save: &mut Save, clock: &Clock) {
