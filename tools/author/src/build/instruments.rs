@@ -71,7 +71,7 @@ pub(super) fn add_reached_instruments(
         switches.take_from(sequence, |slot| *keyboards.entry(slot).or_insert_with(|| available.keyboard(slot)));
     }
     let mut chosen = BTreeMap::<Slot, (Provider, Notes)>::new();
-    for (asked, notes) in notes_by_slot(&contents, scripted.programs.iter().copied()) {
+    for (asked, notes) in notes_by_slot(contents, scripted.programs.iter().copied()) {
         let (provider, slot) = available.choose(asked);
         chosen.entry(slot).or_insert((provider, Notes::default())).1.join(&notes);
     }
