@@ -157,6 +157,11 @@ pub enum Record {
         by: Id,
         pc: u32,
     },
+    /// How far a playback's resampled stems are ahead of its place, as a [`Position`].
+    Drift {
+        of: Id,
+        offset: i64,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]

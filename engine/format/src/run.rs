@@ -4,6 +4,8 @@ use crate::bank::{Index, Room};
 use crate::gain::Gain;
 
 /// A place in a voice's unrolled signal, in frames with 32 bits of fraction.
+///
+/// The top bit is a sign: a recording that joins another leads in from before its first frame.
 pub type Position = u64;
 
 /// One whole frame as a [`Position`], and the step of a voice that is not resampled.
@@ -11,6 +13,11 @@ pub const FRAME: Position = 1 << 32;
 
 /// The largest step: six octaves up.
 pub const MAX_STEP: Position = 64 * FRAME;
+
+/// The most frames that a resampler reads on one side of its position at this step.
+pub const fn reach(step: Position) -> u64 {
+    if step <= FRAME { 8 } else { 64 }
+}
 
 /// The signal that a voice reads: silence, the sample from `start`, passes of its loop, the rest up to `end`, silence.
 ///
@@ -54,6 +61,8 @@ pub struct Run {
     pub voice: u32,
     /// Whatever the mixer keeps for this slot is out of date: the voice is new, or was not being mixed.
     pub fresh: bool,
+    /// It belongs to no voice, and only supplies what the resampler spreads across a join. It is always fresh.
+    pub is_edge: bool,
     /// The slot of the bank that holds the sample.
     pub bank: u8,
     /// An index into that bank's samples.

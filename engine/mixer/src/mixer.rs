@@ -83,6 +83,10 @@ impl Mixer {
         self.strips.prefetch(run.voice);
         let native = if bank.about.profile == Profile::Ps1 { Quality::Spu } else { Quality::Sinc };
         let kernel = Kernel::choose(self.quality.unwrap_or(native), run, self.tables);
+        // A copy spreads nothing across a join.
+        if matches!(kernel, Kernel::Copy) && run.is_edge {
+            return;
+        }
         let (window, channels) = (Window::of(run, kernel.taps()), if sample.channels == 2 { 2 } else { 1 });
         let frame = window.in_one_piece(&run.unrolling);
         let in_place = match frame {

@@ -2,6 +2,7 @@
 
 mod faults;
 mod grids;
+mod joins;
 mod pitch_maps;
 mod players;
 mod random_play;

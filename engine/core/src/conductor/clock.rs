@@ -40,6 +40,11 @@ impl Clock {
         frame.saturating_sub(self.now)
     }
 
+    /// The first frame of the present quantum.
+    pub fn quantum_start(&self) -> u64 {
+        self.quantum() * QUANTUM as u64
+    }
+
     /// The number of the present quantum.
     pub fn quantum(&self) -> u64 {
         self.now / QUANTUM as u64

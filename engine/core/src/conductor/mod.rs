@@ -142,7 +142,7 @@ impl Conductor {
 
     /// A bank that is no longer needed, to be dropped on another thread.
     pub fn take_retired(&mut self) -> Option<Arc<Linked>> {
-        self.banks.take_retired(|slot| self.state.tree.uses_bank(slot))
+        self.banks.take_retired(|slot| self.state.tree.uses_bank(slot) || self.state.voices.joins().uses_bank(slot))
     }
 
     /// Carries out a command on the present frame, before anything else that is due there.

@@ -1,11 +1,12 @@
 //! Moves a voice through time, heard or not.
 
 use super::Voice;
+use super::ending::Ending;
 use super::tail::Tail;
 use super::time::NEVER;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::gain::Gain;
-use dalsegno_format::run::{Lowpass, Position, Run};
+use dalsegno_format::run::{FRAME, Lowpass, Position, Run};
 
 const QUANTUM_FRAMES: u64 = QUANTUM as u64;
 
@@ -41,6 +42,9 @@ impl Voice {
 
     #[inline]
     fn play_run(&mut self, to: u64, slot: u32, emit: &mut impl FnMut(&Run)) {
+        if self.lead > 0 {
+            self.go_back_to_lead_in();
+        }
         let mut run = self.run_from(slot);
         let frames = self.playhead.travel(self.frames_towards(to));
         self.now += frames;
@@ -57,6 +61,37 @@ impl Voice {
         if self.tone_moves && self.now.is_multiple_of(QUANTUM_FRAMES) {
             self.tune(QUANTUM_FRAMES / 2, true);
         }
+    }
+
+    /// This waits for its first run, by when all that was set on its first frame holds.
+    #[cold]
+    fn go_back_to_lead_in(&mut self) {
+        let lead = std::mem::take(&mut self.lead);
+        self.now -= u64::from(lead);
+        self.playhead.position -= i64::from(lead) * self.playhead.step as i64;
+    }
+
+    /// Where its sample runs out if it is left alone, or the nearest seam of a sample that it loops. The runs that come
+    /// of it take `slot`. A voice that is paused or fading out has none.
+    pub fn ending(&self, slot: u32) -> Option<Ending> {
+        if self.frozen || self.is_fading() {
+            return None;
+        }
+        let (mut playhead, step) = (self.playhead, self.playhead.step);
+        let length = i64::from(playhead.unrolling.end) * FRAME as i64;
+        let frames = match playhead.frames_left(step) {
+            Some(frames) => frames,
+            None if playhead.position < length => ((length - playhead.position) as u64).div_ceil(step),
+            None => {
+                let place = playhead.place() as i64;
+                playhead.position = if place < length / 2 { place + length } else { place };
+                ((length - playhead.position).max(0) as u64).div_ceil(step)
+            }
+        };
+        let position = (playhead.position as Position).wrapping_add(frames * step);
+        let gain = if self.parked { Gain::default() } else { self.gain };
+        let run = Run { position, gain, gain_after: gain, fresh: true, is_edge: true, ..self.run_from(slot) };
+        Some(Ending { run, began: self.now.saturating_sub(self.age), stop: self.now.saturating_add(frames) })
     }
 
     /// The voice itself is not heard, but its tail may be.
@@ -86,10 +121,11 @@ impl Voice {
         Run {
             voice: slot,
             fresh: self.fresh,
+            is_edge: false,
             bank: self.bank,
             sample: self.sample,
             unrolling: self.playhead.unrolling,
-            position: self.playhead.position,
+            position: self.playhead.position as Position,
             step: self.playhead.step,
             offset: (self.now % QUANTUM_FRAMES) as u16,
             frames: 0,
@@ -105,6 +141,7 @@ impl Voice {
     /// Goes towards `to` in silence, as far as one step and one plan hold.
     fn pass(&mut self, to: u64) {
         let mut frames = to.min(self.corner) - self.now;
+        self.lead = 0;
         if !self.frozen && !self.finished {
             let mut sliding = 0;
             if self.tone_moves {

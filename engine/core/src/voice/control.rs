@@ -1,6 +1,7 @@
 //! What can be done to a voice while it plays.
 
 use super::Voice;
+use super::ending::Entrance;
 use super::fader::Gate;
 use super::level::Level;
 use super::tail::Tail;
@@ -8,6 +9,7 @@ use super::time::{frames_in, ramp_frames};
 use dalsegno_format::bank::{Looping, Patch, Zone};
 use dalsegno_format::channel::Channel;
 use dalsegno_format::math::{OCTAVES_PER_DB, bounded, exp2};
+use dalsegno_format::run::FRAME;
 use dalsegno_format::save::{Progress, Steering};
 
 /// Ages count as at most this many frames, some months, so that sums of them cannot overflow.
@@ -21,13 +23,21 @@ impl Voice {
             (u128::from(age) * u128::from(rate) / u128::from(progress.rate.max(1))).min(u128::from(OLDEST)) as u64
         };
         self.age = self.age.max(frames(progress.age));
-        self.playhead.seek(u128::from(progress.position));
+        self.playhead.seek(progress.position.into());
         if let Some(released) = progress.released {
             self.release_at(frames(released).min(self.age));
         }
         if self.age > u64::from(self.delay) && !self.parked {
             self.fader.gate = Gate::opening(self.now, rate);
         }
+        self.plan();
+    }
+
+    /// Makes a new voice carry on from the end of another recording.
+    pub fn join(&mut self, Entrance { first, offset, lead }: Entrance) {
+        self.playhead.unrolling.start = first;
+        self.playhead.seek(i128::from(first) * i128::from(FRAME) + i128::from(offset));
+        self.lead = lead;
         self.plan();
     }
 
@@ -120,7 +130,7 @@ impl Voice {
         if let Some(gate) = self.tail.as_ref().and_then(|tail| tail.gate_to_undo(self.now)) {
             (self.tail, self.fader.gate, self.audible) = (None, gate, true);
         }
-        if self.playhead.position == 0 && !self.sounded {
+        if self.playhead.position <= 0 && !self.sounded {
             // Nothing has been missed, so the sample keeps its own onset.
             self.fader.gate = Gate::OPEN;
         } else if self.tail.is_none() {

@@ -10,6 +10,7 @@ mod advance;
 mod console;
 mod contour;
 mod control;
+mod ending;
 mod fader;
 mod level;
 mod line;
@@ -24,6 +25,7 @@ mod tone;
 
 use self::console::Adsr;
 use self::contour::Contour;
+pub use self::ending::{Ending, Entrance, LONGEST_EDGE};
 use self::fader::{Fader, Gate};
 use self::level::Level;
 use self::modulate::Strike;
@@ -82,6 +84,8 @@ pub struct Voice {
     parked: bool,
     frozen: bool,
     sounded: bool,
+    /// The frames before its first in which it leads in, until its first run is made.
+    lead: u8,
 
     fader: Fader,
     level: Level,
@@ -112,7 +116,7 @@ impl Voice {
     ) -> Self {
         let looped = looping.then(|| sample.looped.clone().unwrap_or(0..sample.frames));
         let mut playhead = Playhead::new(sample.frames, sample.frames, looped);
-        playhead.seek(u128::from(start));
+        playhead.seek(start.into());
         let mut voice = Self::new(setting, index, sample, playhead, steering);
         if ramp_in {
             voice.fader.gate = Gate::opening(setting.now, setting.rate);
@@ -138,7 +142,7 @@ impl Voice {
         let loops = matches!(looping, Looping::Forever | Looping::UntilRelease);
         let looped = zone.looped.as_ref().or(sample.looped.as_ref()).filter(|looped| loops && start < looped.end);
         let mut playhead = Playhead::new(sample.frames, zone.end.unwrap_or(sample.frames), looped.cloned());
-        playhead.seek(u128::from(start) * u128::from(FRAME));
+        playhead.seek(i128::from(start) * i128::from(FRAME));
 
         let mut voice = Self::new(setting, zone.sample, sample, playhead, steering);
         (voice.strike, voice.looping) = (strike, looping);
@@ -177,6 +181,7 @@ impl Voice {
             parked: false,
             frozen: false,
             sounded: false,
+            lead: 0,
             level: Level::Flat,
             tone: Tone::new(sample.rate, setting.rate.max(1), setting.profile == Profile::Ps1),
             movement: Movement::default(),
@@ -274,6 +279,6 @@ impl Voice {
     pub fn overshoot(&self) -> Position {
         let mut playhead = self.playhead;
         playhead.travel(playhead.frames_left(playhead.step).unwrap_or(0));
-        playhead.position.saturating_sub(playhead.limit)
+        playhead.position.saturating_sub(playhead.limit).max(0) as Position
     }
 }

@@ -5,16 +5,17 @@ use std::ops::Range;
 use dalsegno_format::run::{FRAME, Position, Unrolling};
 
 /// Frames past this are never played, so that no position overflows. It is over six hours at 48 kHz.
-const LAST_FRAME: u32 = 1 << 30;
+const LAST_FRAME: u32 = (1 << 30) - Unrolling::MARGIN;
 
 /// Moves through the unrolled signal.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Playhead {
-    pub position: Position,
+    /// Below zero only for the first frames of a voice that joins another.
+    pub position: i64,
     pub step: Position,
     /// Where the signal ends or, in an endless loop, where the position is moved back.
-    pub limit: Position,
+    pub limit: i64,
     pub unrolling: Unrolling,
 }
 
@@ -44,25 +45,25 @@ impl Playhead {
 
     /// The frames still to be played at `step`.
     pub fn frames_left(&self, step: Position) -> Option<u64> {
-        (!self.is_endless()).then(|| self.limit.saturating_sub(self.position).div_ceil(step))
+        (!self.is_endless()).then(|| (self.limit.saturating_sub(self.position).max(0) as u64).div_ceil(step))
     }
 
     /// Goes to any place in the unrolled signal.
-    pub fn seek(&mut self, position: u128) {
-        self.position = if position < u128::from(self.limit) || !self.is_endless() {
-            position.min(u128::from(u64::MAX >> 1)) as Position
+    pub fn seek(&mut self, position: i128) {
+        self.position = if position < i128::from(self.limit) || !self.is_endless() {
+            position.min(i64::MAX.into()) as i64
         } else {
-            let earliest = self.limit - self.pass();
-            earliest + ((position - u128::from(earliest)) % u128::from(self.pass())) as Position
+            let earliest = self.limit - self.pass() as i64;
+            earliest + ((position - i128::from(earliest)) as u128 % u128::from(self.pass())) as i64
         };
     }
 
     /// Moves on by `frames`, or to the end if that comes first, and returns how many it took.
     #[inline]
     pub fn travel(&mut self, frames: u64) -> u64 {
-        let reached = u128::from(self.position) + u128::from(self.step) * u128::from(frames);
-        if reached < u128::from(self.limit) {
-            self.position = reached as Position;
+        let reached = self.position_after(frames);
+        if reached < i128::from(self.limit) {
+            self.position = reached as i64;
             return frames;
         }
         self.cross_limit(frames)
@@ -71,8 +72,13 @@ impl Playhead {
     #[cold]
     fn cross_limit(&mut self, frames: u64) -> u64 {
         let frames = self.frames_left(self.step).map_or(frames, |left| left.min(frames));
-        self.seek(u128::from(self.position) + u128::from(self.step) * u128::from(frames));
+        self.seek(self.position_after(frames));
         frames
+    }
+
+    #[inline]
+    fn position_after(&self, frames: u64) -> i128 {
+        i128::from(self.position) + (u128::from(self.step) * u128::from(frames)) as i128
     }
 
     /// Makes the present pass of the loop the last.
@@ -84,12 +90,12 @@ impl Playhead {
 
     /// The place in the sample itself.
     pub fn place(&self) -> Position {
-        self.position - self.passes_begun().min(u64::from(self.unrolling.repeats)) * self.pass()
+        self.position.max(0) as Position - self.passes_begun().min(u64::from(self.unrolling.repeats)) * self.pass()
     }
 
     /// Passes after the first that have begun, if the loop were endless.
     fn passes_begun(&self) -> u64 {
-        let into_loop = self.position.saturating_sub(u64::from(self.unrolling.loop_start) * FRAME);
+        let into_loop = (self.position.max(0) as Position).saturating_sub(u64::from(self.unrolling.loop_start) * FRAME);
         into_loop.checked_div(self.pass()).unwrap_or(0)
     }
 
@@ -99,9 +105,10 @@ impl Playhead {
 
     fn set_repeats(&mut self, repeats: u32) {
         self.unrolling.repeats = repeats;
-        self.limit = match repeats {
+        let limit = match repeats {
             Unrolling::FOREVER => u64::from(self.unrolling.loop_end + Unrolling::MARGIN) * FRAME + self.pass(),
             _ => (u64::from(self.unrolling.end) * FRAME).saturating_add(u64::from(repeats) * self.pass()),
         };
+        self.limit = limit.min(i64::MAX as u64) as i64;
     }
 }

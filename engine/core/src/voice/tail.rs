@@ -4,7 +4,7 @@ use super::fader::Gate;
 use super::line::Course;
 use super::playhead::Playhead;
 use dalsegno_format::gain::{Direction, Gain};
-use dalsegno_format::run::Run;
+use dalsegno_format::run::{Position, Run};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tail {
@@ -35,7 +35,7 @@ impl Tail {
     /// Plays up to `frames` from `now`. `voice` is a run of the voice's own that starts now.
     pub fn play(&mut self, now: u64, frames: u64, voice: Run) -> Option<Run> {
         let Playhead { position, step, unrolling, .. } = self.playhead;
-        let frames = self.playhead.travel(frames);
+        let (position, frames) = (position as Position, self.playhead.travel(frames));
         let [gain, gain_after] = [now, now + frames].map(|time| self.course.at(time).into());
         (frames > 0).then_some(Run { position, step, unrolling, frames: frames as u16, gain, gain_after, ..voice })
     }

@@ -38,6 +38,7 @@ frozen! {
         PitchMap(spot: Spot, name: NameId),
         Sweep { spot: Spot, from: f64, to: f64, done: u64, frames: u64, by: Option<(u64, Option<u64>)> },
         Bind { spot: Spot, by: u64, pc: u32 },
+        Drift { of: u64, offset: i64 } since 2,
     };
     enum Purpose { Sound, List, Script, Scatter, Notes };
     struct Body { position: [f32; 3], velocity: [f32; 3] };

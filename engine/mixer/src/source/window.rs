@@ -33,7 +33,7 @@ impl Window {
     pub fn of(run: &Run, taps: usize) -> Self {
         let frames = usize::from(run.frames);
         Self {
-            first: (run.position >> 32) as i64 - ((taps - 1) / 2) as i64,
+            first: (run.position as i64 >> 32) - ((taps - 1) / 2) as i64,
             len: whole_frames(run, frames - 1) + taps,
             reach: whole_frames(run, frames.next_multiple_of(LANES)) + taps + OVERREAD,
             advance: Self::advance_of(run),

@@ -89,6 +89,7 @@ impl Rig {
         Run {
             voice: 0,
             fresh: true,
+            is_edge: false,
             bank: 0,
             sample: 0,
             unrolling: Unrolling { start: 0, end, loop_start: 0, loop_end: end, repeats: Unrolling::FOREVER },
@@ -108,7 +109,7 @@ impl Rig {
     /// Mixes a run, and moves it on to where the next would start.
     fn run(&mut self, run: &mut Run) {
         assert_no_alloc(|| self.mixer.run(&[(*run, &self.bank)], &mut NoStreams));
-        (run.position, run.fresh) = (run.position + u64::from(run.frames) * run.step, false);
+        (run.position, run.fresh) = (run.position.wrapping_add(u64::from(run.frames) * run.step), false);
     }
 
     fn finish(&mut self) {

@@ -2,7 +2,7 @@
 
 use dalsegno_format::adpcm::{BLOCK_FRAMES, Block, decode_block};
 use dalsegno_format::bank::AdpcmHistory;
-use dalsegno_format::run::{Lowpass, MAX_STEP};
+use dalsegno_format::run::{Lowpass, MAX_STEP, reach};
 use proptest::prelude::*;
 
 use super::*;
@@ -129,6 +129,24 @@ proptest! {
             render(pcm_bank(&channels), QUALITIES[quality], |run| Run { unrolling, step, position, ..run }, cut),
             render(pcm_bank(&written), QUALITIES[quality], |run| Run { step, position, ..without_loop(run) }, cut)
         );
+    }
+
+    #[test]
+    fn two_pieces_with_their_edges_add_up_to_the_whole(step in steps(), quality in 0..4_usize, cut in 1..700_u32) {
+        let (frames, quality) = (noise(700, 1), QUALITIES[quality]);
+        let position = (u64::from(cut) * FRAME).wrapping_sub(100 * step);
+        let play = |frames: &[i16], position| {
+            render(pcm_bank(&[frames.to_vec()]), quality, |run| Run { step, position, ..without_loop(run) }, 0)
+        };
+        let (early, late) = frames.split_at(cut as usize);
+        let pieces = [play(early, position), play(late, position.wrapping_sub(u64::from(cut) * FRAME))];
+        for (frame, whole) in play(&frames, position).into_iter().enumerate() {
+            let [early, late] = [pieces[0][frame][0], pieces[1][frame][0]];
+            prop_assert!((early + late - whole[0]).abs() <= 0.26 / 32768.0);
+            // The join is on frame 100, and the limiter's delay comes on top.
+            let is_far = frame.abs_diff(164) as u64 * step > reach(step) * FRAME;
+            prop_assert!(!is_far || early == 0.0 || late == 0.0);
+        }
     }
 
     #[test]

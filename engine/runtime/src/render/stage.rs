@@ -54,7 +54,8 @@ impl Stage {
             rate: config.rate,
             layout: Layout::Stereo,
             quality: config.quality,
-            voice_slots: capacities.voice_slots(),
+            // The last is for the edges of joins.
+            voice_slots: capacities.voice_slots() + 1,
             buses: config.buses as usize,
             vector_unit: config.vector_unit,
             dry: config.dry,

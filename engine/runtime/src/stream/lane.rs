@@ -45,6 +45,10 @@ impl Lane {
         self.steps_along_route(key, page).filter(|&steps| steps <= self.pages().count())
     }
 
+    pub fn has_page(&self, key: Key, number: u32) -> bool {
+        self.request.is_some_and(|request| request.key == key) && self.pages().any(|page| page.number == number)
+    }
+
     fn steps_along_route(&self, key: Key, page: u32) -> Option<usize> {
         let request = self.request.filter(|request| request.key == key)?;
         let route = std::iter::successors(Some(request.page), |&page| Some(request.route.after(page)));
@@ -136,13 +140,15 @@ impl Lane {
     }
 
     fn page(&mut self, signal: &Signal, number: u32, needed_at: i64, supplier: &mut Supplier) -> Option<&Page> {
-        while supplier.offline && !self.pages().any(|page| page.number == number) {
+        while supplier.offline && !self.has_page(signal.key, number) {
             match self.steps_along_route(signal.key, number) {
                 Some(_) => self.drop_pages(0),
                 None => self.restart(signal, number, needed_at, supplier),
             }
             supplier.worker.wait();
         }
-        self.pages().find(|page| page.number == number).filter(|page| page.is_sound)
+        self.pages()
+            .find(|page| page.number == number)
+            .filter(|page| page.is_sound && self.has_page(signal.key, number))
     }
 }

@@ -89,6 +89,17 @@ impl Streams {
         free.min_by_key(|(_, lane)| (is_cold(lane), lane.used)).map(|(index, _)| index)
     }
 
+    /// Reads the edge of a join from a head, or from the lane of the voice that is ending or of the one that is expected.
+    fn peek(&mut self, signal: &Signal, first: i64, out: &mut [&mut [i16]; 2]) {
+        let frames = out[0].len();
+        let page = signal.next_page(first).map(|(page, _)| page);
+        let holds = |lane: &Lane| page.is_some_and(|page| lane.has_page(signal.key, page));
+        let index = self.lanes.iter().position(holds).or_else(|| self.free_lane(signal, first)).unwrap_or(0);
+        if let (Some(lane), Some(supplier)) = (self.lanes.get_mut(index), &mut self.supplier) {
+            lane.copy(signal, first, frames, out, supplier);
+        }
+    }
+
     fn report(&mut self, key: Key) {
         if self.starved.len() < self.starved.capacity() && !self.starved.contains(&key) {
             self.starved.push(key);
@@ -101,6 +112,9 @@ impl Source for Streams {
         let (needed, mut out) = (left.len() + LOOK_AHEAD, [left, right]);
         out.iter_mut().for_each(|channel| channel.fill(0));
         let Some(signal) = Signal::new(run.bank, bank, run.sample, run.unrolling) else { return };
+        if run.is_edge {
+            return self.peek(&signal, first, &mut out);
+        }
         let has_starved = match (self.lane_of(run, &signal, first), &mut self.supplier) {
             (Some(index), Some(supplier)) => {
                 let lane = &mut self.lanes[index];

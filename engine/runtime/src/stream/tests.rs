@@ -81,6 +81,7 @@ impl Rig {
         let run = Run {
             voice: 0,
             fresh: true,
+            is_edge: false,
             bank: 3,
             sample: 0,
             unrolling: Unrolling { start: 0, end: FRAMES, loop_start: 0, loop_end: FRAMES, repeats: 0 },
@@ -166,6 +167,18 @@ fn live_a_voice_loops_is_moved_back_and_leaves_its_loop_without_a_gap() {
     rig.run.unrolling.repeats = 1;
     rig.assert_plays(110_624..160_000);
     assert_eq!(rig.reports, 0);
+}
+
+#[test]
+fn live_the_edges_of_a_join_come_from_the_ending_voices_lane_and_from_a_head() {
+    let (mut rig, end) = (Rig::live(), i64::from(FRAMES));
+    rig.assert_plays(-16..end - 64);
+    let voice = rig.run;
+    for first in [end - 100, -100] {
+        rig.run = Run { voice: 1, fresh: true, is_edge: true, ..voice };
+        assert_eq!(rig.window(first, 150), rig.expected(first..first + 150));
+    }
+    assert_eq!(rig.streams.lanes.iter().map(|lane| lane.voice).collect::<Vec<_>>(), [Some(0), None]);
 }
 
 #[test]

@@ -109,7 +109,11 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
         Record::Playing { .. } | Record::Call { .. } => {
             f.players.restore_calls(&mut f.cx, f.playbacks, record, restoring)?
         }
-        Record::Turns { of, .. } | Record::Note { of, .. } | Record::NoteVoice { of, .. } | Record::Tail { of, .. } => {
+        Record::Turns { of, .. }
+        | Record::Note { of, .. }
+        | Record::NoteVoice { of, .. }
+        | Record::Tail { of, .. }
+        | Record::Drift { of, .. } => {
             f.playbacks.restore_within(&mut f.cx, restoring.playback(of)?, record, restoring)?;
         }
 

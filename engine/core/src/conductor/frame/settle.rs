@@ -3,14 +3,14 @@
 use super::apply::apply;
 use super::reader::{Reader, cell_of};
 use super::state::Frame;
-use super::{drive, handlers, lifetime, threads, values};
+use super::{drive, handlers, joining, lifetime, threads, values};
 use crate::conductor::address::Address;
 use crate::conductor::cause::{Asker, Cause};
 use crate::conductor::clock::NEVER;
 use crate::conductor::ids::ScopeId;
 use crate::conductor::motion::Sweeper;
 use crate::conductor::script::{Scripts, World};
-use crate::conductor::voices::Ended;
+use crate::conductor::voices::{Ended, Stem};
 use dalsegno_format::QUANTUM;
 use dalsegno_format::command::{Command, Subject};
 use dalsegno_format::event::Reason;
@@ -30,7 +30,10 @@ pub fn run_until(f: &mut Frame, to: u64) {
 
 pub fn mix_voices(f: &mut Frame) {
     let (voices, mut sink) = f.cx.voices_and_sink();
-    voices.mix(&mut sink);
+    let links = voices.mix(&mut sink);
+    if !f.cx.clock.skipping {
+        joining::lead_in(f, &links);
+    }
 }
 
 fn sweep_rests(scripts: &Scripts, world: &Reader, by: Sweeper) -> bool {
@@ -106,9 +109,15 @@ fn end_due_voices(f: &mut Frame) {
     let mut next = 0;
     loop {
         let (voices, mut sink) = f.cx.voices_and_sink();
-        let Some(Ended { scope, overshoot }) = voices.take_ended(&mut sink, &mut next) else { return };
+        let Some(Ended { id: voice, scope, role, overshoot, ending }) = voices.take_ended(&mut sink, &mut next) else {
+            return;
+        };
         f.cx.tree.queue_review(scope);
-        if scope.sound().is_some_and(|id| !f.sounds.follow_on(&mut f.cx, f.space, id, overshoot)) {
+        if let (Some(playback), Some(part), Some(ending)) = (scope.playback(), role.part(), ending) {
+            let stem = Stem { player: f.playbacks[playback].player, playback, part, voice };
+            f.cx.voices.joins_mut().offer(stem, ending, f.cx.clock);
+        }
+        if scope.sound().is_some_and(|id| !f.sounds.follow_on(&mut f.cx, f.space, id, overshoot, ending)) {
             lifetime::finish(f, scope, Cause::because(Reason::Finished));
         }
         lifetime::end_stolen(f);

@@ -18,7 +18,7 @@ use crate::conductor::space::Space;
 use crate::conductor::tree::Tree;
 use crate::conductor::voices::Voices;
 use crate::link::Capacities;
-use crate::output::Output;
+use crate::output::{Output, Probe};
 use dalsegno_format::bank::{Index, Reads};
 use dalsegno_format::event::{Fault, Resource};
 
@@ -131,6 +131,12 @@ impl Frame<'_> {
         let (world, banks, quantum) = (reader!(self), self.cx.banks, self.cx.clock.quantum());
         self.scripts
             .interpreter(script, Host { world, banks, random: self.cx.random, probe: self.cx.out.probe(), quantum })
+    }
+
+    /// What a rehearsal is lent, with a probe of its own.
+    pub fn host_with<'h>(&'h mut self, probe: &'h mut dyn Probe) -> Host<'h, Reader<'h>> {
+        let (world, banks, quantum) = (reader!(self), self.cx.banks, self.cx.clock.quantum());
+        Host { world, banks, random: self.cx.random, probe: Some(probe), quantum }
     }
 
     /// Gives a scope a script of its own bank.

@@ -8,7 +8,7 @@ mod playbacks;
 mod player;
 mod players;
 mod route;
-mod stems;
+pub mod stems;
 #[cfg(test)]
 mod tests;
 mod timing;
@@ -18,5 +18,5 @@ mod zones;
 pub use self::parts::Part;
 pub use self::playback::Opening;
 pub use self::playbacks::Playbacks;
-pub use self::player::{Change, Plan};
+pub use self::player::{Change, Plan, Waiting};
 pub use self::players::Players;

@@ -42,6 +42,8 @@ pub struct Playback {
     pub next_release: Option<i128>,
     /// Its stems are where the transport is.
     pub stems_placed: bool,
+    /// How far its stems were ahead of the transport in a save, until they are placed again.
+    pub drift: i64,
     /// Some part's voices have yet to hear of a change to its channel.
     pub channels_moved: bool,
 }
@@ -66,6 +68,7 @@ impl Playback {
             changes_at: None,
             next_release: None,
             stems_placed: false,
+            drift: 0,
             channels_moved: false,
         }
     }

@@ -52,3 +52,21 @@ pub fn opening(banks: &Banks, own: u8, route: Route, from: Option<(Timing, Tick)
         _ => Opening::at(banks, asset, 0),
     })
 }
+
+impl Waiting {
+    /// What a switch comes to for a player of the bank `own` that is playing `from`.
+    pub fn of(banks: &Banks, own: u8, switch: Switch, from: NameId) -> Option<Self> {
+        let to = banks.find(Kind::Sequence, switch.to, Some(own))?;
+        Some(complete(switch, Some(from), banks.get(to.bank), Cause::NONE).0)
+    }
+
+    /// The route that it takes first, which is its transition's if it has one.
+    pub fn first_route(&self) -> Route {
+        self.via.map_or(self.route, |via| Route { plays: via, entry: Entry::Start, ..self.route })
+    }
+
+    /// Where that enters.
+    pub fn opening(&self, banks: &Banks, own: u8, from: (Timing, Tick)) -> Option<Opening> {
+        opening(banks, own, self.first_route(), Some(from))
+    }
+}

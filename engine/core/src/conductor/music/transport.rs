@@ -3,6 +3,8 @@
 //! It counts written time multiplied by the output rate. In that unit a frame and a tick are both whole numbers, so
 //! nothing is ever rounded and nothing drifts.
 
+use std::ops::RangeInclusive;
+
 use crate::conductor::lines::Lines;
 use dalsegno_format::bank::Sequence;
 use dalsegno_format::save::Place;
@@ -121,6 +123,15 @@ impl Transport {
             note: sequence.notes.partition_point(|note| note.tick < tick),
         };
         self.time = self.time_at(sequence, tick) + self.late;
+    }
+
+    /// The beats, bars and markers that it would find on a frame that spans these ticks.
+    pub fn lines_within(&self, sequence: &Sequence, ticks: &RangeInclusive<Tick>) -> Lines {
+        let mut there = Self::new(self.rate, 0);
+        there.locate(sequence, *ticks.start());
+        there.time = self.time_at(sequence, *ticks.end());
+        there.read_position(sequence);
+        there.lines
     }
 
     /// The next tick on which the file has anything to do.

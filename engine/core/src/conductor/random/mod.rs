@@ -30,6 +30,9 @@ pub struct Random {
     uses: u64,
     all: Pool<(), Deck>,
     by_id: Lookup<(Purpose, NameId), Key<()>>,
+    rehearsing: bool,
+    /// What a rehearsal last drew from.
+    copy: Option<Deck>,
 }
 
 /// The finaliser of SplitMix64.
@@ -41,21 +44,39 @@ fn scramble(mut bits: u64) -> u64 {
 
 impl Random {
     pub fn new(seed: u64, limit: usize) -> Self {
-        Self { seed, uses: 0, all: Pool::new(limit.max(1)), by_id: Lookup::new(limit.max(1)) }
+        let (all, by_id) = (Pool::new(limit.max(1)), Lookup::new(limit.max(1)));
+        Self { seed, uses: 0, all, by_id, rehearsing: false, copy: None }
+    }
+
+    /// In a rehearsal, draws come from a copy of their deck, which will deal the same again.
+    pub fn rehearse(&mut self, rehearsing: bool) {
+        (self.rehearsing, self.copy) = (rehearsing, None);
     }
 
     /// The deck for one chooser. When there are too many, the one that has lain unused the longest is forgotten.
     pub fn deck(&mut self, purpose: Purpose, name: NameId) -> &mut Deck {
         let id = (purpose, name);
+        if self.rehearsing {
+            return self.copy_of(id);
+        }
         self.uses = self.uses.wrapping_add(1);
-        let key = self.by_id.get(id).unwrap_or_else(|| {
-            // A deck that was forgotten must not deal the same again.
-            let age = if self.all.spare() == 0 { self.uses } else { 0 };
-            let seed = scramble(scramble(self.seed ^ age) ^ name.0).wrapping_add(purpose as u64);
-            self.put(Deck { id, seed, recent: ArrayVec::new(), cool_at: 0, used: 0 })
-        });
+        let key = self.by_id.get(id).unwrap_or_else(|| self.put(self.new_deck(id)));
         self.all[key].used = self.uses;
         &mut self.all[key]
+    }
+
+    #[cold]
+    fn copy_of(&mut self, id: (Purpose, NameId)) -> &mut Deck {
+        let real = || self.by_id.get(id).map_or_else(|| self.new_deck(id), |key| self.all[key].clone());
+        let copy = self.copy.clone().filter(|copy| copy.id == id).unwrap_or_else(real);
+        self.copy.insert(copy)
+    }
+
+    fn new_deck(&self, id @ (purpose, name): (Purpose, NameId)) -> Deck {
+        // A deck that was forgotten must not deal the same again.
+        let age = if self.all.spare() == 0 { self.uses } else { 0 };
+        let seed = scramble(scramble(self.seed ^ age) ^ name.0).wrapping_add(purpose as u64);
+        Deck { id, seed, recent: ArrayVec::new(), cool_at: 0, used: 0 }
     }
 
     fn put(&mut self, deck: Deck) -> Key<()> {
@@ -80,7 +101,7 @@ impl Random {
 
     pub fn capture(&self, save: &mut Save, clock: &Clock) {
         // The seed is in the header.
-        let Self { all, seed: _, uses: _, by_id: _ } = self;
+        let Self { all, seed: _, uses: _, by_id: _, rehearsing: _, copy: _ } = self;
         for (_, &Deck { id: (purpose, name), seed, ref recent, cool_at, used: _ }) in all.iter() {
             save.push(&Record::Deck { purpose, name, seed, recent: recent.clone(), cooling: clock.until(cool_at) });
         }

@@ -2,6 +2,7 @@
 
 mod fuel;
 mod interpreter;
+mod rehearsal;
 mod round;
 mod running;
 mod save;
@@ -13,6 +14,7 @@ mod world;
 pub use self::fuel::{ACTION, OutOfFuel};
 use self::fuel::{SCRIPT_FUEL, TOTAL_FUEL, Tank};
 pub use self::interpreter::{Host, Interpreter};
+pub use self::rehearsal::Rehearsal;
 use self::round::Round;
 use self::running::{Flags, Running};
 pub use self::thread::{Thread, Wait};

@@ -21,7 +21,7 @@ use super::store::{Column, Lookup, Walk};
 use super::tree::{NewScope, Tree};
 use super::view::SoundView;
 use super::voices::{Claim, Role};
-use crate::voice::{Steering, Voice};
+use crate::voice::{Ending, Steering, Voice};
 use dalsegno_format::bank::{Bus, Distance, Index, Param, Reads, Repeat, Sound};
 use dalsegno_format::command::Handle;
 use dalsegno_format::event::{EventKind, Reason};
@@ -149,6 +149,17 @@ impl Sounds {
         !std::mem::replace(&mut self.all[id].begun, true) && !tree[id].is_over()
     }
 
+    fn pick_sample(&self, cx: &mut Context, id: SoundId) -> Option<Index> {
+        let sound = self.sound(cx.banks, id);
+        let choice = match sound.samples.len() {
+            count @ 2.. => {
+                cx.random.deck(Purpose::Sound, sound.name.id()).pick(sound.pick, count, |at| sound.samples[at].1)
+            }
+            _ => 0,
+        };
+        sound.samples.get(choice).map(|(sample, _)| *sample)
+    }
+
     pub fn start_next_sample(
         &self,
         cx: &mut Context,
@@ -157,14 +168,7 @@ impl Sounds {
         start: Position,
         cause: Cause,
     ) -> Result<(), Reason> {
-        let sound = self.sound(cx.banks, id);
-        let choice = match sound.samples.len() {
-            count @ 2.. => {
-                cx.random.deck(Purpose::Sound, sound.name.id()).pick(sound.pick, count, |at| sound.samples[at].1)
-            }
-            _ => 0,
-        };
-        let sample = sound.samples.get(choice).map(|(sample, _)| *sample);
+        let sample = self.pick_sample(cx, id);
         if let Some(sample) = sample {
             self.start_sample(cx, space, id, sample, start)?;
         }
@@ -189,12 +193,40 @@ impl Sounds {
         cx.add_voice(claim, |setting| Voice::for_sample(setting, index, sample, looping, start, false, steering))
     }
 
-    /// Starts a chain's next link, `overshoot` into it, and says whether the sound goes on.
-    pub fn follow_on(&self, cx: &mut Context, space: &Space, id: SoundId, overshoot: Position) -> bool {
+    fn has_next_link(&self, cx: &Context, id: SoundId) -> bool {
+        !cx.tree[id].is_over() && self.sound(cx.banks, id).repeat == Repeat::Chain
+    }
+
+    /// The link that a chain will pick next, unless another instance of it picks first.
+    pub fn next_link(&self, cx: &mut Context, id: SoundId) -> Option<Index> {
+        cx.random.rehearse(true);
+        let link = self.pick_sample(cx, id);
+        cx.random.rehearse(false);
+        link.filter(|_| self.has_next_link(cx, id))
+    }
+
+    /// Starts a chain's next link, `overshoot` into it and joined to the last, and says whether the sound goes on.
+    pub fn follow_on(
+        &self,
+        cx: &mut Context,
+        space: &Space,
+        id: SoundId,
+        overshoot: Position,
+        last: Option<Ending>,
+    ) -> bool {
         let cause = Cause::because(Reason::PickedBy(cx.tree[id].name));
-        !cx.tree[id].is_over()
-            && self.sound(cx.banks, id).repeat == Repeat::Chain
-            && self.start_next_sample(cx, space, id, overshoot, cause).is_ok()
+        if !self.has_next_link(cx, id) || self.start_next_sample(cx, space, id, overshoot, cause).is_err() {
+            return false;
+        }
+        let samples = &cx.banks.get(cx.tree[id].bank).samples;
+        if let Some((last, voice)) = last.zip(cx.voices.of_sound(id))
+            && samples[last.run().sample as usize].rate == samples[cx.voices[voice].voice.sample() as usize].rate
+        {
+            let entrance = last.entrance(0, overshoot as i64, cx.clock.quantum_start(), cx.clock.now);
+            cx.change_voice(voice, |voice| voice.join(entrance));
+            cx.voices.joins_mut().ring(last, cx.clock);
+        }
+        true
     }
 
     fn place_of(&self, tree: &Tree, space: &Space, id: SoundId) -> Option<Body> {

@@ -1,12 +1,14 @@
 //! The voices: which are mixed, which are virtual, and when each ends.
 
 mod allocation;
+mod joins;
 mod mixing;
 mod polyphony;
 #[cfg(test)]
 mod tests;
 
 pub use self::allocation::{Allocation, Claim, Role, Status};
+pub use self::joins::{Joins, Stem};
 use self::polyphony::Polyphony;
 use super::banks::Banks;
 use super::clock::{Clock, NEVER};
@@ -15,7 +17,7 @@ use super::store::{Bounded, Pool, SparseColumn};
 use super::view::VoiceView;
 use crate::link::Capacities;
 use crate::output::Output;
-use crate::voice::{Setting, Voice, ramp_frames};
+use crate::voice::{Ending, Setting, Voice, ramp_frames};
 use dalsegno_format::event::Reason;
 use dalsegno_format::name::NameId;
 use dalsegno_format::run::Position;
@@ -32,9 +34,13 @@ pub type Robbed = Option<ScopeId>;
 
 /// A voice that has finished.
 pub struct Ended {
+    pub id: VoiceId,
     pub scope: ScopeId,
+    pub role: Role,
     /// How far past its sample's end the next frame falls.
     pub overshoot: Position,
+    /// For a stem or a link of a chain that has run out.
+    pub ending: Option<Ending>,
 }
 
 #[derive(Clone)]
@@ -50,6 +56,9 @@ pub struct Voices {
     of_music: Bounded<VoiceId>,
     of_sounds: SparseColumn<OfSound, VoiceId>,
     first_start: u64,
+    joins: Joins,
+    /// The mixer's slot for the edges of joins, which comes after all the voices'.
+    edge_slot: u32,
 }
 
 impl std::ops::Index<VoiceId> for Voices {
@@ -72,6 +81,8 @@ impl Voices {
             of_music: Bounded::new(slots),
             of_sounds: SparseColumn::new(sounds),
             first_start: NEVER,
+            joins: Joins::new(),
+            edge_slot: slots as u32,
         }
     }
 
@@ -110,6 +121,19 @@ impl Voices {
             ScopeId::Playback(id) => self.of_playback(id).next().is_some(),
             ScopeId::Sound(id) => self.of_sound(id).is_some(),
         }
+    }
+
+    /// Where a voice's recording runs out. The voice is left as it is.
+    pub fn ending(&self, id: VoiceId) -> Option<Ending> {
+        self.all[id].voice.ending(self.edge_slot)
+    }
+
+    pub fn joins(&self) -> &Joins {
+        &self.joins
+    }
+
+    pub fn joins_mut(&mut self) -> &mut Joins {
+        &mut self.joins
     }
 
     pub fn next_due(&self) -> u64 {
@@ -276,7 +300,9 @@ impl Voices {
             *next += found + 1;
             if self.change(sink, id, |voice| voice.is_finished()) {
                 self.remove(id);
-                return Some(Ended { scope: self.all[id].scope, overshoot: self.all[id].voice.overshoot() });
+                let &Allocation { scope, role, persistent, ref voice, .. } = &self.all[id];
+                let ending = if persistent { self.ending(id) } else { None };
+                return Some(Ended { id, scope, role, overshoot: voice.overshoot(), ending });
             }
         }
         self.next_due = self.dues.iter().copied().min().unwrap_or(NEVER);

@@ -51,6 +51,7 @@ impl Playbacks {
             changes_at: _,
             next_release: _,
             stems_placed: _,
+            drift: _,
             channels_moved: _,
         } = &self.all[id];
         let place = ((transport.tick + TICK_GRAIN / 3) / TICK_GRAIN, self.line_after(cx, id, digest.half_beats));

@@ -44,6 +44,7 @@ impl Playbacks {
             changes_at: _,
             next_release: _,
             stems_placed: _,
+            drift: _,
             channels_moved: _,
         } = music.playback;
         let leaves = leaves.map(|(at, fade)| (at - transport.elapsed, fade));
@@ -60,6 +61,10 @@ impl Playbacks {
                 let turns = (0..).zip(*turns).filter(|(_, count)| *count > 0).collect();
                 save.push(&Record::Turns { of, part, last_key: *last_key, turns });
             }
+        }
+        let offset = stems::drift(cx, id, music.playback);
+        if offset != 0 {
+            save.push(&Record::Drift { of, offset });
         }
         self.notes.capture(save, id, &music, cx.clock.now);
         for it in cx.voices.of_playback(id) {
@@ -109,6 +114,10 @@ impl Playbacks {
         match record {
             Record::Tail { of: _, part, progress } => {
                 find_part(on.sequence, part).map(|part| stems::restore_tail(&mut on, part, progress.position))
+            }
+            Record::Drift { of: _, offset } => {
+                on.playback.drift = offset.clamp(-stems::MOST_DRIFT, stems::MOST_DRIFT);
+                Some(())
             }
             _ => notes.restore(&mut on, record, restoring),
         }

@@ -217,7 +217,7 @@ impl Players {
     }
 
     /// What follows a playback, if it is its player's current one.
-    fn next_change(&self, cx: ContextRef, playbacks: &Playbacks, from: PlaybackId) -> Option<Change> {
+    pub fn next_change(&self, cx: ContextRef, playbacks: &Playbacks, from: PlaybackId) -> Option<Change> {
         let id = Some(playbacks[from].player).filter(|id| cx.tree[*id].current == Some(from))?;
         let onward = || {
             let route = playbacks[from].onward?;
@@ -273,7 +273,7 @@ impl Players {
         let base = base.map(|base| (base, base.exact_tick()));
         let beats_before = base.map_or(0, |(base, at)| base.sequence.time.count_at(Unit::Beat, at));
         let onward = waiting.via.map(|_| Route { beats_before, ..waiting.route });
-        let route = waiting.via.map_or(waiting.route, |via| Route { plays: via, entry: Entry::Start, ..waiting.route });
+        let route = waiting.first_route();
         let fade = waiting.fade.map_or(0, |fade| playbacks.frames_in(cx.as_ref(), fade, id.into()));
         let opening = route::opening(cx.banks, cx.tree[id].bank, route, base);
         self.0[id].waiting = None;
