@@ -14,6 +14,7 @@ mod instruments;
 mod language;
 mod measures;
 mod midi_files;
+mod midi_messages;
 mod music;
 mod project_instruments;
 mod project_keys;

@@ -1,6 +1,30 @@
 //! The state of one MIDI channel.
 
-use crate::bank::{Control, DRUM_BANK, NO_SWITCH};
+use crate::bank::{Control, DRUM_BANK, KeyParam, NO_SWITCH, ToneParam};
+
+/// The value of each [`KeyParam`] for one key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KeyControls([i8; KeyParam::ALL.len()]);
+
+impl Default for KeyControls {
+    fn default() -> Self {
+        Self(KeyParam::ALL.map(KeyParam::initial))
+    }
+}
+
+impl std::ops::Index<KeyParam> for KeyControls {
+    type Output = i8;
+
+    fn index(&self, param: KeyParam) -> &i8 {
+        &self.0[param as usize]
+    }
+}
+
+impl std::ops::IndexMut<KeyParam> for KeyControls {
+    fn index_mut(&mut self, param: KeyParam) -> &mut i8 {
+        &mut self.0[param as usize]
+    }
+}
 
 /// What a MIDI channel's messages have set.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,6 +48,13 @@ pub struct Channel {
     pub vibrato_range: i16,
     /// The latest key switch and the latest that is held. Every part has a channel, so they are kept in a byte each.
     switches: [i8; 2],
+    /// A new note ends those that a pedal holds.
+    pub mono: bool,
+    /// The steps of each [`ToneParam`].
+    pub tone: [i8; ToneParam::COUNT],
+    /// Those of the one key that is being sounded. A table of all keys would be several times the size of the rest, so
+    /// they are [looked up](crate::bank::SequenceIndex::key_controls) in the sequence for each note.
+    pub key: KeyControls,
 }
 
 impl Channel {
@@ -34,7 +65,8 @@ impl Channel {
         // Volume, balance, pan and expression; then the sound controllers, which rest at their centre.
         [controllers[7], controllers[8], controllers[10], controllers[11]] = [100, 64, 64, 127];
         controllers[70..80].fill(64);
-        let (sent, program, pressure, bend, tuning, scale) = Default::default();
+        let (sent, program, pressure, bend, tuning, scale, mono, tone, key) = Default::default();
+        let (bend_range, vibrato_range) = (200, 50);
         Self {
             controllers,
             sent,
@@ -42,10 +74,13 @@ impl Channel {
             program,
             pressure,
             bend,
-            bend_range: 200,
+            bend_range,
             tuning,
             scale,
-            vibrato_range: 50,
+            vibrato_range,
+            mono,
+            tone,
+            key,
             switches: [NO_SWITCH as i8; 2],
         }
     }
@@ -71,6 +106,13 @@ impl Channel {
             Control::VibratoRange => self.vibrato_range = value.clamp(0, 12_800) as i16,
             Control::KeySwitch => self.switches[0] = value.clamp(NO_SWITCH, 127) as i8,
             Control::HeldSwitch => self.switches[1] = value.clamp(NO_SWITCH, 127) as i8,
+            Control::Mono => self.mono = value > 0,
+            Control::Tone(param) => self.tone[param as usize] = value.clamp(-64, 63) as i8,
+            Control::Key(..)
+            | Control::NoteOn
+            | Control::NoteOff(_)
+            | Control::SoundOff
+            | Control::SostenutoOnHeldKeys => {}
         }
     }
 

@@ -5,4 +5,6 @@ use crate::stored::{Stored, frozen};
 
 frozen! {
     struct KeySwitches { last: Option<[u8; 2]>, is_default: bool, down: Option<u8>, up: Option<u8>, previous: Option<u8> };
+    enum ToneParam { VibratoRate, VibratoDepth, VibratoDelay, Cutoff, Resonance, Attack, Decay, Release };
+    enum KeyParam { Pressure, Pitch, FinePitch, Level, Pan, Reverb, Chorus };
 }

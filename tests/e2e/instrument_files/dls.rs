@@ -65,8 +65,8 @@ fn a_region_takes_its_waves_playing_and_its_instruments_articulation_unless_it_h
 #[test]
 fn what_cannot_be_played_is_named_once() {
     let regions = [region([0, 9], 0, &[]), region([0, 9], 0, &[]), region([0, 9], 2, &[])];
-    let (_, warnings) = parsed("a.dls", file(&regions, &[[7, 0, 3, 0, 100]]));
-    assert!(matches!(&warnings[..], [a, b] if a.contains("source 0x7") && b.contains("missing wave")), "{warnings:?}");
+    let (_, warnings) = parsed("a.dls", file(&regions, &[[4, 0, 3, 0, 100]]));
+    assert!(matches!(&warnings[..], [a, b] if a.contains("source 0x4") && b.contains("missing wave")), "{warnings:?}");
 }
 
 #[test]
@@ -108,4 +108,18 @@ fn both_bytes_of_a_bank_select_and_general_midi_2s_banks_choose_an_instrument() 
     assert_eq!(selects.map(|(channel, select)| root_heard(font, &file, channel, select)), [60, 60, 61, 62, 62]);
     let named = "instruments.a = { file = 'a.dls', preset = [121, 0], program = 0 }";
     assert_eq!(root_heard(named, &file, 1, [0, 0]), 60);
+}
+
+#[test]
+fn key_pressure_is_a_source_here_and_in_sfz() {
+    let dls = parsed("a.dls", file(&[region([0, 127], 0, &[])], &[[7, 0, 1, 0, -60]]));
+    let sfz =
+        ["volume_polyaft", "volume_oncc130"].map(|name| parsed("a.sfz", format!("<region> sample=*sine {name}=-6")));
+    let mut pressed = channel(&[]);
+    pressed.key[dalsegno_format::bank::KeyParam::Pressure] = 127;
+    for (library, warnings) in sfz.into_iter().chain([dls]) {
+        let gain = |channel| sounding(&library.instruments[0].zones[0], 60, 127, channel).gain.vector().axes[0];
+        assert_near(gain(&pressed) / gain(&channel(&[])), 0.5012);
+        assert_eq!(warnings, [""; 0]);
+    }
 }

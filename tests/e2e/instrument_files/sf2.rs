@@ -104,9 +104,9 @@ fn modulators_replace_within_a_level_and_add_across_levels() {
 
 #[test]
 fn what_cannot_be_played_is_named_once() {
-    let odd = [[0x0081, 0x8001, 5, 0, 0], [0x007f, 8, 5, 0, 0], [0x000a, 8, 5, 0, 0], [0x0081, 2, 5, 0, 0]];
+    let odd = [[0x0081, 0x8001, 5, 0, 0], [0x007f, 8, 5, 0, 0], [0x000b, 8, 5, 0, 0], [0x0081, 2, 5, 0, 0]];
     let (_, warnings) = parsed("a.sf2", Font::with_zone(&[], &odd).bytes());
-    let named = ["linked modulators", "modulators on key pressure", "modulators of loop points"];
+    let named = ["linked modulators", "modulators on source 11", "modulators of loop points"];
     assert_eq!(warnings, named.map(|feature| format!("{feature} are not supported, and were left out")));
 
     for (font, cause) in [

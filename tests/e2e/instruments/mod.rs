@@ -29,7 +29,7 @@ fn composed(midi: &Midi, font: &Path, options: Options) -> Rendering {
 }
 
 /// FluidSynth's first `seconds`, dry and at our level.
-fn fluidsynth(midi: &Path, font: &Path, seconds: f64) -> Option<Rendering> {
+pub fn fluidsynth(midi: &Path, font: &Path, seconds: f64) -> Option<Rendering> {
     // At a gain of 1 it plays a sample 1.1 dB above its own level.
     let gain = 10_f32.powf((SOUNDFONT_GAIN - 1.1) / 20.0);
     let mut synth = Command::new(program("fluidsynth")?)

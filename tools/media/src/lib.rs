@@ -12,6 +12,7 @@ pub mod ps1;
 #[cfg(test)]
 mod ps1_file_tests;
 pub mod resample;
+mod rmid;
 pub mod stream;
 pub mod text;
 

@@ -199,7 +199,7 @@ fn a_seq_is_read_with_its_tempos_loop_and_default_programs() {
     for file in [SEQUENCE, &collection, &swapped, &counted_by_98] {
         let mut warnings = Vec::new();
         let midi = midi::parse("a.seq", file, &mut warnings).unwrap();
-        let midi::Arrangement { sequence, texts, end_of_track } =
+        let midi::Arrangement { sequence, texts, end_of_track, .. } =
             midi::arrange(&[midi], &Default::default(), &mut warnings).unwrap();
         assert_eq!((warnings, end_of_track / QUARTER, sequence.time.meter_at(0).numerator), (vec![], 6, 3));
         let notes: Vec<_> = sequence.notes.iter().map(|n| (n.tick / QUARTER, n.length / QUARTER, n.key)).collect();

@@ -10,6 +10,7 @@ mod advance;
 mod console;
 mod contour;
 mod control;
+mod edits;
 mod ending;
 mod fader;
 mod level;
@@ -135,7 +136,7 @@ impl Voice {
         channel: &Channel,
         steering: Steering,
     ) -> Self {
-        let strike = Strike::new(zone, key, velocity, setting.now);
+        let strike = Strike::new(zone, key, velocity, channel, setting.now);
         let patch = strike.patch(zone, channel);
         let looping = if zone.trigger == NoteTrigger::Attack { zone.looping } else { Looping::OneShot };
         let start = (patch.start + 0.5) as u32;

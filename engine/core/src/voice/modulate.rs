@@ -1,8 +1,10 @@
 //! Works a zone's modulators into its patch.
 
-use dalsegno_format::bank::{ModCurve, ModInput, ModSource, ModTarget, Patch, Zone};
-use dalsegno_format::channel::Channel;
+use dalsegno_format::bank::{KeyParam, ModCurve, ModInput, ModSource, ModTarget, Patch, Zone};
+use dalsegno_format::channel::{Channel, KeyControls};
 use dalsegno_format::math::{OCTAVES_PER_DB, bounded, log2};
+
+use super::edits::{drum_pan, edit_drum, edit_tone};
 
 /// What stays the same for the whole of a note.
 #[derive(Clone, Copy, Debug, Default)]
@@ -11,17 +13,20 @@ pub struct Strike {
     pub velocity: u8,
     /// The reading of [`ModInput::Random`].
     pub random: u8,
+    /// What the channel held for this key, if it had changed anything. A drum that rings is not changed again.
+    drum: Option<KeyControls>,
 }
 
 impl Strike {
     /// The random reading is a hash of the frame, the key and the sample, so a replay draws the same.
-    pub fn new(zone: &Zone, key: u8, velocity: u8, now: u64) -> Self {
+    pub fn new(zone: &Zone, key: u8, velocity: u8, channel: &Channel, now: u64) -> Self {
         let mut hash = now ^ (u64::from(key) << 56) ^ (u64::from(zone.sample) << 36);
         for _ in 0..2 {
             hash = (hash ^ (hash >> 31)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         }
         let (key, velocity) = (zone.fixed_key.unwrap_or(key), zone.fixed_velocity.unwrap_or(velocity));
-        Self { key, velocity, random: (hash >> 57) as u8 }
+        let drum = Some(channel.key).filter(|controls| *controls != KeyControls::default());
+        Self { key, velocity, random: (hash >> 57) as u8, drum }
     }
 
     /// The zone's patch as this note sounds it now. Its `tune` is the whole distance from the sample's own pitch.
@@ -29,6 +34,7 @@ impl Strike {
         let mut patch = zone.patch;
         patch.tune += (f32::from(self.key) - zone.root) * zone.key_tracking + channel.tuning as f32 * 0.01;
         patch.tune += f32::from(channel.scale[usize::from(self.key % 12)]);
+        patch.pan = self.drum.and_then(|drum| drum_pan(drum, self.random)).unwrap_or(patch.pan);
         for modulator in &zone.modulators {
             let mut product = self.read(modulator.source, channel) * self.read(modulator.scale, channel);
             if let (ModInput::Controller(1), ModTarget::LfoPitch(_)) = (modulator.source.input, modulator.target) {
@@ -43,6 +49,12 @@ impl Strike {
                 );
             }
         }
+        if let Some(drum) = self.drum {
+            edit_drum(&mut patch, drum);
+        }
+        if channel.tone != [0; _] {
+            edit_tone(&mut patch, &channel.tone);
+        }
         patch
     }
 
@@ -55,6 +67,7 @@ impl Strike {
             ModInput::Controller(number) => f32::from(channel.controller(number)),
             ModInput::ControllerOr(number, initial) => f32::from(channel.sent(number).unwrap_or(initial)),
             ModInput::Pressure => f32::from(channel.pressure),
+            ModInput::KeyPressure => f32::from(channel.key[KeyParam::Pressure]),
             ModInput::Bend => 64.0 + f32::from(channel.bend) * (1.0 / 128.0),
             ModInput::BendRange => f32::from(channel.bend_range) * 0.01,
             ModInput::Random => f32::from(self.random),

@@ -2,7 +2,8 @@
 
 use std::collections::BinaryHeap;
 
-use super::{Contents, DRUM_BANK, Grid, Index, NoteTrigger, Op, Script, Sequence, Target, Trigger};
+use super::{Contents, Control, DRUM_BANK, Grid, Index, KeyParam, NoteTrigger, Op, Script, Sequence, Target, Trigger};
+use crate::channel::KeyControls;
 use crate::name::{Name, NameId};
 use crate::time::Tick;
 
@@ -97,6 +98,10 @@ pub struct InstrumentIndex {
 pub struct SequenceIndex {
     /// For each control of each lane, its changes: a jump finds the latest of each without replaying the rest.
     pub histories: Vec<Vec<u32>>,
+    /// Whether any control is one key's.
+    pub has_key_controls: bool,
+    /// Whether any note ends among the changes of its tick.
+    pub places_note_offs: bool,
     labels: Vec<(NameId, Index)>,
 }
 
@@ -194,7 +199,27 @@ impl SequenceIndex {
         let changes = sorted(sequence.controls.iter().map(|change| (change.lane, change.control)));
         let histories = changes.chunk_by(|a, b| a.0 == b.0).map(|same| same.iter().map(|change| change.1).collect());
         let labels = sorted(sequence.markers.iter().map(|marker| marker.name.id()));
-        Self { histories: histories.collect(), labels }
+        let has_key_controls = sequence.controls.iter().any(|change| matches!(change.control, Control::Key(..)));
+        let places_note_offs = sequence.controls.iter().any(|change| matches!(change.control, Control::NoteOff(_)));
+        Self { histories: histories.collect(), has_key_controls, places_note_offs, labels }
+    }
+
+    /// What the changes before the one numbered `next` have set for one key of a lane.
+    pub fn key_controls(&self, sequence: &Sequence, lane: u16, key: u8, next: usize) -> KeyControls {
+        let change = |index: u32| &sequence.controls[index as usize];
+        let wanted = (lane, Control::Key(key, KeyParam::ALL[0]));
+        let first = self.histories.partition_point(|it| (change(it[0]).lane, change(it[0]).control) < wanted);
+        let mut controls = KeyControls::default();
+        for history in self.histories[first..].iter().take(KeyParam::ALL.len()) {
+            if let Some(latest) =
+                history[..history.partition_point(|it| (*it as usize) < next)].last().map(|it| change(*it))
+                && let Control::Key(own, param) = latest.control
+                && (latest.lane, own) == (lane, key)
+            {
+                controls[param] = latest.value as i8;
+            }
+        }
+        controls
     }
 }
 

@@ -1,6 +1,7 @@
 //! What a bank holds. Tables refer to one another by index, and to anything a game may name by hash.
 
 mod code;
+mod control;
 mod index;
 mod instrument;
 mod loaded;
@@ -11,7 +12,9 @@ mod sequence;
 mod sound;
 mod validate;
 
-pub use self::{code::*, index::*, instrument::*, loaded::*, mix::*, pitch_map::*, sample::*, sequence::*, sound::*};
+pub use self::{
+    code::*, control::*, index::*, instrument::*, loaded::*, mix::*, pitch_map::*, sample::*, sequence::*, sound::*,
+};
 use crate::name::Name;
 
 /// An index into one of the tables of [`Contents`].

@@ -1,14 +1,11 @@
 //! Music: sequences, players, transitions and pitch maps.
 
-use super::{Duration, Entry, Grid, Index};
+use super::{ControlChange, Duration, Entry, Grid, Index};
 use crate::name::{Name, NameId};
 use crate::time::{Tick, TimeMap};
 
 /// Parts in one sequence: a playing sequence lists them in place.
 pub const MAX_PARTS: usize = 256;
-
-/// The value of a control of key switches where there is none.
-pub const NO_SWITCH: i32 = -1;
 
 /// One piece of music: MIDI, recorded stems or both, on one clock.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,7 +22,8 @@ pub struct Sequence {
     pub parts: Vec<Part>,
     /// In order of tick.
     pub notes: Vec<Note>,
-    /// In order of tick. On one tick they come before the notes.
+    /// In order of tick. On one tick they come after the notes that end and before those that start, unless a
+    /// [`super::Control::NoteOn`] or [`super::Control::NoteOff`] places the note among them.
     pub controls: Vec<ControlChange>,
     /// Markers and labels, in order of tick.
     pub markers: Vec<Marker>,
@@ -78,45 +76,6 @@ pub struct Note {
     pub key: u8,
     /// 1 to 127.
     pub velocity: u8,
-}
-
-/// A new value for one control of one lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ControlChange {
-    /// Where it takes effect.
-    pub tick: Tick,
-    /// See [`PartSource::Midi`].
-    pub lane: u16,
-    /// What changes.
-    pub control: Control,
-    /// Its unit depends on the control.
-    pub value: i32,
-}
-
-/// The state of a MIDI channel, one value each. Messages whose meaning depends on what came before (RPNs, bank
-/// select, resets, all notes off) are resolved when the bank is built, so a jump needs only each latest value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Control {
-    /// A controller, 0 to 127.
-    Controller(u8),
-    /// `bank * 128 + program`. Drum parts have [`super::DRUM_BANK`], which the tenth channel of a port starts with.
-    Program,
-    /// -8192 to 8191.
-    Bend,
-    /// Cents at full bend; 200 at first.
-    BendRange,
-    /// Hundredths of a cent: the channel's and the master's tuning together.
-    Tuning,
-    /// Channel pressure, 0 to 127.
-    Pressure,
-    /// Cents by which one key of each octave, from 0 for C to 11, is out of equal temperament: -100 to 100.
-    ScaleTuning(u8),
-    /// Cents of vibrato at the modulation wheel's top; 50 at first. It scales whatever depth an instrument gives that.
-    VibratoRange,
-    /// The key of the latest key switch, or [`NO_SWITCH`].
-    KeySwitch,
-    /// The same for the latest that is still held.
-    HeldSwitch,
 }
 
 /// A named place, which is reported to the game and can be jumped to.

@@ -110,17 +110,7 @@ fn sequence(bank: &Contents, sequence: &Sequence) -> Check {
         require(playable && matches!(source, Some(PartSource::Midi { .. })), "it is out of range")
     })?;
     each(&sequence.controls, "control", |change| {
-        let range = match change.control {
-            Control::Controller(128..) => return Err("there is no such controller".to_owned()),
-            Control::Controller(_) | Control::Pressure => 0..=127,
-            Control::Program => 0..=(1 << 23) - 1,
-            Control::Bend => -8192..=8191,
-            Control::BendRange => 0..=25_600,
-            Control::Tuning => -2_560_000..=2_560_000,
-            Control::ScaleTuning(_) => -100..=100,
-            Control::VibratoRange => 0..=12_800,
-            Control::KeySwitch | Control::HeldSwitch => NO_SWITCH..=127,
-        };
+        let range = change.control.range().ok_or("there is no such controller")?;
         require(range.contains(&change.value), "it is out of range")
     })
 }

@@ -7,6 +7,7 @@ use super::names::{Name, NameId};
 use super::time::TimeMap;
 use crate::bank as working;
 use crate::stored::{Stored, frozen};
+use crate::v2::{KeyParam, ToneParam};
 
 frozen! {
     struct About { name: Name, voices: u32, music_voices: u32, profile: Profile, room: Option<Room> };
@@ -36,6 +37,8 @@ frozen! {
     enum Control {
         Controller(number: u8), Program, Bend, BendRange, Tuning, Pressure, ScaleTuning(key: u8), VibratoRange,
         KeySwitch since 2, HeldSwitch since 2,
+        Mono since 2, Tone(param: ToneParam) since 2, Key(key: u8, param: KeyParam) since 2, NoteOn since 2,
+        NoteOff(key: u8) since 2, SoundOff since 2, SostenutoOnHeldKeys since 2,
     };
     struct Marker { name: Name, tick: i64, pc: u32 };
     struct Player { name: Name, sequence: Option<u32>, script: Option<u32> };

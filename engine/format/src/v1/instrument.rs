@@ -32,7 +32,7 @@ frozen! {
     struct ModSource { input: ModInput, range: [u8; 2], falling: bool, centred: bool, curve: ModCurve };
     enum ModInput {
         One, Velocity, Key, Controller(number: u8), ControllerOr(number: u8, until_sent: u8), Pressure, Bend,
-        BendRange, Random,
+        BendRange, Random, KeyPressure since 2,
     };
     enum ModCurve { Linear, Concave, Convex, Switch, Square, Root };
     enum ModTarget {

@@ -10,7 +10,7 @@ use super::encode::{Encoded, LoopUse};
 use super::key_switches::{Keyboard, Switches};
 use super::messages::Messages;
 use super::presets::{Candidate, InstrumentFile, SAMPLES_OWN_ROOT, ZoneAudio, banks_for, describe};
-use super::reach::{Notes, Slot, notes_by_slot};
+use super::reach::{Notes, Slot, notes_by_slot, slot_of};
 use super::resolver::Resolver;
 use super::samples::Samples;
 use super::zones::candidates;
@@ -19,7 +19,7 @@ use crate::project::keys;
 
 /// All that can play a note, but for the starter set.
 pub(super) struct Available {
-    declared: BTreeMap<Slot, Candidate>,
+    pub declared: BTreeMap<Slot, Candidate>,
     soundfont: Option<InstrumentFile>,
 }
 
@@ -65,7 +65,7 @@ pub(super) fn add_reached_instruments(
     let (mut switches, mut keyboards) = (Switches::default(), BTreeMap::new());
     for sequence in &mut contents.sequences {
         for change in sequence.controls.iter_mut().filter(|change| change.control == Control::Program) {
-            let (bank, program) = ((change.value / 128) as u16, (change.value % 128) as u8);
+            let (bank, program) = slot_of(change.value);
             change.value = i32::from(available.bank_for((bank, program))) * 128 + i32::from(program);
         }
         switches.take_from(sequence, |slot| *keyboards.entry(slot).or_insert_with(|| available.keyboard(slot)));

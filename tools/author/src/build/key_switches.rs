@@ -46,7 +46,7 @@ impl Keyboard {
 impl Switches {
     /// Finds a sequence's key switches, and adds them to these. One that sounds no zone is a note no longer.
     pub fn take_from(&mut self, sequence: &mut Sequence, mut keyboard: impl FnMut(Slot) -> Keyboard) {
-        let (mut latest, mut presses, mut controls, mut notes) = (HashMap::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut latest, mut presses, mut controls, mut kept) = (HashMap::new(), Vec::new(), Vec::new(), Vec::new());
         for (&note, lane, slot) in slots(sequence) {
             let Keyboard { switches: Switches { latching, holding }, sounding } = keyboard(slot);
             let change = |value| ControlChange { tick: note.tick, lane, control: Control::KeySwitch, value };
@@ -65,9 +65,7 @@ impl Switches {
                     [(note.tick, true), (note.tick + note.length.max(1), false)].map(|at| (at, lane, note.key)),
                 );
             }
-            if has(sounding, note.key) || !has(latching | holding, note.key) {
-                notes.push(note);
-            }
+            kept.push(has(sounding, note.key) || !has(latching | holding, note.key));
         }
         presses.sort_by_key(|(at, ..)| *at);
         let mut held = HashMap::<_, Vec<u8>>::new();
@@ -78,8 +76,8 @@ impl Switches {
             let value = held.last().map_or(NO_SWITCH, |key| (*key).into());
             controls.push(ControlChange { tick, lane, control: Control::HeldSwitch, value });
         }
-        sequence.notes = notes;
-        sequence.controls.append(&mut controls);
+        keep_notes(sequence, &kept);
+        sequence.controls.splice(0..0, controls);
         sequence.controls.sort_by_key(|change| change.tick);
     }
 
@@ -91,4 +89,18 @@ impl Switches {
         let narrowed = KeySwitches { last, is_default: own.is_default && last.is_some(), up, ..own };
         (is_chosen && own.down.is_none_or(|key| has(self.holding, key))).then_some(narrowed)
     }
+}
+
+/// The first notes of a tick are those of its [`Control::NoteOn`] marks, which go with them.
+fn keep_notes(sequence: &mut Sequence, kept: &[bool]) {
+    let (notes, mut next) = (&sequence.notes, 0);
+    sequence.controls.retain(|change| {
+        if change.control != Control::NoteOn {
+            return true;
+        }
+        next = next.max(notes.partition_point(|note| note.tick < change.tick)) + 1;
+        kept[next - 1]
+    });
+    let mut kept = kept.iter();
+    sequence.notes.retain(|_| kept.next() == Some(&true));
 }

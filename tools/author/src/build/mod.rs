@@ -2,6 +2,7 @@
 
 mod about;
 mod cache;
+mod embedded;
 mod encode;
 mod files;
 mod input;
@@ -18,6 +19,7 @@ mod sequences;
 mod sounds;
 mod tables;
 mod transitions;
+mod unanswered;
 mod zones;
 
 use std::collections::HashSet;
@@ -153,10 +155,11 @@ fn assemble(
     mix::add_mix(resolver, contents, &project);
     samples.add_options(resolver, &project.samples);
     sounds::add_sounds(resolver, samples, contents, programs, &project.sounds);
-    sequences::add_sequences(resolver, samples, contents, programs, &project.sequences);
+    let embedded = sequences::add_sequences(resolver, samples, contents, programs, &project.sequences);
     transitions::add_players(resolver, contents, programs, &project.players);
     transitions::add_transitions(resolver, contents, &project.transitions);
-    let available = instruments::gather_instruments(resolver, cache, &project);
+    let mut available = instruments::gather_instruments(resolver, cache, &project);
+    embedded::adopt(&mut resolver.messages, cache, &embedded, &mut contents.sequences, &mut available.declared);
     resolver.messages.stop_on_errors()?;
 
     let compiled = dalsegno_lang::compile(contents, programs, registers);
@@ -168,6 +171,7 @@ fn assemble(
     messages.stop_on_errors()?;
 
     instruments::add_reached_instruments(messages, cache, samples, contents, &available, &compiled.reach);
+    unanswered::warn(messages, contents, &project.sequences);
     let encoded = samples.encode(&contents.sequences, messages);
     messages.stop_on_errors()?;
 

@@ -11,6 +11,16 @@ use dalsegno_format::name::NameId;
 /// A MIDI bank, and a program in it.
 pub(super) type Slot = (u16, u8);
 
+/// From the value of a [`Control::Program`].
+pub(super) fn slot_of(value: i32) -> Slot {
+    ((value / 128) as u16, (value % 128) as u8)
+}
+
+/// What a channel plays until it is told otherwise.
+pub(super) fn first_slot(channel: u8) -> Slot {
+    (if channel % 16 == 9 { DRUM_BANK } else { 0 }, 0)
+}
+
 /// For each key, a bit for each velocity that it is played at.
 #[derive(Clone)]
 pub(super) struct Notes([u128; 128]);
@@ -67,10 +77,10 @@ pub(super) fn slots(sequence: &Sequence) -> impl Iterator<Item = (&Note, u16, Sl
     let mut lanes = HashMap::new();
     sequence.notes.iter().filter_map(move |note| {
         while let Some(change) = changes.next_if(|change| change.tick <= note.tick) {
-            lanes.insert(change.lane, ((change.value / 128) as u16, (change.value % 128) as u8));
+            lanes.insert(change.lane, slot_of(change.value));
         }
         let PartSource::Midi { channel, lane } = sequence.parts[usize::from(note.part)].source else { return None };
-        Some((note, lane, lanes.get(&lane).copied().unwrap_or((if channel % 16 == 9 { DRUM_BANK } else { 0 }, 0))))
+        Some((note, lane, lanes.get(&lane).copied().unwrap_or(first_slot(channel))))
     })
 }
 

@@ -6,6 +6,7 @@ use dalsegno_lang::{Owner, Program, TextEvent};
 use dalsegno_media::midi;
 use rayon::prelude::*;
 
+use super::embedded::Embedded;
 use super::encode::LoopUse;
 use super::messages::Messages;
 use super::names::Kind;
@@ -17,14 +18,15 @@ use crate::project::value::{Table, Text};
 /// DAWs often end a track a few ticks late. Less than this, a 32nd note, does not earn another beat.
 const OVERHANG: Tick = QUARTER / 8;
 
+/// Gives the files that carry instruments of their own.
 pub(super) fn add_sequences(
     resolver: &mut Resolver,
     samples: &mut Samples,
     contents: &mut Contents,
     programs: &mut Vec<Program>,
     sequences: &Table<keys::Sequence>,
-) {
-    let mut as_long_as_their_stems = Vec::new();
+) -> Vec<Embedded> {
+    let (mut as_long_as_their_stems, mut embedded) = (Vec::new(), Vec::new());
     for (index, (name, written)) in sequences.iter().enumerate() {
         if written.is_empty() {
             resolver
@@ -32,7 +34,7 @@ pub(super) fn add_sequences(
                 .error(&name.span, format!("the sequence `{}` needs `midi`, `stems` or `bars`", name.value));
         }
         let mut program = resolver.program(Owner::Sequence(index as Index), &written.script);
-        let mut sequence = arrange(resolver, written, &mut program).unwrap_or_default();
+        let mut sequence = arrange(resolver, index, written, &mut program, &mut embedded).unwrap_or_default();
         sequence.name = name.as_str().into();
         sequence.bus = resolver.optional_index(Kind::Bus, &written.bus).unwrap_or(Bus::MUSIC);
         (sequence.looped, sequence.gain, sequence.priority) = (written.r#loop, written.gain, written.priority);
@@ -57,15 +59,22 @@ pub(super) fn add_sequences(
         contents.sequences.push(sequence);
     }
     end_with_stems(&mut resolver.messages, samples, contents, &as_long_as_their_stems, sequences);
+    embedded
 }
 
 /// The notes and the clock. The MIDI files' text goes to `program`.
-fn arrange(resolver: &mut Resolver, written: &keys::Sequence, program: &mut Program) -> Option<Sequence> {
-    let (mut names, mut files) = (Vec::new(), Vec::new());
+fn arrange(
+    resolver: &mut Resolver,
+    sequence: usize,
+    written: &keys::Sequence,
+    program: &mut Program,
+    embedded: &mut Vec<Embedded>,
+) -> Option<Sequence> {
+    let (mut found, mut files) = (Vec::new(), Vec::new());
     for pattern in written.midi.iter() {
         for file in resolver.expand(pattern, midi::EXTENSIONS) {
             let outcome = midi::read(&file.path, &mut resolver.messages.all);
-            files.extend(resolver.messages.keep(outcome).inspect(|_| names.push(file.name)));
+            files.extend(resolver.messages.keep(outcome).inspect(|_| found.push(file)));
         }
     }
     let options = midi::Options {
@@ -80,12 +89,15 @@ fn arrange(resolver: &mut Resolver, written: &keys::Sequence, program: &mut Prog
         program.ticks_per_quarter = resolution.into();
     }
     program.events.extend(arrangement.texts.into_iter().map(|event| TextEvent {
-        file: names[event.file].clone(),
+        file: found[event.file].name.clone(),
         track: event.track as u32,
         tick: event.tick,
         marker: event.kind != midi::TextKind::Text,
         text: event.text,
     }));
+    for ((file, midi), lanes) in found.into_iter().zip(&files).zip(arrangement.lanes) {
+        embedded.extend(midi.own_instruments.map(|numbering| Embedded { file, numbering, sequence, lanes }));
+    }
     Some(arrangement.sequence)
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use dalsegno_format::bank::{Bank, Control, ControlChange, PartSource, Sequence};
+use dalsegno_format::bank::{Bank, Control, ControlChange, KeyParam, PartSource, Sequence};
 use dalsegno_format::time::{QUARTER, Tempo, Tick};
 
 use super::Losses;
@@ -106,6 +106,11 @@ fn report_losses(sequence: &Sequence, losses: &mut Losses) {
         Control::Pressure if change.value != 0 => Some("pressure".into()),
         Control::ScaleTuning(_) if change.value != 0 => Some("scale tuning".into()),
         Control::KeySwitch | Control::HeldSwitch => Some("key switches".into()),
+        Control::Key(_, KeyParam::Pressure) => Some("key pressure".into()),
+        Control::Key(..) | Control::Tone(_) => Some("GS and XG edits".into()),
+        Control::Mono => Some("mono mode under the pedal".into()),
+        Control::SoundOff => Some("all sound off".into()),
+        Control::NoteOn | Control::NoteOff(_) => Some("the order of pedals and notes on one tick".into()),
         _ => None,
     });
     lost.for_each(|name| {

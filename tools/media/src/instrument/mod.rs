@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub use self::library::{LazyAudio, Library};
 use self::reading::Reading;
-use crate::{Message, text};
+use crate::{Message, rmid, text};
 
 /// The endings of the names of instrument files.
 pub const EXTENSIONS: &[&str] = &["sf2", "sf3", "dls", "sfz", "vab", "vh"];
@@ -41,6 +41,9 @@ pub fn read(path: &Path, warnings: &mut Vec<Message>) -> Result<Library, Message
 /// Reads an instrument file from memory, and opens no other file. SFZ is known by `name` and the rest by their
 /// contents. An SFZ file read this way can play only the built-in samples, such as `*sine`.
 pub fn parse(name: &str, bytes: Vec<u8>, warnings: &mut Vec<Message>) -> Result<Library, Message> {
+    if let Some(inside) = rmid::instruments(&bytes) {
+        return parse(name, inside.to_vec(), warnings);
+    }
     let reading = Reading::new(name, warnings);
     match (bytes.get(..4), bytes.get(8..12)) {
         (Some(b"RIFF"), Some(b"sfbk")) => sf2::read(&Arc::new(bytes), reading),

@@ -1,17 +1,20 @@
 //! Turns MIDI files that play together into one sequence.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::path::Path;
 
-use dalsegno_format::bank::{MAX_PARTS, Note, Part, PartSource, Sequence};
+use dalsegno_format::bank::{Control, MAX_PARTS, Note, Part, PartSource, Sequence};
 use dalsegno_format::time::{MAX_TICK, QUARTER, Tick, TimeMap};
 use midly::MidiMessage;
 
 use super::channel::{Changes, Channel};
 use super::loops::Mark;
+use super::merge::{ends_all_notes, events, in_playing_order};
 use super::notes::Keyboard;
+use super::order::{self, Order};
 use super::sysex::System;
-use super::{Event, EventKind, LoopControllers, MAX_PORTS, Midi, Options, TextEvent, clock, is_strike};
+use super::{EventKind, LoopControllers, MAX_PORTS, Midi, Options, TextEvent, clock, is_strike};
 use crate::Message;
 
 /// A sequence without its commands, and the text that may hold them.
@@ -23,23 +26,33 @@ pub struct Arrangement {
     pub end_of_track: Tick,
     /// In order of tick, then of file and track, then as written.
     pub texts: Vec<TextEvent>,
+    /// The lanes of each file.
+    pub lanes: Vec<Range<u16>>,
 }
 
 /// Arranges files that play together. With none, it gives an empty sequence on the tempo and metre of `options`.
 pub fn arrange(files: &[Midi], options: &Options, warnings: &mut Vec<Message>) -> Result<Arrangement, Message> {
     let time = clock::time_map(files, options, warnings)
         .map_err(|text| Message::error(files.first().map_or("dalsegno.toml", |midi| &midi.name), text))?;
-    let mut whole = Arrangement { sequence: Sequence { time, ..Sequence::default() }, end_of_track: 0, texts: vec![] };
+    let sequence = Sequence { time, ..Sequence::default() };
+    let (mut whole, mut marked) = (Arrangement { sequence, end_of_track: 0, texts: vec![], lanes: vec![] }, Vec::new());
     for (file, midi) in files.iter().enumerate() {
         let mut performance = Performance::new(midi, file, &mut whole.sequence, files.len() > 1)?;
         performance.play(options.loops, &mut whole);
+        marked.append(&mut performance.marked_notes);
         performance.finish(options.loops, &mut whole, warnings);
     }
     whole.sequence.end = whole.end_of_track;
-    whole.sequence.notes.sort_by_key(|note| note.tick);
-    whole.sequence.controls.sort_by_key(|change| change.tick);
+    order::sort(&mut whole.sequence, &marked);
     whole.texts.sort_by_key(|text| text.tick);
     Ok(whole)
+}
+
+/// One channel of one port.
+struct Lane {
+    channel: Channel,
+    keyboard: Keyboard,
+    order: Order,
 }
 
 /// One file on its way into the sequence.
@@ -48,12 +61,14 @@ struct Performance<'a> {
     file: usize,
     end: Tick,
     /// By port and channel. Only channels with notes have one.
-    lanes: BTreeMap<(u16, u8), (Channel, Keyboard)>,
+    lanes: BTreeMap<(u16, u8), Lane>,
     /// By track, port and channel.
     parts: BTreeMap<(usize, u16, u8), u8>,
     /// The track of each part, from 1.
     part_tracks: BTreeMap<u8, usize>,
     changes: Changes,
+    /// See [`order::sort`].
+    marked_notes: Vec<usize>,
     marks: Vec<Mark>,
 }
 
@@ -85,12 +100,16 @@ impl<'a> Performance<'a> {
         let mut next_lane = sequence.parts.iter().filter_map(lane_of).max().map_or(0, |lane| lane + 1);
         let (mut lanes, mut parts, mut part_tracks) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
         for (track, port, channel) in played {
-            let (lane, _) = lanes.entry((port, channel)).or_insert_with(|| {
+            let lane = lanes.entry((port, channel)).or_insert_with(|| {
                 next_lane += 1;
-                (Channel::new(next_lane - 1, channel), Keyboard::default())
+                Lane {
+                    channel: Channel::new(next_lane - 1, channel),
+                    keyboard: Keyboard::default(),
+                    order: Order::default(),
+                }
             });
             let source =
-                PartSource::Midi { channel: ports.range(..port).count() as u8 * 16 + channel, lane: lane.lane };
+                PartSource::Midi { channel: ports.range(..port).count() as u8 * 16 + channel, lane: lane.channel.lane };
             let name = match midi.tracks[track].name.as_str() {
                 "" if one_of_several => &Path::new(&midi.name).file_stem().unwrap_or_default().to_string_lossy(),
                 name => name,
@@ -99,15 +118,23 @@ impl<'a> Performance<'a> {
             part_tracks.insert(sequence.parts.len() as u8, track + 1);
             sequence.parts.push(Part { name: name.into(), source });
         }
-        Ok(Self { midi, file, end, lanes, parts, part_tracks, changes: Changes::default(), marks: Vec::new() })
+        Ok(Self {
+            midi,
+            file,
+            end,
+            lanes,
+            parts,
+            part_tracks,
+            changes: Changes::default(),
+            marked_notes: Vec::new(),
+            marks: Vec::new(),
+        })
     }
 
     fn play(&mut self, loops: LoopControllers, whole: &mut Arrangement) {
-        let mut merged: Vec<_> = events(self.midi).collect();
-        // Tracks have no order among themselves, so a reset must not undo what another track does on the same tick.
-        merged.sort_by_key(|(_, event)| (event.time, !clears_the_way(&event.kind)));
-        for (track, event) in merged {
+        for (track, event) in in_playing_order(self.midi) {
             let (file, tick) = (self.file, self.midi.division.tick(event.time, &whole.sequence.time));
+            (self.changes.tick, self.changes.track) = (tick, track + 1);
             match event.kind {
                 EventKind::Channel { message: MidiMessage::Controller { controller, value }, .. }
                     if loops.claims(controller.into(), value.into()) =>
@@ -128,38 +155,53 @@ impl<'a> Performance<'a> {
     }
 
     fn channel_message(&mut self, tick: Tick, from: (usize, u16, u8), message: MidiMessage, notes: &mut Vec<Note>) {
-        let Some((channel, keyboard)) = self.lanes.get_mut(&(from.1, from.2)) else { return };
+        let Some(Lane { channel, keyboard, order }) = self.lanes.get_mut(&(from.1, from.2)) else { return };
+        let (lane, out) = (channel.lane, &mut self.changes);
         match (message, self.parts.get(&from).copied()) {
             (MidiMessage::NoteOn { key, vel }, Some(part)) if vel > 0 => {
+                if channel.is_mono() {
+                    keyboard.release_all(tick);
+                }
+                order.strike(notes.len(), key.into(), out);
                 keyboard.strike(Note { tick, length: 0, part, key: key.into(), velocity: vel.into() }, notes);
             }
             (MidiMessage::NoteOn { key, .. } | MidiMessage::NoteOff { key, .. }, part) => {
-                keyboard.release(tick, part, key.into());
+                order.release(lane, keyboard.release(tick, part, key.into()), out);
             }
-            (MidiMessage::Controller { controller, .. }, _) if ends_all_notes(controller.into()) => {
-                keyboard.release_all(tick);
-                keyboard.mono = controller == 126 || (keyboard.mono && controller != 127);
+            (MidiMessage::Controller { controller, value }, _) => {
+                let (number, value) = (controller.into(), value.into());
+                if ends_all_notes(number) {
+                    order.release(lane, keyboard.release_all(tick), out);
+                }
+                order.before(channel, number, value, out, &mut self.marked_notes);
+                let is_second_pedal = order::presses_second_pedal(channel, number, value);
+                channel.receive(message, out);
+                if is_second_pedal {
+                    out.push(lane, Control::SostenutoOnHeldKeys, 0);
+                }
             }
-            _ => channel.receive(tick, message, &mut self.changes),
+            _ => channel.receive(message, out),
         }
     }
 
     fn system_message(&mut self, tick: Tick, port: u16, message: System) {
+        if let System::Unsupported(feature) = message {
+            return self.changes.skip(feature);
+        }
         // A conductor track often names no port, or one that nothing plays on.
         let is_used = self.lanes.range((port, 0)..(port, 16)).next().is_some();
-        for (_, (channel, keyboard)) in self.lanes.iter_mut().filter(|((own, _), _)| *own == port || !is_used) {
+        for (_, lane) in self.lanes.iter_mut().filter(|((own, _), _)| *own == port || !is_used) {
             if matches!(message, System::Reset(_)) {
-                keyboard.release_all(tick);
-                keyboard.mono = false;
+                lane.keyboard.release_all(tick);
             }
-            channel.system(tick, message, &mut self.changes);
+            lane.channel.system(message, &mut self.changes);
         }
     }
 
     fn finish(mut self, loops: LoopControllers, whole: &mut Arrangement, warnings: &mut Vec<Message>) {
         let Sequence { notes, controls, time, .. } = &mut whole.sequence;
         let mut hanging = Vec::new();
-        for (channel, keyboard) in self.lanes.values() {
+        for Lane { channel, keyboard, .. } in self.lanes.values() {
             let unended = keyboard.finish(self.end, notes);
             // Drum machines often send no note-offs.
             if !channel.is_drums() {
@@ -174,9 +216,12 @@ impl<'a> Performance<'a> {
             let place = format!("track {}, {}", self.part_tracks[&note.part], position(time, note.tick));
             warnings.push(Message::warning(&self.midi.name, text).at(place));
         }
-        for feature in &self.changes.unsupported {
-            warnings.push(Message::warning(&self.midi.name, format!("{feature} is not supported, and is ignored")));
+        for (feature, (track, tick)) in &self.changes.unsupported {
+            let warning = Message::warning(&self.midi.name, format!("{feature} is not supported, and is ignored"));
+            warnings.push(warning.at(format!("track {track}, {}", position(time, *tick))));
         }
+        let first_lane = whole.lanes.last().map_or(0, |lanes| lanes.end);
+        whole.lanes.push(first_lane..first_lane + self.lanes.len() as u16);
         controls.append(&mut self.changes.controls);
         whole.texts.extend(loops.markers(&self.marks, self.end));
         whole.end_of_track = whole.end_of_track.max(self.end);
@@ -189,27 +234,9 @@ pub(super) fn position(time: &TimeMap, tick: Tick) -> String {
     format!("{}:{}", place.bar, place.beat)
 }
 
-fn events(midi: &Midi) -> impl Iterator<Item = (usize, &Event)> {
-    midi.tracks.iter().enumerate().flat_map(|(index, track)| track.events.iter().map(move |event| (index, event)))
-}
-
 fn lane_of(part: &Part) -> Option<u16> {
     match part.source {
         PartSource::Midi { lane, .. } => Some(lane),
         PartSource::Stem { .. } => None,
-    }
-}
-
-fn ends_all_notes(controller: u8) -> bool {
-    matches!(controller, 120 | 123..)
-}
-
-fn clears_the_way(kind: &EventKind) -> bool {
-    match *kind {
-        EventKind::System { message, .. } => matches!(message, System::Reset(_)),
-        EventKind::Channel { message: MidiMessage::Controller { controller, .. }, .. } => {
-            ends_all_notes(controller.into())
-        }
-        _ => false,
     }
 }

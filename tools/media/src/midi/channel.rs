@@ -1,31 +1,39 @@
 //! Follows one MIDI channel, and turns messages that depend on what came before into plain values.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use dalsegno_format::bank::{Control, ControlChange, DRUM_BANK, LOW_BANK};
+use dalsegno_format::bank::{Control, ControlChange, KeyParam};
 use dalsegno_format::time::Tick;
 use midly::MidiMessage;
 
-use super::sysex::{Standard, System, fine_tuning};
+use super::parameters::Entry;
+use super::state::{State, VOLUME, initial};
+use super::sysex::{PartSetting, Standard, System, centred};
 
-const VOLUME: u8 = 7;
-const PORTAMENTO_FROM: u8 = 84;
+pub const PORTAMENTO_FROM: u8 = 84;
 
 /// What Reset All Controllers resets, by MIDI's recommended practice 15.
 const PERFORMANCE_CONTROLLERS: [u8; 7] = [1, 11, 33, 64, 65, 66, 67];
 
-/// The registered parameters that we follow, by their number.
-const BEND_RANGE: usize = 0;
-const FINE_TUNING: usize = 1;
-const COARSE_TUNING: usize = 2;
-const VIBRATO_RANGE: usize = 5;
-
 /// Where the changes of all channels are gathered.
 #[derive(Default)]
 pub struct Changes {
+    /// Those of the message in hand.
+    pub tick: Tick,
+    pub track: usize,
     pub controls: Vec<ControlChange>,
-    /// The features that were met and cannot be played.
-    pub unsupported: BTreeSet<&'static str>,
+    /// The features that were met and cannot be played, each with the track and tick where it first was.
+    pub unsupported: BTreeMap<&'static str, (usize, Tick)>,
+}
+
+impl Changes {
+    pub fn push(&mut self, lane: u16, control: Control, value: i32) {
+        self.controls.push(ControlChange { tick: self.tick, lane, control, value });
+    }
+
+    pub fn skip(&mut self, feature: &'static str) {
+        self.unsupported.entry(feature).or_insert((self.track, self.tick));
+    }
 }
 
 pub struct Channel {
@@ -37,246 +45,164 @@ pub struct Channel {
     state: State,
 }
 
-/// All that a system reset restores.
-struct State {
-    standard: Standard,
-    drums: bool,
-    /// The high and low bytes of a bank select.
-    bank: (Option<u8>, u8),
-    program: u8,
-    volume: u8,
-    master_volume: u8,
-    /// In hundredths of a cent.
-    master_fine: i32,
-    master_coarse: i8,
-    key_shift: i8,
-    /// The high and low bytes of the chosen parameter's number.
-    parameter: [u8; 2],
-    is_registered: bool,
-    /// No data has come since the parameter was chosen.
-    awaits_high: bool,
-    /// A low byte of data that came before its high byte, which would otherwise clear it.
-    early_low: u8,
-    registered: [[u8; 2]; 6],
-}
-
-impl State {
-    fn new(number: u8, standard: Standard) -> Self {
-        Self {
-            standard,
-            drums: number == 9,
-            bank: (None, 0),
-            program: 0,
-            volume: initial(Control::Controller(VOLUME)) as u8,
-            master_volume: 127,
-            master_fine: 0,
-            master_coarse: 0,
-            key_shift: 0,
-            parameter: [127; 2],
-            is_registered: true,
-            awaits_high: true,
-            early_low: 0,
-            registered: [[2, 0], [64, 0], [64, 0], [0, 0], [0, 0], [0, 64]],
-        }
-    }
-
-    fn program(&self) -> i32 {
-        let bank = match (self.standard, self.bank) {
-            _ if self.drums => DRUM_BANK,
-            (_, (Some(121), low)) | (Standard::Xg, (None | Some(0), low)) => low.into(),
-            (_, (high, low)) => u16::from(high.unwrap_or(0)) + LOW_BANK * u16::from(low),
-        };
-        i32::from(bank) * 128 + i32::from(self.program)
-    }
-
-    fn tuning(&self) -> i32 {
-        let [high, low] = self.registered[FINE_TUNING];
-        // Transposing the whole piece leaves the drums alone.
-        let master = if self.drums { 0 } else { i32::from(self.master_coarse) };
-        let semitones = master + i32::from(self.key_shift) + i32::from(self.registered[COARSE_TUNING][0]) - 64;
-        semitones * 10_000 + self.master_fine + fine_tuning(high, low)
-    }
-
-    /// The value of a control that is worked out from several messages, or else its first value.
-    fn value(&self, control: Control) -> i32 {
-        match control {
-            Control::Program => self.program(),
-            Control::Tuning => self.tuning(),
-            Control::BendRange => {
-                let [semitones, cents] = self.registered[BEND_RANGE];
-                i32::from(semitones) * 100 + i32::from(cents)
-            }
-            Control::VibratoRange => {
-                let [semitones, fraction] = self.registered[VIBRATO_RANGE];
-                i32::from(semitones) * 100 + (i32::from(fraction) * 100 + 64) / 128
-            }
-            // Both volumes follow one power law, so they multiply.
-            Control::Controller(VOLUME) => (i32::from(self.volume) * i32::from(self.master_volume) + 63) / 127,
-            _ => initial(control),
-        }
-    }
-}
-
-fn initial(control: Control) -> i32 {
-    match control {
-        Control::Controller(VOLUME) => 100,
-        Control::Controller(8 | 10 | 70..=79) => 64,
-        Control::Controller(11) => 127,
-        _ => 0,
-    }
-}
-
 impl Channel {
     pub fn new(lane: u16, number: u8) -> Self {
         Self { lane, number, values: BTreeMap::new(), state: State::new(number, Standard::default()) }
     }
 
     pub fn is_drums(&self) -> bool {
-        self.state.drums
+        self.state.drum_map.is_some()
     }
 
-    pub fn receive(&mut self, tick: Tick, message: MidiMessage, out: &mut Changes) {
+    pub fn is_mono(&self) -> bool {
+        self.latest(Control::Mono) > 0
+    }
+
+    pub fn is_down(&self, pedal: u8) -> bool {
+        self.latest(Control::Controller(pedal)) >= 64
+    }
+
+    fn latest(&self, control: Control) -> i32 {
+        self.values.get(&control).copied().unwrap_or(initial(control))
+    }
+
+    pub fn receive(&mut self, message: MidiMessage, out: &mut Changes) {
         match message {
-            MidiMessage::Controller { controller, value } => {
-                self.controller(tick, controller.into(), value.into(), out)
+            MidiMessage::Controller { controller, value } => self.controller(controller.into(), value.into(), out),
+            MidiMessage::PitchBend { bend } => self.set(Control::Bend, bend.as_int().into(), out),
+            MidiMessage::ChannelAftertouch { vel } => self.set(Control::Pressure, vel.as_int().into(), out),
+            MidiMessage::Aftertouch { key, vel } => {
+                self.change(Control::Key(key.into(), KeyParam::Pressure), vel.as_int().into(), out);
             }
-            MidiMessage::PitchBend { bend } => self.set(tick, Control::Bend, bend.as_int().into(), out),
-            MidiMessage::ChannelAftertouch { vel } => self.set(tick, Control::Pressure, vel.as_int().into(), out),
-            MidiMessage::ProgramChange { program } => {
-                let state = &mut self.state;
-                state.program = program.into();
-                state.drums = match (state.standard, state.bank.0) {
-                    (_, Some(120)) | (Standard::Xg, Some(126 | 127)) => true,
-                    (_, Some(121)) | (Standard::Xg, Some(_)) => false,
-                    _ => state.drums,
-                };
-                self.refresh(tick, Control::Program, out);
-                self.retune(tick, out);
-            }
-            MidiMessage::Aftertouch { .. } => _ = out.unsupported.insert("polyphonic key pressure"),
+            MidiMessage::ProgramChange { program } => self.change_program(program.into(), out),
             MidiMessage::NoteOn { .. } | MidiMessage::NoteOff { .. } => {}
         }
     }
 
-    pub fn system(&mut self, tick: Tick, message: System, out: &mut Changes) {
+    pub fn system(&mut self, message: System, out: &mut Changes) {
         match message {
             System::Reset(standard) => {
                 self.state = State::new(self.number, standard);
-                self.reset(tick, |_| true, out);
+                self.reset(|_| true, out);
             }
-            System::DrumPart { channel, drums } if channel == self.number => {
-                (self.state.drums, self.state.bank) = (drums, (None, 0));
-                self.refresh(tick, Control::Program, out);
-            }
-            System::KeyShift { channel, semitones } if channel == self.number => self.state.key_shift = semitones,
+            System::AllowBanks if self.state.standard == Standard::Gm1 => self.state.standard = Standard::General,
             System::FineTuning(tuning) => self.state.master_fine = tuning,
             System::CoarseTuning(semitones) => self.state.master_coarse = semitones,
             System::Volume(level) => {
                 self.state.master_volume = level;
-                self.refresh(tick, Control::Controller(VOLUME), out);
+                self.refresh(Control::Controller(VOLUME), out);
             }
-            System::ScaleTuning { channels, cents } if channels >> self.number & 1 == 1 && !self.state.drums => {
-                for (control, cents) in (0..).map(Control::ScaleTuning).zip(cents) {
-                    if let Some(cents) = cents.filter(|&cents| cents != 0 || self.values.contains_key(&control)) {
-                        self.set(tick, control, cents.into(), out);
-                    }
-                }
+            System::Part(channel, setting) if channel == self.number => self.part_setting(setting, out),
+            System::Drum { map, key, param, value } if self.state.drum_map == Some(map) => {
+                self.edit_drum(key, param, value, out);
             }
-            System::KeyTuning => _ = out.unsupported.insert("a tuning program"),
-            System::DrumPart { .. } | System::KeyShift { .. } | System::ScaleTuning { .. } => {}
+            System::AllowBanks | System::Part(..) | System::Drum { .. } | System::Unsupported(_) => {}
         }
-        self.retune(tick, out);
+        self.retune(out);
     }
 
-    fn controller(&mut self, tick: Tick, number: u8, value: u8, out: &mut Changes) {
-        let state = &mut self.state;
+    fn part_setting(&mut self, setting: PartSetting, out: &mut Changes) {
+        match setting {
+            PartSetting::Bank(standard, controller, value) => {
+                self.state.standard = standard;
+                self.state.select_bank(controller, value);
+            }
+            PartSetting::Program(program) => self.change_program(program, out),
+            PartSetting::Controller(number, value) => self.controller(number, value, out),
+            PartSetting::DrumMap(map) => {
+                (self.state.drum_map, self.state.bank) = (map, (None, 0));
+                self.follow_program(out);
+            }
+            PartSetting::Mono(mono) => self.change(Control::Mono, mono.into(), out),
+            PartSetting::KeyShift(semitones) => self.state.key_shift = semitones,
+            PartSetting::BendRange(semitones) => {
+                self.state.parameters.set_bend_range(semitones);
+                self.refresh(Control::BendRange, out);
+            }
+            PartSetting::Tone(param, value) => self.change(Control::Tone(param), centred(value).into(), out),
+            PartSetting::ScaleTuning(_, _) if self.is_drums() => {}
+            PartSetting::ScaleTuning(key, cents) => self.change(Control::ScaleTuning(key), cents.into(), out),
+        }
+    }
+
+    fn change_program(&mut self, program: u8, out: &mut Changes) {
+        self.state.change_program(program);
+        self.follow_program(out);
+        self.retune(out);
+    }
+
+    /// A new kit starts with its own settings.
+    fn follow_program(&mut self, out: &mut Changes) {
+        self.refresh(Control::Program, out);
+        self.reset(|control| matches!(control, Control::Key(_, param) if param != KeyParam::Pressure), out);
+    }
+
+    fn controller(&mut self, number: u8, value: u8, out: &mut Changes) {
         match number {
-            0 => state.bank.0 = Some(value),
-            32 => state.bank.1 = value,
+            0 | 32 if self.state.standard != Standard::Gm1 => self.state.select_bank(number, value),
+            0 | 32 if value > 0 => out.skip("a bank select after General MIDI 1 System On"),
             VOLUME => {
-                state.volume = value;
-                self.refresh(tick, Control::Controller(VOLUME), out);
+                self.state.volume = value;
+                self.refresh(Control::Controller(VOLUME), out);
             }
-            6 | 38 | 96 | 97 => self.enter_data(tick, number, value, out),
-            98..=101 => {
-                state.parameter[usize::from(number.is_multiple_of(2))] = value;
-                (state.is_registered, state.awaits_high, state.early_low) = (number >= 100, true, 0);
-            }
+            6 | 38 | 96 | 97 => match self.state.parameters.enter(number, value) {
+                Entry::Nothing => {}
+                Entry::Registered(control) => self.refresh(control, out),
+                Entry::Tone(param, value) => self.part_setting(PartSetting::Tone(param, value), out),
+                Entry::Drum(key, param, value) if self.is_drums() => self.edit_drum(key, param, value, out),
+                Entry::Drum(..) => out.skip("a drum's NRPN on a melodic part"),
+                Entry::Unsupported(feature) => out.skip(feature),
+            },
+            98..=101 => self.state.parameters.choose(number, value),
             121 => {
-                state.parameter = [127; 2];
+                self.state.parameters.choose_none();
                 let is_reset = |control| match control {
                     Control::Controller(number) => PERFORMANCE_CONTROLLERS.contains(&number),
-                    other => matches!(other, Control::Bend | Control::Pressure),
+                    other => matches!(other, Control::Bend | Control::Pressure | Control::Key(_, KeyParam::Pressure)),
                 };
-                self.reset(tick, is_reset, out);
+                self.reset(is_reset, out);
             }
+            126 | 127 => self.change(Control::Mono, (number == 126).into(), out),
             // The other channel modes end notes, which the notes' lengths already say.
-            120.. => {}
-            _ => self.set(tick, Control::Controller(number), value.into(), out),
+            0 | 32 | 120.. => {}
+            _ => self.set(Control::Controller(number), value.into(), out),
         }
     }
 
-    fn enter_data(&mut self, tick: Tick, number: u8, value: u8, out: &mut Changes) {
-        let state = &mut self.state;
-        let (true, [0, index @ (0..3 | 5)]) = (state.is_registered, state.parameter) else {
-            out.unsupported.extend(match (state.is_registered, state.parameter) {
-                (true, _) | (_, [127, 127]) => None,
-                (false, _) => Some("a synthesiser's own parameter (NRPN)"),
-            });
-            return;
-        };
-        let index = usize::from(index);
-        let [high, low] = state.registered[index];
-        state.registered[index] = match number {
-            6 => [value, std::mem::take(&mut state.early_low)],
-            38 => [high, value],
-            _ => {
-                let step = if number == 96 { 1 } else { -1 };
-                let (radix, step) = match index {
-                    BEND_RANGE => (100, step),
-                    COARSE_TUNING => (128, 128 * step),
-                    _ => (128, step),
-                };
-                let stepped = (i32::from(high) * radix + i32::from(low) + step).clamp(0, 128 * radix - 1);
-                [(stepped / radix) as u8, (stepped % radix) as u8]
-            }
-        };
-        if number == 38 && state.awaits_high {
-            state.early_low = value;
-        }
-        state.awaits_high = false;
-        let control = match index {
-            BEND_RANGE => Control::BendRange,
-            VIBRATO_RANGE => Control::VibratoRange,
-            _ => Control::Tuning,
-        };
-        self.refresh(tick, control, out);
+    fn edit_drum(&mut self, key: u8, param: KeyParam, value: u8, out: &mut Changes) {
+        let is_offset = matches!(param, KeyParam::Pitch | KeyParam::FinePitch);
+        self.change(Control::Key(key, param), if is_offset { centred(value).into() } else { value.into() }, out);
     }
 
     /// Puts back those controls that have been set and that `chosen` picks.
-    fn reset(&mut self, tick: Tick, chosen: impl Fn(Control) -> bool, out: &mut Changes) {
+    fn reset(&mut self, chosen: impl Fn(Control) -> bool, out: &mut Changes) {
         let controls: Vec<_> = self.values.keys().copied().filter(|&control| chosen(control)).collect();
-        for control in controls {
-            if control != Control::Controller(PORTAMENTO_FROM) {
-                self.refresh(tick, control, out);
-            }
+        for control in controls.into_iter().filter(|control| *control != Control::Controller(PORTAMENTO_FROM)) {
+            self.refresh(control, out);
+        }
+        // Hundreds of keys' controls would otherwise be looked at again by every later reset.
+        self.values.retain(|control, value| !matches!(control, Control::Key(..)) || *value != initial(*control));
+    }
+
+    fn retune(&mut self, out: &mut Changes) {
+        self.change(Control::Tuning, self.state.value(Control::Tuning), out);
+    }
+
+    fn refresh(&mut self, control: Control, out: &mut Changes) {
+        self.set(control, self.state.value(control), out);
+    }
+
+    /// As [`Self::set`], but a control that has never left its first value is not mentioned.
+    fn change(&mut self, control: Control, value: i32, out: &mut Changes) {
+        if value != self.latest(control) {
+            self.set(control, value, out);
         }
     }
 
-    fn retune(&mut self, tick: Tick, out: &mut Changes) {
-        if self.state.tuning() != self.values.get(&Control::Tuning).copied().unwrap_or(0) {
-            self.refresh(tick, Control::Tuning, out);
-        }
-    }
-
-    fn refresh(&mut self, tick: Tick, control: Control, out: &mut Changes) {
-        self.set(tick, control, self.state.value(control), out);
-    }
-
-    fn set(&mut self, tick: Tick, control: Control, value: i32, out: &mut Changes) {
+    fn set(&mut self, control: Control, value: i32, out: &mut Changes) {
         // Portamento control acts on the next note only, so saying it again means something.
         if self.values.insert(control, value) != Some(value) || control == Control::Controller(PORTAMENTO_FROM) {
-            out.controls.push(ControlChange { tick, lane: self.lane, control, value });
+            out.push(self.lane, control, value);
         }
     }
 }

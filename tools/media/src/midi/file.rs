@@ -1,8 +1,8 @@
 //! Finds a file's header and tracks, whatever their stated lengths say.
 
 use super::track::{self, END_OF_TRACK};
-use super::{Division, MAX_BYTES, MAX_TRACKS, Midi, Track, seq};
-use crate::{Message, text};
+use super::{Division, MAX_BYTES, MAX_TRACKS, Midi, OwnInstruments, Track, seq};
+use crate::{Message, rmid, text};
 
 /// How far into a file its header may lie: past a RIFF, MacBinary or mail wrapper.
 const MAX_PREFIX: usize = 4096;
@@ -42,6 +42,7 @@ pub fn parse(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result<Mi
         return seq::parse(name, bytes, warnings);
     }
     let start = header_position(bytes).ok_or_else(|| not_midi(name, bytes))?;
+    let own_instruments = rmid::instruments(bytes).map(|_| OwnInstruments { bank_offset: rmid::bank_offset(bytes) });
     let bytes = without_riff_trailer(bytes, start);
     let Some(&[_, _, _, length, f0, f1, t0, t1, d0, d1]) = bytes.get(start + 4..).and_then(<[u8]>::first_chunk) else {
         return Err(Message::error(name, "the file ends inside its header"));
@@ -69,7 +70,7 @@ pub fn parse(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result<Mi
         found.push(Message::warning(name, format!("{more} more warnings about damage are not shown")));
     }
     warnings.append(&mut found);
-    Ok(Midi { name: name.to_owned(), format, division, tracks })
+    Ok(Midi { name: name.to_owned(), own_instruments, format, division, tracks })
 }
 
 fn not_midi(name: &str, bytes: &[u8]) -> Message {

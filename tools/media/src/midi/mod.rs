@@ -6,8 +6,12 @@ mod clock;
 mod describe;
 mod file;
 mod loops;
+mod merge;
 mod notes;
+mod order;
+mod parameters;
 pub(crate) mod seq;
+mod state;
 mod sysex;
 #[cfg(test)]
 mod tests;
@@ -41,9 +45,18 @@ pub const EXTENSIONS: &[&str] = &["mid", "midi", "smf", "kar", "rmi", "seq"];
 pub struct Midi {
     /// The file, as messages name it.
     pub name: String,
+    /// Present for an RMID file that carries instruments, which [`crate::instrument::read`] reads.
+    pub own_instruments: Option<OwnInstruments>,
     format: u16,
     division: Division,
     tracks: Vec<Track>,
+}
+
+/// How a file numbers the instruments that it carries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OwnInstruments {
+    /// What its music adds to their bank numbers, if it says.
+    pub bank_offset: Option<u16>,
 }
 
 impl Midi {

@@ -26,15 +26,10 @@ pub struct Keyboard {
     keys: BTreeMap<u8, Vec<History>>,
     /// The keys struck since all were last let go, a bit each.
     struck: u128,
-    /// Each note ends the one before.
-    pub mono: bool,
 }
 
 impl Keyboard {
     pub fn strike(&mut self, note: Note, notes: &mut Vec<Note>) {
-        if self.mono {
-            self.release_all(note.tick);
-        }
         let histories = self.keys.entry(note.key).or_default();
         let index = histories.iter().position(|history| history.part == note.part).unwrap_or_else(|| {
             histories.push(History { part: note.part, held: 0, strokes: Vec::new() });
@@ -46,24 +41,28 @@ impl Keyboard {
         notes.push(note);
     }
 
-    /// Tracks that share a channel each end their own notes first.
-    pub fn release(&mut self, tick: Tick, part: Option<u8>, key: u8) {
+    /// Tracks that share a channel each end their own notes first. Gives the key's bit, if it was held.
+    pub fn release(&mut self, tick: Tick, part: Option<u8>, key: u8) -> u128 {
         let holding = self.keys.get_mut(&key).into_iter().flatten().filter(|history| history.held > 0);
-        if let Some(history) = holding.min_by_key(|history| Some(history.part) != part) {
-            history.held -= 1;
-            history.strokes.push(Stroke::Off(tick));
-        }
+        let Some(history) = holding.min_by_key(|history| Some(history.part) != part) else { return 0 };
+        history.held -= 1;
+        history.strokes.push(Stroke::Off(tick));
+        1 << key
     }
 
-    pub fn release_all(&mut self, tick: Tick) {
+    /// Gives a bit for each key that was held.
+    pub fn release_all(&mut self, tick: Tick) -> u128 {
+        let mut released = 0;
         while self.struck != 0 {
             let key = self.struck.trailing_zeros() as u8;
             self.struck &= self.struck - 1;
             for history in self.keys.get_mut(&key).into_iter().flatten().filter(|history| history.held > 0) {
                 history.held = 0;
                 history.strokes.push(Stroke::AllOff(tick));
+                released |= 1 << key;
             }
         }
+        released
     }
 
     /// Gives the notes their lengths. Returns those that nothing ends before `end`.

@@ -53,6 +53,7 @@ pub(super) fn parse(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Re
     reader.track.events.sort_by_key(|event| event.time);
     Ok(Midi {
         name: name.to_owned(),
+        own_instruments: None,
         format: 0,
         division: Division::PerQuarter(resolution),
         tracks: vec![reader.track],

@@ -174,7 +174,7 @@ impl<'a> Reader<'a> {
         };
         self.state.unfinished.extend(packet);
         if let Some((0xf7, body)) = self.state.unfinished.split_last() {
-            if let Some(message) = sysex::parse(body) {
+            for message in sysex::parse(body) {
                 self.push(EventKind::System { port: self.state.port, message });
             }
             self.state.unfinished.clear();

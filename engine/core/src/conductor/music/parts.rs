@@ -59,6 +59,10 @@ impl Part {
     }
 }
 
+pub fn lane_of(sequence: &Sequence, part: u8) -> Option<u16> {
+    if let PartSource::Midi { lane, .. } = sequence.parts[usize::from(part)].source { Some(lane) } else { None }
+}
+
 pub fn fresh_channel(source: PartSource) -> Channel {
     Channel::new(matches!(source, PartSource::Midi { channel, .. } if channel % 16 == 9))
 }

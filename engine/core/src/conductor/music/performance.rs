@@ -1,6 +1,10 @@
 //! One playback, lent to the code that sounds its notes and stems.
 
-use super::parts::{Part, Parts};
+use dalsegno_format::bank::{Bank, KeyParam, Sequence, SequenceIndex};
+use dalsegno_format::channel::Channel;
+use dalsegno_format::event::EventKind;
+
+use super::parts::{Part, Parts, lane_of};
 use super::playback::Playback;
 use crate::conductor::cause::Cause;
 use crate::conductor::context::Context;
@@ -9,8 +13,6 @@ use crate::conductor::params::{combine, decibels_to_gain};
 use crate::conductor::tree::Scope;
 use crate::conductor::voices::Role;
 use crate::voice::Steering;
-use dalsegno_format::bank::{Bank, Sequence};
-use dalsegno_format::event::EventKind;
 
 pub struct Performance<'p, 'a> {
     pub id: PlaybackId,
@@ -21,7 +23,25 @@ pub struct Performance<'p, 'a> {
     pub sequence: &'a Sequence,
 }
 
-impl Performance<'_, '_> {
+impl<'a> Performance<'_, 'a> {
+    pub fn index(&self) -> &'a SequenceIndex {
+        &self.bank.indexes.sequences[self.playback.sequence.index as usize]
+    }
+
+    /// A part's channel with one note's own controls, if the sequence has such. Pressure goes to the key that was
+    /// written, and a drum's edits to the one that sounds.
+    pub fn channel_for(&self, part: u8, written: u8, struck: u8) -> Option<Channel> {
+        let lane = lane_of(self.sequence, part).filter(|_| self.index().has_key_controls)?;
+        let controls = |key| self.index().key_controls(self.sequence, lane, key, self.playback.transport.next.control);
+        let mut key = controls(struck);
+        if written != struck {
+            key[KeyParam::Pressure] = controls(written)[KeyParam::Pressure];
+        }
+        let mut channel = self.part(part).channel.clone();
+        channel.key = key;
+        Some(channel)
+    }
+
     pub fn scope(&self) -> &Scope {
         &self.cx.tree[self.id]
     }

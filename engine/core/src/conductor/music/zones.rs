@@ -62,7 +62,9 @@ pub fn sound_zone(on: &mut Performance, note: &HeldNote, instrument: Index, zone
     let role = Role::Note { part, note: serial, key: struck, velocity, instrument, zone: zone as u16, trim };
     let zone = &on.bank.instruments[instrument as usize].zones[zone];
     let (steering, sample) = (on.steering_for(on.steering(), role), &on.bank.samples[zone.sample as usize]);
-    let (priority, paused, channel) = (on.sequence.priority, on.scope().suspended, &on.parts.get(on.id, part).channel);
+    let (priority, paused, own) =
+        (on.sequence.priority, on.scope().suspended, on.channel_for(part, note.written, struck));
+    let channel = own.as_ref().unwrap_or(&on.parts.get(on.id, part).channel);
     let claim = Claim { scope: on.id.into(), role, priority, persistent: false, paused };
     let added =
         on.cx.add_voice(claim, |setting| Voice::for_note(setting, zone, sample, struck, velocity, channel, steering));
@@ -108,17 +110,19 @@ pub fn change_voices_of(cx: &mut Context, note: &HeldNote, mut change: impl FnMu
 }
 
 /// Passes this frame's controller changes on to the voices of their parts, and to no others.
-pub fn follow_channels(on: &mut Performance) {
+pub fn follow_channels(on: &mut Performance, held: &[HeldNote]) {
     if !std::mem::take(&mut on.playback.channels_moved) {
         return;
     }
-    let suspended = on.scope().suspended;
+    let (suspended, held) = (on.scope().suspended, if on.index().has_key_controls { held } else { &[] });
     on.for_voices(|on, voice, role| {
-        if let Role::Note { part, instrument, zone, .. } = role
+        if let Role::Note { part, note, key, instrument, zone, .. } = role
             && on.part(part).channel_moved
         {
             let zone = &on.bank.instruments[instrument as usize].zones[usize::from(zone)];
-            let channel = &on.parts.get(on.id, part).channel;
+            let held = held.iter().find(|it| it.serial == note);
+            let own = on.channel_for(part, held.map_or(key, |it| it.written), key);
+            let channel = own.as_ref().unwrap_or(&on.parts.get(on.id, part).channel);
             on.cx.change_level(voice, suspended, |voice| voice.follow(zone, channel));
         }
     });

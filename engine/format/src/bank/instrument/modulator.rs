@@ -113,6 +113,8 @@ pub enum ModInput {
     BendRange,
     /// A value that differs from note to note.
     Random,
+    /// Polyphonic pressure on the note's key.
+    KeyPressure,
 }
 
 /// The shape of a source.

@@ -139,6 +139,7 @@ fn shaped(source: u16, bits: u16) -> Option<ModSource> {
         VELOCITY => ModInput::Velocity,
         KEY => ModInput::Key,
         WHEEL => ModInput::Bend,
+        7 => ModInput::KeyPressure,
         8 => ModInput::Pressure,
         CONTROLLER..BEND_RANGE => ModInput::Controller((source - CONTROLLER) as u8),
         BEND_RANGE => ModInput::BendRange,

@@ -80,7 +80,7 @@ fn source(bits: u16) -> Result<ModSource, String> {
         0 => ModInput::One,
         2 => ModInput::Velocity,
         3 => ModInput::Key,
-        10 => return Err("modulators on key pressure".to_owned()),
+        10 => ModInput::KeyPressure,
         13 => ModInput::Pressure,
         14 => ModInput::Bend,
         16 => ModInput::BendRange,

@@ -219,6 +219,8 @@ fn setting(region: &mut Region, pattern: &str, number: u8, value: Value) -> Resu
         (name.to_owned(), controller(number)?)
     } else if let Some(name) = before(&["_chanaft", "chanaft"]) {
         (name.to_owned(), ModSource::rising(ModInput::Pressure))
+    } else if let Some(name) = before(&["_polyaft", "polyaft"]) {
+        (name.to_owned(), ModSource::rising(ModInput::KeyPressure))
     } else if pattern.contains("_vel2") {
         (pattern.replace("vel2", ""), ModSource::rising(ModInput::Velocity))
     } else {
@@ -247,6 +249,7 @@ fn controller(number: u8) -> Result<ModSource, OpcodeError> {
         0..128 => ModSource::rising(ModInput::Controller(number)),
         128 => ModSource::centred(ModInput::Bend),
         129 => ModSource::rising(ModInput::Pressure),
+        130 => ModSource::rising(ModInput::KeyPressure),
         131 => ModSource::rising(ModInput::Velocity),
         133 => ModSource::rising(ModInput::Key),
         135 => ModSource::rising(ModInput::Random),

@@ -78,6 +78,15 @@ fn pedals_and_portamento_pass_through() {
 
 #[test]
 fn what_cannot_be_played_is_named_once() {
-    let (_, warnings) = arranged(&file(&[format!("00 b06301 00 6208 00 0640 00 0641 00 a03c10 00 3c20 {NOTE}")]));
-    assert!(warnings.len() == 2 && warnings[0].text.contains("NRPN") && warnings[1].text.contains("key pressure"));
+    let (_, warnings) =
+        arranged(&file(&[format!("00 b06305 00 6208 00 0640 00 0641 00 f002 42f7 00 f002 42f7 {NOTE}")]));
+    assert!(warnings.len() == 2 && warnings[0].text.contains("system exclusive") && warnings[1].text.contains("NRPN"));
+}
+
+#[test]
+fn only_an_order_that_would_be_heard_is_marked() {
+    let controls = |track: &str| clean(&[track]).sequence.controls.iter().map(|it| it.control).collect::<Vec<_>>();
+    assert_eq!(controls("00 903c64 00 b0407f 10 4000 00 803c00 00 b0407f"), [Controller(64); 3]);
+    assert_eq!(controls("00 b07800 00 903c64 10 b0407f 00 803c00"), [Controller(64), NoteOff(60)]);
+    assert_eq!(controls("00 903c64 00 b0427f 00 c001 10 b07800"), [Program, NoteOn, Controller(66), SoundOff]);
 }

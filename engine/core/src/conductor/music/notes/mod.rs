@@ -1,9 +1,13 @@
-//! Notes, and the controls that act on them. Each note knows its own end from the moment it starts, so no jump, mute
-//! or change of pitch can leave it hanging.
+//! Notes. Each knows its own end from the moment it starts, so no jump, mute or change of pitch can leave it hanging.
 
+mod controls;
 mod save;
 
-use super::parts::{SOSTENUTO, SUSTAIN, fresh_channel};
+use dalsegno_format::bank::{Control, Held, Note, NoteTrigger, PartSource, Sequence};
+use dalsegno_format::event::{EventKind, Resource};
+use dalsegno_format::time::Tick;
+
+use super::parts::{SUSTAIN, lane_of};
 use super::performance::Performance;
 use super::zones::{HeldNote, change_voices_of, slide_into, sound_zones};
 use crate::conductor::cause::Cause;
@@ -11,8 +15,6 @@ use crate::conductor::context::Context;
 use crate::conductor::ids::PlaybackId;
 use crate::conductor::store::Bounded;
 use crate::voice::Voice;
-use dalsegno_format::bank::{Control, ControlChange, Held, Note, NoteTrigger, PartSource, Sequence};
-use dalsegno_format::event::{EventKind, Resource};
 
 /// Round robins of up to six, and of 8, 10 and 12, stay in step when the count starts again here.
 const TURNS: u8 = 240;
@@ -44,13 +46,18 @@ impl Notes {
     }
 
     pub fn start_due(&mut self, on: &mut Performance) {
-        let (notes, tick) = (&on.sequence.notes, on.playback.transport.tick);
-        while let Some(note) = notes.get(on.playback.transport.next.note).filter(|note| note.tick <= tick) {
-            on.playback.transport.next.note += 1;
-            if on.part(note.part).params.mute == 0.0 {
-                self.start(on, note);
-            }
+        while self.start_next(on, on.playback.transport.tick) {}
+    }
+
+    /// Starts the next note if it is due by `tick`, and says whether it was.
+    fn start_next(&mut self, on: &mut Performance, tick: Tick) -> bool {
+        let next = on.sequence.notes.get(on.playback.transport.next.note);
+        let Some(note) = next.filter(|note| note.tick <= tick) else { return false };
+        on.playback.transport.next.note += 1;
+        if on.part(note.part).params.mute == 0.0 {
+            self.start(on, note);
         }
+        true
     }
 
     fn start(&mut self, on: &mut Performance, note: &Note) {
@@ -59,6 +66,11 @@ impl Notes {
         let key = on.part(note.part).key_for(on.cx.banks, note.key);
         // A string that the pedal holds is struck again, not doubled.
         self.let_go_where(on, |it| it.part == note.part && it.key == key && it.ends.is_none());
+        if on.part(note.part).channel.mono {
+            let (sequence, elapsed) = (on.sequence, on.playback.transport.elapsed);
+            let is_up = |it: &HeldNote| it.ends.is_none_or(|ends| ends <= elapsed);
+            self.let_go_where(on, |it| lane_of(sequence, it.part) == lane_of(sequence, note.part) && is_up(it));
+        }
         self.strike(on, note.part, [note.key, key, note.velocity], Some(ends));
     }
 
@@ -120,13 +132,26 @@ impl Notes {
         }
     }
 
+    /// Ends the notes that are due, but for those that a mark places among this frame's changes.
     pub fn end_due(&mut self, on: &mut Performance) {
-        let (elapsed, has_pedals, mut next) = (on.playback.transport.elapsed, !on.scope().is_over(), 0);
-        if on.playback.next_release.is_none_or(|release| release > elapsed) || on.scope().rests() {
+        let (sequence, transport) = (on.sequence, &on.playback.transport);
+        if on.playback.next_release.is_none_or(|release| release > transport.elapsed) || on.scope().rests() {
             return;
         }
+        let has_marks = on.index().places_note_offs && !on.scope().is_over();
+        let ahead = if has_marks { &sequence.controls[transport.next.control..] } else { &[] };
+        let due = &ahead[..ahead.partition_point(|change| change.tick <= transport.tick)];
+        self.end_where(on, |note| {
+            !due.iter()
+                .any(|it| it.control == Control::NoteOff(note.written) && lane_of(sequence, note.part) == Some(it.lane))
+        });
+    }
+
+    /// Lifts the keys of some of the notes that are due.
+    fn end_where(&mut self, on: &mut Performance, test: impl Fn(&HeldNote) -> bool) {
+        let (elapsed, has_pedals, mut next) = (on.playback.transport.elapsed, !on.scope().is_over(), 0);
         while let Some(note) = self.0.get_mut(next) {
-            if note.playback == on.id && note.ends.is_some_and(|ends| ends <= elapsed) {
+            if note.playback == on.id && note.ends.is_some_and(|ends| ends <= elapsed) && test(note) {
                 if !(has_pedals && (note.sostenuto || on.part(note.part).pedal(SUSTAIN))) {
                     self.let_go(on, next);
                     continue;
@@ -137,15 +162,6 @@ impl Notes {
             next += 1;
         }
         on.playback.next_release = self.0.iter().filter(|it| it.playback == on.id).filter_map(|it| it.ends).min();
-    }
-
-    fn follow_pedals(&mut self, on: &mut Performance, part: u8, was_sostenuto: bool) {
-        let [sustain, sostenuto] = [SUSTAIN, SOSTENUTO].map(|pedal| on.part(part).pedal(pedal));
-        if sostenuto != was_sostenuto {
-            let own = self.0.iter_mut().filter(|note| note.playback == on.id && note.part == part);
-            own.for_each(|note| note.sostenuto = sostenuto);
-        }
-        self.let_go_where(on, |note| note.part == part && note.ends.is_none() && !sustain && !note.sostenuto);
     }
 
     /// Lets go of what the pedals hold, with those notes that end on this frame.
@@ -193,47 +209,5 @@ impl Notes {
                 }
             }
         }
-    }
-
-    /// Sets every channel to what it is just before the next control change.
-    pub fn chase_controls(&mut self, on: &mut Performance) {
-        let (sequence, next) = (on.sequence, on.playback.transport.next.control);
-        for (part, index) in sequence.parts.iter().zip(0..=u8::MAX) {
-            let state = on.part_mut(index);
-            (state.channel, state.channel_moved) = (fresh_channel(part.source), true);
-        }
-        for history in &on.bank.indexes.sequences[on.playback.sequence.index as usize].histories {
-            if let Some(&latest) = history[..history.partition_point(|change| (*change as usize) < next)].last() {
-                self.apply_control(on, &sequence.controls[latest as usize], false);
-            }
-        }
-        on.playback.channels_moved = true;
-    }
-
-    pub fn apply_due_controls(&mut self, on: &mut Performance) {
-        let (controls, tick) = (&on.sequence.controls, on.playback.transport.tick);
-        while let Some(change) = controls.get(on.playback.transport.next.control).filter(|it| it.tick <= tick) {
-            on.playback.transport.next.control += 1;
-            self.apply_control(on, change, true);
-        }
-    }
-
-    /// With `live`, the change is being played rather than caught up with, and acts on the held notes.
-    fn apply_control(&mut self, on: &mut Performance, change: &ControlChange, live: bool) {
-        for (part, index) in on.sequence.parts.iter().zip(0..=u8::MAX) {
-            if !matches!(part.source, PartSource::Midi { lane, .. } if lane == change.lane) {
-                continue;
-            }
-            let part = on.part_mut(index);
-            let was_sostenuto = part.pedal(SOSTENUTO);
-            part.channel.apply(change.control, change.value);
-            part.channel_moved |= change.control != Control::Program;
-            match change.control {
-                Control::Controller(84) if live => part.slide_from = Some(change.value as u8),
-                Control::Controller(SUSTAIN | SOSTENUTO) if live => self.follow_pedals(on, index, was_sostenuto),
-                _ => {}
-            }
-        }
-        on.playback.channels_moved = true;
     }
 }

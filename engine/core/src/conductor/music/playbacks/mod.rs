@@ -309,7 +309,7 @@ impl Playbacks {
         self.report_markers(cx, id, u32::MAX);
         let (mut on, notes) = self.perform(cx, id);
         notes.apply_due_controls(&mut on);
-        zones::follow_channels(&mut on);
+        zones::follow_channels(&mut on, notes.all());
         notes.follow_pitch_maps(&mut on);
         notes.start_due(&mut on);
         stems::place(&mut on);
