@@ -183,7 +183,8 @@ namespace Dalsegno
         public float z;
     }
 
-    // Something that happened. Fields that do not apply to its kind are 0 or "", and never NULL.
+    // Something that happened. Fields that do not apply to its kind are 0 or "", and never NULL. Its texts last
+    // as long as the engine, so an event may be copied and kept.
     [StructLayout(LayoutKind.Sequential)]
     public struct dsg_event
     {
@@ -275,6 +276,8 @@ namespace Dalsegno
         public float load;
         // Events that were dropped because too many were waiting to be polled.
         public ulong lost_events;
+        // How often the engine's own device has said that it ran dry. It is 0 where the host pulls the audio.
+        public ulong underruns;
     }
 
     public static class Dsg
@@ -353,7 +356,8 @@ namespace Dalsegno
         // The length is in bars of the music that is playing.
         public const uint DSG_BARS = 3;
 
-        // For dsg_set_bus: dB, up to 48, added to what the bank, snapshots and scripts set. The one for a volume slider.
+        // For dsg_set_bus: dB, up to 48, added to what the bank, snapshots and scripts set. The one for a volume slider:
+        // -INFINITY is silence.
         public const uint DSG_BUS_GAIN = 0;
 
         // The cutoff in Hz; 20000 is off.
@@ -380,8 +384,10 @@ namespace Dalsegno
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_engine_create(dsg_config config, out IntPtr engine);
 
-        // Destroys an engine or a batch; NULL does nothing. An engine's batches and saves keep it playing until they too
-        // are destroyed.
+        // Destroys an engine or a batch; NULL does nothing. When it returns the engine is silent, its threads have ended,
+        // every `release` has been called and nothing that the host lent is read again. For that it waits for a read, a load
+        // or a dsg_render that is under way. The engine's batches then refuse every call, and its saves keep what they have;
+        // both must still be destroyed.
         // [any thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_engine_destroy(IntPtr engine);
@@ -420,7 +426,7 @@ namespace Dalsegno
         public static extern dsg_status dsg_get_device(IntPtr engine, ref dsg_device device);
 
         // Moves to the device with this id or name or, with NULL, follows the system's default. While a chosen device is
-        // away, the default stands in for it.
+        // away, the default stands in for it. If it is listed but will not open, DSG_EVENT_ERROR says why.
         // [any thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_set_device(
@@ -631,7 +637,7 @@ namespace Dalsegno
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_sound_resume(IntPtr engine, ulong sound);
 
-        // Places an emitter. If `velocity` is NULL, Doppler follows successive positions.
+        // Places an emitter. If `velocity` is NULL, Doppler follows successive positions. It never finds the queue full.
         // [any thread] [batch]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_move_emitter(
@@ -648,6 +654,7 @@ namespace Dalsegno
             [MarshalAs(UnmanagedType.LPUTF8Str)] string emitter);
 
         // Places the listener; `velocity` may be NULL. Until then it is at the origin and faces -z, with +y up.
+        // It never finds the queue full.
         // [any thread] [batch]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_move_listener(
@@ -657,7 +664,7 @@ namespace Dalsegno
             dsg_vector forward,
             dsg_vector up);
 
-        // Moves one setting of a bus, a DSG_BUS_ constant, over a length of time.
+        // Moves one setting of a bus, a DSG_BUS_ constant, over a length of time. It never finds the queue full.
         // [any thread] [batch]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_set_bus(
@@ -686,7 +693,7 @@ namespace Dalsegno
             double length,
             uint unit);
 
-        // The next event, or DSG_EMPTY if none is waiting.
+        // The next event, or DSG_EMPTY if none is waiting. It allocates only to keep a name that it has not met before.
         // [any thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_poll(IntPtr engine, ref dsg_event @event);
@@ -698,6 +705,20 @@ namespace Dalsegno
             IntPtr engine,
             [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
             out int value);
+
+        // Sets `paused` to 1 if anything of this name stands still, by its own pause or by one of its bus, emitter or player,
+        // and else to 0. The game's pause or resume of this very name is seen at once, and all else after the next buffer.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_is_paused(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string target,
+            out uint paused);
+
+        // dsg_is_paused for one sound.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_sound_is_paused(IntPtr engine, ulong sound, out uint paused);
 
         // What is being heard now, with the limiter's and the device's latency allowed for.
         // [any thread]
@@ -722,7 +743,8 @@ namespace Dalsegno
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_save_create(IntPtr engine, out IntPtr save);
 
-        // A save's bytes, which last until it is destroyed, or DSG_EMPTY if it has not been made within `wait_ms`.
+        // A save's bytes, which last until it is destroyed, or DSG_EMPTY if it has not been made within `wait_ms`, or
+        // never will be because its engine has been destroyed.
         // [any thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_save_bytes(

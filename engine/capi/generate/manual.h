@@ -20,6 +20,8 @@
  *                   it out of the audio callback.
  *   [audio thread]  One thread at a time for each engine. It never locks, allocates or waits.
  *   [batch]         It also takes a batch in place of the engine.
+ * Only a load waits for the disk, and dsg_engine_destroy for a read that is under way. Every function works from
+ * atexit, and on a thread that is ending.
  *
  * ERRORS. Functions return a dsg_status, which is negative for an error, and dsg_last_error says what went wrong.
  * NULL is an error except where it is said to be allowed. A destroyed engine, batch or save is an error too, and
@@ -35,6 +37,7 @@
  *     while (dsg_poll(engine, &event) == DSG_OK)
  *         if (event.kind == DSG_EVENT_MARKER) puts(event.name);
  *
- * TEXT that a function gives out lasts until the same thread calls that function again.
+ * TEXT in an event lasts as long as the engine. Other text that a function gives out lasts until the same thread
+ * calls that function again.
  *
  * This file is generated from the library's source by engine/capi/generate. */

@@ -20,6 +20,8 @@
  *                   it out of the audio callback.
  *   [audio thread]  One thread at a time for each engine. It never locks, allocates or waits.
  *   [batch]         It also takes a batch in place of the engine.
+ * Only a load waits for the disk, and dsg_engine_destroy for a read that is under way. Every function works from
+ * atexit, and on a thread that is ending.
  *
  * ERRORS. Functions return a dsg_status, which is negative for an error, and dsg_last_error says what went wrong.
  * NULL is an error except where it is said to be allowed. A destroyed engine, batch or save is an error too, and
@@ -35,7 +37,8 @@
  *     while (dsg_poll(engine, &event) == DSG_OK)
  *         if (event.kind == DSG_EVENT_MARKER) puts(event.name);
  *
- * TEXT that a function gives out lasts until the same thread calls that function again.
+ * TEXT in an event lasts as long as the engine. Other text that a function gives out lasts until the same thread
+ * calls that function again.
  *
  * This file is generated from the library's source by engine/capi/generate. */
 
@@ -108,7 +111,8 @@
 // The length is in bars of the music that is playing.
 #define DSG_BARS 3
 
-// For dsg_set_bus: dB, up to 48, added to what the bank, snapshots and scripts set. The one for a volume slider.
+// For dsg_set_bus: dB, up to 48, added to what the bank, snapshots and scripts set. The one for a volume slider:
+// -INFINITY is silence.
 #define DSG_BUS_GAIN 0
 
 // The cutoff in Hz; 20000 is off.
@@ -323,7 +327,8 @@ typedef struct dsg_vector {
     float z;
 } dsg_vector;
 
-// Something that happened. Fields that do not apply to its kind are 0 or "", and never NULL.
+// Something that happened. Fields that do not apply to its kind are 0 or "", and never NULL. Its texts last
+// as long as the engine, so an event may be copied and kept.
 typedef struct dsg_event {
     // Set by DSG_INIT.
     uint32_t size;
@@ -407,6 +412,8 @@ typedef struct dsg_stats {
     float load;
     // Events that were dropped because too many were waiting to be polled.
     uint64_t lost_events;
+    // How often the engine's own device has said that it ran dry. It is 0 where the host pulls the audio.
+    uint64_t underruns;
 } dsg_stats;
 
 #ifdef __cplusplus
@@ -425,8 +432,10 @@ const char *dsg_version(void);
 // [any thread]
 dsg_status dsg_engine_create(const struct dsg_config *config, struct dsg_engine **engine);
 
-// Destroys an engine or a batch; NULL does nothing. An engine's batches and saves keep it playing until they too
-// are destroyed.
+// Destroys an engine or a batch; NULL does nothing. When it returns the engine is silent, its threads have ended,
+// every `release` has been called and nothing that the host lent is read again. For that it waits for a read, a load
+// or a dsg_render that is under way. The engine's batches then refuse every call, and its saves keep what they have;
+// both must still be destroyed.
 // [any thread]
 dsg_status dsg_engine_destroy(struct dsg_engine *engine);
 
@@ -458,7 +467,7 @@ dsg_status dsg_list_device(uint32_t index, struct dsg_device *device);
 dsg_status dsg_get_device(struct dsg_engine *engine, struct dsg_device *device);
 
 // Moves to the device with this id or name or, with NULL, follows the system's default. While a chosen device is
-// away, the default stands in for it.
+// away, the default stands in for it. If it is listed but will not open, DSG_EVENT_ERROR says why.
 // [any thread]
 dsg_status dsg_set_device(struct dsg_engine *engine, dsg_text device);
 
@@ -587,7 +596,7 @@ dsg_status dsg_sound_pause(struct dsg_engine *engine, dsg_sound sound);
 // [any thread] [batch]
 dsg_status dsg_sound_resume(struct dsg_engine *engine, dsg_sound sound);
 
-// Places an emitter. If `velocity` is NULL, Doppler follows successive positions.
+// Places an emitter. If `velocity` is NULL, Doppler follows successive positions. It never finds the queue full.
 // [any thread] [batch]
 dsg_status dsg_move_emitter(struct dsg_engine *engine,
                             dsg_text emitter,
@@ -599,6 +608,7 @@ dsg_status dsg_move_emitter(struct dsg_engine *engine,
 dsg_status dsg_remove_emitter(struct dsg_engine *engine, dsg_text emitter);
 
 // Places the listener; `velocity` may be NULL. Until then it is at the origin and faces -z, with +y up.
+// It never finds the queue full.
 // [any thread] [batch]
 dsg_status dsg_move_listener(struct dsg_engine *engine,
                              const struct dsg_vector *position,
@@ -606,7 +616,7 @@ dsg_status dsg_move_listener(struct dsg_engine *engine,
                              const struct dsg_vector *forward,
                              const struct dsg_vector *up);
 
-// Moves one setting of a bus, a DSG_BUS_ constant, over a length of time.
+// Moves one setting of a bus, a DSG_BUS_ constant, over a length of time. It never finds the queue full.
 // [any thread] [batch]
 dsg_status dsg_set_bus(struct dsg_engine *engine,
                        dsg_text bus,
@@ -623,13 +633,22 @@ dsg_status dsg_snapshot(struct dsg_engine *engine, dsg_text name, double length,
 // [any thread] [batch]
 dsg_status dsg_release(struct dsg_engine *engine, dsg_text name, double length, uint32_t unit);
 
-// The next event, or DSG_EMPTY if none is waiting.
+// The next event, or DSG_EMPTY if none is waiting. It allocates only to keep a name that it has not met before.
 // [any thread]
 dsg_status dsg_poll(struct dsg_engine *engine, struct dsg_event *event);
 
 // Reads a global register.
 // [any thread]
 dsg_status dsg_get(struct dsg_engine *engine, dsg_text name, int32_t *value);
+
+// Sets `paused` to 1 if anything of this name stands still, by its own pause or by one of its bus, emitter or player,
+// and else to 0. The game's pause or resume of this very name is seen at once, and all else after the next buffer.
+// [any thread]
+dsg_status dsg_is_paused(struct dsg_engine *engine, dsg_text target, uint32_t *paused);
+
+// dsg_is_paused for one sound.
+// [any thread]
+dsg_status dsg_sound_is_paused(struct dsg_engine *engine, dsg_sound sound, uint32_t *paused);
 
 // What is being heard now, with the limiter's and the device's latency allowed for.
 // [any thread]
@@ -647,7 +666,8 @@ dsg_status dsg_get_stats(struct dsg_engine *engine, struct dsg_stats *stats);
 // [any thread]
 dsg_status dsg_save_create(struct dsg_engine *engine, struct dsg_save **save);
 
-// A save's bytes, which last until it is destroyed, or DSG_EMPTY if it has not been made within `wait_ms`.
+// A save's bytes, which last until it is destroyed, or DSG_EMPTY if it has not been made within `wait_ms`, or
+// never will be because its engine has been destroyed.
 // [any thread]
 dsg_status dsg_save_bytes(struct dsg_save *save, uint32_t wait_ms, const void **bytes, size_t *length);
 

@@ -1,7 +1,6 @@
 //! Reads C's text and structs, and writes ours for it.
 
-use std::cell::RefCell;
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, c_char};
 use std::mem::MaybeUninit;
 
 use dalsegno::{Id, Name};
@@ -115,24 +114,4 @@ pub(crate) unsafe fn bytes<'a>(start: *const u8, length: usize) -> Outcome<&'a [
     isize::try_from(length).map_err(|_| Refusal::argument("`length` is larger than any memory"))?;
     // SAFETY: the caller vouches for it.
     Ok(unsafe { std::slice::from_raw_parts(start, length) })
-}
-
-thread_local! {
-    static LENT: RefCell<Vec<(&'static str, Vec<CString>)>> = const { RefCell::new(Vec::new()) };
-}
-
-/// Keeps `texts` for C until this thread next lends under the same `key`.
-pub(crate) fn lend<const N: usize>(key: &'static str, texts: [&str; N]) -> [*const c_char; N] {
-    let mut pointers = [std::ptr::null(); N];
-    keep(key, &texts, &mut pointers);
-    pointers
-}
-
-fn keep(key: &'static str, texts: &[&str], pointers: &mut [*const c_char]) {
-    let owned: Vec<_> = texts.iter().map(|text| CString::new(text.replace('\0', " ")).unwrap_or_default()).collect();
-    pointers.iter_mut().zip(&owned).for_each(|(pointer, text)| *pointer = text.as_ptr());
-    LENT.with_borrow_mut(|lent| {
-        lent.retain(|(other, _)| *other != key);
-        lent.push((key, owned));
-    });
 }

@@ -20,7 +20,8 @@ pub const DSG_BEATS: u32 = 2;
 /// The length is in bars of the music that is playing.
 pub const DSG_BARS: u32 = 3;
 
-/// For dsg_set_bus: dB, up to 48, added to what the bank, snapshots and scripts set. The one for a volume slider.
+/// For dsg_set_bus: dB, up to 48, added to what the bank, snapshots and scripts set. The one for a volume slider:
+/// -INFINITY is silence.
 pub const DSG_BUS_GAIN: u32 = 0;
 /// The cutoff in Hz; 20000 is off.
 pub const DSG_BUS_LOWPASS: u32 = 1;
@@ -175,7 +176,7 @@ pub extern "C" fn dsg_sound_resume(engine: *mut dsg_engine, sound: dsg_sound) ->
     with_controls(engine, |engine| Ok(engine.resume(Sound::from_bits(sound))?))
 }
 
-/// Places an emitter. If `velocity` is NULL, Doppler follows successive positions.
+/// Places an emitter. If `velocity` is NULL, Doppler follows successive positions. It never finds the queue full.
 /// [any thread] [batch]
 #[unsafe(no_mangle)]
 pub extern "C" fn dsg_move_emitter(
@@ -195,6 +196,7 @@ pub extern "C" fn dsg_remove_emitter(engine: *mut dsg_engine, emitter: dsg_text)
 }
 
 /// Places the listener; `velocity` may be NULL. Until then it is at the origin and faces -z, with +y up.
+/// It never finds the queue full.
 /// [any thread] [batch]
 #[unsafe(no_mangle)]
 pub extern "C" fn dsg_move_listener(
@@ -209,7 +211,7 @@ pub extern "C" fn dsg_move_listener(
     })
 }
 
-/// Moves one setting of a bus, a DSG_BUS_ constant, over a length of time.
+/// Moves one setting of a bus, a DSG_BUS_ constant, over a length of time. It never finds the queue full.
 /// [any thread] [batch]
 #[unsafe(no_mangle)]
 pub extern "C" fn dsg_set_bus(

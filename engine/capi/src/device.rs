@@ -26,12 +26,12 @@ unsafe impl Versioned for dsg_device {}
 
 #[cfg(feature = "device")]
 mod system {
-    use std::cell::RefCell;
+    use std::sync::Arc;
 
     use dalsegno::{Config, Device, Engine};
 
     use super::dsg_device;
-    use crate::boundary::lend;
+    use crate::lent::{keep, kept, lend};
     use crate::status::Outcome;
 
     fn describe(key: &'static str, device: &Device) -> dsg_device {
@@ -44,11 +44,10 @@ mod system {
     }
 
     pub(super) fn listed(index: u32) -> Option<dsg_device> {
-        thread_local!(static LIST: RefCell<Vec<Device>> = const { RefCell::new(Vec::new()) });
         if index == 0 {
-            LIST.set(dalsegno::devices());
+            keep("devices", Arc::new(dalsegno::devices()));
         }
-        LIST.with_borrow(|list| Some(describe("listed device", list.get(index as usize)?)))
+        Some(describe("listed device", kept::<Vec<Device>>("devices")?.get(index as usize)?))
     }
 
     pub(super) fn playing(engine: &Engine) -> Option<dsg_device> {
@@ -99,7 +98,7 @@ pub unsafe extern "C" fn dsg_engine_open(
     guarded(|| {
         let out = engine.ok_or_else(|| null("engine"))?.write(std::ptr::null_mut());
         // SAFETY: the header binds the caller to a struct of the size that it states.
-        *out = handles::add(Object::Engine(system::open(&unsafe { read_config(config) }?)?));
+        *out = handles::add(Object::engine(system::open(&unsafe { read_config(config) }?)?), std::ptr::null());
         Ok(())
     })
 }
@@ -127,7 +126,7 @@ pub unsafe extern "C" fn dsg_get_device(engine: *mut dsg_engine, device: *mut ds
 }
 
 /// Moves to the device with this id or name or, with NULL, follows the system's default. While a chosen device is
-/// away, the default stands in for it.
+/// away, the default stands in for it. If it is listed but will not open, DSG_EVENT_ERROR says why.
 /// [any thread]
 #[unsafe(no_mangle)]
 pub extern "C" fn dsg_set_device(engine: *mut dsg_engine, device: dsg_text) -> dsg_status {

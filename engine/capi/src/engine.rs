@@ -134,21 +134,23 @@ pub unsafe extern "C" fn dsg_engine_create(
         let out = engine.ok_or_else(|| null("engine"))?.write(std::ptr::null_mut());
         // SAFETY: the header binds the caller to a struct of the size that it states.
         let (engine, renderer) = Engine::new(&unsafe { read_config(config) }?)?;
-        let handle = handles::add(Object::Engine(engine));
-        render::add(handle, renderer).inspect_err(|_| drop(handles::remove(handle, "engine")))?;
+        let handle = handles::add(Object::engine(engine), std::ptr::null());
+        render::add(handle, renderer).inspect_err(|_| drop(handles::remove(handle.addr(), "engine")))?;
         *out = handle;
         Ok(())
     })
 }
 
-/// Destroys an engine or a batch; NULL does nothing. An engine's batches and saves keep it playing until they too
-/// are destroyed.
+/// Destroys an engine or a batch; NULL does nothing. When it returns the engine is silent, its threads have ended,
+/// every `release` has been called and nothing that the host lent is read again. For that it waits for a read, a load
+/// or a dsg_render that is under way. The engine's batches then refuse every call, and its saves keep what they have;
+/// both must still be destroyed.
 /// [any thread]
 #[unsafe(no_mangle)]
 pub extern "C" fn dsg_engine_destroy(engine: *mut dsg_engine) -> dsg_status {
     guarded(|| {
         render::remove(engine);
-        handles::remove(engine, "engine")
+        handles::remove(engine.addr(), "engine")
     })
 }
 
@@ -161,9 +163,9 @@ pub extern "C" fn dsg_batch_create(
     batch: Option<&mut MaybeUninit<*mut dsg_engine>>,
 ) -> dsg_status {
     let out = batch.map(|out| out.write(std::ptr::null_mut()));
-    with_engine(engine, |engine| {
+    with_engine(engine, |owner| {
         let out = out.ok_or_else(|| null("batch"))?;
-        *out = handles::add(Object::Batch(engine.batch()));
+        *out = handles::add(Object::Batch(owner.batch()), engine);
         Ok(())
     })
 }
@@ -175,7 +177,7 @@ pub extern "C" fn dsg_batch_create(
 pub extern "C" fn dsg_batch_submit(batch: *mut dsg_engine, frame: u64) -> dsg_status {
     guarded(|| match &*handles::find(batch, "batch")? {
         Object::Batch(batch) => Ok(batch.submit_at(frame)?),
-        _ => Err(handles::wrong("batch", "is not a batch")),
+        other => Err(handles::mistaken(other, "batch", "is not a batch")),
     })
 }
 

@@ -5,10 +5,12 @@ use std::mem::MaybeUninit;
 
 use dalsegno::{EventKind, Sound};
 
-use crate::boundary::{Foreign, Versioned, dsg_text, lend, null};
+use crate::boundary::{Foreign, Versioned, dsg_text, null};
 use crate::controls::dsg_sound;
-use crate::handles::{dsg_engine, with_engine};
-use crate::status::{Outcome, Refusal, dsg_status};
+use crate::handles::{self, Object, dsg_engine, with_engine};
+use crate::lent;
+use crate::status::{Outcome, Refusal, dsg_status, guarded};
+use crate::texts::Poller;
 
 /// The kinds of event. Later versions may add more, so ignore any that you do not know.
 #[repr(u32)]
@@ -47,7 +49,8 @@ pub enum dsg_event_kind {
     DSG_EVENT_DEVICE_CHANGED = 15,
 }
 
-/// Something that happened. Fields that do not apply to its kind are 0 or "", and never NULL.
+/// Something that happened. Fields that do not apply to its kind are 0 or "", and never NULL. Its texts last
+/// as long as the engine, so an event may be copied and kept.
 #[repr(C)]
 pub struct dsg_event {
     /// Set by DSG_INIT.
@@ -135,6 +138,8 @@ pub struct dsg_stats {
     pub load: f32,
     /// Events that were dropped because too many were waiting to be polled.
     pub lost_events: u64,
+    /// How often the engine's own device has said that it ran dry. It is 0 where the host pulls the audio.
+    pub underruns: u64,
 }
 
 // SAFETY: it is only ever written, so its `kind` is never made from a caller's bytes.
@@ -172,16 +177,22 @@ fn unknown(noun: &str, name: &dsg_text) -> Outcome {
     Err(Refusal(dsg_status::DSG_ERROR_UNKNOWN_NAME, format!("no {noun} named `{}` is loaded", name.text(noun)?).into()))
 }
 
-/// The next event, or DSG_EMPTY if none is waiting.
+/// The next event, or DSG_EMPTY if none is waiting. It allocates only to keep a name that it has not met before.
 /// [any thread]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dsg_poll(engine: *mut dsg_engine, event: *mut dsg_event) -> dsg_status {
-    with_engine(engine, |engine| {
+    guarded(|| {
+        let object = handles::find(engine, "engine")?;
+        let Object::Engine(engine, shared) = &*object else {
+            return Err(handles::mistaken(&object, "engine", "is not an engine itself"));
+        };
         // SAFETY: the header binds the caller to a struct of the size that it states.
         let out = unsafe { Foreign::new(event, "event") }?;
-        let event = engine.poll().ok_or(Refusal::EMPTY)?;
-        let [name, player, sequence, source, reason] =
-            lend("event", [&event.name, &event.player, &event.sequence, &event.source, &event.reason]);
+        let mut poller = handles::lock(shared);
+        let (event, texts) = poller.get_or_insert_with(Poller::new).poll(engine).ok_or(Refusal::EMPTY)?;
+        let [name, player, sequence, source, reason] = texts;
+        // A thread may read its last event even after the engine has gone.
+        lent::keep("event", shared.clone());
         out.write(dsg_event {
             size: 0,
             kind: kind(event.kind),
@@ -210,6 +221,36 @@ pub extern "C" fn dsg_get(engine: *mut dsg_engine, name: dsg_text, value: Option
         let out = value.ok_or_else(|| null("value"))?.write(0);
         let Some(value) = engine.get(name.name("name")?) else { return unknown("global register", &name) };
         *out = value.into();
+        Ok(())
+    })
+}
+
+/// Sets `paused` to 1 if anything of this name stands still, by its own pause or by one of its bus, emitter or player,
+/// and else to 0. The game's pause or resume of this very name is seen at once, and all else after the next buffer.
+/// [any thread]
+#[unsafe(no_mangle)]
+pub extern "C" fn dsg_is_paused(
+    engine: *mut dsg_engine,
+    target: dsg_text,
+    paused: Option<&mut MaybeUninit<u32>>,
+) -> dsg_status {
+    with_engine(engine, |engine| {
+        let out = paused.ok_or_else(|| null("paused"))?.write(0);
+        *out = engine.is_paused(target.name("target")?).into();
+        Ok(())
+    })
+}
+
+/// dsg_is_paused for one sound.
+/// [any thread]
+#[unsafe(no_mangle)]
+pub extern "C" fn dsg_sound_is_paused(
+    engine: *mut dsg_engine,
+    sound: dsg_sound,
+    paused: Option<&mut MaybeUninit<u32>>,
+) -> dsg_status {
+    with_engine(engine, |engine| {
+        paused.ok_or_else(|| null("paused"))?.write(engine.is_paused(Sound::from_bits(sound)).into());
         Ok(())
     })
 }
@@ -250,8 +291,9 @@ pub unsafe extern "C" fn dsg_get_stats(engine: *mut dsg_engine, stats: *mut dsg_
     with_engine(engine, |engine| {
         // SAFETY: the header binds the caller to a struct of the size that it states.
         let out = unsafe { Foreign::new(stats, "stats") }?;
-        let dalsegno::Stats { voices, virtual_voices, sounds, players, load, lost_events, .. } = engine.stats();
-        out.write(dsg_stats { size: 0, voices, virtual_voices, sounds, players, load, lost_events });
+        let dalsegno::Stats { voices, virtual_voices, sounds, players, load, lost_events, underruns, .. } =
+            engine.stats();
+        out.write(dsg_stats { size: 0, voices, virtual_voices, sounds, players, load, lost_events, underruns });
         Ok(())
     })
 }

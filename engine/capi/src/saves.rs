@@ -2,12 +2,13 @@
 
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use dalsegno::Engine;
 
-use crate::boundary::{self, lend, null};
+use crate::boundary::{self, null};
 use crate::handles::{self, Object, dsg_engine, dsg_save, with_engine};
+use crate::lent::lend;
 use crate::status::{Refusal, dsg_status, guarded};
 
 /// Asks for a save of the whole musical state, even in mid-note. It is made when the renderer next runs.
@@ -18,15 +19,17 @@ pub extern "C" fn dsg_save_create(
     save: Option<&mut MaybeUninit<*mut dsg_save>>,
 ) -> dsg_status {
     let out = save.map(|out| out.write(std::ptr::null_mut()));
-    with_engine(engine, |engine| {
+    with_engine(engine, |owner| {
         let out = out.ok_or_else(|| null("save"))?;
-        *out = handles::add(Object::Save(engine.save()?));
+        *out = handles::add(Object::save(owner.save()?), engine);
         Ok(())
     })
 }
 
-/// A save's bytes, which last until it is destroyed, or DSG_EMPTY if it has not been made within `wait_ms`.
+/// A save's bytes, which last until it is destroyed, or DSG_EMPTY if it has not been made within `wait_ms`, or
+/// never will be because its engine has been destroyed.
 /// [any thread]
+#[allow(clippy::disallowed_methods, reason = "this is the game's thread")]
 #[unsafe(no_mangle)]
 pub extern "C" fn dsg_save_bytes(
     save: *mut dsg_save,
@@ -37,12 +40,28 @@ pub extern "C" fn dsg_save_bytes(
     guarded(|| {
         let bytes = bytes.ok_or_else(|| null("bytes"))?.write(std::ptr::null());
         let length = length.ok_or_else(|| null("length"))?.write(0);
-        let Object::Save(save) = &*handles::find(save, "save")? else {
-            return Err(handles::wrong("save", "is not a save"));
-        };
-        let made = save.wait(Duration::from_millis(wait_ms.into())).ok_or(Refusal::EMPTY)?;
-        (*bytes, *length) = (made.as_ptr().cast(), made.len());
-        Ok(())
+        // A browser has no clock, so it is read only if there is a wait.
+        let mut begun = None;
+        loop {
+            let object = handles::find(save, "save")?;
+            let Object::Save(save) = &*object else {
+                return Err(handles::wrong("save", "is not a save"));
+            };
+            let (made, may_come) = save.bytes();
+            if let Some(made) = made {
+                (*bytes, *length) = (made.as_ptr().cast(), made.len());
+                return Ok(());
+            }
+            if !may_come
+                || wait_ms == 0
+                || begun.get_or_insert_with(Instant::now).elapsed().as_millis() >= wait_ms.into()
+            {
+                return Err(Refusal::EMPTY);
+            }
+            // A save that another thread destroys must not keep its engine.
+            drop(object);
+            std::thread::sleep(Duration::from_millis(1));
+        }
     })
 }
 
@@ -50,7 +69,10 @@ pub extern "C" fn dsg_save_bytes(
 /// [any thread]
 #[unsafe(no_mangle)]
 pub extern "C" fn dsg_save_destroy(save: *mut dsg_save) -> dsg_status {
-    guarded(|| handles::remove(save, "save"))
+    guarded(|| match save.is_null() || matches!(*handles::find(save, "save")?, Object::Save(_)) {
+        true => handles::remove(save.addr(), "save"),
+        false => Err(handles::wrong("save", "is not a save")),
+    })
 }
 
 /// Goes back to a save, whose banks should be loaded first, though they may have been rebuilt. A damaged one is

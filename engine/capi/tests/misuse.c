@@ -11,6 +11,7 @@ static const dsg_vector ahead = {0, 0, -1}, above = {0, 1, 0};
 // Every call that takes an engine and text, with `text` in each place in turn.
 static void calls_with_text(dsg_engine *engine, const char *text, dsg_status expected) {
     int32_t value;
+    uint32_t paused;
     dsg_meter meter = DSG_INIT(dsg_meter);
     REFUSED(dsg_load(engine, text, NULL));
     REFUSED(dsg_unload(engine, text));
@@ -37,6 +38,7 @@ static void calls_with_text(dsg_engine *engine, const char *text, dsg_status exp
     REFUSED(dsg_set_bus(engine, text, DSG_BUS_GAIN, 0, 0, DSG_DEFAULT_TIME));
     REFUSED(dsg_snapshot(engine, text, 0, DSG_DEFAULT_TIME));
     REFUSED(dsg_release(engine, text, 0, DSG_DEFAULT_TIME));
+    REFUSED(dsg_is_paused(engine, text, &paused));
     REFUSED(dsg_get(engine, text, &value));
     REFUSED(dsg_get_meter(engine, text, &meter));
 }
@@ -68,6 +70,7 @@ static void calls_without_text(dsg_engine *engine, dsg_status expected) {
     REFUSED(dsg_sound_fade_out(engine, 1, 1, DSG_SECONDS));
     REFUSED(dsg_sound_pause(engine, 1));
     REFUSED(dsg_sound_resume(engine, 1));
+    REFUSED(dsg_sound_is_paused(engine, 1, &frames));
     REFUSED(dsg_move_listener(engine, &ahead, NULL, &ahead, &above));
     REFUSED(dsg_poll(engine, &event));
     REFUSED(dsg_get_clock(engine, &clock));
@@ -103,6 +106,8 @@ static void null_pointers(dsg_engine *engine) {
     REFUSED(dsg_move_listener(engine, &ahead, NULL, &ahead, NULL));
     REFUSED(dsg_poll(engine, NULL));
     REFUSED(dsg_get(engine, "kills", NULL));
+    REFUSED(dsg_is_paused(engine, "main", NULL));
+    REFUSED(dsg_sound_is_paused(engine, 1, NULL));
     REFUSED(dsg_get_clock(engine, NULL));
     REFUSED(dsg_get_meter(engine, "master", NULL));
     REFUSED(dsg_get_stats(engine, NULL));

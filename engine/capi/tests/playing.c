@@ -133,7 +133,9 @@ static void load_from_the_host(const char *bank) {
     int loudest = 0;
     uint64_t id, hashed;
     dsg_engine *engine;
-    OK(dsg_engine_create(NULL, &engine));
+    dsg_config config = DSG_INIT(dsg_config);
+    config.pumped = 1;
+    OK(dsg_engine_create(&config, &engine));
     OK(dsg_load_memory(engine, memory.bytes, memory.length, count_release, &memory, &id));
     OK(dsg_id("JUNGLE", &hashed));
     CHECK(id == JUNGLE_BANK_ID && id == hashed);
@@ -144,9 +146,22 @@ static void load_from_the_host(const char *bank) {
     }
     CHECK(loudest > 1000 && memory.releases == 0);
 
+    dsg_sound held;
+    uint32_t bus_is_paused, sound_is_paused, music_is_paused;
+    OK(dsg_play(engine, JUNGLE_SOUND_HIT, NULL, &held));
+    OK(dsg_pause(engine, JUNGLE_BUS_SFX));
+    render(engine, 1, NULL);
+    OK(dsg_is_paused(engine, JUNGLE_BUS_SFX, &bus_is_paused));
+    OK(dsg_is_paused(engine, JUNGLE_BUS_MUSIC, &music_is_paused));
+    OK(dsg_sound_is_paused(engine, held, &sound_is_paused));
+    CHECK(bus_is_paused == 1 && sound_is_paused == 1 && music_is_paused == 0);
+    OK(dsg_resume(engine, JUNGLE_BUS_SFX));
+
     OK(dsg_unload(engine, JUNGLE_BANK));
     render(engine, 10, NULL);
-    CHECK(dsg_play(engine, JUNGLE_SOUND_HIT, NULL, NULL) == DSG_ERROR_UNKNOWN_NAME && memory.releases == 1);
+    CHECK(dsg_play(engine, JUNGLE_SOUND_HIT, NULL, NULL) == DSG_ERROR_UNKNOWN_NAME && memory.releases == 0);
+    OK(dsg_pump(engine));
+    CHECK(memory.releases == 1);
     free(memory.bytes);
     OK(dsg_load_reader(engine, read_at, reader.length, count_release, &reader, NULL));
     OK(dsg_play(engine, JUNGLE_SOUND_HIT, NULL, NULL));

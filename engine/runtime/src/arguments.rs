@@ -179,7 +179,8 @@ impl From<[f32; 3]> for Position {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum BusSetting {
-    /// In dB, up to 48, added to what the bank, snapshots and scripts set. This is the one for a volume slider.
+    /// In dB, up to 48, added to what the bank, snapshots and scripts set. This is the one for a volume slider, and
+    /// minus infinity is silence.
     Gain(f32),
     /// The cutoff in Hz; 20,000 is off.
     Lowpass(f32),
@@ -192,12 +193,20 @@ pub enum BusSetting {
 impl BusSetting {
     pub(crate) fn lower(self) -> (BusParam, f32) {
         match self {
-            Self::Gain(value) => (BusParam::Gain, value),
+            Self::Gain(value) => (BusParam::Gain, audible_or_silent(value)),
             Self::Lowpass(value) => (BusParam::Lowpass, value),
             Self::Reverb(value) => (BusParam::Reverb, value),
             Self::Chorus(value) => (BusParam::Chorus, value),
         }
     }
+}
+
+/// The lowest gain in dB. Whatever is added to it, the bus is silent.
+const SILENT: f32 = -1000.0;
+
+/// A gain in dB, with minus infinity as a number that is as silent. NaN stays NaN.
+pub(crate) fn audible_or_silent(decibels: f32) -> f32 {
+    decibels.clamp(SILENT, f32::INFINITY)
 }
 
 /// Refuses a command with a number that is NaN, infinite or out of range.
@@ -219,7 +228,7 @@ pub(crate) fn check_numbers(command: &Command) -> Result<()> {
             let parallel = (0..3).all(|axis| forward[axis] * up[(axis + 1) % 3] == forward[(axis + 1) % 3] * up[axis]);
             if parallel { Err(refusal("the listener's `forward` and `up` must point different ways")) } else { Ok(()) }
         }
-        Command::SetBus { param: BusParam::Gain, value, .. } => within("a gain in dB", value, -1000.0, 48.0),
+        Command::SetBus { param: BusParam::Gain, value, .. } => within("a gain in dB", value, SILENT, 48.0),
         Command::SetBus { param: BusParam::Lowpass, value, .. } => within("a cutoff in Hz", value, 1.0, 1e6),
         Command::SetBus { value, .. } => within("a send", value, 0.0, 1.0),
         _ => Ok(()),

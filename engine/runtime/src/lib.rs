@@ -21,6 +21,7 @@
 //! | Feature | Gives |
 //! |---|---|
 //! | `device` (default) | `Engine::open` and `devices`, through cpal |
+//! | `realtime-dbus` | on Linux, real-time priority for the device through rtkit; it needs libdbus |
 //! | `stream` (default) | samples that are read and decoded while they play |
 
 mod arguments;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use dalsegno_format::command::{Handle, Subject};
 use dalsegno_format::name::NameId;
 
 /// The 64-bit hash of a name. Letter case does not matter, and the hash never changes, so games may store it.
@@ -81,6 +82,15 @@ pub enum Target<'a> {
     Sound(Sound),
     /// Everything of this name.
     Name(Name<'a>),
+}
+
+impl Target<'_> {
+    pub(crate) fn lower(self) -> Subject {
+        match self {
+            Self::Sound(sound) => Subject::Handle(Handle(sound.0)),
+            Self::Name(name) => Subject::Name(name.id),
+        }
+    }
 }
 
 impl From<Sound> for Target<'_> {

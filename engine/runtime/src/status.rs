@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use arrayvec::ArrayVec;
 use dalsegno_core::conductor::Conductor;
+use dalsegno_format::command::{Handle, Subject};
 use dalsegno_format::name::NameId;
 use dalsegno_mixer::{Meter, Mixer};
 
@@ -63,6 +64,8 @@ pub struct Stats {
     pub load: f32,
     /// Events that were dropped because too many were waiting to be polled.
     pub lost_events: u64,
+    /// How often the engine's own device has said that it ran dry. It is 0 where the host pulls the audio.
+    pub underruns: u64,
 }
 
 /// A beat as it was rendered.
@@ -143,12 +146,48 @@ pub(crate) struct Status {
     pub stats: Stats,
     pub registers: Vec<(NameId, u8)>,
     pub meters: Vec<(NameId, Meter)>,
+    pub paused: Paused,
+}
+
+/// All that stands still.
+#[derive(Debug, Default)]
+pub(crate) struct Paused {
+    handles: Vec<Handle>,
+    /// With repeats.
+    names: Vec<NameId>,
+}
+
+impl Paused {
+    fn new(config: &Config) -> Self {
+        // A sound has a name and an emitter, and a player may have a few playbacks.
+        let names = 2 * config.sounds + 8 * config.players + config.buses;
+        Self { handles: Vec::with_capacity(config.sounds as usize), names: Vec::with_capacity(names as usize) }
+    }
+
+    pub(crate) fn refill(&mut self, conductor: &Conductor) {
+        let Self { handles, names } = self;
+        handles.clear();
+        names.clear();
+        conductor.paused().for_each(|subject| match subject {
+            Subject::Handle(handle) if handles.len() < handles.capacity() => handles.push(handle),
+            Subject::Name(name) if names.len() < names.capacity() && names.last() != Some(&name) => names.push(name),
+            _ => {}
+        });
+    }
+
+    pub(crate) fn has(&self, subject: Subject) -> bool {
+        match subject {
+            Subject::Handle(handle) => self.handles.contains(&handle),
+            Subject::Name(name) => self.names.contains(&name),
+        }
+    }
 }
 
 impl Status {
     pub(crate) fn new(config: &Config) -> Self {
         let (registers, buses) = (config.registers as usize, config.buses as usize);
-        Self { registers: Vec::with_capacity(registers), meters: Vec::with_capacity(buses), ..Self::default() }
+        let (registers, meters) = (Vec::with_capacity(registers), Vec::with_capacity(buses));
+        Self { registers, meters, paused: Paused::new(config), ..Self::default() }
     }
 }
 

@@ -6,7 +6,7 @@ use dalsegno_format::event::BankSerial;
 
 use crate::arguments::check_numbers;
 #[cfg(feature = "device")]
-pub use crate::device::Speaker;
+pub use crate::device::{News, Speaker};
 use crate::error::Result;
 use crate::game::Engine;
 pub use crate::game::Opened;
@@ -42,6 +42,14 @@ pub fn watch(engine: &Engine, wait: Option<Wait>) -> Result<Inspector> {
 pub fn flush(engine: &Engine) {
     engine.pump();
     engine.shared().worker.flush();
+}
+
+/// Drops the engine here, once the calls that are under way have ended and its other handles are gone.
+#[allow(clippy::disallowed_methods, reason = "this is the game's thread")]
+pub fn close(engine: Engine) {
+    while std::sync::Arc::strong_count(engine.shared()) > 1 {
+        std::thread::yield_now();
+    }
 }
 
 /// The first frame that has not been played.

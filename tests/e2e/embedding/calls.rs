@@ -107,6 +107,42 @@ fn a_full_queue_refuses_plays_but_not_writes_or_stops() {
 }
 
 #[test]
+fn moves_and_bus_settings_never_crowd_out_a_play_while_the_host_has_stopped_pulling() {
+    let mut game = Game::new();
+    game.record().unwrap();
+    for frame in 0..400 {
+        let x = frame as f32 / 400.0;
+        (0..400).for_each(|emitter| game.move_emitter(dalsegno::Id::from_bits(emitter), [x, 0.0, 0.0]).unwrap());
+        game.move_emitter("troll", [4.0 * x - 2.0, 0.0, 0.0]).unwrap();
+        game.move_listener([0.0; 3], [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]).unwrap();
+        game.set_bus("sfx", BusSetting::Gain(-6.0 * x), Time::Default).unwrap();
+        ["x", "y", "place"].into_iter().cycle().take(30).for_each(|register| game.set(register, 1));
+        game.play("probe").unwrap();
+    }
+    game.play_on("hum", "troll").unwrap();
+    game.pull(9600);
+    let right: Vec<_> = game.pulled.iter().copied().skip(1).step_by(2).collect();
+    assert!(level(&right[2000..]) > level(&game.left()[2000..]) + 20.0);
+    let recording = game.stop_recording().unwrap();
+    super::recording::assert_replays(&recording, &game.pulled, game.renderer.latency(), &Project::empty());
+}
+
+#[test]
+fn a_gain_of_minus_infinity_is_silence_and_can_be_left() {
+    let mut game = Game::new();
+    game.record().and(game.play("hum")).unwrap();
+    for decibels in [0.0, 20.0 * 0_f32.log10(), 0.0, -1e30] {
+        game.set_bus("sfx", BusSetting::Gain(decibels), Time::Seconds(0.02)).unwrap();
+        game.pull(4800);
+        let left = game.left();
+        assert_eq!(peak(&left[left.len() - 2400..]) == 0.0, decibels < 0.0);
+    }
+    let recording = game.stop_recording().unwrap().replacen("gain -1000", "gain -inf", 1);
+    assert!(recording.contains("gain -inf"));
+    super::recording::assert_replays(&recording, &game.pulled, game.renderer.latency(), &Project::empty());
+}
+
+#[test]
 fn numbers_that_are_not_finite_are_refused() {
     let mut game = Game::new();
     let hum = game.play_on("hum", "troll").unwrap();
@@ -117,7 +153,7 @@ fn numbers_that_are_not_finite_are_refused() {
             game.move_emitter("troll", Position::moving([0.0; 3], vector)),
             game.move_listener(vector, [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]),
             game.move_listener([0.0; 3], [0.0, 0.0, -1.0], vector),
-            game.set_bus("sfx", BusSetting::Gain(bad), Time::Default),
+            game.set_bus("sfx", BusSetting::Gain(bad.abs()), Time::Default),
             game.set_bus("sfx", BusSetting::Lowpass(bad), Time::Default),
             game.set_bus("sfx", BusSetting::Reverb(bad), Time::Default),
             game.set_bus("sfx", BusSetting::Gain(0.0), time),

@@ -135,3 +135,94 @@ fn a_recording_plays_on_a_changed_score_with_a_warning() {
     let left: Vec<_> = or_fail(dalsegno_perform::render(&input, &options)).samples.into_iter().step_by(2).collect();
     assert_near(pitch(&left), 300.0, 0.5);
 }
+
+/// `DALSEGNO_RECORDINGS=300` makes it long.
+#[test]
+fn offline_recordings_with_streams_and_reloads_replay() {
+    let folder = Project::empty().file("extra.dsb", super::threads::extra("stream"));
+    for seed in 0..std::env::var("DALSEGNO_RECORDINGS").map_or(6, |count| count.parse().unwrap()) {
+        let (mut game, mut roll) = (Game::empty(|config| (config.offline, config.streams) = (true, 3)), dice(seed));
+        game.load_bytes(bank()).and(game.load(folder.path("extra.dsb"))).and(game.play("high")).unwrap();
+        game.pull(roll(2) as usize * 9000);
+        let mut save = game.record().and(game.save()).unwrap();
+        for _ in 0..60 {
+            game.pull(128 + roll(1500) as usize);
+            match roll(9) {
+                0..=2 => game.load(folder.path("extra.dsb")).map(drop),
+                3 => game.play("high").map(drop).or(game.load_bytes(bank()).map(drop)),
+                4 => game.unload("extra").or(Ok(())),
+                5 => game.save().map(|new| save = new),
+                6 => game.restore(save.bytes().unwrap()),
+                _ => {
+                    call_at_random(&game, &mut roll);
+                    Ok(())
+                }
+            }
+            .unwrap();
+        }
+        assert_eq!(game.events(EventKind::Starved), [], "seed {seed}");
+        assert_replays(&game.stop_recording().unwrap(), &game.pulled, game.renderer.latency(), &folder);
+    }
+}
+
+#[test]
+fn a_recording_has_no_gap_however_many_writes_wait() {
+    let mut game = Game::new();
+    game.record().and(game.play("hum")).unwrap();
+    for (rounds, writes) in [(1, 30_000), (1000, 100)] {
+        for round in 0..rounds {
+            (0..writes).for_each(|sound| game.set_local(dalsegno::Sound::from_bits(sound), "rpm", round % 100));
+            game.resume("hum").unwrap();
+        }
+        game.pull(2400);
+    }
+    let recording = game.stop_recording().unwrap();
+    assert_eq!(recording.matches(".rpm").count(), 130_000);
+    assert_replays(&recording, &game.pulled, game.renderer.latency(), &Project::empty());
+}
+
+/// So many frames of a game with 30 moving emitters, as a recording has them.
+fn moving_emitters(frames: u64) -> String {
+    let moves =
+        (0..frames * 30).map(|it| format!("{}f move enemy{} {} 0.84743375 2.377462\n", it / 30 * 800, it % 30, it % 7));
+    format!("engine version 1\n0f play hum on enemy7\n{}", moves.collect::<String>())
+}
+
+#[test]
+fn a_long_recording_replays_in_memory_that_does_not_grow() {
+    if !is_alone() {
+        return;
+    }
+    let input = Input::bytes("game.dsb", bank()).unwrap();
+    let most_memory = |frames| {
+        let folder = Project::empty().file("long.timeline", moving_emitters(frames));
+        let (before, mut most, mut loudest) = (memory_in_use(), 0, 0.0_f32);
+        let timeline = Some(or_fail(Timeline::read(&folder.path("long.timeline"))));
+        let options = Options { timeline, seconds: Some(frames as f64 / 60.0), ..Options::default() };
+        let mut sink = |samples: &[f32]| {
+            (most, loudest) = (most.max(memory_in_use()), peak(samples));
+            Ok(())
+        };
+        or_fail(Performance::new(&input, &options)).render(&mut sink, None).unwrap();
+        assert!(loudest > 0.01);
+        most - before
+    };
+    let (short, long) = (most_memory(1000), most_memory(6000));
+    assert!(long < short + (512 << 10), "{short} {long}");
+}
+
+#[test]
+fn a_long_file_plays_and_is_blamed_as_the_same_text_is_in_memory() {
+    let (text, input) = (moving_emitters(1000), Input::bytes("game.dsb", bank()).unwrap());
+    for ending in ["", "0.5 stop hum\n", "799999f stop hum fade 1 s\nengine seed 3", "800000f plya hum\n", "x play\n"] {
+        let text = text.clone() + ending;
+        let folder = Project::empty().file("t", text.replace('\n', "\r\n"));
+        let name = folder.path("t").display().to_string();
+        let [file, memory] = [Timeline::read(&folder.path("t")), Timeline::parse(&name, &text)].map(|timeline| {
+            let (timeline, set) = (Some(timeline?), vec![("x".to_owned(), "1".to_owned())]);
+            let options = Options { timeline, set, seconds: Some(17.0), rate: Some(48_000), ..Options::default() };
+            dalsegno_perform::render(&input, &options).map(|rendered| (rendered.samples, rendered.trace))
+        });
+        assert!(file == memory && file.is_ok() != ending.contains(['y']), "{ending}: {:?}", file.err());
+    }
+}

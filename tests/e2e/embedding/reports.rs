@@ -103,3 +103,45 @@ fn meters_and_counts_follow_what_plays() {
     let stats = game.stats();
     assert_eq!((stats.voices, stats.sounds, stats.players, stats.load > 0.0), (1, 1, 0, true));
 }
+
+#[test]
+fn polling_into_a_kept_event_gives_the_same_and_does_not_allocate_once_warm() {
+    let ([mut game, mut twin], mut event) = ([Game::new(), Game::new()], Event::default());
+    [&mut event.name, &mut event.player, &mut event.sequence, &mut event.source, &mut event.reason]
+        .into_iter()
+        .for_each(|text| text.reserve(100));
+    for game in [&mut game, &mut twin] {
+        game.start("main").and(game.play("shot")).unwrap();
+        game.set("x", 5);
+        game.set("absent", 1);
+        game.pull(100_000);
+    }
+    let mut kinds = std::collections::HashSet::new();
+    while assert_no_alloc::assert_no_alloc(|| game.poll_into(&mut event)) {
+        assert_eq!(twin.poll().as_ref(), Some(&event));
+        kinds.insert(event.kind);
+    }
+    assert!(kinds.len() >= 8 && twin.poll().is_none(), "{kinds:?}");
+}
+
+#[test]
+fn a_pause_can_be_asked_about_at_once_and_reaches_what_lies_under_it() {
+    let mut game = Game::new();
+    let (hum, other) = (game.play_on("hum", "troll").unwrap(), game.play("hum").unwrap());
+    game.start("main").and(game.pause(hum)).unwrap();
+    let paused = |game: &Game| {
+        let names = ["troll", "hum", "sfx", "main", "master", "absent"].map(|name| game.is_paused(name));
+        [game.is_paused(hum), game.is_paused(other)].into_iter().chain(names).map(u8::from).collect::<Vec<_>>()
+    };
+    assert_eq!(paused(&game), [1, 0, 0, 0, 0, 0, 0, 0]);
+    game.pull(128);
+    assert_eq!(paused(&game), [1, 0, 1, 1, 0, 0, 0, 0]);
+    game.pause("master").unwrap();
+    game.pull(128);
+    assert_eq!(paused(&game), [1, 1, 1, 1, 1, 1, 1, 0]);
+    game.resume("master").unwrap();
+    assert!(!game.is_paused("master"));
+    game.stop(hum);
+    game.pull(1280);
+    assert_eq!(paused(&game), [0; 8]);
+}

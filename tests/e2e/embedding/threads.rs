@@ -180,3 +180,14 @@ fn offline_a_stream_is_never_starved_by_reloads() {
     };
     assert_same_bits(&render("stream"), &render("pcm"));
 }
+
+#[test]
+fn a_bank_is_freed_though_the_game_makes_no_further_call() {
+    let (mut game, (bytes, loan)) = (Game::new(), lend(extra("pcm")));
+    game.load_bytes(bytes).and(game.play("high")).and(game.unload("extra")).unwrap();
+    game.pull(4800);
+    while loan.dropped_on.get().is_none() {
+        thread::yield_now();
+    }
+    assert_ne!(loan.dropped_on.get(), Some(&thread::current().id()));
+}

@@ -139,3 +139,16 @@ proptest::proptest! {
         proptest::prop_assert!(checked.err().is_none_or(|errors| shown(&errors).contains("t:1:")));
     }
 }
+
+#[test]
+fn a_grid_where_an_emitter_stands_is_warned_of() {
+    let warnings = |text: &str| {
+        let options = Options { timeline: Some(or_fail(Timeline::parse("t", text))), ..Options::default() };
+        shown(or_fail(Performance::new(&Input::bytes("game.dsb", bank()).unwrap(), &options)).warnings())
+    };
+    for grid in ["beat", "Bar", "marker", "end", "now"] {
+        let said = warnings(&format!("0 start main\n1 play tick as t on {grid}"));
+        assert!(said.contains(&format!("`{grid}` is taken for an emitter")) && said.contains("t:2:21"), "{said}");
+    }
+    assert_eq!(warnings("0 play tick on \"beat\"\n0 move bar 1 2 3\n0 play tick on bar\n0 play tick on troll"), "");
+}

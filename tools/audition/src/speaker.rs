@@ -18,8 +18,8 @@ pub fn connect(deck: &Arc<Mutex<Deck>>, device: Option<&str>) -> Result<Speaker,
     config.device = device.map(str::to_owned);
     let (mut producer, mut consumer) =
         rtrb::RingBuffer::new(2 * ((f64::from(config.rate) * AHEAD) as usize + config.buffer as usize));
-    let source = move |out: &mut [f32], _| consumer.pop_partial_slice(out).1.fill(0.0);
-    let speaker = Speaker::open(&config, source, |_, _| {}).map_err(|error| error.to_string())?;
+    let fill = move |out: &mut [f32], _| consumer.pop_partial_slice(out).1.fill(0.0);
+    let speaker = Speaker::open(&config, fill, |_| {}).map_err(|error| error.to_string())?;
     let deck = deck.clone();
     let feed = move || {
         while !producer.is_abandoned() {

@@ -72,7 +72,8 @@ impl Output {
             let copy = |draft: &mut File| io::copy(draft, &mut File::options().write(true).open(&self.path)?);
             self.draft.rewind().and_then(|()| copy(self.draft.as_file_mut())).map(drop)
         } else {
-            self.draft.persist(&self.path).map(drop).map_err(|failure| failure.error)
+            // Otherwise a power cut could leave the new name on a file that is still empty.
+            self.draft.as_file().sync_all().and_then(|()| self.draft.persist(&self.path).map(drop).map_err(Into::into))
         };
         outcome.map_err(|error| cannot_write(&self.path, &error))
     }

@@ -29,11 +29,11 @@ pub(super) fn play(
     let (producer, mut consumer) = RingBuffer::new(rate as usize);
     let latency = Arc::new(AtomicU32::new(0));
     let told = latency.clone();
-    let source = move |out: &mut [f32], frames: u32| {
+    let fill = move |out: &mut [f32], frames: u32| {
         told.store(frames + out.len() as u32 / 2, Ordering::Relaxed);
         drain(&mut consumer, out);
     };
-    let speaker = Speaker::open(&config, source, |_, _| {}).map_err(|error| Failure::NoDevice(error.to_string()))?;
+    let speaker = Speaker::open(&config, fill, |_| {}).map_err(|error| Failure::NoDevice(error.to_string()))?;
     // Declared after the speaker so that it goes first: a callback waits for samples until it has gone.
     let mut producer = producer;
     speaker.device().map_err(Failure::NoDevice)?;

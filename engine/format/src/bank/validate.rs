@@ -180,7 +180,9 @@ fn script(bank: &Contents, script: &Script) -> Check {
     require(script.sources.is_sorted_by_key(|source| source.pc), "its sources are out of order")?;
     within(&script.files, script.sources.iter().map(|source| source.file))?;
     in_order(script.entries.iter().map(|entry| entry.0))?;
-    script.sources.iter().try_for_each(|source| in_order(source.tick.into_iter()))?;
+    // Tested one by one, the optimiser compares a `None`'s payload before its tag: harmless, but valgrind reports it.
+    let latest = script.sources.iter().map(|source| source.tick.unwrap_or(0).cast_unsigned()).fold(0, u64::max);
+    in_order([latest.cast_signed()].into_iter())?;
     // Expressions may not share ops, so that a small file cannot ask for the same long one again and again.
     let unspent = std::cell::Cell::new(script.code.len());
     let expression = |pc: u32| {

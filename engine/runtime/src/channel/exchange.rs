@@ -5,12 +5,10 @@
 
 use std::sync::Arc;
 
-use crossbeam_utils::atomic::AtomicCell;
+use super::shared::AtomicCell;
 
 /// `None` only stands in for a box while it is being swapped.
 type Slot<T> = Option<Box<(u64, T)>>;
-
-const _: () = assert!(AtomicCell::<Slot<u8>>::is_lock_free());
 
 /// One end of an exchange.
 struct End<T> {

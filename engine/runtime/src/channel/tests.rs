@@ -1,9 +1,13 @@
 #![allow(clippy::disallowed_methods, reason = "a test may start threads")]
 
-use dalsegno_format::command::Handle;
+use dalsegno_format::bank::{BusParam, Duration, TimeUnit};
+use dalsegno_format::command::{Command, Handle, Placement, Subject};
+use dalsegno_format::name::NameId;
 use proptest::prelude::*;
 
+use super::log::SLACK;
 use super::*;
+use crate::ErrorKind;
 
 fn set(register: u64, value: u8) -> Command {
     Command::Set { register: NameId(register), value }
@@ -15,6 +19,15 @@ fn play(number: u64) -> Command {
 
 fn stop(number: u64) -> Command {
     Command::Stop { subject: Subject::Handle(Handle(number)), fade: None }
+}
+
+fn place(emitter: u64, x: f32) -> Command {
+    Command::Move { emitter: NameId(emitter), to: Placement { position: [x, 0.0, 0.0], velocity: None } }
+}
+
+fn gain(value: f32, seconds: Option<i32>) -> Command {
+    let over = seconds.map(|numerator| Duration { numerator, denominator: 1, unit: TimeUnit::Seconds });
+    Command::SetBus { bus: NameId(0), param: BusParam::Gain, value, over }
 }
 
 fn round(receiver: &mut Receiver<()>) -> Vec<Command> {
@@ -40,7 +53,7 @@ fn observed(commands: &[Command]) -> Vec<[u8; 4]> {
 }
 
 #[test]
-fn a_write_is_given_once_though_it_travels_both_ways() {
+fn a_call_is_given_once() {
     let (mut sender, mut receiver) = channel(8);
     sender.send(&[set(0, 1)], NOW).unwrap();
     assert_eq!(round(&mut receiver), [set(0, 1)]);
@@ -70,8 +83,61 @@ fn the_log_stays_small_while_the_renderer_sleeps() {
     for number in 0..100_000 {
         sender.send(&[set(number % 4, 1)], NOW).unwrap();
     }
-    assert!(sender.log.len() <= 8 + SLACK);
+    assert!(sender.logged() <= 8 + SLACK);
     sender.send(&[play(1)], NOW).unwrap();
+}
+
+#[test]
+fn moves_take_no_room_from_plays_and_each_play_sees_its_own_emitter_placed() {
+    let (mut sender, mut receiver) = channel(100);
+    for frame in 0..100 {
+        (0..500).for_each(|emitter| sender.send(&[place(emitter, frame as f32)], NOW).unwrap());
+        sender
+            .send(&[Command::Play { sound: NameId(frame), handle: None, emitter: Some(NameId(frame % 3)) }], NOW)
+            .unwrap();
+    }
+    assert!(sender.logged() <= 2 * 600 + SLACK);
+    let (mut places, mut plays) = ([-1.0; 500], 0);
+    for command in round(&mut receiver) {
+        match command {
+            Command::Move { emitter, to } => places[emitter.0 as usize] = to.position[0],
+            Command::Play { sound, emitter: Some(emitter), .. } => {
+                assert_eq!((sound.0, places[emitter.0 as usize]), (plays, plays as f32));
+                plays += 1;
+            }
+            _ => panic!("never sent"),
+        }
+    }
+    assert_eq!((plays, places), (100, [99.0; 500]));
+}
+
+#[test]
+fn a_game_that_runs_on_while_the_renderer_sleeps_needs_no_more_memory() {
+    let (mut sender, mut receiver) = channel(64);
+    let listener = Command::Listener { at: Placement::default(), forward: [0.0, 0.0, -1.0], up: [0.0, 1.0, 0.0] };
+    // The fade that is under way at the end starts from this.
+    sender.send(&[gain(-60.0, None)], NOW).unwrap();
+    for frame in 0..20_000 {
+        let local = Command::SetLocal { of: Subject::Name(NameId(1)), register: NameId(0), value: 1 };
+        sender.send(&[place(1, frame as f32), local, listener, gain(0.0, Some(2)), stop(7), set(0, 1)], NOW).unwrap();
+    }
+    assert!(sender.logged() <= 2 * 80 + SLACK);
+    let got = round(&mut receiver);
+    assert!(got[0] == gain(-60.0, None) && got.contains(&place(1, 19_999.0)) && got.contains(&gain(0.0, Some(2))));
+}
+
+#[test]
+fn a_fade_keeps_its_start_and_a_save_keeps_all_before_it_when_the_log_is_swept() {
+    let (mut sender, mut receiver) = channel(8);
+    sender.send(&[place(1, 1.0), place(1, 2.0)], NOW).unwrap();
+    sender.post(()).unwrap();
+    sender.send(&[gain(-3.0, None), gain(-60.0, None), gain(-1.0, Some(1)), gain(0.0, Some(2))], NOW).unwrap();
+    (0..2 * SLACK).for_each(|_| sender.send(&[place(1, 3.0)], NOW).unwrap());
+    receiver.begin_round();
+    let command = |item| if let Item::Command(command, _) = item { Some(command) } else { None };
+    let got: Vec<_> = std::iter::from_fn(|| receiver.next()).map(command).take(5).collect();
+    let kept = [gain(-60.0, None), gain(0.0, Some(2)), place(1, 3.0)].map(Some);
+    assert_eq!((&got[..2], &got[2..]), (&[Some(place(1, 2.0)), None][..], &kept[..]));
 }
 
 #[test]

@@ -2,86 +2,76 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "the callback's own modules deny them again")]
 
 mod adapter;
+mod backend;
+mod feed;
+mod pace;
+mod reply;
 mod resample;
 mod supervisor;
 mod system;
+mod teller;
 #[cfg(test)]
 mod tests;
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
-use self::adapter::Feed;
-use self::supervisor::{Backend, Request, Supervisor};
+use self::backend::Backend;
+pub use self::backend::Device;
+use self::feed::Feed;
+use self::reply::Reply;
+use self::supervisor::{Request, Supervisor};
 use self::system::System;
+pub use self::teller::News;
+use self::teller::{Outcome, Teller, lock};
 use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
-
-/// A sound device that can play.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Device {
-    /// Stays the same from run to run, so a game may keep it among its settings.
-    pub id: String,
-    /// For showing to the player.
-    pub name: String,
-    /// Whether the system's default is this one.
-    pub is_default: bool,
-}
-
-impl Device {
-    fn answers_to(&self, choice: &str) -> bool {
-        self.id == choice || self.name.eq_ignore_ascii_case(choice)
-    }
-}
 
 /// The devices that can play.
 pub fn devices() -> Vec<Device> {
     system::list()
 }
 
-/// What a speaker plays on or, if nothing, why not.
-type Outcome = std::result::Result<Device, String>;
-
-/// Plays a source of audio on a device, until it is dropped.
-#[derive(Debug)]
+/// Plays audio on a device, until it is dropped.
 pub struct Speaker {
+    feed: Arc<Feed>,
     requests: Sender<Request>,
     outcome: Arc<Mutex<Outcome>>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl Speaker {
-    /// `source` fills interleaved stereo at the config's rate, and is told the frames until that will be heard.
-    /// `changed` is told the new device's name, which is empty for none, and why it changed.
+    /// `fill` makes interleaved stereo at the config's rate, and is told the frames until that will be heard.
     pub fn open(
         config: &Config,
-        source: impl FnMut(&mut [f32], u32) + Send + 'static,
-        changed: impl FnMut(&str, &str) + Send + 'static,
+        fill: impl FnMut(&mut [f32], u32) + Send + 'static,
+        tell: impl FnMut(News) + Send + 'static,
     ) -> Result<Self> {
-        Self::open_on(System::new, config, Feed::new(source), Box::new(changed))
+        Self::open_on(System::new, config, Feed::new(fill), Box::new(tell))
     }
 
     fn open_on<B: Backend>(
-        backend: impl FnOnce() -> B + Send + 'static,
+        backend: impl FnMut() -> B + Send + 'static,
         config: &Config,
-        feed: Feed,
-        changed: supervisor::Changed,
+        feed: Arc<Feed>,
+        tell: Box<dyn FnMut(News) + Send>,
     ) -> Result<Self> {
         let (requests, inbox) = mpsc::channel();
-        let (ready, tried) = mpsc::channel();
+        let (ready, wait) = Reply::new();
         let outcome = Arc::new(Mutex::new(Err(String::new())));
-        let (config, shown) = (config.clone(), outcome.clone());
+        let (config, fed, teller) =
+            (config.clone(), feed.clone(), Teller { outcome: outcome.clone(), tell, last_trouble: None });
         let run = move || {
-            let supervisor = Supervisor::new(backend(), config, feed, shown, changed);
-            ready.send(()).ok();
+            let supervisor = Supervisor::new(Box::new(backend), config, fed, teller);
+            ready.send(true);
             supervisor.run(&inbox);
         };
         let thread = std::thread::Builder::new().name("dalsegno-device".into()).spawn(run);
         let thread = Some(thread.map_err(|error| Error::new(ErrorKind::Device, error))?);
-        tried.recv().ok();
-        Ok(Self { requests, outcome, thread })
+        wait();
+        Ok(Self { feed, requests, outcome, thread })
     }
 
     /// The device that is playing, or why there is none.
@@ -89,26 +79,30 @@ impl Speaker {
         lock(&self.outcome).clone()
     }
 
+    /// How often the device has said that it ran dry.
+    pub fn underruns(&self) -> u64 {
+        self.feed.underruns.load(Relaxed)
+    }
+
     /// Moves to the device with this id or name, or to the system's default.
     pub fn choose(&self, device: Option<&str>) -> Result<()> {
-        let (reply, answer) = mpsc::channel();
+        let (reply, exists) = Reply::new();
         self.requests.send(Request::Choose(device.map(str::to_owned), reply)).ok();
-        match answer.recv() {
-            Ok(true) => Ok(()),
-            _ => Err(Error::new(ErrorKind::Device, format!("there is no device `{}`", device.unwrap_or("default")))),
+        match exists() {
+            true => Ok(()),
+            false => {
+                Err(Error::new(ErrorKind::Device, format!("there is no device `{}`", device.unwrap_or("default"))))
+            }
         }
     }
 }
 
 impl Drop for Speaker {
     fn drop(&mut self) {
+        self.feed.is_closed.store(true, Relaxed);
         self.requests.send(Request::Close).ok();
         if let Some(thread) = self.thread.take() {
             thread.join().ok();
         }
     }
-}
-
-fn lock(outcome: &Mutex<Outcome>) -> MutexGuard<'_, Outcome> {
-    outcome.lock().unwrap_or_else(PoisonError::into_inner)
 }

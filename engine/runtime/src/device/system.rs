@@ -5,9 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{BufferSize, FromSample, SampleFormat, SizedSample, StreamConfig};
 
-use super::Device;
 use super::adapter::{Adapter, Plug};
-use super::supervisor::Backend;
+use super::backend::{Backend, Device};
 
 pub(super) struct System {
     host: cpal::Host,
@@ -28,6 +27,24 @@ fn hush_alsa() {
     alsa::Output::local_error_handler().ok();
 }
 
+/// On Windows cpal keeps an enumerator for the whole process in the COM apartment of the thread that first asks for a
+/// device, and crashes once that thread has ended: <https://github.com/RustAudio/cpal/issues/1302>.
+fn begin_on_a_lasting_thread() {
+    static BEGUN: std::sync::Once = std::sync::Once::new();
+    BEGUN.call_once(|| {
+        let (done, wait) = std::sync::mpsc::channel::<()>();
+        let keep = move || {
+            std::panic::catch_unwind(|| cpal::default_host().default_output_device()).ok();
+            drop(done);
+            loop {
+                std::thread::park();
+            }
+        };
+        std::thread::Builder::new().name("dalsegno-com".into()).spawn(keep).ok();
+        wait.recv().ok();
+    });
+}
+
 fn describe(device: &cpal::Device, default: Option<&cpal::DeviceId>) -> Option<Device> {
     let id = device.id().ok()?;
     let name = device.description().map_or_else(|_| id.to_string(), |description| description.name().to_owned());
@@ -36,6 +53,9 @@ fn describe(device: &cpal::Device, default: Option<&cpal::DeviceId>) -> Option<D
 
 impl System {
     pub(super) fn new() -> Self {
+        if cfg!(windows) {
+            begin_on_a_lasting_thread();
+        }
         hush_alsa();
         Self { host: cpal::default_host(), chosen: None }
     }
@@ -114,10 +134,10 @@ fn build<T: SizedSample + FromSample<f32>>(device: &cpal::Device, config: Stream
         adapter.fill(out, delay, |sample| T::from_sample(sample.min(highest)));
     };
     // Other errors come by the hundred thousand from sick and healthy streams alike, and tell nothing.
-    let on_error = move |error: cpal::Error| {
-        if matches!(error.kind(), cpal::ErrorKind::StreamInvalidated | cpal::ErrorKind::DeviceNotAvailable) {
-            health.broken.store(true, Relaxed);
-        }
+    let on_error = move |error: cpal::Error| match error.kind() {
+        cpal::ErrorKind::StreamInvalidated | cpal::ErrorKind::DeviceNotAvailable => health.broken.store(true, Relaxed),
+        cpal::ErrorKind::Xrun => health.ran_dry.store(true, Relaxed),
+        _ => {}
     };
     device.build_output_stream(config, fill, on_error, None)
 }

@@ -1,5 +1,6 @@
 use std::f64::consts::TAU;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::MutexGuard;
+use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
 use super::adapter::{Adapter, Plug};
@@ -12,6 +13,10 @@ struct Machine {
     devices: Vec<(&'static str, u32)>,
     stream: Option<(Adapter, Plug)>,
     opened: usize,
+    /// It is listed, but will not open.
+    busy: Option<&'static str>,
+    panics: bool,
+    news: Vec<News>,
 }
 
 #[derive(Clone, Default)]
@@ -21,6 +26,8 @@ impl Backend for Pretend {
     type Stream = ();
 
     fn find(&mut self, choice: Option<&str>) -> Option<Device> {
+        let panics = self.machine().panics;
+        assert!(!panics, "a damaged configuration");
         let (id, _) = *self.machine().devices.iter().find(|(id, _)| choice.is_none_or(|choice| choice == *id))?;
         Some(Device { id: id.into(), name: id.into(), is_default: false })
     }
@@ -28,6 +35,9 @@ impl Backend for Pretend {
     fn open(&mut self, device: &Device, plug: Plug) -> std::result::Result<(), String> {
         let mut machine = self.machine();
         let (_, rate) = *machine.devices.iter().find(|(id, _)| *id == device.id).ok_or("gone")?;
+        if machine.busy == Some(&device.id) {
+            return Err("it is busy".into());
+        }
         machine.stream = Some((Adapter::new(plug.clone(), rate, 2), plug));
         machine.opened += 1;
         Ok(())
@@ -55,7 +65,7 @@ fn pull(adapter: &mut Adapter, samples: usize) -> Vec<f32> {
 }
 
 /// A sine at 48 kHz on the left, and half of it on the right.
-fn tone(hz: f64) -> Feed {
+fn tone(hz: f64) -> Arc<Feed> {
     let mut frames = 0_u32..;
     Feed::new(move |out, _| {
         for (frame, index) in out.chunks_exact_mut(2).zip(&mut frames) {
@@ -80,8 +90,30 @@ fn adapter(hz: f64, rate: u32, channels: usize) -> Adapter {
 }
 
 fn speaker(system: &Pretend, choice: Option<&str>) -> Speaker {
-    let (system, config) = (system.clone(), Config { device: choice.map(str::to_owned), ..Config::default() });
-    Speaker::open_on(move || system, &config, tone(1000.0), Box::new(|_, _| {})).unwrap()
+    speaker_of(system, choice, tone(1000.0))
+}
+
+fn speaker_of(system: &Pretend, choice: Option<&str>, feed: Arc<Feed>) -> Speaker {
+    let (own, told) = (system.clone(), system.clone());
+    let config = Config { device: choice.map(str::to_owned), ..Config::default() };
+    Speaker::open_on(move || own.clone(), &config, feed, Box::new(move |news| told.machine().news.push(news))).unwrap()
+}
+
+/// Silence that counts its frames, and does this each time.
+fn counter(mut each_time: impl FnMut() + Send + 'static) -> (Arc<Feed>, Arc<AtomicU64>) {
+    let frames = Arc::<AtomicU64>::default();
+    let counted = frames.clone();
+    let fill = move |out: &mut [f32], _| {
+        out.fill(0.0);
+        each_time();
+        counted.fetch_add(out.len() as u64 / 2, Relaxed);
+    };
+    (Feed::new(fill), frames)
+}
+
+fn troubles(system: &Pretend) -> Vec<String> {
+    let trouble = |news: &News| if let News::Trouble(text) = news { Some(text.clone()) } else { None };
+    system.machine().news.iter().filter_map(trouble).collect()
 }
 
 #[track_caller]
@@ -154,4 +186,70 @@ fn the_default_stands_in_while_a_chosen_device_is_away() {
     assert!(speaker.choose(Some("piano")).is_err());
     speaker.choose(None).unwrap();
     wait_until(|| is_on(&speaker, "speakers"));
+}
+
+#[test]
+fn a_device_that_stays_listed_but_will_not_open_is_reported_once_and_taken_up_later() {
+    let system = Pretend::default();
+    system.machine().devices = vec![("speakers", 48_000), ("headset", 48_000)];
+    system.machine().busy = Some("headset");
+    let speaker = speaker(&system, Some("headset"));
+    assert!(is_on(&speaker, "speakers"));
+    system.machine().devices.insert(0, ("television", 48_000));
+    wait_until(|| is_on(&speaker, "television"));
+    assert_eq!(troubles(&system), ["cannot open `headset`: it is busy"]);
+    speaker.choose(Some("headset")).unwrap();
+    assert_eq!(troubles(&system).len(), 2);
+    system.machine().busy = None;
+    let back = News::Changed { name: "headset".into(), reason: "the chosen device is back".into() };
+    // The stand-in is kept alive, so that only a survey can end it.
+    wait_until(|| system.pull(16).len() == 32 && system.machine().news.contains(&back));
+    assert!(is_on(&speaker, "headset"));
+}
+
+#[test]
+fn a_panic_in_the_system_is_reported_while_time_runs_on_and_a_device_is_found_later() {
+    let (system, (feed, frames)) = (Pretend::default(), counter(|| {}));
+    *system.machine() = Machine { devices: vec![("speakers", 48_000)], panics: true, ..Machine::default() };
+    let speaker = speaker_of(&system, None, feed);
+    assert!(speaker.device().is_err() && speaker.choose(Some("speakers")).is_err());
+    wait_until(|| frames.load(Relaxed) > 4800);
+    assert_eq!(troubles(&system), ["the system's sound library failed: a damaged configuration"]);
+    system.machine().panics = false;
+    wait_until(|| is_on(&speaker, "speakers"));
+}
+
+#[test]
+fn a_panic_in_the_callback_is_reported_and_costs_one_buffer() {
+    let (system, panics) = (Pretend::default(), Arc::new(AtomicBool::new(false)));
+    system.machine().devices = vec![("speakers", 48_000)];
+    let asked = panics.clone();
+    let (feed, frames) = counter(move || assert!(!asked.swap(false, Relaxed)));
+    let _speaker = speaker_of(&system, None, feed);
+    panics.store(true, Relaxed);
+    assert_eq!(system.pull(100), [0.0; 200]);
+    wait_until(|| system.pull(100).len() == 200 && !troubles(&system).is_empty());
+    assert!(troubles(&system)[0].contains("rendering panicked") && frames.load(Relaxed) >= 100);
+}
+
+#[test]
+fn closing_does_not_wait_for_rendering_that_can_never_catch_up() {
+    let (feed, frames) = counter(|| std::thread::sleep(Duration::from_millis(20)));
+    let speaker = speaker_of(&Pretend::default(), None, feed.clone());
+    wait_until(|| frames.load(Relaxed) > 4800);
+    // It is answered between two buffers, as closing is.
+    assert!(speaker.choose(Some("piano")).is_err());
+    drop(speaker);
+    assert_eq!(Arc::strong_count(&feed), 1);
+}
+
+#[test]
+fn an_underrun_is_counted_once_however_often_it_is_told() {
+    let plug = Plug { feed: tone(1000.0), health: Arc::default(), rate: 48_000, buffer: 512 };
+    let mut adapter = Adapter::new(plug.clone(), 48_000, 2);
+    for told in [0, 3, 0, 1] {
+        (0..told).for_each(|_| plug.health.ran_dry.store(true, Relaxed));
+        pull(&mut adapter, 64);
+    }
+    assert_eq!(plug.feed.underruns.load(Relaxed), 2);
 }

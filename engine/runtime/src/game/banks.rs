@@ -1,12 +1,11 @@
 //! The banks that are loaded or on their way out, and the names in them.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use dalsegno_core::link::{Directory, Linked};
 use dalsegno_format::bank::{Index, Register, Sequence};
-use dalsegno_format::command::{Handle, Subject};
+use dalsegno_format::command::Subject;
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::NameId;
 
@@ -20,8 +19,8 @@ use crate::words::{Kind, Words};
 /// A bank that the renderer may be using.
 pub(super) struct Loaded {
     pub linked: Arc<Linked>,
-    /// Where it came from, for recordings.
-    pub path: Option<PathBuf>,
+    /// Where it came from, as a recording says it.
+    pub path: Option<String>,
     /// Whether it has been neither replaced nor unloaded.
     current: bool,
     names: HashSet<(Kind, NameId)>,
@@ -66,6 +65,7 @@ impl Banks {
     fn supersede(&mut self, name: NameId) -> Option<&Linked> {
         let old = self.loaded.iter_mut().find(|old| old.current && old.linked.bank.about.name.id() == name)?;
         old.current = false;
+        self.worker.remind();
         Some(&old.linked)
     }
 
@@ -124,10 +124,10 @@ impl Banks {
     }
 
     pub(super) fn subject(&mut self, target: Target) -> Subject {
-        match target {
-            Target::Sound(sound) => Subject::Handle(Handle(sound.0)),
-            Target::Name(name) => Subject::Name(self.noted(name)),
+        if let Target::Name(name) = target {
+            self.noted(name);
         }
+        target.lower()
     }
 }
 

@@ -31,7 +31,7 @@ impl Batch {
     }
 
     /// Sends the calls made so far and leaves the batch empty. If it is refused it keeps them, and none is carried
-    /// out. A batch of nothing but writes and stops is never refused.
+    /// out. A batch of nothing but writes, moves, bus settings and stops is never refused.
     pub fn submit(&self) -> Result<()> {
         self.submit_at(NOW)
     }

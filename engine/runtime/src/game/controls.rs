@@ -15,8 +15,8 @@ use crate::words::Kind;
 /// The calls that play and change things. An [`Engine`](crate::Engine) makes them at once, and a
 /// [`Batch`](crate::Batch) collects them.
 ///
-/// A call is refused if no loaded bank has its name, a number is out of range, or the queue is full. Writes and
-/// stops are never refused; an unknown name in one is reported as an event.
+/// A call is refused if no loaded bank has its name, a number is out of range, or the queue is full. Writes,
+/// moves, bus settings and stops never find it full. An unknown name in a write or a stop is reported as an event.
 pub struct Controls {
     pub(super) shared: Arc<Shared>,
     pub(super) collected: Option<Mutex<Vec<Command>>>,

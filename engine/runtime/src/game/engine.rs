@@ -15,7 +15,7 @@ use super::saves::PendingSave;
 use super::state::Shared;
 use crate::config::Config;
 use crate::error::{Error, Result};
-use crate::name::{Id, Name};
+use crate::name::{Id, Name, Target};
 use crate::render::Renderer;
 use crate::status::{Clock, Stats};
 use crate::words::Kind;
@@ -135,6 +135,14 @@ impl Engine {
         Some(unseen.or_else(rendered).unwrap_or(declared.default))
     }
 
+    /// Whether a sound, or anything of this name, stands still: by its own pause, or by one of its bus, emitter or player.
+    ///
+    /// The game's pause or resume of this very target is seen at once, and all else after the next buffer.
+    pub fn is_paused<'a>(&self, target: impl Into<Target<'a>>) -> bool {
+        let (state, subject) = (self.shared().lock(), target.into().lower());
+        state.outbox.unseen_pause(subject).unwrap_or_else(|| state.status.get().paused.has(subject))
+    }
+
     /// What is being heard now, with the limiter's and the device's latency allowed for.
     pub fn clock(&self) -> Clock {
         let state = &mut *self.shared().lock();
@@ -152,7 +160,10 @@ impl Engine {
 
     /// Voice counts and the renderer's load.
     pub fn stats(&self) -> Stats {
-        self.shared().lock().status.get().stats
+        let stats = self.shared().lock().status.get().stats;
+        #[cfg(feature = "device")]
+        let stats = Stats { underruns: self.shared().speaker.get().map_or(0, |speaker| speaker.underruns()), ..stats };
+        stats
     }
 }
 

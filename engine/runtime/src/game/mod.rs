@@ -11,6 +11,7 @@ mod events;
 mod on_device;
 mod opened;
 mod outbox;
+mod privacy;
 mod record;
 mod saves;
 mod state;

@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::engine::Engine;
 use super::events::{Announcement, EventKind};
 use crate::config::Config;
-use crate::device::{Device, Speaker};
+use crate::device::{Device, News, Speaker};
 use crate::error::{Error, ErrorKind, Result};
 
-/// Changes of device that may wait for the game's next call. There are a few a second at most.
+/// News of the device that may wait for the game's next call. There are a few a second at most.
 const NEWS: usize = 64;
 
 impl Engine {
@@ -27,12 +27,15 @@ impl Engine {
             rendered.store(renderer.stage.frame(), Ordering::Relaxed);
         };
         let (mut producer, news) = rtrb::RingBuffer::new(NEWS);
-        let changed = move |name: &str, reason: &str| {
-            let (kind, frame) = (EventKind::DeviceChanged, now.load(Ordering::Relaxed));
-            producer.push(Announcement { kind, frame, name: name.to_owned(), reason: reason.to_owned() }).ok();
+        let tell = move |news| {
+            let (kind, name, reason) = match news {
+                News::Changed { name, reason } => (EventKind::DeviceChanged, name, reason),
+                News::Trouble(reason) => (EventKind::Error, String::new(), reason),
+            };
+            producer.push(Announcement { kind, frame: now.load(Ordering::Relaxed), name, reason }).ok();
         };
         engine.shared().lock().device_news = Some(news);
-        engine.shared().speaker.set(Speaker::open(config, fill, changed)?).ok();
+        engine.shared().speaker.set(Speaker::open(config, fill, tell)?).ok();
         Ok(engine)
     }
 
@@ -42,7 +45,7 @@ impl Engine {
     }
 
     /// Moves to the device with this id or name or, with `None`, follows the system's default. While a chosen
-    /// device is away, the default stands in for it.
+    /// device is away, the default stands in for it. If it is listed but will not open, an error event says why.
     pub fn set_device(&self, device: Option<&str>) -> Result<()> {
         let speaker = self.shared().speaker.get();
         speaker.ok_or_else(|| Error::new(ErrorKind::Device, "the host pulls this engine's audio"))?.choose(device)

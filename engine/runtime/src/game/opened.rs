@@ -2,11 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Cursor, Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use dalsegno_format::bank::{Bank, BankError, Bytes};
 
+use super::privacy::anonymous;
 use crate::error::{Error, ErrorKind, Result};
 use crate::stream::BankFile;
 
@@ -16,14 +17,16 @@ pub struct Opened {
     pub(super) bank: Arc<Bank>,
     /// A bank with no streams lets go of its file.
     pub(super) file: Option<SharedFile>,
-    pub(super) path: Option<PathBuf>,
+    /// As a recording says it.
+    pub(super) path: Option<String>,
 }
 
 impl Opened {
     /// Reads all of a bank but its streams.
     pub fn file(path: &Path) -> Result<Self> {
         let file = File::open(path).map_err(|error| Error::new(ErrorKind::Io, error))?;
-        Ok(Self { path: std::path::absolute(path).ok(), ..Self::reader(file)? })
+        let path = std::path::absolute(path).ok().map(|path| anonymous(&path, std::env::home_dir().as_deref()));
+        Ok(Self { path, ..Self::reader(file)? })
     }
 
     /// Uses a bank's bytes in place.

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use dalsegno_format::command::{Command, Handle};
+use dalsegno_format::command::{Command, Handle, Subject};
 use dalsegno_format::name::NameId;
 
 use super::banks::Banks;
-use crate::channel::{Item, NOW, Sender};
+use crate::channel::{NOW, Sender};
 use crate::error::{Error, ErrorKind, Result};
 use crate::render::Change;
 use crate::status::Status;
@@ -19,6 +19,8 @@ pub(super) struct Outbox {
     sender: Sender<Change>,
     /// The last value written to each register and the serial that carries it, so that a read sees a write at once.
     written: HashMap<NameId, (u64, u8)>,
+    /// The pauses and resumes that the renderer has not seen, by serial, for the same reason.
+    pauses: Vec<(u64, Subject, bool)>,
     /// Saves leave these parts out, so a recording that begins late has to be told of them.
     silenced: Vec<(NameId, u8)>,
     /// Whether anything has been asked that a recording would have to start from.
@@ -32,9 +34,9 @@ pub(super) struct Outbox {
 
 impl Outbox {
     pub(super) fn new(sender: Sender<Change>, schedule_capacity: usize) -> Self {
-        let (written, silenced, has_history, last_handle, scheduled, jobs) = Default::default();
+        let (written, pauses, silenced, has_history, last_handle, scheduled, jobs) = Default::default();
         let schedule_capacity = schedule_capacity as u64;
-        Self { sender, written, silenced, has_history, last_handle, scheduled, schedule_capacity, jobs }
+        Self { sender, written, pauses, silenced, has_history, last_handle, scheduled, schedule_capacity, jobs }
     }
 
     pub(super) fn new_handle(&mut self) -> Handle {
@@ -58,6 +60,8 @@ impl Outbox {
                 Command::Set { register, value } if banks.has(Kind::Register, register) => {
                     self.written.insert(register, (self.sender.serial(), value));
                 }
+                Command::Pause(subject) => self.pauses.push((self.sender.serial(), subject, true)),
+                Command::Resume(subject) => self.pauses.push((self.sender.serial(), subject, false)),
                 Command::Silence { sequence, part, silent } => {
                     self.silenced.retain(|other| *other != (sequence, part));
                     self.silenced.extend(silent.then_some((sequence, part)));
@@ -69,7 +73,7 @@ impl Outbox {
     }
 
     /// Makes sure that the next change will be posted.
-    pub(super) fn reserve(&mut self, is_job: bool) -> Result<()> {
+    pub(super) fn reserve(&self, is_job: bool) -> Result<()> {
         if is_job && self.jobs == MAX_JOBS {
             return Err(Error::new(ErrorKind::Full, "too many saves, restores and loads are waiting for the renderer"));
         }
@@ -80,13 +84,19 @@ impl Outbox {
     pub(super) fn post(&mut self, change: Change) -> Result<u64> {
         let is_job = matches!(change, Change::Job(_));
         self.reserve(is_job)?;
-        self.sender.post(std::iter::once(Item::Other(change)))?;
+        self.sender.post(change)?;
         self.jobs += usize::from(is_job);
         Ok(self.sender.serial())
     }
 
     pub(super) fn acknowledge(&mut self, status: &Status) {
         self.sender.acknowledge(status.seen);
+        self.pauses.drain(..self.pauses.partition_point(|(serial, ..)| *serial <= status.seen));
+    }
+
+    /// How many of the calls that are never refused are waiting.
+    pub(super) fn logged(&self) -> usize {
+        self.sender.logged()
     }
 
     pub(super) fn job_is_back(&mut self) {
@@ -103,6 +113,11 @@ impl Outbox {
     /// What was written to a register since `status`.
     pub(super) fn unseen_write(&self, register: NameId, status: &Status) -> Option<u8> {
         self.written.get(&register).filter(|(serial, _)| *serial > status.seen).map(|(_, value)| *value)
+    }
+
+    /// Whether the last word on it that the renderer has not seen is a pause.
+    pub(super) fn unseen_pause(&self, subject: Subject) -> Option<bool> {
+        self.pauses.iter().rev().find(|(_, other, _)| *other == subject).map(|(.., is_paused)| *is_paused)
     }
 
     pub(super) fn has_history(&self) -> bool {

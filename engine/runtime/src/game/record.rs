@@ -8,25 +8,30 @@ use dalsegno_core::output::Output;
 use dalsegno_format::bank::Bank;
 use dalsegno_format::event::Event;
 use dalsegno_format::run::Run;
-use rtrb::{Consumer, RingBuffer};
+use rtrb::{Consumer, Producer, RingBuffer};
 
 use super::banks::{Banks, Loaded};
 use super::outbox::Outbox;
 use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
-use crate::render::{Done, Handover, Log, Stage};
+use crate::render::{Done, Handover, Log, MAX_RINGS, Stage};
 use crate::stream::Streams;
 use crate::timeline::{Call, Setting};
 use crate::words::Words;
 
 /// The log is emptied before each call, so it needs room only for those that can be waiting: a queue of them, a
-/// schedule of them, and this many writes.
-const WRITES: usize = 8192;
+/// schedule of them, and at first this many of the calls that are never refused.
+const LOGGED: usize = 2048;
 
 pub(super) struct Recording {
     number: u64,
     text: String,
-    log: Consumer<(u64, Done)>,
+    /// The ring that the renderer is writing, and then the spares that it has been sent.
+    log: VecDeque<Consumer<(u64, Done)>>,
+    spares: Producer<Producer<(u64, Done)>>,
+    /// How many calls the queue and the schedule hold, and how many more the newest ring does.
+    queued: usize,
+    logged: usize,
     /// The lines of calls that are not commands, by serial, until the renderer says when they landed.
     expected: VecDeque<(u64, String)>,
     /// The engine's frame on which it began, once it has.
@@ -47,14 +52,16 @@ impl Output for Unheard {
 impl Recording {
     /// Makes the memory of a recording, which takes long enough to be done outside the lock.
     pub(super) fn new(config: &Config) -> (Self, Handover) {
-        let (producer, log) = RingBuffer::new(config.queue as usize + config.scheduled() + WRITES);
+        let (queued, logged) = (config.queue as usize + config.scheduled(), LOGGED);
+        let ((ring, log), (spares, far_end)) = (RingBuffer::new(queued + logged), RingBuffer::new(MAX_RINGS));
+        let (log, number, (expected, origin, last_frame, has_gap)) = ([log].into(), 0, Default::default());
         let mut text = format!("// Recorded by Dalsegno {}.\n", env!("CARGO_PKG_VERSION"));
         let settings = [Setting::Version].into_iter().chain(Setting::all_of(config)).chain([Setting::Preload(false)]);
         settings.for_each(|setting| _ = writeln!(text, "{setting}"));
         let (stage, save) = (Stage::new(config, Streams::default()), Some(Conductor::empty_save(&config.capacities())));
         (
-            Self { number: 0, text, log, expected: VecDeque::new(), origin: None, last_frame: 0, has_gap: false },
-            Handover { number: 0, stage, save, log: Some(Log(producer)), left_behind: Vec::new() },
+            Self { number, text, log, spares, queued, logged, expected, origin, last_frame, has_gap },
+            Handover { number, stage, save, log: Some(Log::new(ring, far_end)), left_behind: Vec::new() },
         )
     }
 
@@ -83,13 +90,24 @@ impl Recording {
         }
     }
 
+    /// Makes room for so many calls that are never refused. The renderer may yet be taking as many that the game has
+    /// since overwritten.
+    pub(super) fn reserve(&mut self, logged: usize) {
+        if 2 * logged > self.logged {
+            self.logged = 4 * logged;
+            let (ring, far_end) = RingBuffer::new(self.queued + self.logged);
+            self.log.push_back(far_end);
+            self.spares.push(ring).ok();
+        }
+    }
+
     pub(super) fn expect(&mut self, serial: u64, line: String) {
         self.expected.push_back((serial, line));
     }
 
     pub(super) fn write_log(&mut self, words: &Words) {
         while self.origin.is_some()
-            && let Ok((frame, done)) = self.log.pop()
+            && let Some((frame, done)) = self.log.front_mut().and_then(|ring| ring.pop().ok())
         {
             match done {
                 Done::Command(command) => self.write(frame, &Call::Command(command).print(words)),
@@ -98,6 +116,7 @@ impl Recording {
                         self.write(frame, &line);
                     }
                 }
+                Done::Continued => drop(self.log.pop_front()),
                 Done::Gap => self.has_gap = true,
             }
         }
@@ -106,7 +125,7 @@ impl Recording {
     /// The text since the last time.
     pub(super) fn take(&mut self) -> Result<String> {
         if self.has_gap {
-            let message = "calls came faster than they could be recorded; a larger `queue` would help";
+            let message = "calls came faster than they could be recorded";
             return Err(Error::new(ErrorKind::Recording, message));
         }
         Ok(std::mem::take(&mut self.text))
@@ -132,6 +151,6 @@ pub(super) fn line(call: Call) -> String {
 
 pub(super) fn load_line(loaded: &Loaded) -> String {
     let (name, checksum) = (loaded.linked.about.name.text(), loaded.linked.checksum());
-    let path = loaded.path.as_ref().map_or_else(|| format!("{name}.dsb"), |path| path.display().to_string());
+    let path = loaded.path.clone().unwrap_or_else(|| format!("{name}.dsb"));
     line(Call::LoadRecorded { path: path.as_str().into(), name: name.into(), checksum, digits: 0..0 })
 }

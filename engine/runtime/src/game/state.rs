@@ -27,7 +27,7 @@ pub(crate) struct Shared {
     /// Declared first, so that the audio has stopped before the rest goes.
     #[cfg(feature = "device")]
     pub(super) speaker: std::sync::OnceLock<crate::device::Speaker>,
-    state: Mutex<State>,
+    state: Arc<Mutex<State>>,
     pub config: Config,
     pub worker: Arc<Worker>,
 }
@@ -69,10 +69,14 @@ impl Shared {
             recording: None,
             recordings: 0,
         };
+        let state = Arc::new(Mutex::new(state));
+        let watched = state.clone();
+        // So that a bank is freed even if the game makes no further call.
+        worker.set_reminder(Some(Box::new(move || caught_up(&watched).banks.leaving().next().is_some())));
         let shared = Self {
             #[cfg(feature = "device")]
             speaker: std::sync::OnceLock::new(),
-            state: Mutex::new(state),
+            state,
             config: config.clone(),
             worker,
         };
@@ -80,11 +84,8 @@ impl Shared {
     }
 
     /// The state, brought up to date with the renderer.
-    #[inline(never)]
     pub(crate) fn lock(&self) -> MutexGuard<'_, State> {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        state.catch_up();
-        state
+        caught_up(&self.state)
     }
 
     pub(crate) fn load(&self, opened: &Opened) -> Result<BankSerial> {
@@ -139,6 +140,19 @@ impl Shared {
     }
 }
 
+impl Drop for Shared {
+    fn drop(&mut self) {
+        self.worker.set_reminder(None);
+    }
+}
+
+#[inline(never)]
+fn caught_up(state: &Mutex<State>) -> MutexGuard<'_, State> {
+    let mut state = state.lock().unwrap_or_else(PoisonError::into_inner);
+    state.catch_up();
+    state
+}
+
 impl State {
     /// Takes what the renderer has sent. Banks that it has let go pass on to the worker.
     fn catch_up(&mut self) {
@@ -184,6 +198,9 @@ impl State {
 
     /// Sends all of `commands` or none.
     pub(crate) fn send(&mut self, commands: &[Command], frame: u64) -> Result<()> {
+        if let Some(recording) = &mut self.recording {
+            recording.reserve(self.outbox.logged() + commands.len());
+        }
         self.outbox.send(commands, frame, self.status.get(), &self.banks)?;
         for command in commands.iter().filter(|_| frame == NOW && self.recording.is_none()) {
             if let Command::Remove { emitter } = *command {

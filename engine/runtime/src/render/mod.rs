@@ -14,7 +14,7 @@ use dalsegno_format::QUANTUM;
 
 pub(crate) use self::intake::Intake;
 pub(crate) use self::job::{Change, Handover, Job, Retired};
-pub(crate) use self::log::{Done, Log};
+pub(crate) use self::log::{Done, Log, MAX_RINGS};
 pub(crate) use self::report::{Notice, Reporter};
 pub(crate) use self::schedule::Schedule;
 pub(crate) use self::stage::Stage;

@@ -92,7 +92,9 @@ impl Reporter {
                 players: counts.players as u32,
                 load: self.load,
                 lost_events: self.lost,
+                underruns: 0,
             };
+            status.paused.refill(conductor);
             refill(&mut status.registers, conductor.registers());
             refill(&mut status.meters, meters(conductor, mixer));
         });

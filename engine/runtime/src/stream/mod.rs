@@ -12,6 +12,7 @@ mod reader;
 mod signal;
 #[cfg(all(test, feature = "stream"))]
 #[allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "a test may lock and wait")]
+#[allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 mod tests;
 #[cfg(feature = "stream")]
 mod vorbis;

@@ -26,6 +26,9 @@ pub(crate) enum Message {
     Free(Box<dyn Send>),
 }
 
+/// Looks for banks that the renderer has let go, and says whether any are still to come.
+pub(crate) type Reminder = Box<dyn Fn() -> bool + Send>;
+
 /// Dropping it waits for the read that is under way, if any, and frees all that it holds.
 pub(crate) struct Worker {
     shared: Arc<Shared>,
@@ -33,13 +36,15 @@ pub(crate) struct Worker {
     thread: Option<JoinHandle<()>>,
 }
 
-/// Neither lock is held while a bank is read or freed.
+/// No lock is held while a bank is read or freed.
 struct Shared {
     inbox: Mutex<VecDeque<Message>>,
     /// Messages that have been sent and not yet dealt with.
     pending: AtomicUsize,
     /// Taken out by whoever is doing the work.
     decoder: Mutex<Option<Decoder>>,
+    reminder: Mutex<Option<Reminder>>,
+    is_reminded: AtomicBool,
     is_over: AtomicBool,
 }
 
@@ -49,8 +54,9 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Worker {
     pub(super) fn new(decoder: Decoder, pumped: bool) -> Self {
-        let (inbox, pending, is_over) = Default::default();
-        let shared = Arc::new(Shared { inbox, pending, decoder: Mutex::new(Some(decoder)), is_over });
+        let (inbox, pending, reminder, is_reminded, is_over) = Default::default();
+        let shared =
+            Arc::new(Shared { inbox, pending, decoder: Mutex::new(Some(decoder)), reminder, is_reminded, is_over });
         let own = shared.clone();
         let spawn = || thread::Builder::new().name("dalsegno streams".into()).spawn(move || own.run()).ok();
         Self { shared, thread: (!pumped).then(spawn).flatten() }
@@ -59,6 +65,21 @@ impl Worker {
     pub(crate) fn send(&self, message: Message) {
         self.shared.pending.fetch_add(1, Ordering::Relaxed);
         lock(&self.shared.inbox).push_back(message);
+        self.wake();
+    }
+
+    /// Once this returns, the one before is not running and has been dropped.
+    pub(crate) fn set_reminder(&self, reminder: Option<Reminder>) {
+        *lock(&self.shared.reminder) = reminder;
+    }
+
+    /// Has the thread call the reminder until it says that no more is to come.
+    pub(crate) fn remind(&self) {
+        self.shared.is_reminded.store(true, Ordering::Relaxed);
+        self.wake();
+    }
+
+    fn wake(&self) {
         self.thread.iter().for_each(|thread| thread.thread().unpark());
     }
 
@@ -98,13 +119,13 @@ impl Drop for Worker {
 impl Shared {
     fn run(&self) {
         IS_WORKER.set(true);
+        let mut is_expecting = false;
         self.with_decoder(|decoder| {
             while !self.is_over.load(Ordering::Relaxed) {
-                match (self.work(decoder), decoder.has_readers()) {
-                    (true, _) => {}
-                    (false, true) => thread::park_timeout(POLL),
-                    (false, false) => thread::park(),
-                }
+                while self.work(decoder) && !self.is_over.load(Ordering::Relaxed) {}
+                is_expecting |= self.is_reminded.swap(false, Ordering::Relaxed);
+                is_expecting = is_expecting && lock(&self.reminder).as_ref().is_some_and(|reminder| reminder());
+                if is_expecting || decoder.has_readers() { thread::park_timeout(POLL) } else { thread::park() }
             }
         });
     }

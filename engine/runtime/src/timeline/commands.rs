@@ -6,6 +6,7 @@ use dalsegno_format::name::NameId;
 use dalsegno_format::time::Unit;
 
 use super::line::{Line, Problem, Word, quoted, show_duration, word_for};
+use crate::arguments::audible_or_silent;
 use crate::words::{Kind, Words};
 
 pub(super) const VERBS: [&str; 15] = [
@@ -20,6 +21,7 @@ const BUS_SETTINGS: [(&str, BusParam); 4] = [
     ("chorus", BusParam::Chorus),
 ];
 const UNITS: [(&str, Unit); 4] = [("beat", Unit::Beat), ("beats", Unit::Beat), ("bar", Unit::Bar), ("bars", Unit::Bar)];
+const OTHER_GRIDS: [(&str, Grid); 3] = [("now", Grid::Now), ("marker", Grid::Marker(None)), ("end", Grid::End)];
 const SWITCH_CLAUSES: [&str; 5] = ["on", "via", "fade", "at", "in"];
 
 /// What the names on a line stand for at its time. Whoever answers also judges those that it does not know.
@@ -139,12 +141,15 @@ pub(super) fn parse(verb: &str, line: &mut Line, names: &mut dyn Names) -> Resul
             }
             Command::Listener { at, forward, up }
         }
-        "bus" => Command::SetBus {
-            bus: name(Kind::Bus, line, names)?,
-            param: line.one_of("bus setting", BUS_SETTINGS)?,
-            value: line.float("the new value")?,
-            over: length("over", line)?,
-        },
+        "bus" => {
+            let (bus, param) = (name(Kind::Bus, line, names)?, line.one_of("bus setting", BUS_SETTINGS)?);
+            let value = match param {
+                BusParam::Gain if line.take("-inf") || line.take("-infinity") => audible_or_silent(f32::NEG_INFINITY),
+                BusParam::Gain => audible_or_silent(line.float("the new value")?),
+                _ => line.float("the new value")?,
+            };
+            Command::SetBus { bus, param, value, over: length("over", line)? }
+        }
         "snapshot" => Command::Snapshot { name: name(Kind::Snapshot, line, names)?, over: length("over", line)? },
         _ => Command::Release { name: name(Kind::Snapshot, line, names)?, over: length("over", line)? },
     })
@@ -242,12 +247,17 @@ pub fn show_grid(grid: Grid, words: &Words) -> String {
     }
 }
 
+/// Whether a word where an emitter stands may have been meant for a grid.
+pub fn is_grid(word: &Word) -> bool {
+    UNITS.iter().map(|(unit, _)| *unit).chain(OTHER_GRIDS.map(|(grid, _)| grid)).any(|grid| word.is(grid))
+}
+
 fn grid(line: &mut Line, names: &mut dyn Names) -> Result<Grid, Problem> {
     if line.peek().is_some_and(|word| word.text.starts_with(|c: char| c.is_ascii_digit())) {
         return Ok(Grid::Every(line.integer("a count", 1..=u16::MAX)?, line.one_of("unit", UNITS)?));
     }
-    let others = [("now", Grid::Now), ("marker", Grid::Marker(None)), ("end", Grid::End)];
-    let grid = line.one_of("grid", UNITS.map(|(name, unit)| (name, Grid::Every(1, unit))).into_iter().chain(others))?;
+    let grid =
+        line.one_of("grid", UNITS.map(|(name, unit)| (name, Grid::Every(1, unit))).into_iter().chain(OTHER_GRIDS))?;
     let is_name = |word: &Word| !SWITCH_CLAUSES.iter().any(|keyword| word.is(keyword));
     if grid == Grid::Marker(None) && line.peek().is_some_and(is_name) {
         return Ok(Grid::Marker(Some(name(Kind::Marker, line, names)?)));

@@ -9,6 +9,6 @@ mod settings;
 mod tests;
 
 pub use self::calls::Call;
-pub use self::commands::{Names, register_value, show_grid};
+pub use self::commands::{Names, is_grid, register_value, show_grid};
 pub use self::line::{Help, Line, Problem, Word};
 pub use self::settings::Setting;

@@ -2,7 +2,8 @@
 
 mod example;
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use dalsegno_media::output::write_atomically;
 use dalsegno_media::{midi, text};
@@ -38,23 +39,36 @@ pub fn create(folder: &Path, from: Option<&Path>) -> Result<Vec<Message>, Messag
             registers: Vec::new(),
         },
     };
+    // The project file comes last, so that a run which is killed leaves only what the next will pass over.
+    let project = project_file(folder, &music).into_bytes();
     let files = [
-        (FILE_NAME, project_file(folder, &music).into_bytes()),
         (SCHEMA, project::json_schema().into_bytes()),
         (&music.file, music.midi),
         ("main.dsg", music.script),
         (TIMELINE, music.timeline.into()),
         ("sfx/ping.wav", example::ping()),
+        (FILE_NAME, project),
     ];
     // A project may be made around a MIDI file in the folder where it already lies.
     let is_there =
         |name: &str, bytes: &[u8]| name != FILE_NAME && std::fs::read(folder.join(name)).is_ok_and(|own| own == bytes);
     let files: Vec<_> = files.into_iter().filter(|(name, bytes)| !is_there(name, bytes)).collect();
-    if let Some(path) = files.iter().map(|(name, _)| folder.join(name)).find(|path| path.symlink_metadata().is_ok()) {
+    if let Some(path) =
+        files.iter().rev().map(|(name, _)| folder.join(name)).find(|path| path.symlink_metadata().is_ok())
+    {
         return Err(Message::error(path.display(), "this exists already, and will not be overwritten"));
     }
-    files.iter().try_for_each(|(name, bytes)| write_atomically(&folder.join(name), bytes))?;
+    write_all(&files.into_iter().map(|(name, bytes)| (folder.join(name), bytes)).collect::<Vec<_>>())?;
     Ok(messages)
+}
+
+/// Writes new files or, if one cannot be written, takes back the others and the folders that were made for them.
+fn write_all(files: &[(PathBuf, Vec<u8>)]) -> Result<(), Message> {
+    let is_new = |path: &&Path| path.symlink_metadata().is_err();
+    let new: BTreeSet<_> = files.iter().flat_map(|(path, _)| path.ancestors().take_while(is_new)).collect();
+    files.iter().try_for_each(|(path, bytes)| write_atomically(path, bytes)).inspect_err(|_| {
+        new.iter().rev().for_each(|path| _ = std::fs::remove_file(path).or_else(|_| std::fs::remove_dir(path)));
+    })
 }
 
 fn imported(path: &Path, messages: &mut Vec<Message>) -> Result<Music, Message> {

@@ -114,3 +114,16 @@ fn a_signal_ends_a_render_and_leaves_no_unfinished_file() {
         assert_eq!(std::fs::read(folder.path("out.wav")).unwrap(), b"an earlier render");
     }
 }
+
+#[test]
+fn a_failed_new_leaves_nothing_in_the_way_of_the_next() {
+    let folder = Project::empty().file("game/sfx", "a file where a folder is needed");
+    fail(&folder, "new game", 1, &["cannot write"]);
+    assert_eq!(std::fs::read_dir(folder.path("game")).unwrap().count(), 1);
+    std::fs::remove_file(folder.path("game/sfx")).unwrap();
+    succeed(&folder, "new game");
+    // This is all that a run which was killed can have written.
+    std::fs::remove_file(folder.path("game/dalsegno.toml")).unwrap();
+    succeed(&folder, "new game");
+    succeed(&folder, "build game -o game.dsb");
+}

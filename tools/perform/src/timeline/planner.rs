@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use dalsegno::timeline::{Call, Line, Names, Problem, Setting, Word};
+use dalsegno::timeline::{Call, Line, Names, Problem, Setting, Word, is_grid};
 use dalsegno::tools::Kind;
 use dalsegno_format::bank::Register;
 use dalsegno_format::command::{Command, Handle, Subject};
@@ -44,16 +44,18 @@ pub(super) struct Planner<'a> {
     slots: HashSet<String>,
     handles: HashMap<NameId, Handle>,
     emitters: HashSet<NameId>,
+    /// A word of the present line that has just made an emitter, and looks like a grid.
+    grid_as_emitter: Option<Problem>,
     /// The first use of each name that is not known, and whether it may yet turn out to be an emitter's.
     unknown: Vec<(Message, NameId, bool)>,
 }
 
 impl<'a> Planner<'a> {
     pub(super) fn new(input: &'a Input, timeline: &'a Timeline, rate: u32) -> Self {
-        let (findings, piece, slots, handles, emitters, unknown) = Default::default();
+        let (findings, piece, slots, handles, emitters, grid_as_emitter, unknown) = Default::default();
         let preload = Some(input).filter(|_| !timeline.settings.contains(&Setting::Preload(false)));
         let (shelf, is_recording) = (Shelf::new(input, timeline), timeline.settings.contains(&Setting::Version));
-        Self { findings, shelf, preload, is_recording, rate, piece, slots, handles, emitters, unknown }
+        Self { findings, shelf, preload, is_recording, rate, piece, slots, handles, emitters, grid_as_emitter, unknown }
     }
 
     /// The cues of the next piece, and its errors.
@@ -93,7 +95,11 @@ impl<'a> Planner<'a> {
         add: &mut dyn FnMut(Operation),
     ) -> Result<(), Problem> {
         let mut line = Line::split(text, span)?;
-        match Call::parse(&mut line, self)? {
+        let (call, grid_as_emitter) = (Call::parse(&mut line, self), self.grid_as_emitter.take());
+        if let (Ok(Call::Command(Command::Play { .. })), Some(problem)) = (&call, grid_as_emitter) {
+            self.warn(problem);
+        }
+        match call? {
             Call::Command(command) => add(Operation::Command(command)),
             Call::Silence { sequence, parts, silent } => {
                 let parts = self.parts_named(sequence, &parts)?;
@@ -183,7 +189,12 @@ impl Names for Planner<'_> {
             return self.check(word, &[kind], kind.noun(), false);
         }
         let id = self.remember(word);
-        self.emitters.insert(id);
+        if self.emitters.insert(id) && !self.is_recording && is_grid(word) {
+            let problem = word.problem(format!("`{}` is taken for an emitter, so the sound plays at once", word.text));
+            let help =
+                "give the line the time at which it is to play; or, if this is an emitter, put its name in quotes";
+            self.grid_as_emitter = Some(problem.with_help(help));
+        }
         id
     }
 

@@ -87,8 +87,13 @@ impl<'a> Shelf<'a> {
         if let Some(found) = self.found.iter().find(|input| is_exact(input)) {
             return Ok(found.clone());
         }
-        let written = text::find_path(&self.timeline.folder, &path.text);
-        let beside = self.timeline.folder.join(".").read_dir().into_iter().flatten().flatten();
+        let in_home = path.text.strip_prefix("~/").zip(std::env::home_dir());
+        let written = match in_home {
+            Some((rest, home)) => text::find_path(&home, rest),
+            None => text::find_path(&self.timeline.folder, &path.text),
+        };
+        let folders = [self.timeline.folder.join("."), Path::new(&self.input.name).with_file_name(".")];
+        let beside = folders.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
         let beside = beside.map(|entry| entry.path()).filter(|file| file.extension().is_some_and(|e| e == "dsb"));
         let exact =
             std::iter::once(written.clone()).chain(beside).filter_map(|file| open(&file, path).ok()).find(is_exact);
