@@ -1,30 +1,6 @@
 //! The state of one MIDI channel.
 
-use crate::bank::{Control, DRUM_BANK, KeyParam, NO_SWITCH, ToneParam};
-
-/// The value of each [`KeyParam`] for one key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct KeyControls([i8; KeyParam::ALL.len()]);
-
-impl Default for KeyControls {
-    fn default() -> Self {
-        Self(KeyParam::ALL.map(KeyParam::initial))
-    }
-}
-
-impl std::ops::Index<KeyParam> for KeyControls {
-    type Output = i8;
-
-    fn index(&self, param: KeyParam) -> &i8 {
-        &self.0[param as usize]
-    }
-}
-
-impl std::ops::IndexMut<KeyParam> for KeyControls {
-    fn index_mut(&mut self, param: KeyParam) -> &mut i8 {
-        &mut self.0[param as usize]
-    }
-}
+use crate::bank::{Control, DRUM_BANK, KeyControls, NO_SWITCH, ToneParam};
 
 /// What a MIDI channel's messages have set.
 #[derive(Clone, Debug, PartialEq, Eq)]

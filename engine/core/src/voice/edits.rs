@@ -1,7 +1,6 @@
 //! What a GS or XG file changes in a part's tone, and in single drums. The standards give directions but few sizes.
 
-use dalsegno_format::bank::{KeyParam, Patch, ToneParam};
-use dalsegno_format::channel::KeyControls;
+use dalsegno_format::bank::{KeyControls, KeyParam, Patch, ToneParam};
 use dalsegno_format::math::exp2;
 
 /// Steps that double a cutoff or an envelope's time.

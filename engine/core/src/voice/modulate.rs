@@ -1,7 +1,7 @@
 //! Works a zone's modulators into its patch.
 
-use dalsegno_format::bank::{KeyParam, ModCurve, ModInput, ModSource, ModTarget, Patch, Zone};
-use dalsegno_format::channel::{Channel, KeyControls};
+use dalsegno_format::bank::{KeyControls, KeyParam, ModCurve, ModInput, ModSource, ModTarget, Patch, Zone};
+use dalsegno_format::channel::Channel;
 use dalsegno_format::math::{OCTAVES_PER_DB, bounded, log2};
 
 use super::edits::{drum_pan, edit_drum, edit_tone};

@@ -115,6 +115,30 @@ impl KeyParam {
     }
 }
 
+/// The value of each [`KeyParam`] for one key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KeyControls([i8; KeyParam::ALL.len()]);
+
+impl Default for KeyControls {
+    fn default() -> Self {
+        Self(KeyParam::ALL.map(KeyParam::initial))
+    }
+}
+
+impl std::ops::Index<KeyParam> for KeyControls {
+    type Output = i8;
+
+    fn index(&self, param: KeyParam) -> &i8 {
+        &self.0[param as usize]
+    }
+}
+
+impl std::ops::IndexMut<KeyParam> for KeyControls {
+    fn index_mut(&mut self, param: KeyParam) -> &mut i8 {
+        &mut self.0[param as usize]
+    }
+}
+
 impl Control {
     /// The values that it can have, if it is a control at all.
     pub(super) fn range(self) -> Option<RangeInclusive<i32>> {

@@ -2,8 +2,10 @@
 
 use std::collections::BinaryHeap;
 
-use super::{Contents, Control, DRUM_BANK, Grid, Index, KeyParam, NoteTrigger, Op, Script, Sequence, Target, Trigger};
-use crate::channel::KeyControls;
+use super::{
+    Contents, Control, DRUM_BANK, Grid, Index, KeyControls, KeyParam, NoteTrigger, Op, Script, Sequence, Target,
+    Trigger,
+};
 use crate::name::{Name, NameId};
 use crate::time::Tick;
 

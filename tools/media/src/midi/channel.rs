@@ -93,10 +93,18 @@ impl Channel {
                 self.refresh(Control::Controller(VOLUME), out);
             }
             System::Part(channel, setting) if channel == self.number => self.part_setting(setting, out),
+            System::ScaleTuning { channels, cents } if channels >> self.number & 1 == 1 => {
+                let settings = (0..).zip(cents).filter_map(|(key, cents)| Some(PartSetting::ScaleTuning(key, cents?)));
+                settings.for_each(|setting| self.part_setting(setting, out));
+            }
             System::Drum { map, key, param, value } if self.state.drum_map == Some(map) => {
                 self.edit_drum(key, param, value, out);
             }
-            System::AllowBanks | System::Part(..) | System::Drum { .. } | System::Unsupported(_) => {}
+            System::AllowBanks
+            | System::ScaleTuning { .. }
+            | System::Part(..)
+            | System::Drum { .. }
+            | System::Unsupported(_) => {}
         }
         self.retune(out);
     }

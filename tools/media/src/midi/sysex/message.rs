@@ -23,6 +23,11 @@ pub enum System {
     /// In semitones.
     CoarseTuning(i8),
     Volume(u8),
+    /// For each channel whose bit is set: the cents of the keys of an octave, from C.
+    ScaleTuning {
+        channels: u16,
+        cents: [Option<i8>; 12],
+    },
     /// For the channel of this number, from 0.
     Part(u8, PartSetting),
     /// For one key of each part that plays this drum map, from 1.

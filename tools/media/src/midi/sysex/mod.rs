@@ -46,16 +46,11 @@ fn universal(is_real_time: bool, message: &[u8]) -> Vec<System> {
         (_, &[0x08, form @ (8 | 9), high, middle, low, ref values @ ..]) => {
             let channels = u16::from(high & 3) << 14 | u16::from(middle) << 7 | u16::from(low);
             let fine = |&[high, low]: &[u8; 2]| (f64::from(fine_tuning(high, low)) / 100.0).round() as i8;
-            let cents: Vec<_> = match form {
-                8 => values.iter().copied().map(centred).collect(),
-                _ => values.as_chunks().0.iter().map(fine).collect(),
+            let cents = |key: usize| match form {
+                8 => values.get(key).copied().map(centred),
+                _ => values.as_chunks().0.get(key).map(fine),
             };
-            let tune = |channel| {
-                (0..12)
-                    .zip(&cents)
-                    .map(move |(key, cents)| System::Part(channel, PartSetting::ScaleTuning(key, *cents)))
-            };
-            return (0..16).filter(|channel| channels >> channel & 1 == 1).flat_map(tune).collect();
+            System::ScaleTuning { channels, cents: std::array::from_fn(cents) }
         }
         (_, [0x08, 1 | 2 | 4..=7, ..]) => System::Unsupported("a tuning program"),
         // Requests, identities, time code, and the control of shows and machines.
