@@ -62,7 +62,7 @@ impl Gain {
     /// Whether no speaker can get as much as `limit`.
     #[inline(always)]
     pub fn is_below(self, limit: f32) -> bool {
-        self.vector().axes.iter().fold(true, |so_far, axis| so_far & (axis.abs() < limit))
+        self.direction.axes.iter().all(|axis| (axis * self.level).abs() < limit)
     }
 }
 

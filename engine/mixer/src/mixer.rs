@@ -77,7 +77,7 @@ impl Mixer {
         }
         let is_pcm = matches!(sample.codec, Codec::Pcm16);
         // A tenth of a typical score's runs are the ends of soft notes. Other codecs must keep their place.
-        if is_pcm & !run.fresh & run.gain.is_below(UNHEARD) & run.gain_after.is_below(UNHEARD) {
+        if run.gain.is_below(UNHEARD) && run.gain_after.is_below(UNHEARD) && is_pcm && !run.fresh {
             return;
         }
         self.strips.prefetch(run.voice);

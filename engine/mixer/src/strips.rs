@@ -118,11 +118,15 @@ impl Strips {
     }
 
     /// Filters and mixes the channels that wait.
+    #[inline]
     pub fn flush(&mut self, buses: &mut Buses) {
-        let waiting = &self.waiting[..LANES - self.batch.free_lanes()];
-        if waiting.is_empty() {
-            return;
+        if self.batch.free_lanes() < LANES {
+            self.filter_batch(buses);
         }
+    }
+
+    fn filter_batch(&mut self, buses: &mut Buses) {
+        let waiting = &self.waiting[..LANES - self.batch.free_lanes()];
         self.batch.run(self.unit);
         for (lane, waiting) in waiting.iter().enumerate() {
             let strip = &mut self.slots[waiting.voice];

@@ -194,7 +194,11 @@ impl Status {
 /// Replaces what a list holds with as much as fits, so that it never grows.
 pub(crate) fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
     list.clear();
-    list.extend(items.take(list.capacity()));
+    // Counting as it goes would double the cost of the registers, which are published with every buffer.
+    match items.size_hint() {
+        (_, Some(most)) if most <= list.capacity() => list.extend(items),
+        _ => list.extend(items.take(list.capacity())),
+    }
 }
 
 pub(crate) fn meters(conductor: &Conductor, mixer: &Mixer) -> impl Iterator<Item = (NameId, Meter)> {

@@ -264,9 +264,13 @@ impl<K: Ord + Copy, V: Copy> Lookup<K, V> {
     }
 
     pub fn set(&mut self, key: K, value: V) {
+        // Handles only rise, so a new one needs no search.
+        if self.0.last().is_none_or(|last| last.0 < key) {
+            self.0.push((key, value));
+            return;
+        }
         match self.search(key) {
             Ok(at) => self.0[at].1 = value,
-            Err(at) if at == self.0.len() => _ = self.0.push((key, value)),
             Err(at) => _ = self.0.insert(at, (key, value)),
         }
     }

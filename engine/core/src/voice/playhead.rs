@@ -61,9 +61,9 @@ impl Playhead {
     /// Moves on by `frames`, or to the end if that comes first, and returns how many it took.
     #[inline]
     pub fn travel(&mut self, frames: u64) -> u64 {
-        let reached = self.position_after(frames);
-        if reached < i128::from(self.limit) {
-            self.position = reached as i64;
+        let reached = self.step.checked_mul(frames).and_then(|way| self.position.checked_add(way.try_into().ok()?));
+        if let Some(reached) = reached.filter(|reached| *reached < self.limit) {
+            self.position = reached;
             return frames;
         }
         self.cross_limit(frames)
@@ -72,13 +72,8 @@ impl Playhead {
     #[cold]
     fn cross_limit(&mut self, frames: u64) -> u64 {
         let frames = self.frames_left(self.step).map_or(frames, |left| left.min(frames));
-        self.seek(self.position_after(frames));
+        self.seek(i128::from(self.position) + i128::from(self.step) * i128::from(frames));
         frames
-    }
-
-    #[inline]
-    fn position_after(&self, frames: u64) -> i128 {
-        i128::from(self.position) + (u128::from(self.step) * u128::from(frames)) as i128
     }
 
     /// Makes the present pass of the loop the last.

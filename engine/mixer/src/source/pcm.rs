@@ -1,7 +1,7 @@
 //! 16-bit samples, which are mostly read where they lie in the bank.
 
 use dalsegno_format::bank::{Bank, Sample};
-use dalsegno_format::run::Run;
+use dalsegno_format::run::{Run, Unrolling};
 
 use super::Source;
 use super::planar::channel_of;
@@ -30,14 +30,21 @@ impl Source for Pcm {
     fn fill(&mut self, run: &Run, bank: &Bank, first: i64, left: &mut [i16], right: &mut [i16]) {
         let Some(sample) = bank.samples.get(run.sample as usize) else { return };
         let planar = bank.pcm(sample);
-        for (channel, out) in [left, right].into_iter().enumerate().filter(|(_, out)| !out.is_empty()) {
-            let frames = channel_of(planar, sample, channel);
-            assemble(&run.unrolling, first, true, out, |_, frame, part| {
-                let there = frames.get(frame..).unwrap_or_default();
-                let (present, missing) = part.split_at_mut(part.len().min(there.len()));
-                present.copy_from_slice(&there[..present.len()]);
-                missing.fill(0);
-            });
+        fill_channel(channel_of(planar, sample, 0), &run.unrolling, first, left);
+        if !right.is_empty() {
+            fill_channel(channel_of(planar, sample, 1), &run.unrolling, first, right);
         }
     }
+}
+
+#[inline(always)]
+fn fill_channel(frames: &[i16], unrolling: &Unrolling, first: i64, out: &mut [i16]) {
+    assemble(unrolling, first, true, out, |_, frame, part| {
+        let there = frames.get(frame..).unwrap_or_default();
+        let (present, missing) = part.split_at_mut(part.len().min(there.len()));
+        present.copy_from_slice(&there[..present.len()]);
+        if !missing.is_empty() {
+            missing.fill(0);
+        }
+    });
 }

@@ -93,6 +93,7 @@ fn piece_at(unrolling: &Unrolling, at: i64) -> (Option<usize>, u64) {
 ///
 /// `read(done, frame, part)` supplies `part` from that frame of the sample; `done` is its place in `out`. Where passes
 /// are `alike`, a short loop is read once and then copied, twice as much each time.
+#[inline(always)]
 pub fn assemble(
     unrolling: &Unrolling,
     first: i64,

@@ -8,7 +8,7 @@ use arrayvec::ArrayVec;
 use super::foresight::{self, Destination};
 use super::state::Frame;
 use crate::conductor::clock::HALF_FRAME;
-use crate::conductor::ids::{PlaybackId, SoundId};
+use crate::conductor::ids::PlaybackId;
 use crate::conductor::music::stems;
 use crate::conductor::params::decibels_to_gain;
 use crate::conductor::store::Walk;
@@ -32,9 +32,20 @@ struct Follower {
     gain: f32,
 }
 
-/// `links` are the chains whose link is nearly over.
-pub fn lead_in(f: &mut Frame, links: &[SoundId]) {
-    for &id in links {
+#[inline]
+pub fn lead_in(f: &mut Frame) {
+    if !f.cx.voices.closing().is_empty() && !f.cx.clock.skipping {
+        lead_in_links(f);
+    }
+    if f.cx.clock.wake <= f.cx.clock.now.saturating_add(LONGEST_EDGE) && !f.cx.clock.skipping {
+        lead_in_music(f);
+    }
+}
+
+#[inline(never)]
+fn lead_in_links(f: &mut Frame) {
+    for at in 0..f.cx.voices.closing().len() {
+        let id = f.cx.voices.closing()[at];
         let ending = f.cx.voices.of_sound(id).and_then(|voice| f.cx.voices.ending(voice));
         if let Some(ending) = ending.filter(|ending| ending.edges().start < f.cx.clock.now)
             && let Some(sample) = f.sounds.next_link(&mut f.cx, id)
@@ -43,14 +54,16 @@ pub fn lead_in(f: &mut Frame, links: &[SoundId]) {
             mix(f, &ending, Follower { bank, sample, first: 0, bus, gain: 1.0 });
         }
     }
-    if f.cx.clock.wake <= f.cx.clock.now + LONGEST_EDGE {
-        let mut players = Walk::default();
-        while let Some(player) = players.next(f.cx.tree.players()) {
-            if let Some(id) = f.cx.tree[player].current.filter(|id| !f.cx.tree[*id].rests())
-                && stems::stems_of(f.cx.banks.sequence(f.playbacks[id].sequence)).next().is_some()
-            {
-                lead_in_stems(f, id);
-            }
+}
+
+#[inline(never)]
+fn lead_in_music(f: &mut Frame) {
+    let mut players = Walk::default();
+    while let Some(player) = players.next(f.cx.tree.players()) {
+        if let Some(id) = f.cx.tree[player].current.filter(|id| !f.cx.tree[*id].rests())
+            && stems::stems_of(f.cx.banks.sequence(f.playbacks[id].sequence)).next().is_some()
+        {
+            lead_in_stems(f, id);
         }
     }
 }

@@ -30,10 +30,8 @@ pub fn run_until(f: &mut Frame, to: u64) {
 
 pub fn mix_voices(f: &mut Frame) {
     let (voices, mut sink) = f.cx.voices_and_sink();
-    let links = voices.mix(&mut sink);
-    if !f.cx.clock.skipping {
-        joining::lead_in(f, &links);
-    }
+    voices.mix(&mut sink);
+    joining::lead_in(f);
 }
 
 fn sweep_rests(scripts: &Scripts, world: &Reader, by: Sweeper) -> bool {

@@ -170,7 +170,8 @@ impl Registers {
     /// Every global, in order of id.
     #[inline]
     pub fn view(&self) -> impl Iterator<Item = (NameId, u8)> {
-        self.by_name.iter().map(|(name, slot)| (name, self.globals[usize::from(slot)].value))
+        let globals = &self.globals[..];
+        self.by_name.iter().map(move |(name, slot)| (name, globals.get(usize::from(slot)).map_or(0, |it| it.value)))
     }
 
     pub fn capture(&self, save: &mut Save, clock: &Clock) {

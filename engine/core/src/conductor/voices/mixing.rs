@@ -5,7 +5,6 @@ use arrayvec::ArrayVec;
 use super::allocation::{Role, Status};
 use super::{Sink, Voices};
 use crate::conductor::clock::{Clock, NEVER};
-use crate::conductor::ids::SoundId;
 use crate::voice::LONGEST_EDGE;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::{Bank, Codec};
@@ -20,15 +19,12 @@ const RUNS_AT_ONCE: usize = 64;
 /// Frames between tellings of where a silent stem is: a fraction of what a stream reads ahead.
 const FOLLOW_EVERY: u64 = 16 * QUANTUM as u64;
 
-/// Chains that lead in to their next link in one quantum.
-const LINKS: usize = 32;
-
 impl Voices {
-    /// Hands the mixer the rest of the quantum. Gives the chains whose link is nearly over.
-    pub fn mix(&mut self, sink: &mut Sink) -> ArrayVec<SoundId, LINKS> {
+    /// Hands the mixer the rest of the quantum.
+    pub fn mix(&mut self, sink: &mut Sink) {
         let (Clock { now, skipping, .. }, banks) = (*sink.clock, sink.banks);
         let mut runs = ArrayVec::<(Run, &Bank), RUNS_AT_ONCE>::new();
-        let mut links = ArrayVec::new();
+        self.closing.clear();
         self.mixed.retain(|id| {
             if !self.all.has(*id) {
                 return false;
@@ -56,13 +52,15 @@ impl Voices {
             if !it.listed || (*due != NEVER && it.role == Role::Sample) {
                 *due = it.voice.ends_at().unwrap_or(NEVER);
                 self.next_due = self.next_due.min(*due);
-                if it.persistent && *due <= now + LONGEST_EDGE {
-                    it.scope.sound().inspect(|sound| _ = links.try_push(*sound));
+                if it.persistent && *due <= now.saturating_add(LONGEST_EDGE) {
+                    it.scope.sound().inspect(|sound| _ = self.closing.push(*sound));
                 }
             }
             it.listed
         });
-        sink.out.runs(&runs);
+        if !runs.is_empty() {
+            sink.out.runs(&runs);
+        }
         if !self.joins.is_empty() {
             self.ring_out(sink);
         }
@@ -73,7 +71,6 @@ impl Voices {
         if !skipping && now.is_multiple_of(FOLLOW_EVERY) {
             self.follow_silent_streams(sink);
         }
-        links
     }
 
     /// Mixes what the joined recordings spread past their ends.

@@ -22,6 +22,9 @@ use dalsegno_format::event::Reason;
 use dalsegno_format::name::NameId;
 use dalsegno_format::run::Position;
 
+/// Chains that lead in to their next link in one quantum.
+const CLOSING: usize = 32;
+
 /// Where voices are played to. A voice is played up to the present frame before it is changed.
 pub struct Sink<'a> {
     pub banks: &'a Banks,
@@ -57,6 +60,7 @@ pub struct Voices {
     of_sounds: SparseColumn<OfSound, VoiceId>,
     first_start: u64,
     joins: Joins,
+    closing: Bounded<SoundId>,
     /// The mixer's slot for the edges of joins, which comes after all the voices'.
     edge_slot: u32,
 }
@@ -82,6 +86,7 @@ impl Voices {
             of_sounds: SparseColumn::new(sounds),
             first_start: NEVER,
             joins: Joins::new(),
+            closing: Bounded::new(CLOSING),
             edge_slot: slots as u32,
         }
     }
@@ -126,6 +131,11 @@ impl Voices {
     /// Where a voice's recording runs out. The voice is left as it is.
     pub fn ending(&self, id: VoiceId) -> Option<Ending> {
         self.all[id].voice.ending(self.edge_slot)
+    }
+
+    /// The chains whose link was nearly over when the voices were last mixed.
+    pub fn closing(&self) -> &[SoundId] {
+        &self.closing
     }
 
     pub fn joins(&self) -> &Joins {
