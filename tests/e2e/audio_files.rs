@@ -122,8 +122,8 @@ fn one_sine_comes_out_of_every_container() {
             "{name}: {warnings:?}"
         );
     }
-    let opus = audio::read(&folder.join("sine.opus"), &mut Vec::new()).unwrap_err();
-    assert!(opus.text.contains("Opus") && opus.help.is_some());
+    let (opus, warnings) = read(&folder.join("sine.opus"));
+    assert_eq!((opus.rate, opus.frames(), warnings), (48_000.0, 24_000, vec![]));
 }
 
 #[test]

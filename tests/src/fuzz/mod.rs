@@ -6,6 +6,7 @@
 mod files;
 mod score;
 
+pub use self::files::with_ogg_checksums;
 use crate::{ALLOCATOR, files_in, in_repository};
 
 /// What any input may use, and what each of its bytes may add. A byte of FLAC can be 4096 samples, held twice over.
@@ -30,7 +31,9 @@ pub const TARGETS: &[Target] = &[
     Target { name: "vag", body: files::audio },
     Target { name: "wav", body: files::audio },
     Target { name: "aiff", body: files::audio },
-    Target { name: "compressed", body: |bytes| files::audio(&files::with_ogg_checksums(bytes)) },
+    Target { name: "compressed", body: |bytes| files::audio(&with_ogg_checksums(bytes)) },
+    Target { name: "mp4", body: files::audio },
+    Target { name: "caf", body: files::audio },
     Target { name: "sf2", body: |bytes| files::instruments("a.sf2", bytes) },
     Target { name: "sfz", body: |bytes| files::instruments("a.sfz", bytes) },
     Target { name: "dls", body: |bytes| files::instruments("a.dls", bytes) },

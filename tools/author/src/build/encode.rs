@@ -76,8 +76,10 @@ pub(super) fn encode(request: &Request) -> Result<Encoded, Message> {
         Origin::File(file) => (file.path.display().to_string(), text::read_bytes(&file.path, audio::MAX_BYTES)?),
         Origin::Library { .. } => (request.name.clone(), Vec::new()),
     };
-    let mut audio =
-        request.audio.as_ref().map_or_else(|| audio::decode(&file, &bytes, &mut warnings), LazyAudio::load)?;
+    // Cue points have other uses too, so they place a loop that is asked for but never make one.
+    let wants_loop = recipe.loop_use == LoopUse::OwnOrWhole && recipe.own_loop.is_none();
+    let decode = if wants_loop { audio::decode } else { audio::decode_sample };
+    let mut audio = request.audio.as_ref().map_or_else(|| decode(&file, &bytes, &mut warnings), LazyAudio::load)?;
     // Some SoundFonts hold empty samples, for zones that only silence others.
     if audio.frames() == 0 && request.audio.is_some() {
         audio.channels = vec![vec![0.0]];

@@ -19,6 +19,16 @@ pub(super) struct Task {
     is_derived: bool,
 }
 
+impl Task {
+    fn is_secondary(&self) -> bool {
+        ends_in(&self.input, audio::SECONDARY_EXTENSIONS)
+    }
+}
+
+fn ends_in(path: &Path, endings: &[&str]) -> bool {
+    endings.iter().any(|known| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(known)))
+}
+
 fn is_glob(path: &Path) -> bool {
     path.to_string_lossy().contains(['*', '?', '['])
 }
@@ -40,9 +50,12 @@ pub(super) fn tasks(job: &Job, ledger: &Ledger) -> (Vec<Task>, Vec<Message>) {
     let key = |task: &Task| task.name.to_string_lossy().to_lowercase();
     let originals: HashSet<_> = tasks.iter().filter(|task| !task.is_derived).map(key).collect();
     tasks.retain(|task| !(task.is_derived && originals.contains(&key(task))));
+    let primaries: HashSet<_> = tasks.iter().filter(|task| !task.is_secondary()).map(key).collect();
     let folder = destination(&job.output);
     let mut claims = HashMap::<_, Vec<_>>::new();
-    tasks.iter().for_each(|task| claims.entry(key(task)).or_default().push(task.input.clone()));
+    // A copy in a secondary format is refused alone.
+    let claimants = tasks.iter().filter(|task| !(task.is_secondary() && primaries.contains(&key(task))));
+    claimants.for_each(|task| claims.entry(key(task)).or_default().push(task.input.clone()));
     tasks.retain(|task| {
         let output = job.output.join(&task.name);
         let fault = match claims[&key(task)].iter().find(|input| **input != task.input) {
@@ -112,8 +125,7 @@ impl Finder<'_> {
     fn add_found(&mut self, path: &Path, under: &Path) -> usize {
         let (name, real) = (path.file_name().unwrap_or_default(), path.canonicalize().unwrap_or_default());
         let in_output = self.output.as_ref().and_then(|output| real.strip_prefix(output).ok());
-        let ending = path.extension().unwrap_or_default();
-        let ends_in = |endings: &[&str]| endings.iter().any(|known| ending.eq_ignore_ascii_case(known));
+        let ends_in = |endings: &[&str]| ends_in(path, endings);
         if name.as_encoded_bytes().starts_with(b".") {
             0
         } else if path.is_dir() {

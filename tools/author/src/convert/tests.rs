@@ -115,11 +115,13 @@ fn an_output_of_another_format_is_an_input_unless_its_source_is_one() {
 fn a_search_names_the_audio_that_cannot_be_decoded() {
     let folder = tempfile::tempdir().unwrap();
     put(&folder.path().join("in/a.wav"), &tone(440.0, 500));
-    fs::write(folder.path().join("in/a.M4A"), b"\0\0\0\x20ftypM4A ").unwrap();
+    fs::write(folder.path().join("in/a.WV"), b"wvpk").unwrap();
+    put(&folder.path().join("in/a.m4a"), &tone(440.0, 500));
     let job = job(folder.path(), &["in", "in/*"], "out", Format::Vag);
-    let refusal = Batch::new(&job).refused.remove(0);
-    assert!(refusal.file.ends_with("a.M4A") && refusal.text.contains("AAC") && refusal.help.is_some(), "{refusal}");
-    assert_eq!(counts(&job), [1, 0, 1]);
+    let [foreign, copy] = &Batch::new(&job).refused[..] else { panic!("two files are refused") };
+    assert!(foreign.file.ends_with("a.WV") && foreign.text.contains("WavPack") && foreign.help.is_some(), "{foreign}");
+    assert!(copy.file.ends_with("a.m4a") && copy.text.contains("would both be written"), "{copy}");
+    assert_eq!(counts(&job), [1, 0, 2]);
 }
 
 #[test]

@@ -37,6 +37,11 @@ pub fn decode(bytes: &[u8], report: &mut Report) -> Result<Decoded, Message> {
     if audio.frames() < stated && sound.is_some_and(|sound| !sound.is_whole()) {
         report.warn(format!("the file is cut short: it holds {} of its {stated} frames", audio.frames()));
     }
+    // Audio that is aligned to a disk's blocks is padded to fill the last one.
+    let alignment = sound.and_then(|sound| Big.u32(sound.body, 4)).unwrap_or(0) as usize;
+    if audio.frames().saturating_sub(stated) <= encoding.frames_in(alignment, audio.channels.len()) {
+        audio.channels.iter_mut().for_each(|channel| channel.truncate(stated));
+    }
     playing::read_aiff_chunks(&chunks, &mut audio, report);
     Ok(Decoded { audio, container: if is_compressed { "AIFF-C" } else { "AIFF" }, encoding: encoding.to_string() })
 }

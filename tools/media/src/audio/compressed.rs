@@ -1,69 +1,51 @@
-//! FLAC, Ogg Vorbis and MP3, through symphonia.
+//! Tells the compressed formats apart.
 
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_FLAC, CODEC_ID_MP3, CODEC_ID_VORBIS};
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3};
 use symphonia::core::errors::Error;
-use symphonia::core::formats::FormatReader;
-use symphonia::core::meta::RawValue;
+use symphonia::core::formats::well_known::{FORMAT_ID_FLAC, FORMAT_ID_ISOMP4, FORMAT_ID_OGG};
 
-use super::chunks::Order;
 use super::demuxer::{open, without_panics};
-use super::flac::kept_chunks;
-use super::{Decoded, Report, after_id3, packets, playing};
+use super::{Decoded, Report, flac, loop_tags, mp4, mpeg, ogg, tags};
 use crate::Message;
 use crate::buffer::speakers;
 
 pub(super) fn decode(bytes: &[u8], report: &mut Report) -> Result<Decoded, Message> {
     without_panics(report.name, || {
-        let mut demuxer = open(bytes).map_err(|error| refusal(bytes, &error, report))?;
-        let (mut container, encoding) = match (demuxer.parameters.codec, demuxer.parameters.bits_per_sample) {
-            (CODEC_ID_FLAC, bits) => ("FLAC", format!("{}-bit lossless", bits.unwrap_or(16))),
-            (CODEC_ID_VORBIS, _) => ("Ogg", "Vorbis".into()),
-            (CODEC_ID_MP3, _) => ("MP3", "MPEG layer 3".into()),
-            _ => return Err(report.unsupported("compressed audio other than FLAC, Vorbis and MP3")),
+        let (mut tags, untagged) = (tags::in_id3(bytes), tags::after_id3(bytes));
+        let mut decoded = if flac::is_flac(untagged) {
+            flac::decode(untagged, &mut tags, report)?
+        } else if untagged.starts_with(b"OggS") {
+            ogg::decode(untagged, None, &mut tags, report)?
+        } else {
+            // symphonia searches past whatever else stands before the audio.
+            let from = |mark: &[u8]| &untagged[untagged.windows(4).position(|start| start == mark).unwrap_or(0)..];
+            let is_mp4 = untagged.get(4..8) == Some(b"ftyp");
+            let audio = if is_mp4 { untagged } else { tags::before_trailers(bytes) };
+            let mut demuxer = open(audio).map_err(|error| refusal(bytes, is_mp4, &error, report))?;
+            tags = tags::of(&mut *demuxer.reader);
+            match (demuxer.reader.format_info().format, demuxer.parameters.codec) {
+                (FORMAT_ID_FLAC, _) => flac::decode(from(b"fLaC"), &mut tags, report)?,
+                (FORMAT_ID_OGG, _) => ogg::decode(from(b"OggS"), None, &mut tags, report)?,
+                (FORMAT_ID_ISOMP4, _) => mp4::decode(demuxer, untagged, &tags, report)?,
+                (_, CODEC_ID_MP3 | CODEC_ID_AAC) => mpeg::decode(demuxer, bytes.len(), &tags, report)?,
+                _ => return Err(report.unsupported("audio in an unknown encoding")),
+            }
         };
-        let bytes = after_id3(bytes);
-        if bytes.starts_with(b"OggS") {
-            container = "Ogg";
-        }
-        let tags = tags(&mut *demuxer.reader);
-        let mut audio = packets::decode(&mut demuxer, bytes, report)?;
-        audio.speakers = speakers::in_tags(&tags, audio.channels.len());
-        let kept = kept_chunks(bytes, b"riff", Order::Little);
-        playing::read_wav_chunks(&kept, Order::Little, &mut audio, report);
-        playing::read_aiff_chunks(&kept_chunks(bytes, b"aiff", Order::Big), &mut audio, report);
-        playing::read_tags(&tags, &mut audio, report);
-        Ok(Decoded { audio, container, encoding })
+        let audio = &mut decoded.audio;
+        audio.speakers = speakers::in_tags(&tags, audio.channels.len()).or(audio.speakers);
+        loop_tags::read(&tags, audio, report);
+        Ok(decoded)
     })
 }
 
-fn refusal(bytes: &[u8], error: &Error, report: &Report) -> Message {
-    match bytes.get(..3) {
-        None if bytes.is_empty() => report.error("the file is empty"),
-        Some(b"Ogg" | b"fLa" | b"ID3") => report.error(format!("the file is damaged: {error}")),
-        _ => report
+fn refusal(bytes: &[u8], is_mp4: bool, error: &Error, report: &Report) -> Message {
+    if bytes.is_empty() {
+        report.error("the file is empty")
+    } else if is_mp4 || bytes.starts_with(b"ID3") {
+        report.damaged(error)
+    } else {
+        report
             .error("this is not an audio file of a known kind")
-            .with_help("export it as WAV, AIFF, FLAC or Ogg Vorbis"),
+            .with_help("export it as WAV, AIFF, FLAC or Ogg Vorbis")
     }
-}
-
-fn tags(reader: &mut dyn FormatReader) -> Vec<(String, String)> {
-    let text = |value: &RawValue| match value {
-        RawValue::String(text) => Some(text.to_string()),
-        RawValue::StringList(list) => list.first().cloned(),
-        _ => None,
-    };
-    let (mut tags, mut log) = (Vec::new(), reader.metadata());
-    while let Some(revision) = log.current() {
-        let of_tracks = revision.per_track.iter().flat_map(|track| &track.metadata.tags);
-        for raw in revision.media.tags.iter().chain(of_tracks).map(|tag| &tag.raw) {
-            // ID3 keeps the name of a user's own tag in a field.
-            let own_name =
-                raw.sub_fields.iter().flatten().find_map(|field| text(&field.value)).filter(|_| raw.key == "TXXX");
-            tags.extend(text(&raw.value).map(|value| (own_name.unwrap_or_else(|| raw.key.clone()), value)));
-        }
-        if log.pop().is_none() {
-            break;
-        }
-    }
-    tags
 }

@@ -1,6 +1,6 @@
 //! What every use of symphonia needs: a file opened, and its decoded buffers taken out.
 
-use std::io::Cursor;
+use std::io::{Cursor, ErrorKind};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use symphonia::core::audio::GenericAudioBufferRef;
@@ -10,7 +10,9 @@ use symphonia::core::formats::probe::Hint;
 use symphonia::core::formats::{FormatOptions, FormatReader, Track, TrackType};
 use symphonia::core::io::MediaSourceStream;
 use symphonia::core::meta::MetadataOptions;
+use symphonia::core::packet::Packet;
 
+use super::Report;
 use crate::Message;
 
 /// An open file, and the track that we read.
@@ -18,6 +20,21 @@ pub struct Demuxer<'a> {
     pub reader: Box<dyn FormatReader + 'a>,
     pub track: Track,
     pub parameters: AudioCodecParameters,
+}
+
+impl Demuxer<'_> {
+    /// The track's next packet, which would start at `frame`.
+    pub(super) fn next_packet(&mut self, frame: usize, report: &mut Report) -> Option<Packet> {
+        loop {
+            match self.reader.next_packet() {
+                Ok(Some(packet)) if packet.track_id != self.track.id => continue,
+                Ok(packet) => return packet,
+                Err(Error::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => {}
+                Err(error) => report.warn(format!("the file is damaged at frame {frame}, and ends there: {error}")),
+            }
+            return None;
+        }
+    }
 }
 
 pub fn open(bytes: &[u8]) -> Result<Demuxer<'_>, Error> {

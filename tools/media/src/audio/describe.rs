@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Decoded, decode_named};
+use super::{Decoded, Report, decode_named};
 use crate::Message;
 
 /// An audio file in outline.
@@ -26,7 +26,7 @@ pub struct Description {
 
 /// Decodes an audio file, and outlines it.
 pub fn describe(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result<Description, Message> {
-    let Decoded { audio, container, encoding } = decode_named(name, bytes, warnings)?;
+    let Decoded { audio, container, encoding } = decode_named(bytes, Report { name, warnings, heeds_cues: true })?;
     let peak = audio.channels.iter().flatten().fold(0.0_f32, |peak, sample| peak.max(sample.abs()));
     Ok(Description {
         kind: "audio",

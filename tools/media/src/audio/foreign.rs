@@ -2,16 +2,14 @@
 
 /// The endings of their names. Those of films are left out.
 pub const FOREIGN_EXTENSIONS: &[&str] = &[
-    "8svx", "aac", "ac3", "amr", "ape", "au", "caf", "dff", "dsf", "gsm", "m4a", "m4b", "mka", "mp2", "mpc", "opus",
-    "snd", "spx", "tta", "voc", "w64", "weba", "wma", "wv", "xwma",
+    "8svx", "ac3", "amr", "ape", "au", "dff", "dsf", "gsm", "mka", "mp2", "mpc", "snd", "spx", "tta", "voc", "w64",
+    "weba", "wma", "wv", "xwma",
 ];
 
 /// Where each signature lies, and what it belongs to.
 const SIGNATURES: &[(usize, &[u8], &str)] = &[
-    (28, b"OpusHead", "Ogg Opus"),
     (28, b"Speex   ", "Ogg Speex"),
-    (4, b"ftyp", "an MP4 or M4A file (AAC or Apple Lossless)"),
-    (0, b"caff", "a Core Audio (CAF) file"),
+    (0, b"#!AMR", "AMR speech"),
     (0, b"riff\x2e\x91", "a Wave64 file"),
     (0, b"\x30\x26\xb2\x75", "Windows Media Audio"),
     (0, b"\x1a\x45\xdf\xa3", "a Matroska or WebM file"),
@@ -20,8 +18,6 @@ const SIGNATURES: &[(usize, &[u8], &str)] = &[
     (0, b".snd", "a Sun AU file"),
     (0, b"DSD ", "DSD audio"),
     (0, b"FSB5", "an FMOD sound bank"),
-    (0, b"\xff\xf1", "AAC"),
-    (0, b"\xff\xf9", "AAC"),
     (0, b"MThd", "a MIDI file rather than audio"),
     (0, b"PK\x03\x04", "a ZIP archive"),
     (0, b"\0\x05\x16\x07", "the `._` companion that macOS keeps beside a file"),

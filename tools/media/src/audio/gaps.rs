@@ -1,33 +1,46 @@
 //! Puts silence where a file's timestamps show that audio is lost, so that the rest stays in time.
 
-use super::ogg::Hole;
+use std::collections::VecDeque;
+
 use super::{Audio, Report};
 
-pub struct Gaps<'a> {
+/// Pages of an Ogg stream that are missing or damaged.
+pub struct Hole {
+    /// The time at the end of the page before them.
+    pub start: i64,
+    /// The time at the end of the page after them.
+    pub known_at: i64,
+}
+
+pub struct Gaps {
     /// The timestamp of the audio's first frame.
     pub origin: i64,
     /// Frames by which the timestamps of an intact file may be out.
     pub tolerance: usize,
     /// The length that the audio may not pass. A gap that would take it further is a false timestamp.
-    pub most_frames: usize,
+    most_frames: usize,
     /// Those of an Ogg stream that are still to come.
-    pub holes: &'a [Hole],
+    pub holes: VecDeque<Hole>,
     /// The frame at which each gap starts, and its length if it was filled.
-    pub found: Vec<(usize, Option<usize>)>,
+    found: Vec<(usize, Option<usize>)>,
 }
 
-impl Gaps<'_> {
+impl Gaps {
+    pub fn up_to(most_frames: usize) -> Self {
+        Self { origin: 0, tolerance: 0, most_frames, holes: VecDeque::new(), found: Vec::new() }
+    }
+
     /// Makes the audio so far end at this timestamp, if it falls short.
     pub fn fill_to(&mut self, timestamp: i64, audio: &mut Audio) {
         // symphonia times the page after a hole as if nothing were lost, so the gap shows only when that page is over.
-        let (passed, ahead) = self.holes.split_at(self.holes.iter().take_while(|it| it.known_at <= timestamp).count());
-        self.holes = ahead;
+        let passed = self.holes.iter().take_while(|hole| hole.known_at <= timestamp).count();
+        let hole = self.holes.drain(..passed).next();
         let frame = |timestamp: i64| usize::try_from(timestamp.saturating_sub(self.origin)).unwrap_or(0);
         let missing = frame(timestamp).saturating_sub(audio.frames());
-        if missing <= if passed.is_empty() { self.tolerance } else { 0 } {
+        if missing <= if hole.is_none() { self.tolerance } else { 0 } {
             return;
         }
-        let start = passed.first().map_or(audio.frames(), |hole| frame(hole.start).min(audio.frames()));
+        let start = hole.map_or(audio.frames(), |hole| frame(hole.start).min(audio.frames()));
         let fits = frame(timestamp) <= self.most_frames;
         if fits {
             for channel in &mut audio.channels {

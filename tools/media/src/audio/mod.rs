@@ -1,8 +1,11 @@
 //! Audio files, decoded whole.
 
 mod aiff;
+mod caf;
 pub(crate) mod chunks;
+mod codec;
 mod compressed;
+mod cues;
 pub(crate) mod demuxer;
 mod describe;
 mod flac;
@@ -10,11 +13,14 @@ mod foreign;
 mod gaps;
 mod ima4;
 mod lengths;
+mod loop_tags;
+mod mp4;
+mod mpeg;
 mod ogg;
 mod packets;
 mod pcm;
 mod playing;
-mod surround;
+mod tags;
 #[cfg(test)]
 mod tests;
 mod wav;
@@ -30,8 +36,13 @@ use crate::ps1::vag;
 use crate::{Message, text};
 
 /// The endings of the names of audio files that can be read.
-pub const EXTENSIONS: &[&str] =
-    &["wav", "wave", "bwf", "rf64", "aif", "aiff", "aifc", "flac", "ogg", "oga", "mp3", "vag"];
+pub const EXTENSIONS: &[&str] = &[
+    "wav", "wave", "bwf", "rf64", "aif", "aiff", "aifc", "flac", "ogg", "oga", "mp3", "vag", "opus", "aac", "m4a",
+    "m4b", "caf",
+];
+
+/// Those of them that yield to the rest. A folder often holds such a copy of each sound, for another platform.
+pub const SECONDARY_EXTENSIONS: &[&str] = &["opus", "aac", "m4a", "m4b", "caf"];
 
 /// The largest audio file.
 pub const MAX_BYTES: u64 = 4 << 30;
@@ -43,7 +54,17 @@ pub fn read(path: &Path, warnings: &mut Vec<Message>) -> Result<Audio, Message> 
 
 /// Decodes the bytes of an audio file, which it knows by its contents and not by its name.
 pub fn decode(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result<Audio, Message> {
-    decode_named(name, bytes, warnings).map(|decoded| decoded.audio)
+    decode_named(bytes, Report { name, warnings, heeds_cues: true }).map(|decoded| decoded.audio)
+}
+
+/// Decodes a file as a sampler does, to which a WAV file's cue points are no loop.
+pub fn decode_sample(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result<Audio, Message> {
+    decode_named(bytes, Report { name, warnings, heeds_cues: false }).map(|decoded| decoded.audio)
+}
+
+/// Reads a file as [`decode_sample`] decodes it.
+pub(crate) fn read_sample(path: &Path, warnings: &mut Vec<Message>) -> Result<Audio, Message> {
+    decode_sample(&path.display().to_string(), &text::read_bytes(path, MAX_BYTES)?, warnings)
 }
 
 /// Audio, and how its file stored it.
@@ -53,14 +74,14 @@ struct Decoded {
     encoding: String,
 }
 
-fn decode_named(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result<Decoded, Message> {
-    let mut report = Report { name, warnings };
-    let untagged = after_id3(bytes);
+fn decode_named(bytes: &[u8], mut report: Report) -> Result<Decoded, Message> {
+    let untagged = tags::after_id3(bytes);
     let mut decoded = match (untagged.get(..4), untagged.get(8..12)) {
         (Some(b"RIFF" | b"RIFX" | b"RF64" | b"BW64"), Some(b"WAVE")) => wav::decode(untagged, &mut report)?,
         (Some(b"FORM"), Some(b"AIFF" | b"AIFC")) => aiff::decode(untagged, &mut report)?,
+        (Some(b"caff"), _) => caf::decode(untagged, &mut report)?,
         _ if vag::is_vag(bytes) => {
-            let audio = vag::decode(name, bytes, report.warnings)?;
+            let audio = vag::decode(report.name, bytes, report.warnings)?;
             Decoded { audio, container: "VAG", encoding: "PlayStation ADPCM".into() }
         }
         _ => match foreign::identify(untagged) {
@@ -83,21 +104,12 @@ fn decode_named(name: &str, bytes: &[u8], warnings: &mut Vec<Message>) -> Result
     Ok(decoded)
 }
 
-/// Taggers put ID3 tags before files of any format.
-fn after_id3(mut bytes: &[u8]) -> &[u8] {
-    const HAS_FOOTER: u8 = 0x10;
-    while let Some(([b'I', b'D', b'3', _, _, flags, length @ ..], rest)) = bytes.split_first_chunk::<10>() {
-        let length = length.iter().fold(0, |length, byte| length << 7 | usize::from(byte & 0x7f));
-        let Some(after) = rest.get(length + if flags & HAS_FOOTER == 0 { 0 } else { 10 }..) else { break };
-        bytes = after;
-    }
-    bytes
-}
-
 /// Makes messages about one file.
 struct Report<'a> {
     name: &'a str,
     warnings: &'a mut Vec<Message>,
+    /// Whether cue points may be a loop, and so are worth a warning.
+    heeds_cues: bool,
 }
 
 impl Report<'_> {
@@ -107,6 +119,10 @@ impl Report<'_> {
 
     fn error(&self, text: impl Into<String>) -> Message {
         Message::error(self.name, text)
+    }
+
+    fn damaged(&self, cause: impl std::fmt::Display) -> Message {
+        self.error(format!("the file is damaged: {cause}"))
     }
 
     fn unsupported(&self, format: &str) -> Message {

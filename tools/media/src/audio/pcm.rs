@@ -1,4 +1,4 @@
-//! The sample formats of WAV and AIFF files.
+//! The sample formats of WAV, AIFF and CAF files.
 
 use std::fmt;
 
@@ -37,7 +37,7 @@ pub enum Encoding {
 
 impl Encoding {
     /// The bytes and the frames of the smallest piece that can be decoded.
-    fn block(self, channels: usize) -> (usize, usize) {
+    pub fn block(self, channels: usize) -> (usize, usize) {
         match self {
             Self::Signed { bytes, .. } | Self::Float { bytes, .. } => (bytes * channels, 1),
             Self::Unsigned8 | Self::ALaw | Self::MuLaw => (channels, 1),
@@ -80,7 +80,20 @@ impl Encoding {
                 planar(data, channels, 1, |sample| levels[0][usize::from(sample[0])])
             }
             Self::Ima4 => (0..channels).map(|channel| ima4::decode(data, channel, channels)).collect(),
-            Self::Adpcm { codec, bytes, frames } => decode_blocks(codec, data, channels, (bytes, frames), report)?,
+            Self::Adpcm { codec, bytes, frames } => {
+                // The last block may be short. Each byte that it lacks would have held two samples.
+                let mut whole = data.to_vec();
+                whole.resize(data.len().next_multiple_of(bytes), 0);
+                let unit = if codec == well_known::CODEC_ID_ADPCM_MS { 1 } else { 4 * channels };
+                let mut lacking = (whole.len() - data.len()).next_multiple_of(unit) * 2 / channels;
+                if lacking >= frames {
+                    whole.truncate(whole.len() - bytes);
+                    lacking = 0;
+                }
+                let mut decoded = decode_blocks(codec, &whole, channels, (bytes, frames), report)?;
+                decoded.iter_mut().for_each(|channel| channel.truncate(channel.len() - lacking));
+                decoded
+            }
         })
     }
 }

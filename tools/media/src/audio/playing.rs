@@ -1,11 +1,17 @@
 //! What files say about playing their audio: its loop, root key and fine tuning.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::chunks::{Chunk, Order, find};
-use super::{Audio, Report};
+use super::{Audio, Report, cues};
 
-/// Reads `smpl`, and failing that the root key of `inst` or `acid`.
+/// Whether [`read_wav_chunks`] has a use for it.
+pub fn is_in_wav(chunk: &Chunk) -> bool {
+    matches!(&chunk.id, b"smpl" | b"inst" | b"acid" | b"wsmp" | b"cue ") || cues::is_notes(chunk)
+}
+
+/// Reads `smpl`, and failing that the root key of `inst` or `acid`, and the loop of `wsmp` or of the cue points.
 pub fn read_wav_chunks(chunks: &[Chunk], order: Order, audio: &mut Audio, report: &mut Report) {
     let body = |id| find(chunks, id).map(|chunk| chunk.body).unwrap_or_default();
     let (sampler, acid) = (body(b"smpl"), body(b"acid"));
@@ -24,17 +30,34 @@ pub fn read_wav_chunks(chunks: &[Chunk], order: Order, audio: &mut Audio, report
     let mut loops = sampler.get(36..).unwrap_or_default().chunks_exact(24).take(count).filter_map(|entry| {
         let (kind, first, last) = (order.u32(entry, 4)?, order.u32(entry, 8)?, order.u32(entry, 12)?);
         // An unused loop is written as zeros.
-        (last > 0).then(|| (kind, first as usize..(last as usize).saturating_add(1)))
+        let passes = order.u32(entry, 20)?;
+        (first > 0 || last > 0).then(|| (kind, first as usize..(last as usize).saturating_add(1), passes))
     });
-    if let Some((kind, looped)) = loops.next() {
+    if let Some((kind, looped, passes)) = loops.next() {
         if matches!(kind, 1 | 2) {
             warn_of_direction(report);
         }
-        if loops.any(|(_, other)| other != looped) {
+        if loops.any(|(_, other, _)| other != looped) {
             report.warn("the file has several loops; the first is used");
         }
+        warn_of_count(passes.into(), report);
         audio.looped = Some(looped);
+    } else if count > 0 && sampler.len() < 36 + 24 {
+        report.warn("the `smpl` chunk is cut short, and its loop is lost");
     }
+    if audio.looped.is_none() {
+        audio.looped = wave_sample_loop(body(b"wsmp"), order);
+    }
+    if audio.looped.is_none() && report.heeds_cues {
+        audio.looped = cues::read(chunks, order, audio.frames(), report);
+    }
+}
+
+/// The loop of a chunk borrowed from DLS, as Xbox games have it.
+fn wave_sample_loop(body: &[u8], order: Order) -> Option<Range<usize>> {
+    let entry = body.get(order.u32(body, 0)? as usize..).filter(|_| order.u32(body, 16) > Some(0))?;
+    let (start, length) = (order.u32(entry, 8)? as usize, order.u32(entry, 12)? as usize);
+    Some(start..start.saturating_add(length))
 }
 
 /// Reads `INST`, whose loops refer to the markers of `MARK`.
@@ -68,36 +91,14 @@ fn corrected_root(body: &[u8]) -> Option<f64> {
     }
 }
 
-fn warn_of_direction(report: &mut Report) {
+pub fn warn_of_count(passes: u64, report: &mut Report) {
+    if passes > 0 {
+        report.warn(format!("the loop has a play count of {passes}, which is ignored: it repeats until it is stopped"));
+    }
+}
+
+pub fn warn_of_direction(report: &mut Report) {
     report.warn("backward and alternating loops are not supported; this one plays forward");
-}
-
-/// Reads LOOPSTART with LOOPLENGTH or LOOPEND, in any letter case and with or without a separator.
-pub fn read_tags(tags: &[(String, String)], audio: &mut Audio, report: &mut Report) {
-    let mut frames = |wanted: &str| {
-        let is_wanted = |key: &str| key.replace(['_', '-', ' '], "").eq_ignore_ascii_case(wanted);
-        let (key, value) = tags.iter().find(|(key, _)| is_wanted(key))?;
-        let frames = tag_frames(value.trim_matches([' ', '\0']), audio.rate);
-        if frames.is_none() {
-            report.warn(format!("the tag {key}={value:?} is neither a count of frames nor a time, and is ignored"));
-        }
-        frames
-    };
-    let (start, length, end) = (frames("LOOPSTART"), frames("LOOPLENGTH"), frames("LOOPEND"));
-    let [length, end] = [length, end].map(|frames| frames.filter(|&frames| frames > 0));
-    if start.or(length).or(end).is_some() {
-        let start = start.unwrap_or(0);
-        audio.looped = Some(start..length.map(|length| start.saturating_add(length)).or(end).unwrap_or(audio.frames()));
-    }
-}
-
-/// A count of frames, or a time such as `1:02.5`.
-fn tag_frames(value: &str, rate: f64) -> Option<usize> {
-    if !value.contains([':', '.']) {
-        return value.parse().ok();
-    }
-    let add = |seconds: f64, field: &str| Some(seconds * 60.0 + field.parse::<f64>().ok().filter(|n| *n >= 0.0)?);
-    Some((value.split(':').try_fold(0.0, add)? * rate).round() as usize)
 }
 
 /// Keeps the loop inside the audio.
@@ -113,4 +114,14 @@ pub fn check_loop(audio: &mut Audio, report: &mut Report) {
         report.warn(format!("the loop ends at frame {end}, past the audio; it now ends at {frames}"));
     }
     audio.looped = Some(start..end.min(frames));
+}
+
+/// A loop of which one end may be missing.
+pub fn completed(start: Option<usize>, end: Option<usize>, frames: usize, report: &mut Report) -> Range<usize> {
+    match (start, end) {
+        (None, _) => report.warn("the loop has an end but no start, so it starts with the audio"),
+        (_, None) => report.warn("the loop has a start but no end, so it ends with the audio"),
+        _ => {}
+    }
+    start.unwrap_or(0)..end.unwrap_or(frames)
 }

@@ -4,10 +4,11 @@ use symphonia::core::codecs::audio::well_known::{CODEC_ID_ADPCM_IMA_WAV, CODEC_I
 
 use super::chunks::{Chunk, Order, find};
 use super::pcm::Encoding;
-use super::{Audio, Decoded, Report, compressed, lengths, playing};
+use super::{Audio, Decoded, Report, compressed, lengths, ogg, playing};
 use crate::Message;
 use crate::buffer::speakers;
 
+const PCM: u16 = 1;
 const MP3: u16 = 0x55;
 pub const EXTENSIBLE: u16 = 0xfffe;
 
@@ -15,6 +16,7 @@ struct Format {
     tag: u16,
     channels: usize,
     rate: u32,
+    bytes_a_second: u32,
     block: usize,
     bits: usize,
     valid_bits: usize,
@@ -24,16 +26,24 @@ struct Format {
 pub fn decode(bytes: &[u8], report: &mut Report) -> Result<Decoded, Message> {
     let order = if bytes.starts_with(b"RIFX") { Order::Big } else { Order::Little };
     let chunks = read_chunks(bytes, order, report);
-    let format = find(&chunks, b"fmt ").ok_or_else(|| report.error("the WAV file has no `fmt ` chunk"))?;
-    let format = Format::read(format.body, order).ok_or_else(|| report.error("the `fmt ` chunk is cut short"))?;
+    let header = find(&chunks, b"fmt ").ok_or_else(|| report.error("the WAV file has no `fmt ` chunk"))?;
+    let format = Format::read(header.body, order).ok_or_else(|| report.error("the `fmt ` chunk is cut short"))?;
     let data = find(&chunks, b"data").ok_or_else(|| report.error("the WAV file has no `data` chunk"))?;
 
+    let stated = find(&chunks, b"fact").and_then(|fact| order.u32(fact.body, 0)).map(|frames| frames as usize);
     let (mut audio, encoding) = if format.tag == MP3 {
         let inner = compressed::decode(data.body, report)?;
         (inner.audio, inner.encoding)
+    } else if format.tag != PCM && data.body.starts_with(b"OggS") {
+        let inner = ogg::decode_from_wav(header.body, data.body, stated, report)?;
+        (inner.audio, inner.encoding)
     } else {
         report.check_size(format.channels, 0)?;
-        let encoding = format.encoding(order).map_err(|name| report.unsupported(&name))?;
+        let encoding = format.encoding(data.body, order).map_err(|name| report.unsupported(&name))?;
+        let (block, _) = encoding.block(format.channels);
+        if block != format.block {
+            report.warn(format!("the header gives {} bytes to a frame, but a frame takes {block}", format.block));
+        }
         let mut channels = encoding.decode(data.body, format.channels, report)?;
         if !data.is_whole() {
             let [held, stated] = [data.body.len(), data.stated].map(|bytes| encoding.frames_in(bytes, format.channels));
@@ -43,10 +53,10 @@ pub fn decode(bytes: &[u8], report: &mut Report) -> Result<Decoded, Message> {
         }
         // The last block of ADPCM is padded, and `fact` has the true length.
         if let Encoding::Adpcm { frames, .. } = encoding
-            && let Some(length) = find(&chunks, b"fact").and_then(|fact| order.u32(fact.body, 0))
-            && channels[0].len().saturating_sub(length as usize) < frames
+            && let Some(length) = stated
+            && channels[0].len().saturating_sub(length) < frames
         {
-            channels.iter_mut().for_each(|channel| channel.truncate(length as usize));
+            channels.iter_mut().for_each(|channel| channel.truncate(length));
         }
         let speakers = format.mask.and_then(|mask| speakers::stated(mask, format.channels));
         (Audio { rate: format.rate.into(), channels, speakers, ..Audio::default() }, encoding.to_string())
@@ -71,7 +81,7 @@ fn read_chunks<'a>(file: &'a [u8], order: Order, report: &mut Report) -> Vec<Chu
             }
             chunk = lengths::with_overrun(chunk, file, long(0).unwrap_or(order.number(&file[4..8])), order, report);
         }
-        let is_used = matches!(&chunk.id, b"fmt " | b"data" | b"ds64" | b"fact" | b"smpl" | b"inst" | b"acid");
+        let is_used = matches!(&chunk.id, b"fmt " | b"data" | b"ds64" | b"fact") || playing::is_in_wav(&chunk);
         if is_used && find(&chunks, &chunk.id).is_none() {
             chunks.push(chunk);
         }
@@ -92,6 +102,7 @@ impl Format {
             tag,
             channels: order.u16(body, 2)?.into(),
             rate: order.u32(body, 4)?,
+            bytes_a_second: order.u32(body, 8)?,
             block: order.u16(body, 12)?.into(),
             bits: bits.into(),
             valid_bits: valid_bits.into(),
@@ -99,13 +110,25 @@ impl Format {
         })
     }
 
+    /// The bytes that a sample takes. The block size is so often wrong that a wider slot than the bits need is believed
+    /// only where the rest of the header allows it, and it is 24 bits in 32 or its spare bytes are indeed empty.
+    fn slot(&self, data: &[u8], order: Order) -> usize {
+        let (least, stated) = (self.bits.div_ceil(8), self.block / self.channels);
+        let is_possible = self.tag == PCM
+            && self.block.is_multiple_of(self.channels)
+            && (least + 1..=8).contains(&stated)
+            && u64::from(self.bytes_a_second) != u64::from(self.rate) * (least * self.channels) as u64;
+        let is_padded = || {
+            let used = data.chunks_exact(stated).fold(0, |used, slot| used | order.number(slot));
+            used != 0 && used.trailing_zeros() as usize >= 8 * (stated - least)
+        };
+        if is_possible && ((least, stated) == (3, 4) || is_padded()) { stated } else { least }
+    }
+
     /// Fails with the name of what it is instead.
-    fn encoding(&self, order: Order) -> Result<Encoding, String> {
+    fn encoding(&self, data: &[u8], order: Order) -> Result<Encoding, String> {
         let Self { tag, channels, block, bits, .. } = *self;
-        // A sample's slot may be wider than its bits need; a block size that cannot be right is ignored.
-        let slot =
-            Some(block / channels).filter(|slot| block.is_multiple_of(channels) && slot * 8 >= bits && *slot <= 8);
-        let bytes = slot.unwrap_or(bits.div_ceil(8));
+        let bytes = self.slot(data, order);
         let adpcm = |codec, header: usize, in_header: usize| {
             let frames = (block / channels - header) * 2 + in_header;
             Encoding::Adpcm { codec, bytes: block, frames }
@@ -124,7 +147,8 @@ impl Format {
             (0x31, _) => return Err("GSM audio in a WAV file".into()),
             (0x50, _) => return Err("MPEG layer 2 in a WAV file".into()),
             (0x160..=0x166, _) => return Err("Windows Media or XMA audio in a WAV file".into()),
-            (0x674f..=0x6771 | 0xffff, _) => return Err("Vorbis in a WAV file".into()),
+            (0x566f | 0x674f..=0x6771, _) => return Err("Vorbis without Ogg pages in a WAV file".into()),
+            (0xffff, _) => return Err("Wwise audio".into()),
             _ => return Err(format!("a WAV file of encoding {tag:#06x}")),
         })
     }

@@ -149,7 +149,8 @@ impl<W: Write + Seek> WavWriter<W> {
     }
 
     fn sampler_chunk(&self) -> Vec<u8> {
-        let root = (self.spec.root.unwrap_or(0.0).clamp(0.0, 127.99) * 4_294_967_296.0).round() as u64;
+        // The chunk cannot leave the key out, and a sampler would play key 0 five octaves up.
+        let root = (self.spec.root.unwrap_or(60.0).clamp(0.0, 127.99) * 4_294_967_296.0).round() as u64;
         let loops = self.spec.looped.iter().filter(|looped| !looped.is_empty());
         let mut words = vec![0, 0, 1_000_000_000 / self.spec.rate, (root >> 32) as u32, root as u32, 0, 0];
         words.extend([loops.clone().count() as u32, 0]);

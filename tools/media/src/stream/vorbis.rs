@@ -39,10 +39,14 @@ fn read_packets(audio: &Audio, file: &[u8]) -> Option<(Vec<u8>, Vec<u8>, Vec<Pac
     let mut decoder = codecs.make_audio_decoder(&source.parameters, &AudioDecoderOptions::default()).ok()?;
     let (mut bytes, mut packets, mut frame) = (Vec::new(), Vec::<Packet>::new(), 0);
     let mut decoded = vec![Vec::new(); audio.channels.len()];
-    while frame < audio.frames() {
+    while frame < audio.frames() as i64 {
         let packet = source.reader.next_packet().ok()??;
         if packet.track_id != source.track.id {
             continue;
+        }
+        if packets.is_empty() {
+            // What comes before time 0 is dropped.
+            frame = packet.pts.get().saturating_add_unsigned(packet.trim_start.get()).min(0);
         }
         // Untrimmed, as the engine will decode it.
         let buffer = decoder.decode_ref(&PacketRef::new(0, packet.pts, packet.dur, &packet.data)).ok()?;
@@ -51,20 +55,17 @@ fn read_packets(audio: &Audio, file: &[u8]) -> Option<(Vec<u8>, Vec<u8>, Vec<Pac
         }
         decoded.iter_mut().for_each(Vec::clear);
         append(&buffer, &mut decoded);
-        let delay = if frame == 0 { buffer.frames().min(packet.trim_start.get() as usize) } else { 0 };
+        let (dropped, start) = (frame.min(0).unsigned_abs() as usize, frame.max(0) as usize);
         let is_same = |(ours, theirs): (&Vec<f32>, &Vec<f32>)| {
-            ours[delay..].iter().zip(&theirs[frame..]).all(|(&a, &b)| to_i16(a) == to_i16(b))
+            ours.iter().skip(dropped).zip(&theirs[start..]).all(|(&a, &b)| to_i16(a) == to_i16(b))
         };
         if !decoded.iter().zip(&audio.channels).all(is_same) {
             return None;
         }
-        if let Some(before) = packets.last_mut() {
-            before.frames_end -= delay as i64;
-        }
-        frame += buffer.frames() - delay;
+        frame += buffer.frames() as i64;
         bytes.extend(u16::try_from(packet.data.len()).ok()?.to_le_bytes());
         bytes.extend_from_slice(&packet.data);
-        packets.push(Packet { end: bytes.len(), frames_end: frame as i64 });
+        packets.push(Packet { end: bytes.len(), frames_end: frame });
     }
     Some((source.parameters.extra_data?.into_vec(), bytes, packets))
 }

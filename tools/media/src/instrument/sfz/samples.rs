@@ -69,12 +69,12 @@ impl<'a> Samples<'a> {
             return Ok(facts.clone());
         }
         let mut warnings = Vec::new();
-        let audio = audio::read(&path, &mut warnings).map_err(|error| cannot_use(&error, place))?;
+        let audio = audio::read_sample(&path, &mut warnings).map_err(|error| cannot_use(&error, place))?;
         for warning in warnings {
             reading.warn_with(&format!("{name} {}", warning.text), || warning);
         }
         reading.library.files.push(path.clone());
-        let lazy = LazyAudio::new(move || audio::read(&path, &mut Vec::new()).map(Audio::into_stereo_or_mono));
+        let lazy = LazyAudio::new(move || audio::read_sample(&path, &mut Vec::new()).map(Audio::into_stereo_or_mono));
         let facts = add(name, &audio, lazy, reading);
         self.by_path.insert(identity, facts.clone());
         Ok(facts)

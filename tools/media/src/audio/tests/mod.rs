@@ -1,3 +1,6 @@
+mod flac;
+mod loops;
+
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::io::Cursor;
 
@@ -53,7 +56,7 @@ fn what_is_written_reads_back_at_every_depth() {
         }
     }
     let unpitched = Audio { looped: Some(0..3), ..ramp(1, 3) };
-    assert_eq!(decoded(&wav(&unpitched, Depth::Int24)).0, unpitched);
+    assert_eq!(decoded(&wav(&unpitched, Depth::Int24)).0, Audio { root: Some(60.0), ..unpitched });
 }
 
 #[test]
@@ -103,7 +106,7 @@ fn tags_and_padding_around_a_file_are_not_audio() {
     }
     assert_eq!(decoded(&[&id3[..], &file].concat()), (audio, vec![]));
     assert_eq!(decoded(&[&id3[..], &aiff()].concat()), decoded(&aiff()));
-    assert!(refusal(&[&id3[..], b"\xff\xf1\x50\x80"].concat()).contains("AAC"));
+    assert!(refusal(&[&id3[..], b"wvpk"].concat()).contains("WavPack"));
 }
 
 #[test]
@@ -114,6 +117,58 @@ fn an_aiff_from_a_pipe_is_not_called_cut_short() {
     };
     assert_eq!(stating(0x7f00_0000), decoded(&aiff()));
     assert!(stating(1000).1[0].contains("4 of its 500 frames"));
+}
+
+#[test]
+fn a_wrong_block_size_is_put_right_with_a_warning() {
+    for (depth, bytes) in [(Depth::Int16, 2), (Depth::Int24, 3), (Depth::Float, 4)] {
+        let audio = ramp(1, 1000);
+        for block in (0..=8).filter(|&block| block != bytes) {
+            let file = patched(wav(&audio, depth), 32, &[block]);
+            let mut files = vec![file.clone()];
+            // With a byte rate to match, 24 bits in 32 is a real layout.
+            files.extend(
+                ((bytes, block) != (3, 4)).then(|| patched(file, 28, &(22_050 * u32::from(block)).to_le_bytes())),
+            );
+            for (read, warnings) in files.iter().map(|file| decoded(file)) {
+                assert!(read == audio && warnings.len() == 1, "{depth:?} in {block}: {warnings:?}");
+            }
+        }
+    }
+    // 16 bits that do lie in slots of 32.
+    let padded = Audio { channels: vec![vec![0.0, 0.5, 0.0, -0.25]], ..ramp(1, 0) };
+    let file = patched(patched(wav(&padded, Depth::Int16), 32, &[4]), 28, &88_200_u32.to_le_bytes());
+    assert_eq!(decoded(&file), (Audio { channels: vec![vec![0.5, -0.25]], ..padded }, vec![]));
+}
+
+#[test]
+fn the_padding_of_a_block_aligned_aiff_is_not_audio() {
+    let end = aiff().len();
+    let padded = [patched(aiff(), end - 17, &[40]), vec![0; 24]].concat();
+    assert_eq!(decoded(&patched(padded.clone(), end - 9, &[32])), decoded(&aiff()));
+    assert_eq!(decoded(&padded).0.frames(), 16);
+}
+
+/// Four big-endian 8-bit frames of three channels, with more chunks before them and their own length left open.
+fn caf(chunks: &[(&[u8; 4], Vec<u8>)]) -> Vec<u8> {
+    let format = [&22_254.5_f64.to_be_bytes()[..], b"lpcm", &[0, 3, 1, 3, 8].map(u32::to_be_bytes).concat()].concat();
+    let chunk = |(id, body): &(&[u8; 4], Vec<u8>)| [&id[..], &(body.len() as u64).to_be_bytes(), body].concat();
+    let chunks: Vec<_> = [(b"desc", format)].iter().chain(chunks).flat_map(chunk).collect();
+    [&b"caff\0\x01\0\0"[..], &chunks, b"data", &[0xff; 8], &[0; 4], &[64, 32, 192].repeat(4)].concat()
+}
+
+#[test]
+fn a_caf_gives_its_speakers_loop_and_root() {
+    let words = |words: &[u32]| words.iter().flat_map(|word| word.to_be_bytes()).collect::<Vec<_>>();
+    let marker = |kind: &[u8], frame: f64| [kind, &frame.to_be_bytes(), &[0; 16]].concat();
+    let region = [words(&[0, 1, 9, 3, 2]), marker(b"rbeg", 1.0), marker(b"rend", 3.0)].concat();
+    let centre_first = words(&[114 << 16 | 3, 0, 0]);
+    let file = caf(&[(b"chan", centre_first), (b"regn", region), (b"inst", words(&[57.5_f32.to_bits()]))]);
+    let channels = [0.25, -0.5, 0.5].map(|level| vec![level; 4]).into();
+    let expected = Audio { rate: 22_254.5, channels, looped: Some(1..3), root: Some(57.5), speakers: Some(7) };
+    assert_eq!(decoded(&file), (expected, vec![]));
+    let (half, warnings) = decoded(&caf(&[(b"mark", [words(&[0, 1]), marker(b"slbg", 2.0)].concat())]));
+    assert!(half.looped == Some(2..4) && warnings[0].contains("no end"), "{warnings:?}");
 }
 
 #[test]
@@ -132,6 +187,9 @@ fn what_had_to_be_mended_is_reported() {
         (looping(10..200), "past the audio", Some(10..100)),
         (looping(100..200), "ignored", None),
         (patched(looping(10..20), 244 + 48, &[1]), "plays forward", Some(10..20)),
+        (patched(looping(10..20), 244 + 64, &[3]), "play count of 3", Some(10..20)),
+        (patched(looping(10..20), 244 + 56, &[0]), "ignored", None),
+        (looping(10..20)[..244 + 60].to_vec(), "its loop is lost", None),
         (wav(&Audio { channels: vec![vec![f32::NAN]], ..ramp(1, 0) }, Depth::Float), "silenced", None),
     ];
     for (file, cause, looped) in cases {
@@ -139,7 +197,7 @@ fn what_had_to_be_mended_is_reported() {
         assert!(warnings.len() == 1 && warnings[0].contains(cause), "{cause}: {warnings:?}");
         assert_eq!(audio.looped, looped);
     }
-    assert_eq!(decoded(&looping(10..101)), (Audio { looped: Some(10..100), ..ramp(1, 100) }, vec![]));
+    assert_eq!(decoded(&looping(10..101)), (Audio { looped: Some(10..100), root: Some(60.0), ..ramp(1, 100) }, vec![]));
 }
 
 #[test]
@@ -152,27 +210,10 @@ fn an_aiff_gives_its_loop_and_tuning() {
 }
 
 #[test]
-fn loop_tags_are_read_in_every_spelling() {
-    let cases: [(&[_], _); 5] = [
-        (&[("LOOPSTART", "10"), ("LOOPLENGTH", "20")], Some(10..30)),
-        (&[("Loop_Start", " 10"), ("loop-end", "20")], Some(10..20)),
-        (&[("LOOPSTART", "10"), ("LOOPLENGTH", "0")], Some(10..50_000)),
-        (&[("LOOP_START", "0:01"), ("LOOP_END", "1.5")], Some(22_050..33_075)),
-        (&[("LOOPSTART", "1,000")], None),
-    ];
-    for (tags, looped) in cases {
-        let tags: Vec<_> = tags.iter().map(|&(key, value): &(&str, &str)| (key.into(), value.into())).collect();
-        let (mut audio, mut warnings) = (ramp(1, 50_000), Vec::new());
-        playing::read_tags(&tags, &mut audio, &mut Report { name: "a.ogg", warnings: &mut warnings });
-        assert_eq!((warnings.len(), audio.looped), (usize::from(looped.is_none()), looped));
-    }
-}
-
-#[test]
 fn what_cannot_be_decoded_is_named() {
     let plain = wav(&ramp(1, 100), Depth::Int16);
     assert_eq!(refusal(b""), "the file is empty");
-    assert!(refusal(b"\0\0\0\x20ftypM4A ").contains("M4A"));
+    assert!(refusal(b"#!AMR\n").contains("AMR"));
     assert!(refusal(b"just some words").contains("not an audio file"));
     assert!(refusal(&patched(plain.clone(), 20, &[0x31])).contains("GSM"));
     assert!(refusal(&patched(plain, 24, &[0; 4])).contains("sample rate of 0"));
@@ -182,7 +223,7 @@ fn what_cannot_be_decoded_is_named() {
 fn limits_hold_on_both_sides() {
     assert_eq!(decoded(&wav(&ramp(MAX_CHANNELS, 2), Depth::Int16)).0.channels.len(), MAX_CHANNELS);
     assert!(refusal(&wav(&ramp(MAX_CHANNELS + 1, 2), Depth::Int16)).contains("65 channels"));
-    let report = Report { name: "a.wav", warnings: &mut Vec::new() };
+    let report = Report { name: "a.wav", warnings: &mut Vec::new(), heeds_cues: true };
     assert!(report.check_size(2, MAX_SAMPLES / 2).is_ok() && report.check_size(2, MAX_SAMPLES / 2 + 1).is_err());
 }
 
