@@ -55,6 +55,12 @@ pub fn classify<'a>(event: &'a TextEvent, names: &Names) -> Meaning<'a> {
             let passes = passes.map(|passes| Expr { span: span.clone(), term: Term::Number(passes, 1) });
             vec![statement(Kind::Loop(passes)), label]
         }
+        Some(LoopMarker::Miscounted) => {
+            let problem =
+                Problem::new(&span, "this loop marker is ignored, because its count is not a number of passes");
+            let labels = event.marker.then_some(label).into_iter().collect();
+            return Meaning::Plain(labels, Some((line, problem.help("write `loopStart=3`, or `loopStart` for ever"))));
+        }
         Some(LoopMarker::End) => vec![label, statement(Kind::Close(Block::Loop))],
         None if event.marker && !name.is_empty() => vec![label],
         None => Vec::new(),
@@ -68,6 +74,8 @@ pub fn classify<'a>(event: &'a TextEvent, names: &Names) -> Meaning<'a> {
 enum LoopMarker {
     /// With its passes, unless it is endless.
     Start(Option<i64>),
+    /// A start whose count cannot be read.
+    Miscounted,
     End,
 }
 
@@ -76,9 +84,9 @@ fn loop_marker(name: &str) -> Option<LoopMarker> {
     let edge = word.split_at_checked(4).filter(|(head, _)| head.eq_ignore_ascii_case("loop"));
     let edge = edge.map(|(_, edge)| edge.trim_start_matches(|c| is_blank(c) || c == '_' || c == '-'));
     let is = |bracket, spelt| word == bracket || edge.is_some_and(|edge| edge.eq_ignore_ascii_case(spelt));
-    let passes = if count.is_empty() { 0 } else { count.parse::<u16>().ok()? };
+    let passes = if count.is_empty() { Some(0) } else { count.parse::<u16>().ok() };
     if is("[", "start") {
-        Some(LoopMarker::Start((passes > 0).then_some(passes.into())))
+        Some(passes.map_or(LoopMarker::Miscounted, |passes| LoopMarker::Start((passes > 0).then_some(passes.into()))))
     } else {
         is("]", "end").then_some(LoopMarker::End)
     }

@@ -81,7 +81,8 @@ fn rank(together: &[Statement]) -> Vec<usize> {
     ranks
 }
 
-/// A lone `loopStart` loops at the end, a lone `loopEnd` goes back to bar 1, and an empty pair is dropped.
+/// A lone `loopStart` loops at the end, and a lone `loopEnd` goes back to bar 1. A pair that is empty or the wrong way
+/// round is dropped. Each gets a warning.
 fn pair_loop_markers<'a>(
     placed: impl Iterator<Item = Statement<'a>>,
     sequence: &Sequence,
@@ -90,11 +91,11 @@ fn pair_loop_markers<'a>(
 ) -> Vec<Statement<'a>> {
     let (mut kept, mut open) = (Vec::<Option<Statement>>::new(), Vec::new());
     let (origin, mut first) = (Some(sequence.time.origin()), None);
-    let mut ignore = |marker: &Statement, why: &str| {
-        let problem = Problem::new(&marker.span, format!("this loop marker is ignored, because {why}"));
+    let mut warn = |marker: &Statement, text: &str| {
+        let problem = Problem::new(&marker.span, text);
         report.warning(ruler, &marker.line, problem.help("put `loopStart` before the music and `loopEnd` after it"));
     };
-    const EMPTY: &str = "its loop would be empty";
+    const EMPTY: &str = "this loop marker is ignored, because its loop would be empty";
     let mut any_loop = false;
     for statement in placed {
         let is_marker_here = |other: &Statement| other.plain && other.tick == statement.tick;
@@ -103,14 +104,14 @@ fn pair_loop_markers<'a>(
             Kind::Close(Block::Loop) => match open.pop() {
                 Some(start) if statement.plain && kept[start].as_ref().is_some_and(is_marker_here) => {
                     kept[start] = None;
-                    ignore(&statement, EMPTY);
+                    warn(&statement, EMPTY);
                     continue;
                 }
                 None if statement.plain && !any_loop && statement.tick > origin => {
-                    first = Some(Statement { tick: origin, kind: Kind::Loop(None), ..statement.clone() });
+                    first = Some((kept.len(), Statement { tick: origin, kind: Kind::Loop(None), ..statement.clone() }));
                 }
                 None if statement.plain => {
-                    ignore(&statement, "no loop is open");
+                    warn(&statement, "this loop marker is ignored, because no loop is open");
                     continue;
                 }
                 _ => {}
@@ -121,15 +122,25 @@ fn pair_loop_markers<'a>(
         kept.push(Some(statement));
     }
     let end = Some(sequence.end);
+    if let Some((close, marker)) = &first {
+        match open.first().and_then(|&start| kept[start].take_if(|start| start.plain)) {
+            Some(_) => {
+                warn(marker, "this loop is ignored, because it does not end after its start");
+                (kept[*close], first) = (None, None);
+            }
+            None => warn(marker, "this loop has no start, so it goes back to bar 1"),
+        }
+    }
     for start in open.into_iter().rev() {
         if let Some(empty) = kept[start].take_if(|start| start.plain && start.tick >= end) {
-            ignore(&empty, EMPTY);
+            warn(&empty, EMPTY);
         } else if let Some(start) = kept[start].clone().filter(|start| start.plain) {
+            warn(&start, "this loop has no end, so it ends with the music");
             kept.push(Some(Statement { tick: end, kind: Kind::Close(Block::Loop), ..start }));
         }
     }
     let mut statements: Vec<_> = kept.into_iter().flatten().collect();
-    if let Some(first) = first {
+    if let Some((_, first)) = first {
         statements.insert(statements.partition_point(|statement| statement.tick < origin), first);
     }
     statements

@@ -129,10 +129,10 @@ fn speakers_survive_a_trip_through_other_programs() {
     }
 }
 
-/// Two chirps, which no shift in time leaves alike, and which lossy codecs keep well.
+/// Chirps, which no shift in time leaves alike, and which lossy codecs keep well.
 fn chirps(channels: usize, frames: usize) -> Audio {
     let chirp = |channel: usize| {
-        let phase = move |frame: usize| (0.01 + 0.002 * channel as f32) * frame as f32 + 2e-7 * (frame * frame) as f32;
+        let phase = move |frame: usize| (0.1 + 0.02 * channel as f32) * frame as f32 + 2e-7 * (frame * frame) as f32;
         (0..frames).map(|frame| 0.4 * phase(frame).sin()).collect()
     };
     Audio { channels: (0..channels).map(chirp).collect(), ..noise(1, 0) }
@@ -150,13 +150,14 @@ fn error(ours: &Audio, theirs: &Audio) -> f32 {
 
 #[test]
 fn opus_aac_alac_and_caf_keep_the_length_and_the_start_of_their_source() {
-    // One frame early or late is an error of 0.004.
-    let (exact, lossy) = (2e-5, 0.003);
+    // One frame early or late is an error of 0.028.
+    let (exact, lossy) = (2e-5, 0.02);
     let cases = [
         ("-b:a 256k a.opus", 2, 24_001, lossy),
-        ("-b:a 128k a.opus", 1, 700, 0.01),
+        ("-b:a 128k a.opus", 1, 700, lossy),
         ("-b:a 128k -frame_duration 2.5 a.opus", 1, 24_001, lossy),
-        ("-b:a 900k a.opus", 6, 24_001, 0.03),
+        ("-b:a 700k -mapping_family 1 a.opus", 5, 24_001, lossy),
+        ("-c:a libmp3lame -b:a 256k a.mp4", 1, 24_001, lossy),
         ("-c:a libopus -b:a 256k a.mp4", 2, 24_001, lossy),
         ("-b:a 256k -aac_pns 0 a.m4a", 2, 24_001, lossy),
         ("-b:a 128k -aac_pns 0 -movflags faststart a.m4a", 1, 24_576, lossy),
@@ -231,7 +232,7 @@ fn itunes_gapless_data_trims_an_mp3_or_an_m4a() {
     for delay in [576, 1105] {
         let (audio, warnings) = decoded(&with_note(note(delay, 24_000)));
         assert_eq!((audio.frames(), warnings.as_str()), (24_000, ""));
-        assert!(error(&audio, &source) < 0.01, "{}", error(&audio, &source));
+        assert!(error(&audio, &source) < 0.02, "{}", error(&audio, &source));
         assert!(error(&audio, &decoded(&encoded(&source, "-b:a 192k a.mp3").unwrap()).0) < 1e-3);
     }
     assert!(decoded(&with_note(note(576, 900_000))).1.contains("no gapless"));
@@ -256,7 +257,7 @@ fn itunes_gapless_data_trims_an_mp3_or_an_m4a() {
     }
     let (audio, warnings) = decoded(&[m4a, items].concat());
     assert_eq!((audio.frames(), audio.looped.clone(), warnings.as_str()), (24_000, Some(100..150), ""));
-    assert!(error(&audio, &source) < 0.003);
+    assert!(error(&audio, &source) < 0.02);
 }
 
 /// The same Ogg with the time of each page of audio changed.
@@ -358,8 +359,11 @@ fn cue_points_place_the_loop_of_a_sound_but_never_make_an_instrument_loop() {
     let file = [&plain[..], b"cue \x34\0\0\0\x02\0\0\0", &cue(1, 100), &cue(2, 700)].concat();
     let looped = |toml: &str| {
         let project = Project::new(toml).file("a.wav", &file).file("a.sfz", "<region> sample=a.wav");
+        let project = project.midi("a.mid", &Midi::new().note(0.0, 1.0, 60));
         project.build().bank.samples[0].looped.clone()
     };
     assert_eq!(looped("sounds.a = { samples = 'a.wav', loop = true }"), Some(100..700));
-    assert_eq!(looped("instruments.a = { program = 1, zones = [{ sample = 'a.wav' }] }"), None);
+    for instrument in ["instruments.a = { program = 0, zones = [{ sample = 'a.wav' }] }", "bank.soundfont = 'a.sfz'"] {
+        assert_eq!(looped(&format!("{instrument}\nsequences.main.midi = 'a.mid'")), None);
+    }
 }

@@ -9,6 +9,7 @@ mod damaged;
 mod demos;
 mod embedding;
 mod fidelity;
+mod finding_files;
 mod instrument_files;
 mod instruments;
 mod language;

@@ -1,6 +1,7 @@
 //! Names as 64-bit hashes, so that the renderer never handles text.
 
-/// The FNV-1a hash of a name's lower-case UTF-8. Games store these, so the function never changes.
+/// The FNV-1a hash of a name's lower-case UTF-8. Games store these, so the function never changes: the two
+/// Unicode forms of a name have two hashes, which the runtime takes to the one that a bank holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NameId(pub u64);
 

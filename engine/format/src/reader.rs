@@ -5,17 +5,21 @@
 
 use serde::de::DeserializeOwned;
 
+use crate::name::NameId;
+
 /// The most that is set aside for a list on the word of its length alone.
 const MAX_RESERVED_BYTES: usize = 1 << 20;
 
 pub struct Reader<'a> {
     /// `None` once it has failed.
     rest: Option<&'a [u8]>,
+    /// What each hash of a name is read as.
+    pub rename: &'a dyn Fn(NameId) -> NameId,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { rest: Some(bytes) }
+        Self { rest: Some(bytes), rename: &std::convert::identity }
     }
 
     /// What `load` makes of the next bytes, unless they make no sense.

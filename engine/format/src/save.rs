@@ -7,6 +7,8 @@ mod file;
 
 use crate::command::Handle;
 use crate::container::FileError;
+use crate::name::NameId;
+use crate::reader::Reader;
 pub use crate::record::*;
 use crate::stored::Stored;
 use crate::v1;
@@ -81,6 +83,17 @@ impl Save {
             return Err(FileError::Malformed("it has no header".to_owned()));
         }
         Ok(save)
+    }
+
+    /// The same save, with each hash of a name replaced.
+    pub fn renamed(&self, rename: &dyn Fn(NameId) -> NameId) -> Self {
+        // A hash takes from one byte to ten.
+        let (mut renamed, mut reader) = (Self::with_capacity(self.bytes.len() * 10), Reader::new(&self.bytes));
+        reader.rename = rename;
+        while let Some(record) = reader.read(v1::Record::load) {
+            renamed.push(&record);
+        }
+        Self { bytes: renamed.bytes.as_slice().into(), ..Self::default() }
     }
 
     /// Adds a record, unless it is full.

@@ -67,8 +67,15 @@ fn entries_reach_a_branch_through_its_if_and_skip_a_loop_that_ends_there() {
 fn loop_markers_pair_up_in_any_order_on_a_tick() {
     let bank = with_markers("", &[(2, "loopStart"), (4, "["), (4, "#LOOPEND"), (6, "]")]);
     assert_eq!(seeks(&bank), [bar(2), bar(4)]);
-    assert_eq!(seeks(&with_markers("", &[(5, "loopEnd")])), [0]);
-    let lone = with_markers("", &[(3, "loopstart=2")]);
+    let warned = |markers: &[(i64, &str)]| {
+        let events = markers.iter().map(|(number, text)| marker(1, bar(*number), text)).collect();
+        let (bank, compiled) = build(Program { events, ..file(MAIN, "") }, Registers::Declared);
+        assert!(matches!(&compiled.messages[..], [warning] if !warning.is_error()));
+        bank
+    };
+    assert_eq!(seeks(&warned(&[(5, "loopEnd")])), [0]);
+    assert!(warned(&[(3, "loopEnd"), (5, "loopStart")]).scripts.is_empty());
+    let lone = warned(&[(3, "loopstart=2")]);
     assert!(lone.scripts[0].code.contains(&Op::At(bar(17))) && lone.scripts[0].code.contains(&Op::Count(0)));
 }
 

@@ -6,6 +6,7 @@ mod header;
 mod inspecting;
 mod recording;
 mod reports;
+mod spellings;
 mod stress;
 mod threads;
 mod timeline;

@@ -121,6 +121,20 @@ fn what_cannot_be_played_is_named_once() {
 }
 
 #[test]
+fn a_bad_loop_is_mended_or_dropped_with_a_warning() {
+    for (first, last, looped) in
+        [(90, 30, Some(20..80)), (30, 500, Some(20..100)), (400, 500, Some(0..100)), (30, 30, None)]
+    {
+        let font = |mode| Font { sample: [10, 110, first, last, 22_050], ..Font::with_zone(&[[54, mode]], &[]) };
+        let (library, warnings) = parsed("a.sf2", font(1).bytes());
+        let (zone, own) = (&library.instruments[0].zones[0], library.samples[0].1.load().unwrap().looped);
+        let played = zone.looped.clone().map(|it| it.start as usize..it.end as usize).or(own);
+        assert_eq!((played, warnings.len()), (looped, 1), "{first} to {last}");
+        assert_eq!(parsed("a.sf2", font(0).bytes()).1, [""; 0]);
+    }
+}
+
+#[test]
 fn a_file_cut_short_is_refused_with_the_place() {
     let whole = layered().bytes();
     let message = refusal("a.sf2", &whole[..whole.len() - 9]);

@@ -4,6 +4,7 @@ pub mod build;
 pub mod convert;
 pub mod header;
 pub mod project;
+mod search;
 pub mod starter;
 pub mod template;
 

@@ -29,7 +29,8 @@ impl Stored for NameId {
     type Working = name::NameId;
 
     fn load(reader: &mut Reader) -> name::NameId {
-        name::NameId(u64::load(reader))
+        let stored = name::NameId(u64::load(reader));
+        (reader.rename)(stored)
     }
 
     fn store(working: &name::NameId) -> Self {

@@ -4,12 +4,14 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use dalsegno_core::link::{Directory, Linked};
-use dalsegno_format::bank::{Index, Register, Sequence};
+use dalsegno_format::bank::{self, Index, Register, Sequence};
 use dalsegno_format::command::Subject;
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::NameId;
 
 use super::opened::Opened;
+use super::spellings::Spellings;
+use crate::arguments::Grid;
 use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
 use crate::name::{Id, Name, Target};
@@ -24,6 +26,7 @@ pub(super) struct Loaded {
     /// Whether it has been neither replaced nor unloaded.
     current: bool,
     names: HashSet<(Kind, NameId)>,
+    spellings: Spellings,
 }
 
 pub(super) struct Banks {
@@ -52,14 +55,15 @@ impl Banks {
                 .send(Message::Add(linked.slot, Box::new(BankReader::new(bank.clone(), Box::new(file.clone())))));
         }
         let names = Kind::all_names(bank).map(|(kind, name)| (kind, name.id())).collect();
-        self.loaded.push(Loaded { linked, path: path.clone(), current: true, names });
+        self.loaded.push(Loaded { linked, path: path.clone(), current: true, names, spellings: Spellings::of(bank) });
         Ok((&self.loaded[self.loaded.len() - 1], replaces))
     }
 
     /// Hides the bank of this name, which stays until the renderer has let it go.
     pub(super) fn withdraw(&mut self, name: Name) -> Result<&Linked> {
-        self.directory.unlink(name.id);
-        self.supersede(name.id).ok_or_else(|| unknown("bank", name))
+        let id = self.spelt(name.id);
+        self.directory.unlink(id);
+        self.supersede(id).ok_or_else(|| unknown("bank", name))
     }
 
     fn supersede(&mut self, name: NameId) -> Option<&Linked> {
@@ -93,6 +97,16 @@ impl Banks {
         self.loaded.iter().filter(|loaded| !loaded.current).map(|loaded| loaded.linked.serial)
     }
 
+    /// The hash by which a bank knows a name, if that differs only in Unicode form. An exact match wins.
+    pub(super) fn spelt(&self, id: NameId) -> NameId {
+        let known = self.current().filter_map(|loaded| loaded.spellings.get(id));
+        known.min_by_key(|known| *known != id).unwrap_or(id)
+    }
+
+    pub(super) fn has_spellings(&self) -> bool {
+        self.current().any(|loaded| !loaded.spellings.is_empty())
+    }
+
     pub(super) fn has(&self, kind: Kind, name: NameId) -> bool {
         self.current().any(|loaded| loaded.names.contains(&(kind, name)))
     }
@@ -112,15 +126,24 @@ impl Banks {
     /// Refuses a name that no loaded bank has.
     pub(super) fn known<'a>(&self, kind: Kind, name: impl Into<Name<'a>>) -> Result<NameId> {
         let name = name.into();
-        if self.has(kind, name.id) { Ok(name.id) } else { Err(unknown(kind.noun(), name)) }
+        let mut forms = [name.id, self.spelt(name.id)].into_iter();
+        forms.find(|id| self.has(kind, *id)).ok_or_else(|| unknown(kind.noun(), name))
     }
 
     /// Keeps the text of a name that a bank may not hold, for messages and recordings.
     pub(super) fn noted(&mut self, name: Name) -> NameId {
-        if let Some(text) = name.text {
-            self.words.remember(name.id, text);
+        let id = self.spelt(name.id);
+        if let Some(text) = name.text.filter(|_| id == name.id) {
+            self.words.remember(id, text);
         }
-        name.id
+        id
+    }
+
+    pub(super) fn grid(&self, grid: Grid) -> Result<bank::Grid> {
+        Ok(match grid.lower()? {
+            bank::Grid::Marker(Some(label)) => bank::Grid::Marker(Some(self.spelt(label))),
+            other => other,
+        })
     }
 
     pub(super) fn subject(&mut self, target: Target) -> Subject {

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use dalsegno_format::bank::Entry;
 use dalsegno_format::command::{self, Command};
 
 use super::banks::{Banks, unknown};
@@ -43,7 +44,7 @@ impl Controls {
 
     /// Opens a player on the grid of `main`, or else of the oldest player.
     pub fn start_on<'a>(&self, player: impl Into<Name<'a>>, grid: Grid) -> Result<()> {
-        self.call_with(|banks| Ok(Command::Start { player: banks.known(Kind::Player, player)?, on: grid.lower()? }))
+        self.call_with(|banks| Ok(Command::Start { player: banks.known(Kind::Player, player)?, on: banks.grid(grid)? }))
     }
 
     /// Changes what a player plays. Pass a sequence's name, or a [`Switch`].
@@ -52,7 +53,8 @@ impl Controls {
         self.call_with(|banks| {
             let player = player.map(|player| banks.known(Kind::Player, player)).transpose()?;
             let via = via.map(|via| banks.known(Kind::Sequence, via)).transpose()?;
-            let (to, on) = (banks.known(Kind::Sequence, to)?, on.map(Grid::lower).transpose()?);
+            let (to, on) = (banks.known(Kind::Sequence, to)?, on.map(|on| banks.grid(on)).transpose()?);
+            let at = at.map(|at| if let Entry::Label(label) = at { Entry::Label(banks.spelt(label)) } else { at });
             Ok(Command::Switch { player, switch: command::Switch { to, on, via, fade: fade.lower()?, at } })
         })
     }
@@ -78,7 +80,7 @@ impl Controls {
         let (mut state, part) = (self.shared.lock(), part.into());
         let sequence = state.banks.known(Kind::Sequence, sequence)?;
         let parts = state.banks.sequence(sequence).into_iter().flat_map(|sequence| (0..=u8::MAX).zip(&sequence.parts));
-        let named = parts.filter(|(_, candidate)| candidate.name.id() == part.id);
+        let named = parts.filter(|(_, candidate)| candidate.name.id() == state.banks.spelt(part.id));
         let commands: Vec<_> = named.map(|(part, _)| Command::Silence { sequence, part, silent }).collect();
         if commands.is_empty() {
             return Err(unknown("part", part));
@@ -123,7 +125,7 @@ impl Controls {
 
     /// Forgets an emitter. Its one-shots play out where it was, and its loops stop.
     pub fn remove_emitter<'a>(&self, emitter: impl Into<Name<'a>>) -> Result<()> {
-        self.call_with(|_| Ok(Command::Remove { emitter: emitter.into().id }))
+        self.call_with(|banks| Ok(Command::Remove { emitter: banks.spelt(emitter.into().id) }))
     }
 
     /// Places the listener. Until then it is at the origin and faces `[0, 0, -1]`, with `[0, 1, 0]` up.

@@ -127,7 +127,8 @@ impl Engine {
 
     /// A global register's value, or `None` if no loaded bank has one of that name.
     pub fn get<'a>(&self, register: impl Into<Name<'a>>) -> Option<u8> {
-        let (state, id) = (self.shared().lock(), register.into().id);
+        let state = self.shared().lock();
+        let id = state.banks.spelt(register.into().id);
         let declared = state.banks.register(id).filter(|register| !register.local)?;
         let status = state.status.get();
         let unseen = state.outbox.unseen_write(id, status);
@@ -153,7 +154,8 @@ impl Engine {
 
     /// A bus's recent level, or `None` if no loaded bank has one of that name. The root is `master`.
     pub fn meter<'a>(&self, bus: impl Into<Name<'a>>) -> Option<Meter> {
-        let (state, id) = (self.shared().lock(), bus.into().id);
+        let state = self.shared().lock();
+        let id = state.banks.spelt(bus.into().id);
         let rendered = state.status.get().meters.iter().find(|(name, _)| *name == id).map(|(_, meter)| *meter);
         state.banks.has(Kind::Bus, id).then(|| rendered.unwrap_or_default())
     }

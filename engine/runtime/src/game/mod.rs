@@ -14,6 +14,7 @@ mod outbox;
 mod privacy;
 mod record;
 mod saves;
+mod spellings;
 mod state;
 
 pub use self::batch::Batch;

@@ -116,6 +116,7 @@ impl Shared {
     pub(crate) fn restore(&self, bytes: &[u8], everything: bool) -> Result<()> {
         let save = Save::from_bytes(bytes).map_err(|error| Error::new(ErrorKind::Save, error))?;
         let (highest, mut state) = (save.highest_handle(), self.lock());
+        let save = if state.banks.has_spellings() { save.renamed(&|id| state.banks.spelt(id)) } else { save };
         let line = || record::line(Call::RestoreBytes { save: bytes.into(), everything });
         state.post(Change::Job(Box::new(Job::Restore { save, everything })), line)?;
         state.outbox.note_restore(highest);

@@ -1,16 +1,19 @@
 //! Finds the files that a project names, as Windows and macOS would: either slash, and any letter case.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use dalsegno_media::text;
+use dalsegno_media::audio;
+use dalsegno_media::text::{self, Entry};
 
-use super::names::{Glob, is_glob};
+use super::names::is_glob;
+use super::omissions::{Omission, extension_of};
 use crate::Message;
 use crate::project::Document;
+use crate::search::Search;
 
 /// A file that exists.
 #[derive(Clone, Debug)]
@@ -44,33 +47,27 @@ pub(super) struct Missing {
 impl Missing {
     pub fn message(&self, document: &Document, span: &Range<usize>) -> Message {
         let message = document.error(span, &self.text);
-        match &self.near {
-            Some((typed, entries)) => message.suggesting(typed, entries.iter().map(|entry| entry.name.as_str())),
-            None => message,
-        }
+        let Some((typed, entries)) = &self.near else { return message };
+        message.suggesting(typed, entries.iter().map(|entry| entry.text.as_str()).filter(|name| !name.starts_with('.')))
     }
-}
-
-/// Ordered by the first field, which is the name order of globs.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Entry {
-    lower_case: String,
-    name: String,
-    is_link: bool,
 }
 
 pub(super) struct Files {
     pub folder: PathBuf,
-    /// Each folder is listed once, or a glob for each of 10,000 sounds would take quadratic time.
-    listings: HashMap<PathBuf, Arc<[Entry]>>,
+    search: Search,
     adopted: HashMap<String, PathBuf>,
     watched: BTreeSet<PathBuf>,
+    /// The files that the project takes in.
+    used: HashSet<PathBuf>,
+    /// The files that globs left out, by the glob and the reason.
+    omitted: BTreeMap<(String, Omission), Vec<PathBuf>>,
 }
 
 impl Files {
     pub fn beside(input: &Path) -> Self {
+        let (search, adopted, used, omitted) = Default::default();
         let folder = input.parent().unwrap_or(input).to_owned();
-        Self { folder, listings: HashMap::new(), adopted: HashMap::new(), watched: [input.to_owned()].into() }
+        Self { folder, search, adopted, watched: [input.to_owned()].into(), used, omitted }
     }
 
     pub fn watch(&mut self, path: &Path) {
@@ -78,12 +75,12 @@ impl Files {
     }
 
     pub fn watched(&self) -> Vec<PathBuf> {
-        self.watched.iter().cloned().collect()
+        self.watched.iter().chain(&self.search.searched).cloned().collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// Gives a file from the command line a name that does not depend on where it lies.
     pub fn adopt(&mut self, path: &Path) -> String {
-        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+        let name = text::name_text(path.file_name().unwrap_or(path.as_os_str()));
         self.adopted.insert(name.clone(), path.to_owned());
         name
     }
@@ -91,14 +88,14 @@ impl Files {
     /// The one file at `written`.
     pub fn find(&mut self, written: &str) -> Result<Found, Missing> {
         let adopted = self.adopted.get(written).cloned();
-        let path = adopted.clone().unwrap_or_else(|| text::find_path(&self.folder, written));
+        let path = adopted.clone().unwrap_or_else(|| self.search.folders.find(&self.folder, written));
         self.watch(&path);
         if path.is_dir() {
             Err(Missing { text: format!("`{written}` is a folder, not a file"), near: None })
         } else if !path.exists() {
             let typed = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
             let shown = adopted.map_or(written.to_owned(), |path| path.display().to_string());
-            let near = Some((typed, self.list(path.parent().unwrap_or(&path))));
+            let near = self.search.folders.list(path.parent().unwrap_or(&path)).ok().map(|entries| (typed, entries));
             Err(Missing { text: format!("there is no file `{shown}`"), near })
         } else if adopted.is_some() {
             Ok(Found { name: written.to_owned(), path })
@@ -107,73 +104,87 @@ impl Files {
         }
     }
 
-    /// The files that a path or glob gives, in name order. A glob that names no extension gives only `extensions`.
-    pub fn expand(&mut self, written: &str, extensions: &[&str]) -> Result<Vec<Found>, Missing> {
+    /// The files that a path or glob gives, in name order. A glob that names no ending gives only `endings`, and of
+    /// those the secondary audio formats only if it finds no other.
+    pub fn expand(&mut self, written: &str, endings: &[&str]) -> Result<Vec<Found>, Missing> {
+        let mut omitted = Vec::new();
+        let mut files = self.matches(written, endings, &mut omitted);
+        let is_secondary = |file: &Found| audio::SECONDARY_EXTENSIONS.contains(&extension_of(&file.name).as_str());
+        if let Ok(files) = &mut files
+            && !names_ending(written)
+            && !files.iter().all(is_secondary)
+        {
+            omitted
+                .extend(files.extract_if(.., |file| is_secondary(file)).map(|file| (Omission::Secondary, file.path)));
+        }
+        let mut by_reason = BTreeMap::<_, Vec<_>>::new();
+        omitted.into_iter().for_each(|(why, path)| by_reason.entry((written.to_owned(), why)).or_default().push(path));
+        self.omitted.extend(by_reason);
+        self.used.extend(files.iter().flatten().map(|file| file.path.clone()));
+        files
+    }
+
+    /// The audio files that a glob of settings covers. It takes none in, so it leaves none out.
+    pub fn covered(&mut self, written: &str) -> Result<Vec<Found>, Missing> {
+        self.matches(written, audio::EXTENSIONS, &mut Vec::new())
+    }
+
+    /// What globs have passed over, unless another glob or path has taken it in.
+    pub fn warnings(&mut self) -> Vec<Message> {
+        let skipped = self.search.skipped.drain(..).map(|(folder, why)| Message::warning(folder.display(), why));
+        let omitted = std::mem::take(&mut self.omitted).into_iter().filter_map(|((glob, why), mut paths)| {
+            paths.retain(|path| !self.used.contains(path));
+            let ((reason, help), first) = (why.words()?, paths.first()?);
+            let others =
+                if paths.len() > 1 { format!(", and {} more like it", paths.len() - 1) } else { String::new() };
+            let text = format!("`{glob}` leaves out this file{others}, because {reason}");
+            Some(Message::warning(first.display(), text).with_help(help))
+        });
+        skipped.chain(omitted).collect()
+    }
+
+    fn matches(
+        &mut self,
+        written: &str,
+        endings: &[&str],
+        omitted: &mut Vec<(Omission, PathBuf)>,
+    ) -> Result<Vec<Found>, Missing> {
         // A name such as `theme [final].mid` only looks like a glob.
-        let is_literal = self.adopted.contains_key(written) || self.folder.join(written.replace('\\', "/")).is_file();
-        if is_literal || !is_glob(written) {
+        if !is_glob(written)
+            || self.adopted.contains_key(written)
+            || self.search.folders.find(&self.folder, written).is_file()
+        {
             return self.find(written).map(|file| vec![file]);
         }
         let fixed = written.find(['*', '?', '[']).and_then(|first| written[..first].rfind(['/', '\\']));
-        let (start, pattern) = written.split_at(fixed.map_or(0, |slash| slash + 1));
-        let mut paths = vec![if start.is_empty() { self.folder.clone() } else { text::find_path(&self.folder, start) }];
-        for step in pattern.split(['/', '\\']).filter(|step| !step.is_empty()) {
-            // Several `**` reach one folder in many ways.
-            let mut seen = BTreeSet::new();
-            let matches = paths.iter().flat_map(|folder| self.matches(folder, step));
-            paths = matches.filter(|path| seen.insert(path.clone())).collect();
-        }
-        let any_extension = matches!(extension_of(pattern).as_str(), "" | "*");
-        paths.retain(|path| path.is_file() && (!any_extension || extensions.contains(&extension_of(path).as_str())));
-        if paths.is_empty() {
-            return Err(Missing { text: format!("no file matches `{written}`"), near: None });
-        }
-        self.watched.extend(paths.iter().cloned());
-        Ok(paths.into_iter().map(|path| self.found(path)).collect())
-    }
-
-    /// What one step of a glob matches in one folder. `**` is the folder and all below it, but not through links.
-    fn matches(&mut self, folder: &Path, step: &str) -> Vec<PathBuf> {
-        if !folder.join(".").is_dir() {
-            return Vec::new();
-        }
-        self.watch(if folder.as_os_str().is_empty() { Path::new(".") } else { folder });
-        let entries = self.list(folder);
-        if step == "**" {
-            let below = entries.iter().filter(|entry| !entry.is_link).map(|entry| folder.join(&entry.name));
-            return [folder.to_owned()].into_iter().chain(below.flat_map(|path| self.matches(&path, step))).collect();
-        }
-        let matching = Glob::new(step).select(&entries, |entry| &entry.lower_case);
-        matching.map(|entry| folder.join(&entry.name)).collect()
-    }
-
-    /// Hidden files are left out: macOS puts a `._` twin beside each file that it copies to another system.
-    fn list(&mut self, folder: &Path) -> Arc<[Entry]> {
-        let read = || {
-            let mut entries = Vec::new();
-            for entry in folder.join(".").read_dir().into_iter().flatten().flatten() {
-                let name = entry.file_name().to_string_lossy().into_owned();
-                let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
-                entries.extend((!name.starts_with('.')).then(|| Entry {
-                    lower_case: name.to_lowercase(),
-                    name,
-                    is_link,
-                }));
+        let (start, glob) = written.split_at(fixed.map_or(0, |slash| slash + 1));
+        let start = if start.is_empty() { self.folder.clone() } else { self.search.folders.find(&self.folder, start) };
+        let mut files = Vec::new();
+        for found in self.search.matches(&start, glob) {
+            match Omission::of(&found, (!names_ending(written)).then_some(endings)) {
+                Some(Omission::Unrelated) => {}
+                Some(why) => omitted.push((why, found.path)),
+                None => {
+                    self.watch(&found.path);
+                    files.push(self.found(found.path));
+                }
             }
-            entries.sort();
-            entries.into()
-        };
-        self.listings.entry(folder.to_owned()).or_insert_with(read).clone()
+        }
+        if files.is_empty() {
+            Err(Missing { text: format!("no file matches `{written}`"), near: None })
+        } else {
+            Ok(files)
+        }
     }
 
     fn found(&self, path: PathBuf) -> Found {
         let steps = path.strip_prefix(&self.folder).unwrap_or(&path).components();
-        let relative: PathBuf = steps.filter(|step| *step != Component::CurDir).collect();
+        let relative: PathBuf =
+            steps.filter(|step| *step != Component::CurDir).map(|step| text::name_text(step.as_os_str())).collect();
         Found { name: relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), path }
     }
 }
 
-/// In lower case, and empty if there is none.
-pub(super) fn extension_of(path: impl AsRef<Path>) -> String {
-    path.as_ref().extension().unwrap_or_default().to_string_lossy().to_lowercase()
+fn names_ending(glob: &str) -> bool {
+    !matches!(extension_of(glob.replace('\\', "/")).as_str(), "" | "*")
 }

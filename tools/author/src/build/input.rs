@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use dalsegno_media::{audio, instrument, midi, text};
 
 use super::Options;
-use super::files::{Files, extension_of};
+use super::files::Files;
+use super::omissions::extension_of;
 use crate::Message;
 use crate::project::value::{At, Several, Text};
 use crate::project::{self, Document, FILE_NAME, keys};
@@ -73,8 +74,13 @@ pub(super) fn project(
     }
     let text = text::read(path).map_err(|message| vec![message])?;
     let playable: Vec<_> = midi::EXTENSIONS.iter().chain(audio::EXTENSIONS).copied().collect();
+    let mut failures = 0;
     let (mut project, document) = project::parse(path.display().to_string(), text, &mut |document, pattern| {
-        let found = files.expand(pattern, &playable).map_err(|missing| missing.message(document, &pattern.span))?;
+        let found = files.expand(pattern, &playable).map_err(|missing| {
+            failures += 1;
+            // A place and a suggestion each take a search, which thousands of errors cannot afford.
+            (failures <= project::MAX_ERRORS).then(|| missing.message(document, &pattern.span))
+        })?;
         Ok(found
             .into_iter()
             .map(|file| (midi::EXTENSIONS.contains(&extension_of(&file.name).as_str()), file.name))
@@ -88,7 +94,7 @@ pub(super) fn project(
 
 /// A bank and a sequence named by the file's stem, with a player `main` for timelines that expect one.
 pub(super) fn bare_midi(path: &Path, options: &Options, files: &mut Files) -> (keys::File, Document) {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let stem = text::stem(path);
     let beside = text::find_path(&files.folder, &format!("{stem}.dsg"));
     files.watch(&beside);
     let script = options.script.clone().or(beside.is_file().then_some(beside));

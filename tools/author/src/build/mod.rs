@@ -11,6 +11,7 @@ mod key_switches;
 mod messages;
 mod mix;
 mod names;
+mod omissions;
 mod presets;
 mod reach;
 mod resolver;
@@ -160,6 +161,7 @@ fn assemble(
     transitions::add_transitions(resolver, contents, &project.transitions);
     let mut available = instruments::gather_instruments(resolver, cache, &project);
     embedded::adopt(&mut resolver.messages, cache, &embedded, &mut contents.sequences, &mut available.declared);
+    resolver.messages.all.extend(resolver.files.warnings());
     resolver.messages.stop_on_errors()?;
 
     let compiled = dalsegno_lang::compile(contents, programs, registers);

@@ -94,8 +94,8 @@ pub(super) fn is_glob(text: &str) -> bool {
     text.contains(['*', '?', '['])
 }
 
-/// A pattern for one name or one step of a path, whatever the letter case. One that is malformed matches nothing.
-pub(super) struct Glob {
+/// A pattern for names, whatever the letter case. One that is malformed matches nothing.
+struct Glob {
     prefix: String,
     pattern: Option<glob::Pattern>,
 }

@@ -98,7 +98,9 @@ impl<'a> Resolver<'a> {
         let mut program = Program::new(owner);
         for written in scripts.iter() {
             for Found { name, path } in self.expand(written, &["dsg"]) {
-                program.files.extend(self.messages.keep(text::read(&path)).map(|text| ScriptFile { name, text }));
+                program.files.extend(
+                    self.messages.keep(text::read(&path)).map(|text| ScriptFile { name, text: text::composed(&text) }),
+                );
             }
         }
         program

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use dalsegno_format::bank::{Codec, Contents, Index, PartSource, Profile, Sample, Sequence};
-use dalsegno_media::audio;
 use rayon::prelude::*;
 
 use super::cache::{Cache, CachedLibrary};
@@ -58,7 +57,7 @@ impl<'a> Samples<'a> {
                 resolver.messages.error(&codec.span, "the `ps1` profile has no `pcm`: use `adpcm` or `stream`");
             }
             let files = match is_glob(pattern) {
-                true => resolver.files.expand(pattern, audio::EXTENSIONS).unwrap_or_else(|missing| {
+                true => resolver.files.covered(pattern).unwrap_or_else(|missing| {
                     resolver.messages.warn(&pattern.span, missing.text);
                     Vec::new()
                 }),

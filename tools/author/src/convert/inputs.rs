@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use dalsegno_media::audio;
 use dalsegno_media::output::destination;
+use dalsegno_media::{audio, text};
 
 use super::ledger::Ledger;
 use super::{Format, Job};
 use crate::Message;
+use crate::search::Search;
 
 /// One file to convert.
 pub(super) struct Task {
@@ -33,21 +34,17 @@ fn is_glob(path: &Path) -> bool {
     path.to_string_lossy().contains(['*', '?', '['])
 }
 
-/// The folders that a glob starts in mean themselves if they exist, though they be named like `SFX [v2]`.
-fn pattern(glob: &Path) -> PathBuf {
-    let start = glob.ancestors().find(|folder| folder.is_dir()).unwrap_or(Path::new(""));
-    Path::new(&glob::Pattern::escape(&start.to_string_lossy())).join(glob.strip_prefix(start).unwrap_or(glob))
-}
-
 /// The tasks in order, and an error for each input that cannot be one.
 pub(super) fn tasks(job: &Job, ledger: &Ledger) -> (Vec<Task>, Vec<Message>) {
     let output = job.output.canonicalize().ok();
-    let mut finder = Finder { job, ledger, output, seen: HashSet::new(), tasks: Vec::new(), errors: Vec::new() };
+    let search = Search::following_links();
+    let mut finder =
+        Finder { job, ledger, output, search, seen: HashSet::new(), tasks: Vec::new(), errors: Vec::new() };
     job.inputs.iter().for_each(|input| finder.add_input(input));
     let Finder { seen, mut tasks, mut errors, .. } = finder;
 
-    // Names that differ only in case are one file on Windows and macOS.
-    let key = |task: &Task| task.name.to_string_lossy().to_lowercase();
+    // Names that differ only in case or in Unicode form are one file on macOS.
+    let key = |task: &Task| text::folded(&text::name_text(task.name.as_os_str()));
     let originals: HashSet<_> = tasks.iter().filter(|task| !task.is_derived).map(key).collect();
     tasks.retain(|task| !(task.is_derived && originals.contains(&key(task))));
     let primaries: HashSet<_> = tasks.iter().filter(|task| !task.is_secondary()).map(key).collect();
@@ -76,6 +73,7 @@ struct Finder<'a> {
     ledger: &'a Ledger,
     /// The real path of the output folder, if it exists yet.
     output: Option<PathBuf>,
+    search: Search,
     /// Real paths of files and folders, so that a file named twice is converted once and a cycle of links ends.
     seen: HashSet<PathBuf>,
     tasks: Vec<Task>,
@@ -89,10 +87,16 @@ impl Finder<'_> {
         } else if input.exists() || !is_glob(input) {
             self.add_file(input, Path::new(""), false)
         } else {
-            match glob::glob(&pattern(input).to_string_lossy()) {
-                Ok(paths) => paths.flatten().map(|path| self.add_found(&path, Path::new(""))).sum(),
-                Err(error) => return self.fail(input, format!("this is no valid pattern: {}", error.msg)),
+            // The folders that a glob starts in mean themselves if they exist, though they be named like `SFX [v2]`.
+            let fixed = input.ancestors().find(|folder| folder.is_dir() || !is_glob(folder)).unwrap_or(Path::new(""));
+            let glob = input.strip_prefix(fixed).unwrap_or(input).to_string_lossy();
+            if let Err(error) = glob::Pattern::new(&glob) {
+                return self.fail(input, format!("this is no valid pattern: {}", error.msg));
             }
+            let matches = self.search.matches(fixed, &glob);
+            self.errors
+                .extend(self.search.skipped.drain(..).map(|(folder, why)| Message::error(folder.display(), why)));
+            matches.iter().map(|found| self.add_found(&found.path, Path::new(""))).sum()
         };
         if found == 0 {
             self.fail(input, "there are no audio files here".into());

@@ -51,7 +51,8 @@ impl Job {
         }
 
         let folder = path.parent().unwrap_or(Path::new(""));
-        let locate = |written: &String| text::find_path(folder, written);
+        let mut folders = text::Folders::default();
+        let mut locate = |written: &String| folders.find(folder, written);
         let output = locate(&head.output);
         Ok(Self { inputs: head.inputs.iter().map(locate).collect(), output, to: head.to, settings })
     }

@@ -56,7 +56,7 @@ pub(crate) fn parse(
     text: String,
     files: &mut patterns::Expand<'_>,
 ) -> Result<(keys::File, Document), Vec<Message>> {
-    let mut document = Document { name, text };
+    let mut document = Document { name, text: dalsegno_media::text::composed(&text) };
     let mended = syntax::mend(&mut document);
     let mut root = DeTable::parse(&mended).map_err(|error| vec![syntax::explain(&document, &error)])?;
     claim_snapshot_keys_for_buses(root.get_mut());

@@ -1,7 +1,6 @@
 //! Turns `[sequences."seg/*.mid"]` into a sequence for each file, before `extends` so that those can be extended too.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use dalsegno_format::name::NameId;
 use toml::Spanned;
@@ -12,8 +11,9 @@ use super::value::{At, Text};
 use super::{Document, table_mut};
 use crate::Message;
 
-/// Gives the files that a path or glob matches: whether each is MIDI, and its path in the project.
-pub(crate) type Expand<'a> = dyn FnMut(&Document, &Text) -> Result<Vec<(bool, String)>, Message> + 'a;
+/// Gives the files that a path or glob matches: whether each is MIDI, and its path in the project. Past the limit
+/// on errors, a failure has no message.
+pub(crate) type Expand<'a> = dyn FnMut(&Document, &Text) -> Result<Vec<(bool, String)>, Option<Message>> + 'a;
 
 /// Orders paths and globs: a plain path is the most specific, and then the glob that spells out the most.
 pub(crate) fn specificity(pattern: &str) -> (bool, usize) {
@@ -42,8 +42,8 @@ pub(super) fn expand(
     let (mut taken, mut errors) = (HashMap::<NameId, String>::new(), Vec::new());
     for (key, options) in &patterns {
         let pattern = At { value: key.get_ref().to_string(), span: key.span() };
-        for (is_midi, path) in files(document, &pattern).map_err(|error| errors.push(error)).unwrap_or_default() {
-            let stem = Path::new(&path).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        for (is_midi, path) in files(document, &pattern).map_err(|error| errors.extend(error)).unwrap_or_default() {
+            let stem = dalsegno_media::text::stem(&path);
             let id = NameId::of(&stem);
             if let Some(other) = taken.insert(id, path.clone()).filter(|other| *other != path) {
                 errors.push(

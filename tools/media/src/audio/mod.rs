@@ -67,6 +67,22 @@ pub(crate) fn read_sample(path: &Path, warnings: &mut Vec<Message>) -> Result<Au
     decode_sample(&path.display().to_string(), &text::read_bytes(path, MAX_BYTES)?, warnings)
 }
 
+/// Whether a file starts as audio that can be read does.
+pub fn is_audio(head: &[u8]) -> bool {
+    let marks: [(usize, &[u8]); 9] = [
+        (8, b"WAVE"),
+        (8, b"AIFF"),
+        (8, b"AIFC"),
+        (0, b"caff"),
+        (0, b"fLaC"),
+        (0, b"OggS"),
+        (0, b"ID3"),
+        (4, b"ftypM4A"),
+        (0, b"VAGp"),
+    ];
+    marks.iter().any(|(at, mark)| head.get(*at..).is_some_and(|rest| rest.starts_with(mark)))
+}
+
 /// Audio, and how its file stored it.
 struct Decoded {
     audio: Audio,

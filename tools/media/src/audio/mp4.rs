@@ -1,6 +1,7 @@
 //! MP4 and M4A files. symphonia finds the packets, but does not follow the edit list that trims them.
 
-use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_OPUS};
+use symphonia::core::audio::Channels;
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3, CODEC_ID_OPUS};
 
 use super::chunks::Order::Big;
 use super::codec::{Decoder, OpusHeader};
@@ -19,6 +20,11 @@ struct Edit {
 }
 
 pub fn decode(mut demuxer: Demuxer, file: &[u8], tags: &[Tag], report: &mut Report) -> Result<Decoded, Message> {
+    let mut next = demuxer.next_packet(0, report);
+    if let (CODEC_ID_MP3, Some([_, _, _, mode, ..])) = (demuxer.parameters.codec, next.as_ref().map(|it| &*it.data)) {
+        // Only its packets say whether an MP3 is mono.
+        demuxer.parameters.with_channels(Channels::Discrete(if mode >> 6 == 3 { 1 } else { 2 }));
+    }
     let decoder = Decoder::new(&demuxer.parameters, report)?;
     let rate = u128::from(decoder.rate);
     let frames_in = |ticks: u64, a_second: u32| {
@@ -27,9 +33,10 @@ pub fn decode(mut demuxer: Demuxer, file: &[u8], tags: &[Tag], report: &mut Repo
     };
     let track_rate = demuxer.track.time_base.map_or(decoder.rate, |base| base.denom.get());
     let (mut packets, mut ticks) = (Packets::new(decoder, file.len()), 0_u64);
-    while let Some(packet) = demuxer.next_packet(packets.frames(), report) {
+    while let Some(packet) = next {
         packets.push(&packet.data, frames_in(packet.dur.get(), track_rate) as u64, report)?;
         ticks = ticks.saturating_add(packet.dur.get());
+        next = demuxer.next_packet(packets.frames(), report);
     }
     let mut decoded = packets.finish("MP4", report)?;
     let audio = &mut decoded.audio;

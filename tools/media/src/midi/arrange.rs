@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::path::Path;
 
 use dalsegno_format::bank::{Control, MAX_PARTS, Note, Part, PartSource, Sequence};
 use dalsegno_format::time::{MAX_TICK, QUARTER, Tick, TimeMap};
@@ -14,7 +13,7 @@ use super::merge::{ends_all_notes, events, in_playing_order};
 use super::notes::Keyboard;
 use super::order::{self, Order};
 use super::sysex::System;
-use super::{EventKind, LoopControllers, MAX_PORTS, Midi, Options, TextEvent, clock, is_strike};
+use super::{EventKind, LoopControllers, MAX_PORTS, Midi, Options, TextEvent, clock, emidi, is_strike};
 use crate::Message;
 
 /// A sequence without its commands, and the text that may hold them.
@@ -37,6 +36,8 @@ pub fn arrange(files: &[Midi], options: &Options, warnings: &mut Vec<Message>) -
     let sequence = Sequence { time, ..Sequence::default() };
     let (mut whole, mut marked) = (Arrangement { sequence, end_of_track: 0, texts: vec![], lanes: vec![] }, Vec::new());
     for (file, midi) in files.iter().enumerate() {
+        let adapted = (options.loops == LoopControllers::Emidi).then(|| emidi::for_general_midi(midi));
+        let midi = adapted.as_ref().unwrap_or(midi);
         let mut performance = Performance::new(midi, file, &mut whole.sequence, files.len() > 1)?;
         performance.play(options.loops, &mut whole);
         marked.append(&mut performance.marked_notes);
@@ -111,7 +112,7 @@ impl<'a> Performance<'a> {
             let source =
                 PartSource::Midi { channel: ports.range(..port).count() as u8 * 16 + channel, lane: lane.channel.lane };
             let name = match midi.tracks[track].name.as_str() {
-                "" if one_of_several => &Path::new(&midi.name).file_stem().unwrap_or_default().to_string_lossy(),
+                "" if one_of_several => &crate::text::stem(&midi.name),
                 name => name,
             };
             parts.insert((track, port, channel), sequence.parts.len() as u8);
@@ -223,7 +224,10 @@ impl<'a> Performance<'a> {
         let first_lane = whole.lanes.last().map_or(0, |lanes| lanes.end);
         whole.lanes.push(first_lane..first_lane + self.lanes.len() as u16);
         controls.append(&mut self.changes.controls);
-        whole.texts.extend(loops.markers(&self.marks, self.end));
+        whole.texts.extend(loops.markers(&self.marks, self.end, &mut |mark, text| {
+            let place = format!("track {}, {}", mark.track, position(time, mark.tick));
+            warnings.push(Message::warning(&self.midi.name, text).at(place));
+        }));
         whole.end_of_track = whole.end_of_track.max(self.end);
     }
 }

@@ -4,6 +4,7 @@ mod arrange;
 mod channel;
 mod clock;
 mod describe;
+mod emidi;
 mod file;
 mod loops;
 mod merge;

@@ -11,7 +11,7 @@ use std::path::Path;
 
 use unicode_normalization::UnicodeNormalization;
 
-pub use self::path::{find_path, unreadable};
+pub use self::path::{Entry, Folders, find_path, folded, name_text, unreadable};
 use crate::Message;
 
 /// The largest text file. An hour of recorded play is under a tenth of it.
@@ -72,6 +72,26 @@ pub fn decode(bytes: &[u8]) -> String {
 pub fn decode_field(bytes: &[u8]) -> String {
     let text = encoding::decode_field(bytes).replace("\r\n", "\n").replace('\r', "\n");
     tidy(text.split('\0').next().unwrap_or_default()).trim().to_owned()
+}
+
+/// Joins each accent to its letter, which a Mac keeps apart in file names. Unlike NFC it changes nothing else, so the
+/// engine can tell from a name which hash its other form has.
+pub fn composed(text: &str) -> String {
+    let mut joined = String::with_capacity(text.len());
+    for letter in text.chars() {
+        let last = joined.chars().next_back().filter(|_| !letter.is_ascii());
+        let whole = last.and_then(|last| unicode_normalization::char::compose(last, letter));
+        if whole.is_some() {
+            joined.pop();
+        }
+        joined.push(whole.unwrap_or(letter));
+    }
+    joined
+}
+
+/// The name that a file gives to what is made of it.
+pub fn stem(path: impl AsRef<Path>) -> String {
+    composed(&name_text(path.as_ref().file_stem().unwrap_or_default()))
 }
 
 /// Undoes what autocorrection and input methods do to commands: typographic quotes, dashes, spaces and full-width forms.

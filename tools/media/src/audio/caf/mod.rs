@@ -50,7 +50,7 @@ pub fn decode(bytes: &[u8], report: &mut Report) -> Result<Decoded, Message> {
             delay = OpusHeader::read(cookie, report).map_or(0, |header| header.pre_skip);
         }
         let decoded = without_panics(report.name, || decode_packets(&format, cookie, table, samples, report))?;
-        if delay == 0 && matches!(&format.kind, b"aac " | b".mp3") {
+        if delay == 0 && matches!(&format.kind, b"aac " | b".mp3" | b"opus") {
             report.warn("the file has no gapless data, so its encoder's silence stays at both ends");
         }
         // ffmpeg counts a short last packet, and the delay, as if they were audio.
@@ -158,7 +158,7 @@ impl Format {
             b"alac" => (CODEC_ID_ALAC, Some(cookie)),
             // The stream's information comes after a box's header and its own.
             b"flac" if cookie.get(4..8) == Some(b"dfLa") => (CODEC_ID_FLAC, cookie.get(16..50)),
-            b"flac" => (CODEC_ID_FLAC, Some(cookie)),
+            b"flac" if !cookie.is_empty() => (CODEC_ID_FLAC, Some(cookie)),
             b".mp3" => (CODEC_ID_MP3, None),
             b"opus" => {
                 let header = OpusHeader::read(cookie, report).unwrap_or_else(|_| OpusHeader::plain(self.channels));

@@ -20,6 +20,8 @@ pub struct Header {
     /// None defers to the file's header, as with `bits`.
     pub rate: Option<u32>,
     pub channels: u8,
+    /// One of two channels is their difference.
+    pub is_joint: bool,
     pub bits: Option<u8>,
 }
 
@@ -68,6 +70,7 @@ impl Header {
             frames,
             rate: (rate > 0).then_some(rate as u32),
             channels,
+            is_joint: layout >> 4 >= 8,
             bits: (bits > 0).then_some(bits),
         })
     }

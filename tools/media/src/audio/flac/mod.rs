@@ -79,6 +79,10 @@ pub fn decode(bytes: &[u8], tags: &mut Vec<Tag>, report: &mut Report) -> Result<
                 length = 0;
                 break;
             }
+            // A difference takes 33 bits, which symphonia would turn to noise.
+            Some(_) if own.bits == 32 && header.is_joint => {
+                return Err(report.unsupported("32-bit FLAC in joint stereo"));
+            }
             Some(bytes) => {
                 packets.fill_to(time(header));
                 packets.push(bytes, header.frames, report)?;

@@ -47,8 +47,8 @@ impl Playing {
     }
 }
 
-/// A wave's place in the library, and how it is played.
-type Wave = (u32, Playing);
+/// A wave's place in the library, how it is played, and its length if that is known without decoding it.
+type Wave = (u32, Playing, Option<u32>);
 
 pub fn read(file: &Arc<Vec<u8>>, mut reading: Reading) -> Result<Library, Message> {
     let top = List::of_file(file, &reading)?;
@@ -76,6 +76,10 @@ pub fn read(file: &Arc<Vec<u8>>, mut reading: Reading) -> Result<Library, Messag
                 reading.warn(&place, "conditional chunks are not supported; their regions always play");
             }
             let mut zone = zone(header, wave, Playing::read(region));
+            let looped = zone.looped.as_ref().or(wave.1.looped.as_ref()).filter(|_| zone.looping != Looping::Off);
+            if looped.zip(wave.2).is_some_and(|(looped, frames)| looped.end > frames.saturating_add(1)) {
+                reading.warn(&place, "loops that pass the end of their wave are cut short there, or not played");
+            }
             let own = Connections::of(region, &place, &mut reading)?;
             own.as_ref().unwrap_or(&shared).apply(&mut zone, &place, &mut reading);
             reading.add_zone(&mut made, zone, file.len())?;
@@ -101,7 +105,7 @@ fn slot(header: &[u8]) -> (u16, u8) {
     (bank, long(header, 8) as u8 & 127)
 }
 
-fn zone(header: &[u8], (sample, usual): &Wave, own: Option<Playing>) -> Zone {
+fn zone(header: &[u8], (sample, usual, _): &Wave, own: Option<Playing>) -> Zone {
     let playing = own.unwrap_or_else(|| usual.clone());
     let mut zone = zone_at_zero(*sample, playing.root, EnvelopeShape::Linear);
     let [low_key, high_key, low_velocity, high_velocity] = [0, 2, 4, 6].map(|at| word(header, at).min(127) as u8);
@@ -129,12 +133,18 @@ fn read_waves(file: &Arc<Vec<u8>>, top: List, reading: &mut Reading) -> Result<V
         let (file, body, file_name, place) =
             (Arc::clone(file), top.range(wave.body), reading.name.to_owned(), format!("wave `{name}`"));
         // The table counts to each list's header, which takes 12 bytes.
-        by_offset.insert(body.start - 12 - top.range(pool.body).start, (index, playing.clone()));
+        by_offset.insert(body.start - 12 - top.range(pool.body).start, (index, playing.clone(), pcm_frames(wave)));
         let load = move || decode(&file_name, &file[body.clone()], &playing).map_err(|error| error.at(&place));
         reading.library.samples.push((name, LazyAudio::new(load)));
     }
     let offsets = table.get(long(table, 0) as usize..).unwrap_or_default().as_chunks::<4>().0;
     Ok(offsets.iter().map(|offset| by_offset.get(&(long(offset, 0) as usize)).cloned()).collect())
+}
+
+/// The length of a wave that is not compressed.
+fn pcm_frames(wave: List) -> Option<u32> {
+    let format = wave.chunk(b"fmt ").filter(|format| word(format, 0) == 1)?;
+    (wave.chunk(b"data")?.len() as u32).checked_div(word(format, 12).into())
 }
 
 /// A wave holds the chunks of a WAV file.

@@ -50,7 +50,8 @@ pub fn read(file: &Arc<Vec<u8>>, mut reading: Reading) -> Result<Library, Messag
             for inner in instrument.layers.iter().filter(|inner| inner.overlaps(outer)) {
                 match samples.get(inner.link) {
                     Some(Ok(sample)) => {
-                        let zone = zone::zone([(instrument, inner), (preset, outer)], sample);
+                        let (zone, fault) = zone::zone([(instrument, inner), (preset, outer)], sample);
+                        fault.into_iter().for_each(|fault| reading.warn(&place, fault));
                         reading.add_zone(&mut made, zone, file.len())?;
                     }
                     Some(Err(fault)) => reading.warn(&place, &format!("zones were left out because {fault}")),

@@ -25,8 +25,8 @@ const TIMES: [usize; 12] = [21, 23, 25, 26, 27, 28, 30, 33, 34, 35, 36, 38];
 /// What a preset may not change.
 const INSTRUMENT_ONLY: [u16; 13] = [0, 1, 2, 3, 4, 12, 45, 46, 47, 50, 54, 57, 58];
 
-/// The zone that an instrument's layer makes inside a preset's, in that order.
-pub fn zone(levels: [(&Group, &Layer); 2], sample: &Header) -> Zone {
+/// The zone that an instrument's layer makes inside a preset's, in that order, and what was wrong with its loop.
+pub fn zone(levels: [(&Group, &Layer); 2], sample: &Header) -> (Zone, Option<&'static str>) {
     let values = sum(levels);
     let as_key = |generator: usize| u8::try_from(values[generator]).ok().filter(|key| *key < 128);
     let mut zone = zone_at_zero(sample.index, as_key(ROOT).unwrap_or(sample.root), EnvelopeShape::Convex);
@@ -58,14 +58,27 @@ pub fn zone(levels: [(&Group, &Layer); 2], sample: &Header) -> Zone {
         (frame + i64::from(values[fine]) + i64::from(values[coarse]) * 32_768).clamp(0, i64::from(sample.frames)) as u32
     };
     zone.end = Some(moved(i64::from(sample.frames), END)).filter(|end| *end < sample.frames);
-    let looped = moved(sample.loop_points[0], LOOP_START)..moved(sample.loop_points[1], LOOP_END);
+    let ([first, last], fault) = mended(sample.loop_points, sample.frames.into());
+    let looped = moved(first, LOOP_START)..moved(last, LOOP_END);
+    let fault = if looped.is_empty() { Some("loops that are empty are not played") } else { fault };
     zone.looping = match values[LOOP_MODE] & 3 {
         1 if !looped.is_empty() => Looping::Forever,
         3 if !looped.is_empty() => Looping::UntilRelease,
         _ => Looping::Off,
     };
     zone.looped = Some(looped).filter(|looped| zone.looping != Looping::Off && *looped != sample.looped());
-    zone
+    (zone, fault.filter(|_| values[LOOP_MODE] & 1 == 1))
+}
+
+/// A sample's loop points as FluidSynth mends them: put in order, and each that is outside moved to its own end.
+fn mended([first, last]: [i64; 2], frames: i64) -> ([i64; 2], Option<&'static str>) {
+    let inside = |point: i64| Some(point).filter(|point| (0..=frames).contains(point));
+    let points = [inside(first.min(last)).unwrap_or(0), inside(first.max(last)).unwrap_or(frames)];
+    if first == last || points == [first, last] {
+        ([first, last], None)
+    } else {
+        (points, Some("loop points that are swapped or lie outside their sample were mended"))
+    }
 }
 
 /// An instrument's values replace the defaults, and a preset's add to them.

@@ -9,6 +9,7 @@ use super::syntax::{Place, cannot_use};
 use crate::Message;
 use crate::audio::{self, Audio};
 use crate::instrument::{LazyAudio, Reading};
+use crate::text::Folders;
 
 /// What a region needs to know about its sample.
 #[derive(Clone)]
@@ -24,13 +25,14 @@ pub struct SampleInfo {
 
 pub struct Samples<'a> {
     folder: Option<&'a Path>,
+    folders: Folders,
     by_name: HashMap<String, SampleInfo>,
     by_path: HashMap<PathBuf, SampleInfo>,
 }
 
 impl<'a> Samples<'a> {
     pub fn new(folder: Option<&'a Path>) -> Self {
-        Self { folder, by_name: HashMap::new(), by_path: HashMap::new() }
+        Self { folder, folders: Folders::default(), by_name: HashMap::new(), by_path: HashMap::new() }
     }
 
     /// Adds the sample to the library if it is new. It gives `None`, with a warning, for a generator that we lack.
@@ -43,7 +45,8 @@ impl<'a> Samples<'a> {
     ) -> Result<Option<SampleInfo>, Message> {
         let written = written.trim_matches('"');
         let built_in = written.starts_with('*');
-        let name = if built_in { written.to_lowercase() } else { prefixed(self.folder, prefixes, written) };
+        let name =
+            if built_in { written.to_lowercase() } else { prefixed(&mut self.folders, self.folder, prefixes, written) };
         if let Some(facts) = self.by_name.get(&name) {
             return Ok(Some(facts.clone()));
         }
@@ -63,7 +66,7 @@ impl<'a> Samples<'a> {
     /// Decodes a file for its facts and its faults. The audio is not kept: a library can hold gigabytes.
     fn open(&mut self, name: &str, place: &Place, reading: &mut Reading) -> Result<SampleInfo, Message> {
         let folder = self.folder.ok_or_else(|| place.error("text that is not in a file can name no sample file"))?;
-        let path = locate(folder, name);
+        let path = locate(&mut self.folders, folder, name);
         let identity = path.canonicalize().unwrap_or_else(|_| path.clone());
         if let Some(facts) = self.by_path.get(&identity) {
             return Ok(facts.clone());

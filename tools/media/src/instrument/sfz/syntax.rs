@@ -56,6 +56,7 @@ pub struct Scanner<'a> {
     folder: Option<&'a Path>,
     defines: HashMap<String, String>,
     /// Each include by the name that it was given.
+    folders: text::Folders,
     found: HashMap<String, PathBuf>,
     includes: usize,
     /// All that has been read or filled in.
@@ -137,7 +138,7 @@ impl<'a> Scanner<'a> {
         }
         let folder = self.folder.ok_or_else(|| place.error("text that is not in a file can include no other"))?;
         let name = self.fill_in(name, place)?;
-        let path = self.found.entry(name).or_insert_with_key(|name| locate(folder, name)).clone();
+        let path = self.found.entry(name).or_insert_with_key(|name| locate(&mut self.folders, folder, name)).clone();
         let source = text::read(&path).map_err(|error| cannot_use(&error, place))?;
         self.count(source.len(), place)?;
         self.scan(&path.display().to_string(), &source, depth + 1, sink)

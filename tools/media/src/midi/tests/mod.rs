@@ -1,5 +1,6 @@
 mod controls;
 mod framing;
+mod loops;
 mod notes;
 mod timing;
 

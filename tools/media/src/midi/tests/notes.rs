@@ -65,25 +65,3 @@ fn text_comes_in_a_stable_order_and_lyrics_stay_out() {
     use TextKind::*;
     assert_eq!(texts, [("a", 2, Text), ("b", 1, Marker), ("c", 1, Cue), ("d", 2, Marker)]);
 }
-
-#[test]
-fn controllers_mark_loops_only_by_the_chosen_convention() {
-    use LoopControllers::*;
-    let cases = [
-        (None, "10 b06f00", ""),
-        (RpgMaker, "10 b06f00", "16 loopStart, 96 loopEnd"),
-        (Hmi, "10 b06e00 10 6f00", "16 loopStart, 32 loopEnd"),
-        (Xmi, "00 b07400 10 7403 10 757f 10 757f", "0 loopStart, 16 loopStart=3, 32 loopEnd, 48 loopEnd"),
-        (Xmi, "00 b07400 10 7500", "0 loopStart, 16 #break, 16 loopEnd"),
-        (Emidi, "00 b07400 10 7600 10 757f 10 777f", "16 loopStart, 48 loopEnd"),
-        (Touhou, "00 b00240 10 0200 10 0400", "16 loopStart, 32 loopEnd"),
-    ];
-    for (loops, track, expected) in cases {
-        let files = [file(&[NOTE, track, track])];
-        let (arrangement, _) = try_arranging(&files, &Options { loops, ..Options::default() }).unwrap();
-        let texts: Vec<_> =
-            arrangement.texts.iter().map(|text| format!("{} {}", text.tick / TICK, text.text)).collect();
-        assert_eq!(texts.join(", "), expected, "{loops:?}");
-        assert_eq!(arrangement.sequence.controls.len(), usize::from(matches!(loops, None | Touhou)), "{loops:?}");
-    }
-}
