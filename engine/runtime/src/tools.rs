@@ -9,7 +9,7 @@ use crate::arguments::check_numbers;
 pub use crate::device::{News, Speaker};
 use crate::error::Result;
 use crate::game::Engine;
-pub use crate::game::Opened;
+pub use crate::game::{Opened, Spellings};
 use crate::inspect::Inspector;
 pub use crate::render::Wait;
 use crate::render::{Job, Renderer, Tap};

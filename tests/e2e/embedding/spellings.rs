@@ -90,3 +90,12 @@ fn a_save_made_under_one_form_is_restored_under_the_other() {
         assert!(same == other && peak(&other[24_000..]) > 0.01);
     }
 }
+
+#[test]
+fn a_timeline_may_give_either_form_or_its_hash() {
+    for project in [from_file(APART), kept_apart()] {
+        for name in [WHOLE.to_owned(), format!("{:?}", Id::of(APART))] {
+            assert!(peak(&project.render(&format!("0 start {name}"), 0.2).left) > 0.01, "{name}");
+        }
+    }
+}

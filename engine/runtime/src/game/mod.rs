@@ -23,3 +23,4 @@ pub use self::engine::Engine;
 pub use self::events::{Event, EventKind};
 pub use self::opened::Opened;
 pub use self::saves::PendingSave;
+pub use self::spellings::Spellings;

@@ -20,10 +20,11 @@ const NO_ENDING: u32 = 0x11a7;
 
 /// The hash that a bank holds, by that of either form. Names with one form are left out.
 #[derive(Default)]
-pub(super) struct Spellings(HashMap<NameId, NameId>);
+pub struct Spellings(HashMap<NameId, NameId>);
 
 impl Spellings {
-    pub(super) fn of(bank: &Bank) -> Self {
+    /// Those of one bank.
+    pub fn of(bank: &Bank) -> Self {
         let mut spellings = Self::default();
         let parts = bank.sequences.iter().flat_map(|sequence| &sequence.parts).map(|part| &part.name);
         Kind::all_names(bank).map(|(_, name)| name).chain(parts).for_each(|name| spellings.add(name.text()));
@@ -50,7 +51,8 @@ impl Spellings {
         self.0.is_empty()
     }
 
-    pub(super) fn get(&self, id: NameId) -> Option<NameId> {
+    /// The hash that the bank holds for a name that has two forms.
+    pub fn get(&self, id: NameId) -> Option<NameId> {
         self.0.get(&id).copied()
     }
 }

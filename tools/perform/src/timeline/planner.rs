@@ -136,7 +136,8 @@ impl<'a> Planner<'a> {
 
     fn parts_named(&self, sequence: NameId, word: &Word) -> Result<Vec<u8>, Problem> {
         let parts = self.shelf.sequence(sequence).map_or(&[][..], |sequence| &sequence.parts);
-        let named = (0..=u8::MAX).zip(parts).filter(|(_, part)| part.name.id() == word.id());
+        let named =
+            (0..=u8::MAX).zip(parts).filter(|(_, part)| self.shelf.forms(word.id()).any(|id| id == part.name.id()));
         Some(named.map(|(index, _)| index).collect::<Vec<_>>()).filter(|named| !named.is_empty()).ok_or_else(|| {
             let problem = word.problem(format!("that sequence has no track or stem named `{}`", word.text));
             problem.suggesting(&word.text, parts.iter().map(|part| part.name.text()))
@@ -159,8 +160,8 @@ impl<'a> Planner<'a> {
 
     fn check(&mut self, word: &Word, kinds: &[Kind], noun: &str, may_be_emitter: bool) -> NameId {
         let id = word.id();
-        if kinds.iter().any(|&kind| self.shelf.has(kind, id)) {
-            return id;
+        if let Some(known) = self.shelf.forms(id).find(|&id| kinds.iter().any(|&kind| self.shelf.has(kind, id))) {
+            return known;
         }
         let is_new = self.unknown.len() < MAX_MESSAGES && self.unknown.iter().all(|(_, known, _)| *known != id);
         if is_new {

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use dalsegno::timeline::{Problem, Word};
-use dalsegno::tools::Kind;
+use dalsegno::tools::{Kind, Spellings};
 use dalsegno_format::bank::{Bank, Register, Sequence};
 use dalsegno_format::name::NameId;
 use dalsegno_media::text;
@@ -22,6 +22,7 @@ pub(super) struct Shelf<'a> {
     timeline: &'a Timeline,
     loaded: Vec<Arc<Bank>>,
     names: HashSet<(Kind, NameId)>,
+    spellings: Vec<Spellings>,
     /// The checksum of the recorded bank for which the input stands.
     played_by_input: Option<u32>,
     /// Recorded banks that have been opened, since a game may load one again and again.
@@ -32,7 +33,8 @@ impl<'a> Shelf<'a> {
     pub(super) fn new(input: &'a Input, timeline: &'a Timeline) -> Self {
         let checksum = input.bank().checksum();
         let played_by_input = timeline.checksums.contains(&checksum).then_some(checksum);
-        Self { input, timeline, loaded: Vec::new(), names: HashSet::new(), played_by_input, found: Vec::new() }
+        let (loaded, names, spellings, found) = Default::default();
+        Self { input, timeline, loaded, names, spellings, played_by_input, found }
     }
 
     pub(super) fn put(&mut self, input: &Input) {
@@ -42,7 +44,9 @@ impl<'a> Shelf<'a> {
     }
 
     pub(super) fn take_off(&mut self, name: &Word) -> Result<(), Problem> {
-        let Some(index) = self.loaded.iter().position(|bank| bank.about.name.id() == name.id()) else {
+        let Some(index) =
+            self.loaded.iter().position(|bank| self.forms(name.id()).any(|id| id == bank.about.name.id()))
+        else {
             let problem = name.problem(format!("no bank named `{}` is loaded", name.text));
             return Err(problem.suggesting(&name.text, self.loaded.iter().map(|bank| bank.about.name.text())));
         };
@@ -55,6 +59,12 @@ impl<'a> Shelf<'a> {
         let of_kind =
             |kind: Kind| self.loaded.iter().flat_map(move |bank| kind.names(bank)).map(move |n| (kind, n.id()));
         self.names = KINDS.into_iter().flat_map(of_kind).collect();
+        self.spellings = self.loaded.iter().map(|bank| Spellings::of(bank)).collect();
+    }
+
+    /// A name's hash, and then those that the banks hold for it in either Unicode form.
+    pub(super) fn forms(&self, name: NameId) -> impl Iterator<Item = NameId> {
+        std::iter::once(name).chain(self.spellings.iter().filter_map(move |spellings| spellings.get(name)))
     }
 
     pub(super) fn has(&self, kind: Kind, name: NameId) -> bool {
@@ -66,7 +76,8 @@ impl<'a> Shelf<'a> {
     }
 
     pub(super) fn register(&self, name: NameId) -> Option<&Register> {
-        self.loaded.iter().flat_map(|bank| &bank.registers).find(|register| register.name.id() == name)
+        let registers = || self.loaded.iter().flat_map(|bank| &bank.registers);
+        self.forms(name).find_map(|name| registers().find(|register| register.name.id() == name))
     }
 
     pub(super) fn sequence(&self, name: NameId) -> Option<&Sequence> {
