@@ -166,6 +166,26 @@ fn offline_recordings_with_streams_and_reloads_replay() {
 }
 
 #[test]
+fn in_real_time_a_recording_begun_in_the_middle_of_streams_replays() {
+    let folder = Project::empty().file("extra.dsb", super::threads::extra("stream"));
+    let mut game = Game::empty(|config| config.pumped = true);
+    game.load_bytes(bank()).and(game.load(folder.path("extra.dsb"))).unwrap();
+    let first = game.play("high").unwrap();
+    for buffer in 0..100 {
+        match buffer {
+            // The voices that go on then have other slots than a fresh engine gives them.
+            5 | 30 => game.play("high").map(drop).unwrap(),
+            35 => game.stop(first),
+            70 => game.record().unwrap(),
+            _ => {}
+        }
+        game.pull(1024);
+        game.pump();
+    }
+    assert_replays(&game.stop_recording().unwrap(), &game.pulled, game.renderer.latency(), &folder);
+}
+
+#[test]
 fn a_recording_has_no_gap_however_many_writes_wait() {
     let mut game = Game::new();
     game.record().and(game.play("hum")).unwrap();

@@ -105,6 +105,7 @@ impl Intake {
             }
             Job::Record(Handover { stage: other, save, log, .. }) => {
                 other.origin = stage.frame();
+                stage.streams.release_all();
                 std::mem::swap(&mut stage.streams, &mut other.streams);
                 std::mem::swap(stage, other);
                 std::mem::swap(&mut self.log, log);

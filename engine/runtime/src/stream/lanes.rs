@@ -53,6 +53,11 @@ impl Streams {
         self.lanes.iter_mut().for_each(|lane| lane.forget(slot));
     }
 
+    /// Every voice is about to begin again where it is, and should find the ring that it had.
+    pub(crate) fn release_all(&mut self) {
+        self.lanes.iter_mut().for_each(|lane| lane.voice = None);
+    }
+
     /// Reads ahead for a voice that will soon start at `frame`.
     pub(crate) fn expect(&mut self, slot: u8, bank: &Bank, sample: Index, frame: u32) {
         let Some(signal) = Signal::whole(slot, bank, sample) else { return };
