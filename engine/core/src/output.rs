@@ -20,7 +20,12 @@ pub trait Output {
     /// A voice is likely to start at this frame of a sample soon. For reading streams ahead.
     fn expect(&mut self, _slot: u8, _bank: &Bank, _sample: Index, _frame: u32) {}
 
-    /// Whatever watches the scripts from inside. Only the score checker has one.
+    /// Whether it wants an event for each branch that a script takes, which makes scripts several times slower.
+    fn is_watching(&self) -> bool {
+        true
+    }
+
+    /// What sees inside scripts, if it is watching. Only the score checker has one.
     fn probe(&mut self) -> Option<&mut dyn Probe> {
         None
     }

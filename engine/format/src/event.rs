@@ -16,6 +16,8 @@ pub struct Event {
     pub player: Option<NameId>,
     /// The sequence that it happened in.
     pub sequence: Option<NameId>,
+    /// The sound that it happened in, if the game played that.
+    pub sound: Option<Handle>,
     /// The statement that caused it.
     pub source: Option<CodePlace>,
     /// Why.

@@ -7,7 +7,8 @@ use super::ids::{ScopeId, SoundId, VoiceId};
 use super::random::Random;
 use super::store::Bounded;
 use super::tree::{Children, Tree};
-use super::voices::{Claim, Robbed, Sink, Voices};
+use super::voices::{Claim, Robbed, Sink, Status, Voices};
+use super::work;
 use crate::output::Output;
 use crate::voice::{Setting, Voice};
 use dalsegno_format::bank::Reads;
@@ -23,11 +24,13 @@ pub struct Pending {
     pub changed: Reads,
     /// Sounds that have lost their voices to others, and are yet to be ended.
     pub stolen: Bounded<SoundId>,
+    /// The [`work`] that has been done, and that a script may have to pay for.
+    pub work: u32,
 }
 
 impl Pending {
     pub fn new(sounds: usize) -> Self {
-        Self { unsettled: false, changed: Reads::NOTHING, stolen: Bounded::new(sounds) }
+        Self { unsettled: false, changed: Reads::NOTHING, stolen: Bounded::new(sounds), work: 0 }
     }
 
     pub fn is_settled(&self) -> bool {
@@ -54,7 +57,20 @@ pub struct ContextRef<'a> {
     pub voices: &'a Voices,
 }
 
+impl ContextRef<'_> {
+    /// An event in `scope`, on the present frame.
+    pub fn event(&self, kind: EventKind, scope: Option<ScopeId>, Cause { statement, reason }: Cause) -> Event {
+        let ((player, sequence), sound) = (self.tree.setting_of(scope), self.tree.handle_of(scope));
+        Event { frame: self.clock.now, kind, player, sequence, sound, source: statement, reason }
+    }
+}
+
 impl Context<'_> {
+    #[inline]
+    pub fn charge(&mut self, work: u32) {
+        self.pending.work = self.pending.work.saturating_add(work);
+    }
+
     pub fn as_ref(&self) -> ContextRef<'_> {
         ContextRef { banks: self.banks, clock: self.clock, tree: self.tree, voices: self.voices }
     }
@@ -62,8 +78,8 @@ impl Context<'_> {
     /// Reports an event that happened in `scope`.
     #[inline]
     pub fn report(&mut self, kind: EventKind, scope: impl Into<Option<ScopeId>>, cause: Cause) {
-        let ((player, sequence), Cause { statement, reason }) = (self.tree.setting_of(scope.into()), cause);
-        self.out.event(&Event { frame: self.clock.now, kind, player, sequence, source: statement, reason });
+        self.charge(work::EVENT);
+        self.out.event(&self.as_ref().event(kind, scope.into(), cause));
     }
 
     pub fn report_fault(&mut self, fault: Fault, scope: Option<ScopeId>, cause: Cause) {
@@ -85,12 +101,26 @@ impl Context<'_> {
 
     /// Call for each scope that has been added to the tree.
     pub fn welcome(&mut self, scope: ScopeId) {
+        self.charge(work::SCOPE);
         self.update_suspension(scope);
         self.pending.changed |= Reads::PLAYING;
     }
 
     pub fn update_suspension(&mut self, scope: ScopeId) {
+        self.charge_for_family(scope);
         self.pending.unsettled |= self.tree.update_suspension(scope, self.banks.buses());
+    }
+
+    /// Charges for a walk over a scope and all below it.
+    pub fn charge_for_family(&mut self, scope: ScopeId) {
+        self.charge(work::looks(4 * self.tree.count_from(scope)));
+    }
+
+    /// Charges for a search for a voice to steal, if one is needed.
+    fn charge_for_place(&mut self) {
+        if self.voices.audible().len() >= self.voices.limit() {
+            self.charge(work::looks(4 * self.voices.limit()));
+        }
     }
 
     /// The voices, and what they need to be changed.
@@ -105,22 +135,29 @@ impl Context<'_> {
         let profile = self.banks.get(scope.bank).about.profile;
         let setting = Setting { rate, profile, bank: scope.bank, bus: scope.bus.unwrap_or(0), now };
         let serial = self.tree.next_serial();
+        self.charge(work::VOICE_START);
+        self.charge_for_place();
         let (voices, mut sink) = self.voices_and_sink();
         let (id, robbed) = voices.add(&mut sink, make(setting), setting, claim, serial)?;
-        self.report_theft(robbed, id);
+        self.report_theft(robbed);
         Ok(id)
     }
 
     pub fn change_voice<T>(&mut self, id: VoiceId, change: impl FnOnce(&mut Voice) -> T) -> T {
+        self.charge(work::VOICE_CHANGE);
         let (voices, mut sink) = self.voices_and_sink();
         voices.change(&mut sink, id, change)
     }
 
     /// Changes a voice in a way that may make it audible or inaudible.
     pub fn change_level(&mut self, id: VoiceId, paused: bool, change: impl FnOnce(&mut Voice)) {
+        self.charge(work::VOICE_CHANGE);
+        if self.voices[id].status == Status::Outranked {
+            self.charge_for_place();
+        }
         let (voices, mut sink) = self.voices_and_sink();
         let robbed = voices.change_level(&mut sink, id, paused, change);
-        self.report_theft(robbed, id);
+        self.report_theft(robbed);
     }
 
     pub fn cut_voice(&mut self, id: VoiceId) {
@@ -128,27 +165,29 @@ impl Context<'_> {
         voices.cut(&mut sink, id);
     }
 
-    pub fn cut_voices_of(&mut self, scope: ScopeId, spared: Option<VoiceId>) {
+    pub fn cut_voices_of(&mut self, scope: ScopeId) {
+        let count = if scope.playback().is_some() { self.voices.of_music().len() } else { 1 };
+        self.charge(work::VOICE_CHANGE * count as u32);
         let (voices, mut sink) = self.voices_and_sink();
-        voices.cut_all_of(&mut sink, scope, spared);
+        voices.cut_all_of(&mut sink, scope);
     }
 
-    /// Reports a theft. Music only loses the one voice, but a sound goes with all that it plays.
+    /// Reports a theft. Music only loses the one voice, but a sound goes with all that it plays, even the thief.
     #[inline]
-    fn report_theft(&mut self, robbed: Robbed, thief: VoiceId) {
+    fn report_theft(&mut self, robbed: Robbed) {
         let Some(scope) = robbed else { return };
         let cause = Cause::because(Reason::Voices(self.voices.limit() as u32));
         let Some(sound) = scope.sound() else { return self.report(EventKind::VoiceStolen, scope, cause) };
         self.report_stolen(sound, cause);
-        self.cut_voices_below(scope, thief);
+        self.cut_voices_below(scope);
         self.pending.stolen.push(sound);
     }
 
-    fn cut_voices_below(&mut self, scope: ScopeId, spared: VoiceId) {
+    fn cut_voices_below(&mut self, scope: ScopeId) {
         let mut children = Children::of(self.tree, scope);
         while let Some(child) = children.next(self.tree) {
-            self.cut_voices_of(child, Some(spared));
-            self.cut_voices_below(child, spared);
+            self.cut_voices_of(child);
+            self.cut_voices_below(child);
         }
     }
 }

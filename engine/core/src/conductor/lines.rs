@@ -8,9 +8,9 @@ use dalsegno_format::time::Unit;
 
 /// The grid lines that a playhead has stood on in one frame: where it arrived, and wherever it then jumped.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Lines {
-    counts: ArrayVec<(Unit, i64), 8>,
-    markers: ArrayVec<NameId, 8>,
+pub struct Lines<const N: usize = 8> {
+    counts: ArrayVec<(Unit, i64), N>,
+    markers: ArrayVec<NameId, N>,
     pub end: bool,
 }
 
@@ -22,7 +22,7 @@ fn remember<T: PartialEq, const N: usize>(list: &mut ArrayVec<T, N>, item: T) {
     }
 }
 
-impl Lines {
+impl<const N: usize> Lines<N> {
     pub fn is_empty(&self) -> bool {
         self.counts.is_empty() && self.markers.is_empty() && !self.end
     }
@@ -46,7 +46,7 @@ impl Lines {
         remember(&mut self.markers, name);
     }
 
-    pub fn merge(&mut self, other: &Self) {
+    pub fn merge<const M: usize>(&mut self, other: &Lines<M>) {
         other.counts.iter().for_each(|&(unit, count)| self.add_count(unit, count));
         other.markers.iter().for_each(|&name| self.add_marker(name));
         self.end |= other.end;

@@ -21,6 +21,7 @@ mod store;
 #[cfg(test)]
 mod testing;
 mod view;
+mod work;
 
 // The parts.
 mod mix;
@@ -77,6 +78,10 @@ impl Output for Unreported<'_> {
     }
 
     fn event(&mut self, _: &Event) {}
+
+    fn is_watching(&self) -> bool {
+        false
+    }
 }
 
 impl Conductor {

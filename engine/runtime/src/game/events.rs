@@ -24,7 +24,8 @@ pub struct Event {
     pub name: String,
     /// The hash of `name`.
     pub id: Id,
-    /// The sound that it is about, if the game played it.
+    /// The sound that it is about or that it happened in, if the game played that. The start and end of a sound that
+    /// another plays have none, so that each handle ends once.
     pub sound: Option<Sound>,
     /// A register's new value.
     pub value: u8,
@@ -109,6 +110,7 @@ impl Event {
         say(&mut self.player, event.player.map(|id| words.show_name(Kind::Player, id)));
         say(&mut self.sequence, event.sequence.map(|id| words.show_name(Kind::Sequence, id)));
         say(&mut self.source, event.source.and_then(|place| words.show_source(place)));
+        self.sound = event.sound.map(|handle| Sound(handle.0));
         match event.kind {
             Core::Error(fault) => return say(&mut self.reason, Some(words.show_fault(fault))),
             Core::Beat { bar, beat, .. } => (self.bar, self.beat) = (bar, beat),

@@ -42,6 +42,10 @@ impl Output for Wiring<'_> {
         self.streams.expect(slot, bank, sample, frame);
     }
 
+    fn is_watching(&self) -> bool {
+        self.reporter.tap.is_some()
+    }
+
     fn event(&mut self, event: &Event) {
         self.reporter.event(Event { frame: self.origin + event.frame, ..*event });
     }

@@ -5,9 +5,11 @@ use super::{handlers, lifetime, switching, threads};
 use crate::conductor::cause::Cause;
 use crate::conductor::ids::PlaybackId;
 use crate::conductor::store::Walk;
+use crate::conductor::work;
 use dalsegno_format::event::Reason;
 
 pub fn drive_music(f: &mut Frame) {
+    f.cx.charge(work::looks(20 * f.cx.tree.playbacks().len()));
     let [mut players, mut playbacks] = <[Walk; 2]>::default();
     while let Some(id) = players.next(f.cx.tree.players()) {
         switching::start_if_due(f, id);
@@ -44,7 +46,9 @@ fn take_turn(f: &mut Frame, id: PlaybackId) -> bool {
     threads::run_main(f, id.into());
     let music = f.playbacks.timing(f.cx.as_ref(), id);
     let (at_end, wraps) = (!music.scope.rests() && music.is_at_end(), music.wraps());
-    if music.scope.is_over() || music.scope.calling {
+    // The statements that have had to wait may yet keep it from ending.
+    let is_held_up = at_end && music.scope.script.is_some_and(|script| f.scripts.is_deferred(script));
+    if music.scope.is_over() || music.scope.calling || is_held_up {
         return false;
     }
     if at_end {

@@ -5,7 +5,7 @@ use super::threads;
 use crate::conductor::cause::Cause;
 use crate::conductor::ids::{ScopeId, ScriptId};
 use crate::conductor::lines::Lines;
-use crate::conductor::script::World;
+use crate::conductor::script::{Halt, World};
 use crate::conductor::store::Walk;
 use dalsegno_format::event::Resource;
 
@@ -13,6 +13,10 @@ use dalsegno_format::event::Resource;
 pub fn run_all(f: &mut Frame, follow_up: fn(&mut Frame)) {
     let mut scripts = Walk::default();
     while let Some(script) = scripts.next(f.scripts.all()) {
+        // A round that had to wait comes before this frame's own.
+        if f.scripts.has_unfinished_round(script) {
+            serve(f, script, Some(follow_up));
+        }
         serve(f, script, Some(follow_up));
     }
 }
@@ -33,12 +37,14 @@ fn serve(f: &mut Frame, script: ScriptId, follow_up: Option<fn(&mut Frame)>) {
     }
     let lines =
         |f: &Frame| if index.has_grids { f.players.lines_for(f.cx.tree, f.playbacks, scope) } else { Lines::default() };
-    let news = (f.cx.pending.changed, lines(f));
+    let (news, was_unfinished) = ((f.cx.pending.changed, lines(f)), f.scripts.has_unfinished_round(script));
     let Some(mut round) = f.scripts.begin_round(script, f.cx.banks, news, follow_up.is_none()) else { return };
     loop {
         let Some((mut thread, paid)) = round.next_to_fire(&mut f.interpreter(script)) else { return };
-        if paid.is_err() {
-            return f.stop_spinning(&thread);
+        match paid {
+            Err(Halt::Spinning) => return f.stop_spinning(&thread),
+            Err(Halt::Deferred) => return,
+            Ok(()) => {}
         }
         if let Some(id) = f.cx.tree.music_of(scope).filter(|_| !round.lines.is_empty()) {
             thread.late = f.playbacks[id].transport.late;
@@ -47,11 +53,13 @@ fn serve(f: &mut Frame, script: ScriptId, follow_up: Option<fn(&mut Frame)>) {
         if !f.scripts.keep(thread) {
             f.cx.report_full(Resource::WaitingHandlers, scope, Cause::NONE);
         }
-        follow_up.inspect(|follow_up| follow_up(f));
+        follow_up.inspect(|follow_up| f.on_account_of(script, follow_up));
         if !is_listening(f) {
             return f.scripts.break_off_round(script);
         }
         round.stale |= f.cx.pending.changed;
-        round.lines = lines(f);
+        if !was_unfinished {
+            round.lines = lines(f);
+        }
     }
 }

@@ -7,6 +7,7 @@ use crate::conductor::cause::Cause;
 use crate::conductor::ids::{PlaybackId, ScopeId};
 use crate::conductor::script::Wait;
 use crate::conductor::tree::{Children, Scope, Scopes};
+use crate::conductor::work;
 use dalsegno_format::bank::Reads;
 use dalsegno_format::event::Reason;
 use dalsegno_format::save::Life;
@@ -15,11 +16,13 @@ use dalsegno_format::save::Life;
 pub fn for_children(f: &mut Frame, scope: ScopeId, mut act: impl FnMut(&mut Frame, ScopeId)) {
     let mut children = Children::of(f.cx.tree, scope);
     while let Some(child) = children.next(f.cx.tree) {
+        f.cx.charge(work::looks(4));
         act(f, child);
     }
 }
 
 pub fn for_scopes(f: &mut Frame, mut act: impl FnMut(&mut Frame, ScopeId)) {
+    f.cx.charge(work::looks(3 * f.cx.tree.count()));
     let mut scopes = Scopes::default();
     while let Some(scope) = scopes.next(f.cx.tree) {
         act(f, scope);
@@ -105,7 +108,7 @@ fn fade_away(f: &mut Frame, scope: ScopeId, frames: u64, cause: Cause) {
 
 /// Ends a scope now: its voices ramp out, and its children are stopped.
 pub fn close(f: &mut Frame, scope: ScopeId, cause: Cause) {
-    f.cx.cut_voices_of(scope, None);
+    f.cx.cut_voices_of(scope);
     end_silently(f, scope, cause.with(Reason::Stopped));
     for_children(f, scope, |f, child| match child {
         ScopeId::Playback(_) => close(f, child, cause),
@@ -115,7 +118,7 @@ pub fn close(f: &mut Frame, scope: ScopeId, cause: Cause) {
 
 /// Closes a scope and all below it, running no handlers.
 pub fn kill(f: &mut Frame, scope: ScopeId, cause: Cause) {
-    f.cx.cut_voices_of(scope, None);
+    f.cx.cut_voices_of(scope);
     end_silently(f, scope, cause);
     for_children(f, scope, |f, child| kill(f, child, cause));
 }
@@ -185,6 +188,7 @@ fn end_life(f: &mut Frame, scope: ScopeId, cause: Cause) {
 pub fn review(f: &mut Frame) {
     end_stolen(f);
     while let Some(scope) = f.cx.tree.next_to_review() {
+        f.cx.charge(work::looks(2 * f.motions.all().len()));
         let can_go_on = |f: &Frame| f.scripts.threads_for_stop(scope).any(|it| it.awake && it.wait == Wait::Ready);
         match f.cx.tree[scope].life {
             Life::Over => remove_if_done(f, scope),

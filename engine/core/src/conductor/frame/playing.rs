@@ -6,6 +6,7 @@ use crate::conductor::banks::Asset;
 use crate::conductor::cause::{Asker, Cause};
 use crate::conductor::ids::{EmitterId, SoundId};
 use crate::conductor::sounds::{Limits, Request};
+use crate::conductor::work;
 use dalsegno_format::bank::Kind;
 use dalsegno_format::event::{EventKind, Noun, Reason, Resource};
 use dalsegno_format::name::NameId;
@@ -39,8 +40,12 @@ pub fn play(f: &mut Frame, asset: Asset, request: Request, asker: Asker) -> Opti
 
 fn try_to_play(f: &mut Frame, asset: Asset, request: Request, asker: Asker) -> Result<SoundId, Reason> {
     f.sounds.admit(&mut f.cx, asset, asker.scope)?;
-    let mut limits = Limits::check(f.cx.as_ref(), (f.sounds, f.space), asset, request.emitter, asker.scope)?;
+    let mut limits = Limits::new(f.cx.as_ref(), f.space, asset, request.emitter, asker.scope);
+    let search = work::looks(3 * f.cx.tree.sounds().len() * limits.count(f.cx.as_ref()));
+    f.cx.charge(search + work::looks(8 * f.cx.banks.sound(asset).samples.len()));
+    limits.check(f.cx.as_ref(), f.sounds)?;
     while let Some((victim, reason)) = limits.next_victim(f.cx.as_ref(), f.sounds)? {
+        f.cx.charge(2 * search);
         f.cx.report_stolen(victim, asker.cause.with(reason));
         // A thief cannot wait for `on stop`.
         lifetime::kill(f, victim.into(), asker.cause.with(reason));

@@ -4,15 +4,17 @@ use arrayvec::ArrayVec;
 
 use crate::conductor::address::{Address, Cell};
 use crate::conductor::banks::Asset;
+use crate::conductor::cause::Cause;
 use crate::conductor::context::ContextRef;
 use crate::conductor::ids::{PlaybackId, ScopeId, SoundId};
 use crate::conductor::mix::Desk;
 use crate::conductor::music::{Playbacks, Players};
 use crate::conductor::params::Value;
 use crate::conductor::registers::Registers;
-use crate::conductor::script::{Load, World};
+use crate::conductor::script::World;
 use crate::conductor::sounds::Sounds;
-use dalsegno_format::bank::{Kind, MAX_PARTS, Param, PartSet, PartSource, Target};
+use dalsegno_format::bank::{Index, Kind, MAX_PARTS, Param, PartSet, PartSource, Target};
+use dalsegno_format::event::{Event, EventKind};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::{Tick, Unit};
 
@@ -23,7 +25,6 @@ pub struct Reader<'a> {
     pub players: &'a Players,
     pub playbacks: &'a Playbacks,
     pub sounds: &'a Sounds,
-    pub motions: usize,
 }
 
 /// Where a bank's register is, as `scope` sees it.
@@ -66,6 +67,13 @@ impl Reader<'_> {
         }
     }
 
+    /// How many things are looked through to find what a target means.
+    pub fn looks_for(&self, scope: ScopeId, code: Asset, target: Target) -> usize {
+        let (Target::Parts(set, _), Some(id)) = (target, self.cx.tree.music_of(scope)) else { return 0 };
+        let set = &self.cx.banks.script(code).part_sets[set as usize];
+        self.playbacks.part_indices(id).count() * (3 + (set.channels.len() + set.names.len()) / 4)
+    }
+
     /// The values in one playback that a script means by its parts or its tempo.
     pub fn addresses_in(&self, id: PlaybackId, code: Asset, target: Target) -> impl Iterator<Item = Address> + use<> {
         let mut parts = ArrayVec::<u8, MAX_PARTS>::new();
@@ -92,11 +100,14 @@ impl Reader<'_> {
 }
 
 impl World for Reader<'_> {
-    fn read(&self, scope: ScopeId, code: Asset, target: Target) -> (i32, Option<NameId>) {
-        match self.address_of(scope, code, target) {
-            Some(Address::Register(cell)) => (self.registers.read(cell).into(), Some(self.registers.name(cell))),
-            address => (address.and_then(|it| self.value(it)).map_or(0, |it| libm::round(it.number()) as i32), None),
-        }
+    fn register(&self, scope: ScopeId, code: Asset, index: Index) -> (NameId, u8) {
+        let cell = cell_of(self.cx, Asset { index, ..code }, scope);
+        (self.registers.name(cell), self.registers.read(cell))
+    }
+
+    fn read(&self, scope: ScopeId, code: Asset, target: Target) -> (i32, usize) {
+        let value = self.address_of(scope, code, target).and_then(|address| self.value(address));
+        (value.map_or(0, |value| libm::round(value.number()) as i32), self.looks_for(scope, code, target))
     }
 
     fn position(&self, scope: ScopeId, unit: Unit) -> i32 {
@@ -106,7 +117,7 @@ impl World for Reader<'_> {
         })
     }
 
-    fn count_playing(&self, name: NameId) -> i32 {
+    fn count_playing(&self, name: NameId) -> (i32, usize) {
         let tree = self.cx.tree;
         let sounds = tree.sounds().iter().filter(|(_, it)| it.name == name && !it.is_over());
         let sequences =
@@ -114,7 +125,7 @@ impl World for Reader<'_> {
         // A player that is named after its sequence is not a second instance of it.
         let is_declared = self.cx.banks.find(Kind::Player, name, None).is_some();
         let player = tree.running_player(name).filter(|id| is_declared || self.players[*id].awaiting.is_some());
-        (sounds.count() + sequences.count().max(player.is_some().into())) as i32
+        ((sounds.count() + sequences.count().max(player.is_some().into())) as i32, tree.count())
     }
 
     fn is_playing(&self, sound: SoundId) -> bool {
@@ -145,7 +156,7 @@ impl World for Reader<'_> {
         scope.playback().map(|id| self.playbacks[id].transport.tick)
     }
 
-    fn load(&self) -> Load {
-        Load { sounds: self.cx.tree.sounds().len() as u32, motions: self.motions as u32 }
+    fn event(&self, kind: EventKind, scope: ScopeId, cause: Cause) -> Event {
+        self.cx.event(kind, Some(scope), cause)
     }
 }

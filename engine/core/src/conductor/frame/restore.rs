@@ -29,6 +29,7 @@ pub fn restore(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Resto
     f.sounds.defer(None);
     clear(f, extent);
     restoring.begin(f.cx.clock);
+    f.scripts.set_may_defer(false);
     for record in save.records() {
         let is_games =
             matches!(record, Record::Value(Spot::GameBus(..), _) | Record::Sweep { spot: Spot::GameBus(..), .. });
@@ -46,6 +47,7 @@ pub fn restore(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Resto
     }
     f.desk.snapshots_mut().drop_lifted();
     subjects::update_all_suspensions(f);
+    f.scripts.set_may_defer(true);
     f.cx.pending.changed = Reads::EVERYTHING;
 }
 

@@ -11,6 +11,7 @@ use crate::conductor::ids::ScopeId;
 use crate::conductor::motion::Sweeper;
 use crate::conductor::script::{Scripts, World};
 use crate::conductor::voices::{Ended, Stem};
+use crate::conductor::work;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::command::{Command, Subject};
 use dalsegno_format::event::Reason;
@@ -43,6 +44,7 @@ pub fn catch_up(f: &mut Frame) {
     let clock = &mut *f.cx.clock;
     let frames = clock.now - clock.synced;
     (clock.synced, clock.wake) = (clock.now, clock.now);
+    f.scripts.begin_frame(clock);
     if frames > 0 {
         let (world, scripts, motions) = f.with_reader();
         scripts.elapse(frames, &world);
@@ -82,19 +84,23 @@ fn settle(f: &mut Frame) {
     threads::scatter(f);
     // This ends because whatever unsettles a frame again has spent fuel or taken one of a player's changes.
     loop {
-        f.cx.pending.unsettled = false;
+        (f.cx.pending.unsettled, f.cx.pending.work) = (false, 0);
         values::follow_changes(f);
         drive::drive_music(f);
         threads::run_ready(f);
         handlers::run_all(f, drive::drive_music);
         lifetime::review(f);
+        f.scripts.charge_latest(f.cx.pending.work + work::looks(6 * f.scripts.load() + 3 * f.motions.all().len()));
         if f.cx.pending.is_settled() {
             break;
         }
     }
     drive::play_music(f);
     f.sounds.follow_moves(&mut f.cx, f.space);
+    f.cx.pending.work = work::SCOPE + work::looks(4 * (f.scripts.load() + f.motions.all().len() + f.scatterers.len()));
     steer(f);
+    f.scripts.charge_latest(f.cx.pending.work);
+    f.scripts.end_frame();
     let cx = f.cx.as_ref();
     f.scatterers.plan(cx, f.sounds, |register, sound| f.registers.read(cell_of(cx, register, sound.into())));
     f.cx.clock.wake = next_wake(f);
@@ -155,9 +161,9 @@ fn next_wake(f: &Frame) -> u64 {
     let has_loose_ends = !f.cx.pending.is_settled() || cx.tree.has_any_to_review();
     let waits = [
         has_loose_ends.then_some(1),
-        f.playbacks.frames_to_next(cx, |script| f.scripts.awaited_tick(script)),
+        f.playbacks.frames_to_next(cx, |script| f.scripts.awaited_tick(script), |script| f.scripts.is_deferred(script)),
         f.players.frames_to_pickups(cx, f.playbacks),
-        f.scripts.frames_to_next(&world),
+        f.scripts.frames_to_next(cx.clock, &world),
         f.motions.frames_to_next(cx.clock.skipping, |by| sweep_rests(f.scripts, &world, by)),
         f.scatterers.frames_to_next(),
         f.registers.next_due().map(|due| cx.clock.until(due)),

@@ -17,6 +17,7 @@ use crate::conductor::sounds::{Scatterers, Sounds};
 use crate::conductor::space::Space;
 use crate::conductor::tree::Tree;
 use crate::conductor::voices::Voices;
+use crate::conductor::work;
 use crate::link::Capacities;
 use crate::output::{Output, Probe};
 use dalsegno_format::bank::{Index, Reads};
@@ -72,7 +73,7 @@ impl State {
             playbacks: Playbacks::new(&sizes),
             sounds: Sounds::new(capacities.sounds, sizes.sounds),
             scatterers: Scatterers::new(capacities.sounds),
-            scripts: Scripts::new(&sizes),
+            scripts: Scripts::new(&sizes, rate),
         }
     }
 
@@ -112,7 +113,6 @@ macro_rules! reader {
             players: $f.players,
             playbacks: $f.playbacks,
             sounds: $f.sounds,
-            motions: $f.motions.all().len(),
         }
     };
 }
@@ -128,9 +128,16 @@ impl Frame<'_> {
     }
 
     pub fn interpreter(&mut self, script: ScriptId) -> Interpreter<'_, Reader<'_>> {
-        let (world, banks, quantum) = (reader!(self), self.cx.banks, self.cx.clock.quantum());
-        self.scripts
-            .interpreter(script, Host { world, banks, random: self.cx.random, probe: self.cx.out.probe(), quantum })
+        let (world, banks, changed) = (reader!(self), self.cx.banks, &mut self.cx.pending.changed);
+        let watcher = if self.cx.out.is_watching() { Some(&mut *self.cx.out as _) } else { None };
+        self.scripts.interpreter(script, Host { world, banks, random: self.cx.random, changed, watcher })
+    }
+
+    /// Does `work` on a script's behalf and at its cost, apart from any script that is waiting for this one.
+    pub fn on_account_of(&mut self, script: ScriptId, work: impl FnOnce(&mut Self)) {
+        let before = std::mem::replace(&mut self.cx.pending.work, work::ACTION);
+        work(self);
+        self.scripts.fuel(script).spend_work(std::mem::replace(&mut self.cx.pending.work, before));
     }
 
     /// What a rehearsal is lent, with a probe of its own.
@@ -142,6 +149,7 @@ impl Frame<'_> {
     /// Gives a scope a script of its own bank.
     pub fn attach_script(&mut self, scope: ScopeId, index: Option<Index>) -> Option<ScriptId> {
         let script = self.scripts.add(scope, Asset { bank: self.cx.tree[scope].bank, index: index? });
+        self.cx.charge(work::SCOPE);
         if script.is_none() {
             self.cx.report_full(Resource::RunningScripts, scope, Cause::NONE);
         }
@@ -153,12 +161,13 @@ impl Frame<'_> {
     pub fn end_script(&mut self, scope: ScopeId) {
         let Some(script) = self.cx.tree[scope].script else { return };
         self.cx.tree.set_script(scope, None);
+        self.cx.charge(work::looks(self.scripts.load()));
         self.scripts.end(script, |stopping| self.cx.tree.queue_review(stopping));
         // This has its binds cleared away.
         self.cx.pending.changed |= Reads::PLAYING;
     }
 
-    /// Stops and reports the script of a thread that is out of fuel.
+    /// Stops and reports the script of a thread that does not let time pass.
     pub fn stop_spinning(&mut self, thread: &Thread) {
         self.cx.report_fault(Fault::Spin, Some(thread.scope), self.scripts.cause_of(self.cx.banks, thread, thread.pc));
         self.end_script(thread.scope);

@@ -10,7 +10,7 @@ use crate::conductor::banks::Asset;
 use crate::conductor::cause::{Asker, Cause};
 use crate::conductor::ids::{PlaybackId, ScopeId, SoundId};
 use crate::conductor::motion::Drive;
-use crate::conductor::script::{Action, OutOfFuel, Thread, Wait};
+use crate::conductor::script::{Action, Halt, Thread, Wait};
 use crate::conductor::sounds::Request;
 use crate::conductor::store::Walk;
 use dalsegno_format::QUANTUM;
@@ -44,28 +44,37 @@ pub fn run_ready(f: &mut Frame) {
     }
 }
 
-/// Runs a thread until it waits, rests or ends.
+/// Runs a thread until it waits, rests, ends or is deferred.
 pub fn run(f: &mut Frame, thread: &mut Thread, is_main: bool) {
     let scope = thread.scope;
     let score = scope.playback().filter(|_| is_main);
     if let Some((tick, id)) = thread.wake().zip(score) {
         f.playbacks.arrive(&f.cx, id, tick);
     }
-    let mut is_catching_up = false;
     while thread.wait == Wait::Ready {
-        let Some((pc, action)) = next_action(f, thread, is_catching_up) else {
-            thread.wait = Wait::Done;
-            break;
+        let next = if f.scripts.all().has(thread.script) {
+            f.interpreter(thread.script).next_action(thread)
+        } else {
+            Ok(None)
         };
-        let asker =
-            Asker { scope: Some(scope), cause: f.scripts.cause_of(f.cx.banks, thread, pc), for_stop: thread.for_stop };
-        if let (Action::At(tick), Some(id)) = (action, score) {
-            is_catching_up = f.playbacks.is_catching_up(id, tick);
-        }
-        if !score.is_some_and(|id| follow_score(f, id, action, thread, asker.cause)) {
-            act(f, action, thread, asker);
-        }
-        lifetime::end_stolen(f);
+        let (pc, action) = match next {
+            Ok(Some(next)) => next,
+            Err(Halt::Deferred) => break,
+            Ok(None) | Err(Halt::Spinning) => {
+                if next.is_err() {
+                    f.stop_spinning(thread);
+                }
+                thread.wait = Wait::Done;
+                break;
+            }
+        };
+        let cause = f.scripts.cause_of(f.cx.banks, thread, pc);
+        f.on_account_of(thread.script, |f| {
+            if !score.is_some_and(|id| follow_score(f, id, action, thread, cause)) {
+                act(f, action, thread, Asker { scope: Some(scope), cause, for_stop: thread.for_stop });
+            }
+            lifetime::end_stolen(f);
+        });
         let has_paused = matches!(action, Action::Command(Command::Pause(_)));
         thread.awake = !is_main && (thread.awake || has_paused) && f.cx.tree[scope].suspended;
         let must_leave = |id| f.players.due_change(f.cx.as_ref(), f.playbacks, id, false).is_some();
@@ -73,21 +82,15 @@ pub fn run(f: &mut Frame, thread: &mut Thread, is_main: bool) {
             break;
         }
     }
+    thread.is_catching_up &= f.scripts.is_deferred(thread.script);
+    if thread.lets_time_pass() {
+        f.scripts.fuel(thread.script).note_wait();
+    }
     if thread.is_done() || thread.awake {
         f.cx.tree.queue_review(scope);
         f.cx.tree.queue_review(thread.for_stop);
     }
     f.cx.pending.unsettled = true;
-}
-
-/// None if the thread or its script has ended.
-fn next_action(f: &mut Frame, thread: &mut Thread, is_catching_up: bool) -> Option<(u32, Action)> {
-    f.scripts.scope_of(thread.script)?;
-    let next = f.interpreter(thread.script).next_action(thread, is_catching_up);
-    next.unwrap_or_else(|OutOfFuel| {
-        f.stop_spinning(thread);
-        None
-    })
 }
 
 /// Carries out an action if it ties a sequence's main thread to its transport, and says whether it does.
@@ -97,10 +100,14 @@ fn follow_score(f: &mut Frame, id: PlaybackId, action: Action, thread: &mut Thre
             thread.pc = f.playbacks.enter(id);
             f.scripts.set_rerunning(thread.script, false);
         }
-        Action::At(tick) if tick > f.playbacks[id].transport.tick => {
-            (thread.wait, thread.readings) = (Wait::Tick(tick), Default::default());
+        Action::At(tick) => {
+            thread.is_catching_up = f.playbacks.is_catching_up(id, tick);
+            if tick > f.playbacks[id].transport.tick {
+                (thread.wait, thread.readings) = (Wait::Tick(tick), Default::default());
+            } else {
+                f.playbacks.arrive(&f.cx, id, tick);
+            }
         }
-        Action::At(tick) => f.playbacks.arrive(&f.cx, id, tick),
         Action::EndPass => f.playbacks.end_pass(id),
         Action::Seek { tick, pc } => {
             f.playbacks.report_markers(&mut f.cx, id, thread.pc);
@@ -134,7 +141,6 @@ fn act(f: &mut Frame, action: Action, thread: &mut Thread, asker: Asker) {
             thread.wait = Wait::Time { left, musical: duration.unit != TimeUnit::Seconds };
         }
         Action::Emit(name) => f.cx.report(EventKind::Emit { name }, asker.scope, asker.cause),
-        Action::Branch { taken } => f.cx.report(EventKind::Branch { taken }, asker.scope, asker.cause),
         Action::End => {
             match thread.scope {
                 ScopeId::Playback(id) => f.playbacks.end_here(id),

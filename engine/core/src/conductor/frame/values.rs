@@ -7,8 +7,9 @@ use crate::conductor::cause::{Asker, Cause};
 use crate::conductor::ids::{PlaybackId, PlayerId, ScopeId, ScriptId};
 use crate::conductor::motion::{Drive, Motion, Sweep, Sweeper};
 use crate::conductor::params::Value;
-use crate::conductor::script::{ACTION, Thread};
+use crate::conductor::script::{ACTION_OPS, Halt, Thread};
 use crate::conductor::tree::Children;
+use crate::conductor::work;
 use dalsegno_format::bank::{Duration, Param, Reads, Target};
 use dalsegno_format::event::{EventKind, Resource};
 
@@ -35,6 +36,7 @@ pub fn write(f: &mut Frame, address: Address, value: Value, by: Option<ScopeId>,
     };
     let (number, old) = (value.number(), read(f, address));
     let narrow = number as f32;
+    f.cx.charge(work::WRITE);
     let differs = if let Value::PitchMap(_) = value { old != value } else { old.number() as f32 != narrow };
     match address {
         Address::Register(cell) => return write_register(f, cell, number as u8, by, cause),
@@ -60,17 +62,29 @@ pub fn write(f: &mut Frame, address: Address, value: Value, by: Option<ScopeId>,
     }
     if differs {
         f.cx.pending.changed |= Reads::PARAMETERS;
+        match address {
+            Address::Tempo(_) => f.cx.charge(work::looks(15 * f.cx.tree.playbacks().len())),
+            Address::Sound(sound, _) | Address::Share(sound) => f.cx.charge_for_family(sound.into()),
+            _ => {}
+        }
     }
 }
 
 /// Ends whatever is moving a value.
 pub fn end_motion(f: &mut Frame, address: Address) {
+    f.cx.charge(work::looks(f.motions.all().len()));
+    if let Address::Variable(script, variable) = address {
+        f.scripts.set_moving(script, variable, false);
+    }
     f.cx.tree.queue_review(f.motions.end(address).and_then(|motion| motion.for_stop()));
 }
 
 /// Starts a motion in place of any other on its address, and says whether it fitted.
 pub fn start_motion(f: &mut Frame, address: Address, drive: Drive) -> bool {
     end_motion(f, address);
+    if let Address::Variable(script, variable) = address {
+        f.scripts.set_moving(script, variable, true);
+    }
     let started = f.motions.start(address, drive, f.cx.clock.now);
     if !started {
         f.cx.report_full(Resource::Motions, None, Cause::NONE);
@@ -92,6 +106,7 @@ pub fn sweep(f: &mut Frame, address: Address, to: f64, frames: u64, by: Option<S
 /// Acts on each value that a script means by `target`.
 fn for_addresses(f: &mut Frame, script: ScriptId, target: Target, mut act: impl FnMut(&mut Frame, Address)) {
     let (scope, code) = (f.scripts[script].scope, f.scripts[script].code);
+    f.cx.charge(work::looks(f.reader().looks_for(scope, code, target)));
     match (target, scope) {
         (Target::Variable(slot), _) => act(f, Address::Variable(script, slot)),
         (Target::Parts(..) | Target::Tempo, ScopeId::Player(player)) => {
@@ -135,32 +150,35 @@ pub fn sweep_target(f: &mut Frame, script: ScriptId, target: Target, (to, over):
 /// The drive of a bind to the expression at `pc`.
 pub fn bind_to(f: &Frame, script: ScriptId, pc: u32) -> Drive {
     let code = f.scripts[script].code;
-    Drive::Bind { script, pc, reads: Reads::of(f.cx.banks.get(code.bank), f.cx.banks.script(code), pc) }
+    Drive::Bind { script, pc, reads: Reads::of(f.cx.banks.get(code.bank), f.cx.banks.script(code), pc), overdue: false }
 }
 
 pub fn bind_target(f: &mut Frame, script: ScriptId, target: Target, pc: u32) {
     let drive = bind_to(f, script, pc);
     for_addresses(f, script, target, |f, address| {
-        start_motion(f, address, drive);
-        follow_bind(f, address, script, pc);
+        let started = start_motion(f, address, drive);
+        if !follow_bind(f, address, script, pc) && started {
+            f.motions.set_overdue(f.motions.all().len() - 1, true);
+        }
     });
 }
 
-fn follow_bind(f: &mut Frame, address: Address, script: ScriptId, pc: u32) {
-    let Some(scope) = f.scripts.scope_of(script) else { return };
-    let (mut thread, old) = (Thread::new(script, scope, pc), read(f, address).number());
-    let mut interpreter = f.interpreter(script);
-    let new = interpreter.evaluate(&mut thread).map(f64::from).and_then(|value| match address.clamp(value) == old {
-        true => Ok(None),
-        // Binds that chase each other in a ring must run out of fuel soon.
-        false => interpreter.spend(ACTION).map(|()| Some(value)),
-    });
-    drop(interpreter);
-    match new {
-        Ok(Some(value)) => write(f, address, value.into(), Some(scope), f.scripts.cause_of(f.cx.banks, &thread, pc)),
-        Ok(None) => {}
-        Err(_) => f.stop_spinning(&thread),
+/// Gives `false` if that has to wait for fuel.
+fn follow_bind(f: &mut Frame, address: Address, script: ScriptId, pc: u32) -> bool {
+    let Some(scope) = f.scripts.scope_of(script) else { return true };
+    let mut thread = Thread::new(script, scope, pc);
+    match f.interpreter(script).evaluate(&mut thread).map(f64::from) {
+        Ok(value) if address.clamp(value) == read(f, address).number() => {}
+        Ok(value) => {
+            // Binds that chase each other in a ring must be stopped soon.
+            f.scripts.fuel(script).spend_ops(ACTION_OPS);
+            let cause = f.scripts.cause_of(f.cx.banks, &thread, pc);
+            f.on_account_of(script, |f| write(f, address, value.into(), Some(scope), cause));
+        }
+        Err(Halt::Spinning) => f.stop_spinning(&thread),
+        Err(Halt::Deferred) => return false,
     }
+    true
 }
 
 pub fn follow_curve(f: &mut Frame, address: Address, cell: Cell, curve: Asset) {
@@ -170,14 +188,17 @@ pub fn follow_curve(f: &mut Frame, address: Address, cell: Cell, curve: Asset) {
 /// Tells handlers what has changed, and moves whatever follows it.
 pub fn follow_changes(f: &mut Frame) {
     let changed = std::mem::take(&mut f.cx.pending.changed);
-    if changed == Reads::NOTHING {
+    if !f.motions.take_overdue() && changed == Reads::NOTHING {
         return;
     }
     f.scripts.alert_handlers(changed);
     for at in 0..f.motions.all().len() {
         let Motion { address, drive } = f.motions.all()[at];
         match drive {
-            Drive::Bind { script, pc, reads } if reads.meets(changed) => follow_bind(f, address, script, pc),
+            Drive::Bind { script, pc, reads, overdue } if overdue || reads.meets(changed) => {
+                let waits = f.scripts.is_deferred(script) || !follow_bind(f, address, script, pc);
+                f.motions.set_overdue(at, waits);
+            }
             Drive::Curve { cell, curve } if changed.meets(Reads::register(f.registers.name(cell))) => {
                 follow_curve(f, address, cell, curve);
             }

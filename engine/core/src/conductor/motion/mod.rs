@@ -27,6 +27,8 @@ pub enum Drive {
         script: ScriptId,
         pc: u32,
         reads: Reads,
+        /// It is to be computed as soon as its script has fuel.
+        overdue: bool,
     },
     /// A curve over a register.
     Curve {
@@ -93,19 +95,22 @@ impl Sweep {
 
 /// At most one for each address, oldest first.
 #[derive(Clone)]
-pub struct Motions(Bounded<Motion>);
+pub struct Motions {
+    all: Bounded<Motion>,
+    has_overdue: bool,
+}
 
 impl Motions {
     pub fn new(limit: usize) -> Self {
-        Self(Bounded::new(limit))
+        Self { all: Bounded::new(limit), has_overdue: false }
     }
 
     pub fn all(&self) -> &[Motion] {
-        &self.0
+        &self.all
     }
 
     pub fn drive_of(&self, address: Address) -> Option<Drive> {
-        self.0.iter().find(|motion| motion.address == address).map(|motion| motion.drive)
+        self.all.iter().find(|motion| motion.address == address).map(|motion| motion.drive)
     }
 
     /// Starts a motion on an address that has none, and says whether it fitted.
@@ -113,20 +118,32 @@ impl Motions {
         if let Drive::Sweep(sweep) = &mut drive {
             sweep.plan(address, now);
         }
-        self.0.push(Motion { address, drive })
+        self.all.push(Motion { address, drive })
     }
 
     pub fn end(&mut self, address: Address) -> Option<Motion> {
-        Some(self.0.remove(self.0.iter().position(|motion| motion.address == address)?))
+        Some(self.all.remove(self.all.iter().position(|motion| motion.address == address)?))
     }
 
     /// Ends those that `goes` picks, which sees the newest first.
     pub fn end_where(&mut self, mut goes: impl FnMut(&Motion) -> bool) {
-        for at in (0..self.0.len()).rev() {
-            if goes(&self.0[at]) {
-                self.0.remove(at);
+        for at in (0..self.all.len()).rev() {
+            if goes(&self.all[at]) {
+                self.all.remove(at);
             }
         }
+    }
+
+    pub fn set_overdue(&mut self, at: usize, is_overdue: bool) {
+        if let Drive::Bind { overdue, .. } = &mut self.all[at].drive {
+            *overdue = is_overdue;
+            self.has_overdue |= is_overdue;
+        }
+    }
+
+    /// Says whether any bind may be overdue. Those that still are must be set so again.
+    pub fn take_overdue(&mut self) -> bool {
+        std::mem::take(&mut self.has_overdue)
     }
 
     /// How long a scope's fade-out has to run, if it has one.
@@ -138,7 +155,7 @@ impl Motions {
     }
 
     pub fn elapse(&mut self, frames: u64, rests: impl Fn(Sweeper) -> bool) {
-        for motion in self.0.iter_mut() {
+        for motion in self.all.iter_mut() {
             if let Drive::Sweep(sweep) = &mut motion.drive
                 && !sweep.by.is_some_and(&rests)
             {
@@ -156,12 +173,12 @@ impl Motions {
             }
             _ => None,
         };
-        self.0.iter().filter_map(wait).min()
+        self.all.iter().filter_map(wait).min()
     }
 
     /// The next write that a sweep has due, searching on from `next`.
     pub fn next_write(&mut self, next: &mut usize, now: u64) -> Option<(Address, f64)> {
-        while let Some(Motion { address, drive }) = self.0.get_mut(*next) {
+        while let Some(Motion { address, drive }) = self.all.get_mut(*next) {
             *next += 1;
             if let Drive::Sweep(sweep) = drive
                 && sweep.done >= sweep.next
@@ -175,7 +192,7 @@ impl Motions {
 
     pub fn take_arrived(&mut self) -> Option<Motion> {
         let has_arrived = |motion: &Motion| matches!(motion.drive, Drive::Sweep(sweep) if sweep.done >= sweep.frames);
-        Some(self.0.remove(self.0.iter().position(has_arrived)?))
+        Some(self.all.remove(self.all.iter().position(has_arrived)?))
     }
 
     /// Leaves out what has no spot. `id_of` and `owner_of` give a scope's id, and that of a running script's scope.
@@ -191,13 +208,13 @@ impl Motions {
                 let by = by.and_then(|Sweeper { script, for_stop }| Some((owner_of(script)?, for_stop.map(&id_of))));
                 Some(Record::Sweep { spot: spot_of(address)?, from, to, done, frames, by })
             }
-            Drive::Bind { script, pc, reads: _ } => {
+            Drive::Bind { script, pc, reads: _, overdue: _ } => {
                 Some(Record::Bind { spot: spot_of(address)?, by: owner_of(script)?, pc })
             }
             // A layer finds its curve again.
             Drive::Curve { cell: _, curve: _ } => None,
         };
-        self.0.iter().filter_map(record).for_each(|record| save.push(&record));
+        self.all.iter().filter_map(record).for_each(|record| save.push(&record));
     }
 
     #[cfg(feature = "explore")]
@@ -208,7 +225,7 @@ impl Motions {
         h: &mut impl std::hash::Hasher,
     ) {
         use std::hash::Hash;
-        super::digest::in_any_order(self.0.iter(), h, |&Motion { address, drive }, h| {
+        super::digest::in_any_order(self.all.iter(), h, |&Motion { address, drive }, h| {
             std::mem::discriminant(&address).hash(h);
             match address {
                 Address::Part(playback, part, param) => (digest.age(Some(playback)), part, param).hash(h),
@@ -219,7 +236,7 @@ impl Motions {
                 _ => {}
             }
             match drive {
-                Drive::Bind { script, pc, reads: _ } => (digest.age(scope_of(script)), pc).hash(h),
+                Drive::Bind { script, pc, reads: _, overdue: _ } => (digest.age(scope_of(script)), pc).hash(h),
                 Drive::Sweep(Sweep { to, done, frames, from: _, next: _, by: _ }) => {
                     (to as i32, digest.frames(frames.saturating_sub(done))).hash(h);
                 }

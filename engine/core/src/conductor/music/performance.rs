@@ -12,6 +12,7 @@ use crate::conductor::ids::{PlaybackId, VoiceId};
 use crate::conductor::params::{combine, decibels_to_gain};
 use crate::conductor::tree::Scope;
 use crate::conductor::voices::Role;
+use crate::conductor::work;
 use crate::voice::Steering;
 
 pub struct Performance<'p, 'a> {
@@ -60,6 +61,7 @@ impl<'a> Performance<'_, 'a> {
 
     /// Acts on each voice that the playback had when this began.
     pub fn for_voices(&mut self, mut act: impl FnMut(&mut Self, VoiceId, Role)) {
+        self.cx.charge(work::looks(self.cx.voices.of_music().len()));
         for at in 0..self.cx.voices.of_music().len() {
             let voice = self.cx.voices.of_music()[at];
             if self.cx.voices[voice].scope == self.id.into() {

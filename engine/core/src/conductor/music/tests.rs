@@ -35,7 +35,7 @@ impl Music {
         let cx = &mut self.rig.cx();
         self.playbacks.end_due_notes(cx, self.playback);
         self.playbacks.play(cx, self.playback);
-        let frames = self.playbacks.frames_to_next(cx.as_ref(), |_| None).unwrap();
+        let frames = self.playbacks.frames_to_next(cx.as_ref(), |_| None, |_| false).unwrap();
         cx.clock.now += frames;
         self.playbacks.elapse(cx, frames);
         self.rig.take_events()

@@ -1,19 +1,19 @@
 //! Runs a script's ops until one of them acts on the world.
 
-use arrayvec::ArrayVec;
-
-use super::fuel::{OutOfFuel, Tank, cost_of};
+use super::action::{Action, action_of, pop_name};
+use super::fuel::{ACTION_OPS, Budget, Fuel, Halt};
 use super::running::Running;
+use super::stack::Stack;
 use super::thread::Thread;
-use super::world::{Action, World};
+use super::world::World;
 use crate::conductor::banks::Banks;
+use crate::conductor::cause::Cause;
 use crate::conductor::random::Random;
+use crate::conductor::work;
 use crate::link::Linked;
-use crate::output::Probe;
-use dalsegno_format::bank::{Duration, Entry, EntryKind, Kind, MAX_STACK, Op, Pick, Target, TimeUnit};
-use dalsegno_format::command::{Command, Subject, Switch};
-use dalsegno_format::event::CodePlace;
-use dalsegno_format::name::NameId;
+use crate::output::Output;
+use dalsegno_format::bank::{Kind, Op, Pick, Reads, Target};
+use dalsegno_format::event::{CodePlace, EventKind, Reason};
 use dalsegno_format::save::Purpose;
 
 /// What a script is lent while it runs.
@@ -21,27 +21,10 @@ pub struct Host<'a, W> {
     pub world: W,
     pub banks: &'a Banks,
     pub random: &'a mut Random,
-    pub probe: Option<&'a mut dyn Probe>,
-    pub quantum: u64,
-}
-
-/// A stack that no code can break: an empty one gives 0, and a full one drops what is pushed.
-#[derive(Default)]
-struct Stack(ArrayVec<i32, MAX_STACK>);
-
-impl Stack {
-    fn push(&mut self, value: i32) {
-        _ = self.0.try_push(value);
-    }
-
-    fn pop(&mut self) -> i32 {
-        self.0.pop().unwrap_or(0)
-    }
-
-    fn pop_time(&mut self, unit: TimeUnit) -> Duration {
-        let denominator = self.pop();
-        Duration { numerator: self.pop(), denominator, unit }
-    }
+    /// What binds and handlers have not yet been told of.
+    pub changed: &'a mut Reads,
+    /// Whoever wants to see each branch, or each op.
+    pub watcher: Option<&'a mut dyn Output>,
 }
 
 /// Playback that joins in the middle of an `if` goes back to decide it, and does nothing else that lies behind. This
@@ -59,161 +42,200 @@ fn length_to_pass_over(code: &[Op], pc: u32) -> Option<u32> {
 pub struct Interpreter<'a, W> {
     host: Host<'a, W>,
     pub(super) script: &'a mut Running,
-    shared_fuel: &'a mut Tank,
+    budget: &'a mut Budget,
+    may_defer: bool,
     bank: &'a Linked,
     code: &'a [Op],
-    stack: Stack,
 }
 
 impl<'a, W: World> Interpreter<'a, W> {
-    pub(super) fn new(host: Host<'a, W>, script: &'a mut Running, shared_fuel: &'a mut Tank) -> Self {
+    pub(super) fn new(mut host: Host<'a, W>, script: &'a mut Running, budget: &'a mut Budget, may_defer: bool) -> Self {
         let (bank, code) = (host.banks.get(script.code.bank), &host.banks.script(script.code).code);
-        Self { host, script, shared_fuel, bank, code, stack: Stack::default() }
+        // The checker explores a score, not the load that a game puts on it.
+        let may_defer = may_defer && host.watcher.as_mut().is_none_or(|watcher| watcher.probe().is_none());
+        Self { host, script, budget, may_defer, bank, code }
     }
 
-    pub fn spend(&mut self, cost: u32) -> Result<(), OutOfFuel> {
-        self.script.fuel.draw(cost)?;
-        self.shared_fuel.draw(cost)
+    pub fn fuel(&mut self) -> Fuel<'_> {
+        Fuel::open(&mut self.script.account, self.budget, self.may_defer)
+    }
+
+    fn place(&self, pc: u32) -> CodePlace {
+        CodePlace { bank: self.bank.serial, script: self.script.code.index, pc }
     }
 
     /// Tells a probe that the op at `pc` is about to run.
     pub(super) fn visit(&mut self, pc: u32) {
-        if let Some(probe) = &mut self.host.probe {
-            probe.visit(CodePlace { bank: self.bank.serial, script: self.script.code.index, pc });
+        let place = self.place(pc);
+        if let Some(probe) = self.host.watcher.as_mut().and_then(|watcher| watcher.probe()) {
+            probe.visit(place);
         }
     }
 
     /// Computes the expression at the thread's `pc`.
-    pub fn evaluate(&mut self, thread: &mut Thread) -> Result<i32, OutOfFuel> {
-        let (code, load) = (self.code, self.host.world.load());
-        self.stack.0.clear();
+    pub fn evaluate(&mut self, thread: &mut Thread) -> Result<i32, Halt> {
+        self.fuel().grant(true)?;
+        let (code, mut stack, mut ops) = (self.code, Stack::EMPTY, 0);
         for (&op, pc) in code[thread.pc as usize..].iter().take_while(|op| op.is_expression()).zip(thread.pc..) {
-            self.spend(cost_of(op, self.bank, load))?;
-            self.compute(op, pc, thread);
+            ops += self.compute(op, pc, &mut stack, thread);
         }
-        Ok(self.stack.pop())
+        self.fuel().spend_ops(ops);
+        self.fuel().spend_work(work::ACTION);
+        Ok(stack.pop())
     }
 
-    /// Runs to the next action, and gives it with its op's place; or none, if the thread ends first. A thread that
-    /// `is_catching_up` passes over the statements that lie behind where its playback came in.
-    pub fn next_action(
-        &mut self,
-        thread: &mut Thread,
-        is_catching_up: bool,
-    ) -> Result<Option<(u32, Action)>, OutOfFuel> {
-        let load = self.host.world.load();
+    /// Runs to the next action, and gives it with its op's place; or none, if the thread ends first. A thread that is
+    /// catching up passes over the statements that lie behind where its playback came in.
+    pub fn next_action(&mut self, thread: &mut Thread) -> Result<Option<(u32, Action)>, Halt> {
+        let mut stack = Stack::EMPTY;
         loop {
-            if is_catching_up && let Some(length) = length_to_pass_over(self.code, thread.pc) {
-                thread.pc += length;
+            let mut ops = self.fuel().grant(stack.is_empty())?;
+            let granted = ops;
+            let stop = match self.host.watcher.is_some() || thread.is_catching_up {
+                true => self.run::<true>(thread, &mut stack, &mut ops),
+                false => self.run::<false>(thread, &mut stack, &mut ops),
+            };
+            self.fuel().spend_ops(granted - ops);
+            match stop {
+                // The music stays where it is while a changed script runs its opening lines again.
+                Some((_, Op::Goto | Op::Call | Op::Switch { .. })) if self.script.rerunning => stack.clear(),
+                Some((pc, op)) => return Ok(action_of(op, &mut stack, self.bank).map(|action| (pc, action))),
+                None => {}
+            }
+        }
+    }
+
+    /// Runs until the `ops` are spent, or to an op that the script cannot do by itself, which it gives with its place.
+    /// Without `CAREFUL` this is the loop that counts, and it leaves out all that is seldom needed.
+    fn run<const CAREFUL: bool>(&mut self, thread: &mut Thread, stack: &mut Stack, ops: &mut i32) -> Option<(u32, Op)> {
+        let (code, mut next, mut left) = (self.code, thread.pc, *ops);
+        let stop = loop {
+            if left <= 0 {
+                break None;
+            }
+            if CAREFUL
+                && thread.is_catching_up
+                && let Some(length) = length_to_pass_over(code, next)
+            {
+                (next, left) = (next + length, left.saturating_sub_unsigned(length));
                 continue;
             }
-            let (pc, op) = (thread.pc, self.code.get(thread.pc as usize).copied().unwrap_or(Op::Halt));
-            self.spend(cost_of(op, self.bank, load))?;
-            self.visit(pc);
-            thread.pc = pc.saturating_add(1);
-            match op {
-                _ if op.is_expression() => self.compute(op, pc, thread),
-                Op::Jump(to) => thread.pc = to,
-                Op::JumpUnless(to) => {
-                    let taken = self.stack.pop() != 0;
-                    thread.pc = if taken { thread.pc } else { to };
-                    return Ok(Some((pc, Action::Branch { taken })));
+            let pc = next;
+            let Some(op) = code.get(pc as usize) else { break Some((pc, Op::Halt)) };
+            if CAREFUL {
+                self.visit(pc);
+            }
+            next += 1;
+            left -= match *op {
+                Op::Push(value) if !CAREFUL => {
+                    stack.push(value);
+                    1
                 }
-                Op::Count(counter) => thread.counters[usize::from(counter)] = self.stack.pop(),
+                Op::Get(Target::Variable(slot)) if !CAREFUL => {
+                    stack.push(self.script.variables[usize::from(slot)]);
+                    2
+                }
+                Op::Binary(operator) if !CAREFUL => {
+                    let (right, left) = (stack.pop(), stack.pop());
+                    stack.push(operator.apply(left, right));
+                    1
+                }
+                Op::Set(Target::Variable(slot)) if !self.script.may_move(slot) => {
+                    let value = stack.pop();
+                    if std::mem::replace(&mut self.script.variables[usize::from(slot)], value) != value {
+                        *self.host.changed |= Reads::VARIABLES;
+                    }
+                    4
+                }
+                Op::Jump(to) => {
+                    next = to;
+                    1
+                }
+                Op::JumpUnless(to) => {
+                    let taken = stack.pop() != 0;
+                    next = if taken { next } else { to };
+                    if CAREFUL {
+                        self.report_branch(thread, pc, taken);
+                    }
+                    4
+                }
+                Op::Count(counter) => {
+                    thread.counters[usize::from(counter)] = stack.pop();
+                    1
+                }
                 Op::Repeat { counter, passes } => {
                     let left = &mut thread.counters[usize::from(counter)];
                     *left = if *left > 0 { *left } else { passes.into() } - 1;
-                    self.stack.push((*left > 0).into());
+                    stack.push((*left > 0).into());
+                    1
                 }
-                // The music stays where it is while a changed script runs its opening lines again.
-                Op::Goto | Op::Call | Op::Switch { .. } if self.script.rerunning => self.stack.0.clear(),
-                _ => return Ok(self.action_of(op).map(|action| (pc, action))),
-            }
+                op if op.is_expression() => self.compute(op, pc, stack, thread),
+                op => {
+                    left -= match op {
+                        Op::Set(Target::Register(_) | Target::Variable(_)) => 4,
+                        Op::At(_) | Op::Halt => 1,
+                        _ => ACTION_OPS,
+                    };
+                    break Some((pc, op));
+                }
+            };
+        };
+        (thread.pc, *ops) = (next, left);
+        stop
+    }
+
+    fn report_branch(&mut self, thread: &Thread, pc: u32, taken: bool) {
+        let cause = Cause { statement: Some(self.place(pc)), reason: Some(Reason::Script(thread.readings)) };
+        if let Some(watcher) = &mut self.host.watcher {
+            watcher.event(&self.host.world.event(EventKind::Branch { taken }, thread.scope, cause));
         }
     }
 
-    fn pop_name(&mut self) -> NameId {
-        self.bank.symbols.get(self.stack.pop() as usize).map(|name| name.id()).unwrap_or_default()
-    }
-
-    fn compute(&mut self, op: Op, pc: u32, thread: &mut Thread) {
+    /// Carries out an op of an expression, and says how many ops it counts as.
+    #[inline(never)]
+    fn compute(&mut self, op: Op, pc: u32, stack: &mut Stack, thread: &mut Thread) -> i32 {
         let Running { scope, code, .. } = *self.script;
-        let value = match op {
-            Op::Get(Target::Variable(slot)) => self.script.variables[usize::from(slot)],
-            Op::Get(target) => {
-                let (value, register) = self.host.world.read(scope, code, target);
-                register.inspect(|name| thread.readings.note(*name, value as u8));
-                value
+        // Beyond its count of ops, each is charged for what it looks through.
+        let (value, ops, looked_at) = match op {
+            Op::Get(Target::Variable(slot)) => (self.script.variables[usize::from(slot)], 2, 0),
+            Op::Get(Target::Register(index)) => {
+                let (name, value) = self.host.world.register(scope, code, index);
+                thread.readings.note(name, value);
+                (value.into(), 2, 6)
             }
-            Op::Position(unit) => self.host.world.position(scope, unit),
+            Op::Get(target) => {
+                let (value, looked_at) = self.host.world.read(scope, code, target);
+                (value, ACTION_OPS, looked_at)
+            }
+            Op::Position(unit) => (self.host.world.position(scope, unit), 1, 30),
             Op::Playing => {
-                let name = self.pop_name();
-                self.host.world.count_playing(name)
+                let (count, looked_at) = self.host.world.count_playing(pop_name(stack, self.bank));
+                (count, ACTION_OPS, looked_at)
             }
             Op::Pick(list) => {
-                let list = &self.bank.lists[list as usize];
-                let deck = self.host.random.deck(Purpose::List, list.name.id());
-                list.elements[deck.pick(Pick::NoRepeat, list.elements.len(), |_| 1.0)]
+                let (list, count) = (&self.bank.lists[list as usize], self.bank.lists[list as usize].elements.len());
+                let choice = self.host.random.deck(Purpose::List, list.name.id()).pick(Pick::NoRepeat, count, |_| 1.0);
+                (list.elements[choice], ACTION_OPS + count as i32 / 4, 8 * count)
             }
             Op::Random => {
                 let deck = self.host.random.deck(Purpose::Script, self.host.world.name_of(scope));
-                deck.integer(self.stack.pop(), self.stack.pop())
+                (deck.integer(stack.pop(), stack.pop()), 1, 12)
             }
             Op::CountSamples => {
-                let sound = self.bank.find(Kind::Sound, self.pop_name());
-                sound.map_or(0, |sound| self.bank.sounds[sound as usize].samples.len() as i32)
+                let sound = self.bank.find(Kind::Sound, pop_name(stack, self.bank));
+                (sound.map_or(0, |sound| self.bank.sounds[sound as usize].samples.len() as i32), 1, 12)
             }
-            _ => op.compute(&self.bank.curves, &self.bank.lists, || self.stack.pop()).unwrap_or(0),
+            _ => {
+                let looked_at = if matches!(op, Op::Push(_) | Op::Binary(_)) { 0 } else { 5 };
+                (op.compute(&self.bank.curves, &self.bank.lists, || stack.pop()).unwrap_or(0), 1, looked_at)
+            }
         };
-        let place = CodePlace { bank: self.bank.serial, script: code.index, pc };
-        self.stack.push(self.host.probe.as_mut().map_or(value, |probe| probe.steer(place, value)));
-    }
-
-    /// Takes an op's operands off the stack. One that ends the thread has no action.
-    fn action_of(&mut self, op: Op) -> Option<Action> {
-        let command = match op {
-            Op::Goto => Command::Goto { player: None, label: self.pop_name() },
-            Op::Call => Command::Call { player: None, sequence: self.pop_name() },
-            Op::Switch { grid, via, fade, at } => {
-                let at = at.map(|at| if at == EntryKind::Same { Entry::Same } else { Entry::Label(self.pop_name()) });
-                let fade = fade.map(|unit| self.stack.pop_time(unit));
-                let via = via.then(|| self.pop_name());
-                Command::Switch { player: None, switch: Switch { to: self.pop_name(), on: grid, via, fade, at } }
-            }
-            Op::Start(on) => Command::Start { player: self.pop_name(), on },
-            Op::Pause => Command::Pause(Subject::Name(self.pop_name())),
-            Op::Resume => Command::Resume(Subject::Name(self.pop_name())),
-            Op::Stop(unit) | Op::Snapshot(unit) | Op::Release(unit) => {
-                let (over, name) = (unit.map(|unit| self.stack.pop_time(unit)), self.pop_name());
-                match op {
-                    Op::Stop(_) => Command::Stop { subject: Subject::Name(name), fade: over },
-                    Op::Snapshot(_) => Command::Snapshot { name, over },
-                    _ => Command::Release { name, over },
-                }
-            }
-            _ => return self.own_action_of(op),
-        };
-        Some(Action::Command(command))
-    }
-
-    /// The same for what only scripts can do.
-    fn own_action_of(&mut self, op: Op) -> Option<Action> {
-        Some(match op {
-            Op::Play { wait } => Action::Play { sound: self.pop_name(), wait },
-            Op::Set(target) => Action::Set(target, self.stack.pop()),
-            Op::Sweep(target, unit) => {
-                let over = self.stack.pop_time(unit);
-                Action::Sweep(target, self.stack.pop(), over)
-            }
-            Op::Bind(target, pc) => Action::Bind(target, pc),
-            Op::Wait(unit) => Action::Wait(self.stack.pop_time(unit)),
-            Op::Emit => Action::Emit(self.pop_name()),
-            Op::End => Action::End,
-            Op::Enter => Action::Enter,
-            Op::At(tick) => Action::At(tick),
-            Op::EndPass => Action::EndPass,
-            Op::Seek { tick, pc } => Action::Seek { tick, pc },
-            _ => return None,
-        })
+        let place = self.place(pc);
+        let probe = self.host.watcher.as_mut().and_then(|watcher| watcher.probe());
+        stack.push(probe.map_or(value, |probe| probe.steer(place, value)));
+        // The loop counts ops and work as one, so the work is taken from both and the ops are paid back.
+        let extra = work::looks(looked_at) as i32;
+        self.fuel().refund_ops(extra);
+        ops + extra
     }
 }

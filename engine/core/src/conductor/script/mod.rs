@@ -1,31 +1,35 @@
 //! Running scripts: their threads, and when each of those goes on. They see a [`World`], and give [`Action`]s.
 
+mod action;
 mod fuel;
 mod interpreter;
 mod rehearsal;
 mod round;
 mod running;
 mod save;
+mod stack;
 #[cfg(test)]
 mod tests;
 mod thread;
 mod world;
 
-pub use self::fuel::{ACTION, OutOfFuel};
-use self::fuel::{SCRIPT_FUEL, TOTAL_FUEL, Tank};
+pub use self::action::Action;
+pub use self::fuel::{ACTION_OPS, Halt};
+use self::fuel::{Budget, Fuel};
 pub use self::interpreter::{Host, Interpreter};
 pub use self::rehearsal::Rehearsal;
 use self::round::Round;
 use self::running::{Flags, Running};
 pub use self::thread::{Thread, Wait};
-pub use self::world::{Action, Load, World};
+pub use self::world::World;
 use super::banks::{Asset, Banks};
 use super::cause::Cause;
-use super::clock::frames_for;
+use super::clock::{Clock, frames_for};
 use super::ids::{OfScript, ScopeId, ScriptId};
 use super::lines::Lines;
 use super::sizes::Sizes;
 use super::store::{Bounded, Pool, Walk};
+use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::{Reads, Trigger};
 use dalsegno_format::event::{CodePlace, Reason};
 use dalsegno_format::time::Tick;
@@ -35,7 +39,11 @@ pub struct Scripts {
     all: Pool<OfScript, Running>,
     /// Those of handlers. A script holds its main thread itself.
     threads: Bounded<Thread>,
-    fuel: Tank,
+    budget: Budget,
+    /// A restore runs scripts to the end, whatever that costs.
+    may_defer: bool,
+    /// The last to have run on this frame, which pays for what follows from that.
+    latest: Option<ScriptId>,
 }
 
 impl std::ops::Index<ScriptId> for Scripts {
@@ -47,8 +55,14 @@ impl std::ops::Index<ScriptId> for Scripts {
 }
 
 impl Scripts {
-    pub fn new(sizes: &Sizes) -> Self {
-        Self { all: Pool::new(sizes.scripts), threads: Bounded::new(sizes.threads), fuel: Tank::EMPTY }
+    pub fn new(sizes: &Sizes, rate: u32) -> Self {
+        Self {
+            all: Pool::new(sizes.scripts),
+            threads: Bounded::new(sizes.threads),
+            budget: Budget::new(rate),
+            may_defer: true,
+            latest: None,
+        }
     }
 
     pub fn all(&self) -> &Pool<OfScript, Running> {
@@ -75,10 +89,46 @@ impl Scripts {
     }
 
     pub fn interpreter<'a, W: World>(&'a mut self, id: ScriptId, host: Host<'a, W>) -> Interpreter<'a, W> {
-        let script = &mut self.all[id];
-        script.fuel.fill(host.quantum, SCRIPT_FUEL);
-        self.fuel.fill(host.quantum, TOTAL_FUEL);
-        Interpreter::new(host, script, &mut self.fuel)
+        self.latest = Some(id);
+        Interpreter::new(host, &mut self.all[id], &mut self.budget, self.may_defer)
+    }
+
+    /// Call before any script runs on a frame.
+    pub fn begin_frame(&mut self, clock: &Clock) {
+        self.budget.turn_to(clock.quantum());
+    }
+
+    pub fn set_may_defer(&mut self, may_defer: bool) {
+        self.may_defer = may_defer;
+    }
+
+    /// Whether a script has to wait for the next quantum.
+    pub fn is_deferred(&self, id: ScriptId) -> bool {
+        self.all[id].account.is_deferred(&self.budget)
+    }
+
+    pub fn fuel(&mut self, id: ScriptId) -> Fuel<'_> {
+        Fuel::open(&mut self.all[id].account, &mut self.budget, self.may_defer)
+    }
+
+    /// Charges for the conductor's own work on a frame, if any script has had a hand in that.
+    pub fn charge_latest(&mut self, work: u32) {
+        self.latest.inspect(|id| self.fuel(*id).spend_work(work));
+    }
+
+    pub fn end_frame(&mut self) {
+        self.latest = None;
+    }
+
+    /// How many scripts and threads there are to look through.
+    pub fn load(&self) -> usize {
+        self.all.len() + self.threads.len()
+    }
+
+    /// A variable that may have a motion on it is not set by the script itself, since that ends the motion.
+    pub fn set_moving(&mut self, id: ScriptId, variable: u16, moving: bool) {
+        let bits = &mut self.all[id].moving;
+        *bits = *bits & !(1 << variable) | u128::from(moving) << variable;
     }
 
     /// The op at `pc`, as the cause of what it does.
@@ -99,7 +149,7 @@ impl Scripts {
 
     /// A copy of a script's main thread, if that is ready. [`Self::put_main`] takes it back.
     pub fn ready_main(&self, id: ScriptId, world: &impl World) -> Option<Thread> {
-        self.all[id].main.is_ready(world).then(|| self.all[id].main)
+        (self.all[id].main.is_ready(world) && !self.is_deferred(id)).then(|| self.all[id].main)
     }
 
     pub fn put_main(&mut self, thread: Thread) {
@@ -121,7 +171,10 @@ impl Scripts {
 
     /// A copy of the first handler's thread from `next` on that is ready, with its place for [`Self::put_thread`].
     pub fn ready_thread(&self, next: usize, world: &impl World) -> Option<(usize, Thread)> {
-        let at = next + self.threads[next..].iter().position(|thread| thread.is_ready(world))?;
+        let at = next
+            + self.threads[next..]
+                .iter()
+                .position(|thread| thread.is_ready(world) && !self.is_deferred(thread.script))?;
         Some((at, self.threads[at]))
     }
 
@@ -176,7 +229,17 @@ impl Scripts {
         news: (Reads, Lines),
         at_end: bool,
     ) -> Option<Round<'a>> {
-        Round::begin(id, &mut self.all[id], banks, news, at_end)
+        if !self.is_deferred(id) {
+            return Round::begin(id, &mut self.all[id], banks, news, at_end);
+        }
+        if !news.1.is_empty() {
+            self.all[id].unfinished.get_or_insert_default().lines.merge(&news.1);
+        }
+        None
+    }
+
+    pub fn has_unfinished_round(&self, id: ScriptId) -> bool {
+        self.all[id].unfinished.is_some()
     }
 
     /// Has the conditions of a round that was broken off read when the script next listens.
@@ -207,11 +270,14 @@ impl Scripts {
         self.threads.iter_mut().for_each(|thread| thread.elapse(frames, world));
     }
 
-    pub fn frames_to_next(&self, world: &impl World) -> Option<u64> {
-        if self.all.iter().any(|(_, script)| script.unread && world.listens(script.scope)) {
+    pub fn frames_to_next(&self, clock: &Clock, world: &impl World) -> Option<u64> {
+        if self.all.iter().any(|(id, script)| script.unread && !self.is_deferred(id) && world.listens(script.scope)) {
             return Some(1);
         }
         let threads = self.all.iter().map(|(_, script)| &script.main).chain(self.threads.iter());
-        threads.filter_map(|thread| thread.countdown(world)).map(|(left, pace)| frames_for(left, pace)).min()
+        let countdowns =
+            threads.filter_map(|thread| thread.countdown(world).filter(|_| !self.is_deferred(thread.script)));
+        let refuelling = self.budget.has_deferred().then(|| QUANTUM as u64 - clock.now % QUANTUM as u64);
+        countdowns.map(|(left, pace)| frames_for(left, pace)).chain(refuelling).min()
     }
 }

@@ -1,13 +1,14 @@
 //! One pass over a script's `when` and `every` handlers, to find those that fire.
 
-use super::fuel::OutOfFuel;
+use super::fuel::Halt;
 use super::interpreter::Interpreter;
-use super::running::Running;
+use super::running::{Running, Unfinished};
 use super::thread::Thread;
 use super::world::World;
 use crate::conductor::banks::Banks;
 use crate::conductor::ids::ScriptId;
 use crate::conductor::lines::Lines;
+use crate::conductor::work;
 use dalsegno_format::bank::{Grid, Handler, Reads, ScriptIndex, Trigger};
 
 pub struct Round<'a> {
@@ -24,7 +25,7 @@ pub struct Round<'a> {
 }
 
 impl<'a> Round<'a> {
-    /// None if nothing can have come true.
+    /// None if nothing can have come true. One that was left unfinished comes first.
     pub(super) fn begin(
         id: ScriptId,
         script: &mut Running,
@@ -32,29 +33,31 @@ impl<'a> Round<'a> {
         (changed, lines): (Reads, Lines),
         at_end: bool,
     ) -> Option<Self> {
-        let (mut stale, unread) = (std::mem::take(&mut script.stale), std::mem::take(&mut script.unread));
-        stale |= changed;
         let (handlers, index) = (&banks.script(script.code).handlers, banks.script_index(script.code));
         let at_own_end = at_end && script.scope.playback().is_some();
-        (unread || stale.meets(index.reads) || !lines.is_empty()).then_some(Self {
-            script: id,
-            handlers,
-            index,
-            next: 0,
-            unread,
-            at_own_end,
-            stale,
-            lines,
-        })
+        let round =
+            |next, unread, stale, lines| Self { script: id, handlers, index, next, unread, at_own_end, stale, lines };
+        if let Some(Unfinished { next, unread, stale, lines: missed }) = script.unfinished.take() {
+            let mut lines = Lines::default();
+            lines.merge(&missed);
+            return Some(round(next.into(), unread, stale, lines));
+        }
+        let (mut stale, unread) = (std::mem::take(&mut script.stale), std::mem::take(&mut script.unread));
+        stale |= changed;
+        (unread || stale.meets(index.reads) || !lines.is_empty()).then(|| round(0, unread, stale, lines))
     }
 
-    /// The thread of the next handler that fires, or else the one whose condition could not be paid for.
-    pub fn next_to_fire(
-        &mut self,
-        interpreter: &mut Interpreter<impl World>,
-    ) -> Option<(Thread, Result<(), OutOfFuel>)> {
+    /// The thread of the next handler that fires, or else one that stands where the script could not go on.
+    pub fn next_to_fire(&mut self, interpreter: &mut Interpreter<impl World>) -> Option<(Thread, Result<(), Halt>)> {
         while let Some(&Handler { trigger, body }) = self.handlers.get(self.next) {
             let number = self.next;
+            if let Err(halt) = interpreter.fuel().grant(true) {
+                let mut unfinished =
+                    Unfinished { next: number as u16, unread: self.unread, stale: self.stale, ..Unfinished::default() };
+                unfinished.lines.merge(&self.lines);
+                interpreter.script.unfinished = Some(unfinished);
+                return Some((Thread::new(self.script, interpreter.script.scope, body), Err(halt)));
+            }
             self.next += 1;
             let served = interpreter.script.served.get(number);
             let condition = match trigger {
@@ -67,9 +70,15 @@ impl<'a> Round<'a> {
                     interpreter.script.served.set(number, true);
                     Some(condition)
                 }
-                Trigger::Every(Grid::Every(..)) if self.at_own_end => continue,
-                Trigger::Every(grid) if !served && self.lines.has(grid) => None,
-                Trigger::When { .. } | Trigger::Every(_) | Trigger::Stop => continue,
+                Trigger::Every(grid)
+                    if !served && self.lines.has(grid) && !(self.at_own_end && matches!(grid, Grid::Every(..))) =>
+                {
+                    None
+                }
+                Trigger::When { .. } | Trigger::Every(_) | Trigger::Stop => {
+                    interpreter.fuel().spend_work(work::looks(3));
+                    continue;
+                }
             };
             let mut thread = Thread::new(self.script, interpreter.script.scope, condition.unwrap_or(body));
             if let Some(condition) = condition {
@@ -77,7 +86,7 @@ impl<'a> Round<'a> {
                 match interpreter.evaluate(&mut thread) {
                     Ok(value) if has_come_true(interpreter.script, number, value != 0, served) => thread.pc = body,
                     Ok(_) => continue,
-                    Err(fault) => return Some((thread, Err(fault))),
+                    Err(halt) => return Some((thread, Err(halt))),
                 }
             }
             interpreter.script.served.set(number, true);

@@ -1,9 +1,10 @@
 //! One script being run.
 
-use super::fuel::Tank;
+use super::fuel::Account;
 use super::thread::Thread;
 use crate::conductor::banks::Asset;
 use crate::conductor::ids::{ScopeId, ScriptId};
+use crate::conductor::lines::Lines;
 use dalsegno_format::bank::{MAX_HANDLERS, MAX_VARIABLES, Reads};
 
 /// One bit for each handler.
@@ -18,6 +19,17 @@ impl Flags {
     pub fn set(&mut self, index: usize, on: bool) {
         self.0[index / 64] = self.0[index / 64] & !(1 << (index % 64)) | u64::from(on) << (index % 64);
     }
+}
+
+/// What is left of a round of the handlers that had to wait for fuel.
+#[derive(Clone, Debug, Default)]
+pub struct Unfinished {
+    /// The number of the handler that is next.
+    pub next: u16,
+    pub unread: bool,
+    pub stale: Reads,
+    /// The latest lines that it has missed.
+    pub lines: Lines<2>,
 }
 
 /// Anyone may read a running script; only the scripts change one.
@@ -35,7 +47,10 @@ pub struct Running {
     pub(super) stale: Reads,
     /// Its conditions have yet to be read, or one came true after its turn.
     pub(super) unread: bool,
-    pub(super) fuel: Tank,
+    /// A bit for each variable that may have a motion on it.
+    pub(super) moving: u128,
+    pub(super) account: Account,
+    pub(super) unfinished: Option<Unfinished>,
     /// It runs its opening lines again after a rebuild, and must not start what it has started before.
     pub rerunning: bool,
     /// Its threads were taken up from a save.
@@ -43,6 +58,11 @@ pub struct Running {
 }
 
 impl Running {
+    #[inline(always)]
+    pub(super) fn may_move(&self, variable: u16) -> bool {
+        self.moving != 0 && self.moving >> variable & 1 == 1
+    }
+
     pub(super) fn new(id: ScriptId, scope: ScopeId, code: Asset) -> Self {
         Self {
             scope,
@@ -53,7 +73,9 @@ impl Running {
             served: Flags::default(),
             stale: Reads::NOTHING,
             unread: true,
-            fuel: Tank::EMPTY,
+            moving: 0,
+            account: Account::NEW,
+            unfinished: None,
             rerunning: false,
             resumed: false,
         }

@@ -23,7 +23,9 @@ impl Scripts {
             variables: _,
             stale: _,
             unread: _,
-            fuel: _,
+            moving: _,
+            account: _,
+            unfinished: _,
             rerunning: _,
             resumed: _,
         } = &self.all[id];
@@ -87,7 +89,9 @@ mod explore {
                 served: _,
                 stale: _,
                 unread: _,
-                fuel: _,
+                moving: _,
+                account: _,
+                unfinished: _,
                 rerunning: _,
                 resumed: _,
             } = &self.all[id];

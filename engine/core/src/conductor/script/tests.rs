@@ -1,30 +1,35 @@
 use super::*;
 use crate::conductor::ids::SoundId;
-use crate::conductor::testing::{Rig, contents, id};
+use crate::conductor::testing::{RATE, Rig, contents, id};
 use crate::conductor::tree::NewScope;
 use dalsegno_format::bank::{Binary, Contents, Grid, Handler, Op, Register, Script, Target};
 use dalsegno_format::command::{Command, Subject};
+use dalsegno_format::event::{Event, EventKind};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::{SECOND, Unit};
 
 /// A world of one register, and no music.
 #[derive(Clone, Copy, Default)]
 struct Register0 {
-    value: i32,
+    value: u8,
     resting: bool,
 }
 
 impl World for Register0 {
-    fn read(&self, _: ScopeId, _: Asset, _: Target) -> (i32, Option<NameId>) {
-        (self.value, Some(id("x")))
+    fn register(&self, _: ScopeId, _: Asset, _: u32) -> (NameId, u8) {
+        (id("x"), self.value)
+    }
+
+    fn read(&self, _: ScopeId, _: Asset, _: Target) -> (i32, usize) {
+        (0, 0)
     }
 
     fn position(&self, _: ScopeId, _: Unit) -> i32 {
         1
     }
 
-    fn count_playing(&self, _: NameId) -> i32 {
-        0
+    fn count_playing(&self, _: NameId) -> (i32, usize) {
+        (0, 0)
     }
 
     fn is_playing(&self, _: SoundId) -> bool {
@@ -51,8 +56,8 @@ impl World for Register0 {
         None
     }
 
-    fn load(&self) -> Load {
-        Load::default()
+    fn event(&self, kind: EventKind, _: ScopeId, _: Cause) -> Event {
+        Event { frame: 0, kind, player: None, sequence: None, sound: None, source: None, reason: None }
     }
 }
 
@@ -62,14 +67,15 @@ fn running(code: &[Op], handlers: &[Handler]) -> (Rig, Scripts, ScriptId) {
     let scripts = vec![Script { code: code.to_vec(), handlers: handlers.to_vec(), ..Script::default() }];
     let registers = vec![Register { name: "x".into(), ..Register::default() }];
     let mut rig = Rig::new(Contents { scripts, registers, symbols: vec!["door".into()], ..contents() });
-    let (mut scripts, scope) = (Scripts::new(&rig.sizes), rig.tree.add_sound(NewScope::default()).unwrap());
+    let (mut scripts, scope) = (Scripts::new(&rig.sizes, RATE), rig.tree.add_sound(NewScope::default()).unwrap());
     let script = scripts.add(scope.into(), Asset { bank: 0, index: 0 }).unwrap();
+    scripts.begin_frame(&rig.clock);
     (rig, scripts, script)
 }
 
-fn host(rig: &mut Rig, value: i32) -> Host<'_, Register0> {
+fn host(rig: &mut Rig, value: u8) -> Host<'_, Register0> {
     let world = Register0 { value, resting: false };
-    Host { world, banks: &rig.banks, random: &mut rig.random, probe: None, quantum: rig.clock.quantum() }
+    Host { world, banks: &rig.banks, random: &mut rig.random, changed: &mut rig.pending.changed, watcher: None }
 }
 
 #[test]
@@ -78,18 +84,17 @@ fn a_thread_gives_one_action_at_a_time_and_remembers_what_it_read() {
     let (mut rig, mut scripts, script) =
         running(&[X, Op::Push(3), Op::Binary(Binary::Subtract), set, Op::Push(0), Op::Pause], &[]);
     let mut thread = scripts[script].main;
-    let actions =
-        [(); 3].map(|()| scripts.interpreter(script, host(&mut rig, 50)).next_action(&mut thread, false).unwrap());
+    let actions = [(); 3].map(|()| scripts.interpreter(script, host(&mut rig, 50)).next_action(&mut thread).unwrap());
     let pause = Action::Command(Command::Pause(Subject::Name(id("door"))));
     assert_eq!(actions, [Some((3, Action::Set(Target::Tempo, 47))), Some((5, pause)), None]);
     assert_eq!(thread.readings.iter().collect::<Vec<_>>(), [(id("x"), 50)]);
 }
 
 #[test]
-fn a_loop_with_no_wait_runs_out_of_fuel() {
+fn a_loop_with_no_wait_is_spinning() {
     let (mut rig, mut scripts, script) = running(&[Op::Jump(0)], &[]);
     let mut thread = scripts[script].main;
-    assert_eq!(scripts.interpreter(script, host(&mut rig, 0)).next_action(&mut thread, false), Err(OutOfFuel));
+    assert_eq!(scripts.interpreter(script, host(&mut rig, 0)).next_action(&mut thread), Err(Halt::Spinning));
 }
 
 #[test]
@@ -108,12 +113,32 @@ fn a_when_fires_each_time_that_it_comes_true() {
 
 #[test]
 fn a_wait_stands_still_while_its_script_rests() {
-    let (_, mut scripts, script) = running(&[], &[]);
+    let (rig, mut scripts, script) = running(&[], &[]);
     let (going, resting) = (Register0::default(), Register0 { resting: true, value: 0 });
     scripts.put_main(Thread { wait: Wait::Time { left: 100 * SECOND, musical: false }, ..scripts[script].main });
     scripts.elapse(60, &going);
     scripts.elapse(1000, &resting);
-    assert!(scripts.frames_to_next(&resting).is_none() && scripts.ready_main(script, &going).is_none());
+    assert!(scripts.frames_to_next(&rig.clock, &resting).is_none() && scripts.ready_main(script, &going).is_none());
     scripts.elapse(40, &going);
     assert!(scripts.ready_main(script, &going).is_some());
+}
+
+#[test]
+fn scripts_that_do_not_fit_in_a_quantum_share_the_next_ones_equally() {
+    // 75,000 ops, of which twelve lots do not fit.
+    let code = [Op::Repeat { counter: 0, passes: 12_500 }, Op::JumpUnless(3), Op::Jump(0), Op::End];
+    let (mut rig, mut scripts, first) = running(&code, &[]);
+    let Running { scope, code, .. } = scripts[first];
+    let mut threads: Vec<_> = (0..12).map(|_| (scripts.add(scope, code).unwrap(), None)).collect();
+    for quantum in 0..4 {
+        rig.clock.now = quantum * QUANTUM as u64;
+        scripts.begin_frame(&rig.clock);
+        for (script, ended) in threads.iter_mut().filter(|(_, ended)| ended.is_none()) {
+            let mut thread = scripts[*script].main;
+            *ended = scripts.interpreter(*script, host(&mut rig, 0)).next_action(&mut thread).ok().map(|_| quantum);
+            scripts.put_main(thread);
+        }
+    }
+    let ended: Vec<_> = threads.iter().map(|(_, ended)| ended.unwrap()).collect();
+    assert_eq!(ended, [0, 0, 0, 0, 0, 0, 0, 1, 2, 2, 2, 2]);
 }

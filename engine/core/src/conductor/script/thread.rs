@@ -24,6 +24,8 @@ pub struct Thread {
     pub for_stop: Option<ScopeId>,
     /// It goes on though its scope is suspended: it made the pause and may lift it, or it has a stop to see to.
     pub awake: bool,
+    /// It passes over the statements that lie behind where its playback came in.
+    pub is_catching_up: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,11 +55,17 @@ impl Thread {
             readings,
             for_stop: None,
             awake: false,
+            is_catching_up: false,
         }
     }
 
     pub fn is_done(&self) -> bool {
         self.wait == Wait::Done
+    }
+
+    /// Whether it waits for something that is still to come.
+    pub fn lets_time_pass(&self) -> bool {
+        matches!(self.wait, Wait::Tick(_) | Wait::Sound(_) | Wait::Time { left: 1.., .. })
     }
 
     pub fn rests(&self, world: &impl World) -> bool {
@@ -100,7 +108,8 @@ impl Thread {
     }
 
     pub(super) fn saved(&self, tree: &Tree, entry: Option<u32>) -> SavedThread {
-        let Self { pc, counters, wait, late, for_stop, awake, script: _, scope: _, readings: _ } = *self;
+        let Self { pc, counters, wait, late, for_stop, awake, script: _, scope: _, readings: _, is_catching_up: _ } =
+            *self;
         let (pc, wait) = match wait {
             // It runs its `At` again, wherever that now stands.
             Wait::Tick(_) => (pc - 1, SavedWait::Ready),
@@ -121,12 +130,24 @@ impl Thread {
             SavedWait::Done => Wait::Done,
         };
         let (late, for_stop) = (late.clamp(0, 10 * SECOND), for_stop.and_then(|id| restoring.scope(id)));
-        Self { script, scope, pc, counters, wait, late, readings: Readings::default(), for_stop, awake }
+        Self {
+            script,
+            scope,
+            pc,
+            counters,
+            wait,
+            late,
+            readings: Readings::default(),
+            for_stop,
+            awake,
+            is_catching_up: false,
+        }
     }
 
     #[cfg(feature = "explore")]
     pub(super) fn fingerprint(&self, digest: &crate::conductor::digest::Digest, h: &mut impl std::hash::Hasher) {
-        let Self { scope, pc, counters, wait, awake, script: _, late: _, readings: _, for_stop: _ } = *self;
+        let Self { scope, pc, counters, wait, awake, script: _, late: _, readings: _, for_stop: _, is_catching_up: _ } =
+            *self;
         let wait = match wait {
             Wait::Done => return,
             Wait::Ready => (0, 0),

@@ -1,21 +1,26 @@
-//! All that passes between scripts and the rest of the conductor: what they can ask, and what they ask for.
+//! All that scripts can ask of the rest of the conductor.
 
 use crate::conductor::banks::Asset;
+use crate::conductor::cause::Cause;
 use crate::conductor::ids::{ScopeId, SoundId};
-use dalsegno_format::bank::{Duration, Target};
-use dalsegno_format::command::Command;
+use dalsegno_format::bank::{Index, Target};
+use dalsegno_format::event::{Event, EventKind};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::{Tick, Unit};
 
 /// What scripts can see. They change none of it themselves.
 pub trait World {
-    /// A target other than a variable, as the script `code` in `scope` means it, and its name if it is a register.
-    fn read(&self, scope: ScopeId, code: Asset, target: Target) -> (i32, Option<NameId>);
+    /// The name and value of a register, as the script `code` in `scope` means it.
+    fn register(&self, scope: ScopeId, code: Asset, register: Index) -> (NameId, u8);
+
+    /// Any other target but a variable, and how many things were looked through to find it.
+    fn read(&self, scope: ScopeId, code: Asset, target: Target) -> (i32, usize);
 
     /// The bar or the beat of a scope's music.
     fn position(&self, scope: ScopeId, unit: Unit) -> i32;
 
-    fn count_playing(&self, name: NameId) -> i32;
+    /// Likewise with the number looked through.
+    fn count_playing(&self, name: NameId) -> (i32, usize);
 
     fn is_playing(&self, sound: SoundId) -> bool;
 
@@ -33,41 +38,6 @@ pub trait World {
     /// Where a scope is in its sequence, if it is a playback.
     fn tick(&self, scope: ScopeId) -> Option<Tick>;
 
-    /// How many sounds and motions an op may have to look through.
-    fn load(&self) -> Load;
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Load {
-    pub sounds: u32,
-    pub motions: u32,
-}
-
-/// One statement's effect on the world.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Action {
-    /// What the game could ask for too. A player that is not named is the script's own.
-    Command(Command),
-    Play {
-        sound: NameId,
-        wait: bool,
-    },
-    Set(Target, i32),
-    Sweep(Target, i32, Duration),
-    Bind(Target, u32),
-    Wait(Duration),
-    Emit(NameId),
-    /// A condition was decided, which is reported.
-    Branch {
-        taken: bool,
-    },
-    End,
-    /// These tie a sequence's main thread to its transport. See [`dalsegno_format::bank::Op`].
-    Enter,
-    At(Tick),
-    EndPass,
-    Seek {
-        tick: Tick,
-        pc: u32,
-    },
+    /// An event in a scope, on the present frame.
+    fn event(&self, kind: EventKind, scope: ScopeId, cause: Cause) -> Event;
 }

@@ -37,18 +37,24 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// Says why the sound is refused if any limit refuses it, so that nothing is stolen in vain.
-    pub fn check(
+    pub fn new(
         cx: ContextRef,
-        (sounds, space): (&Sounds, &Space),
+        space: &Space,
         sound: Asset,
         emitter: Option<EmitterId>,
         parent: Option<ScopeId>,
-    ) -> Result<Self, Reason> {
+    ) -> Self {
         let emitter = emitter.or_else(|| cx.tree[parent?].emitter).map(|id| (id, space.name(id)));
-        let limits = Self { sound, parent, bus: bus_for(cx, sound, parent), emitter, met: 0 };
-        limits.rules(cx).try_for_each(|rule| limits.victim_of(cx, sounds, &rule).map(drop))?;
-        Ok(limits)
+        Self { sound, parent, bus: bus_for(cx, sound, parent), emitter, met: 0 }
+    }
+
+    pub fn count(&self, cx: ContextRef) -> usize {
+        self.rules(cx).count()
+    }
+
+    /// Says why the sound is refused if any limit refuses it, so that nothing is stolen in vain.
+    pub fn check(&self, cx: ContextRef, sounds: &Sounds) -> Result<(), Reason> {
+        self.rules(cx).try_for_each(|rule| self.victim_of(cx, sounds, &rule).map(drop))
     }
 
     /// The next sound that must go, and why. It must have gone before this is called again.

@@ -15,7 +15,7 @@ fn play((rig, sounds, space): &mut (Rig, Sounds, Space), handle: u64) -> Result<
     let shot = rig.asset(Kind::Sound, "shot");
     let cx = &mut rig.cx();
     sounds.admit(cx, shot, None)?;
-    let victim = Limits::check(cx.as_ref(), (sounds, space), shot, None, None)?.next_victim(cx.as_ref(), sounds)?;
+    let victim = Limits::new(cx.as_ref(), space, shot, None, None).next_victim(cx.as_ref(), sounds)?;
     let request = Request { handle: Some(Handle(handle)), ..Request::default() };
     Ok((sounds.start(cx, space, shot, request, Asker::GAME)?, victim.map(|it| it.0)))
 }

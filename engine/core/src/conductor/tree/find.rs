@@ -5,6 +5,7 @@ use crate::conductor::address::Home;
 use crate::conductor::bus_tree::BusTree;
 use crate::conductor::ids::*;
 use crate::conductor::store::{Pool, Walk};
+use dalsegno_format::command::Handle;
 use dalsegno_format::name::NameId;
 use dalsegno_format::save::Life;
 
@@ -140,6 +141,20 @@ impl Tree {
             Some(id @ ScopeId::Sound(_)) => self.own_music(id).or_else(lead),
             Some(id) => self.own_music(id),
         }
+    }
+
+    /// A scope and all below it, counted.
+    pub fn count_from(&self, id: ScopeId) -> usize {
+        1 + self.children(id).map(|child| self.count_from(child)).sum::<usize>()
+    }
+
+    pub fn count(&self) -> usize {
+        self.players.len() + self.playbacks.len() + self.sounds.len()
+    }
+
+    /// The game's handle for the sound that a scope is, or is part of.
+    pub fn handle_of(&self, id: Option<ScopeId>) -> Option<Handle> {
+        self.lineage(id).find_map(|above| self[above].handle)
     }
 
     /// The player and the sequence that an event in a scope is said to have happened in.

@@ -284,10 +284,10 @@ impl Voices {
         self.end_in(sink, id, ramp_frames(sink.clock.rate));
     }
 
-    /// Cuts a scope's own voices, but for the one that is `spared`.
-    pub fn cut_all_of(&mut self, sink: &mut Sink, scope: ScopeId, spared: Option<VoiceId>) {
+    /// Cuts a scope's own voices.
+    pub fn cut_all_of(&mut self, sink: &mut Sink, scope: ScopeId) {
         let mut cut = |voices: &mut Self, id| {
-            if voices.all[id].scope == scope && Some(id) != spared {
+            if voices.all[id].scope == scope {
                 voices.cut(sink, id);
             }
         };

@@ -19,6 +19,7 @@ use crate::conductor::sizes::Sizes;
 use crate::conductor::store::{Column, Walk};
 use crate::conductor::tree::{NewScope, Tree};
 use crate::conductor::voices::Role;
+use crate::conductor::work;
 use dalsegno_format::bank::{Duration, Param, Reads};
 use dalsegno_format::event::{EventKind, Noun};
 use dalsegno_format::name::NameId;
@@ -184,14 +185,21 @@ impl Playbacks {
     }
 
     /// The wait until any playback has something to do. `statement` gives the tick that a main thread waits for.
-    pub fn frames_to_next(&self, cx: ContextRef, statement: impl Fn(ScriptId) -> Option<Tick>) -> Option<u64> {
+    /// One whose script `is_deferred` goes on playing, but neither its statements nor its end are due.
+    pub fn frames_to_next(
+        &self,
+        cx: ContextRef,
+        statement: impl Fn(ScriptId) -> Option<Tick>,
+        is_deferred: impl Fn(ScriptId) -> bool,
+    ) -> Option<u64> {
         let wait = |id| {
             let music @ Timing { playback, scope, sequence, .. } = self.timing(cx, id);
             let transport = &playback.transport;
             let by_elapsed = [playback.next_release, playback.leaves.map(|leaves| leaves.0)];
             let by_elapsed = by_elapsed.into_iter().flatten().map(|at| at - transport.elapsed);
-            let by_tick = (!scope.is_over()).then(|| {
-                let tick = scope.script.and_then(&statement).into_iter().fold(transport.next_tick(sequence), Tick::min);
+            let script = scope.script.filter(|script| !is_deferred(*script));
+            let by_tick = (!scope.is_over() && (script == scope.script || !music.is_at_end())).then(|| {
+                let tick = script.and_then(&statement).into_iter().fold(transport.next_tick(sequence), Tick::min);
                 music.time_at(tick) - transport.time
             });
             Some(frames_for(by_elapsed.chain(by_tick).min()?, transport.pace))
@@ -202,6 +210,8 @@ impl Playbacks {
     /// Puts the transport at `tick`, with everything that the file sets as it is there.
     fn seek(&mut self, cx: &mut Context, id: PlaybackId, tick: Tick) {
         let (mut on, notes) = self.perform(cx, id);
+        let histories = on.bank.indexes.sequences[on.playback.sequence.index as usize].histories.len();
+        on.cx.charge(work::SCOPE + work::looks((20 + histories) * (10 + on.sequence.parts.len())));
         on.playback.transport.locate(on.sequence, tick);
         (on.playback.ending, on.playback.joined) = (false, Some(tick));
         stems::let_go(&mut on);

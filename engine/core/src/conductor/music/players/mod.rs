@@ -16,6 +16,7 @@ use crate::conductor::ids::{OfPlayer, PlaybackId, PlayerId, ScopeId};
 use crate::conductor::lines::Lines;
 use crate::conductor::store::Column;
 use crate::conductor::tree::{NewScope, Tree};
+use crate::conductor::work;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::{Entry, Grid, Kind, Reads, Target};
 use dalsegno_format::command::Switch;
@@ -160,6 +161,7 @@ impl Players {
         }
         if new.is_some() {
             // Players that this one started follow the new tempo.
+            cx.charge(work::looks(15 * cx.tree.playbacks().len()));
             playbacks.update_paces(cx.tree);
         }
         cx.pending.changed |= Reads::POSITION;
