@@ -87,10 +87,19 @@ pub enum LinkError {
     Full(&'static str, usize),
 }
 
+/// The most that any bank which an engine has held asks it to keep for one scope.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Largest {
+    pub locals: usize,
+    pub variables: usize,
+    pub handlers: usize,
+}
+
 /// Hands out the slots of one engine. A name keeps its slot for good, so its value outlives a reload.
 #[derive(Clone, Debug)]
 pub struct Directory {
-    capacities: Capacities,
+    pub(crate) capacities: Capacities,
+    pub(crate) largest: Largest,
     loaded: Vec<Arc<Linked>>,
     taken: Vec<bool>,
     serials: u32,
@@ -100,11 +109,11 @@ pub struct Directory {
     buses: Vec<(NameId, u16)>,
 }
 
-fn slot_of<T: PartialEq>(table: &mut Vec<T>, entry: T, noun: &'static str, room: usize) -> Result<u16, LinkError> {
-    let room = room.min(u16::MAX.into());
+fn slot_of<T: PartialEq>(table: &mut Vec<T>, entry: T, noun: &'static str, most: usize) -> Result<u16, LinkError> {
+    let most = most.min(u16::MAX.into());
     let slot = table.iter().position(|other| *other == entry).unwrap_or(table.len());
-    if slot >= room {
-        return Err(LinkError::Full(noun, room));
+    if slot >= most {
+        return Err(LinkError::Full(noun, most));
     }
     if slot == table.len() {
         table.push(entry);
@@ -117,6 +126,7 @@ impl Directory {
     pub fn new(capacities: &Capacities) -> Self {
         Self {
             capacities: *capacities,
+            largest: Largest::default(),
             loaded: Vec::new(),
             taken: vec![false; capacities.bank_slots()],
             serials: 0,
@@ -126,15 +136,15 @@ impl Directory {
         }
     }
 
-    /// Finds room for a bank, in place of any of the same name. An error changes nothing.
+    /// Finds a place for a bank, in place of any of the same name. An error changes nothing.
     pub fn link(&mut self, bank: Arc<Bank>) -> Result<Arc<Linked>, LinkError> {
         let mut next = self.clone();
         next.unlink(bank.about.name.id());
         next.loaded.iter().try_for_each(|other| check_agreement(&bank, other))?;
         let Capacities { registers, buses, .. } = self.capacities;
-        let room = self.taken.len() / 2;
-        let slot = next.taken.iter().position(|taken| !taken).filter(|_| next.loaded.len() < room);
-        let slot = slot.ok_or(LinkError::Full("banks", room))?;
+        let most = self.taken.len() / 2;
+        let slot = next.taken.iter().position(|taken| !taken).filter(|_| next.loaded.len() < most);
+        let slot = slot.ok_or(LinkError::Full("banks", most))?;
         let place_register = |register: &Register| match register.local {
             true => slot_of(&mut next.locals, register.name.id(), "local registers", MAX_LOCALS),
             false => slot_of(&mut next.globals, register.name.id(), "registers", registers),
@@ -144,6 +154,11 @@ impl Directory {
         for bus in &bank.buses {
             let parent = bus.parent.map_or(0, |parent| bus_slots[parent as usize]);
             bus_slots.push(slot_of(&mut next.buses, (bus.name.id(), parent), "buses", buses)?);
+        }
+        next.largest.locals = next.locals.len();
+        for script in &bank.scripts {
+            next.largest.variables = next.largest.variables.max(script.variables.len());
+            next.largest.handlers = next.largest.handlers.max(script.handlers.len());
         }
         next.taken[slot] = true;
         next.serials += 1;

@@ -102,6 +102,8 @@ pub enum Noun {
     Sequence,
     Snapshot,
     Sound,
+    /// Anything that can be stopped or paused.
+    Subject,
 }
 
 impl std::fmt::Display for Noun {
@@ -115,6 +117,7 @@ impl std::fmt::Display for Noun {
             Self::Sequence => "sequence",
             Self::Snapshot => "snapshot",
             Self::Sound => "sound",
+            Self::Subject => "player, sequence, sound, emitter or bus",
         })
     }
 }

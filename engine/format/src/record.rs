@@ -162,6 +162,67 @@ pub enum Record {
         of: Id,
         offset: i64,
     },
+
+    /// The frames until the sweep of the record before next moves.
+    SweepDue(u64),
+    /// More of the voice of the record before.
+    VoiceState {
+        serial: u64,
+        outranked: bool,
+        ramps: Ramps,
+    },
+    /// How far up their ranges a sound's gain, pitch and pan were drawn, from 0 to 1.
+    Draws {
+        of: Id,
+        draws: [f32; 3],
+    },
+    /// The shapes of the notes and of the zones that a playback's held notes came from.
+    Score {
+        of: Id,
+        notes: u32,
+        zones: u32,
+    },
+    /// A pause of the game's, which only a recording takes up. [`Self::PausedBus`] is a script's.
+    GamePausedBus(NameId),
+    ListenerHistory(Tracking),
+    /// More of the emitter that was saved as `key`. That is not its `name` if the game has removed it.
+    EmitterHistory {
+        key: NameId,
+        name: NameId,
+        idle: u64,
+        needs_place: bool,
+        tracking: Option<Tracking>,
+    },
+    /// There have been more emitters than the engine could hold.
+    EmittersLost,
+}
+
+/// A straight line that reaches its `target` in so many `frames`. For each still to go it is `slope` away.
+#[derive(Clone, Copy, Debug)]
+pub struct Ramp {
+    pub frames: u64,
+    pub target: f32,
+    pub slope: f32,
+}
+
+/// All of a voice that is on its way somewhere.
+#[derive(Clone, Copy, Debug)]
+pub struct Ramps {
+    /// Its steered pitch, its glide, its own cutoff and its steered one.
+    pub tone: [Option<Ramp>; 4],
+    pub fade: Option<Ramp>,
+    /// Whether it has been heard.
+    pub sounded: bool,
+}
+
+/// The latest moves of something whose velocity is worked out from them. Each number is frames ago.
+#[derive(Clone, Copy, Debug)]
+pub struct Tracking {
+    pub anchor: ([f32; 3], u64),
+    pub latest: u64,
+    pub stride: Option<[f32; 3]>,
+    pub cut: Option<([f32; 3], u64)>,
+    pub shift: [f32; 3],
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -81,6 +81,8 @@ pub struct Run {
     pub gain: Gain,
     /// The same on the frame after the last.
     pub gain_after: Gain,
+    /// It comes from a place in the world, so a stereo sample moves there whole rather than lose its far channel.
+    pub placed: bool,
     /// Its filter, if it has one.
     pub lowpass: Option<Lowpass>,
     /// The engine's slot for its bus.

@@ -1,10 +1,17 @@
 //! Stored types that came after release 1. Once a release has written one, it is as fixed as those of [`crate::v1`].
 
-use crate::bank as working;
 use crate::stored::{Stored, frozen};
+
+mod working {
+    pub use crate::bank::*;
+    pub use crate::record::{Ramp, Ramps, Tracking};
+}
 
 frozen! {
     struct KeySwitches { last: Option<[u8; 2]>, is_default: bool, down: Option<u8>, up: Option<u8>, previous: Option<u8> };
     enum ToneParam { VibratoRate, VibratoDepth, VibratoDelay, Cutoff, Resonance, Attack, Decay, Release };
     enum KeyParam { Pressure, Pitch, FinePitch, Level, Pan, Reverb, Chorus };
+    struct Ramp { frames: u64, target: f32, slope: f32 };
+    struct Ramps { tone: [Option<Ramp>; 4], fade: Option<Ramp>, sounded: bool };
+    struct Tracking { anchor: ([f32; 3], u64), latest: u64, stride: Option<[f32; 3]>, cut: Option<([f32; 3], u64)>, shift: [f32; 3] };
 }

@@ -73,7 +73,7 @@ impl Buses {
         let (unit, bus) = (self.unit, self.slot(run.bus));
         input.end_at(run.frames.into());
         vectorized!(unit, simd => {
-            let (first, after) = (Layout::Stereo.pan(run.gain, 0, 1), Layout::Stereo.pan(run.gain_after, 0, 1));
+            let (first, after) = (Layout::Stereo.pan(run.gain, 0, 1, false), Layout::Stereo.pan(run.gain_after, 0, 1, false));
             for side in 0..2 {
                 bus.take(simd, side, input, run.offset, run.frames, Ramp::over(first[side], after[side], run.frames));
             }

@@ -33,8 +33,16 @@ impl Layout {
 
     /// How much of a sample's `channel`, of so many `channels`, each speaker gets.
     #[inline(always)]
-    pub(crate) fn pan(self, gain: Gain, channel: usize, channels: usize) -> PerSpeaker {
+    pub(crate) fn pan(self, gain: Gain, channel: usize, channels: usize, placed: bool) -> PerSpeaker {
         match self {
+            // What the far channel loses goes to the near speaker. At the side each has half of its power there.
+            Self::Stereo if channels == 2 && placed => {
+                let axes = gain.vector().axes;
+                let (own, other) = (axes[channel], axes[1 - channel]);
+                let kept = own - (1.0 - FRAC_1_SQRT_2) * (own - other).max(0.0);
+                let crossed = FRAC_1_SQRT_2 * (other - own).max(0.0);
+                if channel == 0 { [kept, crossed] } else { [crossed, kept] }
+            }
             // The two speakers stand on a direction's axes. Mono feeds both, and each channel of stereo its own.
             Self::Stereo => {
                 let [left, right] = gain.vector().axes;

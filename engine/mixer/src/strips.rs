@@ -152,7 +152,8 @@ impl Strip {
 #[inline(always)]
 fn feed(layout: Layout, run: &Run, [channel, channels]: [usize; 2], sends: [[f32; SENDS]; 2], share: [f32; 2]) -> Feed {
     let gains = |gain: Gain, sends: [f32; SENDS], share: f32| {
-        let (panned, speakers, mut gains) = (layout.pan(gain, channel, channels), layout.speakers(), [0.0; MAX_PLANES]);
+        let (panned, speakers, mut gains) =
+            (layout.pan(gain, channel, channels, run.placed), layout.speakers(), [0.0; MAX_PLANES]);
         for speaker in 0..speakers {
             gains[speaker] = panned[speaker] * share;
         }

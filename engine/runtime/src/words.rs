@@ -189,7 +189,7 @@ impl Words {
         fmt::from_fn(move |f| match fault {
             Fault::Spin => f.write_str("a script spins, looping with no time passing, and was stopped"),
             Fault::Unknown(kind, id) => write!(f, "there is no {kind} named `{}`", self.show_name(Kind::Symbol, id)),
-            Fault::Full(kind) => write!(f, "the engine has no room for another {kind}"),
+            Fault::Full(kind) => write!(f, "the engine has no room for more {kind}"),
         })
     }
 }

@@ -143,6 +143,16 @@ fn a_gain_of_minus_infinity_is_silence_and_can_be_left() {
 }
 
 #[test]
+fn minus_infinity_silences_a_bus_however_far_the_bank_turns_it_up() {
+    let toml = "[buses.sfx]\ngain = 30.0\n[sounds.hum]\nsamples = 'a.wav'\nloop = true";
+    let mut game = Game::empty(|_| {});
+    game.load_bytes(Project::new(toml).wav("a.wav", &tone(200.0, 0.1)).build().bytes().to_vec()).unwrap();
+    game.set_bus("sfx", BusSetting::Gain(f32::NEG_INFINITY), Time::Seconds(0.0)).and(game.play("hum")).unwrap();
+    game.pull(4800);
+    assert_eq!(peak(&game.left()[2400..]), 0.0);
+}
+
+#[test]
 fn numbers_that_are_not_finite_are_refused() {
     let mut game = Game::new();
     let hum = game.play_on("hum", "troll").unwrap();
@@ -263,4 +273,43 @@ fn a_save_moves_to_another_engine_and_a_damaged_one_changes_nothing() {
     let beat = &second.events(EventKind::Beat)[0];
     assert_eq!((beat.frame, beat.beat, second.get("place")), (48_000 - 128 * 250, 3, Some(2)));
     assert!(second.play("tick").unwrap() > hum, "a new handle must not name a restored sound");
+}
+
+#[test]
+fn a_scheduled_sound_can_be_stopped_before_it_starts() {
+    let mut game = Game::new();
+    let batch = game.batch();
+    let [stopped, _] = [1000, 2000].map(|frame| (batch.play("tick").unwrap(), batch.submit_at(frame).unwrap()).0);
+    game.pull(256);
+    game.stop(stopped);
+    game.pull(3000);
+    assert_eq!(onsets(&game.left()), [2000]);
+    assert_eq!(
+        game.events(EventKind::SoundBlocked).iter().map(|event| event.sound).collect::<Vec<_>>(),
+        [Some(stopped)]
+    );
+}
+
+#[test]
+fn a_name_that_stands_for_nothing_is_reported_by_every_call_and_one_that_is_only_idle_by_none() {
+    let mut game = Game::new();
+    game.move_emitter("troll", [0.0; 3]).unwrap();
+    for (name, errors) in [("mian", 4), ("main", 0), ("hum", 0), ("sfx", 0), ("troll", 0)] {
+        game.stop(name);
+        game.fade_out(name, Time::Seconds(1.0)).and(game.pause(name)).and(game.resume(name)).unwrap();
+        game.pull(128);
+        let reported = game.events(EventKind::Error);
+        assert!(
+            reported.len() == errors && reported.iter().all(|it| it.reason.contains("there is no player")),
+            "{reported:?}"
+        );
+    }
+}
+
+#[test]
+fn what_a_sounds_script_emits_carries_its_handle() {
+    let mut game = Game::new();
+    let sounds = ["ann", "bob"].map(|speaker| Some(game.play_on("probe", speaker).unwrap()));
+    game.pull(128);
+    assert_eq!(game.events(EventKind::Emit).iter().map(|event| event.sound).collect::<Vec<_>>(), sounds);
 }

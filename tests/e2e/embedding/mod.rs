@@ -1,9 +1,11 @@
 //! The engine as a game embeds it, and the timelines and traces that stand in for a game.
 
 mod calls;
+mod deadline;
 mod devices;
 mod header;
 mod inspecting;
+mod model;
 mod recording;
 mod reports;
 mod spellings;

@@ -1,5 +1,6 @@
 //! Adaptive music. At the default tempo a beat is 24,000 frames and a bar 96,000.
 
+mod edits;
 mod faults;
 mod grids;
 mod joins;

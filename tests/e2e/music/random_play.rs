@@ -127,9 +127,10 @@ proptest! {
         moves in prop::collection::vec((moves(), prop_oneof![Just(0), 1..300_u64, 1..40_000_u64, Just(24_000)]), 1..40),
     ) {
         let capacities = Capacities::default();
-        let (mut conductor, mut save) = (Conductor::new(48_000, 0, &capacities), Conductor::empty_save(&capacities));
+        let (mut conductor, mut directory) = (Conductor::new(48_000, 0, &capacities), Directory::new(&capacities));
         let mut ledger = Ledger { on: HashMap::with_capacity(4096), errors: 0 };
-        conductor.install(Directory::new(&capacities).link(BANK.clone()).unwrap(), &mut ledger);
+        conductor.install(directory.link(BANK.clone()).unwrap(), &mut ledger);
+        let mut save = Conductor::empty_save(&directory);
         conductor.command(Command::Start { player: NameId::of("main"), on: Grid::Now }, &mut ledger);
         conductor.capture(&mut save);
         for (step, frames) in moves {

@@ -88,3 +88,32 @@ fn a_removed_emitter_ends_its_loops_and_forgets_its_registers() {
     assert_eq!(samples(&heard).last(), Some(&"100.wav"));
     assert!(heard.texts("sound_end", "sound").contains(&(24_000, "cross")), "a one-shot plays out");
 }
+
+#[test]
+fn a_camera_cut_bends_no_pitch() {
+    for metres in [2, 5, 20, 40] {
+        let moves: String =
+            (0..60).map(|step| format!("{}f listener 0 0 -{}\n", step * 800, metres * (step / 33))).collect();
+        let heard = hum("distance = { near = 60 }").render(&format!("0 move e 0 0 -50\n0 play hum on e\n{moves}"), 1.0);
+        assert_near(cents(pitch(heard.during(0.55..0.75)), 500.0), 0.0, 0.1);
+    }
+}
+
+#[test]
+fn a_stereo_sample_keeps_both_channels_wherever_it_stands() {
+    let project = hum("distance = { near = 10 }").wav("500.wav", &stereo(&tone(300.0, 0.1), &tone(700.0, 0.1)));
+    // The level of each channel's tone in each speaker, over that of the sample itself.
+    let heard_from = |lines: &str| {
+        let heard = project.render(&format!("{lines}\n0 play hum on e"), 0.2);
+        let over =
+            |side: &[f32], hz| (level_at(side, hz) - level_at(&tone(hz, 0.2).channels[0], hz)).max(-60.0).round();
+        [&heard.left, &heard.right].map(|side| [300.0, 700.0].map(|hz| over(side, hz)))
+    };
+    assert_eq!(heard_from("0 move e 0 0 -3"), [[0.0, -60.0], [-60.0, 0.0]]);
+    assert_eq!(heard_from("0 move e 3 0 0"), [[-60.0, -60.0], [-3.0, -3.0]]);
+    assert_eq!(heard_from("0 move e -3 0 0"), [[-3.0, -3.0], [-60.0, -60.0]]);
+    let circle = (0..60).map(|step| (step * 800, (f64::from(step) * 0.2).sin_cos()));
+    let moves: String =
+        circle.map(|(frame, (x, z))| format!("{frame}f move e {x:.4} 0 {z:.4} velocity 0 0 0\n")).collect();
+    assert_smooth(&project.render(&format!("{moves}0 play hum on e"), 1.0));
+}

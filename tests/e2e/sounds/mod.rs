@@ -2,6 +2,7 @@
 
 mod ambience;
 mod buses;
+mod crowds;
 mod emitters;
 mod groups;
 mod patches;

@@ -29,8 +29,9 @@ pub(crate) fn write(
     let note = |channel: u8, key: u8, velocity: u8| {
         vec![("channel", (u32::from(channel) + 1).into()), ("key", key.into()), ("velocity", velocity.into())]
     };
+    let handle_name = |handle: Handle| handles.get(&handle).cloned().unwrap_or_else(|| format!("@{}", handle.0));
     let sound = |id, handle: Option<Handle>| {
-        let handle = handle.map(|handle| handles.get(&handle).cloned().unwrap_or_else(|| format!("@{}", handle.0)));
+        let handle = handle.map(handle_name);
         let mut fields = vec![("sound", words.name(Kind::Sound, id).into())];
         fields.extend(handle.map(|handle| ("handle", handle.into())));
         fields
@@ -59,7 +60,9 @@ pub(crate) fn write(
         EventKind::Jump { label: None, .. } => ("jump", vec![("name", "loop".into())]),
         EventKind::SwitchWaiting { to, .. } => ("switch_waiting", named(Kind::Sequence, to)),
         EventKind::Marker { name } => ("marker", named(Kind::Marker, name)),
-        EventKind::Emit { name } => ("emit", named(Kind::Symbol, name)),
+        EventKind::Emit { name } => {
+            ("emit", with(named(Kind::Symbol, name), "handle", event.sound.map(|it| handle_name(it).into())))
+        }
         EventKind::Beat { bar, beat, .. } => ("beat", vec![("bar", bar.into()), ("beat", beat.into())]),
         EventKind::Register { name, value, local } => {
             let fields = with(named(Kind::Register, name), "value", Some(value.into()));

@@ -45,6 +45,15 @@ impl Clock {
         self.quantum() * QUANTUM as u64
     }
 
+    /// A restore can bring a past that lies before frame 0, so frames that are in the past wrap.
+    pub fn since(&self, frame: u64) -> u64 {
+        self.now.wrapping_sub(frame)
+    }
+
+    pub fn seconds_since(&self, frame: u64) -> f32 {
+        self.since(frame) as f32 / self.rate as f32
+    }
+
     /// The number of the present quantum.
     pub fn quantum(&self) -> u64 {
         self.now / QUANTUM as u64

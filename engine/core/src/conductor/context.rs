@@ -26,11 +26,13 @@ pub struct Pending {
     pub stolen: Bounded<SoundId>,
     /// The [`work`] that has been done, and that a script may have to pay for.
     pub work: u32,
+    /// How many times the settling of this frame has gone round.
+    pub laps: u32,
 }
 
 impl Pending {
     pub fn new(sounds: usize) -> Self {
-        Self { unsettled: false, changed: Reads::NOTHING, stolen: Bounded::new(sounds), work: 0 }
+        Self { unsettled: false, changed: Reads::NOTHING, stolen: Bounded::new(sounds), work: 0, laps: 0 }
     }
 
     pub fn is_settled(&self) -> bool {
@@ -170,6 +172,15 @@ impl Context<'_> {
         self.charge(work::VOICE_CHANGE * count as u32);
         let (voices, mut sink) = self.voices_and_sink();
         voices.cut_all_of(&mut sink, scope);
+    }
+
+    /// Takes away the voices that a restore has brought beyond the limit.
+    pub fn trim_voices(&mut self) {
+        loop {
+            let (voices, mut sink) = self.voices_and_sink();
+            let Some(robbed) = voices.trim(&mut sink) else { return };
+            self.report_theft(robbed);
+        }
     }
 
     /// Reports a theft. Music only loses the one voice, but a sound goes with all that it plays, even the thief.

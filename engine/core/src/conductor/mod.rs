@@ -52,7 +52,7 @@ use self::restoring::Restoring;
 use self::sizes::Sizes;
 pub use self::view::*;
 pub use crate::link::Capacities;
-use crate::link::Linked;
+use crate::link::{Directory, Linked};
 use crate::output::Output;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::Bank;
@@ -88,13 +88,12 @@ impl Conductor {
     /// A conductor with no banks, at frame 0.
     pub fn new(rate: u32, seed: u64, capacities: &Capacities) -> Self {
         let (banks, state) = (Banks::new(capacities), State::new(rate.max(1), seed, capacities));
-        Self { banks, state, restoring: Restoring::new(Sizes::new(capacities).scopes) }
+        Self { banks, state, restoring: Restoring::new(&Sizes::new(capacities)) }
     }
 
-    /// An empty save that can hold what an engine of that size does when it is busy.
-    pub fn empty_save(capacities: &Capacities) -> Save {
-        let Sizes { scopes, scripts, motions, notes, decks, emitters, .. } = Sizes::new(capacities);
-        Save::with_capacity(64 * (scopes + scripts + motions + notes + decks + emitters + capacities.voice_slots()))
+    /// An empty save that can hold whatever an engine with these banks does.
+    pub fn empty_save(Directory { capacities, largest, .. }: &Directory) -> Save {
+        Save::with_capacity(Sizes::new(capacities).save_bytes(capacities, *largest))
     }
 
     /// The first frame that has not been played. Commands land on it.
@@ -114,7 +113,9 @@ impl Conductor {
         frame::capture(&mut self.state.frame(&self.banks, &mut Unreported(None)), scratch, Some(slot));
         self.banks.withdraw(serial);
         self.install(linked, out);
-        self.restore_to(Extent::Reload(slot), scratch, &mut Unreported(Some(out)));
+        let quiet = &mut Unreported(Some(out));
+        frame::restore(&mut self.state.frame(&self.banks, quiet), scratch, Extent::Reload(slot), &mut self.restoring);
+        self.restoring.take_ends().for_each(|event| out.event(&event));
     }
 
     /// Records the present frame, before anything that is due on it. This changes nothing that is heard.
@@ -122,7 +123,7 @@ impl Conductor {
         frame::capture(&mut self.state.frame(&self.banks, &mut Unreported(None)), save, None);
     }
 
-    /// Cross-fades to a saved state. What the game has set on buses stays, since that is the player's own choice.
+    /// Cross-fades to a saved state. What the game has set or paused on buses stays, since that is its own setting.
     pub fn restore(&mut self, save: &Save, out: &mut dyn Output) {
         self.restore_to(Extent::Score, save, out);
     }
@@ -134,6 +135,7 @@ impl Conductor {
 
     fn restore_to(&mut self, extent: Extent, save: &Save, out: &mut dyn Output) {
         frame::restore(&mut self.state.frame(&self.banks, out), save, extent, &mut self.restoring);
+        self.restoring.take_ends().for_each(|event| out.event(&event));
     }
 
     /// Stops all that a bank is playing, and retires it once that has faded.
@@ -147,7 +149,7 @@ impl Conductor {
 
     /// A bank that is no longer needed, to be dropped on another thread.
     pub fn take_retired(&mut self) -> Option<Arc<Linked>> {
-        self.banks.take_retired(|slot| self.state.tree.uses_bank(slot) || self.state.voices.joins().uses_bank(slot))
+        self.banks.take_retired(|slot| self.state.tree.uses_bank(slot) || self.state.voices.use_bank(slot))
     }
 
     /// Carries out a command on the present frame, before anything else that is due there.

@@ -5,6 +5,9 @@ use crate::voice::Steering;
 use dalsegno_format::bank::{OPEN, Param};
 use dalsegno_format::save::{Record, Save, Spot};
 
+/// The lowest gain of a bus, in dB. Set by the game, it is silence whatever is added to it.
+pub const SILENT: f32 = -144.0;
+
 /// What can be written to an address.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Value {

@@ -32,7 +32,8 @@ impl Conductor {
     pub fn local_register(&self, of: NameId, register: NameId) -> Option<u8> {
         let (tree, registers) = (&self.state.tree, &self.state.registers);
         let newest = || tree.sounds().iter().filter(|(_, it)| it.name == of).max_by_key(|(_, it)| it.serial);
-        let home = self.state.space.find(of).map(Home::Emitter).or_else(|| Some(tree.home_of(newest()?.0.into())))?;
+        let home =
+            self.state.space.emitters.find(of).map(Home::Emitter).or_else(|| Some(tree.home_of(newest()?.0.into())))?;
         Some(registers.read(Cell::Local(home, registers.local_slot(register)?)))
     }
 
@@ -59,7 +60,7 @@ impl Conductor {
         let (tree, buses) = (&self.state.tree, self.banks.buses());
         let scopes = tree.has_any_suspended().then(|| tree.scopes()).into_iter().flatten().map(|id| &tree[id]);
         let scopes = scopes.filter(|scope| scope.suspended && !scope.is_over()).flat_map(|scope| {
-            let emitter = scope.emitter.map(|emitter| Subject::Name(self.state.space.name(emitter)));
+            let emitter = scope.emitter.map(|emitter| Subject::Name(self.state.space.emitters[emitter].name));
             [Some(Subject::Name(scope.name)), scope.handle.map(Subject::Handle), emitter].into_iter().flatten()
         });
         let buses = buses.names().filter(move |(_, slot)| tree.is_bus_paused(*slot, buses));

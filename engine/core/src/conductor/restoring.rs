@@ -2,8 +2,11 @@
 
 use super::clock::Clock;
 use super::ids::{PlaybackId, PlayerId, ScopeId, SoundId};
-use super::store::Lookup;
-use dalsegno_format::save::Id;
+use super::sizes::Sizes;
+use super::store::{Bounded, Lookup};
+use dalsegno_format::command::Handle;
+use dalsegno_format::event::{Event, EventKind};
+use dalsegno_format::save::{Id, SavedScope};
 use dalsegno_format::time::SECOND;
 
 /// Far longer than any game runs, and short enough that sums of frames cannot overflow.
@@ -13,13 +16,20 @@ const MOST_FRAMES: u64 = 1 << 48;
 pub struct Restoring {
     /// What each saved scope has become.
     scopes: Lookup<Id, ScopeId>,
+    /// The end of each sound that the restore has taken away, by serial, unless it goes on.
+    ends: Bounded<(u64, Event)>,
     saved_rate: u32,
     clock: Clock,
 }
 
 impl Restoring {
-    pub fn new(scopes: usize) -> Self {
-        Self { scopes: Lookup::new(scopes), saved_rate: 1, clock: Clock::new(1) }
+    pub fn new(sizes: &Sizes) -> Self {
+        Self {
+            scopes: Lookup::new(sizes.scopes),
+            ends: Bounded::new(sizes.sounds),
+            saved_rate: 1,
+            clock: Clock::new(1),
+        }
     }
 
     pub fn begin(&mut self, clock: &Clock) {
@@ -44,6 +54,35 @@ impl Restoring {
 
     pub fn frame_in(&self, frames: u64) -> u64 {
         self.clock.now.saturating_add(self.frames(frames))
+    }
+
+    /// For [`Clock::since`].
+    pub fn frame_before(&self, frames: u64) -> u64 {
+        self.clock.now.wrapping_sub(self.frames(frames))
+    }
+
+    pub fn hold_end(&mut self, serial: u64, end: Event) {
+        self.ends.push((serial, end));
+    }
+
+    /// Takes the end of the sound that had a saved sound's handle or, with none, its serial and name.
+    pub fn take_end_for(&mut self, scope: &SavedScope, handle: Option<Handle>) -> Option<Event> {
+        let is_same = |(serial, end): &(u64, Event)| match end.kind {
+            EventKind::SoundEnd { handle: Some(own), .. } => handle == Some(own),
+            EventKind::SoundEnd { sound, .. } => handle.is_none() && (*serial, sound) == (scope.id, scope.name),
+            _ => false,
+        };
+        // Sounds come back in the order in which they went, so the search is short from this end.
+        Some(self.ends.remove(self.ends.iter().rposition(is_same)?).1)
+    }
+
+    pub fn take_ends(&mut self) -> impl Iterator<Item = Event> {
+        std::iter::from_fn(|| self.ends.pop().map(|(_, end)| end))
+    }
+
+    /// Call when all that is to be taken away has been.
+    pub fn turn_ends(&mut self) {
+        self.ends.reverse();
     }
 
     pub fn add_scope(&mut self, id: Id, scope: ScopeId) {

@@ -1,6 +1,6 @@
 //! How many of each thing a conductor holds, beyond what [`Capacities`] names.
 
-use crate::link::Capacities;
+use crate::link::{Capacities, Largest};
 use dalsegno_format::bank::MAX_PARTS;
 
 pub struct Sizes {
@@ -22,9 +22,9 @@ impl Sizes {
         let Capacities { voices, sounds, players, emitters, .. } = *capacities;
         // A player may have a caller, a cross-fade and a tail beside what it plays.
         let playbacks = players * 4;
-        let scripts = playbacks + sounds / 2;
-        // A restore makes its scopes while those that it replaces are fading out.
-        let (sounds, players) = (sounds + voices.min(sounds), players * 2);
+        // As many again may only be ringing on.
+        let players = players * 2;
+        let scripts = players + playbacks + sounds;
         Self {
             sounds,
             players,
@@ -35,8 +35,33 @@ impl Sizes {
             notes: (voices * 2).max(1024),
             scripts,
             threads: scripts,
-            motions: scripts * 3,
+            motions: scripts * 2,
             decks: capacities.sounds.max(512),
         }
+    }
+
+    /// The most bytes that a save can take, from the longest that each thing's records can be.
+    pub fn save_bytes(&self, capacities: &Capacities, largest: Largest) -> usize {
+        let Self { sounds, players, playbacks, scopes, emitters, parts, notes, scripts, threads, motions, decks } =
+            *self;
+        let (Largest { locals, variables, handlers }, value) = (largest, 32);
+        let things = [
+            (scopes, 128 + value),
+            (sounds, 64 + value * (10 + locals)),
+            (players, 128 + value * (64 + locals)),
+            (playbacks, 256),
+            (parts, 300 + 48 * 9),
+            (emitters, 192 + value * locals),
+            (scripts, 192 + value * variables + 16 * handlers),
+            (threads, 160),
+            (notes, 96),
+            (motions, 112),
+            (decks, 432),
+            (capacities.sounds, 24),
+            (capacities.voice_slots(), 288),
+            (capacities.registers, 48),
+            (capacities.buses, 512),
+        ];
+        4096 + things.iter().map(|(count, bytes)| count * bytes).sum::<usize>()
     }
 }

@@ -285,10 +285,6 @@ impl<K: Ord + Copy, V: Copy> Lookup<K, V> {
         self.0.clear();
     }
 
-    pub fn first(&self) -> Option<K> {
-        self.0.first().map(|entry| entry.0)
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = (K, V)> {
         self.0.iter().copied()
     }

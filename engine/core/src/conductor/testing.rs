@@ -101,7 +101,7 @@ impl Rig {
     }
 
     pub fn restoring(&self) -> Restoring {
-        let mut restoring = Restoring::new(self.sizes.scopes);
+        let mut restoring = Restoring::new(&self.sizes);
         restoring.begin(&self.clock);
         restoring
     }

@@ -131,6 +131,7 @@ impl Voice {
             frames: 0,
             gain: self.gain,
             gain_after: self.gain,
+            placed: self.placed,
             lowpass: (cutoff > 0.0).then_some(Lowpass { cutoff, q }),
             bus: self.bus,
             reverb: self.sends[0],

@@ -10,7 +10,7 @@ use dalsegno_format::bank::{Looping, Patch, Zone};
 use dalsegno_format::channel::Channel;
 use dalsegno_format::math::{OCTAVES_PER_DB, bounded, exp2};
 use dalsegno_format::run::FRAME;
-use dalsegno_format::save::{Progress, Steering};
+use dalsegno_format::save::{Progress, Ramps, Steering};
 
 /// Ages count as at most this many frames, some months, so that sums of them cannot overflow.
 const OLDEST: u64 = 1 << 40;
@@ -39,6 +39,30 @@ impl Voice {
         self.playhead.seek(i128::from(first) * i128::from(FRAME) + i128::from(offset));
         self.lead = lead;
         self.plan();
+    }
+
+    /// What [`Self::progress`] leaves out: all that is on its way somewhere.
+    pub fn ramps(&self) -> Ramps {
+        Ramps {
+            tone: self.tone.saved(self.now, self.age),
+            fade: self.fader.saved_fade(self.now),
+            sounded: self.sounded,
+        }
+    }
+
+    /// Follows [`Self::resume`]. `frames` turns the save's frames into those of now. Any values are safe.
+    pub fn resume_ramps(&mut self, &Ramps { tone, fade, sounded }: &Ramps, frames: impl Fn(u64) -> u64) {
+        self.tone.restore(tone, self.now, self.age, &frames);
+        fade.inspect(|fade| self.fader.restore_fade(*fade, self.now, frames));
+        self.plan();
+        self.retune();
+        // So that it takes the next change as smoothly as it would have.
+        self.sounded = sounded;
+    }
+
+    /// Whether it stands at a place in the world. Both channels of a stereo sample are then heard from either side.
+    pub fn set_placed(&mut self, placed: bool) {
+        self.placed = placed;
     }
 
     /// Moves smoothly to new steering.

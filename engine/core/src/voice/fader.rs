@@ -4,7 +4,7 @@ use super::line::{Course, Line};
 use super::time::ramp_frames;
 use dalsegno_format::gain::Direction;
 use dalsegno_format::math::bounded;
-use dalsegno_format::save::Steering;
+use dalsegno_format::save::{Ramp, Steering};
 
 /// A gain below this, 96 dB down, counts as silence.
 const INAUDIBLE: f32 = 1.6e-5;
@@ -63,6 +63,14 @@ impl Fader {
             self.fade = Line::between(self.fade.at(now), 0.0, now, frames);
         }
         is_first
+    }
+
+    pub fn saved_fade(&self, now: u64) -> Option<Ramp> {
+        self.fade.saved(now)
+    }
+
+    pub fn restore_fade(&mut self, ramp: Ramp, now: u64, frames: impl Fn(u64) -> u64) {
+        self.fade = Line::restored(Ramp { target: 0.0, slope: ramp.slope.abs(), ..ramp }, now, 0.5, frames);
     }
 
     /// When its fade ends, if it is fading.

@@ -1,7 +1,8 @@
 //! A value on its way to a target.
 
 use dalsegno_format::gain::Direction;
-use dalsegno_format::math::float;
+use dalsegno_format::math::{bounded, float};
+use dalsegno_format::save::Ramp;
 
 /// A straight line that flattens out at `end`. It is a function of time, so nothing has to step it.
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +30,19 @@ impl Line {
     #[inline]
     pub fn at(&self, time: u64) -> f32 {
         self.target + self.slope * float(self.end.saturating_sub(time))
+    }
+
+    /// None once it has arrived.
+    pub fn saved(&self, now: u64) -> Option<Ramp> {
+        (self.end > now).then_some(Ramp { frames: self.end - now, target: self.target, slope: self.slope })
+    }
+
+    /// Any values are safe. `frames` turns the save's frames into those of now, and no value goes past `most`.
+    pub fn restored(ramp: Ramp, now: u64, most: f32, frames: impl Fn(u64) -> u64) -> Self {
+        let (saved, left) = (ramp.frames.min(u32::MAX.into()), frames(ramp.frames).clamp(1, u32::MAX.into()));
+        let slope =
+            bounded(ramp.slope * (float(saved) / float(left)), -2.0 * most / float(left), 2.0 * most / float(left));
+        Self { end: now + left, target: bounded(ramp.target, -most, most), slope }
     }
 
     /// Heads for `target` from where it is. It keeps its course if it is already on the way there.

@@ -76,6 +76,7 @@ pub struct Voice {
     sample: Index,
     bus: u16,
     bank: u8,
+    placed: bool,
     /// It is making runs of its own.
     audible: bool,
     fresh: bool,
@@ -174,6 +175,7 @@ impl Voice {
             sample: index,
             bus: setting.bus,
             bank: setting.bank,
+            placed: false,
             audible: false,
             fresh: true,
             gain_moves: false,

@@ -7,7 +7,7 @@ use super::line::Line;
 use dalsegno_format::bank::{OPEN, Patch};
 use dalsegno_format::math::{OCTAVES_PER_CENT, OCTAVES_PER_DB, bounded, exp2, log2};
 use dalsegno_format::run::{FRAME, MAX_STEP, Position};
-use dalsegno_format::save::Steering;
+use dalsegno_format::save::{Ramp, Steering};
 
 /// Further, in cents, than any step can follow.
 const FARTHEST: f32 = 48_000.0;
@@ -90,6 +90,23 @@ impl Tone {
     pub fn glide(&mut self, from_cents: f32, to_cents: f32, age: u64, frames: u32) {
         let [from, to] = [from_cents, to_cents].map(|cents| bounded(cents, -FARTHEST, FARTHEST));
         self.glide = Line::between(from, to, age, frames);
+    }
+
+    /// The steered pitch, the glide, its own cutoff and the steered one, of those that are on their way.
+    pub fn saved(&self, now: u64, age: u64) -> [Option<Ramp>; 4] {
+        [self.cents.saved(now), self.glide.saved(age), self.own_cutoff.saved(now), self.cutoff.saved(now)]
+    }
+
+    /// Puts each line back on its way, unless what it was heading for has changed.
+    pub fn restore(&mut self, ramps: [Option<Ramp>; 4], now: u64, age: u64, frames: impl Fn(u64) -> u64) {
+        let lines =
+            [(&mut self.cents, now), (&mut self.glide, age), (&mut self.own_cutoff, now), (&mut self.cutoff, now)];
+        for (number, ((line, time), ramp)) in lines.into_iter().zip(ramps).enumerate() {
+            // Nothing else remembers where a portamento is heading.
+            if let Some(ramp) = ramp.filter(|ramp| number == 1 || ramp.target == line.target) {
+                *line = Line::restored(ramp, time, FARTHEST, &frames);
+            }
+        }
     }
 
     pub fn glide_cents(&self, age: u64) -> f32 {

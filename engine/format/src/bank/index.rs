@@ -3,8 +3,8 @@
 use std::collections::BinaryHeap;
 
 use super::{
-    Contents, Control, DRUM_BANK, Grid, Index, KeyControls, KeyParam, NoteTrigger, Op, Script, Sequence, Target,
-    Trigger,
+    Contents, Control, DRUM_BANK, Effects, Grid, Index, KeyControls, KeyParam, NoteTrigger, Op, Script, Sequence,
+    Target, Trigger,
 };
 use crate::name::{Name, NameId};
 use crate::time::Tick;
@@ -85,6 +85,12 @@ pub struct Indexes {
     pub sequences: Vec<SequenceIndex>,
     /// For each script.
     pub scripts: Vec<ScriptIndex>,
+    /// Of all the scripts together.
+    pub effects: Effects,
+    /// The scripts of sounds that set anything on the music.
+    pub sounds_over_music: Vec<Index>,
+    /// Equal for two builds whose instruments have the same zones, on the same samples.
+    pub zones_shape: u32,
 }
 
 /// What a note can skip on most instruments.
@@ -105,6 +111,8 @@ pub struct SequenceIndex {
     /// Whether any note ends among the changes of its tick.
     pub places_note_offs: bool,
     labels: Vec<(NameId, Index)>,
+    /// Equal for two builds with the same notes and programs.
+    pub shape: u32,
 }
 
 /// What can be told of a script without running it.
@@ -125,6 +133,8 @@ pub struct ScriptIndex {
     pub pass_ends: Vec<Tick>,
     /// Equal for two builds of a script whose program counters mean the same.
     pub shape: u32,
+    /// What it can leave standing.
+    pub effects: Effects,
 }
 
 fn find<K: Ord>(table: &[(K, Index)], key: &K) -> Option<Index> {
@@ -160,13 +170,28 @@ impl Indexes {
             by_name(contents.buses.iter().map(|it| &it.name).collect())?,
             by_name(contents.snapshots.iter().map(|it| &it.name).collect())?,
         ];
+        let scripts: Vec<_> = contents.scripts.iter().map(|script| ScriptIndex::new(contents, script)).collect();
+        let mut effects = Effects::default();
+        contents.scripts.iter().for_each(|it| effects.add(contents, it, |target| matches!(target, Target::Bus(..))));
+        let is_over_music = |index: &Index| {
+            scripts[*index as usize].effects.writes.iter().any(|it| matches!(it, Target::Parts(..) | Target::Tempo))
+        };
+        let sample_names: Vec<_> = contents.samples.iter().map(|sample| NameId::of(&sample.name)).collect();
+        let mut zones_shape = crc32fast::Hasher::new();
+        for zone in contents.instruments.iter().flat_map(|it| &it.zones) {
+            zones_shape.update([zone.keys, zone.velocities].as_flattened());
+            zones_shape.update(&sample_names[zone.sample as usize].0.to_le_bytes());
+        }
         Ok(Self {
             names,
+            effects,
+            sounds_over_music: contents.sounds.iter().filter_map(|sound| sound.script).filter(is_over_music).collect(),
+            zones_shape: zones_shape.finalize(),
             programs: sorted(contents.instruments.iter().map(|it| (it.bank, it.program))),
-            sample_names: contents.samples.iter().map(|sample| NameId::of(&sample.name)).collect(),
+            sample_names,
             instruments: contents.instruments.iter().map(InstrumentIndex::new).collect(),
             sequences: contents.sequences.iter().map(SequenceIndex::new).collect(),
-            scripts: contents.scripts.iter().map(|script| ScriptIndex::new(contents, script)).collect(),
+            scripts,
         })
     }
 
@@ -203,7 +228,18 @@ impl SequenceIndex {
         let labels = sorted(sequence.markers.iter().map(|marker| marker.name.id()));
         let has_key_controls = sequence.controls.iter().any(|change| matches!(change.control, Control::Key(..)));
         let places_note_offs = sequence.controls.iter().any(|change| matches!(change.control, Control::NoteOff(_)));
-        Self { histories: histories.collect(), has_key_controls, places_note_offs, labels }
+        let notes = sequence
+            .notes
+            .iter()
+            .map(|it| [it.tick, it.length, i64::from_le_bytes([it.part, it.key, it.velocity, 0, 0, 0, 0, 0])]);
+        let programs = sequence
+            .controls
+            .iter()
+            .filter(|it| it.control == Control::Program)
+            .map(|it| [it.tick, it.lane.into(), it.value.into()]);
+        let mut shape = crc32fast::Hasher::new();
+        notes.chain(programs).for_each(|numbers| shape.update(numbers.map(i64::to_le_bytes).as_flattened()));
+        Self { histories: histories.collect(), has_key_controls, places_note_offs, labels, shape: shape.finalize() }
     }
 
     /// What the changes before the one numbered `next` have set for one key of a lane.
@@ -261,6 +297,18 @@ impl ScriptIndex {
                 == Some(&Op::Call)
         };
         let handler_calls = script.handlers.iter().map(calls).collect();
-        Self { handler_calls, handler_reads, reads, has_grids, listens, repeats, pass_ends, shape: shape.finalize() }
+        let mut effects = Effects::default();
+        effects.add(contents, script, |target| !matches!(target, Target::Register(_) | Target::Variable(_)));
+        Self {
+            effects,
+            handler_calls,
+            handler_reads,
+            reads,
+            has_grids,
+            listens,
+            repeats,
+            pass_ends,
+            shape: shape.finalize(),
+        }
     }
 }

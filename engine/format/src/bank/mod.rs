@@ -2,6 +2,7 @@
 
 mod code;
 mod control;
+mod effects;
 mod index;
 mod instrument;
 mod loaded;
@@ -13,7 +14,8 @@ mod sound;
 mod validate;
 
 pub use self::{
-    code::*, control::*, index::*, instrument::*, loaded::*, mix::*, pitch_map::*, sample::*, sequence::*, sound::*,
+    code::*, control::*, effects::*, index::*, instrument::*, loaded::*, mix::*, pitch_map::*, sample::*, sequence::*,
+    sound::*,
 };
 use crate::name::Name;
 

@@ -7,6 +7,7 @@ use super::names::{Handle, NameId};
 use super::time::BarBeat;
 use crate::record as working;
 use crate::stored::{Stored, frozen};
+use crate::v2::{Ramps, Tracking};
 
 frozen! {
     enum Record {
@@ -39,6 +40,14 @@ frozen! {
         Sweep { spot: Spot, from: f64, to: f64, done: u64, frames: u64, by: Option<(u64, Option<u64>)> },
         Bind { spot: Spot, by: u64, pc: u32 },
         Drift { of: u64, offset: i64 } since 2,
+        SweepDue(frames: u64) since 2,
+        VoiceState { serial: u64, outranked: bool, ramps: Ramps } since 2,
+        Draws { of: u64, draws: [f32; 3] } since 2,
+        Score { of: u64, notes: u32, zones: u32 } since 2,
+        GamePausedBus(bus: NameId) since 2,
+        ListenerHistory(tracking: Tracking) since 2,
+        EmitterHistory { key: NameId, name: NameId, idle: u64, needs_place: bool, tracking: Option<Tracking> } since 2,
+        EmittersLost since 2,
     };
     enum Purpose { Sound, List, Script, Scatter, Notes };
     struct Body { position: [f32; 3], velocity: [f32; 3] };

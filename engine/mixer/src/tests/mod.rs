@@ -99,6 +99,7 @@ impl Rig {
             frames: QUANTUM as u16,
             gain: sides([1.0; 2]),
             gain_after: sides([1.0; 2]),
+            placed: false,
             lowpass: None,
             bus: 2,
             reverb: 0.0,

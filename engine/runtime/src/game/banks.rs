@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use dalsegno_core::conductor::Conductor;
 use dalsegno_core::link::{Directory, Linked};
 use dalsegno_format::bank::{self, Index, Register, Sequence};
 use dalsegno_format::command::Subject;
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::NameId;
+use dalsegno_format::save::Save;
 
 use super::opened::Opened;
 use super::spellings::Spellings;
@@ -40,6 +42,10 @@ pub(super) struct Banks {
 impl Banks {
     pub(super) fn new(config: &Config, worker: Arc<Worker>) -> Self {
         Self { directory: Directory::new(&config.capacities()), loaded: Vec::new(), words: Words::default(), worker }
+    }
+
+    pub(super) fn empty_save(&self) -> Save {
+        Conductor::empty_save(&self.directory)
     }
 
     /// Also says whether it replaces one. The bank is only borrowed, so that a refusal frees nothing here.

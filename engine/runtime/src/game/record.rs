@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::fmt::Write;
 
-use dalsegno_core::conductor::Conductor;
 use dalsegno_core::output::Output;
 use dalsegno_format::bank::Bank;
 use dalsegno_format::event::Event;
@@ -58,10 +57,10 @@ impl Recording {
         let mut text = format!("// Recorded by Dalsegno {}.\n", env!("CARGO_PKG_VERSION"));
         let settings = [Setting::Version].into_iter().chain(Setting::all_of(config)).chain([Setting::Preload(false)]);
         settings.for_each(|setting| _ = writeln!(text, "{setting}"));
-        let (stage, save) = (Stage::new(config, Streams::default()), Some(Conductor::empty_save(&config.capacities())));
+        let stage = Stage::new(config, Streams::default());
         (
             Self { number, text, log, spares, queued, logged, expected, origin, last_frame, has_gap },
-            Handover { number, stage, save, log: Some(Log::new(ring, far_end)), left_behind: Vec::new() },
+            Handover { number, stage, save: None, log: Some(Log::new(ring, far_end)), left_behind: Vec::new() },
         )
     }
 

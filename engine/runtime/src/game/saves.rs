@@ -17,8 +17,10 @@ pub struct PendingSave {
 impl PendingSave {
     pub(super) fn new(shared: Arc<Shared>) -> Result<Self> {
         let result = Arc::new(OnceLock::new());
-        let job = Job::Capture { save: shared.empty_save(), result: result.clone() };
-        shared.lock().start(job)?;
+        let mut state = shared.lock();
+        let job = Job::Capture { save: state.banks.empty_save(), result: result.clone() };
+        state.start(job)?;
+        drop(state);
         Ok(Self { shared, result })
     }
 

@@ -2,7 +2,6 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use dalsegno_core::conductor::Conductor;
 use dalsegno_format::command::Command;
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::save::Save;
@@ -94,7 +93,7 @@ impl Shared {
         let (loaded, replaces) = state.banks.add(opened)?;
         let (linked, serial, line) = (loaded.linked.clone(), loaded.linked.serial, record::load_line(loaded));
         let change = match replaces {
-            true => Change::Job(Box::new(Job::Reload { bank: Some(linked), spare: self.empty_save() })),
+            true => Change::Job(Box::new(Job::Reload { bank: Some(linked), spare: state.banks.empty_save() })),
             false => Change::Install(linked),
         };
         state.post(change, || line)?;
@@ -130,14 +129,11 @@ impl Shared {
             return Err(Error::new(ErrorKind::Recording, "a recording is already being made"));
         }
         state.recordings += 1;
+        handover.save = Some(state.banks.empty_save());
         recording.prepare(state.recordings, &mut handover, &state.banks, &state.outbox);
         state.start(Job::Record(handover))?;
         state.recording = Some(recording);
         Ok(())
-    }
-
-    pub(super) fn empty_save(&self) -> Save {
-        Conductor::empty_save(&self.config.capacities())
     }
 }
 

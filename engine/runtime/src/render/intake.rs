@@ -1,6 +1,7 @@
 //! Carries out the game's calls, and sends home whatever must be freed.
 
-use dalsegno_format::command::Command;
+use dalsegno_format::command::{Command, Subject};
+use dalsegno_format::event::{Event, EventKind, Reason};
 use dalsegno_format::save::Save;
 use rtrb::Producer;
 
@@ -87,6 +88,22 @@ impl Intake {
     }
 
     fn run_command(&mut self, command: Command, stage: &mut Stage, reporter: &mut Reporter) {
+        if let Command::Stop { subject: Subject::Handle(handle), .. } = command
+            && let Some(sound) = self.schedule.cancel(handle)
+        {
+            // Neither call comes to anything, so a recording holds neither.
+            let (kind, reason) = (EventKind::SoundBlocked { sound, handle: Some(handle) }, Some(Reason::Stopped));
+            let (player, sequence, source) = Default::default();
+            return reporter.event(Event {
+                frame: stage.frame(),
+                kind,
+                player,
+                sequence,
+                sound: Some(handle),
+                source,
+                reason,
+            });
+        }
         self.note(stage, Done::Command(command));
         let (conductor, mut out) = stage.wired(reporter);
         conductor.command(command, &mut out);

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use dalsegno_format::command::Command;
+use dalsegno_format::command::{Command, Handle};
+use dalsegno_format::name::NameId;
 
 /// Commands in order of frame, and on one frame in the order sent. The game never sends more than there is room for.
 pub(crate) struct Schedule {
@@ -39,6 +40,18 @@ impl Schedule {
         self.free.push(slot);
         self.done += 1;
         self.slots.get(slot).copied()
+    }
+
+    /// Takes back the waiting play of that handle, if there is one, and gives its sound.
+    pub(crate) fn cancel(&mut self, handle: Handle) -> Option<NameId> {
+        let (slot, sound) = self.order.iter().find_map(|&Reverse((.., slot))| match self.slots[slot] {
+            Command::Play { sound, handle: own, .. } if own == Some(handle) => Some((slot, sound)),
+            _ => None,
+        })?;
+        self.order.retain(|Reverse((.., other))| *other != slot);
+        self.free.push(slot);
+        self.done += 1;
+        Some(sound)
     }
 
     /// How many have been taken.

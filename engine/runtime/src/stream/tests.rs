@@ -91,6 +91,7 @@ impl Rig {
             frames: 128,
             gain: Default::default(),
             gain_after: Default::default(),
+            placed: false,
             lowpass: None,
             bus: 0,
             reverb: 0.0,

@@ -6,7 +6,6 @@ use crate::conductor::address::{Address, Cell, Home};
 use crate::conductor::cause::{Asker, Cause};
 use crate::conductor::ids::SoundId;
 use crate::conductor::mix::SMOOTHING;
-use crate::conductor::sounds::Request;
 use dalsegno_format::bank::{Duration, Kind};
 use dalsegno_format::command::{Command, Subject};
 use dalsegno_format::event::{Noun, Resource};
@@ -27,17 +26,18 @@ pub fn apply(f: &mut Frame, command: Command, asker: Asker) -> Option<SoundId> {
             switching::call(f, player, sequence, asker);
         }
         Command::Goto { player, label } => {
+            player.inspect(|name| subjects::report_if_unknown(f, Subject::Name(*name), Noun::PlayerOrSequence, asker));
             let scope = asker.scope.or_else(|| switching::named_player(f, player)?.into())?;
             switching::goto(f, f.cx.tree.own_music(scope)?, label, asker.cause);
         }
-        Command::Silence { sequence, part, silent } => f.playbacks.silence(f.cx.tree, sequence, part, silent),
-        Command::Play { sound, handle, emitter } => {
-            let emitter = emitter.and_then(|name| playing::emitter_named(f, name));
-            return playing::play_named(f, sound, Request { handle, emitter, ..Request::default() }, asker);
+        Command::Silence { sequence, part, silent } => {
+            subjects::report_if_unknown(f, Subject::Name(sequence), Noun::Sequence, asker);
+            f.playbacks.silence(f.cx.tree, sequence, part, silent);
         }
+        Command::Play { sound, handle, emitter } => return playing::play_named(f, sound, (handle, emitter), asker),
         Command::Stop { subject, fade } => subjects::stop(f, subject, fade, asker),
-        Command::Pause(subject) => subjects::pause(f, subject, true),
-        Command::Resume(subject) => subjects::pause(f, subject, false),
+        Command::Pause(subject) => subjects::pause(f, subject, true, asker),
+        Command::Resume(subject) => subjects::pause(f, subject, false, asker),
         Command::Move { emitter, to } => {
             let emitter = playing::emitter_named(f, emitter)?;
             f.space.move_emitter(emitter, to, f.cx.clock);
@@ -79,7 +79,7 @@ fn set_local(f: &mut Frame, of: Subject, name: NameId, value: u8) {
         |name| [Kind::Player, Kind::Sequence, Kind::Sound].iter().any(|it| f.cx.banks.find(*it, name, None).is_some());
     match of {
         // Any other name is an emitter's, which may be given its registers before it first speaks.
-        Subject::Name(name) if f.space.find(name).is_some() || !is_known(name) => {
+        Subject::Name(name) if f.space.emitters.find(name).is_some() || !is_known(name) => {
             if let Some(emitter) = playing::emitter_named(f, name) {
                 set(f, Home::Emitter(emitter), None);
             }
@@ -89,13 +89,13 @@ fn set_local(f: &mut Frame, of: Subject, name: NameId, value: u8) {
 }
 
 fn remove_emitter(f: &mut Frame, name: NameId) {
-    let Some(emitter) = f.space.find(name) else { return };
+    let Some(emitter) = f.space.emitters.find(name) else { return };
     lifetime::for_roots(f, |f, root| {
         if f.cx.tree[root].emitter == Some(emitter) {
             lifetime::stop_if_endless(f, root);
         }
     });
-    f.space.forget(name, |emitter| f.cx.tree.uses_emitter(emitter));
+    f.space.emitters.remove(emitter, f.cx.tree.uses_emitter(emitter));
 }
 
 /// The frames that a change to the mix takes: as asked, or else `usual` seconds, but never so few as to click.

@@ -5,7 +5,6 @@ use super::spots::spot_of;
 use super::state::Frame;
 use crate::conductor::address::{Address, Home};
 use crate::conductor::ids::ScopeId;
-use dalsegno_format::event::Reason;
 use dalsegno_format::save::{Record, Save, Spot};
 
 /// Records everything, or with `only` the families that have any scope from that bank.
@@ -17,11 +16,7 @@ pub fn capture(f: &mut Frame, save: &mut Save, only: Option<u8>) {
     if only.is_none() {
         capture_world(f, save);
     }
-    // What a restore has just replaced is still fading, under the same ids as what replaced it.
-    let is_chosen = |scope: &ScopeId| {
-        !cx.tree.lineage(Some(*scope)).any(|it| cx.tree[it].ended_by == Reason::Restored)
-            && only.is_none_or(|bank| cx.tree.family_uses_bank(*scope, bank))
-    };
+    let is_chosen = |scope: &ScopeId| only.is_none_or(|bank| cx.tree.family_uses_bank(*scope, bank));
     let scopes = || cx.tree.scopes().filter(is_chosen);
     let scripts = || scopes().filter_map(|scope| Some((scope, cx.tree[scope].script?)));
     scopes().filter(|scope| cx.tree[*scope].parent.is_none()).for_each(|root| capture_family(f, save, root));
@@ -54,7 +49,7 @@ fn capture_world(f: &Frame, save: &mut Save) {
     cx.random.capture(save, cx.clock);
     registers.capture(save, cx.clock);
     space.capture(save, cx.clock, |save, id| {
-        registers.capture_locals(save, Home::Emitter(id), |name| Spot::EmitterLocal(space.name(id), name));
+        registers.capture_locals(save, Home::Emitter(id), |name| Spot::EmitterLocal(space.emitters[id].key, name));
     });
     for (name, slot) in cx.banks.buses().names() {
         cx.tree.capture_bus(save, name, slot);
@@ -65,7 +60,7 @@ fn capture_world(f: &Frame, save: &mut Save) {
 
 fn capture_family(f: &Frame, save: &mut Save, scope: ScopeId) {
     let cx = f.cx.as_ref();
-    let saved = cx.tree.saved(scope, cx.banks, |emitter| f.space.name(emitter));
+    let saved = cx.tree.saved(scope, cx.banks, |emitter| f.space.emitters[emitter].key);
     match scope {
         ScopeId::Player(id) => f.players.capture(save, id, saved),
         ScopeId::Playback(id) => f.playbacks.capture(save, cx, id, saved),
@@ -73,7 +68,10 @@ fn capture_family(f: &Frame, save: &mut Save, scope: ScopeId) {
     }
     cx.tree.capture_fade(save, scope);
     f.registers.capture_locals(save, Home::Root(scope), |name| Spot::Local(saved.id, name));
-    cx.tree.children(scope).for_each(|child| capture_family(f, save, child));
+    // They follow all that steers them, so that they start as they are to go on.
+    scope.playback().inspect(|id| f.playbacks.capture_voices(save, cx, *id));
+    scope.sound().inspect(|id| f.sounds.capture_voice(save, cx, *id));
+    cx.tree.children_oldest_first(scope).for_each(|child| capture_family(f, save, child));
     match scope {
         ScopeId::Player(id) => f.players.capture_calls(save, cx.tree, f.playbacks, id),
         ScopeId::Playback(_) => {}

@@ -12,10 +12,11 @@ use crate::conductor::ids::{PlaybackId, ScriptId};
 use crate::conductor::lines::Lines;
 use crate::conductor::music::{Opening, Waiting};
 use crate::conductor::script::{Action, Rehearsal, Thread, Wait};
-use crate::output::Probe;
-use dalsegno_format::bank::{Grid, Op, Target};
+use crate::output::{Output, Probe};
+use dalsegno_format::bank::{Bank, Grid, Op, Target};
 use dalsegno_format::command::Command;
-use dalsegno_format::event::CodePlace;
+use dalsegno_format::event::{CodePlace, Event};
+use dalsegno_format::run::Run;
 use dalsegno_format::time::{Tick, Unit};
 
 /// Where a playback's stems are next placed.
@@ -43,6 +44,16 @@ struct Foreseen<'a> {
     code: Asset,
     sequence: Asset,
     outcome: &'a Outcome,
+}
+
+impl Output for Foreseen<'_> {
+    fn run(&mut self, _: &Run, _: &Bank) {}
+
+    fn event(&mut self, _: &Event) {}
+
+    fn probe(&mut self) -> Option<&mut dyn Probe> {
+        Some(self)
+    }
 }
 
 impl Probe for Foreseen<'_> {
@@ -132,7 +143,7 @@ fn run(f: &mut Frame, rehearsal: &mut Rehearsal, mut thread: Thread, outcome: &m
     let is_main = matches!(std::mem::replace(&mut thread.wait, Wait::Ready), Wait::Tick(_));
     loop {
         let mut probe = outcome.shown(f, code);
-        let next = rehearsal.interpreter(f.host_with(&mut probe)).next_action(&mut thread, false);
+        let next = rehearsal.interpreter(f.host_with(&mut probe)).next_action(&mut thread);
         let Ok(Some((_, action))) = next else { return };
         match action {
             Action::At(tick) if tick > outcome.tick => return,

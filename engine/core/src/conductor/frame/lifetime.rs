@@ -184,7 +184,7 @@ fn end_life(f: &mut Frame, scope: ScopeId, cause: Cause) {
     f.cx.tree.queue_review(scope);
 }
 
-/// Moves on each scope that may have come to an end. Nowhere else does one that has started leave the tree.
+/// Moves on each scope that may have come to an end. Only a restore takes one out of the tree sooner.
 pub fn review(f: &mut Frame) {
     end_stolen(f);
     while let Some(scope) = f.cx.tree.next_to_review() {
@@ -231,11 +231,14 @@ fn remove_if_done(f: &mut Frame, scope: ScopeId) {
     match scope {
         ScopeId::Player(_) => {}
         ScopeId::Playback(id) => f.playbacks.remove(id),
-        ScopeId::Sound(id) => f.sounds.remove(&mut f.cx, id),
+        ScopeId::Sound(id) => {
+            let end = f.sounds.remove(&mut f.cx, id);
+            f.cx.out.event(&end);
+        }
     }
     f.cx.tree.remove(scope);
     values::end_orphaned_motions(f);
-    emitter.filter(|it| !f.cx.tree.uses_emitter(*it)).inspect(|it| f.space.release(*it));
+    emitter.filter(|it| !f.cx.tree.uses_emitter(*it)).inspect(|it| f.space.emitters.release(*it));
     f.cx.tree.queue_review(parent);
     f.cx.pending.unsettled = true;
 }

@@ -6,6 +6,7 @@
 mod apply;
 mod capture;
 mod drive;
+mod edits;
 mod foresight;
 mod handlers;
 mod joining;

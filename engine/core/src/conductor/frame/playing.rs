@@ -8,23 +8,36 @@ use crate::conductor::ids::{EmitterId, SoundId};
 use crate::conductor::sounds::{Limits, Request};
 use crate::conductor::work;
 use dalsegno_format::bank::Kind;
+use dalsegno_format::command::Handle;
 use dalsegno_format::event::{EventKind, Noun, Reason, Resource};
 use dalsegno_format::name::NameId;
 
+/// The first that gives way to another is reported, and so is each for which none can.
 pub fn emitter_named(f: &mut Frame, name: NameId) -> Option<EmitterId> {
-    let emitter = f.space.find_or_add(name);
-    if emitter.is_none() {
+    let had_lost = f.space.emitters.has_lost();
+    let emitter = f.space.emitters.find_or_add(name, f.cx.clock.now, |id| f.cx.tree.uses_emitter(id));
+    if emitter.is_none() || f.space.emitters.has_lost() != had_lost {
         f.cx.report_full(Resource::Emitters, None, Cause::GAME);
     }
     emitter
 }
 
-pub fn play_named(f: &mut Frame, name: NameId, request: Request, asker: Asker) -> Option<SoundId> {
+pub fn play_named(
+    f: &mut Frame,
+    name: NameId,
+    (handle, on): (Option<Handle>, Option<NameId>),
+    asker: Asker,
+) -> Option<SoundId> {
     let Some(asset) = f.cx.banks.find(Kind::Sound, name, asker.scope.map(|scope| f.cx.tree[scope].bank)) else {
         f.cx.report_unknown(Noun::Sound, name, asker.scope, asker.cause);
         return None;
     };
-    play(f, asset, request, asker)
+    let emitter = on.filter(|on| f.space.emitters.can_play_on(*on)).and_then(|on| emitter_named(f, on));
+    if on.is_some() && emitter.is_none() {
+        f.cx.report(EventKind::SoundBlocked { sound: name, handle }, asker.scope, asker.cause.with(Reason::Full));
+        return None;
+    }
+    play(f, asset, Request { handle, emitter, ..Request::default() }, asker)
 }
 
 /// Whoever calls this has the sound's layers and script begun.

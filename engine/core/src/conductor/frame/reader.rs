@@ -89,7 +89,7 @@ impl Reader<'_> {
         })
     }
 
-    fn names_part(&self, set: &PartSet, param: Param, id: PlaybackId, index: u8) -> bool {
+    pub fn names_part(&self, set: &PartSet, param: Param, id: PlaybackId, index: u8) -> bool {
         let part = &self.cx.banks.sequence(self.playbacks[id].sequence).parts[usize::from(index)];
         let on_channel = matches!(part.source, PartSource::Midi { channel, .. } if set.channels.contains(&channel));
         let moves_pitch = matches!(param, Param::Pitch | Param::Transpose | Param::Degrees | Param::PitchMap);

@@ -2,7 +2,7 @@
 
 use super::settle::catch_up;
 use super::state::Frame;
-use super::{lifetime, playing, spots, subjects, threads, values};
+use super::{edits, lifetime, spots, subjects, threads, values};
 use crate::conductor::address::Address;
 use crate::conductor::cause::Cause;
 use crate::conductor::ids::{ScopeId, SoundId};
@@ -10,6 +10,7 @@ use crate::conductor::motion::{Drive, Sweep, Sweeper};
 use crate::conductor::params::Value;
 use crate::conductor::restoring::Restoring;
 use crate::conductor::sounds::Request;
+use crate::conductor::tree::Pauser;
 use dalsegno_format::bank::{Index, Kind, Op, Reads, Repeat};
 use dalsegno_format::event::{EventKind, Reason, Resource};
 use dalsegno_format::save::{Life, Record, Save, SavedScope, Spot};
@@ -24,55 +25,92 @@ pub enum Extent {
     Everything,
 }
 
+/// The ends of the sounds that do not go on are left in `restoring`.
 pub fn restore(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Restoring) {
     catch_up(f);
     f.sounds.defer(None);
-    clear(f, extent);
     restoring.begin(f.cx.clock);
+    clear(f, extent, restoring);
     f.scripts.set_may_defer(false);
+    let mut has_new_sweep = false;
     for record in save.records() {
-        let is_games =
-            matches!(record, Record::Value(Spot::GameBus(..), _) | Record::Sweep { spot: Spot::GameBus(..), .. });
-        if !is_games || extent == Extent::Everything {
-            restore_record(f, record, restoring);
-            lifetime::end_stolen(f);
-        }
+        let (voice, is_sweep) = (f.cx.voices.take_newest(), matches!(record, Record::Sweep { .. }));
+        let restored = match record {
+            Record::GamePausedBus(_)
+            | Record::Value(Spot::GameBus(..), _)
+            | Record::Sweep { spot: Spot::GameBus(..), .. }
+                if extent != Extent::Everything =>
+            {
+                None
+            }
+            // These two add to the record before them.
+            Record::SweepDue(frames) => has_new_sweep.then(|| f.motions.restore_due(restoring.frames(frames))),
+            Record::VoiceState { serial, .. } => voice.map(|voice| {
+                f.cx.tree.pass_serial(serial);
+                let (voices, mut sink) = f.cx.voices_and_sink();
+                voices.restore(&mut sink, voice, record, restoring);
+            }),
+            // Release 1 saved the game's pauses as if they were the score's.
+            Record::PausedBus(name) if extent != Extent::Everything && !edits::may_pause(f, name) => None,
+            _ => restore_record(f, record, restoring),
+        };
+        has_new_sweep = is_sweep && restored.is_some();
     }
+    f.scripts.set_may_defer(true);
     for scope in restoring.scopes() {
         if is_stranded(f, scope) {
             lifetime::close(f, scope, Cause::NONE);
+        } else if edits::is_abandoned(f, scope) {
+            lifetime::kill(f, scope, Cause::RESTORED);
         }
         f.cx.tree.queue_review(scope);
         f.cx.tree.queue_steering(scope);
     }
+    if let Extent::Reload(old) = extent {
+        edits::undo_on_buses(f, old);
+    }
+    f.cx.trim_voices();
+    lifetime::end_stolen(f);
+    f.space.emitters.release_all(|emitter| f.cx.tree.uses_emitter(emitter));
     f.desk.snapshots_mut().drop_lifted();
     subjects::update_all_suspensions(f);
-    f.scripts.set_may_defer(true);
     f.cx.pending.changed = Reads::EVERYTHING;
 }
 
-/// Ends all that the save is to replace.
-fn clear(f: &mut Frame, extent: Extent) {
+/// Takes away all that the save is to replace, so that whatever fitted before fits again. Only voices stay, to fade.
+fn clear(f: &mut Frame, extent: Extent, restoring: &mut Restoring) {
     let bank = if let Extent::Reload(bank) = extent { Some(bank) } else { None };
     lifetime::for_roots(f, |f, root| {
         if bank.is_none_or(|bank| f.cx.tree.family_uses_bank(root, bank)) {
             lifetime::kill(f, root, Cause::RESTORED);
-            f.cx.tree.set_ended_by(root, Reason::Restored);
+            take_away(f, root, restoring);
         }
     });
-    if let Some(bank) = bank {
-        // The save has these, and would not know the old ones from the new if it were made again at once.
-        return f
-            .motions
-            .end_where(|it| it.address.scope().is_some_and(|scope| f.cx.tree.family_uses_bank(scope, bank)));
+    restoring.turn_ends();
+    f.cx.tree.tidy_queues();
+    f.cx.voices.begin_restore(|scope| f.cx.tree.has(scope));
+    f.scripts.drop_done_threads();
+    f.scatterers.drop_ended(f.cx.tree);
+    values::end_orphaned_motions(f);
+    if bank.is_some() {
+        return;
     }
     let keeps_game_mix = extent == Extent::Score;
     f.motions.end_where(|motion| !(keeps_game_mix && matches!(motion.address, Address::GameBus(..))));
     f.registers.drop_held_writes();
     f.cx.random.clear();
-    f.cx.tree.resume_buses();
+    f.cx.tree.resume_buses(|_, by| !(keeps_game_mix && by == Pauser::Game));
     f.desk.reset(keeps_game_mix);
-    f.space.forget_all(|emitter| f.cx.tree.uses_emitter(emitter));
+    f.space.emitters.clear();
+}
+
+fn take_away(f: &mut Frame, scope: ScopeId, restoring: &mut Restoring) {
+    if let Some(id) = scope.sound() {
+        restoring.hold_end(f.cx.tree[id].serial, f.sounds.remove(&mut f.cx, id));
+    }
+    scope.playback().inspect(|id| f.playbacks.remove(*id));
+    lifetime::for_children(f, scope, |f, child| take_away(f, child, restoring));
+    f.cx.tree.remove(scope);
 }
 
 /// Whether a restored scope is on its way out with nothing left to end it.
@@ -90,12 +128,17 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
         }
         Record::Deck { .. } => f.cx.random.restore(record, restoring),
         Record::HeldWrite { .. } => f.registers.restore(record, restoring),
-        Record::Listener { .. } | Record::Emitter { .. } => {
+        Record::Listener { .. }
+        | Record::ListenerHistory(_)
+        | Record::Emitter { .. }
+        | Record::EmitterHistory { .. }
+        | Record::EmittersLost => {
             if !f.space.restore(record, restoring) {
                 f.cx.report_full(Resource::Emitters, None, Cause::GAME);
             }
         }
-        Record::PausedBus(name) => f.cx.tree.set_bus_paused(f.cx.banks.buses().named(name)?, true),
+        Record::PausedBus(name) => f.cx.tree.pause_bus(f.cx.banks.buses().named(name)?, Pauser::Script),
+        Record::GamePausedBus(name) => f.cx.tree.pause_bus(f.cx.banks.buses().named(name)?, Pauser::Game),
         Record::Duck { .. } | Record::Snapshot { .. } => f.desk.restore(record, f.cx.banks.buses())?,
 
         Record::Player { scope, has_first, awaiting } => {
@@ -115,26 +158,30 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
         | Record::Note { of, .. }
         | Record::NoteVoice { of, .. }
         | Record::Tail { of, .. }
-        | Record::Drift { of, .. } => {
+        | Record::Drift { of, .. }
+        | Record::Score { of, .. } => {
             f.playbacks.restore_within(&mut f.cx, restoring.playback(of)?, record, restoring)?;
         }
 
         Record::Sound { scope, handle, drawn, offset, has_played } => {
             let origin = origin_of(f, restoring, &scope)?;
             f.cx.banks.find(Kind::Sound, scope.name, origin.1)?;
-            let emitter = scope.emitter.and_then(|name| playing::emitter_named(f, name));
-            let (old, request) =
-                (f.sounds.predecessor(f.cx.tree, &scope, handle), Request { handle, emitter, offset, share: None });
-            let id = f.sounds.restore(&mut f.cx, origin, (scope.name, request), (drawn, has_played))?;
+            // In a smaller engine its emitter may not have fitted, and it would be heard from nowhere.
+            let emitter = scope.emitter.map_or(Some(None), |key| f.space.emitters.find(key).map(Some))?;
+            let request = Request { handle, emitter, offset, share: None };
+            let Some(id) = f.sounds.restore(&mut f.cx, origin, (scope.name, request), (drawn, has_played)) else {
+                f.cx.report(EventKind::SoundBlocked { sound: scope.name, handle }, None, Cause::because(Reason::Full));
+                return None;
+            };
             adopt(f, restoring, id.into(), &scope, f.sounds.sound(f.cx.banks, id).script);
-            match old {
-                // The game is not told that a sound has ended when it goes on.
-                Some(old) => f.sounds.mark_replaced(old),
-                None => {
-                    f.cx.report(EventKind::SoundStart { sound: scope.name, handle, sample: None }, id, Cause::RESTORED)
-                }
+            // The game is not told that a sound has ended when it goes on.
+            let end = restoring.take_end_for(&scope, handle);
+            if end.is_none_or(|end| end.kind != EventKind::SoundEnd { sound: scope.name, handle }) {
+                end.inspect(|end| f.cx.out.event(end));
+                f.cx.report(EventKind::SoundStart { sound: scope.name, handle, sample: None }, id, Cause::RESTORED);
             }
         }
+        Record::Draws { of, draws } => f.sounds.restore_draws(&mut f.cx, restoring.sound(of)?, draws),
         Record::SampleVoice { of, sample, progress } => {
             f.sounds.restore_voice(&mut f.cx, f.space, restoring.sound(of)?, sample, progress)?;
         }
@@ -162,7 +209,7 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
             restore_value(f, spots::address_of(f, restoring, spot)?, map);
         }
         Record::Sweep { spot, from, to, done, frames, by } => {
-            let address = spots::address_of(f, restoring, spot)?;
+            let address = spots::address_of(f, restoring, spot).filter(|it| edits::may_be_written(f, *it))?;
             let by = by.and_then(|(of, for_stop)| {
                 Some(Sweeper {
                     script: spots::script_of(f, restoring, of)?,
@@ -175,7 +222,7 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
                 restoring.frames(frames),
                 by,
             );
-            values::start_motion(f, address, Drive::Sweep(sweep));
+            values::start_motion(f, address, Drive::Sweep(sweep)).then_some(())?;
         }
         Record::Bind { spot, by, pc } => {
             let (address, script) =
@@ -184,6 +231,7 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
             code.iter().find(|op| matches!(op, Op::Bind(_, expression) if *expression == pc))?;
             values::start_motion(f, address, values::bind_to(f, script, pc));
         }
+        Record::SweepDue(_) | Record::VoiceState { .. } => {}
     }
     Some(())
 }
@@ -218,6 +266,9 @@ fn resume_sound(f: &mut Frame, id: SoundId) {
 }
 
 fn restore_value(f: &mut Frame, address: Address, value: Value) {
+    if !edits::may_be_written(f, address) {
+        return;
+    }
     if let Address::Standing(player, target) = address {
         f.players.standing_mut(player).renew(target, None);
     }

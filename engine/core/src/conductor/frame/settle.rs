@@ -94,7 +94,9 @@ fn settle(f: &mut Frame) {
         if f.cx.pending.is_settled() {
             break;
         }
+        f.cx.pending.laps += 1;
     }
+    f.cx.pending.laps = 0;
     drive::play_music(f);
     f.sounds.follow_moves(&mut f.cx, f.space);
     f.cx.pending.work = work::SCOPE + work::looks(4 * (f.scripts.load() + f.motions.all().len() + f.scatterers.len()));

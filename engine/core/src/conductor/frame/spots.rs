@@ -15,7 +15,7 @@ pub fn spot_of(f: &Frame, address: Address) -> Option<Spot> {
         Address::Register(cell) => match (cell, f.registers.name(cell)) {
             (Cell::Global(_), name) => Spot::Global(name),
             (Cell::Local(Home::Root(scope), _), name) => Spot::Local(id(scope), name),
-            (Cell::Local(Home::Emitter(emitter), _), name) => Spot::EmitterLocal(f.space.name(emitter), name),
+            (Cell::Local(Home::Emitter(emitter), _), name) => Spot::EmitterLocal(f.space.emitters[emitter].key, name),
         },
         Address::Variable(script, slot) => {
             let of = id(f.scripts.scope_of(script)?);
@@ -49,7 +49,7 @@ pub fn address_of(f: &Frame, restoring: &Restoring, spot: Spot) -> Option<Addres
     Some(match spot {
         Spot::Global(name) => Address::Register(Cell::Global(f.registers.global_slot(name)?)),
         Spot::Local(id, name) => local(Home::Root(restoring.scope(id)?), name)?,
-        Spot::EmitterLocal(emitter, name) => local(Home::Emitter(f.space.find(emitter)?), name)?,
+        Spot::EmitterLocal(emitter, name) => local(Home::Emitter(f.space.emitters.find(emitter)?), name)?,
         Spot::Variable(id, name) => {
             let script = script_of(f, restoring, id)?;
             let variables = &f.cx.banks.script(f.scripts[script].code).variables;

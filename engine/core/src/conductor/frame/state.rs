@@ -19,7 +19,7 @@ use crate::conductor::tree::Tree;
 use crate::conductor::voices::Voices;
 use crate::conductor::work;
 use crate::link::Capacities;
-use crate::output::{Output, Probe};
+use crate::output::Output;
 use dalsegno_format::bank::{Index, Reads};
 use dalsegno_format::event::{Fault, Resource};
 
@@ -141,9 +141,9 @@ impl Frame<'_> {
     }
 
     /// What a rehearsal is lent, with a probe of its own.
-    pub fn host_with<'h>(&'h mut self, probe: &'h mut dyn Probe) -> Host<'h, Reader<'h>> {
-        let (world, banks, quantum) = (reader!(self), self.cx.banks, self.cx.clock.quantum());
-        Host { world, banks, random: self.cx.random, probe: Some(probe), quantum }
+    pub fn host_with<'h>(&'h mut self, watcher: &'h mut dyn Output) -> Host<'h, Reader<'h>> {
+        let (world, banks, changed) = (reader!(self), self.cx.banks, &mut self.cx.pending.changed);
+        Host { world, banks, random: self.cx.random, changed, watcher: Some(watcher) }
     }
 
     /// Gives a scope a script of its own bank.

@@ -4,8 +4,11 @@ use super::lifetime::{self, for_roots, for_scopes};
 use super::state::Frame;
 use crate::conductor::cause::Asker;
 use crate::conductor::ids::ScopeId;
-use dalsegno_format::bank::Duration;
+use crate::conductor::tree::Pauser;
+use dalsegno_format::bank::{Duration, Kind};
 use dalsegno_format::command::Subject;
+use dalsegno_format::event::Noun;
+use dalsegno_format::name::NameId;
 use dalsegno_format::save::Life;
 
 pub fn for_subject(f: &mut Frame, subject: Subject, mut act: impl FnMut(&mut Frame, ScopeId)) {
@@ -13,7 +16,7 @@ pub fn for_subject(f: &mut Frame, subject: Subject, mut act: impl FnMut(&mut Fra
         Subject::Handle(handle) => return f.sounds.with_handle(handle).into_iter().for_each(|id| act(f, id.into())),
         Subject::Name(name) => name,
     };
-    let emitter = f.space.find(name);
+    let emitter = f.space.emitters.find(name);
     // A player is usually named after its sequence, and then stands for it.
     let is_player = f.cx.tree.players().iter().any(|(_, player)| player.name == name);
     for_scopes(f, |f, id| {
@@ -26,6 +29,20 @@ pub fn for_subject(f: &mut Frame, subject: Subject, mut act: impl FnMut(&mut Fra
     });
 }
 
+/// Tells the game of a name that stands for nothing at all. A script's names were checked when it was built, and may be
+/// those of a bank that is not loaded just now.
+pub fn report_if_unknown(f: &mut Frame, subject: Subject, noun: Noun, asker: Asker) {
+    let (Subject::Name(name), None) = (subject, asker.scope) else { return };
+    let is_known = f.space.emitters.find(name).is_some()
+        || [Kind::Sound, Kind::Sequence, Kind::Player, Kind::Bus].iter().any(|it| f.cx.banks.find(*it, name, None).is_some())
+        || f.cx.tree.players().iter().any(|(_, player)| player.name == name)
+        // The game opens this one without ever naming it.
+        || name == NameId::MAIN;
+    if !is_known {
+        f.cx.report_unknown(noun, name, None, asker.cause);
+    }
+}
+
 fn bus_of(f: &Frame, subject: Subject) -> Option<u16> {
     if let Subject::Name(name) = subject { f.cx.banks.buses().named(name) } else { None }
 }
@@ -35,6 +52,7 @@ pub fn stop(f: &mut Frame, subject: Subject, fade: Option<Duration>, asker: Aske
         let frames = fade.map_or(0, |fade| f.playbacks.frames_in(f.cx.as_ref(), fade, asker.scope.or(Some(scope))));
         lifetime::stop(f, scope, frames, asker.cause);
     };
+    report_if_unknown(f, subject, Noun::Subject, asker);
     for_subject(f, subject, stop);
     let Some(bus) = bus_of(f, subject) else { return };
     for_scopes(f, |f, scope| {
@@ -52,13 +70,19 @@ pub fn stop(f: &mut Frame, subject: Subject, fade: Option<Duration>, asker: Aske
     });
 }
 
-pub fn pause(f: &mut Frame, subject: Subject, paused: bool) {
+pub fn pause(f: &mut Frame, subject: Subject, paused: bool, asker: Asker) {
+    report_if_unknown(f, subject, Noun::Subject, asker);
     for_subject(f, subject, |f, scope| {
         f.cx.tree.set_paused(scope, paused);
         f.cx.update_suspension(scope);
     });
     if let Some(bus) = bus_of(f, subject) {
-        f.cx.tree.set_bus_paused(bus, paused);
+        let pauser = if asker.scope.is_some() { Pauser::Script } else { Pauser::Game };
+        if paused {
+            f.cx.tree.pause_bus(bus, pauser)
+        } else {
+            f.cx.tree.resume_buses(|other, _| other == bus)
+        }
         update_all_suspensions(f);
     }
 }

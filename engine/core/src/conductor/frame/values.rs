@@ -13,6 +13,10 @@ use crate::conductor::work;
 use dalsegno_format::bank::{Duration, Param, Reads, Target};
 use dalsegno_format::event::{EventKind, Resource};
 
+/// Binds that still change anything after a frame has gone round this often chase each other in a ring. One that only
+/// counts a register up to its top needs half as many.
+const MAX_LAPS: u32 = 256;
+
 pub fn read(f: &Frame, address: Address) -> Value {
     match address {
         Address::Variable(script, slot) => Value::Number(f.scripts[script].variables[usize::from(slot)].into()),
@@ -169,8 +173,8 @@ fn follow_bind(f: &mut Frame, address: Address, script: ScriptId, pc: u32) -> bo
     let mut thread = Thread::new(script, scope, pc);
     match f.interpreter(script).evaluate(&mut thread).map(f64::from) {
         Ok(value) if address.clamp(value) == read(f, address).number() => {}
+        Ok(_) if f.cx.pending.laps > MAX_LAPS => f.stop_spinning(&thread),
         Ok(value) => {
-            // Binds that chase each other in a ring must be stopped soon.
             f.scripts.fuel(script).spend_ops(ACTION_OPS);
             let cause = f.scripts.cause_of(f.cx.banks, &thread, pc);
             f.on_account_of(script, |f| write(f, address, value.into(), Some(scope), cause));
@@ -212,7 +216,7 @@ pub fn follow_changes(f: &mut Frame) {
 pub fn end_orphaned_motions(f: &mut Frame) {
     f.motions.end_where(|motion| {
         let has_value = match motion.address {
-            Address::Register(Cell::Local(Home::Emitter(emitter), _)) => f.space.has(emitter),
+            Address::Register(Cell::Local(Home::Emitter(emitter), _)) => f.space.emitters.has(emitter),
             Address::Variable(script, _) => f.scripts.all().has(script),
             address => address.scope().is_none_or(|scope| f.cx.tree.has(scope)),
         };

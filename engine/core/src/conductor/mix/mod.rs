@@ -9,7 +9,7 @@ use arrayvec::ArrayVec;
 use self::snapshots::Snapshots;
 use super::banks::Banks;
 use super::bus_tree::BusTree;
-use super::params::{decibels_to_gain, level_to_gain};
+use super::params::{SILENT, decibels_to_gain, level_to_gain};
 use super::store::Bounded;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::{BusParam, BusSettings, Duck, MAX_DUCKS, OPEN, Room};
@@ -104,6 +104,11 @@ impl Desk {
         self.stale = true;
     }
 
+    pub fn unset_by_script(&mut self, bus: u16, param: BusParam) {
+        self.strips[usize::from(bus)].by_script[param as usize] = None;
+        self.stale = true;
+    }
+
     pub fn set_by_game(&mut self, bus: u16, param: BusParam, value: f32) {
         self.strips[usize::from(bus)].by_game[param as usize] = Some(value);
         self.stale = true;
@@ -195,7 +200,7 @@ impl Strip {
         let decibels = self.under_snapshots.gain + game_gain.unwrap_or(0.0) + ducked;
         BusMix {
             parent,
-            gain: if decibels <= -120.0 { 0.0 } else { decibels_to_gain(decibels) }
+            gain: if decibels <= -120.0 || game_gain == Some(SILENT) { 0.0 } else { decibels_to_gain(decibels) }
                 * script_gain.map_or(1.0, level_to_gain),
             lowpass: [script_lowpass, game_lowpass].into_iter().flatten().fold(self.under_snapshots.lowpass, f32::min),
             reverb: self.send(BusParam::Reverb),

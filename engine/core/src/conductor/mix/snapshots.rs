@@ -3,6 +3,7 @@
 use arrayvec::ArrayVec;
 
 use crate::conductor::banks::Banks;
+use crate::conductor::params::SILENT;
 use dalsegno_format::bank::{BusParam, Kind, Room};
 use dalsegno_format::name::NameId;
 use dalsegno_format::save::{Record, Save, Spot};
@@ -65,7 +66,7 @@ impl Snapshots {
             for &(bus, param, over) in &snapshot.settings {
                 change(banks.bus_slot(asset.bank, bus), param, &|under| match param {
                     BusParam::Lowpass => libm::powf(under, 1.0 - weight) * libm::powf(over, weight),
-                    BusParam::Gain => blend(under.max(-144.0), over.max(-144.0)),
+                    BusParam::Gain => blend(under.max(SILENT), over.max(SILENT)),
                     BusParam::Reverb | BusParam::Chorus => blend(under, over),
                 });
             }

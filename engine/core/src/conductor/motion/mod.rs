@@ -214,7 +214,19 @@ impl Motions {
             // A layer finds its curve again.
             Drive::Curve { cell: _, curve: _ } => None,
         };
-        self.all.iter().filter_map(record).for_each(|record| save.push(&record));
+        for (motion, record) in self.all.iter().filter_map(|motion| Some((motion, record(motion)?))) {
+            save.push(&record);
+            if let Drive::Sweep(sweep) = motion.drive {
+                save.push(&Record::SweepDue(sweep.next.saturating_sub(sweep.done)));
+            }
+        }
+    }
+
+    /// Has the newest motion, if that is a sweep, next move in this many frames.
+    pub fn restore_due(&mut self, frames: u64) {
+        if let Some(Motion { drive: Drive::Sweep(sweep), .. }) = self.all.last_mut() {
+            sweep.next = sweep.done.saturating_add(frames).min(sweep.frames);
+        }
     }
 
     #[cfg(feature = "explore")]

@@ -46,7 +46,7 @@ pub fn sound_zones(on: &mut Performance, note: &HeldNote, trigger: NoteTrigger) 
     let (turns, previous_key, [last_switch, held_switch]) = (part.turns, part.last_key, part.channel.switches());
     let (key, velocity, chance) = (note.struck, note.velocity, chance.min(0.999_999));
     let strike = Strike { key, velocity, trigger, turns: &turns, chance, last_switch, held_switch, previous_key };
-    let held = (on.cx.clock.now - note.started) as f32 / on.cx.clock.rate as f32;
+    let held = on.cx.clock.seconds_since(note.started);
     for (at, zone) in instrument.zones_for(strike) {
         if zone.group != 0 {
             choke(on, note, zone);

@@ -55,6 +55,11 @@ impl Budget {
         Self { quantum: NEVER, full, for_timely: 0, for_late: 0, share: 0, deferred: 0, ops: 0 }
     }
 
+    /// For scripts that are never deferred.
+    pub fn of_ops(ops: i64) -> Self {
+        Self { quantum: 0, ops, ..Self::new(48_000) }
+    }
+
     pub fn turn_to(&mut self, quantum: u64) {
         if quantum == self.quantum {
             return;

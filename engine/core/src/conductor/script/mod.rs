@@ -258,6 +258,11 @@ impl Scripts {
         }
     }
 
+    /// Not while any thread is running, since the others move.
+    pub fn drop_done_threads(&mut self) {
+        self.threads.retain(|thread| !thread.is_done());
+    }
+
     pub fn elapse(&mut self, frames: u64, world: &impl World) {
         self.for_each(|script| {
             script.main.elapse(frames, world);
@@ -266,7 +271,7 @@ impl Scripts {
                 script.served = Flags::default();
             }
         });
-        self.threads.retain(|thread| !thread.is_done());
+        self.drop_done_threads();
         self.threads.iter_mut().for_each(|thread| thread.elapse(frames, world));
     }
 

@@ -1,6 +1,6 @@
 //! A copy of a running script, to learn what it is about to do without its doing so.
 
-use super::fuel::Tank;
+use super::fuel::{Account, Budget};
 use super::interpreter::{Host, Interpreter};
 use super::round::Round;
 use super::running::{Flags, Running};
@@ -10,22 +10,23 @@ use crate::conductor::lines::Lines;
 use dalsegno_format::bank::Reads;
 
 /// Enough for some dozens of statements. The script itself pays nothing.
-const FUEL: u32 = 4000;
+const OPS: i64 = 4000;
 
 pub struct Rehearsal {
     pub script: Running,
-    fuel: Tank,
+    budget: Budget,
+    /// What it changes, which no one is told of.
+    changed: Reads,
 }
 
 impl Rehearsal {
     pub fn of(script: &Running) -> Self {
-        let mut fuel = Tank::EMPTY;
-        fuel.fill(0, FUEL);
-        Self { script: Running { fuel, served: Flags::default(), ..script.clone() }, fuel }
+        let script = Running { account: Account::NEW, served: Flags::default(), unfinished: None, ..script.clone() };
+        Self { script, budget: Budget::of_ops(OPS), changed: Reads::NOTHING }
     }
 
     pub fn interpreter<'a, W: World>(&'a mut self, host: Host<'a, W>) -> Interpreter<'a, W> {
-        Interpreter::new(host, &mut self.script, &mut self.fuel)
+        Interpreter::new(Host { changed: &mut self.changed, ..host }, &mut self.script, &mut self.budget, false)
     }
 
     /// The handlers' turn on a frame with these lines.

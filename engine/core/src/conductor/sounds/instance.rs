@@ -2,9 +2,10 @@
 
 use crate::conductor::banks::Asset;
 use crate::conductor::ids::EmitterId;
-use crate::conductor::params::{Params, combine};
+use crate::conductor::params::{Params, combine, decibels_to_gain};
 use crate::conductor::space::Vector;
 use crate::voice::Steering;
+use dalsegno_format::bank::{Sound, Spread};
 use dalsegno_format::command::Handle;
 
 /// A layer's share of its parent's power when it has all of it.
@@ -16,6 +17,8 @@ pub struct Instance {
     pub sound: Asset,
     /// Its own gain, pitch and pan, as they were drawn when it started.
     pub drawn: Steering,
+    /// How far up its range each of the gain, pitch and pan was drawn, from 0 to 1. A save of release 1 does not say.
+    pub draws: Option<[f32; 3]>,
     pub params: Params,
     /// As a layer: its power, up to [`WHOLE`].
     pub share: f32,
@@ -25,11 +28,16 @@ pub struct Instance {
     pub begun: bool,
     /// It has played another sound.
     pub has_played: bool,
-    /// It goes on as another instance after a restore, so its end is not reported.
-    pub replaced: bool,
 }
 
 impl Instance {
+    pub(super) fn set_draws(&mut self, sound: &Sound, draws: [f32; 3]) {
+        let within = |[low, high]: Spread, draw: f32| if low == high { low } else { low + (high - low) * draw };
+        let (gain, cents) = (decibels_to_gain(within(sound.gain, draws[0])), within(sound.pitch, draws[1]) * 100.0);
+        self.drawn = Steering { gain, pan: within(sound.pan, draws[2]), cents, ..Steering::default() };
+        self.draws = Some(draws);
+    }
+
     pub(super) fn steering(&self) -> Steering {
         let gain = self.drawn.gain * libm::sqrtf(self.share / WHOLE);
         // A sound has no scale, so its degrees are semitones.

@@ -44,7 +44,7 @@ impl Limits {
         emitter: Option<EmitterId>,
         parent: Option<ScopeId>,
     ) -> Self {
-        let emitter = emitter.or_else(|| cx.tree[parent?].emitter).map(|id| (id, space.name(id)));
+        let emitter = emitter.or_else(|| cx.tree[parent?].emitter).map(|id| (id, space.emitters[id].name));
         Self { sound, parent, bus: bus_for(cx, sound, parent), emitter, met: 0 }
     }
 

@@ -15,16 +15,16 @@ use super::banks::{Asset, Banks};
 use super::cause::{Asker, Cause};
 use super::context::{Context, ContextRef};
 use super::ids::{OfSound, ScopeId, SoundId, VoiceId};
-use super::params::{Params, Value, combine, decibels_to_gain};
+use super::params::{Params, Value, combine};
 use super::space::Space;
 use super::store::{Column, Lookup, Walk};
-use super::tree::{NewScope, Tree};
+use super::tree::{NewScope, Scope, Tree};
 use super::view::SoundView;
 use super::voices::{Claim, Role};
 use crate::voice::{Ending, Steering, Voice};
 use dalsegno_format::bank::{Bus, Distance, Index, Param, Reads, Repeat, Sound};
 use dalsegno_format::command::Handle;
-use dalsegno_format::event::{EventKind, Reason};
+use dalsegno_format::event::{Event, EventKind, Reason};
 use dalsegno_format::run::Position;
 use dalsegno_format::save::{Body, Life, Purpose};
 
@@ -97,16 +97,15 @@ impl Sounds {
     ) -> Result<SoundId, Reason> {
         let (sound, id) = (cx.banks.sound(asset), self.add(cx, asset, request, asker.scope).ok_or(Reason::Full)?);
         let name = sound.name.id();
-        let mut draw = |spread: [f32; 2]| match spread {
-            [low, high] if low == high => low,
-            _ => cx.random.deck(Purpose::Sound, name).within(spread),
+        let mut draw = |[low, high]: [f32; 2]| {
+            if low == high { 0.5 } else { cx.random.deck(Purpose::Sound, name).fraction() as f32 }
         };
-        let (gain, cents, pan) = (decibels_to_gain(draw(sound.gain)), draw(sound.pitch) * 100.0, draw(sound.pan));
-        self.change(cx.tree, id, |it| it.drawn = Steering { gain, pan, cents, ..Steering::default() });
+        let draws = [draw(sound.gain), draw(sound.pitch), draw(sound.pan)];
+        self.change(cx.tree, id, |it| it.set_draws(sound, draws));
         if let Err(reason) = self.start_next_sample(cx, space, id, 0, asker.cause) {
-            self.forget(cx, id);
+            self.remove(cx, id);
             cx.tree.remove(id.into());
-            cx.tree[id].emitter.filter(|it| !cx.tree.uses_emitter(*it)).inspect(|it| space.release(*it));
+            cx.tree[id].emitter.filter(|it| !cx.tree.uses_emitter(*it)).inspect(|it| space.emitters.release(*it));
             return Err(reason);
         }
         if sound.cooldown > 0.0 {
@@ -121,8 +120,8 @@ impl Sounds {
         let (name, bus) = (cx.banks.sound(sound).name.id(), Some(bus_for(cx.as_ref(), sound, parent)));
         let offset = offset.or_else(|| self.all[parent?.sound()?].offset);
         let id = cx.tree.add_sound(NewScope { name, bank: sound.bank, parent, bus, emitter, handle })?;
-        let (share, (drawn, begun, has_played, replaced)) = (share.unwrap_or(WHOLE), Default::default());
-        self.all.put(id, Instance { sound, drawn, params: Params::UNSET, share, offset, begun, has_played, replaced });
+        let (share, (drawn, begun, has_played, draws)) = (share.unwrap_or(WHOLE), Default::default());
+        self.all.put(id, Instance { sound, drawn, params: Params::UNSET, share, offset, begun, has_played, draws });
         cx.welcome(id.into());
         handle.inspect(|handle| self.handles.set(*handle, id));
         Some(id)
@@ -186,11 +185,15 @@ impl Sounds {
         index: Index,
         start: Position,
     ) -> Result<VoiceId, Reason> {
-        let (sound, steering) = (self.sound(cx.banks, id), self.steering(cx.as_ref(), space, id));
+        let (sound, (steering, placed)) = (self.sound(cx.banks, id), self.steering(cx.as_ref(), space, id));
         let (sample, looping) = (&cx.banks.get(cx.tree[id].bank).samples[index as usize], sound.repeat == Repeat::Loop);
         let (persistent, paused) = (sound.repeat != Repeat::Once, cx.tree[id].suspended);
         let claim = Claim { scope: id.into(), role: Role::Sample, priority: sound.priority, persistent, paused };
-        cx.add_voice(claim, |setting| Voice::for_sample(setting, index, sample, looping, start, false, steering))
+        cx.add_voice(claim, |setting| {
+            let mut voice = Voice::for_sample(setting, index, sample, looping, start, false, steering);
+            voice.set_placed(placed);
+            voice
+        })
     }
 
     fn has_next_link(&self, cx: &Context, id: SoundId) -> bool {
@@ -233,19 +236,23 @@ impl Sounds {
         space.place_of(tree[id].emitter, self.all[id].offset)
     }
 
-    fn steering(&self, cx: ContextRef, space: &Space, id: SoundId) -> Steering {
+    /// With whether it has a place.
+    fn steering(&self, cx: ContextRef, space: &Space, id: SoundId) -> (Steering, bool) {
         let own = cx.tree.steering(id.into());
-        let Some(place) = self.place_of(cx.tree, space, id) else { return own };
+        let Some(place) = self.place_of(cx.tree, space, id) else { return (own, false) };
         // A layer or a line that says nothing of distance is heard as the sound that plays it is.
         let mut sounds = cx.tree.lineage(id.into()).filter_map(ScopeId::sound).map(|id| self.all[id].sound);
         let asset = sounds.find(|it| cx.banks.sound(*it).distance != Distance::default()).unwrap_or(self.all[id].sound);
-        combine(own, space.hear(place, &cx.banks.sound(asset).distance, cx.banks.get(asset.bank)))
+        (combine(own, space.hear(place, &cx.banks.sound(asset).distance, cx.banks.get(asset.bank))), true)
     }
 
     pub fn steer(&self, cx: &mut Context, space: &Space, id: SoundId) {
         if let Some(voice) = cx.voices.of_sound(id) {
-            let steering = self.steering(cx.as_ref(), space, id);
-            cx.change_level(voice, cx.tree[id].suspended, |voice| voice.steer(steering));
+            let (steering, placed) = self.steering(cx.as_ref(), space, id);
+            cx.change_level(voice, cx.tree[id].suspended, |voice| {
+                voice.set_placed(placed);
+                voice.steer(steering);
+            });
         }
     }
 
@@ -282,31 +289,21 @@ impl Sounds {
         goes_on || !sound.layers.is_empty()
     }
 
-    /// Reports the end of a sound that is about to leave the tree.
-    pub fn remove(&mut self, cx: &mut Context, id: SoundId) {
-        let scope = &cx.tree[id];
-        if !self.all[id].replaced {
-            cx.report(
-                EventKind::SoundEnd { sound: scope.name, handle: scope.handle },
-                id,
-                Cause::because(scope.ended_by),
-            );
-        }
-        self.forget(cx, id);
-    }
-
-    fn forget(&mut self, cx: &mut Context, id: SoundId) {
+    /// Call for a sound that is about to leave the tree. Gives the event of its end.
+    pub fn remove(&mut self, cx: &mut Context, id: SoundId) -> Event {
         if let Some(handle) = cx.tree[id].handle.filter(|handle| self.with_handle(*handle) == Some(id)) {
             self.handles.remove(handle);
         }
         cx.pending.changed |= Reads::PLAYING;
+        let Scope { name, handle, ended_by, .. } = cx.tree[id];
+        cx.as_ref().event(EventKind::SoundEnd { sound: name, handle }, id.into(), Cause::because(ended_by))
     }
 
     pub fn view(&self, tree: &Tree, space: &Space) -> impl Iterator<Item = SoundView> {
         tree.sounds().iter().map(|(id, scope)| SoundView {
             sound: scope.name,
             handle: scope.handle,
-            emitter: scope.emitter.map(|emitter| space.name(emitter)),
+            emitter: scope.emitter.map(|emitter| space.emitters[emitter].name),
             position: self.place_of(tree, space, id).map(|body| body.position),
             stopping: scope.life != Life::Live,
         })

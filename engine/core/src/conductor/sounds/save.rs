@@ -5,38 +5,32 @@ use super::instance::{Instance, Request, WHOLE};
 use crate::conductor::context::{Context, ContextRef};
 use crate::conductor::ids::{ScopeId, SoundId};
 use crate::conductor::space::{Space, tame};
-use crate::conductor::tree::Tree;
 use crate::voice::{Progress, Steering};
-use dalsegno_format::bank::Kind;
-use dalsegno_format::command::Handle;
+use dalsegno_format::bank::{Kind, Repeat};
+use dalsegno_format::math::bounded;
 use dalsegno_format::name::NameId;
 use dalsegno_format::save::{Record, Save, SavedScope, Spot};
 
 impl Sounds {
     pub fn capture(&self, save: &mut Save, cx: ContextRef, id: SoundId, scope: SavedScope) {
         // Every sound is saved as one that is to begin once its children are back.
-        let Instance { drawn, params, share, offset, has_played, sound, begun: _, replaced: _ } = self.all[id];
+        let Instance { drawn, params, share, offset, has_played, draws, sound: _, begun: _ } = self.all[id];
         let of = scope.id;
         save.push(&Record::Sound { scope, handle: cx.tree[id].handle, drawn, offset, has_played });
+        draws.inspect(|draws| save.push(&Record::Draws { of, draws: *draws }));
         params.changed().for_each(|(param, value)| value.capture(save, Spot::Sound(of, param), cx.banks));
         if share != WHOLE {
             save.push(&Record::Value(Spot::Share(of), share.into()));
         }
-        if let Some(voice) = cx.voices.of_sound(id).and_then(|voice| cx.voices[voice].to_save(cx.clock.now)) {
-            let sample = cx.banks.get(sound.bank).indexes.sample_names[voice.sample() as usize];
-            save.push(&Record::SampleVoice { of, sample, progress: voice.progress() });
+    }
+
+    pub fn capture_voice(&self, save: &mut Save, cx: ContextRef, id: SoundId) {
+        let Some(it) = cx.voices.of_sound(id).map(|voice| &cx.voices[voice]) else { return };
+        if let Some(voice) = it.to_save(cx.clock.now) {
+            let sample = cx.banks.get(it.bank).indexes.sample_names[voice.sample() as usize];
+            save.push(&Record::SampleVoice { of: cx.tree[id].serial, sample, progress: voice.progress() });
+            it.capture(save, &voice);
         }
-    }
-
-    /// The instance that a restore has just ended, and that a saved sound carries on from.
-    pub fn predecessor(&self, tree: &Tree, scope: &SavedScope, handle: Option<Handle>) -> Option<SoundId> {
-        let by_serial = || tree.sounds().iter().find(|(id, it)| it.serial == scope.id && !self.all[*id].replaced);
-        let old = handle.and_then(|handle| self.with_handle(handle)).or_else(|| by_serial().map(|(id, _)| id));
-        old.filter(|old| tree[*old].name == scope.name && tree[*old].is_over())
-    }
-
-    pub fn mark_replaced(&mut self, id: SoundId) {
-        self.all[id].replaced = true;
     }
 
     /// Makes a saved sound again, from its own `bank` if that is loaded.
@@ -55,6 +49,12 @@ impl Sounds {
         Some(id)
     }
 
+    /// The sound's ranges may have changed, and it keeps its place in them.
+    pub fn restore_draws(&mut self, cx: &mut Context, id: SoundId, draws: [f32; 3]) {
+        let sound = self.sound(cx.banks, id);
+        self.change(cx.tree, id, |it| it.set_draws(sound, draws.map(|draw| bounded(draw, 0.0, 1.0))));
+    }
+
     pub fn restore_voice(
         &self,
         cx: &mut Context,
@@ -64,7 +64,10 @@ impl Sounds {
         progress: Progress,
     ) -> Option<()> {
         let names = &cx.banks.get(cx.tree[id].bank).indexes.sample_names;
-        let &(index, _) = self.sound(cx.banks, id).samples.iter().find(|it| names[it.0 as usize] == sample)?;
+        let sound = self.sound(cx.banks, id);
+        // A one-shot whose sample is gone goes on in another. A loop takes another from its start, when it begins.
+        let stand_in = sound.samples.first().filter(|_| sound.repeat == Repeat::Once);
+        let &(index, _) = sound.samples.iter().find(|it| names[it.0 as usize] == sample).or(stand_in)?;
         let voice = cx
             .voices
             .of_sound(id)
@@ -84,7 +87,7 @@ impl Sounds {
         h: &mut impl std::hash::Hasher,
     ) {
         // No script can read the rest.
-        let Instance { params, has_played, sound: _, drawn: _, share: _, offset: _, begun: _, replaced: _ } =
+        let Instance { params, has_played, sound: _, drawn: _, share: _, offset: _, begun: _, draws: _ } =
             &self.all[id];
         let ends = cx.voices.of_sound(id).and_then(|voice| cx.voices[voice].voice.ends_at());
         std::hash::Hash::hash(&(ends.map(|frame| digest.frames(cx.clock.until(frame))), has_played), h);

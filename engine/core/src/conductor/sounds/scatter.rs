@@ -87,9 +87,13 @@ impl Scatterers {
         Some((it.sound, Asset { bank: scope.bank, index: scatter.sound }, Request { offset, ..Request::default() }))
     }
 
+    pub fn drop_ended(&mut self, tree: &Tree) {
+        self.0.retain(|it| is_scattering(tree, it.sound));
+    }
+
     /// Sets each one's speed for the frames to come. `read` gives a register as a sound sees it.
     pub fn plan(&mut self, cx: ContextRef, sounds: &Sounds, read: impl Fn(Asset, SoundId) -> u8) {
-        self.0.retain(|it| is_scattering(cx.tree, it.sound));
+        self.drop_ended(cx.tree);
         for it in self.0.iter_mut() {
             let (scatter, scope) =
                 (&sounds.sound(cx.banks, it.sound).scatter[usize::from(it.index)], &cx.tree[it.sound]);

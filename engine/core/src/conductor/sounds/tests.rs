@@ -44,9 +44,9 @@ fn a_handle_finds_nothing_once_its_sound_has_gone() {
     let rig = &mut rig(|_| {});
     let (id, _) = play(rig, 7).unwrap();
     assert_eq!(rig.1.with_handle(Handle(7)), Some(id));
-    rig.1.remove(&mut rig.0.cx(), id);
+    let end = rig.1.remove(&mut rig.0.cx(), id);
     assert_eq!(rig.1.with_handle(Handle(7)), None);
-    assert!(matches!(rig.0.take_events()[..], [_, EventKind::SoundEnd { handle: Some(Handle(7)), .. }]));
+    assert!(matches!(end.kind, EventKind::SoundEnd { handle: Some(Handle(7)), .. }));
 }
 
 #[test]

@@ -1,35 +1,29 @@
 //! Emitters and the listener: level by distance, direction, and Doppler.
 
+mod emitters;
 #[cfg(test)]
 mod tests;
 mod tracked;
+mod vector;
 
-use self::tracked::{SPEED_OF_SOUND, Tracked, dot, length, minus};
-pub use self::tracked::{Vector, tame};
+use self::emitters::Emitters;
+use self::tracked::{SPEED_OF_SOUND, Tracked};
+pub use self::vector::{Vector, tame};
+use self::vector::{add, dot, length, minus};
 use super::clock::Clock;
-use super::ids::{EmitterId, OfEmitter};
+use super::ids::EmitterId;
 use super::params::level_to_gain;
 use super::restoring::Restoring;
-use super::store::{Lookup, Pool, Walk};
 use crate::voice::Steering;
 use dalsegno_format::bank::{Bank, Distance, Rolloff};
 use dalsegno_format::command::Placement;
 use dalsegno_format::name::NameId;
 use dalsegno_format::save::{Body, Record, Save};
 
-#[derive(Clone, Debug)]
-struct Emitter {
-    name: NameId,
-    /// Until it is placed, its sounds are heard as if they had no emitter.
-    place: Option<Tracked>,
-    moved: bool,
-}
-
 #[derive(Clone)]
 pub struct Space {
-    emitters: Pool<OfEmitter, Emitter>,
-    /// An emitter that has been removed is not here, but stays while its sounds do.
-    by_name: Lookup<NameId, EmitterId>,
+    /// They keep their own state; only moves go by way of the space.
+    pub emitters: Emitters,
     listener: Tracked,
     /// The listener's right, one metre long.
     right: Vector,
@@ -41,63 +35,19 @@ pub struct Space {
 impl Space {
     pub fn new(emitters: usize) -> Self {
         let (listener, listener_moved, any_moved, next_standstill) = Default::default();
-        let (by_name, emitters, right) = (Lookup::new(emitters), Pool::new(emitters), [1.0, 0.0, 0.0]);
-        Self { emitters, by_name, listener, right, listener_moved, any_moved, next_standstill }
-    }
-
-    pub fn has(&self, id: EmitterId) -> bool {
-        self.emitters.has(id)
-    }
-
-    pub fn name(&self, id: EmitterId) -> NameId {
-        self.emitters[id].name
-    }
-
-    pub fn find(&self, name: NameId) -> Option<EmitterId> {
-        self.by_name.get(name)
-    }
-
-    /// An emitter comes into being when it is first named, unless there are too many.
-    pub fn find_or_add(&mut self, name: NameId) -> Option<EmitterId> {
-        self.find(name).or_else(|| {
-            let id = self.emitters.insert(Emitter { name, place: None, moved: false })?;
-            self.by_name.set(name, id);
-            Some(id)
-        })
-    }
-
-    /// Takes an emitter's name away. It goes when it is no longer used.
-    pub fn forget(&mut self, name: NameId, is_used: impl Fn(EmitterId) -> bool) {
-        if let Some(id) = self.find(name) {
-            self.by_name.remove(name);
-            if !is_used(id) {
-                self.emitters.remove(id);
-            }
-        }
-    }
-
-    pub fn forget_all(&mut self, is_used: impl Fn(EmitterId) -> bool) {
-        while let Some(name) = self.by_name.first() {
-            self.forget(name, &is_used);
-        }
-    }
-
-    /// Call when the last scope has left an emitter.
-    pub fn release(&mut self, id: EmitterId) {
-        if self.find(self.name(id)) != Some(id) {
-            self.emitters.remove(id);
-        }
+        let (emitters, right) = (Emitters::new(emitters), [1.0, 0.0, 0.0]);
+        Self { emitters, listener, right, listener_moved, any_moved, next_standstill }
     }
 
     pub fn move_emitter(&mut self, id: EmitterId, to: Placement, clock: &Clock) {
-        let emitter = &mut self.emitters[id];
-        emitter.place.get_or_insert_default().move_to(to, clock.now, clock.rate);
+        let emitter = self.emitters.get_mut(id);
+        emitter.place.get_or_insert_default().move_to(to, clock);
         (emitter.moved, self.any_moved) = (true, true);
     }
 
     pub fn move_listener(&mut self, to: Placement, forward: Vector, up: Vector, clock: &Clock) {
         let ([fx, fy, fz], [ux, uy, uz]) = (tame(forward), tame(up));
-        self.listener.move_to(to, clock.now, clock.rate);
+        self.listener.move_to(to, clock);
         self.turn_listener([fy * uz - fz * uy, fz * ux - fx * uz, fx * uy - fy * ux]);
     }
 
@@ -119,19 +69,15 @@ impl Space {
             return;
         }
         self.listener_moved |= self.listener.come_to_rest(now);
-        self.for_emitters(|it| it.moved |= it.place.as_mut().is_some_and(|place| place.come_to_rest(now)));
+        self.emitters.for_each(|it| it.moved |= it.place.as_mut().is_some_and(|place| place.come_to_rest(now)));
         follow(self);
         self.listener_moved = false;
-        self.for_emitters(|it| it.moved = false);
-        let places = self.emitters.iter().filter_map(|(_, emitter)| emitter.place).chain([self.listener]);
-        self.next_standstill = places.filter_map(|place| place.still_at).min();
-    }
-
-    fn for_emitters(&mut self, mut act: impl FnMut(&mut Emitter)) {
-        let mut walk = Walk::default();
-        while let Some(id) = walk.next(&self.emitters) {
-            act(&mut self.emitters[id]);
-        }
+        self.next_standstill = self.listener.still_at;
+        self.emitters.for_each(|it| {
+            it.moved = false;
+            self.next_standstill =
+                it.place.and_then(|place| place.still_at).into_iter().chain(self.next_standstill).min();
+        });
     }
 
     /// Whether the way from the listener to an emitter, or else to a place in the world, has changed.
@@ -146,7 +92,7 @@ impl Space {
     /// Where a sound is. Its `offset` is from its emitter, or else in the world.
     pub fn place_of(&self, emitter: Option<EmitterId>, offset: Option<Vector>) -> Option<Body> {
         let (body, offset) = (self.body_of(emitter).or(offset.map(|_| Body::default()))?, offset.unwrap_or_default());
-        Some(Body { position: tame(std::array::from_fn(|axis| body.position[axis] + offset[axis])), ..body })
+        Some(Body { position: tame(add(body.position, offset)), ..body })
     }
 
     /// The offset that a sound's one-shots are scattered around.
@@ -174,37 +120,27 @@ impl Space {
 
     /// The emitters that have been placed, and where.
     pub fn view(&self) -> impl Iterator<Item = (NameId, Vector)> {
-        self.by_name.iter().filter_map(|(name, id)| Some((name, self.body_of(Some(id))?.position)))
+        self.emitters.named().filter_map(|emitter| Some((emitter.name, emitter.place?.body.position)))
     }
 
     /// `after` adds what other parts keep of each emitter.
     pub fn capture(&self, save: &mut Save, clock: &Clock, after: impl Fn(&mut Save, EmitterId)) {
-        let Self { emitters, listener, right, by_name: _, listener_moved: _, any_moved: _, next_standstill: _ } = self;
-        let still_in = |tracked: &Tracked| tracked.still_at.map(|frame| clock.until(frame));
-        save.push(&Record::Listener { body: listener.body, still_in: still_in(listener), right: *right });
-        for (id, &Emitter { name, place, moved: _ }) in emitters.iter() {
-            save.push(&Record::Emitter {
-                name,
-                body: place.map(|it| it.body),
-                still_in: place.as_ref().and_then(still_in),
-            });
-            after(save, id);
-        }
+        let Self { emitters, listener, right, listener_moved: _, any_moved: _, next_standstill: _ } = self;
+        let still_in = listener.still_at.map(|frame| clock.until(frame));
+        save.push(&Record::Listener { body: listener.body, still_in, right: *right });
+        listener.saved(clock).inspect(|tracking| save.push(&Record::ListenerHistory(*tracking)));
+        emitters.capture(save, clock, after);
     }
 
     /// Says whether it fitted.
     pub fn restore(&mut self, record: Record, restoring: &Restoring) -> bool {
-        let tracked = |body, still_in: Option<u64>| Tracked::at(body, still_in.map(|it| restoring.frame_in(it)));
         match record {
             Record::Listener { body, still_in, right } => {
-                self.listener = tracked(body, still_in);
+                self.listener = Tracked::at(body, still_in.map(|frames| restoring.frame_in(frames)));
                 self.turn_listener(right);
             }
-            Record::Emitter { name, body, still_in } => {
-                let Some(id) = self.find_or_add(name) else { return false };
-                self.emitters[id].place = body.map(|body| tracked(body, still_in));
-            }
-            _ => {}
+            Record::ListenerHistory(tracking) => self.listener.restore(Some(tracking), restoring),
+            _ => return self.emitters.restore(record, restoring),
         }
         true
     }

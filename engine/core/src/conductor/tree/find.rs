@@ -86,6 +86,10 @@ impl Tree {
         std::iter::successors(self[id].first_child, |child| self[*child].next_sibling)
     }
 
+    pub fn children_oldest_first(&self, id: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(self.children(id).last(), |child| self[*child].previous_sibling)
+    }
+
     /// Who holds a scope's local registers.
     pub fn home_of(&self, id: ScopeId) -> Home {
         self[id].emitter.map_or_else(|| Home::Root(self.root_of(id)), Home::Emitter)
@@ -97,14 +101,13 @@ impl Tree {
 
     /// Whether a bus or one above it is paused.
     pub fn is_bus_paused(&self, bus: u16, buses: &BusTree) -> bool {
-        self.paused_buses.iter().any(|paused| buses.is_under(bus, *paused))
+        self.paused_buses.iter().any(|(paused, _)| buses.is_under(bus, *paused))
     }
 
     pub fn uses_emitter(&self, emitter: EmitterId) -> bool {
         self.on_emitters.get(emitter).is_some()
     }
 
-    /// A scope outlives its voices, so the scopes tell.
     pub fn uses_bank(&self, slot: u8) -> bool {
         self.scopes().any(|id| self[id].bank == slot)
     }

@@ -20,6 +20,13 @@ use dalsegno_format::save::Life;
 /// Scopes inside one another. Walks of the tree recurse, and a sound that plays itself must stop somewhere.
 const MAX_DEPTH: usize = 16;
 
+/// Who has paused a bus. Either can resume it, but the game's pause is its own setting and no part of the score.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pauser {
+    Game,
+    Script,
+}
+
 #[derive(Clone)]
 pub struct Tree {
     players: Pool<OfPlayer, Scope>,
@@ -27,7 +34,7 @@ pub struct Tree {
     sounds: Pool<OfSound, Scope>,
     /// Numbers scopes, notes and voices in order of age.
     serial: u64,
-    paused_buses: Bounded<u16>,
+    paused_buses: Bounded<(u16, Pauser)>,
     /// How many scopes stand still.
     suspended: usize,
     /// How many scopes each emitter has.
@@ -58,7 +65,7 @@ impl Tree {
             playbacks: Pool::new(sizes.playbacks),
             sounds: Pool::new(sizes.sounds),
             serial: 0,
-            paused_buses: Bounded::new(buses),
+            paused_buses: Bounded::new(2 * buses),
             suspended: 0,
             on_emitters: SparseColumn::new(sizes.emitters),
             to_steer: Bounded::new(sizes.scopes * 2),
@@ -153,6 +160,18 @@ impl Tree {
         }
     }
 
+    /// Forgets the queued scopes that have gone, so that restores in a row cannot fill the queues.
+    pub fn tidy_queues(&mut self) {
+        let Self { players, playbacks, sounds, to_steer, to_review, .. } = self;
+        let has = |id: &mut ScopeId| match *id {
+            ScopeId::Player(id) => players.has(id),
+            ScopeId::Playback(id) => playbacks.has(id),
+            ScopeId::Sound(id) => sounds.has(id),
+        };
+        to_steer.retain(has);
+        to_review.retain(has);
+    }
+
     pub fn set_life(&mut self, id: ScopeId, life: Life) {
         self.scope_mut(id).life = life;
     }
@@ -183,15 +202,14 @@ impl Tree {
         self.scope_mut(id).paused = paused;
     }
 
-    pub fn set_bus_paused(&mut self, bus: u16, paused: bool) {
-        self.paused_buses.retain(|other| *other != bus);
-        if paused {
-            self.paused_buses.push(bus);
+    pub fn pause_bus(&mut self, bus: u16, by: Pauser) {
+        if !self.paused_buses.contains(&(bus, by)) {
+            self.paused_buses.push((bus, by));
         }
     }
 
-    pub fn resume_buses(&mut self) {
-        self.paused_buses.clear();
+    pub fn resume_buses(&mut self, which: impl Fn(u16, Pauser) -> bool) {
+        self.paused_buses.retain(|(bus, by)| !which(*bus, *by));
     }
 
     /// Works out again whether a scope and those below it stand still, and says whether any has changed.

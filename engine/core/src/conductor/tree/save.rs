@@ -1,6 +1,6 @@
 //! Scopes in saves and fingerprints.
 
-use super::{Scope, Tree};
+use super::{Pauser, Scope, Tree};
 use crate::conductor::banks::Banks;
 use crate::conductor::ids::{EmitterId, ScopeId};
 use crate::conductor::restoring::Restoring;
@@ -59,8 +59,8 @@ impl Tree {
     }
 
     pub fn capture_bus(&self, save: &mut Save, name: NameId, slot: u16) {
-        if self.paused_buses.contains(&slot) {
-            save.push(&Record::PausedBus(name));
+        for (_, by) in self.paused_buses.iter().filter(|(bus, _)| *bus == slot) {
+            save.push(&if *by == Pauser::Game { Record::GamePausedBus(name) } else { Record::PausedBus(name) });
         }
     }
 

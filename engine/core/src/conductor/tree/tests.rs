@@ -28,9 +28,9 @@ fn a_pause_travels_down_but_spares_what_begins_under_it() {
 #[test]
 fn a_paused_bus_suspends_what_is_below_it() {
     let rig = &mut Rig::new(contents());
-    rig.tree.set_bus_paused(1, true);
+    rig.tree.pause_bus(1, Pauser::Game);
     let beside = add(rig, None).unwrap();
-    rig.tree.set_bus_paused(0, true);
+    rig.tree.pause_bus(0, Pauser::Script);
     let below = add(rig, None).unwrap();
     assert_eq!([beside, below].map(|id| rig.tree[id].suspended), [false, true]);
 }

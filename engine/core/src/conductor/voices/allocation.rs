@@ -75,6 +75,8 @@ pub struct Allocation {
     pub(super) listed: bool,
     /// Its place among the audible voices, while it is one.
     pub(super) place: u32,
+    /// A restore has taken its scope away, and left it to fade.
+    pub(super) orphaned: bool,
     pub voice: Voice,
     pub scope: ScopeId,
     pub role: Role,
@@ -96,7 +98,7 @@ impl Allocation {
     /// The voice as it will be on `now`, unless it is on its way out. The voice itself is left as it is, so that
     /// saving changes nothing that is heard.
     pub fn to_save(&self, now: u64) -> Option<Voice> {
-        (self.status != Status::Leaving && !self.voice.is_fading()).then(|| {
+        (self.status != Status::Leaving).then(|| {
             let mut voice = self.voice.clone();
             voice.skip(now);
             voice

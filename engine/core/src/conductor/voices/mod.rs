@@ -4,6 +4,7 @@ mod allocation;
 mod joins;
 mod mixing;
 mod polyphony;
+mod save;
 #[cfg(test)]
 mod tests;
 
@@ -63,6 +64,8 @@ pub struct Voices {
     closing: Bounded<SoundId>,
     /// The mixer's slot for the edges of joins, which comes after all the voices'.
     edge_slot: u32,
+    /// The last to have been added, for the record that follows its own.
+    newest: Option<VoiceId>,
 }
 
 impl std::ops::Index<VoiceId> for Voices {
@@ -88,6 +91,7 @@ impl Voices {
             joins: Joins::new(),
             closing: Bounded::new(CLOSING),
             edge_slot: slots as u32,
+            newest: None,
         }
     }
 
@@ -146,6 +150,10 @@ impl Voices {
         &mut self.joins
     }
 
+    pub fn use_bank(&self, slot: u8) -> bool {
+        self.all.iter().any(|(_, it)| it.bank == slot) || self.joins.uses_bank(slot)
+    }
+
     pub fn next_due(&self) -> u64 {
         self.next_due
     }
@@ -168,8 +176,12 @@ impl Voices {
         Claim { scope, role, priority, persistent, paused }: Claim,
         serial: u64,
     ) -> Result<(VoiceId, Robbed), Reason> {
-        let (status, listed, place) = (Status::Silent, false, 0);
-        let new = Allocation { bank, bus, priority, status, persistent, listed, place, voice, scope, role, serial };
+        if self.all.spare() == 0 {
+            self.drop_an_orphan();
+        }
+        let (status, listed, place, orphaned) = (Status::Silent, false, 0, false);
+        let new =
+            Allocation { bank, bus, priority, status, persistent, listed, place, orphaned, voice, scope, role, serial };
         let id = self.all.insert(new).ok_or(Reason::Full)?;
         if self.dues.len() <= id.slot() as usize {
             self.dues.push(NEVER);
@@ -184,7 +196,7 @@ impl Voices {
             ScopeId::Sound(sound) => self.of_sounds.set(sound, Some(id)),
             _ => _ = self.of_music.push(id),
         }
-        self.first_start = self.first_start.min(sink.clock.now);
+        (self.first_start, self.newest) = (self.first_start.min(sink.clock.now), Some(id));
         self.reschedule(id);
         Ok((id, robbed))
     }
@@ -310,6 +322,9 @@ impl Voices {
             *next += found + 1;
             if self.change(sink, id, |voice| voice.is_finished()) {
                 self.remove(id);
+                if self.all[id].orphaned {
+                    continue;
+                }
                 let &Allocation { scope, role, persistent, ref voice, .. } = &self.all[id];
                 let ending = if persistent { self.ending(id) } else { None };
                 return Some(Ended { id, scope, role, overshoot: voice.overshoot(), ending });
@@ -323,6 +338,9 @@ impl Voices {
         self.polyphony.set_status(&mut self.all, id, Status::Leaving);
         self.all.remove(id);
         self.dues[id.slot() as usize] = NEVER;
+        if self.all[id].orphaned {
+            return;
+        }
         if let ScopeId::Sound(sound) = self.all[id].scope {
             self.of_sounds.set(sound, None);
         } else if let Some(at) = self.of_music.iter().position(|other| *other == id) {
@@ -335,7 +353,7 @@ impl Voices {
         banks: &'a Banks,
         name_of: impl Fn(ScopeId) -> NameId,
     ) -> impl Iterator<Item = VoiceView<'a>> {
-        self.all.iter().map(move |(id, it)| VoiceView {
+        self.all.iter().filter(|(_, it)| !it.orphaned).map(move |(id, it)| VoiceView {
             slot: id.slot(),
             holder: name_of(it.scope),
             part: it.role.part(),

@@ -18,6 +18,8 @@ pub struct Polyphony {
     limit: usize,
     /// The voices that sounds cannot take from the music.
     reserved: usize,
+    /// While a save is restored every voice has a place, since all had one before.
+    pub is_lifted: bool,
     /// A rank that found no place, and on which frame, so that lower ones need not search.
     floor: (Rank, u64),
 }
@@ -25,7 +27,16 @@ pub struct Polyphony {
 impl Polyphony {
     pub fn new(capacity: usize, slots: usize) -> Self {
         let (audible, floor) = (Bounded::new(slots), (Rank::default(), NEVER));
-        Self { audible, audible_music: 0, outranked: 0, capacity, limit: capacity, reserved: 0, floor }
+        Self {
+            audible,
+            audible_music: 0,
+            outranked: 0,
+            capacity,
+            limit: capacity,
+            reserved: 0,
+            is_lifted: false,
+            floor,
+        }
     }
 
     pub fn adopt(&mut self, banks: &Banks) {
@@ -45,7 +56,7 @@ impl Polyphony {
     }
 
     pub fn is_full(&self) -> bool {
-        self.audible.len() >= self.limit
+        self.audible.len() >= self.limit && !self.is_lifted
     }
 
     pub fn set_status(&mut self, all: &mut All, id: VoiceId, status: Status) {
@@ -90,6 +101,13 @@ impl Polyphony {
             self.floor = (new.rank(), now);
         }
         victim
+    }
+
+    /// The voice that must go because there are more than the limit, if there are.
+    pub fn surplus(&self, all: &All) -> Option<VoiceId> {
+        let music_is_safe = self.audible_music <= self.reserved;
+        let audible = self.audible.iter().filter(|_| self.audible.len() > self.limit).copied();
+        audible.min_by_key(|id| (music_is_safe && all[*id].is_music(), all[*id].rank(), all[*id].serial))
     }
 
     /// The best of the outranked voices, if there is now a place for it.

@@ -3,7 +3,7 @@
 mod controls;
 mod save;
 
-use dalsegno_format::bank::{Control, Held, Note, NoteTrigger, PartSource, Sequence};
+use dalsegno_format::bank::{Control, Held, Index, Note, NoteTrigger, PartSource, Sequence};
 use dalsegno_format::event::{EventKind, Resource};
 use dalsegno_format::time::Tick;
 
@@ -25,6 +25,11 @@ pub struct Notes(Bounded<HeldNote>);
 
 fn channel_of(sequence: &Sequence, part: u8) -> u8 {
     if let PartSource::Midi { channel, .. } = sequence.parts[usize::from(part)].source { channel } else { 0 }
+}
+
+fn instrument_of(on: &Performance, part: u8) -> Option<Index> {
+    let (set, (bank, program)) = (on.part(part).params.program, on.part(part).channel.program());
+    on.bank.instrument_for(bank, if set >= 0.0 { set as u8 } else { program })
 }
 
 fn report_note_on(on: &mut Performance, note: &HeldNote, voices: u8, cause: Cause) {
@@ -79,7 +84,6 @@ impl Notes {
             on.cx.report_full(Resource::HeldNotes, on.id, Cause::NONE);
             self.drop_note(on.cx, 0);
         }
-        let (set, (bank, program)) = (on.part(part).params.program, on.part(part).channel.program());
         let note = HeldNote {
             playback: on.id,
             serial: on.cx.tree.next_serial(),
@@ -91,7 +95,7 @@ impl Notes {
             velocity,
             ends,
             sostenuto: false,
-            instrument: on.bank.instrument_for(bank, if set >= 0.0 { set as u8 } else { program }),
+            instrument: instrument_of(on, part),
             started: on.cx.clock.now,
         };
         self.hold(on, note);

@@ -67,15 +67,25 @@ impl Playbacks {
             save.push(&Record::Drift { of, offset });
         }
         self.notes.capture(save, id, &music, cx.clock.now);
+    }
+
+    pub fn capture_voices(&self, save: &mut Save, cx: ContextRef, id: PlaybackId) {
+        let (music, of) = (self.timing(cx, id), cx.tree[id].serial);
         for it in cx.voices.of_playback(id) {
-            match (it.role, it.to_save(cx.clock.now)) {
-                (Role::Tail { part }, Some(voice)) => {
+            let Some(voice) = it.to_save(cx.clock.now) else { continue };
+            match it.role {
+                Role::Tail { part } => {
                     save.push(&Record::Tail { of, part: saved_part(music.sequence, part), progress: voice.progress() });
                 }
-                (Role::Note { .. }, Some(voice)) => Notes::capture_voice(save, &music, it.role, &voice),
+                Role::Note { .. } => Notes::capture_voice(save, &music, it.role, &voice),
                 // A stem follows from the transport.
-                _ => {}
+                Role::Stem { .. } | Role::Sample => continue,
             }
+            it.capture(save, &voice);
+        }
+        if self.has_notes(id) || !music.sequence.notes.is_empty() {
+            let (indexes, index) = (&cx.banks.get(music.scope.bank).indexes, music.playback.sequence.index as usize);
+            save.push(&Record::Score { of, notes: indexes.sequences[index].shape, zones: indexes.zones_shape });
         }
     }
 
@@ -118,6 +128,14 @@ impl Playbacks {
             Record::Drift { of: _, offset } => {
                 on.playback.drift = offset.clamp(-stems::MOST_DRIFT, stems::MOST_DRIFT);
                 Some(())
+            }
+            Record::Score { of: _, notes: shape, zones } if !on.scope().is_over() => {
+                let indexes = &on.bank.indexes;
+                let edited = [
+                    shape != indexes.sequences[on.playback.sequence.index as usize].shape,
+                    zones != indexes.zones_shape,
+                ];
+                Some(notes.follow_edits(&mut on, edited))
             }
             _ => notes.restore(&mut on, record, restoring),
         }

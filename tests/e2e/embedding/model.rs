@@ -1,0 +1,211 @@
+//! Seeded random games, at and past every capacity. `DALSEGNO_SEEDS=5000` runs more of them.
+//!
+//! Two engines get the same calls. One is also saved, restored and reloaded through a slow reader, which must change
+//! nothing. Both are held to a model of what the game has been promised. A new call belongs in [`Model::call`].
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{Cursor, Read, Seek, SeekFrom};
+use std::sync::{Arc, LazyLock, OnceLock};
+use std::thread::ThreadId;
+
+use dalsegno::{BusSetting, Controls, ErrorKind, Grid, Sound, Switch, Time};
+
+use super::*;
+
+const TOML: &str = "
+    [bank]\nname = 'game'\n[registers]\nx = {}\nrpm = { local = true }\n[snapshots.low]\nmusic = { gain = -6.0 }
+    [buses.far]\n[buses.music]\nduck = { by = 'voice' }
+    [sounds.shot]\nsamples = ['a.wav', 'b.wav']\npolyphony = 3\npitch = [-2.0, 2.0]\ngain = [-30.0, -24.0]
+    [sounds.line]\nsamples = 'b.wav'\nbus = 'voice'\ngain = -24.0
+    [sounds.hum]\nsamples = 'a.wav'\nloop = true\ngain = -30.0\nscript = 'hum.dsg'
+    [sounds.rain]\nsamples = ['a.wav', 'b.wav']\nchain = true\ngain = -30.0
+    [sounds.bed]\nblend = { register = 'x', sounds = { hum = 0, rain = 127 } }
+    [sounds.distant]\nextends = 'rain'\nbus = 'far'
+    [instruments.sine]\nprogram = 0\ngain = -24.0\nzones = [{ sample = 'a.wav', root = 60, loop = true }]
+    [sequences.main]\nmidi = 'a.mid'\nscript = 'main.dsg'\nloop = true\n[sequences.other]\nmidi = 'a.mid'\nstems = { pad = 'pad.wav' }\ngain = -24.0
+    [samples.'pad.wav']\ncodec = 'stream'";
+
+static BANK: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let midi = Midi::new().tempo(0.0, 417.0).notes(0.0, 0.5, 60..68).marker(2.0, "middle").note(0.0, 3.5, 50).end(4.0);
+    let project =
+        Project::new(TOML).midi("a.mid", &midi).wav("a.wav", &tone(200.0, 0.1)).wav("b.wav", &tone(330.0, 0.3));
+    let project = project
+        .wav("pad.wav", &tone(150.0, 1.0))
+        .file("hum.dsg", "bind pitch to rpm * 10\non stop do sweep volume to 0 over 0.1 s");
+    project.file("main.dsg", "every bar do sweep tempo to 80 + x over 3 beats").build().bytes().to_vec()
+});
+
+/// Once it has been loaded it is slow, and may not be read by the game's thread.
+struct SlowReader(Cursor<Vec<u8>>, Arc<OnceLock<ThreadId>>);
+
+impl Read for SlowReader {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        if let Some(game) = self.1.get() {
+            assert_ne!(*game, std::thread::current().id());
+            std::thread::sleep(std::time::Duration::from_micros(300));
+        }
+        self.0.read(buffer)
+    }
+}
+
+impl Seek for SlowReader {
+    fn seek(&mut self, to: SeekFrom) -> std::io::Result<u64> {
+        self.0.seek(to)
+    }
+}
+
+#[derive(Default)]
+struct Model {
+    /// Each sound that has been played and has yet to be refused or to end, and whether it has started.
+    open: BTreeMap<u64, bool>,
+    played: Vec<Sound>,
+    x: u8,
+    paused_buses: BTreeSet<&'static str>,
+    errors_due: usize,
+}
+
+impl Model {
+    /// Makes one call of any kind. Only a full queue may refuse it, and then it has no effect.
+    fn call(&mut self, game: &Controls, roll: &mut impl FnMut(u64) -> u64) -> dalsegno::Result<()> {
+        let (number, place) = (roll(9), [(); 3].map(|()| roll(400) as f32 / 100.0 - 2.0));
+        let (near, far) = (format!("near{number}"), format!("far{number}"));
+        let sound = *self.played.get(roll(self.played.len() as u64 + 1) as usize).unwrap_or(&Sound::from_bits(1 << 40));
+        let (name, bus) =
+            (["shot", "line", "hum", "rain", "bed"][roll(5) as usize], ["sfx", "music"][roll(2) as usize]);
+        let (time, grid) =
+            (Time::Seconds(roll(30) as f64 / 100.0), [Grid::Now, Grid::BEAT, Grid::End][roll(3) as usize]);
+        let sequence = ["main", "other"][roll(2) as usize];
+        match roll(24) {
+            0..3 => self.note(game.play(name)?),
+            3 | 4 => self.note(game.play_on(name, &near)?),
+            5 => game
+                .move_emitter(&far, [500.0, 0.0, 0.0])
+                .and_then(|()| game.play_on("distant", &far))
+                .map(|it| self.note(it))?,
+            6 | 7 => game.move_emitter(&near, place).expect("moves merge"),
+            8 => game.move_listener(place, [place[0], 0.0, -1.0], [0.0, 1.0, 0.0])?,
+            9 => game.remove_emitter(&near).and(game.remove_emitter(&far))?,
+            10 => {
+                self.x = roll(128) as u8;
+                game.set("x", self.x.into());
+            }
+            11 => game.set_local(sound, "rpm", roll(128) as i32),
+            12 => game.stop(sound),
+            13 => game.fade_out(name, time)?,
+            14 => game.pause(sound).and(game.resume(name))?,
+            15 if number < 2 => game.pause(bus).map(|()| _ = self.paused_buses.insert(bus))?,
+            15 => game.resume(bus).map(|()| _ = self.paused_buses.remove(bus))?,
+            16 => game.set_bus(bus, BusSetting::Gain(place[0]), time).expect("settings merge"),
+            17 if number < 4 => game.snapshot("low", time)?,
+            17 => game.release("low", time)?,
+            18 => game.start_on(sequence, grid)?,
+            19 => game.switch(Switch::to(sequence).on(grid).fade(time))?,
+            20 => game.call("main", "other")?,
+            21 => game.goto("main", "middle")?,
+            22 => game.silence("main", "1", number < 2).unwrap_or_default(),
+            _ => {
+                self.errors_due += 1;
+                game.stop("not there");
+            }
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, sound: Sound) {
+        self.open.insert(sound.to_bits(), false);
+        self.played.push(sound);
+    }
+
+    /// After the audio has caught up with the calls.
+    fn check(&mut self, game: &Game) {
+        while let Some(event) = game.poll() {
+            let handle = event.sound.map(Sound::to_bits);
+            match (event.kind, handle) {
+                (EventKind::SoundStart, Some(handle)) => *self.open.get_mut(&handle).expect("it is open") = true,
+                (EventKind::SoundEnd, Some(handle)) => assert_eq!(self.open.remove(&handle), Some(true)),
+                (EventKind::SoundBlocked, Some(handle)) => assert_eq!(self.open.remove(&handle), Some(false)),
+                (EventKind::Error, _) if event.reason.contains("there is no") => self.errors_due -= 1,
+                (EventKind::Error, _) => assert!(event.reason.contains("no room for"), "{event:?}"),
+                _ => {}
+            }
+        }
+        assert!(self.open.values().all(|started| *started) && self.open.len() <= game.stats().sounds as usize);
+        assert_eq!((self.errors_due, game.get("x"), game.stats().lost_events), (0, Some(self.x), 0));
+        for bus in ["sfx", "music"] {
+            assert_eq!(game.is_paused(bus), self.paused_buses.contains(bus));
+        }
+        assert_eq!(game.meter("far").unwrap().peak, [0.0; 2], "a distant sound is heard");
+    }
+}
+
+/// Saves and restores, or reloads, on one frame.
+fn disturb(game: &mut Game, roll: &mut impl FnMut(u64) -> u64) {
+    for _ in 0..=roll(2) {
+        if roll(2) == 0 {
+            let loaded_by = Arc::new(OnceLock::new());
+            game.load_reader(SlowReader(Cursor::new(BANK.clone()), loaded_by.clone())).unwrap();
+            loaded_by.set(std::thread::current().id()).unwrap();
+        } else {
+            let save = game.save().unwrap();
+            dalsegno::tools::take_calls(&mut game.renderer);
+            game.restore(save.bytes().unwrap()).unwrap();
+        }
+    }
+}
+
+fn play(seed: u64) {
+    let mut roll = dice(seed);
+    let mut size = |small: u64| if roll(3) == 0 { 64 } else { 1 + roll(small) as u32 };
+    let sizes = (size(12), size(12), size(3), size(5), 8 * size(4));
+    let mut games = [(); 2].map(|()| {
+        let game = Game::empty(|config| {
+            (config.voices, config.sounds, config.players, config.emitters, config.queue) = sizes;
+            (config.seed, config.dry, config.offline, config.events) = (seed, true, true, 1 << 14);
+        });
+        game.load_bytes(BANK.clone()).unwrap();
+        (game, Model::default())
+    });
+    for turn in 0..40 {
+        let (calls, calls_seed, quanta) = ([1, 3, 3, 60][roll(4) as usize], roll(1 << 30), 4 + roll(30) as usize);
+        for (game, model) in &mut games {
+            let roll = &mut dice(calls_seed);
+            for _ in 0..calls {
+                model.call(game, roll).unwrap_or_else(|error| assert_eq!(error.kind(), ErrorKind::Full, "{error}"));
+            }
+            game.pull(128 * quanta);
+            model.check(game);
+        }
+        let [(straight, _), (disturbed, _)] = &mut games;
+        if roll(3) == 0 {
+            disturb(disturbed, &mut roll);
+        }
+        // The cross-fade and the limiter's delay are passed over.
+        let [one, other] = [&mut *straight, &mut *disturbed].map(|game| {
+            game.pull(128 * 5);
+            game.pulled.clear();
+            game.pull(128 * 3);
+            (game.stats().sounds, game.pulled.clone())
+        });
+        let apart: Vec<_> = one.1.iter().zip(&other.1).map(|(a, b)| a - b).collect();
+        assert!(
+            one.0 == other.0 && peak(&apart) < 1e-4,
+            "turn {turn}: {} and {} sounds, {} apart",
+            one.0,
+            other.0,
+            peak(&apart)
+        );
+    }
+    for (game, model) in &mut games {
+        game.stop("master");
+        game.pull(48_000);
+        model.check(game);
+        assert_eq!((model.open.len(), game.stats().sounds, game.stats().voices, game.stats().players), (0, 0, 0, 0));
+    }
+}
+
+#[test]
+fn a_game_cannot_hurt_the_engine_and_saves_and_reloads_change_nothing() {
+    let seeds = std::env::var("DALSEGNO_SEEDS").map_or(40, |seeds| seeds.parse().unwrap());
+    let failed: Vec<_> = (0..seeds).filter(|seed| std::panic::catch_unwind(|| play(*seed)).is_err()).collect();
+    assert_eq!(failed, [0; 0], "these seeds fail");
+}
