@@ -145,7 +145,7 @@ pub extern "C" fn dsg_sound_set(engine: *mut dsg_engine, sound: dsg_sound, name:
     })
 }
 
-/// dsg_stop for one sound.
+/// dsg_stop for one sound. One that is waiting for its frame never starts.
 /// [any thread] [batch]
 #[unsafe(no_mangle)]
 pub extern "C" fn dsg_sound_stop(engine: *mut dsg_engine, sound: dsg_sound) -> dsg_status {

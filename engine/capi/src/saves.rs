@@ -76,7 +76,7 @@ pub extern "C" fn dsg_save_destroy(save: *mut dsg_save) -> dsg_status {
 }
 
 /// Goes back to a save, whose banks should be loaded first, though they may have been rebuilt. A damaged one is
-/// refused, and playback is untouched. What the game has set on buses stays as it is.
+/// refused, and playback is untouched. What the game has set on buses stays as it is, pauses too.
 /// [any thread]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dsg_restore(engine: *mut dsg_engine, bytes: *const c_void, length: usize) -> dsg_status {

@@ -98,7 +98,7 @@ impl Controls {
         self.play_from(sound.into(), Some(emitter.into()))
     }
 
-    /// Stops something, after its `on stop` handlers.
+    /// Stops something, after its `on stop` handlers. A [`Sound`] that is waiting for its frame never starts.
     pub fn stop<'a>(&self, target: impl Into<Target<'a>>) {
         self.write(|banks| Command::Stop { subject: banks.subject(target.into()), fade: None });
     }

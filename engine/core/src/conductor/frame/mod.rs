@@ -1,7 +1,8 @@
 //! The order of work on a frame, and all that joins one part to another.
 //!
 //! Each module calls only those before it: `reader`, `state`, `values`, `lifetime`, `subjects`, `switching`, `playing`,
-//! `apply`, `threads`, `handlers`, `drive`, `foresight`, `joining`, `settle`, and then `capture` and `restore`.
+//! `apply`, `threads`, `handlers`, `drive`, `foresight`, `joining`, `settle`, and then `spots`, `edits`, `capture` and
+//! `restore`.
 
 mod apply;
 mod capture;

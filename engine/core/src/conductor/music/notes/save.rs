@@ -3,7 +3,7 @@
 use super::{Notes, TURNS, channel_of, instrument_of, report_note_on};
 use crate::conductor::cause::Cause;
 use crate::conductor::ids::PlaybackId;
-use crate::conductor::music::parts::{find_part, saved_part};
+use crate::conductor::music::parts::{SUSTAIN, find_part, saved_part};
 use crate::conductor::music::performance::Performance;
 use crate::conductor::music::timing::Timing;
 use crate::conductor::music::transport::Transport;
@@ -142,7 +142,9 @@ impl Notes {
             Record::Note { of: _, note, written, key, left, sostenuto, age } => {
                 let note = restored_note(on, note).filter(|_| self.0.spare() > 0)?;
                 // Only a pedal that is down can hold a note that has ended, and the rebuilt file may have none.
-                let ends = Some(left.map_or(0, |left| on.playback.transport.elapsed + restoring.time(left)));
+                let is_pedalled = !on.scope().is_over() && (sostenuto || on.part(note.part).pedal(SUSTAIN));
+                let ends = left.map(|left| on.playback.transport.elapsed + restoring.time(left));
+                let ends = ends.or((!is_pedalled).then_some(0));
                 let started = restoring.frame_before(age);
                 let note = HeldNote { written: written % 128, key: key % 128, ends, sostenuto, started, ..note };
                 self.hold(on, note);
