@@ -77,7 +77,7 @@ impl Address {
             Self::Tempo(_) | Self::Standing(..) => (1.0, 1000.0),
             Self::ScriptBus(_, BusParam::Lowpass) | Self::GameBus(_, BusParam::Lowpass) => range(Param::Lowpass),
             Self::Register(_) | Self::Share(_) | Self::ScriptBus(..) => (0.0, 127.0),
-            Self::GameBus(_, BusParam::Gain) => (SILENT, 48.0),
+            Self::GameBus(_, BusParam::Gain) => (SILENT.into(), 48.0),
             Self::GameBus(..) | Self::Snapshot(_) | Self::Fade(_) => (0.0, 1.0),
         };
         // Unlike `clamp`, this also disposes of a NaN.
