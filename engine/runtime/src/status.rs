@@ -145,6 +145,8 @@ pub(crate) struct Status {
     pub beats: Beats,
     pub stats: Stats,
     pub registers: Vec<(NameId, u8)>,
+    /// The frame on which their stage began, and its count of changes to them.
+    pub registers_revision: (u64, u64),
     pub meters: Vec<(NameId, Meter)>,
     pub paused: Paused,
 }
@@ -194,7 +196,7 @@ impl Status {
 /// Replaces what a list holds with as much as fits, so that it never grows.
 pub(crate) fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
     list.clear();
-    // Counting as it goes would double the cost of the registers, which are published with every buffer.
+    // Counting as it goes would double the cost of the registers, which may be published with every buffer.
     match items.size_hint() {
         (_, Some(most)) if most <= list.capacity() => list.extend(items),
         _ => list.extend(items.take(list.capacity())),

@@ -28,6 +28,11 @@ impl Conductor {
         self.state.registers.view()
     }
 
+    /// Differs whenever [`Self::registers`] might.
+    pub fn registers_revision(&self) -> u64 {
+        self.state.registers.revision()
+    }
+
     /// A local register of the emitter of that name, or else of the newest sound of that name.
     pub fn local_register(&self, of: NameId, register: NameId) -> Option<u8> {
         let (tree, registers) = (&self.state.tree, &self.state.registers);

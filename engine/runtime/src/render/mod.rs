@@ -97,7 +97,7 @@ impl Renderer {
     /// Tells the game, and an inspector that has asked, how things stand.
     pub(crate) fn publish(&mut self) {
         let (seen, schedule_done) = (self.intake.calls.seen(), self.intake.schedule.done());
-        self.reporter.publish(&self.stage.conductor, &self.stage.mixer, self.stage.frame(), seen, schedule_done);
+        self.reporter.publish(&self.stage.conductor, &self.stage.mixer, self.stage.origin, seen, schedule_done);
     }
 
     fn render_quantum(&mut self) {

@@ -78,9 +78,10 @@ impl Reporter {
         self.load += (load - self.load) * (seconds / LOAD_SECONDS).min(1.0);
     }
 
-    /// `seen` and `schedule_done` are as in [`Status`].
-    pub(crate) fn publish(&mut self, conductor: &Conductor, mixer: &Mixer, now: u64, seen: u64, schedule_done: u64) {
-        let counts = conductor.counts();
+    /// The conductor was put in place on the frame `origin`. `seen` and `schedule_done` are as in [`Status`].
+    pub(crate) fn publish(&mut self, conductor: &Conductor, mixer: &Mixer, origin: u64, seen: u64, schedule_done: u64) {
+        let (counts, now) = (conductor.counts(), origin + conductor.frame());
+        let revision = (origin, conductor.registers_revision());
         self.status.publish(|status| {
             (status.seen, status.schedule_done, status.rendered) = (seen, schedule_done, now);
             status.buffer = self.buffer;
@@ -95,7 +96,9 @@ impl Reporter {
                 underruns: 0,
             };
             status.paused.refill(conductor);
-            refill(&mut status.registers, conductor.registers());
+            if std::mem::replace(&mut status.registers_revision, revision) != revision {
+                refill(&mut status.registers, conductor.registers());
+            }
             refill(&mut status.meters, meters(conductor, mixer));
         });
         if let Some(tap) = &mut self.tap {

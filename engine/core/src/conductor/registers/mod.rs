@@ -44,6 +44,8 @@ pub struct Registers {
     globals: Bounded<Global>,
     /// Only those of the banks now loaded.
     by_name: Lookup<NameId, u16>,
+    /// Counts the changes to those two.
+    revision: u64,
     held: Bounded<HeldWrite>,
     /// Each local's name and default.
     locals: [(NameId, u8); MAX_LOCALS],
@@ -57,6 +59,7 @@ impl Registers {
         Self {
             globals: Bounded::new(globals),
             by_name: Lookup::new(globals),
+            revision: 0,
             held: Bounded::new(globals),
             locals: [(NameId::default(), 0); MAX_LOCALS],
             of_players: SparseColumn::new(sizes.players),
@@ -66,6 +69,7 @@ impl Registers {
     }
 
     pub fn adopt(&mut self, banks: &Banks) {
+        self.revision += 1;
         self.by_name.clear();
         for (register, &slot) in banks.loaded().flat_map(|bank| bank.registers.iter().zip(&bank.register_slots)) {
             let (name, value, at) = (register.name.id(), register.default, usize::from(slot));
@@ -123,6 +127,7 @@ impl Registers {
             Cell::Global(slot) => {
                 let global = &mut self.globals[usize::from(slot)];
                 (global.value, global.written) = (value, true);
+                self.revision += 1;
             }
             Cell::Local(home, slot) => {
                 let mut locals = *self.locals_of(home);
@@ -167,6 +172,10 @@ impl Registers {
         self.held.clear();
     }
 
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
     /// Every global, in order of id.
     #[inline]
     pub fn view(&self) -> impl Iterator<Item = (NameId, u8)> {
@@ -176,7 +185,8 @@ impl Registers {
 
     pub fn capture(&self, save: &mut Save, clock: &Clock) {
         // Locals are captured with their homes.
-        let Self { globals, held, by_name: _, locals: _, of_players: _, of_sounds: _, of_emitters: _ } = self;
+        let Self { globals, held, by_name: _, revision: _, locals: _, of_players: _, of_sounds: _, of_emitters: _ } =
+            self;
         self.view().for_each(|(name, value)| save.push(&Record::Value(Spot::Global(name), value.into())));
         for &HeldWrite { slot, value, due } in held.iter() {
             let register = globals[usize::from(slot)].name;
@@ -209,7 +219,8 @@ impl Registers {
 
     pub fn fingerprint(&self, h: &mut impl std::hash::Hasher) {
         // The checker writes past any hold, and locals go with their homes.
-        let Self { globals, held: _, by_name: _, locals: _, of_players: _, of_sounds: _, of_emitters: _ } = self;
+        let Self { globals, held: _, by_name: _, revision: _, locals: _, of_players: _, of_sounds: _, of_emitters: _ } =
+            self;
         globals.iter().for_each(|global| h.write_u8(global.value));
     }
 
