@@ -34,7 +34,7 @@ impl Line {
 
     /// None once it has arrived.
     pub fn saved(&self, now: u64) -> Option<Ramp> {
-        (self.end > now).then_some(Ramp { frames: self.end - now, target: self.target, slope: self.slope })
+        (self.end > now).then(|| Ramp { frames: self.end - now, target: self.target, slope: self.slope })
     }
 
     /// Any values are safe. `frames` turns the save's frames into those of now, and no value goes past `most`.
