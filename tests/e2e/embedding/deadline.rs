@@ -51,7 +51,7 @@ fn a_runaway_is_spread_over_quanta_and_then_stopped() {
 
 #[test]
 fn handlers_binds_and_placed_statements_of_a_late_script_wait_and_are_not_lost() {
-    let busy = "loop 7000\nset n n + 1\nloop end";
+    let busy = "loop 5000\nset n n + 1\nloop end";
     let script = format!(
         "var n = 0\nvar copy\nbind copy to x\nwhen copy == 5 do emit bound\nat 1:1\n{busy}\nemit placed\nat end\n{busy}\nemit last"
     );

@@ -32,7 +32,8 @@ fn serve(f: &mut Frame, script: ScriptId, follow_up: Option<fn(&mut Frame)>) {
     let (scope, index) = (f.scripts[script].scope, f.cx.banks.script_index(f.scripts[script].code));
     let is_listening = |f: &Frame| f.scripts.all().has(script) && f.reader().listens(scope);
     let is_setting_up = scope.playback().is_some_and(|id| f.playbacks[id].entry.is_some());
-    if !is_listening(f) || (is_setting_up && !f.scripts[script].main.is_done()) {
+    // One that is deferred begins no round, but keeps this frame's lines for later.
+    if !is_listening(f) || (is_setting_up && !f.scripts[script].main.is_done() && !f.scripts.is_deferred(script)) {
         return;
     }
     let lines =

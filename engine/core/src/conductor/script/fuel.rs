@@ -143,9 +143,9 @@ impl<'a> Fuel<'a> {
         }
     }
 
-    /// A thread has begun to wait, so however late its script is, that is not spinning.
+    /// A thread has begun to wait, so its script is not spinning. Where nothing is deferred, only ops bound the time.
     pub fn note_wait(&mut self) {
-        if self.account.is_late {
+        if self.may_defer {
             self.account.ops = OPS;
         }
     }
