@@ -12,6 +12,10 @@ fn main() {
             let script = concat!(env!("CARGO_MANIFEST_DIR"), "/package/no-unwind-tables.ld");
             println!("cargo::rustc-cdylib-link-arg=-T{script}");
             println!("cargo::rustc-cdylib-link-arg=-Wl,--no-eh-frame-hdr");
+            // Rust links this target with its own LLD, which can keep one copy of functions and texts that are alike.
+            if target("ARCH") == "x86_64" && target("ENV") == "gnu" {
+                println!("cargo::rustc-cdylib-link-arg=-Wl,--icf=all,-O2");
+            }
         }
     }
 }

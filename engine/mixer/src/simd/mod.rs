@@ -31,11 +31,11 @@ pub enum VectorUnit {
 #[derive(Clone, Copy, Debug)]
 pub enum Unit {
     Plain,
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    #[cfg(every_x86_unit)]
     Sse2(fearless_simd::Sse2),
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     Avx2(fearless_simd::Avx2),
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    #[cfg(every_x86_unit)]
     Avx512(fearless_simd::Avx512),
     #[cfg(target_arch = "aarch64")]
     Neon(fearless_simd::Neon),
@@ -62,7 +62,7 @@ impl Unit {
     /// This unit, with vectors of at most 256 bits.
     pub fn narrow(self) -> Self {
         match self {
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            #[cfg(every_x86_unit)]
             Self::Avx512(wide) => wide.level().as_avx2().map_or(self, Self::Avx2),
             _ => self,
         }
@@ -82,11 +82,11 @@ macro_rules! vectorized {
         use $crate::simd::Unit;
         match $unit {
             Unit::Plain => $plain,
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            #[cfg(every_x86_unit)]
             Unit::Sse2($simd) => fearless_simd::Simd::vectorize($simd, #[inline(never)] || $body),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             Unit::Avx2($simd) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body),
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            #[cfg(every_x86_unit)]
             Unit::Avx512($simd) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body),
             #[cfg(target_arch = "aarch64")]
             Unit::Neon($simd) => fearless_simd::Simd::vectorize($simd, #[inline(always)] || $body),

@@ -10,9 +10,12 @@ use fearless_simd::{Avx2, Avx512, Level, Sse2, f32x8, i16x8, i16x16, i16x32, i32
 use super::{LANES, Unit, Vector, VectorUnit, load, unrolled};
 
 pub fn detect(limit: VectorUnit, level: Level) -> Unit {
-    let avx512 = level.as_avx512().filter(|_| limit == VectorUnit::Best).map(Unit::Avx512);
-    let avx2 = level.as_avx2().filter(|_| limit != VectorUnit::Baseline).map(Unit::Avx2);
-    avx512.or(avx2).or(level.as_sse2().map(Unit::Sse2)).unwrap_or(Unit::Plain)
+    let best = level.as_avx2().filter(|_| limit != VectorUnit::Baseline).map(Unit::Avx2);
+    #[cfg(every_x86_unit)]
+    let best = (level.as_avx512().filter(|_| limit == VectorUnit::Best).map(Unit::Avx512))
+        .or(best)
+        .or(level.as_sse2().map(Unit::Sse2));
+    best.unwrap_or(Unit::Plain)
 }
 
 /// A method of [`Vector`] that is one instruction on two vectors.
