@@ -617,7 +617,7 @@ namespace Dalsegno
             [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
             int value);
 
-        // dsg_stop for one sound.
+        // dsg_stop for one sound. One that is waiting for its frame never starts.
         // [any thread] [batch]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_sound_stop(IntPtr engine, ulong sound);
@@ -759,7 +759,7 @@ namespace Dalsegno
         public static extern dsg_status dsg_save_destroy(IntPtr save);
 
         // Goes back to a save, whose banks should be loaded first, though they may have been rebuilt. A damaged one is
-        // refused, and playback is untouched. What the game has set on buses stays as it is.
+        // refused, and playback is untouched. What the game has set on buses stays as it is, pauses too.
         // [any thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_restore(IntPtr engine, IntPtr bytes, UIntPtr length);

@@ -580,7 +580,7 @@ dsg_status dsg_resume(struct dsg_engine *engine, dsg_text target);
 // [any thread] [batch]
 dsg_status dsg_sound_set(struct dsg_engine *engine, dsg_sound sound, dsg_text name, int32_t value);
 
-// dsg_stop for one sound.
+// dsg_stop for one sound. One that is waiting for its frame never starts.
 // [any thread] [batch]
 dsg_status dsg_sound_stop(struct dsg_engine *engine, dsg_sound sound);
 
@@ -676,7 +676,7 @@ dsg_status dsg_save_bytes(struct dsg_save *save, uint32_t wait_ms, const void **
 dsg_status dsg_save_destroy(struct dsg_save *save);
 
 // Goes back to a save, whose banks should be loaded first, though they may have been rebuilt. A damaged one is
-// refused, and playback is untouched. What the game has set on buses stays as it is.
+// refused, and playback is untouched. What the game has set on buses stays as it is, pauses too.
 // [any thread]
 dsg_status dsg_restore(struct dsg_engine *engine, const void *bytes, size_t length);
 
