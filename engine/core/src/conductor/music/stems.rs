@@ -113,9 +113,7 @@ pub fn let_go(on: &mut Performance) {
         _ if on.cx.voices[voice].status == Status::Leaving && !was_placed => {}
         // One that wraps is dealt with when the transport has landed, if it does.
         Role::Stem { part, wraps: true } if !was_placed || at_end || is_at_seam(on, voice) => {
-            if is_over {
-                stop_wrapping(on, voice, part);
-            }
+            is_over.then(|| stop_wrapping(on, voice, part));
         }
         Role::Stem { part, wraps: false } if offer_ending(on, voice, part, |ending| ending) || at_end => {
             on.cx.voices.set_role(voice, Role::Tail { part });

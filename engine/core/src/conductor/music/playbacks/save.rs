@@ -135,7 +135,8 @@ impl Playbacks {
                     shape != indexes.sequences[on.playback.sequence.index as usize].shape,
                     zones != indexes.zones_shape,
                 ];
-                Some(notes.follow_edits(&mut on, edited))
+                notes.follow_edits(&mut on, edited);
+                Some(())
             }
             _ => notes.restore(&mut on, record, restoring),
         }
