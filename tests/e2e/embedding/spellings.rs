@@ -63,7 +63,7 @@ fn a_game_may_call_by_either_form_or_its_hash_whichever_the_bank_holds() {
             game.pull(4800);
             game.stop(name);
             game.pull(48_000);
-            assert_eq!(game.events(EventKind::Error).len(), 0);
+            assert_eq!(game.events(EventKind::Error), []);
             game.left()
         });
         assert!(heard[0] == heard[1] && peak(&heard[0][..9000]) > 0.01 && peak(&heard[0][50_000..]) < 1e-3);
