@@ -39,7 +39,8 @@ fn a_spin_stops_its_script_and_the_music_goes_on() {
     let project = Project::new(toml).midi("a.mid", &midi).wav("a.wav", &impulse());
     assert_eq!(onsets(&project.render("0 start main", 2.0).left), [0, 24_000]);
     let out = project.render("0 set x 1\n0 start main", 2.0);
-    assert_eq!(out.frames("error"), [24_000]);
+    // It takes the fuel of two quanta to tell a spin from a long count.
+    assert_eq!(out.frames("error"), [24_192]);
     assert!(out.events("error")[0]["source"].to_string().contains("a.mid"), "{:?}", out.events("error"));
     assert_eq!(onsets(&out.left), [0, 24_000, 48_000, 72_000]);
 }

@@ -195,6 +195,13 @@ pub enum Record {
     },
     /// There have been more emitters than the engine could hold.
     EmittersLost,
+    /// Comes just before [`Self::Begun`]: the shape of the layers that its sound has started, whether or not they still play.
+    Layers(u32),
+    /// A stem has a voice, whose position follows from the transport.
+    StemVoice {
+        of: Id,
+        part: PartId,
+    },
 }
 
 /// A straight line that reaches its `target` in so many `frames`. For each still to go it is `slope` away.

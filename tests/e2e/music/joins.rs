@@ -164,6 +164,8 @@ proptest! {
 
     #[test]
     fn the_cut_can_be_anywhere(case in cases(), near in 1..200_usize, from_the_end: bool) {
+        // A piece lasts at least one frame of the output.
+        let near = near.max(case.from.div_ceil(case.to) as usize);
         let (whole, cut) = (case.audio("a"), if from_the_end { case.length - near } else { near });
         let [early, late] = [0..cut, cut..case.length].map(|frames| Audio {
             channels: whole.channels.iter().map(|channel| channel[frames.clone()].to_vec()).collect(),

@@ -48,6 +48,8 @@ frozen! {
         ListenerHistory(tracking: Tracking) since 2,
         EmitterHistory { key: NameId, name: NameId, idle: u64, needs_place: bool, tracking: Option<Tracking> } since 2,
         EmittersLost since 2,
+        Layers(shape: u32) since 2,
+        StemVoice { of: u64, part: PartId } since 2,
     };
     enum Purpose { Sound, List, Script, Scatter, Notes };
     struct Body { position: [f32; 3], velocity: [f32; 3] };

@@ -153,10 +153,7 @@ impl Banks {
     }
 
     pub(super) fn subject(&mut self, target: Target) -> Subject {
-        if let Target::Name(name) = target {
-            self.noted(name);
-        }
-        target.lower()
+        if let Target::Name(name) = target { Subject::Name(self.noted(name)) } else { target.lower() }
     }
 }
 

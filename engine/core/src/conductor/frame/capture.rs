@@ -30,6 +30,8 @@ pub fn capture(f: &mut Frame, save: &mut Save, only: Option<u8>) {
     let spot = |address| spot_of(f, address).filter(|_| only.is_none() || !is_games(address));
     let id = |scope: ScopeId| cx.tree[scope].serial;
     f.motions.capture(save, spot, id, |script| f.scripts.scope_of(script).map(id));
+    // Only now is it known which playbacks rest.
+    scopes().filter_map(ScopeId::playback).for_each(|id| f.playbacks.capture_stems(save, cx, id));
 }
 
 fn capture_world(f: &Frame, save: &mut Save) {
@@ -76,6 +78,7 @@ fn capture_family(f: &Frame, save: &mut Save, scope: ScopeId) {
         ScopeId::Player(id) => f.players.capture_calls(save, cx.tree, f.playbacks, id),
         ScopeId::Playback(_) => {}
         ScopeId::Sound(id) => {
+            f.sounds.capture_layers(save, cx, id);
             save.push(&Record::Begun(saved.id));
             f.scatterers.capture(save, id, saved.id);
         }

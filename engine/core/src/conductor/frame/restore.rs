@@ -32,7 +32,7 @@ pub fn restore(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Resto
     restoring.begin(f.cx.clock);
     clear(f, extent, restoring);
     f.scripts.set_may_defer(false);
-    let mut has_new_sweep = false;
+    let (mut has_new_sweep, mut layers) = (false, None);
     for record in save.records() {
         let (voice, is_sweep) = (f.cx.voices.take_newest(), matches!(record, Record::Sweep { .. }));
         let restored = match record {
@@ -50,6 +50,11 @@ pub fn restore(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Resto
                 let (voices, mut sink) = f.cx.voices_and_sink();
                 voices.restore(&mut sink, voice, record, restoring);
             }),
+            Record::Layers(shape) => layers.replace(shape).map(drop),
+            Record::Begun(of) => {
+                let layers = layers.take();
+                restoring.sound(of).map(|id| resume_sound(f, id, layers))
+            }
             // Release 1 saved the game's pauses as if they were the score's.
             Record::PausedBus(name) if extent != Extent::Everything && !edits::may_pause(f, name) => None,
             _ => restore_record(f, record, restoring),
@@ -158,6 +163,7 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
         | Record::Note { of, .. }
         | Record::NoteVoice { of, .. }
         | Record::Tail { of, .. }
+        | Record::StemVoice { of, .. }
         | Record::Drift { of, .. }
         | Record::Score { of, .. } => {
             f.playbacks.restore_within(&mut f.cx, restoring.playback(of)?, record, restoring)?;
@@ -185,7 +191,6 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
         Record::SampleVoice { of, sample, progress } => {
             f.sounds.restore_voice(&mut f.cx, f.space, restoring.sound(of)?, sample, progress)?;
         }
-        Record::Begun(of) => resume_sound(f, restoring.sound(of)?),
         Record::Scatter { of, index, left } => f.scatterers.restore(restoring.sound(of)?, index, left),
 
         Record::Thread { of, is_main: true, thread } => {
@@ -231,7 +236,7 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
             code.iter().find(|op| matches!(op, Op::Bind(_, expression) if *expression == pc))?;
             values::start_motion(f, address, values::bind_to(f, script, pc));
         }
-        Record::SweepDue(_) | Record::VoiceState { .. } => {}
+        Record::SweepDue(_) | Record::VoiceState { .. } | Record::Layers(_) | Record::Begun(_) => {}
     }
     Some(())
 }
@@ -253,7 +258,7 @@ fn adopt(f: &mut Frame, restoring: &mut Restoring, id: ScopeId, saved: &SavedSco
 }
 
 /// Begins a sound that has been restored with its script and its children.
-fn resume_sound(f: &mut Frame, id: SoundId) {
+fn resume_sound(f: &mut Frame, id: SoundId, layers: Option<u32>) {
     if !f.sounds.begin(f.cx.tree, id) {
         return;
     }
@@ -262,7 +267,9 @@ fn resume_sound(f: &mut Frame, id: SoundId) {
     if f.cx.voices.of_sound(id).is_none() && sound.repeat != Repeat::Once && !sound.samples.is_empty() {
         _ = f.sounds.start_next_sample(&mut f.cx, f.space, id, 0, Cause::RESTORED);
     }
-    threads::begin_ambience(f, id, true);
+    // A layer that was stopped or refused stays so, unless the layers have been edited.
+    threads::begin_layers(f, id, layers != Some(f.sounds.layers_shape(f.cx.as_ref(), id)));
+    f.scatterers.begin(&mut f.cx, f.sounds, id, true);
 }
 
 fn restore_value(f: &mut Frame, address: Address, value: Value) {

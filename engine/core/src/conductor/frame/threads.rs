@@ -59,7 +59,10 @@ pub fn run(f: &mut Frame, thread: &mut Thread, is_main: bool) {
         };
         let (pc, action) = match next {
             Ok(Some(next)) => next,
-            Err(Halt::Deferred) => break,
+            Err(Halt::Deferred) => {
+                thread.deferred_at = thread.deferred_at.or(score.map(|id| f.playbacks[id].transport.tick));
+                break;
+            }
             Ok(None) | Err(Halt::Spinning) => {
                 if next.is_err() {
                     f.stop_spinning(thread);
@@ -84,6 +87,7 @@ pub fn run(f: &mut Frame, thread: &mut Thread, is_main: bool) {
     }
     thread.is_catching_up &= f.scripts.is_deferred(thread.script);
     if thread.lets_time_pass() {
+        thread.deferred_at = None;
         f.scripts.fuel(thread.script).note_wait();
     }
     if thread.is_done() || thread.awake {
@@ -102,6 +106,7 @@ fn follow_score(f: &mut Frame, id: PlaybackId, action: Action, thread: &mut Thre
         }
         Action::At(tick) => {
             thread.is_catching_up = f.playbacks.is_catching_up(id, tick);
+            thread.deferred_at = thread.deferred_at.and(Some(tick));
             if tick > f.playbacks[id].transport.tick {
                 (thread.wait, thread.readings) = (Wait::Tick(tick), Default::default());
             } else {
@@ -109,14 +114,22 @@ fn follow_score(f: &mut Frame, id: PlaybackId, action: Action, thread: &mut Thre
             }
         }
         Action::EndPass => f.playbacks.end_pass(id),
+        // The music has run on meanwhile, and must not be dragged back by a jump that would not have moved it.
+        Action::Seek { tick, pc } if thread.deferred_at == Some(tick) => thread.pc = pc,
         Action::Seek { tick, pc } => {
+            thread.deferred_at = None;
             f.playbacks.report_markers(&mut f.cx, id, thread.pc);
             f.playbacks.jump(&mut f.cx, id, tick, None, if pc < thread.pc { cause.with(Reason::Loop) } else { cause });
             thread.pc = pc;
         }
         Action::Command(Command::Goto { label, .. }) => {
-            f.playbacks.report_markers(&mut f.cx, id, thread.pc);
-            thread.pc = switching::goto(f, id, label, cause).unwrap_or(thread.pc);
+            let sequence = f.playbacks[id].sequence;
+            let marker = f.cx.banks.get(sequence.bank).label(sequence.index, label);
+            thread.pc = marker.filter(|it| thread.deferred_at == Some(it.tick)).map(|it| it.pc).unwrap_or_else(|| {
+                thread.deferred_at = None;
+                f.playbacks.report_markers(&mut f.cx, id, thread.pc);
+                switching::goto(f, id, label, cause).unwrap_or(thread.pc)
+            });
         }
         _ => return false,
     }
@@ -166,7 +179,8 @@ pub fn begin_sound(f: &mut Frame, id: SoundId) {
     if !f.sounds.begin(f.cx.tree, id) {
         return;
     }
-    begin_ambience(f, id, false);
+    begin_layers(f, id, true);
+    f.scatterers.begin(&mut f.cx, f.sounds, id, false);
     if f.attach_script(id.into(), f.sounds.sound(f.cx.banks, id).script).is_some() {
         run_main(f, id.into());
     }
@@ -179,8 +193,8 @@ fn picked_by(f: &Frame, id: SoundId) -> Asker {
     Asker::new(id.into(), Cause::because(Reason::PickedBy(f.cx.tree[id].name)))
 }
 
-/// Starts whichever of a sound's layers are not yet playing, and its scattering.
-pub fn begin_ambience(f: &mut Frame, id: SoundId, restored: bool) {
+/// Ties a sound's layers to their curves. With `starts` it also starts those that are not playing.
+pub fn begin_layers(f: &mut Frame, id: SoundId, starts: bool) {
     let in_bank = |f: &Frame, index| Asset { index, ..f.sounds[id].sound };
     for layer in &f.sounds.sound(f.cx.banks, id).layers {
         let (sound, curve) = (in_bank(f, layer.sound), in_bank(f, layer.curve));
@@ -188,15 +202,13 @@ pub fn begin_ambience(f: &mut Frame, id: SoundId, restored: bool) {
         let share = Some(f.cx.banks.curve(curve).at(f.registers.read(cell).into()).clamp(0.0, 127.0));
         let is_free = |it: &SoundId| f.sounds[*it].sound == sound && f.motions.drive_of(Address::Share(*it)).is_none();
         let playing = f.cx.tree.children(id.into()).filter_map(ScopeId::sound).find(is_free);
-        if let Some(child) =
-            playing.or_else(|| playing::play(f, sound, Request { share, ..Request::default() }, picked_by(f, id)))
-        {
+        let request = Request { share, ..Request::default() };
+        if let Some(child) = playing.or_else(|| starts.then(|| playing::play(f, sound, request, picked_by(f, id)))?) {
             values::start_motion(f, Address::Share(child), Drive::Curve { cell, curve });
             values::follow_curve(f, Address::Share(child), cell, curve);
             begin_sound(f, child);
         }
     }
-    f.scatterers.begin(&mut f.cx, f.sounds, id, restored);
 }
 
 /// Plays the scattered one-shots that are due.

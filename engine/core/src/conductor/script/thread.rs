@@ -26,6 +26,8 @@ pub struct Thread {
     pub awake: bool,
     /// It passes over the statements that lie behind where its playback came in.
     pub is_catching_up: bool,
+    /// Where a sequence's main thread stood in the music when it was deferred, until it next waits.
+    pub deferred_at: Option<Tick>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,6 +58,7 @@ impl Thread {
             for_stop: None,
             awake: false,
             is_catching_up: false,
+            deferred_at: None,
         }
     }
 
@@ -108,8 +111,19 @@ impl Thread {
     }
 
     pub(super) fn saved(&self, tree: &Tree, entry: Option<u32>) -> SavedThread {
-        let Self { pc, counters, wait, late, for_stop, awake, script: _, scope: _, readings: _, is_catching_up: _ } =
-            *self;
+        let Self {
+            pc,
+            counters,
+            wait,
+            late,
+            for_stop,
+            awake,
+            script: _,
+            scope: _,
+            readings: _,
+            is_catching_up: _,
+            deferred_at: _,
+        } = *self;
         let (pc, wait) = match wait {
             // It runs its `At` again, wherever that now stands.
             Wait::Tick(_) => (pc - 1, SavedWait::Ready),
@@ -141,13 +155,25 @@ impl Thread {
             for_stop,
             awake,
             is_catching_up: false,
+            deferred_at: None,
         }
     }
 
     #[cfg(feature = "explore")]
     pub(super) fn fingerprint(&self, digest: &crate::conductor::digest::Digest, h: &mut impl std::hash::Hasher) {
-        let Self { scope, pc, counters, wait, awake, script: _, late: _, readings: _, for_stop: _, is_catching_up: _ } =
-            *self;
+        let Self {
+            scope,
+            pc,
+            counters,
+            wait,
+            awake,
+            script: _,
+            late: _,
+            readings: _,
+            for_stop: _,
+            is_catching_up: _,
+            deferred_at: _,
+        } = *self;
         let wait = match wait {
             Wait::Done => return,
             Wait::Ready => (0, 0),

@@ -33,6 +33,19 @@ impl Sounds {
         }
     }
 
+    pub fn capture_layers(&self, save: &mut Save, cx: ContextRef, id: SoundId) {
+        if self.all[id].begun && !self.sound(cx.banks, id).layers.is_empty() {
+            save.push(&Record::Layers(self.layers_shape(cx, id)));
+        }
+    }
+
+    /// Equal for two builds in which a sound has the same sounds as layers.
+    pub fn layers_shape(&self, cx: ContextRef, id: SoundId) -> u32 {
+        let sounds = &cx.banks.get(self.all[id].sound.bank).sounds;
+        let names = self.sound(cx.banks, id).layers.iter().map(|layer| sounds[layer.sound as usize].name.id());
+        names.fold(0, |shape, name| shape.wrapping_add(name.0 as u32))
+    }
+
     /// Makes a saved sound again, from its own `bank` if that is loaded.
     pub fn restore(
         &mut self,

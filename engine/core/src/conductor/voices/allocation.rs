@@ -77,6 +77,8 @@ pub struct Allocation {
     pub(super) place: u32,
     /// A restore has taken its scope away, and left it to fade.
     pub(super) orphaned: bool,
+    /// It was saved as outranked, and the steering that follows a restore is no new chance for it.
+    pub(super) stays_outranked: bool,
     pub voice: Voice,
     pub scope: ScopeId,
     pub role: Role,

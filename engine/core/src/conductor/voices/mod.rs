@@ -180,8 +180,21 @@ impl Voices {
             self.drop_an_orphan();
         }
         let (status, listed, place, orphaned) = (Status::Silent, false, 0, false);
-        let new =
-            Allocation { bank, bus, priority, status, persistent, listed, place, orphaned, voice, scope, role, serial };
+        let new = Allocation {
+            bank,
+            bus,
+            priority,
+            status,
+            persistent,
+            listed,
+            place,
+            orphaned,
+            stays_outranked: false,
+            voice,
+            scope,
+            role,
+            serial,
+        };
         let id = self.all.insert(new).ok_or(Reason::Full)?;
         if self.dues.len() <= id.slot() as usize {
             self.dues.push(NEVER);
@@ -256,11 +269,13 @@ impl Voices {
     }
 
     fn update_status(&mut self, sink: &mut Sink, id: VoiceId, paused: bool) -> Robbed {
+        let stays_outranked = std::mem::take(&mut self.all[id].stays_outranked);
         let (status, robbed) = match self.all[id].status {
             _ if paused => (Status::Paused, None),
             _ if self.all[id].voice.is_silent() => (Status::Silent, None),
             Status::Audible => return None,
             _ if !self.polyphony.is_full() => (Status::Audible, None),
+            _ if stays_outranked => (Status::Outranked, None),
             _ => match self.polyphony.victim_for(&self.all, id, sink.clock.now) {
                 Some(victim) => (Status::Audible, self.steal(sink, victim)),
                 None => (Status::Outranked, None),
@@ -318,8 +333,9 @@ impl Voices {
     /// Removes the next voice that has finished, searching on from the slot `next`.
     pub fn take_ended(&mut self, sink: &mut Sink, next: &mut usize) -> Option<Ended> {
         while let Some(found) = self.dues[*next..].iter().position(|due| *due <= sink.clock.now) {
-            let id = self.all.key_at((*next + found) as u32);
-            *next += found + 1;
+            let first = self.all.key_at((*next + found) as u32);
+            let id = self.oldest_due_link(first, sink.clock.now);
+            *next += found + usize::from(id == first);
             if self.change(sink, id, |voice| voice.is_finished()) {
                 self.remove(id);
                 if self.all[id].orphaned {
@@ -329,9 +345,22 @@ impl Voices {
                 let ending = if persistent { self.ending(id) } else { None };
                 return Some(Ended { id, scope, role, overshoot: voice.overshoot(), ending });
             }
+            let due = &mut self.dues[id.slot() as usize];
+            *due = (*due).max(sink.clock.now + u64::from(id != first));
         }
         self.next_due = self.dues.iter().copied().min().unwrap_or(NEVER);
         None
+    }
+
+    /// Chains that go on together draw from one deck, so they go by age: a restore keeps that, but not their slots.
+    fn oldest_due_link(&self, first: VoiceId, now: u64) -> VoiceId {
+        let is_link = |it: &Allocation| it.persistent && !it.is_music() && it.status != Status::Leaving;
+        if !is_link(&self.all[first]) {
+            return first;
+        }
+        let due = (first.slot()..).zip(&self.dues[first.slot() as usize..]).filter(|(_, due)| **due <= now);
+        let links = due.map(|(slot, _)| self.all.key_at(slot)).filter(|id| is_link(&self.all[*id]));
+        links.min_by_key(|id| self.all[*id].serial).unwrap_or(first)
     }
 
     fn remove(&mut self, id: VoiceId) {

@@ -22,6 +22,7 @@ impl Allocation {
             listed: _,
             place: _,
             orphaned: _,
+            stays_outranked: _,
             voice: _,
             scope: _,
             role: _,
@@ -56,11 +57,17 @@ impl Voices {
         self.newest.take()
     }
 
+    /// Chooses the voice of the music that the next record is about.
+    pub fn make_newest(&mut self, test: impl Fn(&Allocation) -> bool) {
+        self.newest = self.of_music.iter().copied().rfind(|id| test(&self.all[*id]));
+    }
+
     pub fn restore(&mut self, sink: &mut Sink, id: VoiceId, record: Record, restoring: &Restoring) {
         let Record::VoiceState { serial, outranked, ramps } = record else { return };
         self.all[id].serial = serial;
         if outranked && self.all[id].persistent && self.all[id].status == Status::Audible {
             self.set_status(id, Status::Outranked);
+            self.all[id].stays_outranked = true;
         }
         self.change(sink, id, |voice| voice.resume_ramps(&ramps, |frames| restoring.frames(frames)));
     }

@@ -78,7 +78,6 @@ impl Playbacks {
                     save.push(&Record::Tail { of, part: saved_part(music.sequence, part), progress: voice.progress() });
                 }
                 Role::Note { .. } => Notes::capture_voice(save, &music, it.role, &voice),
-                // A stem follows from the transport.
                 Role::Stem { .. } | Role::Sample => continue,
             }
             it.capture(save, &voice);
@@ -86,6 +85,15 @@ impl Playbacks {
         if self.has_notes(id) || !music.sequence.notes.is_empty() {
             let (indexes, index) = (&cx.banks.get(music.scope.bank).indexes, music.playback.sequence.index as usize);
             save.push(&Record::Score { of, notes: indexes.sequences[index].shape, zones: indexes.zones_shape });
+        }
+    }
+
+    pub fn capture_stems(&self, save: &mut Save, cx: ContextRef, id: PlaybackId) {
+        for it in cx.voices.of_playback(id).filter(|_| self.all[id].stems_placed) {
+            if let (Role::Stem { part, .. }, Some(voice)) = (it.role, it.to_save(cx.clock.now)) {
+                save.push(&Record::StemVoice { of: cx.tree[id].serial, part: self.saved_part(cx, id, part) });
+                it.capture(save, &voice);
+            }
         }
     }
 
@@ -124,6 +132,14 @@ impl Playbacks {
         match record {
             Record::Tail { of: _, part, progress } => {
                 find_part(on.sequence, part).map(|part| stems::restore_tail(&mut on, part, progress.position))
+            }
+            Record::StemVoice { of: _, part } if !on.scope().is_over() => {
+                let part = find_part(on.sequence, part)?;
+                stems::place(&mut on);
+                on.cx.voices.make_newest(|it| {
+                    it.scope == id.into() && matches!(it.role, Role::Stem { part: own, .. } if own == part)
+                });
+                Some(())
             }
             Record::Drift { of: _, offset } => {
                 on.playback.drift = offset.clamp(-stems::MOST_DRIFT, stems::MOST_DRIFT);
