@@ -74,3 +74,20 @@ fn a_bus_that_the_game_paused_is_its_own_setting_but_a_scripts_pause_is_saved() 
     assert!(!is_heard("0.1 play hush\n0.15 save s\n0.2 resume sfx"));
     assert!(is_heard("0.1 save s\n0.2 play hush"));
 }
+
+#[test]
+fn a_layer_that_was_stopped_and_a_stem_that_was_outranked_stay_silent_through_restores_and_reloads() {
+    let layered = "[registers]\nx = { default = 64 }\n[sounds.low]\nsamples = '300.wav'\nloop = true
+        [sounds.high]\nsamples = '700.wav'\nloop = true\n[sounds.bed]\nblend = { register = 'x', sounds = { low = 0, high = 127 } }";
+    let crowded = "[sequences.main]\nmidi = 'a.mid'\nstems = { pad = 'long.wav' }
+        [instruments.sine]\nprogram = 0\ngain = -24.0\nzones = [{ sample = '500.wav', root = 60, loop = true }]";
+    for (toml, calls) in [(layered, "0 play bed\n0.1 stop high\n"), (crowded, "engine voices 1\n0 start main\n")] {
+        let project = sounds(toml).wav("long.wav", &tone(200.0, 1.0)).midi("a.mid", &Midi::new().note(0.1, 4.0, 60));
+        let straight = project.render(calls, 0.5);
+        for way in ways(&project) {
+            let heard = project.render(&format!("{calls}{way}"), 0.5);
+            let apart: Vec<_> = heard.left.iter().zip(&straight.left).map(|(a, b)| a - b).collect();
+            assert!(peak(&apart[13_400..]) < 1e-5 && peak(&straight.left[13_400..]) > 1e-3, "{calls}{way}");
+        }
+    }
+}
