@@ -152,7 +152,7 @@ const USUAL: Case =
     Case { from: 44_100, to: 48_000, quality: Quality::Sinc, codec: "pcm", stereo: true, length: 88_200 / 5 };
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 24, failure_persistence: None, max_shrink_iters: 0, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 24, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, max_shrink_iters: 0, ..Default::default() })]
 
     #[test]
     fn every_way_to_join_gives_the_uncut_recording(case in cases()) {
