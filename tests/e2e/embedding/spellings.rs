@@ -61,6 +61,9 @@ fn a_game_may_call_by_either_form_or_its_hash_whichever_the_bank_holds() {
             assert_eq!([game.get(WHOLE), game.get(APART)], [Some(9); 2]);
             game.switch(Switch::to(name).player(name).on(Grid::Now)).unwrap();
             game.pull(4800);
+            game.pause(name).unwrap();
+            assert_eq!([game.is_paused(WHOLE), game.is_paused(APART)], [true; 2]);
+            game.resume(name).unwrap();
             game.stop(name);
             game.pull(48_000);
             assert_eq!(game.events(EventKind::Error), []);

@@ -140,7 +140,8 @@ impl Engine {
     ///
     /// The game's pause or resume of this very target is seen at once, and all else after the next buffer.
     pub fn is_paused<'a>(&self, target: impl Into<Target<'a>>) -> bool {
-        let (state, subject) = (self.shared().lock(), target.into().lower());
+        let mut state = self.shared().lock();
+        let subject = state.banks.subject(target.into());
         state.outbox.unseen_pause(subject).unwrap_or_else(|| state.status.get().paused.has(subject))
     }
 
