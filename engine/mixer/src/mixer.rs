@@ -158,11 +158,6 @@ impl Mixer {
         self.buses.set_dry(dry);
     }
 
-    /// Changes [`MixerSettings::quality`].
-    pub fn set_quality(&mut self, quality: Option<Quality>) {
-        self.quality = quality;
-    }
-
     /// The levels of the bus in this slot.
     #[inline]
     pub fn meter(&self, bus: usize) -> Meter {

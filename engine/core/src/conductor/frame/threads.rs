@@ -124,12 +124,14 @@ fn follow_score(f: &mut Frame, id: PlaybackId, action: Action, thread: &mut Thre
         }
         Action::Command(Command::Goto { label, .. }) => {
             let sequence = f.playbacks[id].sequence;
-            let marker = f.cx.banks.get(sequence.bank).label(sequence.index, label);
-            thread.pc = marker.filter(|it| thread.deferred_at == Some(it.tick)).map(|it| it.pc).unwrap_or_else(|| {
-                thread.deferred_at = None;
-                f.playbacks.report_markers(&mut f.cx, id, thread.pc);
-                switching::goto(f, id, label, cause).unwrap_or(thread.pc)
-            });
+            match f.cx.banks.get(sequence.bank).label(sequence.index, label) {
+                Some(marker) if thread.deferred_at == Some(marker.tick) => thread.pc = marker.pc,
+                _ => {
+                    thread.deferred_at = None;
+                    f.playbacks.report_markers(&mut f.cx, id, thread.pc);
+                    thread.pc = switching::goto(f, id, label, cause).unwrap_or(thread.pc);
+                }
+            }
         }
         _ => return false,
     }
