@@ -91,7 +91,36 @@ pub struct Run {
     pub reverb: f32,
     /// Its own send to the chorus, likewise.
     pub chorus: f32,
+    /// Its sends to other buses.
+    pub sends: Sends,
+    /// Where it is, if it is `placed`.
+    pub bearing: Bearing,
 }
+
+/// A run's sends to other buses. The mixer glides to each level, and fades out a send that has gone.
+///
+/// A send is taken after the run's gain, filter and direction. It also follows the gain of the run's bus, and of each
+/// bus above that which it would not otherwise pass through.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Sends {
+    /// The slot of each bus, in any order.
+    pub buses: [u16; Self::MOST],
+    /// As factors. Zero is no send.
+    pub levels: [f32; Self::MOST],
+}
+
+impl Sends {
+    /// How many one run can have.
+    pub const MOST: usize = 4;
+    /// None at all.
+    pub const NONE: Self = Self { buses: [0; Self::MOST], levels: [0.0; Self::MOST] };
+}
+
+/// The way from the listener to a sound: to the right, up and ahead. The mixer glides to it.
+///
+/// Its length is 1 for a point, and falls to 0 as the sound spreads all round. Stereo and mono do not read it, but go
+/// by the run's gain alone. The other layouts take only the loudness from that.
+pub type Bearing = [f32; 3];
 
 /// How the buses stand in one quantum. The mixer glides from the last quantum's values to these.
 #[derive(Clone, Copy, Debug)]
@@ -100,6 +129,19 @@ pub struct Mix<'a> {
     pub buses: &'a [BusMix],
     /// The reverb's settings.
     pub room: Room,
+    /// The effects' settings, each in its own unit, and the buses' sends in dB. The mixer's rack says which is where.
+    pub values: &'a [f32],
+    /// Seconds in a beat, for delays that follow the tempo.
+    pub beat: f32,
+    /// The highest true peak of the output, in dB, from -24 to 0. With none, only samples are limited, to full scale.
+    pub ceiling: Option<f32>,
+}
+
+impl<'a> Mix<'a> {
+    /// One with no effects and no ceiling, at 120 beats a minute.
+    pub fn plain(buses: &'a [BusMix], room: Room) -> Self {
+        Self { buses, room, values: &[], beat: 0.5, ceiling: None }
+    }
 }
 
 /// One bus in one quantum.

@@ -136,6 +136,8 @@ impl Voice {
             bus: self.bus,
             reverb: self.sends[0],
             chorus: self.sends[1],
+            sends: Default::default(),
+            bearing: [0.0; 3],
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod code;
 mod control;
+mod effect;
 mod effects;
 mod index;
 mod instrument;
@@ -14,8 +15,8 @@ mod sound;
 mod validate;
 
 pub use self::{
-    code::*, control::*, effects::*, index::*, instrument::*, loaded::*, mix::*, pitch_map::*, sample::*, sequence::*,
-    sound::*,
+    code::*, control::*, effect::*, effects::*, index::*, instrument::*, loaded::*, mix::*, pitch_map::*, sample::*,
+    sequence::*, sound::*,
 };
 use crate::name::Name;
 

@@ -104,6 +104,8 @@ impl Rig {
             bus: 2,
             reverb: 0.0,
             chorus: 0.0,
+            sends: Default::default(),
+            bearing: [0.0; 3],
         }
     }
 
@@ -115,7 +117,7 @@ impl Rig {
 
     fn finish(&mut self) {
         let mut out = [[f32::NAN; 2]; QUANTUM];
-        assert_no_alloc(|| self.mixer.finish(&Mix { buses: &self.buses, room: self.room }, out.as_flattened_mut()));
+        assert_no_alloc(|| self.mixer.finish(&Mix::plain(&self.buses, self.room), out.as_flattened_mut()));
         let sound = |value: &f32| *value == 0.0 || (value.is_normal() && value.abs() <= 1.0);
         assert!(out.as_flattened().iter().all(sound), "{out:?}");
         self.out.extend(out);

@@ -96,6 +96,8 @@ impl Rig {
             bus: 0,
             reverb: 0.0,
             chorus: 0.0,
+            sends: Default::default(),
+            bearing: [0.0; 3],
         };
         Self { bank, streams, disk, run, reports: 0 }
     }

@@ -66,7 +66,7 @@ impl Desk {
     }
 
     pub fn mix(&self) -> Mix<'_> {
-        Mix { buses: &self.buses, room: self.room }
+        Mix::plain(&self.buses, self.room)
     }
 
     pub fn snapshots(&self) -> &Snapshots {
