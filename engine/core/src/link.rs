@@ -5,6 +5,7 @@ use std::sync::Arc;
 use dalsegno_format::bank::{Bank, Bus, Register};
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::{Name, NameId};
+use dalsegno_format::run::BankSlot;
 
 /// Local registers in one engine: every sound, player and emitter holds them all in place.
 pub const MAX_LOCALS: usize = 64;
@@ -54,7 +55,7 @@ pub struct Linked {
     /// Its number in events.
     pub serial: BankSerial,
     /// Its number in runs, which a later bank may have once this one is reclaimed.
-    pub slot: u8,
+    pub slot: BankSlot,
     /// For each of its registers, the slot among the globals or among the locals.
     pub(crate) register_slots: Vec<u16>,
     pub(crate) bus_slots: Vec<u16>,
@@ -163,7 +164,7 @@ impl Directory {
         next.taken[slot] = true;
         next.serials += 1;
         let serial = BankSerial(next.serials);
-        let linked = Arc::new(Linked { bank, serial, slot: slot as u8, register_slots, bus_slots });
+        let linked = Arc::new(Linked { bank, serial, slot: slot as BankSlot, register_slots, bus_slots });
         next.loaded.push(linked.clone());
         *self = next;
         Ok(linked)

@@ -2,7 +2,7 @@
 
 use dalsegno_format::bank::{Bank, Index};
 use dalsegno_format::event::{CodePlace, Event};
-use dalsegno_format::run::Run;
+use dalsegno_format::run::{BankSlot, Run};
 
 /// Receives all that the conductor decides. Nothing flows back from a mixer, so control never depends on the signal.
 pub trait Output {
@@ -18,7 +18,7 @@ pub trait Output {
     fn event(&mut self, event: &Event);
 
     /// A voice is likely to start at this frame of a sample soon. For reading streams ahead.
-    fn expect(&mut self, _slot: u8, _bank: &Bank, _sample: Index, _frame: u32) {}
+    fn expect(&mut self, _slot: BankSlot, _bank: &Bank, _sample: Index, _frame: u32) {}
 
     /// Whether it wants an event for each branch that a script takes, which makes scripts several times slower.
     fn is_watching(&self) -> bool {

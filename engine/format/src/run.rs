@@ -3,6 +3,9 @@
 use crate::bank::{Index, Room};
 use crate::gain::Gain;
 
+/// Where an engine keeps a bank. A later bank may have the slot once this one is gone.
+pub type BankSlot = u16;
+
 /// A place in a voice's unrolled signal, in frames with 32 bits of fraction.
 ///
 /// The top bit is a sign: a recording that joins another leads in from before its first frame.
@@ -64,7 +67,7 @@ pub struct Run {
     /// It belongs to no voice, and only supplies what the resampler spreads across a join. It is always fresh.
     pub is_edge: bool,
     /// The slot of the bank that holds the sample.
-    pub bank: u8,
+    pub bank: BankSlot,
     /// An index into that bank's samples.
     pub sample: Index,
     /// How the sample loops.

@@ -8,11 +8,12 @@ use crate::link::{Capacities, Linked};
 use dalsegno_format::bank::{Bank, Bus, Contents, Curve, Index, Kind, PitchMap, Script, ScriptIndex, Sequence, Sound};
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::NameId;
+use dalsegno_format::run::BankSlot;
 
 /// One entry of one table of one bank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Asset {
-    pub bank: u8,
+    pub bank: BankSlot,
     pub index: Index,
 }
 
@@ -22,8 +23,8 @@ pub struct Banks {
     /// What an unused slot holds.
     empty: Arc<Linked>,
     /// Oldest first.
-    loaded: Bounded<u8>,
-    withdrawn: Bounded<u8>,
+    loaded: Bounded<BankSlot>,
+    withdrawn: Bounded<BankSlot>,
     buses: BusTree,
 }
 
@@ -56,7 +57,7 @@ impl Banks {
     }
 
     /// Hides a bank from look-ups by name, and gives its slot.
-    pub fn withdraw(&mut self, serial: BankSerial) -> Option<u8> {
+    pub fn withdraw(&mut self, serial: BankSerial) -> Option<BankSlot> {
         let at = self.loaded().position(|linked| linked.serial == serial)?;
         let slot = self.loaded.remove(at);
         self.withdrawn.push(slot);
@@ -64,13 +65,13 @@ impl Banks {
         Some(slot)
     }
 
-    pub fn take_retired(&mut self, is_used: impl Fn(u8) -> bool) -> Option<Arc<Linked>> {
+    pub fn take_retired(&mut self, is_used: impl Fn(BankSlot) -> bool) -> Option<Arc<Linked>> {
         let at = self.withdrawn.iter().position(|slot| !is_used(*slot))?;
         let slot = self.withdrawn.remove(at);
         Some(std::mem::replace(&mut self.slots[usize::from(slot)], self.empty.clone()))
     }
 
-    pub fn get(&self, slot: u8) -> &Linked {
+    pub fn get(&self, slot: BankSlot) -> &Linked {
         self.slots.get(usize::from(slot)).unwrap_or(&self.empty)
     }
 
@@ -78,12 +79,12 @@ impl Banks {
         self.loaded.iter().map(|slot| self.get(*slot))
     }
 
-    pub fn named(&self, name: NameId) -> Option<(BankSerial, u8)> {
+    pub fn named(&self, name: NameId) -> Option<(BankSerial, BankSlot)> {
         self.loaded().find(|linked| linked.about.name.id() == name).map(|linked| (linked.serial, linked.slot))
     }
 
     /// Looks in the asker's own bank, then in the others, newest first.
-    pub fn find(&self, kind: Kind, name: NameId, own: Option<u8>) -> Option<Asset> {
+    pub fn find(&self, kind: Kind, name: NameId, own: Option<BankSlot>) -> Option<Asset> {
         let own = own.filter(|slot| self.loaded.contains(slot));
         let mut slots = own.into_iter().chain(self.loaded.iter().rev().copied());
         slots.find_map(|bank| Some(Asset { bank, index: self.get(bank).find(kind, name)? }))
@@ -114,7 +115,7 @@ impl Banks {
         self.get(asset.bank).pitch_maps.get(asset.index as usize)
     }
 
-    pub fn bus_slot(&self, bank: u8, bus: Index) -> u16 {
+    pub fn bus_slot(&self, bank: BankSlot, bus: Index) -> u16 {
         self.get(bank).bus_slots[bus as usize]
     }
 }

@@ -4,6 +4,7 @@ use super::store::Bounded;
 use crate::link::Linked;
 use dalsegno_format::bank::{Index, Limit};
 use dalsegno_format::name::NameId;
+use dalsegno_format::run::BankSlot;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BusNode {
@@ -13,7 +14,7 @@ pub struct BusNode {
     pub polyphony: u32,
     pub limit: Limit,
     /// The slot of the bank whose settings hold, and the bus's index there.
-    pub declared: (u8, Index),
+    pub declared: (BankSlot, Index),
 }
 
 /// By slot.

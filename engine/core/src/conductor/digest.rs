@@ -7,6 +7,7 @@ use super::clock::{Clock, frames_for};
 use super::ids::ScopeId;
 use super::params::{Params, Value};
 use dalsegno_format::bank::Param;
+use dalsegno_format::run::BankSlot;
 use dalsegno_format::time::SECOND;
 
 /// Countdowns that are nearer than one part in this many of a second are in the same state.
@@ -38,7 +39,7 @@ impl Digest {
     }
 
     /// Nothing for a value that is bound.
-    pub fn value(&self, address: Address, value: Value) -> Option<(i32, Option<u8>)> {
+    pub fn value(&self, address: Address, value: Value) -> Option<(i32, Option<BankSlot>)> {
         let bank = if let Value::PitchMap(map) = value { Some(map.bank) } else { None };
         (!self.bound.contains(&address)).then_some((libm::roundf(value.number() as f32) as i32, bank))
     }

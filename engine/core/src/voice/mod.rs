@@ -39,7 +39,7 @@ use self::tone::Tone;
 use dalsegno_format::bank::{Index, Looping, NoteTrigger, Profile, Sample, Zone, console_words};
 pub use dalsegno_format::channel::Channel;
 use dalsegno_format::gain::Gain;
-use dalsegno_format::run::{FRAME, Position};
+use dalsegno_format::run::{BankSlot, FRAME, Position};
 pub use dalsegno_format::save::{Progress, Steering};
 
 /// Where and when a voice starts.
@@ -50,7 +50,7 @@ pub struct Setting {
     /// Its bank's.
     pub profile: Profile,
     /// Its bank's slot.
-    pub bank: u8,
+    pub bank: BankSlot,
     /// Its bus's slot.
     pub bus: u16,
     /// Its first frame.
@@ -75,7 +75,7 @@ pub struct Voice {
     sends: [f32; 2],
     sample: Index,
     bus: u16,
-    bank: u8,
+    bank: BankSlot,
     placed: bool,
     /// It is making runs of its own.
     audible: bool,

@@ -9,6 +9,7 @@ use dalsegno_format::bank::{self, Index, Register, Sequence};
 use dalsegno_format::command::Subject;
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::NameId;
+use dalsegno_format::run::BankSlot;
 use dalsegno_format::save::Save;
 
 use super::opened::Opened;
@@ -125,7 +126,7 @@ impl Banks {
         self.current().rev().flat_map(|loaded| &loaded.linked.bank.sequences).find(|found| found.name.id() == name)
     }
 
-    pub(super) fn sample(&self, slot: u8, sample: Index) -> Option<&str> {
+    pub(super) fn sample(&self, slot: BankSlot, sample: Index) -> Option<&str> {
         self.words.sample(self.loaded.iter().find(|loaded| loaded.linked.slot == slot)?.linked.serial, sample)
     }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 use dalsegno_core::conductor::Conductor;
 use dalsegno_format::bank::Index;
 use dalsegno_format::event::{Event, EventKind, Reason};
+use dalsegno_format::run::BankSlot;
 use dalsegno_mixer::Mixer;
 use rtrb::Producer;
 
@@ -19,7 +20,7 @@ const LOAD_SECONDS: f32 = 0.5;
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Notice {
     Event(Event),
-    Starved { frame: u64, bank_slot: u8, sample: Index },
+    Starved { frame: u64, bank_slot: BankSlot, sample: Index },
 }
 
 pub(crate) struct Reporter {
@@ -52,7 +53,7 @@ impl Reporter {
         }
     }
 
-    pub(crate) fn starved(&mut self, frame: u64, bank_slot: u8, sample: Index) {
+    pub(crate) fn starved(&mut self, frame: u64, bank_slot: BankSlot, sample: Index) {
         self.post(Notice::Starved { frame, bank_slot, sample });
     }
 

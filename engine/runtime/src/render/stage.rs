@@ -5,7 +5,7 @@ use dalsegno_core::output::Output;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::{Bank, Index};
 use dalsegno_format::event::Event;
-use dalsegno_format::run::Run;
+use dalsegno_format::run::{BankSlot, Run};
 
 use super::report::Reporter;
 use crate::config::Config;
@@ -38,7 +38,7 @@ impl Output for Wiring<'_> {
         self.mixer.run(runs, self.streams);
     }
 
-    fn expect(&mut self, slot: u8, bank: &Bank, sample: Index, frame: u32) {
+    fn expect(&mut self, slot: BankSlot, bank: &Bank, sample: Index, frame: u32) {
         self.streams.expect(slot, bank, sample, frame);
     }
 

@@ -7,12 +7,13 @@ use ringbuf::{HeapCons, HeapProd, HeapRb};
 
 use super::page::{PAGE, Page, RING_PAGES, Request};
 use super::reader::BankReader;
+use dalsegno_format::run::BankSlot;
 
 pub struct Decoder {
     requests: rtrb::Consumer<Request>,
     lanes: Vec<Supply>,
     /// Each with its bank's slot.
-    readers: Vec<(u8, Box<BankReader>)>,
+    readers: Vec<(BankSlot, Box<BankReader>)>,
 }
 
 /// The decoder's end of a lane.
@@ -50,11 +51,11 @@ impl Decoder {
         !self.readers.is_empty()
     }
 
-    pub fn add_reader(&mut self, slot: u8, reader: Box<BankReader>) {
+    pub fn add_reader(&mut self, slot: BankSlot, reader: Box<BankReader>) {
         self.readers.push((slot, reader));
     }
 
-    pub fn remove_reader(&mut self, slot: u8) {
+    pub fn remove_reader(&mut self, slot: BankSlot) {
         self.readers.retain(|(other, _)| *other != slot);
     }
 

@@ -9,6 +9,7 @@ use super::gate::Gate;
 use super::page::{Key, Page, RING_PAGES, Request};
 use super::signal::{Signal, Stretch};
 use super::worker::Worker;
+use dalsegno_format::run::BankSlot;
 
 /// Frames of a head that give a ring time to start afresh.
 const TIME_TO_RESTART: i64 = 2048;
@@ -69,7 +70,7 @@ impl Lane {
     }
 
     /// Gives up what it has of the bank in this slot.
-    pub fn forget(&mut self, slot: u8) {
+    pub fn forget(&mut self, slot: BankSlot) {
         if self.request.take_if(|request| request.key.slot == slot).is_some() {
             self.ticket = self.ticket.wrapping_add(1);
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dalsegno_format::bank::{Bank, Index};
-use dalsegno_format::run::{Run, Unrolling};
+use dalsegno_format::run::{BankSlot, Run, Unrolling};
 use dalsegno_mixer::Source;
 
 use super::decoder::Decoder;
@@ -42,14 +42,14 @@ impl Streams {
     }
 
     /// Reports the bank's slot and the sample of each stream that has just run dry.
-    pub(crate) fn end_quantum(&mut self, mut starved: impl FnMut(u8, Index)) {
+    pub(crate) fn end_quantum(&mut self, mut starved: impl FnMut(BankSlot, Index)) {
         self.starved.drain(..).for_each(|key| starved(key.slot, key.sample));
         self.quantum += 1;
     }
 
     /// A bank has taken this slot. It may be the very build that last had it, whose rings have filled with pages that
     /// could not be read while it was gone.
-    pub(crate) fn reuse_slot(&mut self, slot: u8) {
+    pub(crate) fn reuse_slot(&mut self, slot: BankSlot) {
         self.lanes.iter_mut().for_each(|lane| lane.forget(slot));
     }
 
@@ -59,7 +59,7 @@ impl Streams {
     }
 
     /// Reads ahead for a voice that will soon start at `frame`.
-    pub(crate) fn expect(&mut self, slot: u8, bank: &Bank, sample: Index, frame: u32) {
+    pub(crate) fn expect(&mut self, slot: BankSlot, bank: &Bank, sample: Index, frame: u32) {
         let Some(signal) = Signal::whole(slot, bank, sample) else { return };
         let first = i64::from(frame) - i64::from(Unrolling::MARGIN);
         if let (Some(index), Some(supplier)) = (self.free_lane(&signal, first), &mut self.supplier) {

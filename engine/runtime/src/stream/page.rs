@@ -1,6 +1,7 @@
 //! What passes between a lane and the decoder.
 
 use dalsegno_format::bank::{Index, Stream};
+use dalsegno_format::run::BankSlot;
 
 pub const PAGE: usize = Stream::PAGE as usize;
 
@@ -10,7 +11,7 @@ pub const RING_PAGES: usize = 5;
 /// Names a streamed sample. The checksum tells apart banks that have held one slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Key {
-    pub slot: u8,
+    pub slot: BankSlot,
     pub checksum: u32,
     pub sample: Index,
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use dalsegno_format::bank::{Bank, Codec, Index, Sample, Stream, StreamHead};
-use dalsegno_format::run::Unrolling;
+use dalsegno_format::run::{BankSlot, Unrolling};
 use zerocopy::FromBytes;
 
 use super::page::{Key, Route};
@@ -29,7 +29,7 @@ pub enum Stretch<'a> {
 
 impl<'a> Signal<'a> {
     /// Gives nothing if the sample is no stream.
-    pub fn new(slot: u8, bank: &'a Bank, index: Index, unrolling: Unrolling) -> Option<Self> {
+    pub fn new(slot: BankSlot, bank: &'a Bank, index: Index, unrolling: Unrolling) -> Option<Self> {
         // Without the feature no bank has streams, and saying so lets the rest be left out of the program.
         let sample = bank.samples.get(index as usize).filter(|_| cfg!(feature = "stream"))?;
         let Codec::Stream(stream) = &sample.codec else { return None };
@@ -38,7 +38,7 @@ impl<'a> Signal<'a> {
     }
 
     /// The sample once through.
-    pub fn whole(slot: u8, bank: &'a Bank, index: Index) -> Option<Self> {
+    pub fn whole(slot: BankSlot, bank: &'a Bank, index: Index) -> Option<Self> {
         let end = bank.samples.get(index as usize)?.frames;
         Self::new(slot, bank, index, Unrolling { start: 0, end, loop_start: 0, loop_end: end, repeats: 0 })
     }

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use super::decoder::Decoder;
 use super::reader::BankReader;
+use dalsegno_format::run::BankSlot;
 
 /// How often the thread looks for requests. The renderer cannot wake it, as that is a call into the system.
 const POLL: Duration = Duration::from_millis(3);
@@ -19,9 +20,9 @@ thread_local!(static IS_WORKER: Cell<bool> = const { Cell::new(false) });
 
 pub(crate) enum Message {
     /// A bank with streams has taken this slot.
-    Add(u8, Box<BankReader>),
+    Add(BankSlot, Box<BankReader>),
     /// The bank in this slot has gone.
-    Remove(u8),
+    Remove(BankSlot),
     /// Something that may be the last to hold a bank.
     Free(Box<dyn Send>),
 }

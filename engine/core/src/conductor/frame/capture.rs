@@ -5,10 +5,11 @@ use super::spots::spot_of;
 use super::state::Frame;
 use crate::conductor::address::{Address, Home};
 use crate::conductor::ids::ScopeId;
+use dalsegno_format::run::BankSlot;
 use dalsegno_format::save::{Record, Save, Spot};
 
 /// Records everything, or with `only` the families that have any scope from that bank.
-pub fn capture(f: &mut Frame, save: &mut Save, only: Option<u8>) {
+pub fn capture(f: &mut Frame, save: &mut Save, only: Option<BankSlot>) {
     catch_up(f);
     let (f, cx) = (&*f, f.cx.as_ref());
     save.clear();

@@ -10,6 +10,7 @@ use crate::conductor::tree::Pauser;
 use crate::link::Linked;
 use dalsegno_format::bank::{Effects, Target};
 use dalsegno_format::name::NameId;
+use dalsegno_format::run::BankSlot;
 use dalsegno_format::save::Life;
 
 /// The script that the bank gives a scope, whether or not that is still running.
@@ -77,7 +78,7 @@ pub fn may_pause(f: &Frame, name: NameId) -> bool {
 }
 
 /// After a reload: takes back what the scripts of the `old` bank may have done to the mix, and none now can.
-pub fn undo_on_buses(f: &mut Frame, old: u8) {
+pub fn undo_on_buses(f: &mut Frame, old: BankSlot) {
     let (banks, old) = (f.cx.banks, f.cx.banks.get(old));
     for target in &old.indexes.effects.writes {
         let Target::Bus(bus, param) = *target else { continue };

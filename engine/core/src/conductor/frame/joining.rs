@@ -17,14 +17,14 @@ use crate::voice::{Ending, LONGEST_EDGE};
 use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::Index;
 use dalsegno_format::gain::Gain;
-use dalsegno_format::run::Run;
+use dalsegno_format::run::{BankSlot, Run};
 
 /// Stems of one playback that lead in at once.
 const STEMS: usize = 32;
 
 /// What follows an ending.
 struct Follower {
-    bank: u8,
+    bank: BankSlot,
     sample: Index,
     first: u32,
     bus: u16,

@@ -13,13 +13,14 @@ use crate::conductor::sounds::Request;
 use crate::conductor::tree::Pauser;
 use dalsegno_format::bank::{Index, Kind, Op, Reads, Repeat};
 use dalsegno_format::event::{EventKind, Reason, Resource};
+use dalsegno_format::run::BankSlot;
 use dalsegno_format::save::{Life, Record, Save, SavedScope, Spot};
 
 /// How much of the state a restore replaces.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Extent {
     /// The families in the save, which were captured on this frame from the bank in that slot.
-    Reload(u8),
+    Reload(BankSlot),
     /// All but what the game has set on buses.
     Score,
     Everything,
@@ -242,7 +243,7 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
 }
 
 /// A saved scope's parent, and the slot of the bank that it came from. None if it is not to be restored.
-fn origin_of(f: &Frame, restoring: &Restoring, scope: &SavedScope) -> Option<(Option<ScopeId>, Option<u8>)> {
+fn origin_of(f: &Frame, restoring: &Restoring, scope: &SavedScope) -> Option<(Option<ScopeId>, Option<BankSlot>)> {
     let parent = scope.parent.map_or(Some(None), |parent| restoring.scope(parent).map(Some))?;
     restoring.scope(scope.id).is_none().then(|| (parent, f.cx.banks.named(scope.bank).map(|(_, slot)| slot)))
 }

@@ -15,6 +15,7 @@ use crate::conductor::work;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::command::{Command, Subject};
 use dalsegno_format::event::Reason;
+use dalsegno_format::run::BankSlot;
 
 pub fn run_until(f: &mut Frame, to: u64) {
     while f.cx.clock.now < to {
@@ -183,7 +184,7 @@ pub fn adopt_banks(f: &mut Frame) {
 }
 
 /// Ends all that comes from the bank in that slot.
-pub fn close_bank(f: &mut Frame, slot: u8) {
+pub fn close_bank(f: &mut Frame, slot: BankSlot) {
     catch_up(f);
     lifetime::for_scopes(f, |f, scope| {
         if f.cx.tree[scope].bank == slot {

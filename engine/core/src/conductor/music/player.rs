@@ -9,6 +9,7 @@ use crate::conductor::lines::Lines;
 use crate::conductor::params::{Params, Value};
 use dalsegno_format::bank::{Duration, Grid, Index, Kind, Target};
 use dalsegno_format::name::NameId;
+use dalsegno_format::run::BankSlot;
 use dalsegno_format::save::Route;
 
 /// Different settings of parts that a player's script keeps in force. Past that, the oldest is forgotten.
@@ -31,18 +32,18 @@ pub struct Player {
 /// What a player starts with, in its own bank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Plan {
-    pub bank: u8,
+    pub bank: BankSlot,
     pub first: Option<Index>,
     pub script: Option<Index>,
 }
 
 impl Plan {
-    pub fn empty(bank: u8) -> Self {
+    pub fn empty(bank: BankSlot) -> Self {
         Self { bank, first: None, script: None }
     }
 
     /// The player that a name opens: one that is declared, or else one for the sequence of that name.
-    pub fn named(banks: &Banks, name: NameId, own: Option<u8>) -> Option<Self> {
+    pub fn named(banks: &Banks, name: NameId, own: Option<BankSlot>) -> Option<Self> {
         let declared = banks.find(Kind::Player, name, own).map(|Asset { bank, index }| {
             let player = &banks.get(bank).players[index as usize];
             Self { bank, first: player.sequence, script: player.script }

@@ -8,6 +8,7 @@ use crate::conductor::cause::Cause;
 use dalsegno_format::bank::{Bank, Entry, Grid, Index, Kind};
 use dalsegno_format::command::Switch;
 use dalsegno_format::name::NameId;
+use dalsegno_format::run::BankSlot;
 use dalsegno_format::save::Route;
 use dalsegno_format::time::{Tick, Unit};
 
@@ -32,7 +33,7 @@ pub fn complete(switch: Switch, from: Option<NameId>, bank: &Bank, cause: Cause)
 }
 
 /// Where a route enters its sequence, for a player of the bank `own` that comes `from` a tick of a playback.
-pub fn opening(banks: &Banks, own: u8, route: Route, from: Option<(Timing, Tick)>) -> Option<Opening> {
+pub fn opening(banks: &Banks, own: BankSlot, route: Route, from: Option<(Timing, Tick)>) -> Option<Opening> {
     let asset = banks.find(Kind::Sequence, route.plays, Some(own))?;
     Some(match (route.entry, from) {
         (Entry::Label(label), _) => match banks.get(asset.bank).label(asset.index, label) {
@@ -55,7 +56,7 @@ pub fn opening(banks: &Banks, own: u8, route: Route, from: Option<(Timing, Tick)
 
 impl Waiting {
     /// What a switch comes to for a player of the bank `own` that is playing `from`.
-    pub fn of(banks: &Banks, own: u8, switch: Switch, from: NameId) -> Option<Self> {
+    pub fn of(banks: &Banks, own: BankSlot, switch: Switch, from: NameId) -> Option<Self> {
         let to = banks.find(Kind::Sequence, switch.to, Some(own))?;
         Some(complete(switch, Some(from), banks.get(to.bank), Cause::NONE).0)
     }
@@ -66,7 +67,7 @@ impl Waiting {
     }
 
     /// Where that enters.
-    pub fn opening(&self, banks: &Banks, own: u8, from: (Timing, Tick)) -> Option<Opening> {
+    pub fn opening(&self, banks: &Banks, own: BankSlot, from: (Timing, Tick)) -> Option<Opening> {
         opening(banks, own, self.first_route(), Some(from))
     }
 }

@@ -9,6 +9,7 @@ use crate::voice::{Progress, Steering};
 use dalsegno_format::bank::{Kind, Repeat};
 use dalsegno_format::math::bounded;
 use dalsegno_format::name::NameId;
+use dalsegno_format::run::BankSlot;
 use dalsegno_format::save::{Record, Save, SavedScope, Spot};
 
 impl Sounds {
@@ -50,7 +51,7 @@ impl Sounds {
     pub fn restore(
         &mut self,
         cx: &mut Context,
-        (parent, bank): (Option<ScopeId>, Option<u8>),
+        (parent, bank): (Option<ScopeId>, Option<BankSlot>),
         (name, request): (NameId, Request),
         (drawn, has_played): (Steering, bool),
     ) -> Option<SoundId> {

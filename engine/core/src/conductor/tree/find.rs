@@ -7,6 +7,7 @@ use crate::conductor::ids::*;
 use crate::conductor::store::{Pool, Walk};
 use dalsegno_format::command::Handle;
 use dalsegno_format::name::NameId;
+use dalsegno_format::run::BankSlot;
 use dalsegno_format::save::Life;
 
 /// Walks a scope's children, newest first, without borrowing the tree. Those added meanwhile are not seen.
@@ -108,13 +109,13 @@ impl Tree {
         self.on_emitters.get(emitter).is_some()
     }
 
-    pub fn uses_bank(&self, slot: u8) -> bool {
+    pub fn uses_bank(&self, slot: BankSlot) -> bool {
         self.scopes().any(|id| self[id].bank == slot)
     }
 
     /// Whether any scope under the same root as this one comes from that bank.
-    pub fn family_uses_bank(&self, id: ScopeId, slot: u8) -> bool {
-        fn below(tree: &Tree, id: ScopeId, slot: u8) -> bool {
+    pub fn family_uses_bank(&self, id: ScopeId, slot: BankSlot) -> bool {
+        fn below(tree: &Tree, id: ScopeId, slot: BankSlot) -> bool {
             tree[id].bank == slot || tree.children(id).any(|child| below(tree, child, slot))
         }
         self[id].bank == slot || below(self, self.root_of(id), slot)

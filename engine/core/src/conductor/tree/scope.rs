@@ -5,13 +5,14 @@ use crate::voice::Steering;
 use dalsegno_format::command::Handle;
 use dalsegno_format::event::Reason;
 use dalsegno_format::name::NameId;
+use dalsegno_format::run::BankSlot;
 use dalsegno_format::save::Life;
 
 /// What a scope is born with.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NewScope {
     pub name: NameId,
-    pub bank: u8,
+    pub bank: BankSlot,
     pub parent: Option<ScopeId>,
     pub bus: Option<u16>,
     /// With none it has its parent's.
@@ -23,7 +24,7 @@ pub struct NewScope {
 #[derive(Clone, Debug)]
 pub struct Scope {
     pub name: NameId,
-    pub bank: u8,
+    pub bank: BankSlot,
     /// Lower is older.
     pub serial: u64,
     pub parent: Option<ScopeId>,

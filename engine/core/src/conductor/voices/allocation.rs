@@ -3,6 +3,7 @@
 use crate::conductor::ids::ScopeId;
 use crate::voice::Voice;
 use dalsegno_format::bank::Index;
+use dalsegno_format::run::BankSlot;
 
 /// What a voice plays.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,7 +67,7 @@ pub struct Claim {
 #[derive(Clone, Debug)]
 #[repr(C)]
 pub struct Allocation {
-    pub bank: u8,
+    pub bank: BankSlot,
     pub bus: u16,
     pub priority: u8,
     pub status: Status,

@@ -4,6 +4,7 @@ use crate::conductor::clock::Clock;
 use crate::conductor::ids::{PlaybackId, PlayerId, VoiceId};
 use crate::conductor::store::Bounded;
 use crate::voice::Ending;
+use dalsegno_format::run::BankSlot;
 
 /// Each is kept for a few frames. One more is joined without its edges.
 const MOST: usize = 48;
@@ -39,7 +40,7 @@ impl Joins {
         self.0.is_empty()
     }
 
-    pub fn uses_bank(&self, slot: u8) -> bool {
+    pub fn uses_bank(&self, slot: BankSlot) -> bool {
         self.0.iter().any(|join| join.ending.run().bank == slot)
     }
 

@@ -21,7 +21,7 @@ use crate::output::Output;
 use crate::voice::{Ending, Setting, Voice, ramp_frames};
 use dalsegno_format::event::Reason;
 use dalsegno_format::name::NameId;
-use dalsegno_format::run::Position;
+use dalsegno_format::run::{BankSlot, Position};
 
 /// Chains that lead in to their next link in one quantum.
 const CLOSING: usize = 32;
@@ -150,7 +150,7 @@ impl Voices {
         &mut self.joins
     }
 
-    pub fn use_bank(&self, slot: u8) -> bool {
+    pub fn use_bank(&self, slot: BankSlot) -> bool {
         self.all.iter().any(|(_, it)| it.bank == slot) || self.joins.uses_bank(slot)
     }
 

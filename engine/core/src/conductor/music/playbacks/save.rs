@@ -10,6 +10,7 @@ use crate::conductor::music::{stems, transport};
 use crate::conductor::restoring::Restoring;
 use crate::conductor::voices::Role;
 use dalsegno_format::bank::Kind;
+use dalsegno_format::run::BankSlot;
 use dalsegno_format::save::{Course, Life, PartId, Place, Record, Save, SavedScope, Spot};
 use dalsegno_format::time::SECOND;
 
@@ -102,7 +103,7 @@ impl Playbacks {
     pub fn restore(
         &mut self,
         cx: &mut Context,
-        (player, bank): (PlayerId, Option<u8>),
+        (player, bank): (PlayerId, Option<BankSlot>),
         (scope, place, course): (&SavedScope, Place, Course),
         restoring: &Restoring,
     ) -> Option<PlaybackId> {

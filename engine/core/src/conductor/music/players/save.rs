@@ -10,6 +10,7 @@ use crate::conductor::restoring::Restoring;
 use crate::conductor::tree::Tree;
 use dalsegno_format::bank::{Grid, Target};
 use dalsegno_format::event::EventKind;
+use dalsegno_format::run::BankSlot;
 use dalsegno_format::save::{Id, Life, Record, Save, SavedScope, SavedSwitch, Spot};
 
 /// Whether a restored playback is neither its player's current one nor a caller yet, and could be.
@@ -63,7 +64,7 @@ impl Players {
     pub fn restore(
         &mut self,
         cx: &mut Context,
-        (parent, bank): (Option<ScopeId>, Option<u8>),
+        (parent, bank): (Option<ScopeId>, Option<BankSlot>),
         (scope, has_first, awaiting): (&SavedScope, bool, Option<Grid>),
     ) -> Option<PlayerId> {
         // The game may have opened it under a name that no bank has.
