@@ -18,7 +18,8 @@ pub struct BusNode {
 }
 
 /// By slot.
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct BusTree(Bounded<BusNode>);
 
 impl BusTree {

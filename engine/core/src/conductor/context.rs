@@ -16,7 +16,8 @@ use dalsegno_format::event::{Event, EventKind, Fault, Noun, Reason, Resource};
 use dalsegno_format::name::NameId;
 
 /// What has happened on this frame that the rest of the conductor has yet to react to.
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct Pending {
     /// Something happened that something else may be waiting for.
     pub unsettled: bool,

@@ -1,12 +1,15 @@
 //! Collections whose memory is set aside when they are made. A full one refuses; none ever grows or frees.
 //!
-//! A clone keeps the limit but not the memory, so it is cheap to make and allocates as it grows.
+//! A clone keeps the limit but not the memory, so it is cheap to make and allocates as it grows. `clone_from` keeps
+//! the memory, so the audio thread can copy a conductor. The standard derive would not pass that on to fields, which
+//! is why whatever holds one of these derives its `Clone` with `educe`.
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Index, IndexMut};
 
 /// A list with a limit.
-#[derive(Clone, Debug)]
+#[derive(Debug, educe::Educe)]
+#[educe(Clone)]
 pub struct Bounded<T> {
     items: Vec<T>,
     limit: usize,
@@ -94,7 +97,8 @@ impl<K> Key<K> {
 }
 
 /// Slots that are used again. A removed value stays until it is overwritten, so indexing never fails.
-#[derive(Clone, Debug)]
+#[derive(Debug, educe::Educe)]
+#[educe(Clone)]
 pub struct Pool<K, T> {
     values: Bounded<T>,
     /// Odd while the slot is occupied.
@@ -188,7 +192,8 @@ impl Walk {
 }
 
 /// A value for every occupant of another part's pool.
-#[derive(Clone, Debug)]
+#[derive(Debug, educe::Educe)]
+#[educe(Clone)]
 pub struct Column<K, T>(Bounded<T>, PhantomData<K>);
 
 impl<K, T> Column<K, T> {
@@ -221,7 +226,8 @@ impl<K, T> IndexMut<Key<K>> for Column<K, T> {
 }
 
 /// A value for some occupants of another part's pool. The next occupant of a slot does not inherit it.
-#[derive(Clone, Debug)]
+#[derive(Debug, educe::Educe)]
+#[educe(Clone)]
 pub struct SparseColumn<K, T>(Bounded<Option<(Key<K>, T)>>);
 
 impl<K: Copy + PartialEq, T: Copy> SparseColumn<K, T> {
@@ -247,7 +253,8 @@ impl<K: Copy + PartialEq, T: Copy> SparseColumn<K, T> {
 }
 
 /// A sorted table.
-#[derive(Clone, Debug)]
+#[derive(Debug, educe::Educe)]
+#[educe(Clone)]
 pub struct Lookup<K, V>(Bounded<(K, V)>);
 
 impl<K: Ord + Copy, V: Copy> Lookup<K, V> {

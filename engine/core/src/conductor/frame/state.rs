@@ -24,7 +24,8 @@ use dalsegno_format::bank::{Index, Reads};
 use dalsegno_format::event::{Fault, Resource};
 
 /// All that a conductor remembers: plain data, with no part of the signal in it.
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct State {
     pub clock: Clock,
     pub pending: Pending,

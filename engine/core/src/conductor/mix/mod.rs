@@ -33,7 +33,8 @@ struct Strip {
 }
 
 /// The mixing desk: a strip for each bus, by slot.
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct Desk {
     strips: Bounded<Strip>,
     snapshots: Snapshots,

@@ -94,7 +94,8 @@ impl Sweep {
 }
 
 /// At most one for each address, oldest first.
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct Motions {
     all: Bounded<Motion>,
     has_overdue: bool,

@@ -68,7 +68,8 @@ pub fn fresh_channel(source: PartSource) -> Channel {
 }
 
 /// One pool for all, since few sequences have many parts.
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct Parts {
     pool: Pool<(), Part>,
     slots: Column<OfPlayback, ArrayVec<u16, MAX_PARTS>>,

@@ -24,7 +24,8 @@ pub struct Deck {
     used: u64,
 }
 
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct Random {
     seed: u64,
     uses: u64,

@@ -39,7 +39,8 @@ struct HeldWrite {
     due: u64,
 }
 
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct Registers {
     globals: Bounded<Global>,
     /// Only those of the banks now loaded.

@@ -34,7 +34,8 @@ use dalsegno_format::bank::{Reads, Trigger};
 use dalsegno_format::event::{CodePlace, Reason};
 use dalsegno_format::time::Tick;
 
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct Scripts {
     all: Pool<OfScript, Running>,
     /// Those of handlers. A script holds its main thread itself.

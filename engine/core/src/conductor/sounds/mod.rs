@@ -28,7 +28,8 @@ use dalsegno_format::event::{Event, EventKind, Reason};
 use dalsegno_format::run::Position;
 use dalsegno_format::save::{Body, Life, Purpose};
 
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct Sounds {
     all: Column<OfSound, Instance>,
     handles: Lookup<Handle, SoundId>,

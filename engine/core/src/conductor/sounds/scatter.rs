@@ -27,7 +27,8 @@ struct Scatterer {
     speed: u64,
 }
 
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct Scatterers(Bounded<Scatterer>);
 
 fn draw_gap(cx: &mut Context, sound: SoundId) -> u64 {

@@ -22,7 +22,8 @@ pub struct Emitter {
     needs_place: bool,
 }
 
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct Emitters {
     all: Pool<OfEmitter, Emitter>,
     by_key: Lookup<NameId, EmitterId>,

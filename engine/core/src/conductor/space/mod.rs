@@ -20,7 +20,8 @@ use dalsegno_format::command::Placement;
 use dalsegno_format::name::NameId;
 use dalsegno_format::save::{Body, Record, Save};
 
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct Space {
     /// They keep their own state; only moves go by way of the space.
     pub emitters: Emitters,

@@ -27,7 +27,8 @@ pub enum Pauser {
     Script,
 }
 
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct Tree {
     players: Pool<OfPlayer, Scope>,
     playbacks: Pool<OfPlayback, Scope>,

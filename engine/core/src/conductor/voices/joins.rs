@@ -28,7 +28,8 @@ struct Join {
 }
 
 /// No part of a save: nothing here lasts as long as a restore's cross-fade.
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct Joins(Bounded<Join>);
 
 impl Joins {

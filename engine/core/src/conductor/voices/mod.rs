@@ -47,7 +47,8 @@ pub struct Ended {
     pub ending: Option<Ending>,
 }
 
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct Voices {
     all: Pool<OfVoice, Allocation>,
     polyphony: Polyphony,

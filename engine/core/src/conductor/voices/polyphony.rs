@@ -9,7 +9,8 @@ use dalsegno_format::bank::About;
 
 type All = Pool<OfVoice, Allocation>;
 
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct Polyphony {
     audible: Bounded<VoiceId>,
     audible_music: usize,

@@ -20,7 +20,8 @@ use crate::voice::Voice;
 const TURNS: u8 = 240;
 
 /// The held notes of every playback, oldest first.
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct Notes(Bounded<HeldNote>);
 
 fn channel_of(sequence: &Sequence, part: u8) -> u8 {

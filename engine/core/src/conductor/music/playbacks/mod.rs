@@ -25,7 +25,8 @@ use dalsegno_format::event::{EventKind, Noun};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::{SECOND, Tick};
 
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct Playbacks {
     all: Column<OfPlayback, Playback>,
     parts: Parts,

@@ -42,7 +42,8 @@ pub struct Departure {
     pub fade: u64,
 }
 
-#[derive(Clone)]
+#[derive(educe::Educe)]
+#[educe(Clone)]
 pub struct Players(Column<OfPlayer, Player>);
 
 impl std::ops::Index<PlayerId> for Players {
