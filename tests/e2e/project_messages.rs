@@ -142,7 +142,7 @@ fn sounds_and_buses() {
             (&format!("[sounds.a]|scatter = [{scatter} @{{ sound = 'b', density = 1 }}]{leaf}"), &["others at most"]),
             (&format!("[buses.a]|duck = [{ducks} @{{ by = 'sfx' }}]"), &["others at most"]),
             ("[buses.@a]|parent = 'b'|[buses.b]|parent = 'a'", &["`a` feeds itself: a -> b -> a"]),
-            ("[buses.music]|parent = @'sfx'", &["`music` is a standard bus"]),
+            ("[buses.master]|parent = @'sfx'", &["`master` is the root"]),
             ("[buses.music]|duck = { by = @'master' }", &["under its own sounds"]),
         ],
     );

@@ -6,11 +6,13 @@ use std::ops::Range;
 use crate::bank::{Bank, BankError, Bytes, Contents, Storage};
 use crate::container::{self, Kind, NewSection, Section, Tag};
 use crate::stored::Stored;
-use crate::{v1, v2};
+use crate::{additions, v1, v2};
 
 const BANK: Kind = Kind { magic: Bank::MAGIC, noun: "bank" };
 const RESIDENT: Tag = *b"AUDI";
 const STREAMED: Tag = *b"STRM";
+/// It is empty. Release 1 would call a bank damaged in which a bus comes before its parent, and this has it say why.
+const LATE_PARENTS: Tag = *b"BPAR";
 
 /// Makes the functions that write and read the sections of postcard.
 ///
@@ -32,7 +34,7 @@ macro_rules! sections {
             match tag {
                 $($tag => Some(<$type>::NEWEST),)*
                 $($new_tag => Some(<$new_type>::NEWEST),)*
-                &RESIDENT | &STREAMED => Some(1),
+                &LATE_PARENTS | &RESIDENT | &STREAMED => Some(1),
                 _ => None,
             }
         }
@@ -87,6 +89,13 @@ sections! {
     additions {
         b"ZTRN" [instruments zones] keys_share_turns: bool, required = false;
         b"ZKEY" [instruments zones] key_switches: v2::KeySwitches, required = true;
+        b"CEIL" [] about.ceiling: Option<f32>, required = true;
+        b"PSRM" [] about.ps1_room: Option<additions::Ps1Room>, required = true;
+        b"BEFF" [buses] effects: Vec<additions::Effect>, required = true;
+        b"BSND" [buses] sends: Vec<(u32, f32)>, required = true;
+        b"SSND" [sounds] sends: Vec<(u32, f32)>, required = true;
+        b"STRI" [snapshots] trims: Vec<(u32, f32)>, required = true;
+        b"SKNB" [snapshots] knobs: Vec<(u32, v1::NameId, f32)>, required = true;
     }
 }
 
@@ -98,6 +107,9 @@ impl Contents {
     /// The bytes of a bank file.
     pub fn to_file(&self, resident: &[u8], streamed: &[u8]) -> Vec<u8> {
         let mut sections = encode_tables(self);
+        if self.buses.iter().zip(0..).any(|(bus, index)| bus.parent > Some(index)) {
+            sections.push(NewSection::raw(LATE_PARENTS, &[]));
+        }
         sections.extend([NewSection::raw(RESIDENT, resident), NewSection::raw(STREAMED, streamed)]);
         container::write(&BANK, &sections)
     }

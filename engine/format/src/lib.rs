@@ -3,6 +3,7 @@
 //! Games use the `dalsegno` crate; this one is its inside and makes no promise of a stable API.
 #![forbid(unsafe_code)]
 
+mod additions;
 pub mod adpcm;
 pub mod bank;
 mod bank_file;

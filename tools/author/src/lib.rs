@@ -2,6 +2,7 @@
 
 pub mod build;
 pub mod convert;
+mod effects;
 pub mod header;
 pub mod project;
 mod search;

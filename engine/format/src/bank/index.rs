@@ -3,7 +3,7 @@
 use std::collections::BinaryHeap;
 
 use super::{
-    Contents, Control, DRUM_BANK, Effects, Grid, Index, KeyControls, KeyParam, NoteTrigger, Op, Script, Sequence,
+    Contents, Control, DRUM_BANK, Effects, Grid, Index, KeyControls, KeyParam, Knob, NoteTrigger, Op, Script, Sequence,
     Target, Trigger,
 };
 use crate::name::{Name, NameId};
@@ -79,6 +79,8 @@ pub struct Indexes {
     programs: Vec<((u16, u8), Index)>,
     /// The hash of each sample's name.
     pub sample_names: Vec<NameId>,
+    /// For each bus.
+    pub knobs: Vec<Vec<Knob>>,
     /// For each instrument.
     pub instruments: Vec<InstrumentIndex>,
     /// For each sequence.
@@ -189,6 +191,7 @@ impl Indexes {
             zones_shape: zones_shape.finalize(),
             programs: sorted(contents.instruments.iter().map(|it| (it.bank, it.program))),
             sample_names,
+            knobs: contents.buses.iter().map(|bus| Knob::all_of(bus, &contents.buses)).collect(),
             instruments: contents.instruments.iter().map(InstrumentIndex::new).collect(),
             sequences: contents.sequences.iter().map(SequenceIndex::new).collect(),
             scripts,

@@ -1,7 +1,7 @@
-//! Buses, snapshots and the shared room.
+//! Buses, their effects, and snapshots.
 
-use super::{Index, Limit};
-use crate::name::Name;
+use super::{EffectKind, Index, Limit, Response, Room};
+use crate::name::{Name, NameId};
 
 /// A low-pass at or above this many Hz is off.
 pub const OPEN: f32 = 20_000.0;
@@ -14,7 +14,7 @@ pub const MAX_DUCKS: usize = 8;
 pub struct Bus {
     /// Buses of one name in several banks are one bus.
     pub name: Name,
-    /// An earlier bus; only the master has none.
+    /// What it feeds. Only the master has none.
     pub parent: Option<Index>,
     /// Its settings with no snapshot.
     pub settings: BusSettings,
@@ -24,6 +24,25 @@ pub struct Bus {
     pub limit: Limit,
     /// What turns it down.
     pub ducks: Vec<Duck>,
+    /// What its signal passes through, in order.
+    pub effects: Vec<Effect>,
+    /// The other buses that it feeds, each with a level in dB.
+    pub sends: Vec<(Index, f32)>,
+}
+
+/// One link of a bus's chain.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Effect {
+    /// What scripts, snapshots and the game call it.
+    pub name: Name,
+    /// What it does.
+    pub kind: EffectKind,
+    /// In the order of [`EffectKind::settings`]. Those past the end have their defaults.
+    pub values: Vec<f32>,
+    /// The bus that a compressor listens to, if not its own.
+    pub sidechain: Option<Index>,
+    /// For convolution.
+    pub response: Option<Response>,
 }
 
 impl Bus {
@@ -40,13 +59,18 @@ impl Bus {
 
     /// A bus that changes nothing.
     pub fn plain(name: &str, parent: Option<Index>) -> Self {
-        let settings = BusSettings::default();
-        Self { name: name.into(), parent, settings, polyphony: 0, limit: Limit::Steal, ducks: Vec::new() }
+        let (settings, ducks, effects, sends) = Default::default();
+        Self { name: name.into(), parent, settings, polyphony: 0, limit: Limit::Steal, ducks, effects, sends }
     }
 
     /// Whether it says nothing but its name and its parent.
     pub fn is_plain(&self) -> bool {
-        self.settings == BusSettings::default() && self.polyphony == 0 && self.ducks.is_empty()
+        self.settings == BusSettings::default() && self.polyphony == 0 && self.ducks.is_empty() && !self.has_knobs()
+    }
+
+    /// Whether it has any effect or send.
+    pub fn has_knobs(&self) -> bool {
+        !self.effects.is_empty() || !self.sends.is_empty()
     }
 
     /// The five buses that every bank's table begins with.
@@ -127,41 +151,12 @@ pub struct Snapshot {
     pub name: Name,
     /// The values that it replaces, in the units of [`BusSettings`].
     pub settings: Vec<(Index, BusParam, f32)>,
+    /// The dB that it adds to the gains of buses.
+    pub trims: Vec<(Index, f32)>,
+    /// The settings of effects and the sends that it replaces, each by its bus and its name.
+    pub knobs: Vec<(Index, NameId, f32)>,
     /// The room while it holds.
     pub room: Option<Room>,
     /// Seconds to come and go, where the caller gives no time.
     pub fade: f32,
-}
-
-/// The reverb's settings.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Room {
-    /// Seconds to fall by 60 dB, 0.1 to 30.
-    pub decay: f32,
-    /// How much sooner the highs die, 0 to 1.
-    pub damping: f32,
-    /// The spacing of the echoes, 0 to 1.
-    pub size: f32,
-    /// Seconds before the first echo, 0 to 0.1.
-    pub predelay: f32,
-    /// The level of its return, in dB.
-    pub gain: f32,
-}
-
-impl Room {
-    /// The rooms that a project can name.
-    pub const PRESETS: [(&str, Self); 6] = [
-        ("room", Self { decay: 0.6, damping: 0.6, size: 0.25, predelay: 0.004, gain: 0.0 }),
-        ("chamber", Self { decay: 1.3, damping: 0.5, size: 0.5, predelay: 0.012, gain: 0.0 }),
-        ("hall", Self { decay: 2.2, damping: 0.45, size: 0.8, predelay: 0.022, gain: 0.0 }),
-        ("cave", Self { decay: 4.5, damping: 0.3, size: 1.0, predelay: 0.04, gain: 0.0 }),
-        ("plate", Self { decay: 1.8, damping: 0.15, size: 0.35, predelay: 0.0, gain: 0.0 }),
-        ("outdoors", Self { decay: 0.9, damping: 0.85, size: 1.0, predelay: 0.07, gain: -6.0 }),
-    ];
-}
-
-impl Default for Room {
-    fn default() -> Self {
-        Self::PRESETS[1].1
-    }
 }

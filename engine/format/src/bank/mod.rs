@@ -9,14 +9,16 @@ mod instrument;
 mod loaded;
 mod mix;
 mod pitch_map;
+mod room;
+mod routing;
 mod sample;
 mod sequence;
 mod sound;
 mod validate;
 
 pub use self::{
-    code::*, control::*, effect::*, effects::*, index::*, instrument::*, loaded::*, mix::*, pitch_map::*, sample::*,
-    sequence::*, sound::*,
+    code::*, control::*, effect::*, effects::*, index::*, instrument::*, loaded::*, mix::*, pitch_map::*, room::*,
+    routing::*, sample::*, sequence::*, sound::*,
 };
 use crate::name::Name;
 
@@ -44,7 +46,7 @@ pub struct Contents {
     pub pitch_maps: Vec<PitchMap>,
     /// Sound effects and ambience.
     pub sounds: Vec<Sound>,
-    /// Parents come before their children. See [`Bus::standard`].
+    /// They begin with [`Bus::standard`].
     pub buses: Vec<Bus>,
     /// Named states of the mix.
     pub snapshots: Vec<Snapshot>,
@@ -56,6 +58,15 @@ pub struct Contents {
     pub curves: Vec<Curve>,
     /// Lists for scripts.
     pub lists: Vec<List>,
+}
+
+impl Contents {
+    /// What its PlayStation reverbs take of the console's sound memory.
+    pub fn ps1_reverb_bytes(&self) -> usize {
+        let effects = self.buses.iter().flat_map(|bus| &bus.effects);
+        let rooms = effects.filter_map(|it| if let EffectKind::Ps1Reverb(room) = it.kind { Some(room) } else { None });
+        rooms.chain(self.about.ps1_room).map(|room| room.bytes() as usize).sum()
+    }
 }
 
 /// A bank's name and needs.
@@ -71,11 +82,23 @@ pub struct About {
     pub profile: Profile,
     /// The room that every send shares. Where several banks give one, the last loaded holds.
     pub room: Option<Room>,
+    /// Takes the place of that room, of whose settings only the gain then counts.
+    pub ps1_room: Option<Ps1Room>,
+    /// The highest true peak of the output, in dB. Where several banks give one, the lowest holds.
+    pub ceiling: Option<f32>,
 }
 
 impl Default for About {
     fn default() -> Self {
-        Self { name: "bank".into(), voices: 256, music_voices: 128, profile: Profile::Modern, room: None }
+        Self {
+            name: "bank".into(),
+            voices: 256,
+            music_voices: 128,
+            profile: Profile::Modern,
+            room: None,
+            ps1_room: None,
+            ceiling: None,
+        }
     }
 }
 

@@ -39,6 +39,8 @@ pub struct Sound {
     pub pan: Spread,
     /// Where it is mixed. With none it is where the sound that plays it is, or else on `sfx`.
     pub bus: Option<Index>,
+    /// Other buses that it feeds, each with a level in dB. With none it has those of the sound that plays it.
+    pub sends: Vec<(Index, f32)>,
     /// Its commands.
     pub script: Option<Index>,
     /// How it is heard from an emitter.
@@ -64,6 +66,7 @@ impl Default for Sound {
             pitch: [0.0; 2],
             pan: [0.0; 2],
             bus: None,
+            sends: Vec::new(),
             script: None,
             distance: Distance::default(),
             layers: Vec::new(),

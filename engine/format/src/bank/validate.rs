@@ -43,7 +43,7 @@ fn in_order(mut ticks: impl Iterator<Item = Tick>) -> Check {
 }
 
 pub(super) fn contents(bank: &Contents, resident: u64, streamed: u64) -> Check {
-    bank.about.room.iter().try_for_each(room)?;
+    bank.about.room.iter().try_for_each(room).and(between(-24.0, 0.0, bank.about.ceiling))?;
     each(&bank.registers, "register", |it| not_negative([it.hold]).and(between(0.0, 127.0, [it.default.into()])))?;
     each(&bank.samples, "sample", |it| sample(it, resident, streamed))?;
     each(&bank.instruments, "instrument", |it| it.validate(&bank.samples))?;
@@ -57,6 +57,10 @@ pub(super) fn contents(bank: &Contents, resident: u64, streamed: u64) -> Check {
     each(&bank.snapshots, "snapshot", |it| {
         within(&bank.buses, it.settings.iter().map(|setting| setting.0))?;
         it.settings.iter().try_for_each(|&(_, param, value)| bus_setting(param, value))?;
+        it.trims
+            .iter()
+            .try_for_each(|&(bus, trim)| within(&bank.buses, [bus]).and(between(-1000.0, LOUDEST, [trim])))?;
+        it.knobs.iter().try_for_each(|&(bus, _, value)| within(&bank.buses, [bus]).and(between(-1e9, 1e9, [value])))?;
         it.room.iter().try_for_each(room).and(not_negative([it.fade]))
     })?;
     each(&bank.curves, "curve", |it| {
@@ -131,6 +135,7 @@ fn sound(bank: &Contents, sound: &Sound) -> Check {
     within(&bank.samples, sound.samples.iter().map(|(sample, _)| *sample))?;
     between(f32::MIN_POSITIVE, 1e12, sound.samples.iter().map(|(_, weight)| *weight))?;
     within(&bank.buses, sound.bus).and(within(&bank.scripts, sound.script))?;
+    sends(&bank.buses, &sound.sends, MAX_SOUND_SENDS)?;
     gains(sound.gain).and(between(-240.0, 240.0, sound.pitch)).and(between(-1.0, 1.0, sound.pan))?;
     not_negative([sound.cooldown, sound.distance.near, sound.distance.far, sound.distance.doppler])?;
     if let Rolloff::Curve(curve) = sound.distance.rolloff {
@@ -151,15 +156,37 @@ fn buses(buses: &[Bus]) -> Check {
     let standard = Bus::standard();
     let names = |buses: &[Bus]| buses.iter().take(standard.len()).map(|bus| bus.name.id()).collect::<Vec<_>>();
     require(names(buses) == names(&standard), "the standard buses are missing")?;
-    let follows_parent = |(bus, index): (&Bus, Index)| bus.parent.map_or(index == 0, |parent| parent < index);
-    require(buses.iter().zip(0..).all(follows_parent), "a bus comes before its parent")?;
+    require(buses.iter().skip(1).all(|bus| bus.parent.is_some()), "a bus has no parent")?;
+    require(cycle_among(buses).is_none(), "a bus feeds itself")?;
     each(buses, "bus", |bus| {
         BusParam::ALL.into_iter().try_for_each(|param| bus_setting(param, bus.settings[param]))?;
+        within(buses, bus.parent).and(sends(buses, &bus.sends, MAX_SENDS))?;
+        require(bus.effects.len() <= MAX_EFFECTS, "it has too many effects")?;
+        each(&bus.effects, "effect", |it| effect(buses, it))?;
         require(bus.ducks.len() <= MAX_DUCKS, "too many buses duck it")?;
         each(&bus.ducks, "duck", |it| {
             within(buses, [it.by]).and(between(-1000.0, 0.0, [it.gain])).and(not_negative([it.attack, it.release]))
         })
     })
+}
+
+fn sends(buses: &[Bus], sends: &[(Index, f32)], most: usize) -> Check {
+    require(sends.len() <= most, "it has too many sends")?;
+    sends.iter().try_for_each(|&(to, level)| within(buses, [to]).and(between(SEND.least, SEND.most, [level])))
+}
+
+fn effect(buses: &[Bus], effect: &Effect) -> Check {
+    let settings = effect.kind.settings();
+    require(effect.values.len() <= settings.len(), "it has settings that this version does not know")?;
+    settings.iter().zip(&effect.values).try_for_each(|(it, value)| between(it.least, it.most, [*value]))?;
+    within(buses, effect.sidechain)?;
+    require(effect.response.is_some() == (effect.kind == EffectKind::Convolution), "its response is out of place")?;
+    let Some(Response { rate, channels }) = &effect.response else { return Ok(()) };
+    let frames = channels.first().map_or(0, Vec::len);
+    let fits = (1..=2).contains(&channels.len()) && channels.iter().all(|channel| channel.len() == frames);
+    let is_short = frames > 0 && frames as f32 <= LONGEST_RESPONSE * *rate as f32;
+    require(fits && is_short && RESPONSE_RATES.contains(rate), "its response is impossible")?;
+    channels.iter().try_for_each(|channel| between(-LOUDEST_RESPONSE, LOUDEST_RESPONSE, channel.iter().copied()))
 }
 
 fn bus_setting(param: BusParam, value: f32) -> Check {

@@ -10,7 +10,8 @@ use crate::stored::{Stored, frozen};
 use crate::v2::{KeyParam, ToneParam};
 
 frozen! {
-    struct About { name: Name, voices: u32, music_voices: u32, profile: Profile, room: Option<Room> };
+    struct About { name: Name, voices: u32, music_voices: u32, profile: Profile, room: Option<Room> }
+        later { ps1_room, ceiling };
     enum Profile { Modern, Ps1 };
     struct Register {
         name: Name, doc: String, default: u8, values: Vec<(Name, u8)>, out: bool, local: bool, hysteresis: u8, hold: f32,
@@ -54,7 +55,7 @@ frozen! {
         name: Name, samples: Vec<(u32, f32)>, pick: Pick, repeat: Repeat, polyphony: u32, limit: Limit, cooldown: f32,
         priority: u8, gain: [f32; 2], pitch: [f32; 2], pan: [f32; 2], bus: Option<u32>, script: Option<u32>,
         distance: Distance, layers: Vec<Layer>, scatter: Vec<Scatter>,
-    };
+    } later { sends };
     enum Pick { Random, NoRepeat, InOrder };
     enum Repeat { Once, Loop, Chain };
     enum Limit { Steal, Block };
@@ -63,9 +64,11 @@ frozen! {
     struct Layer { sound: u32, register: u32, curve: u32 };
     struct Scatter { sound: u32, density: f32, register: Option<u32>, curve: Option<u32>, distance: Option<[f32; 2]> };
 
-    struct Bus { name: Name, parent: Option<u32>, settings: BusSettings, polyphony: u32, limit: Limit, ducks: Vec<Duck> };
+    struct Bus { name: Name, parent: Option<u32>, settings: BusSettings, polyphony: u32, limit: Limit, ducks: Vec<Duck> }
+        later { effects, sends };
     struct BusSettings { gain: f32, lowpass: f32, reverb: f32, chorus: f32 };
     struct Duck { by: u32, gain: f32, attack: f32, release: f32 };
-    struct Snapshot { name: Name, settings: Vec<(u32, BusParam, f32)>, room: Option<Room>, fade: f32 };
+    struct Snapshot { name: Name, settings: Vec<(u32, BusParam, f32)>, room: Option<Room>, fade: f32 }
+        later { trims, knobs };
     struct Room { decay: f32, damping: f32, size: f32, predelay: f32, gain: f32 };
 }

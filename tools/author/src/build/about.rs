@@ -22,6 +22,7 @@ pub(super) fn about(messages: &mut Messages, bank: &keys::Bank) -> About {
         messages.error(&reserved.span, format!("`music_voices` is more than the bank's {voices} voices"));
     }
     let music_voices = bank.music_voices.as_ref().map_or(voices / 2, |reserved| reserved.value);
-    let room = bank.room.as_ref().map(mix::room);
-    About { name: bank.name.as_str().into(), voices, music_voices, profile, room }
+    let (room, ps1_room) = bank.room.as_ref().map(mix::room).unzip();
+    let (ps1_room, ceiling) = (ps1_room.flatten(), bank.ceiling);
+    About { name: bank.name.as_str().into(), voices, music_voices, profile, room, ps1_room, ceiling }
 }

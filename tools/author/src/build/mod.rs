@@ -15,6 +15,7 @@ mod omissions;
 mod presets;
 mod reach;
 mod resolver;
+mod routing;
 mod samples;
 mod sequences;
 mod sounds;

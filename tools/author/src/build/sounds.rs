@@ -1,16 +1,17 @@
 //! Sound effects and ambience.
 
 use dalsegno_format::bank::{
-    Contents, Curve, Distance, Index, Layer, MAX_CHOICES, MAX_SCATTER, Pick, Repeat, Rolloff, Scatter, Sound,
+    Contents, Curve, Distance, Index, Layer, MAX_CHOICES, MAX_SCATTER, MAX_SOUND_SENDS, Pick, Repeat, Rolloff, Scatter,
+    Sound,
 };
 use dalsegno_lang::{Owner, Program};
 use dalsegno_media::audio;
 
 use super::encode::LoopUse;
-use super::mix;
 use super::names::Kind;
 use super::resolver::Resolver;
 use super::samples::Samples;
+use super::{mix, routing};
 use crate::project::keys;
 use crate::project::value::{At, Table, Text};
 
@@ -78,6 +79,7 @@ fn build_sound(
         pitch: sound.pitch.ends(),
         pan: sound.pan.ends(),
         bus: resolver.optional_index(Kind::Bus, &sound.bus),
+        sends: routing::sends(resolver, &sound.sends, MAX_SOUND_SENDS),
         script: None,
         distance: build_distance(resolver, &sound.distance, sound.doppler),
         layers,

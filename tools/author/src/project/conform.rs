@@ -12,7 +12,7 @@ use super::{Document, MAX_ERRORS};
 use crate::Message;
 
 /// What other tools call our keys.
-const SYNONYMS: [(&str, &str); 12] = [
+const SYNONYMS: &[(&str, &str)] = &[
     ("volume", "gain"),
     ("level", "gain"),
     ("bpm", "tempo"),
@@ -25,6 +25,10 @@ const SYNONYMS: [(&str, &str); 12] = [
     ("looped", "loop"),
     ("tune", "pitch"),
     ("cutoff", "lowpass"),
+    ("cutoff", "hz"),
+    ("freq", "hz"),
+    ("frequency", "hz"),
+    ("wet", "mix"),
 ];
 
 /// Every unknown key, wrong type and number out of range, in the order of the file. Fixed words such as `"ADPCM"` are
@@ -47,7 +51,9 @@ impl Checker<'_> {
         for (key, value) in table.iter_mut() {
             let name = key.get_ref().as_ref();
             let inner = schema["properties"].get(name).or(schema.get("additionalProperties"));
-            match inner.filter(|inner| **inner != false) {
+            // Beside keys that name tables, a plain value under a key like a fixed one is a slip for that.
+            let is_slip = || !value.get_ref().is_table() && nearest_key(name, schema).is_some_and(|key| key != name);
+            match inner.filter(|inner| **inner != false && !(inner.get("title").is_some() && is_slip())) {
                 _ if self.errors.len() >= MAX_ERRORS => return,
                 Some(inner) if path.is_empty() => self.value(value, inner, name),
                 Some(inner) => self.value(value, inner, &format!("{path}.{name}")),
@@ -63,13 +69,11 @@ impl Checker<'_> {
 
     fn unknown_key(&self, name: &str, span: &Range<usize>, schema: &Value, path: &str) -> Message {
         let place = if path.is_empty() { String::new() } else { format!(" in `{path}`") };
-        let known: Vec<_> =
-            schema["properties"].as_object().into_iter().flat_map(|keys| keys.keys()).map(String::as_str).collect();
-        let synonym = SYNONYMS.iter().find(|(theirs, ours)| name.eq_ignore_ascii_case(theirs) && known.contains(ours));
+        let known = fixed_keys(schema);
         self.document
             .error(span, format!("unknown key `{name}`{place}"))
             .with_help(format!("the keys here are {}", known.join(", ")))
-            .suggesting(synonym.map_or(name, |(_, ours)| ours), known)
+            .suggesting(nearest_key(name, schema).unwrap_or(name), known)
     }
 
     fn value(&mut self, spanned: &mut Spanned<DeValue<'_>>, schema: &Value, path: &str) {
@@ -116,6 +120,16 @@ impl Checker<'_> {
             _ => message,
         }
     }
+}
+
+fn fixed_keys(schema: &Value) -> Vec<&str> {
+    schema["properties"].as_object().into_iter().flat_map(|keys| keys.keys()).map(String::as_str).collect()
+}
+
+fn nearest_key<'a>(name: &str, schema: &'a Value) -> Option<&'a str> {
+    let known = fixed_keys(schema);
+    let synonym = SYNONYMS.iter().find(|(theirs, ours)| name.eq_ignore_ascii_case(theirs) && known.contains(ours));
+    synonym.map(|(_, ours)| *ours).or_else(|| dalsegno_lang::suggest(name, known))
 }
 
 fn has_type(value: &DeValue<'_>, form: &Value) -> bool {

@@ -1,5 +1,6 @@
 //! The keys of `dalsegno.toml`. The schema, the checks of type and range, and the manual all come from these structs.
 
+mod effect;
 mod mix;
 mod music;
 mod sound;
@@ -7,7 +8,7 @@ mod sound;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::{mix::*, music::*, sound::*};
+pub(crate) use self::{effect::*, mix::*, music::*, sound::*};
 use super::value::{At, Level, Several, Table, Text, TextOr};
 
 /// A Dalsegno project.
@@ -77,12 +78,23 @@ pub(crate) struct Bank {
     pub profile: Profile,
     /// The reverb that every send shares: a preset's name, or a table.
     pub room: Option<RoomOrPreset>,
+    /// The highest true peak of the output, in dBTP. Without it only the samples are held, to full scale.
+    #[schemars(range(min = -24, max = 0))]
+    pub ceiling: Option<f32>,
 }
 
 impl Default for Bank {
     fn default() -> Self {
         let name = dalsegno_format::bank::About::default().name.to_string();
-        Self { name, voices: None, music_voices: None, soundfont: None, profile: Profile::Modern, room: None }
+        Self {
+            name,
+            voices: None,
+            music_voices: None,
+            soundfont: None,
+            profile: Profile::Modern,
+            room: None,
+            ceiling: None,
+        }
     }
 }
 

@@ -66,7 +66,8 @@ fn table_in(schema: &Value) -> Option<&Value> {
 fn rows<'a>(table: &'a Value, prefix: &str, shown: &mut Vec<&'a Value>) -> String {
     shown.push(&table["properties"]);
     let named = table["properties"].as_object().unwrap().iter().map(|(key, schema)| (key.as_str(), schema));
-    let others = Some(&table["additionalProperties"]).filter(|schema| schema.is_object()).map(|schema| ("BUS", schema));
+    let others = Some(&table["additionalProperties"]).filter(|schema| schema.is_object());
+    let others = others.and_then(|schema| Some((schema["title"].as_str()?, schema)));
     let mut text = String::new();
     for (key, schema) in named.chain(others) {
         let default = match schema.get("default") {

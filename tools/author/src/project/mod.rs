@@ -108,13 +108,18 @@ fn claim_snapshot_keys_for_buses(root: &mut DeTable<'_>) {
 /// Does what `#[serde(flatten)]` would, which loses spans.
 fn gather_snapshot_buses(root: &mut DeTable<'_>) {
     for snapshot in snapshots(root) {
-        let (own, buses) = std::mem::take(snapshot)
-            .into_iter()
-            .partition::<Vec<_>, _>(|(key, _)| SNAPSHOT_KEYS.contains(&key.get_ref().as_ref()));
-        snapshot.extend(own);
-        snapshot.insert(
-            Spanned::new(0..0, "buses".into()),
-            Spanned::new(0..0, DeValue::Table(buses.into_iter().collect())),
-        );
+        gather(snapshot, "buses", |key, _| !SNAPSHOT_KEYS.contains(&key));
+        let buses = snapshot.get_mut("buses").and_then(table_mut).into_iter().flat_map(|buses| buses.iter_mut());
+        for change in buses.filter_map(|(_, change)| table_mut(change)) {
+            gather(change, "effects", |key, value| key != "sends" && value.is_table());
+        }
     }
+}
+
+/// Moves some of a table's entries into a table of their own inside it.
+fn gather(table: &mut DeTable<'_>, under: &'static str, goes: fn(&str, &DeValue<'_>) -> bool) {
+    let (gathered, own) =
+        std::mem::take(table).into_iter().partition::<Vec<_>, _>(|(key, value)| goes(key.get_ref(), value.get_ref()));
+    table.extend(own);
+    table.insert(Spanned::new(0..0, under.into()), Spanned::new(0..0, DeValue::Table(gathered.into_iter().collect())));
 }

@@ -3,7 +3,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::project::value::{Several, Table, Text};
+use super::{Effect, EffectChange, Preset, SendLevel};
+use crate::project::value::{At, Several, Table, Text};
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -29,13 +30,17 @@ pub(crate) struct Bus {
     pub limit: Limit,
     /// Turns it down while anything plays on another bus.
     pub duck: Several<Duck>,
+    /// What its signal passes through, in order, before its low-pass and its gain.
+    pub effects: Several<Effect>,
+    /// Other buses that it also feeds, each with a level in dB: `{ cave = -6.0 }`.
+    pub sends: Table<SendLevel>,
 }
 
 impl Default for Bus {
     fn default() -> Self {
         let dalsegno_format::bank::BusSettings { gain, lowpass, reverb, chorus } = Default::default();
-        let duck = Several::default();
-        Self { parent: None, gain, lowpass, reverb, chorus, polyphony: 0, limit: Limit::Steal, duck }
+        let (duck, effects, sends) = Default::default();
+        Self { parent: None, gain, lowpass, reverb, chorus, polyphony: 0, limit: Limit::Steal, duck, effects, sends }
     }
 }
 
@@ -76,7 +81,7 @@ pub(crate) struct Snapshot {
     #[schemars(range(min = 0, max = 3600))]
     pub fade: f32,
     /// The room while it holds, as in `[bank]`.
-    pub room: Option<RoomOrPreset>,
+    pub room: Option<At<RoomOrPreset>>,
     /// Every other key names a bus. They are gathered here before the file is read into these structs.
     #[schemars(flatten)]
     pub buses: Table<BusChange>,
@@ -90,20 +95,43 @@ impl Default for Snapshot {
 
 /// Any other key names a bus, and holds the values that replace its own. What is left out stays as it is.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
+#[schemars(title = "BUS")]
 pub(crate) struct BusChange {
     /// In dB.
     #[schemars(range(min = -144, max = 48))]
     pub gain: Option<f32>,
-    /// The cutoff in Hz.
-    #[schemars(range(min = 10, max = 96_000))]
+    /// dB to add to whatever gain lies under the snapshot.
+    #[schemars(range(min = -144, max = 48))]
+    pub trim: Option<f32>,
+    /// The cutoff in Hz. A table is for the effect of that name.
+    #[schemars(with = "Option<NumberOrEffect<10, 96_000>>")]
     pub lowpass: Option<f32>,
-    /// The send to the room.
-    #[schemars(range(min = 0, max = 1))]
+    /// The send to the room. A table is for the effect of that name.
+    #[schemars(with = "Option<NumberOrEffect<0, 1>>")]
     pub reverb: Option<f32>,
     /// The send to the chorus.
     #[schemars(range(min = 0, max = 1))]
     pub chorus: Option<f32>,
+    /// The levels of its sends to other buses, in dB.
+    pub sends: Table<SendLevel>,
+    /// Every other table. They are gathered here as the buses are.
+    #[schemars(flatten)]
+    pub effects: Table<EffectChange>,
+}
+
+/// The schema of a key that is both a setting of every bus and the usual name of an effect.
+struct NumberOrEffect<const MIN: i32, const MAX: i32>;
+
+impl<const MIN: i32, const MAX: i32> JsonSchema for NumberOrEffect<MIN, MAX> {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        format!("NumberOrEffect{MIN}To{MAX}").into()
+    }
+
+    fn json_schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        let number = schemars::json_schema!({ "type": "number", "minimum": MIN, "maximum": MAX });
+        schemars::json_schema!({ "anyOf": [number, generator.subschema_for::<EffectChange>()] })
+    }
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -111,20 +139,6 @@ pub(crate) struct BusChange {
 pub(crate) enum RoomOrPreset {
     Preset(Preset),
     Room(Room),
-}
-
-/// In the order of core's `Room::PRESETS`.
-#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[schemars(description = "")]
-pub(crate) enum Preset {
-    Room,
-    #[default]
-    Chamber,
-    Hall,
-    Cave,
-    Plate,
-    Outdoors,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]

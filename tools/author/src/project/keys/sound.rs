@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Limit;
+use super::{Limit, SendLevel};
 use crate::project::value::{At, Level, Several, Spread, Table, Text};
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -40,6 +40,9 @@ pub(crate) struct Sound {
     pub pan: Spread<-1, 1>,
     /// Where it is mixed. By default that is the bus of the sound that plays it, or else `sfx`.
     pub bus: Option<Text>,
+    /// Up to 4 other buses that it also feeds, each with a level in dB: `{ cave = -6.0 }`. By default it has those of
+    /// the sound that plays it.
+    pub sends: Table<SendLevel>,
     /// Its commands: a `.dsg` file, or several. A sound with only a script lives while that runs.
     pub script: Several<String>,
     /// How its level falls with the distance of its emitter.
@@ -81,6 +84,7 @@ impl Default for Sound {
             pitch: Spread::Fixed(0.0),
             pan: Spread::Fixed(0.0),
             bus: None,
+            sends: Table::default(),
             script: Several::default(),
             distance: At::default(),
             doppler: core.distance.doppler,
