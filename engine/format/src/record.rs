@@ -9,7 +9,7 @@ use crate::bank::{BusParam, Duration, Entry, Grid, MAX_LOOP_DEPTH, OPEN, Param};
 use crate::command::Handle;
 use crate::name::NameId;
 use crate::run::Position;
-use crate::time::{BarBeat, Tick};
+use crate::time::{BarBeat, Tick, Unit};
 
 /// A scope's serial number, by which later records refer to it.
 pub type Id = u64;
@@ -157,7 +157,7 @@ pub enum Record {
         by: Id,
         pc: u32,
     },
-    /// How far a playback's resampled stems are ahead of its place, as a [`Position`].
+    /// How far a playback's stems are ahead of its place, as a [`Position`].
     Drift {
         of: Id,
         offset: i64,
@@ -168,7 +168,7 @@ pub enum Record {
     /// More of the voice of the record before.
     VoiceState {
         serial: u64,
-        outranked: bool,
+        status: Status,
         ramps: Ramps,
     },
     /// How far up their ranges a sound's gain, pitch and pan were drawn, from 0 to 1.
@@ -202,6 +202,22 @@ pub enum Record {
         of: Id,
         part: PartId,
     },
+    /// The next thing in that pool takes this slot. Things that are due on one frame go in the order of their slots.
+    Slot(Pool, u32),
+    /// A line that a playback stands on, or that a player has passed on this frame.
+    Line(Id, Line),
+    /// A playback's handlers have had their turn on the line where it ends.
+    EndHandled(Id),
+    /// A voice that is being cut. It is not heard again, but its scope lasts as long as it would have.
+    Leaving {
+        of: Id,
+        serial: u64,
+        frames: u64,
+    },
+    /// Where a layer's level comes among the motions.
+    Curve(Spot),
+    /// A scope for which the commands of this frame have left work.
+    Queued(Id, Queue),
 }
 
 /// A straight line that reaches its `target` in so many `frames`. For each still to go it is `slope` away.
@@ -218,8 +234,53 @@ pub struct Ramps {
     /// Its steered pitch, its glide, its own cutoff and its steered one.
     pub tone: [Option<Ramp>; 4],
     pub fade: Option<Ramp>,
+    pub gate: Option<Ramp>,
+    /// Its gain on each side.
+    pub course: [Option<Ramp>; 2],
+    /// The frames for which it dies away, if it has just been paused.
+    pub tail: Option<u64>,
+    /// The gain, pan, pitch and cutoff that it was last steered to.
+    pub steered: [f32; 4],
+    /// Its step for the rest of the quantum, if its pitch is moving.
+    pub step: Option<Position>,
     /// Whether it has been heard.
     pub sounded: bool,
+}
+
+/// Why a voice is or is not heard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// It counts against the limit.
+    Audible,
+    Paused,
+    /// Virtual, because it is too quiet to hear.
+    Silent,
+    /// Virtual, because others outrank it.
+    Outranked,
+    /// In its last few milliseconds.
+    Leaving,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Pool {
+    Players,
+    Playbacks,
+    Sounds,
+    Scripts,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Queue {
+    Steering,
+    Review,
+}
+
+/// A moment of a grid.
+#[derive(Clone, Copy, Debug)]
+pub enum Line {
+    Count(Unit, i64),
+    Marker(NameId),
+    End,
 }
 
 /// The latest moves of something whose velocity is worked out from them. Each number is frames ago.

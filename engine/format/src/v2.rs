@@ -4,7 +4,7 @@ use crate::stored::{Stored, frozen};
 
 mod working {
     pub use crate::bank::*;
-    pub use crate::record::{Ramp, Ramps, Tracking};
+    pub use crate::record::{Pool, Queue, Ramp, Ramps, Status, Tracking};
 }
 
 frozen! {
@@ -12,6 +12,12 @@ frozen! {
     enum ToneParam { VibratoRate, VibratoDepth, VibratoDelay, Cutoff, Resonance, Attack, Decay, Release };
     enum KeyParam { Pressure, Pitch, FinePitch, Level, Pan, Reverb, Chorus };
     struct Ramp { frames: u64, target: f32, slope: f32 };
-    struct Ramps { tone: [Option<Ramp>; 4], fade: Option<Ramp>, sounded: bool };
+    struct Ramps {
+        tone: [Option<Ramp>; 4], fade: Option<Ramp>, gate: Option<Ramp>, course: [Option<Ramp>; 2], tail: Option<u64>,
+        steered: [f32; 4], step: Option<u64>, sounded: bool,
+    };
+    enum Status { Audible, Paused, Silent, Outranked, Leaving };
+    enum Pool { Players, Playbacks, Sounds, Scripts };
+    enum Queue { Steering, Review };
     struct Tracking { anchor: ([f32; 3], u64), latest: u64, stride: Option<[f32; 3]>, cut: Option<([f32; 3], u64)>, shift: [f32; 3] };
 }

@@ -29,11 +29,14 @@ pub struct Pending {
     pub work: u32,
     /// How many times the settling of this frame has gone round.
     pub laps: u32,
+    /// A save has been restored on this frame. Its bank may have changed, so every scope is to be looked at.
+    pub is_resuming: bool,
 }
 
 impl Pending {
     pub fn new(sounds: usize) -> Self {
-        Self { unsettled: false, changed: Reads::NOTHING, stolen: Bounded::new(sounds), work: 0, laps: 0 }
+        let stolen = Bounded::new(sounds);
+        Self { unsettled: false, changed: Reads::NOTHING, stolen, work: 0, laps: 0, is_resuming: false }
     }
 
     pub fn is_settled(&self) -> bool {

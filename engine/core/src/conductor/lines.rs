@@ -4,6 +4,7 @@ use arrayvec::ArrayVec;
 
 use dalsegno_format::bank::Grid;
 use dalsegno_format::name::NameId;
+use dalsegno_format::save::{Id, Line, Record, Save};
 use dalsegno_format::time::Unit;
 
 /// The grid lines that a playhead has stood on in one frame: where it arrived, and wherever it then jumped.
@@ -44,6 +45,21 @@ impl<const N: usize> Lines<N> {
 
     pub fn add_marker(&mut self, name: NameId) {
         remember(&mut self.markers, name);
+    }
+
+    pub fn capture(&self, save: &mut Save, of: Id) {
+        let Self { counts, markers, end } = self;
+        let counts = counts.iter().map(|&(unit, count)| Line::Count(unit, count));
+        let lines = counts.chain(markers.iter().copied().map(Line::Marker)).chain(end.then_some(Line::End));
+        lines.for_each(|line| save.push(&Record::Line(of, line)));
+    }
+
+    pub fn restore(&mut self, line: Line) {
+        match line {
+            Line::Count(unit, count) => self.add_count(unit, count),
+            Line::Marker(name) => self.add_marker(name),
+            Line::End => self.end = true,
+        }
     }
 
     pub fn merge<const M: usize>(&mut self, other: &Lines<M>) {

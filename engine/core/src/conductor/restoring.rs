@@ -6,7 +6,7 @@ use super::sizes::Sizes;
 use super::store::{Bounded, Lookup};
 use dalsegno_format::command::Handle;
 use dalsegno_format::event::{Event, EventKind};
-use dalsegno_format::save::{Id, SavedScope};
+use dalsegno_format::save::{Id, Queue, SavedScope};
 use dalsegno_format::time::SECOND;
 
 /// Far longer than any game runs, and short enough that sums of frames cannot overflow.
@@ -18,6 +18,8 @@ pub struct Restoring {
     scopes: Lookup<Id, ScopeId>,
     /// The end of each sound that the restore has taken away, by serial, unless it goes on.
     ends: Bounded<(u64, Event)>,
+    /// The work that was waiting, in its order.
+    queued: Bounded<(ScopeId, Queue)>,
     saved_rate: u32,
     clock: Clock,
 }
@@ -27,6 +29,7 @@ impl Restoring {
         Self {
             scopes: Lookup::new(sizes.scopes),
             ends: Bounded::new(sizes.sounds),
+            queued: Bounded::new(2 * sizes.scopes),
             saved_rate: 1,
             clock: Clock::new(1),
         }
@@ -34,11 +37,16 @@ impl Restoring {
 
     pub fn begin(&mut self, clock: &Clock) {
         self.scopes.clear();
+        self.queued.clear();
         (self.saved_rate, self.clock) = (clock.rate, *clock);
     }
 
     pub fn set_saved_rate(&mut self, rate: u32) {
         self.saved_rate = rate.max(1);
+    }
+
+    pub fn has_saved_rate(&self) -> bool {
+        self.saved_rate == self.clock.rate
     }
 
     /// Frames at the saved rate, as frames now.
@@ -87,6 +95,14 @@ impl Restoring {
 
     pub fn add_scope(&mut self, id: Id, scope: ScopeId) {
         self.scopes.set(id, scope);
+    }
+
+    pub fn add_queued(&mut self, id: Id, queue: Queue) -> Option<()> {
+        self.queued.push((self.scope(id)?, queue)).then_some(())
+    }
+
+    pub fn queued(&self) -> &[(ScopeId, Queue)] {
+        &self.queued
     }
 
     /// Oldest first.

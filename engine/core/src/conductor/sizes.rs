@@ -46,19 +46,19 @@ impl Sizes {
             *self;
         let (Largest { locals, variables, handlers }, value) = (largest, 32);
         let things = [
-            (scopes, 128 + value),
+            (scopes, 192 + value),
             (sounds, 64 + value * (10 + locals)),
-            (players, 128 + value * (64 + locals)),
-            (playbacks, 256),
+            (players, 512 + value * (64 + locals)),
+            (playbacks, 640),
             (parts, 300 + 48 * 9),
             (emitters, 192 + value * locals),
-            (scripts, 192 + value * variables + 16 * handlers),
+            (scripts, 200 + value * variables + 16 * handlers),
             (threads, 160),
             (notes, 96),
             (motions, 112),
             (decks, 432),
             (capacities.sounds, 24),
-            (capacities.voice_slots(), 288),
+            (capacities.voice_slots(), 384),
             (capacities.registers, 48),
             (capacities.buses, 512),
         ];

@@ -64,6 +64,17 @@ impl<T> Bounded<T> {
     }
 }
 
+impl<T: Clone> Bounded<T> {
+    /// Sets an item that may lie past the end, but not past the limit. A gap is filled with copies.
+    #[inline(always)]
+    fn put(&mut self, at: usize, item: T) {
+        match self.items.get_mut(at) {
+            Some(slot) => *slot = item,
+            None => self.items.resize((at + 1).min(self.limit), item),
+        }
+    }
+}
+
 impl<T> Deref for Bounded<T> {
     type Target = [T];
 
@@ -75,6 +86,17 @@ impl<T> Deref for Bounded<T> {
 impl<T> DerefMut for Bounded<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         &mut self.items
+    }
+}
+
+/// A stable sort that allocates nothing, is quick on what is nearly in order, and adds little code for each type.
+pub fn sort_by_key<T>(items: &mut [T], key: impl Fn(&T) -> u64) {
+    for next in 1..items.len() {
+        let own = key(&items[next]);
+        if key(&items[next - 1]) > own {
+            let place = items[..next].partition_point(|item| key(item) <= own);
+            (place..next).rev().for_each(|at| items.swap(at, at + 1));
+        }
     }
 }
 
@@ -114,31 +136,29 @@ impl<K: Copy, T> Pool<K, T> {
     }
 
     pub fn len(&self) -> usize {
-        self.values.len() - self.free.len()
+        self.generations.len() - self.free.len()
     }
 
     pub fn spare(&self) -> usize {
-        self.values.spare() + self.free.len()
+        self.generations.spare() + self.free.len()
     }
 
     /// The key that the next value will get.
     pub fn next_key(&self) -> Key<K> {
         match self.free.last() {
             Some(&slot) => Key::new(slot, self.generations[slot as usize].wrapping_add(1)),
-            None => Key::new(self.values.len() as u32, 1),
+            None => Key::new(self.generations.len() as u32, 1),
         }
     }
 
     /// Inlined, so that a large value is built in its slot and not copied there.
     #[inline(always)]
-    pub fn insert(&mut self, value: T) -> Option<Key<K>> {
-        let slot = match self.free.pop() {
-            Some(slot) => {
-                self.values[slot as usize] = value;
-                slot
-            }
-            None => (self.values.push(value) && self.generations.push(0)).then(|| self.values.len() as u32 - 1)?,
-        };
+    pub fn insert(&mut self, value: T) -> Option<Key<K>>
+    where
+        T: Clone,
+    {
+        let slot = self.free.pop().or_else(|| self.generations.push(0).then(|| self.generations.len() as u32 - 1))?;
+        self.values.put(slot as usize, value);
         let generation = &mut self.generations[slot as usize];
         *generation = generation.wrapping_add(1);
         Some(Key::new(slot, *generation))
@@ -148,6 +168,27 @@ impl<K: Copy, T> Pool<K, T> {
         if self.has(key) {
             self.generations[key.slot as usize] = key.generation.wrapping_add(1);
             self.free.push(key.slot);
+        }
+    }
+
+    /// The slots that have been used and are free. The last is taken first.
+    pub fn free_slots(&self) -> &[u32] {
+        &self.free
+    }
+
+    /// Has the free slots taken lowest first, as in a new pool.
+    pub fn sort_free_slots(&mut self) {
+        sort_by_key(&mut self.free, |slot| u64::from(!slot));
+    }
+
+    /// Has the next value take this slot, if there is one and it is free.
+    pub fn prefer(&mut self, slot: u32) {
+        while self.generations.len() <= slot as usize && self.generations.push(0) {
+            self.free.insert(0, self.generations.len() as u32 - 1);
+        }
+        if let Some(at) = self.free.iter().rposition(|free| *free == slot) {
+            self.free.remove(at);
+            self.free.push(slot);
         }
     }
 
@@ -203,11 +244,11 @@ impl<K, T> Column<K, T> {
 
     /// Call it for each key as soon as the pool has given that.
     #[inline(always)]
-    pub fn put(&mut self, key: Key<K>, value: T) {
-        match self.0.get_mut(key.slot as usize) {
-            Some(slot) => *slot = value,
-            None => _ = self.0.push(value),
-        }
+    pub fn put(&mut self, key: Key<K>, value: T)
+    where
+        T: Clone,
+    {
+        self.0.put(key.slot as usize, value);
     }
 }
 

@@ -23,7 +23,7 @@ impl Voice {
         }
     }
 
-    /// Moves on to the frame `to` in silence, at a cost that does not grow with the distance.
+    /// Moves on to the frame `to` in silence, at a cost that grows with the distance only while its pitch slides.
     pub fn skip(&mut self, to: u64) {
         if self.now >= to {
             return;
@@ -146,10 +146,11 @@ impl Voice {
         let mut frames = to.min(self.corner) - self.now;
         self.lead = 0;
         if !self.frozen && !self.finished {
-            let mut sliding = 0;
-            if self.tone_moves {
-                sliding = self.tone.slide_frames(self.now, self.age);
-                frames = if sliding > 0 { frames.min(sliding) } else { frames };
+            // A slide takes the steps that would be heard, so where it ends does not depend on when it is looked at.
+            let slides = self.tone_moves && self.tone.stale;
+            if slides {
+                frames = self.frames_towards(to);
+            } else if self.tone_moves {
                 self.tune(frames / 2, false);
             }
             if self.age >= u64::from(self.delay) {
@@ -157,8 +158,8 @@ impl Voice {
             }
             self.age += frames;
             self.now += frames;
-            if sliding > 0 {
-                self.tune(0, false);
+            if slides && self.now.is_multiple_of(QUANTUM_FRAMES) {
+                self.tune(QUANTUM_FRAMES / 2, false);
             }
         } else {
             self.now += frames;

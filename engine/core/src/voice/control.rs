@@ -6,10 +6,11 @@ use super::fader::Gate;
 use super::level::Level;
 use super::tail::Tail;
 use super::time::{frames_in, ramp_frames};
+use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::{Looping, Patch, Zone};
 use dalsegno_format::channel::Channel;
 use dalsegno_format::math::{OCTAVES_PER_DB, bounded, exp2};
-use dalsegno_format::run::FRAME;
+use dalsegno_format::run::{FRAME, MAX_STEP};
 use dalsegno_format::save::{Progress, Ramps, Steering};
 
 /// Ages count as at most this many frames, some months, so that sums of them cannot overflow.
@@ -27,8 +28,8 @@ impl Voice {
         if let Some(released) = progress.released {
             self.release_at(frames(released).min(self.age));
         }
-        if self.age > u64::from(self.delay) && !self.parked {
-            self.fader.gate = Gate::opening(self.now, rate);
+        if self.age > u64::from(self.delay) {
+            self.fader.rise(self.now, ramp_frames(rate));
         }
         self.plan();
     }
@@ -46,16 +47,35 @@ impl Voice {
         Ramps {
             tone: self.tone.saved(self.now, self.age),
             fade: self.fader.saved_fade(self.now),
+            gate: self.fader.gate.saved(self.now),
+            course: self.fader.saved_course(self.now),
+            tail: self.tail.as_ref().map(|tail| tail.end().saturating_sub(self.now)),
+            steered: [self.steering.gain, self.steering.pan, self.steering.cents, self.steering.lowpass],
+            step: self.tone_moves.then_some(self.playhead.step),
             sounded: self.sounded,
         }
     }
 
     /// Follows [`Self::resume`]. `frames` turns the save's frames into those of now. Any values are safe.
-    pub fn resume_ramps(&mut self, &Ramps { tone, fade, sounded }: &Ramps, frames: impl Fn(u64) -> u64) {
-        self.tone.restore(tone, self.now, self.age, &frames);
-        fade.inspect(|fade| self.fader.restore_fade(*fade, self.now, frames));
+    pub fn resume_ramps(&mut self, ramps: &Ramps, frames: &dyn Fn(u64) -> u64) {
+        let (&Ramps { tone, fade, gate, course, tail, steered, step, sounded }, now) = (ramps, self.now);
+        let (ramp, steering) = (ramp_frames(self.tone.rate), &mut self.steering);
+        [steering.gain, steering.pan, steering.cents, steering.lowpass] = steered;
+        self.aim();
+        self.tone.restore(tone, now, self.age, frames);
+        fade.inspect(|fade| self.fader.restore_fade(*fade, now, frames));
+        self.tail = tail.map(|left| Tail::silent(self.playhead, now, frames(left).min(ramp.into()) as u32));
+        self.fader.gate =
+            Gate::restored(gate, !self.parked && tail.is_none(), now, |left| frames(left).min(ramp.into()));
+        self.fader.restore_course(course, now, frames);
+        if sounded {
+            self.fader.rise(now, ramp);
+        }
         self.plan();
         self.retune();
+        if let Some(step) = step.filter(|step| frames(*step) == *step && !now.is_multiple_of(QUANTUM as u64)) {
+            (self.playhead.step, self.tone.stale, self.tone_moves) = (step.clamp(1, MAX_STEP), true, true);
+        }
         // So that it takes the next change as smoothly as it would have.
         self.sounded = sounded;
     }

@@ -28,13 +28,16 @@ pub struct Fader {
     /// Closes while the voice is parked.
     pub gate: Gate,
     fade: Line,
+    /// Its half of a restore's cross-fade.
+    rise: Line,
 }
 
 impl Fader {
     /// For a sample of so many channels. It is silent until it is [aimed](Self::aim).
     pub fn new(channels: u8) -> Self {
         let (settled, course, fade) = (Direction::default(), Course::NOWHERE, Line::flat(1.0));
-        Self { settled, moving: false, channels, own_gain: 1.0, own_pan: 0.0, course, gate: Gate::OPEN, fade }
+        let (gate, rise) = (Gate::OPEN, Line::flat(1.0));
+        Self { settled, moving: false, channels, own_gain: 1.0, own_pan: 0.0, course, gate, fade, rise }
     }
 
     pub fn own_gain(&self) -> f32 {
@@ -56,6 +59,11 @@ impl Fader {
         self.course.aim(direction.scaled(gain), now, frames);
     }
 
+    /// Comes up from silence, and leaves all else on its way.
+    pub fn rise(&mut self, now: u64, frames: u32) {
+        self.rise = Line::between(0.0, 1.0, now, frames);
+    }
+
     /// Starts to fall to silence for good, and says so, unless an earlier fade ends first.
     pub fn fade_out(&mut self, now: u64, frames: u32) -> bool {
         let is_first = self.fade_end().is_none_or(|end| now + u64::from(frames) < end);
@@ -63,6 +71,14 @@ impl Fader {
             self.fade = Line::between(self.fade.at(now), 0.0, now, frames);
         }
         is_first
+    }
+
+    pub fn saved_course(&self, now: u64) -> [Option<Ramp>; Direction::AXES] {
+        self.course.saved(now)
+    }
+
+    pub fn restore_course(&mut self, ramps: [Option<Ramp>; Direction::AXES], now: u64, frames: &dyn Fn(u64) -> u64) {
+        self.course.restore(ramps, now, 2.0 * LOUDEST, frames);
     }
 
     pub fn saved_fade(&self, now: u64) -> Option<Ramp> {
@@ -82,7 +98,8 @@ impl Fader {
     /// Takes stock after a change or an arrival. Gives the next frame on which something arrives.
     #[inline]
     pub fn plan(&mut self, now: u64) -> Option<u64> {
-        let next = self.course.ends().chain([self.gate.0.end, self.fade.end]).filter(|&end| end > now).min();
+        let ends = self.course.ends().chain([self.gate.0.end, self.fade.end, self.rise.end]);
+        let next = ends.filter(|&end| end > now).min();
         self.moving = next.is_some();
         self.settled = self.course.target().scaled(self.gate.0.target * self.fade.target);
         next
@@ -90,7 +107,10 @@ impl Fader {
 
     #[inline]
     pub fn at(&self, now: u64) -> Direction {
-        if self.moving { self.course.at(now).scaled(self.gate.0.at(now) * self.fade.at(now)) } else { self.settled }
+        if !self.moving {
+            return self.settled;
+        }
+        self.course.at(now).scaled(self.gate.0.at(now) * self.fade.at(now) * self.rise.at(now))
     }
 
     /// The gain that it is aimed at, as far as it has faded, whatever its gate.
@@ -116,6 +136,23 @@ impl Gate {
     /// One that is shut now, and opens.
     pub fn opening(now: u64, rate: u32) -> Self {
         Self(Line::between(0.0, 1.0, now, ramp_frames(rate)))
+    }
+
+    /// None once it has arrived.
+    pub fn saved(&self, now: u64) -> Option<Ramp> {
+        self.0.saved(now)
+    }
+
+    /// One that is `open` or shut, or on its way there. Any values are safe.
+    pub fn restored(ramp: Option<Ramp>, open: bool, now: u64, frames: impl Fn(u64) -> u64) -> Self {
+        let target = f32::from(open);
+        let on_its_way = |ramp: Ramp| {
+            let slope = if open { -ramp.slope.abs() } else { ramp.slope.abs() };
+            let mut line = Line::restored(Ramp { slope, ..ramp }, now, 0.5, frames);
+            line.target = target;
+            line
+        };
+        Self(ramp.map_or(Line::flat(target), on_its_way))
     }
 
     pub fn is_moving(&self, now: u64) -> bool {

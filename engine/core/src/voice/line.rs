@@ -74,6 +74,25 @@ impl Course {
         Direction { axes: self.0.map(|axis| axis.target) }
     }
 
+    pub fn saved(&self, now: u64) -> [Option<Ramp>; Direction::AXES] {
+        self.0.map(|axis| axis.saved(now))
+    }
+
+    /// Puts each axis back on its way, unless what it was heading for has changed.
+    pub fn restore(
+        &mut self,
+        ramps: [Option<Ramp>; Direction::AXES],
+        now: u64,
+        most: f32,
+        frames: &dyn Fn(u64) -> u64,
+    ) {
+        for (axis, ramp) in self.0.iter_mut().zip(ramps) {
+            if let Some(ramp) = ramp.filter(|ramp| ramp.target == axis.target) {
+                *axis = Line::restored(ramp, now, most, frames);
+            }
+        }
+    }
+
     /// When each axis arrives.
     #[inline]
     pub fn ends(&self) -> impl Iterator<Item = u64> {

@@ -259,13 +259,16 @@ impl Voice {
     }
 
     /// The frame after its last, if it is left alone. For a plain sample this is exact while the step stays as it is,
-    /// and the step changes only between quanta. For a note it may be late.
+    /// and the step changes only between quanta. For one that slides unheard it may be early, and for a note late.
     pub fn ends_at(&self) -> Option<u64> {
         let mut end = self.fader.fade_end().unwrap_or(NEVER);
         if self.finished {
             end = self.now;
         } else if !self.frozen {
             let step = match self.level {
+                Level::Flat if self.tone.stale && !self.is_mixed() => {
+                    self.tone.fastest_step(self.now, self.age).max(self.playhead.step)
+                }
                 Level::Flat => self.playhead.step,
                 _ => self.slowest_step(),
             };

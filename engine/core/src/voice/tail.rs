@@ -3,6 +3,7 @@
 use super::fader::Gate;
 use super::line::Course;
 use super::playhead::Playhead;
+use super::time::NEVER;
 use dalsegno_format::gain::{Direction, Gain};
 use dalsegno_format::run::{Position, Run};
 
@@ -19,6 +20,13 @@ impl Tail {
     pub fn new(playhead: Playhead, gain: Gain, gate: Gate, now: u64, rate: u32) -> Self {
         let course = Course::between(gain.vector(), Direction::default(), now, gate.frames_to(false, now, rate));
         Self { playhead, course, began: (now, gate) }
+    }
+
+    /// What a restore makes of one: it only takes its time.
+    pub fn silent(playhead: Playhead, now: u64, frames: u32) -> Self {
+        // A course that is heading nowhere still ends when it is told to.
+        let course = Course::between(Direction::default(), Direction::default(), now, frames);
+        Self { playhead, course, began: (NEVER, Gate::SHUT) }
     }
 
     /// The frame after its last.

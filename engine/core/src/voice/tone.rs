@@ -113,11 +113,6 @@ impl Tone {
         self.glide.at(age)
     }
 
-    /// The frames until its pitch has arrived.
-    pub fn slide_frames(&self, time: u64, age: u64) -> u64 {
-        self.cents.end.saturating_sub(time).max(self.glide.end.saturating_sub(age))
-    }
-
     pub fn read_lines(&mut self, time: u64, age: u64) {
         let cents = self.own_cents + self.cents.at(time) + self.glide.at(age);
         self.read = [cents, self.own_cutoff.at(time), self.cutoff.at(time)];
@@ -134,6 +129,12 @@ impl Tone {
     pub fn slowest_step(&self, time: u64, age: u64, cents: f32) -> Position {
         let (steered, glide) = (self.cents.at(time).min(self.cents.target), self.glide.at(age).min(self.glide.target));
         self.step_at(self.own_cents + steered + glide + cents)
+    }
+
+    /// The highest step from `time` and `age` on, if nothing else moves the pitch.
+    pub fn fastest_step(&self, time: u64, age: u64) -> Position {
+        let (steered, glide) = (self.cents.at(time).max(self.cents.target), self.glide.at(age).max(self.glide.target));
+        self.step_at(self.own_cents + steered + glide)
     }
 
     #[inline]

@@ -4,10 +4,10 @@ use arrayvec::ArrayVec;
 
 use super::code::{BusParam, Duration, Entry, Grid, Param};
 use super::names::{Handle, NameId};
-use super::time::BarBeat;
+use super::time::{BarBeat, Unit};
 use crate::record as working;
 use crate::stored::{Stored, frozen};
-use crate::v2::{Ramps, Tracking};
+use crate::v2::*;
 
 frozen! {
     enum Record {
@@ -41,7 +41,7 @@ frozen! {
         Bind { spot: Spot, by: u64, pc: u32 },
         Drift { of: u64, offset: i64 } since 2,
         SweepDue(frames: u64) since 2,
-        VoiceState { serial: u64, outranked: bool, ramps: Ramps } since 2,
+        VoiceState { serial: u64, status: Status, ramps: Ramps } since 2,
         Draws { of: u64, draws: [f32; 3] } since 2,
         Score { of: u64, notes: u32, zones: u32 } since 2,
         GamePausedBus(bus: NameId) since 2,
@@ -50,7 +50,14 @@ frozen! {
         EmittersLost since 2,
         Layers(shape: u32) since 2,
         StemVoice { of: u64, part: PartId } since 2,
+        Slot(pool: Pool, slot: u32) since 2,
+        Line(of: u64, line: Line) since 2,
+        EndHandled(of: u64) since 2,
+        Leaving { of: u64, serial: u64, frames: u64 } since 2,
+        Curve(spot: Spot) since 2,
+        Queued(of: u64, queue: Queue) since 2,
     };
+    enum Line { Count(unit: Unit, count: i64), Marker(name: NameId), End };
     enum Purpose { Sound, List, Script, Scatter, Notes };
     struct Body { position: [f32; 3], velocity: [f32; 3] };
     struct SavedScope {

@@ -17,6 +17,8 @@ pub fn capture(f: &mut Frame, save: &mut Save, only: Option<BankSlot>) {
     if only.is_none() {
         capture_world(f, save);
     }
+    cx.tree.capture_free_slots(save);
+    f.scripts.capture_free_slots(save);
     let is_chosen = |scope: &ScopeId| only.is_none_or(|bank| cx.tree.family_uses_bank(*scope, bank));
     let scopes = || cx.tree.scopes().filter(is_chosen);
     let scripts = || scopes().filter_map(|scope| Some((scope, cx.tree[scope].script?)));
@@ -25,6 +27,7 @@ pub fn capture(f: &mut Frame, save: &mut Save, only: Option<BankSlot>) {
         f.scripts.capture(save, cx, script, scope.playback().and_then(|id| f.playbacks[id].entry));
         scope.player().inspect(|id| f.players.capture_standing(save, cx, *id));
     }
+    f.scripts.capture_threads(save, cx.tree, is_chosen);
     save.push(&Record::ScriptsDone);
     scripts().for_each(|(scope, script)| f.scripts.capture_variables(save, cx.banks, script, cx.tree[scope].serial));
     let is_games = |address| matches!(address, Address::GameBus(..) | Address::Snapshot(_));
@@ -33,6 +36,8 @@ pub fn capture(f: &mut Frame, save: &mut Save, only: Option<BankSlot>) {
     f.motions.capture(save, spot, id, |script| f.scripts.scope_of(script).map(id));
     // Only now is it known which playbacks rest.
     scopes().filter_map(ScopeId::playback).for_each(|id| f.playbacks.capture_stems(save, cx, id));
+    cx.voices.capture_leaving(save, cx.clock, |scope| is_chosen(&scope).then(|| id(scope)));
+    cx.tree.capture_queues(save);
 }
 
 fn capture_world(f: &Frame, save: &mut Save) {
@@ -64,6 +69,7 @@ fn capture_world(f: &Frame, save: &mut Save) {
 fn capture_family(f: &Frame, save: &mut Save, scope: ScopeId) {
     let cx = f.cx.as_ref();
     let saved = cx.tree.saved(scope, cx.banks, |emitter| f.space.emitters[emitter].key);
+    cx.tree.capture_slots(save, scope);
     match scope {
         ScopeId::Player(id) => f.players.capture(save, id, saved),
         ScopeId::Playback(id) => f.playbacks.capture(save, cx, id, saved),

@@ -14,7 +14,7 @@ use crate::conductor::tree::Pauser;
 use dalsegno_format::bank::{Index, Kind, Op, Reads, Repeat};
 use dalsegno_format::event::{EventKind, Reason, Resource};
 use dalsegno_format::run::BankSlot;
-use dalsegno_format::save::{Life, Record, Save, SavedScope, Spot};
+use dalsegno_format::save::{Life, Pool, Record, Save, SavedScope, Spot};
 
 /// How much of the state a restore replaces.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,18 +69,20 @@ pub fn restore(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Resto
         } else if edits::is_abandoned(f, scope) {
             lifetime::kill(f, scope, Cause::RESTORED);
         }
-        f.cx.tree.queue_review(scope);
-        f.cx.tree.queue_steering(scope);
     }
     if let Extent::Reload(old) = extent {
         edits::undo_on_buses(f, old);
     }
+    f.cx.voices.end_restore();
+    f.playbacks.end_restore();
+    f.scatterers.end_restore(f.cx.tree);
     f.cx.trim_voices();
     lifetime::end_stolen(f);
     f.space.emitters.release_all(|emitter| f.cx.tree.uses_emitter(emitter));
     f.desk.snapshots_mut().drop_lifted();
     subjects::update_all_suspensions(f);
-    f.cx.pending.changed = Reads::EVERYTHING;
+    f.cx.tree.restore_queues(restoring);
+    (f.cx.pending.changed, f.cx.pending.is_resuming) = (Reads::EVERYTHING, true);
 }
 
 /// Takes away all that the save is to replace, so that whatever fitted before fits again. Only voices stay, to fade.
@@ -93,9 +95,9 @@ fn clear(f: &mut Frame, extent: Extent, restoring: &mut Restoring) {
         }
     });
     restoring.turn_ends();
-    f.cx.tree.tidy_queues();
+    f.cx.tree.begin_restore();
     f.cx.voices.begin_restore(|scope| f.cx.tree.has(scope));
-    f.scripts.drop_done_threads();
+    f.scripts.begin_restore();
     f.scatterers.drop_ended(f.cx.tree);
     values::end_orphaned_motions(f);
     if bank.is_some() {
@@ -160,7 +162,12 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
         Record::Playing { .. } | Record::Call { .. } => {
             f.players.restore_calls(&mut f.cx, f.playbacks, record, restoring)?
         }
+        Record::Line(of, line) if restoring.player(of).is_some() => {
+            f.players.restore_passed(restoring.player(of)?, line)
+        }
         Record::Turns { of, .. }
+        | Record::Line(of, _)
+        | Record::EndHandled(of)
         | Record::Note { of, .. }
         | Record::NoteVoice { of, .. }
         | Record::Tail { of, .. }
@@ -237,6 +244,16 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
             code.iter().find(|op| matches!(op, Op::Bind(_, expression) if *expression == pc))?;
             values::start_motion(f, address, values::bind_to(f, script, pc));
         }
+        Record::Curve(spot) => f.motions.renew(spots::address_of(f, restoring, spot)?),
+
+        Record::Slot(Pool::Scripts, slot) => f.scripts.restore_slot(slot),
+        Record::Slot(pool, slot) => f.cx.tree.restore_slot(pool, slot),
+        Record::Leaving { of, serial, frames } => {
+            let scope =
+                restoring.scope(of).filter(|scope| scope.playback().is_some() || f.cx.tree[*scope].is_over())?;
+            f.cx.voices.restore_leaving(scope, serial, restoring.frames(frames), f.cx.clock);
+        }
+        Record::Queued(of, queue) => restoring.add_queued(of, queue)?,
         Record::SweepDue(_) | Record::VoiceState { .. } | Record::Layers(_) | Record::Begun(_) => {}
     }
     Some(())
@@ -261,7 +278,8 @@ fn adopt(f: &mut Frame, restoring: &mut Restoring, id: ScopeId, saved: &SavedSco
 /// Begins a sound that has been restored with its script and its children.
 fn resume_sound(f: &mut Frame, id: SoundId, layers: Option<u32>) {
     if !f.sounds.begin(f.cx.tree, id) {
-        return;
+        // The layers of one that has been stopped follow their curves while they fade.
+        return threads::begin_layers(f, id, false);
     }
     let sound = f.sounds.sound(f.cx.banks, id);
     // A loop whose sample is gone takes another.

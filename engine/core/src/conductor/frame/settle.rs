@@ -91,6 +91,10 @@ fn settle(f: &mut Frame) {
         threads::run_ready(f);
         handlers::run_all(f, drive::drive_music);
         lifetime::review(f);
+        if f.cx.pending.is_resuming && f.cx.pending.laps == 0 {
+            lifetime::for_scopes(f, |f, scope| f.cx.tree.queue_review(scope));
+            lifetime::review(f);
+        }
         f.scripts.charge_latest(f.cx.pending.work + work::looks(6 * f.scripts.load() + 3 * f.motions.all().len()));
         if f.cx.pending.is_settled() {
             break;
@@ -104,6 +108,12 @@ fn settle(f: &mut Frame) {
     steer(f);
     f.scripts.charge_latest(f.cx.pending.work);
     f.scripts.end_frame();
+    if std::mem::take(&mut f.cx.pending.is_resuming) {
+        lifetime::for_scopes(f, |f, scope| f.cx.tree.queue_steering(scope));
+        f.cx.voices.set_resuming(true);
+        steer(f);
+        f.cx.voices.set_resuming(false);
+    }
     let cx = f.cx.as_ref();
     f.scatterers.plan(cx, f.sounds, |register, sound| f.registers.read(cell_of(cx, register, sound.into())));
     f.cx.clock.wake = next_wake(f);
@@ -113,17 +123,16 @@ fn end_due_voices(f: &mut Frame) {
     if f.cx.voices.next_due() > f.cx.clock.now {
         return;
     }
-    let mut next = 0;
+    f.cx.voices.find_ended(f.cx.clock.now);
     loop {
         let (voices, mut sink) = f.cx.voices_and_sink();
-        let Some(Ended { id: voice, scope, role, overshoot, ending }) = voices.take_ended(&mut sink, &mut next) else {
-            return;
-        };
+        let Some(Ended { scope, role, overshoot, ending }) = voices.take_ended(&mut sink) else { return };
         f.cx.tree.queue_review(scope);
-        if let (Some(playback), Some(part), Some(ending)) = (scope.playback(), role.part(), ending) {
+        if let (Some(playback), Some(part), Some((voice, ending))) = (scope.playback(), role.part(), ending) {
             let stem = Stem { player: f.playbacks[playback].player, playback, part, voice };
             f.cx.voices.joins_mut().offer(stem, ending, f.cx.clock);
         }
+        let ending = ending.map(|(_, ending)| ending);
         if scope.sound().is_some_and(|id| !f.sounds.follow_on(&mut f.cx, f.space, id, overshoot, ending)) {
             lifetime::finish(f, scope, Cause::because(Reason::Finished));
         }

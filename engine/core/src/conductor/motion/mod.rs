@@ -213,7 +213,7 @@ impl Motions {
                 Some(Record::Bind { spot: spot_of(address)?, by: owner_of(script)?, pc })
             }
             // A layer finds its curve again.
-            Drive::Curve { cell: _, curve: _ } => None,
+            Drive::Curve { cell: _, curve: _ } => Some(Record::Curve(spot_of(address)?)),
         };
         for (motion, record) in self.all.iter().filter_map(|motion| Some((motion, record(motion)?))) {
             save.push(&record);
@@ -221,6 +221,11 @@ impl Motions {
                 save.push(&Record::SweepDue(sweep.next.saturating_sub(sweep.done)));
             }
         }
+    }
+
+    /// Makes a motion the newest, to put it back in its saved order.
+    pub fn renew(&mut self, address: Address) {
+        self.end(address).inspect(|motion| _ = self.all.push(*motion));
     }
 
     /// Has the newest motion, if that is a sweep, next move in this many frames.

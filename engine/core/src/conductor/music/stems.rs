@@ -10,7 +10,7 @@ use crate::conductor::clock::HALF_FRAME;
 use crate::conductor::context::{Context, ContextRef};
 use crate::conductor::ids::{PlaybackId, VoiceId};
 use crate::conductor::voices::{Claim, Role, Status, Stem};
-use crate::voice::{Ending, Entrance, Voice};
+use crate::voice::{Ending, Entrance, Progress, Voice};
 use dalsegno_format::bank::{Codec, Index, PartSource, Sample, Sequence};
 use dalsegno_format::event::EventKind;
 use dalsegno_format::run::{FRAME, MAX_STEP, Position};
@@ -59,15 +59,14 @@ fn exact_position(sample: &Sample, time: i128, rate: u32) -> f64 {
     (time - HALF_FRAME) as f64 / SECOND as f64 * sample.rate / f64::from(rate) * FRAME as f64
 }
 
-/// How far a playback's first resampled stem is ahead of its transport, which a save must keep.
+/// How far a playback's first stem is ahead of its transport, which a save must keep.
 pub fn drift(cx: ContextRef, id: PlaybackId, playback: &Playback) -> i64 {
     let drift_of = |voice: Voice| {
         let sample = &cx.banks.get(playback.sequence.bank).samples[voice.sample() as usize];
         let drift = voice.position().wrapping_sub(position_at(sample, playback.transport.time, cx.clock.rate)) as i64;
-        let slack = (sample.rate / f64::from(cx.clock.rate)).max(1.0) * FRAME as f64;
-        (sample.rate != f64::from(cx.clock.rate) && (drift as f64).abs() <= 2.0 * slack).then_some(drift)
+        (drift.unsigned_abs() <= MOST_DRIFT as u64).then_some(drift)
     };
-    let stems = cx.voices.of_playback(id).filter(|it| matches!(it.role, Role::Stem { .. }));
+    let stems = cx.voices.of_playback(id).filter(|it| playback.stems_placed && matches!(it.role, Role::Stem { .. }));
     stems.filter_map(|it| it.to_save(cx.clock.now)).find_map(drift_of).unwrap_or(playback.drift)
 }
 
@@ -189,7 +188,7 @@ fn place_one(on: &mut Performance, part: u8, index: Index) {
     // Where the last pass has just run out, the composer's own join is left alone.
     let ramp_in = overlaps || !(from_the_top || has_played);
     let entrance = if ramp_in { None } else { join(on, sample, start) };
-    let start = if sample.rate == f64::from(rate) { start } else { start.saturating_add_signed(on.playback.drift) };
+    let start = start.saturating_add_signed(on.playback.drift);
     let role = Role::Stem { part, wraps };
     let steering = on.steering_for(on.steering(), role);
     let claim = Claim { scope: on.id.into(), role, priority: sequence.priority, persistent: true, paused };
@@ -213,13 +212,17 @@ fn position_now(on: &mut Performance, voice: VoiceId, sample: &Sample) -> Positi
 }
 
 /// Takes up a stem that was ringing on when it was saved.
-pub fn restore_tail(on: &mut Performance, part: u8, position: Position) {
+pub fn restore_tail(on: &mut Performance, part: u8, progress: Progress) {
     let PartSource::Stem { sample: index } = on.sequence.parts[usize::from(part)].source else { return };
     let (role, sample) = (Role::Tail { part }, &on.bank.samples[index as usize]);
     let (steering, priority, paused) =
         (on.steering_for(on.steering(), role), on.sequence.priority, on.scope().suspended);
     let claim = Claim { scope: on.id.into(), role, priority, persistent: true, paused };
-    _ = on.cx.add_voice(claim, |setting| Voice::for_sample(setting, index, sample, false, position, true, steering));
+    _ = on.cx.add_voice(claim, |setting| {
+        let mut voice = Voice::for_sample(setting, index, sample, false, 0, false, steering);
+        voice.resume(progress);
+        voice
+    });
 }
 
 /// Tells the streams where a sequence will be entered, so that they can read ahead.

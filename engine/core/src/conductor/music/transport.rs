@@ -146,7 +146,7 @@ impl Transport {
 
     /// The first tick that it has yet to play, in terms that outlive a change to the sequence.
     pub fn saved(&self, sequence: &Sequence, is_over: bool) -> Place {
-        // The pace follows from the tempos, and the lines from the place.
+        // The pace follows from the tempos, and the lines have records of their own.
         let Self { time, tick, late, next, rate: _, elapsed: _, pace: _, lines: _ } = *self;
         let map = &sequence.time;
         let pending = [

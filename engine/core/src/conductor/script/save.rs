@@ -5,10 +5,11 @@ use super::running::Running;
 use super::thread::Thread;
 use crate::conductor::banks::Banks;
 use crate::conductor::context::ContextRef;
-use crate::conductor::ids::ScriptId;
+use crate::conductor::ids::{ScopeId, ScriptId};
 use crate::conductor::restoring::Restoring;
+use crate::conductor::tree::Tree;
 use dalsegno_format::bank::MAX_HANDLERS;
-use dalsegno_format::save::{Id, Record, Save, Spot};
+use dalsegno_format::save::{Id, Pool, Record, Save, Spot};
 
 impl Scripts {
     /// `entry` is where the main thread of a sequence goes on after its set-up, if it is still in that.
@@ -32,15 +33,34 @@ impl Scripts {
         let of = cx.tree[*scope].serial;
         save.push(&Record::Script { of, shape: cx.banks.script_index(*code).shape });
         save.push(&Record::Thread { of, is_main: true, thread: main.saved(cx.tree, entry) });
-        for thread in self.threads.iter().filter(|thread| thread.script == id && !thread.is_done()) {
-            save.push(&Record::Thread { of, is_main: false, thread: thread.saved(cx.tree, None) });
-        }
         for number in 0..cx.banks.script(*code).handlers.len() {
             let (holds, served) = (truths.get(number), served.get(number));
             if holds || served {
                 save.push(&Record::Handler { of, number: number as u16, holds, served });
             }
         }
+    }
+
+    /// The handlers' threads of the scopes that are `chosen`, in the order in which they run.
+    pub fn capture_threads(&self, save: &mut Save, tree: &Tree, chosen: impl Fn(&ScopeId) -> bool) {
+        for thread in self.threads.iter().filter(|thread| !thread.is_done() && chosen(&thread.scope)) {
+            let of = tree[thread.scope].serial;
+            save.push(&Record::Thread { of, is_main: false, thread: thread.saved(tree, None) });
+        }
+    }
+
+    pub fn capture_free_slots(&self, save: &mut Save) {
+        self.all.free_slots().iter().for_each(|slot| save.push(&Record::Slot(Pool::Scripts, *slot)));
+    }
+
+    /// Call once a restore has ended the scripts that it replaces.
+    pub fn begin_restore(&mut self) {
+        self.drop_done_threads();
+        self.all.sort_free_slots();
+    }
+
+    pub fn restore_slot(&mut self, slot: u32) {
+        self.all.prefer(slot);
     }
 
     pub fn capture_variables(&self, save: &mut Save, banks: &Banks, id: ScriptId, of: Id) {

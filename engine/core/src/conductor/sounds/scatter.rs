@@ -7,7 +7,7 @@ use crate::conductor::cause::Cause;
 use crate::conductor::context::{Context, ContextRef};
 use crate::conductor::ids::SoundId;
 use crate::conductor::space::Space;
-use crate::conductor::store::Bounded;
+use crate::conductor::store::{Bounded, sort_by_key};
 use crate::conductor::tree::Tree;
 use dalsegno_format::event::Resource;
 use dalsegno_format::save::{Id, Purpose, Record, Save};
@@ -112,6 +112,11 @@ impl Scatterers {
         for &Scatterer { sound: _, index, left, speed: _ } in self.0.iter().filter(|it| it.sound == id) {
             save.push(&Record::Scatter { of, index, left });
         }
+    }
+
+    /// A save lists them by family, and they go by age.
+    pub fn end_restore(&mut self, tree: &Tree) {
+        sort_by_key(&mut self.0, |it| tree[it.sound].serial);
     }
 
     pub fn restore(&mut self, sound: SoundId, index: u8, left: u64) {

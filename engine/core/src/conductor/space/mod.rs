@@ -139,6 +139,10 @@ impl Space {
             Record::Listener { body, still_in, right } => {
                 self.listener = Tracked::at(body, still_in.map(|frames| restoring.frame_in(frames)));
                 self.turn_listener(right);
+                // Scaling it to a length of one again could move its last bit.
+                if (length(right) - 1.0).abs() < 1e-3 {
+                    self.right = right;
+                }
             }
             Record::ListenerHistory(tracking) => self.listener.restore(Some(tracking), restoring),
             _ => return self.emitters.restore(record, restoring),

@@ -161,18 +161,6 @@ impl Tree {
         }
     }
 
-    /// Forgets the queued scopes that have gone, so that restores in a row cannot fill the queues.
-    pub fn tidy_queues(&mut self) {
-        let Self { players, playbacks, sounds, to_steer, to_review, .. } = self;
-        let has = |id: &mut ScopeId| match *id {
-            ScopeId::Player(id) => players.has(id),
-            ScopeId::Playback(id) => playbacks.has(id),
-            ScopeId::Sound(id) => sounds.has(id),
-        };
-        to_steer.retain(has);
-        to_review.retain(has);
-    }
-
     pub fn set_life(&mut self, id: ScopeId, life: Life) {
         self.scope_mut(id).life = life;
     }

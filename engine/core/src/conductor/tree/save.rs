@@ -4,8 +4,9 @@ use super::{Pauser, Scope, Tree};
 use crate::conductor::banks::Banks;
 use crate::conductor::ids::{EmitterId, ScopeId};
 use crate::conductor::restoring::Restoring;
+use crate::conductor::store::Bounded;
 use dalsegno_format::name::NameId;
-use dalsegno_format::save::{Life, Record, Save, SavedScope, Spot};
+use dalsegno_format::save::{Life, Pool, Queue, Record, Save, SavedScope, Spot};
 
 impl Tree {
     /// What its player's, playback's or sound's record says of a scope.
@@ -62,6 +63,74 @@ impl Tree {
         for (_, by) in self.paused_buses.iter().filter(|(bus, _)| *bus == slot) {
             save.push(&if *by == Pauser::Game { Record::GamePausedBus(name) } else { Record::PausedBus(name) });
         }
+    }
+
+    /// The free slots, in the order in which they are to be taken.
+    pub fn capture_free_slots(&self, save: &mut Save) {
+        let pools = [
+            (Pool::Players, self.players.free_slots()),
+            (Pool::Playbacks, self.playbacks.free_slots()),
+            (Pool::Sounds, self.sounds.free_slots()),
+        ];
+        for (pool, slots) in pools {
+            slots.iter().for_each(|slot| save.push(&Record::Slot(pool, *slot)));
+        }
+    }
+
+    /// Comes just before a scope's own record.
+    pub fn capture_slots(&self, save: &mut Save, id: ScopeId) {
+        save.push(&match id {
+            ScopeId::Player(id) => Record::Slot(Pool::Players, id.slot()),
+            ScopeId::Playback(id) => Record::Slot(Pool::Playbacks, id.slot()),
+            ScopeId::Sound(id) => Record::Slot(Pool::Sounds, id.slot()),
+        });
+        self[id].script.inspect(|script| save.push(&Record::Slot(Pool::Scripts, script.slot())));
+    }
+
+    pub fn capture_queues(&self, save: &mut Save) {
+        for (queue, scopes) in [(Queue::Steering, &self.to_steer), (Queue::Review, &self.to_review)] {
+            let scopes = scopes.iter().filter(|id| self.has(**id));
+            scopes.for_each(|id| save.push(&Record::Queued(self[*id].serial, queue)));
+        }
+    }
+
+    /// Call once a restore has taken scopes away. It forgets those that were queued, so that restores in a row cannot
+    /// fill the queues.
+    pub fn begin_restore(&mut self) {
+        self.unqueue(&|tree, id| !tree.has(id));
+        self.players.sort_free_slots();
+        self.playbacks.sort_free_slots();
+        self.sounds.sort_free_slots();
+    }
+
+    pub fn restore_slot(&mut self, pool: Pool, slot: u32) {
+        match pool {
+            Pool::Players => self.players.prefer(slot),
+            Pool::Playbacks => self.playbacks.prefer(slot),
+            Pool::Sounds => self.sounds.prefer(slot),
+            Pool::Scripts => {}
+        }
+    }
+
+    /// Leaves the restored scopes queued as they were saved, whatever was done to bring them back.
+    pub fn restore_queues(&mut self, restoring: &Restoring) {
+        self.unqueue(&|tree, id| restoring.scope(tree[id].serial) == Some(id));
+        for id in restoring.scopes() {
+            let scope = self.scope_mut(id);
+            (scope.needs_steering, scope.needs_review) = (false, false);
+        }
+        for &(id, queue) in restoring.queued() {
+            match queue {
+                Queue::Steering => self.queue_steering(id),
+                Queue::Review => self.queue_review(id),
+            }
+        }
+    }
+
+    fn unqueue(&mut self, goes: &dyn Fn(&Self, ScopeId) -> bool) {
+        let mut queues = [&mut self.to_steer, &mut self.to_review].map(|it| std::mem::replace(it, Bounded::new(0)));
+        queues.iter_mut().for_each(|queue| queue.retain(|id| !goes(self, *id)));
+        [self.to_steer, self.to_review] = queues;
     }
 
     /// Keeps later numbers above one that a save brings.

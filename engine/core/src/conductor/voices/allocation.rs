@@ -4,6 +4,7 @@ use crate::conductor::ids::ScopeId;
 use crate::voice::Voice;
 use dalsegno_format::bank::Index;
 use dalsegno_format::run::BankSlot;
+pub use dalsegno_format::save::Status;
 
 /// What a voice plays.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,20 +39,6 @@ impl Role {
     }
 }
 
-/// Why a voice is or is not heard.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
-    /// It counts against the limit.
-    Audible,
-    Paused,
-    /// Virtual, because it is too quiet to hear.
-    Silent,
-    /// Virtual, because others outrank it.
-    Outranked,
-    /// In its last few milliseconds.
-    Leaving,
-}
-
 /// What a new voice needs beside its sound.
 #[derive(Clone, Copy, Debug)]
 pub struct Claim {
@@ -78,8 +65,6 @@ pub struct Allocation {
     pub(super) place: u32,
     /// A restore has taken its scope away, and left it to fade.
     pub(super) orphaned: bool,
-    /// It was saved as outranked, and the steering that follows a restore is no new chance for it.
-    pub(super) stays_outranked: bool,
     pub voice: Voice,
     pub scope: ScopeId,
     pub role: Role,
@@ -103,7 +88,11 @@ impl Allocation {
     pub fn to_save(&self, now: u64) -> Option<Voice> {
         (self.status != Status::Leaving).then(|| {
             let mut voice = self.voice.clone();
-            voice.skip(now);
+            if voice.is_mixed() {
+                voice.advance(now, 0, |_| ())
+            } else {
+                voice.skip(now)
+            }
             voice
         })
     }

@@ -38,13 +38,20 @@ pub type Robbed = Option<ScopeId>;
 
 /// A voice that has finished.
 pub struct Ended {
-    pub id: VoiceId,
     pub scope: ScopeId,
     pub role: Role,
     /// How far past its sample's end the next frame falls.
     pub overshoot: Position,
     /// For a stem or a link of a chain that has run out.
-    pub ending: Option<Ending>,
+    pub ending: Option<(VoiceId, Ending)>,
+}
+
+/// What a restore leaves of a voice that was being cut: the time that it had left.
+#[derive(Clone, Copy)]
+struct Remnant {
+    scope: ScopeId,
+    serial: u64,
+    due: u64,
 }
 
 #[derive(educe::Educe)]
@@ -67,6 +74,10 @@ pub struct Voices {
     edge_slot: u32,
     /// The last to have been added, for the record that follows its own.
     newest: Option<VoiceId>,
+    /// The serials of those that are due on this frame, the oldest last. A remnant has no id.
+    ending: Bounded<(u64, Option<VoiceId>)>,
+    remnants: Bounded<Remnant>,
+    is_resuming: bool,
 }
 
 impl std::ops::Index<VoiceId> for Voices {
@@ -93,6 +104,9 @@ impl Voices {
             closing: Bounded::new(CLOSING),
             edge_slot: slots as u32,
             newest: None,
+            ending: Bounded::new(slots),
+            remnants: Bounded::new(capacities.voices),
+            is_resuming: false,
         }
     }
 
@@ -126,11 +140,12 @@ impl Voices {
     }
 
     pub fn any_of(&self, scope: ScopeId) -> bool {
-        match scope {
+        let has_voice = match scope {
             ScopeId::Player(_) => false,
             ScopeId::Playback(id) => self.of_playback(id).next().is_some(),
             ScopeId::Sound(id) => self.of_sound(id).is_some(),
-        }
+        };
+        has_voice || self.remnants.iter().any(|it| it.scope == scope)
     }
 
     /// Where a voice's recording runs out. The voice is left as it is.
@@ -160,7 +175,7 @@ impl Voices {
     }
 
     pub fn are_at_rest(&self) -> bool {
-        self.all.iter().all(|(_, it)| it.status == Status::Paused && !it.voice.is_mixed())
+        self.remnants.is_empty() && self.all.iter().all(|(_, it)| it.status == Status::Paused && !it.voice.is_mixed())
     }
 
     pub fn have_sounded(&self, now: u64) -> bool {
@@ -181,21 +196,8 @@ impl Voices {
             self.drop_an_orphan();
         }
         let (status, listed, place, orphaned) = (Status::Silent, false, 0, false);
-        let new = Allocation {
-            bank,
-            bus,
-            priority,
-            status,
-            persistent,
-            listed,
-            place,
-            orphaned,
-            stays_outranked: false,
-            voice,
-            scope,
-            role,
-            serial,
-        };
+        let new =
+            Allocation { bank, bus, priority, status, persistent, listed, place, orphaned, voice, scope, role, serial };
         let id = self.all.insert(new).ok_or(Reason::Full)?;
         if self.dues.len() <= id.slot() as usize {
             self.dues.push(NEVER);
@@ -259,8 +261,11 @@ impl Voices {
             return None;
         }
         self.catch_up(sink, id);
-        change(&mut self.all[id].voice);
-        let robbed = self.update_status(sink, id, paused);
+        let it = &mut self.all[id];
+        let loudness = (self.is_resuming && it.status == Status::Outranked).then(|| it.voice.loudness());
+        change(&mut it.voice);
+        let stays = !paused && loudness.is_some_and(|before| before == it.voice.loudness());
+        let robbed = if stays { None } else { self.update_status(sink, id, paused) };
         self.reschedule(id);
         robbed
     }
@@ -270,13 +275,11 @@ impl Voices {
     }
 
     fn update_status(&mut self, sink: &mut Sink, id: VoiceId, paused: bool) -> Robbed {
-        let stays_outranked = std::mem::take(&mut self.all[id].stays_outranked);
         let (status, robbed) = match self.all[id].status {
             _ if paused => (Status::Paused, None),
             _ if self.all[id].voice.is_silent() => (Status::Silent, None),
             Status::Audible => return None,
             _ if !self.polyphony.is_full() => (Status::Audible, None),
-            _ if stays_outranked => (Status::Outranked, None),
             _ => match self.polyphony.victim_for(&self.all, id, sink.clock.now) {
                 Some(victim) => (Status::Audible, self.steal(sink, victim)),
                 None => (Status::Outranked, None),
@@ -331,37 +334,35 @@ impl Voices {
         self.change(sink, id, |voice| voice.fade_out(if voice.is_mixed() { frames } else { 0 }));
     }
 
-    /// Removes the next voice that has finished, searching on from the slot `next`.
-    pub fn take_ended(&mut self, sink: &mut Sink, next: &mut usize) -> Option<Ended> {
-        while let Some(found) = self.dues[*next..].iter().position(|due| *due <= sink.clock.now) {
-            let first = self.all.key_at((*next + found) as u32);
-            let id = self.oldest_due_link(first, sink.clock.now);
-            *next += found + usize::from(id == first);
-            if self.change(sink, id, |voice| voice.is_finished()) {
-                self.remove(id);
-                if self.all[id].orphaned {
-                    continue;
-                }
-                let &Allocation { scope, role, persistent, ref voice, .. } = &self.all[id];
-                let ending = if persistent { self.ending(id) } else { None };
-                return Some(Ended { id, scope, role, overshoot: voice.overshoot(), ending });
-            }
-            let due = &mut self.dues[id.slot() as usize];
-            *due = (*due).max(sink.clock.now + u64::from(id != first));
+    /// Lists the voices that may have finished, for [`Self::take_ended`]. They go by age, which a restore keeps.
+    pub fn find_ended(&mut self, now: u64) {
+        self.ending.clear();
+        for (slot, _) in (0..).zip(self.dues.iter()).filter(|(_, due)| **due <= now) {
+            self.ending.push((self.all[self.all.key_at(slot)].serial, Some(self.all.key_at(slot))));
         }
-        self.next_due = self.dues.iter().copied().min().unwrap_or(NEVER);
-        None
+        self.remnants.iter().filter(|it| it.due <= now).for_each(|it| _ = self.ending.push((it.serial, None)));
+        self.ending.sort_unstable_by_key(|(serial, _)| !serial);
     }
 
-    /// Chains that go on together draw from one deck, so they go by age: a restore keeps that, but not their slots.
-    fn oldest_due_link(&self, first: VoiceId, now: u64) -> VoiceId {
-        let is_link = |it: &Allocation| it.persistent && !it.is_music() && it.status != Status::Leaving;
-        if !is_link(&self.all[first]) {
-            return first;
+    /// Removes the next of them that has finished.
+    pub fn take_ended(&mut self, sink: &mut Sink) -> Option<Ended> {
+        while let Some((serial, id)) = self.ending.pop() {
+            let Some(id) = id else {
+                let scope = self.remnants.remove(self.remnants.iter().position(|it| it.serial == serial)?).scope;
+                return Some(Ended { scope, role: Role::Sample, overshoot: 0, ending: None });
+            };
+            if !self.all.has(id) || !self.change(sink, id, |voice| voice.is_finished()) {
+                continue;
+            }
+            self.remove(id);
+            let &Allocation { scope, role, persistent, orphaned, ref voice, .. } = &self.all[id];
+            if !orphaned {
+                let ending = persistent.then(|| self.ending(id)).flatten().map(|ending| (id, ending));
+                return Some(Ended { scope, role, overshoot: voice.overshoot(), ending });
+            }
         }
-        let due = (first.slot()..).zip(&self.dues[first.slot() as usize..]).filter(|(_, due)| **due <= now);
-        let links = due.map(|(slot, _)| self.all.key_at(slot)).filter(|id| is_link(&self.all[*id]));
-        links.min_by_key(|id| self.all[*id].serial).unwrap_or(first)
+        self.next_due = self.dues.iter().copied().chain(self.remnants.iter().map(|it| it.due)).min().unwrap_or(NEVER);
+        None
     }
 
     fn remove(&mut self, id: VoiceId) {

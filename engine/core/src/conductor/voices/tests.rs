@@ -36,7 +36,8 @@ fn a_loop_goes_virtual_and_comes_back_when_the_thief_ends_on_its_frame() {
     rig.clock.now = BEAT;
     let mut cx = rig.cx();
     let (voices, mut sink) = cx.voices_and_sink();
-    assert_eq!(voices.take_ended(&mut sink, &mut 0).map(|it| it.scope), Some(voices[shot].scope));
+    voices.find_ended(BEAT);
+    assert_eq!(voices.take_ended(&mut sink).map(|it| it.scope), Some(voices[shot].scope));
     voices.mix(&mut sink);
     assert_eq!((voices[bed].status, voices.len()), (Status::Audible, 1));
 }

@@ -9,6 +9,7 @@ use crate::conductor::music::timing::Timing;
 use crate::conductor::music::transport::Transport;
 use crate::conductor::music::zones::{HeldNote, sound_zone};
 use crate::conductor::restoring::Restoring;
+use crate::conductor::store::sort_by_key;
 use crate::conductor::voices::Role;
 use crate::voice::Voice;
 use dalsegno_format::bank::{Index, Note, Strike, Zone};
@@ -91,6 +92,11 @@ impl Notes {
         let sample = of.banks.get(of.scope.bank).indexes.sample_names[voice.sample() as usize];
         let (glide, progress) = (voice.glide_cents(), voice.progress());
         save.push(&Record::NoteVoice { of: of.scope.serial, note, zone, sample, trim, glide, progress });
+    }
+
+    /// A save lists them by playback, and they go by age.
+    pub fn end_restore(&mut self) {
+        sort_by_key(&mut self.0, |note| note.serial);
     }
 
     /// Brings the held notes of a playback into line with a sequence whose notes, or instruments, have been rebuilt.

@@ -32,6 +32,7 @@ impl Playbacks {
             ending,
             onward,
             leaves,
+            end_handled,
             // These go with its player's calls, and with its main thread.
             returns_to: _,
             for_stop: _,
@@ -40,7 +41,6 @@ impl Playbacks {
             player: _,
             sequence: _,
             joined: _,
-            end_handled: _,
             end_reported: _,
             changes_at: _,
             next_release: _,
@@ -51,6 +51,10 @@ impl Playbacks {
         let leaves = leaves.map(|(at, fade)| (at - transport.elapsed, fade));
         let course = Course { counts_as, onward, superseded: music.scope.superseded, leaves, ending };
         save.push(&Record::Playback { scope, place: transport.saved(music.sequence, music.scope.is_over()), course });
+        transport.lines.capture(save, of);
+        if end_handled {
+            save.push(&Record::EndHandled(of));
+        }
         save.push(&Record::Value(Spot::Tempo(of), tempo.into()));
         for index in self.parts.indices(id) {
             // The channel is chased from the file.
@@ -117,7 +121,7 @@ impl Playbacks {
         playback.leaves = leaves.map(|(left, fade)| (restoring.time(left), restoring.frames(fade)));
         playback.transport.late = late.max(0);
         playback.end_reported = scope.life == Life::Over || (superseded && leaves.is_none());
-        cx.tree.set_superseded(id, true);
+        cx.tree.set_superseded(id, superseded || scope.life != Life::Over);
         Some(id)
     }
 
@@ -132,7 +136,7 @@ impl Playbacks {
         let (mut on, notes) = self.perform(cx, id);
         match record {
             Record::Tail { of: _, part, progress } => {
-                find_part(on.sequence, part).map(|part| stems::restore_tail(&mut on, part, progress.position))
+                find_part(on.sequence, part).map(|part| stems::restore_tail(&mut on, part, progress))
             }
             Record::StemVoice { of: _, part } if !on.scope().is_over() => {
                 let part = find_part(on.sequence, part)?;
@@ -142,8 +146,15 @@ impl Playbacks {
                 });
                 Some(())
             }
-            Record::Drift { of: _, offset } => {
-                on.playback.drift = offset.clamp(-stems::MOST_DRIFT, stems::MOST_DRIFT);
+            Record::Drift { of: _, offset } => restoring
+                .has_saved_rate()
+                .then(|| on.playback.drift = offset.clamp(-stems::MOST_DRIFT, stems::MOST_DRIFT)),
+            Record::Line(_, line) => {
+                on.playback.transport.lines.restore(line);
+                Some(())
+            }
+            Record::EndHandled(_) => {
+                on.playback.end_handled = true;
                 Some(())
             }
             Record::Score { of: _, notes: shape, zones } if !on.scope().is_over() => {
@@ -157,6 +168,10 @@ impl Playbacks {
             }
             _ => notes.restore(&mut on, record, restoring),
         }
+    }
+
+    pub fn end_restore(&mut self) {
+        self.notes.end_restore();
     }
 
     /// Its main thread has been taken up where it was, which may be in its set-up.

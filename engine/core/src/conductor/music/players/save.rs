@@ -11,7 +11,7 @@ use crate::conductor::tree::Tree;
 use dalsegno_format::bank::{Grid, Target};
 use dalsegno_format::event::EventKind;
 use dalsegno_format::run::BankSlot;
-use dalsegno_format::save::{Id, Life, Record, Save, SavedScope, SavedSwitch, Spot};
+use dalsegno_format::save::{Id, Life, Line, Record, Save, SavedScope, SavedSwitch, Spot};
 
 /// Whether a restored playback is neither its player's current one nor a caller yet, and could be.
 fn is_unclaimed(tree: &Tree, playbacks: &Playbacks, id: PlaybackId) -> bool {
@@ -27,8 +27,9 @@ fn claim(cx: &mut Context, playbacks: &mut Playbacks, id: PlaybackId) {
 impl Players {
     pub fn capture(&self, save: &mut Save, id: PlayerId, scope: SavedScope) {
         // What it waits for follows its playbacks, and what stands follows its script.
-        let Player { plan, awaiting, waiting: _, standing: _, passed: _, changes: _ } = &self.0[id];
+        let Player { plan, awaiting, waiting: _, standing: _, passed, changes: _ } = &self.0[id];
         save.push(&Record::Player { scope, has_first: plan.first.is_some(), awaiting: awaiting.map(|it| it.0) });
+        passed.capture(save, scope.id);
     }
 
     /// What it plays, what that will go back to, and what it waits for.
@@ -78,6 +79,10 @@ impl Players {
             awaiting.filter(|_| scope.life != Life::Over),
             Asker::new(parent, Cause::RESTORED),
         )
+    }
+
+    pub fn restore_passed(&mut self, id: PlayerId, line: Line) {
+        self.0[id].passed.restore(line);
     }
 
     pub fn restore_calls(
