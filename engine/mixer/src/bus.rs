@@ -1,12 +1,10 @@
-//! One bus: what is added to it, and its effects, gain, meter and sends.
+//! One bus: what is added to it, and its low-pass, gain, meter and sends to the shared effects.
 //!
-//! What is bound for the reverb and the chorus passes through its effects and gain with the speakers' planes, so that
-//! turning down or muffling a bus does the same to its sends.
+//! What is bound for the reverb and the chorus passes through its filters, compressors and gain with the planes that
+//! are heard, so that turning down or muffling a bus does the same to its sends.
 
-use dalsegno_format::QUANTUM;
-
-use crate::effects::{Chain, Context, Lowpass};
-use crate::meter::{Ballistics, Levels, Meter};
+use crate::effects::{Context, Effect, Lowpass};
+use crate::meter::{Ballistics, Levels};
 use crate::panner::Layout;
 use crate::plane::{Plane, Ramp};
 use crate::signal::{SENDS, Signal};
@@ -14,74 +12,72 @@ use crate::simd::{Vector, vectorized};
 
 pub struct Bus {
     pub signal: Signal,
-    pub inserts: Chain,
-    layout: Layout,
-    levels: Levels,
+    pub levels: Levels,
+    /// What it gave in the last quantum in which it sounded, as stereo.
+    output: Box<[Plane; 2]>,
+    lowpass: Lowpass,
+    /// Whether that had a tail after the last quantum.
+    rings: bool,
     /// Its gain and sends in the last quantum, if it sounded then. A sound on a silent bus has nothing to glide from.
     last: Option<(f32, [f32; SENDS])>,
 }
 
 impl Bus {
     pub fn new(layout: Layout, rate: u32) -> Self {
-        let (signal, inserts) =
-            (Signal::new(layout.speakers(), SENDS), Chain::new([Box::new(Lowpass::new(rate)) as _]));
-        Self { signal, inserts, layout, levels: Levels::default(), last: None }
+        let (signal, output) = (Signal::new(layout.planes(), SENDS), Box::new([Plane::SILENT; 2]));
+        Self { signal, output, levels: Levels::default(), lowpass: Lowpass::new(rate), rings: false, last: None }
     }
 
-    /// Adds `frames` of `input` to one plane, from frame `offset` on.
-    #[inline(always)]
-    pub fn take<S: Vector>(&mut self, simd: S, plane: usize, input: &Plane, offset: u16, frames: u16, gain: Ramp) {
-        if gain.is_zero() {
-            return;
-        }
-        self.signal.mark_live(plane);
-        let sums = &mut self.signal.planes_mut()[plane];
-        if usize::from(frames) == QUANTUM {
-            sums.add(simd, input, gain);
-        } else {
-            sums.add_part(simd, offset.into(), frames.into(), input, gain);
-        }
+    /// Whether it will still sound with no more input.
+    #[inline]
+    pub fn rings(&self) -> bool {
+        self.rings
     }
 
-    /// Applies its effects and gain, and meters it. False if it is silent.
-    #[inline(always)]
-    pub fn shape(&mut self, context: &mut Context, ballistics: Ballistics) -> bool {
-        self.levels.fall(ballistics);
-        if self.signal.is_silent() && !self.inserts.rings() {
-            self.last = None;
-            return false;
-        }
-        self.shape_sound(context, ballistics);
-        true
+    /// Whether it was silent in the last quantum.
+    #[inline]
+    pub fn is_fresh(&self) -> bool {
+        self.last.is_none()
     }
 
-    fn shape_sound(&mut self, context: &mut Context, ballistics: Ballistics) {
-        context.fresh = self.last.is_none();
-        self.inserts.process(context, &mut self.signal);
-        let (to, speakers) = (context.bus.gain, self.layout.speakers());
+    /// Lets a quantum pass in silence.
+    #[inline]
+    pub fn rest(&mut self) {
+        self.last = None;
+    }
+
+    /// Applies its low-pass and gain, and meters it.
+    pub fn shape(&mut self, context: &mut Context, ballistics: Ballistics) {
+        self.lowpass.process(context, &mut self.signal, None);
+        self.rings = self.lowpass.tail() > 0;
+        let to = context.bus.gain;
         let gain = Ramp::between(self.last.map_or(to, |(gain, _)| gain), to);
-        vectorized!(context.unit, simd => for plane in 0..speakers + SENDS {
-            if self.signal.is_live(plane) && gain != Ramp::UNITY {
-                self.signal.planes_mut()[plane].scale(simd, gain);
-            }
-            if self.signal.is_live(plane) && plane < speakers {
-                self.levels.measure(simd, ballistics, plane, &self.signal.planes()[plane]);
+        if gain != Ramp::UNITY {
+            self.signal.scale(context.unit, gain);
+        }
+        vectorized!(context.unit, simd => {
+            context.layout.fold(simd, &self.signal, &mut self.output);
+            for side in 0..2 {
+                self.levels.measure(simd, ballistics, side, &self.output[side]);
             }
         });
     }
 
+    /// What it gave in the last quantum, as stereo.
+    pub fn output(&self) -> Option<[&[f32]; 2]> {
+        self.last.map(|_| self.output.each_ref().map(|side| &side[..dalsegno_format::QUANTUM]))
+    }
+
     /// Adds the bus's own sends to those of its voices.
     #[inline(always)]
-    pub fn send<S: Vector>(&mut self, simd: S, sends: [f32; SENDS]) {
-        let (last, speakers) = (self.last.map_or(sends, |(_, sends)| sends), self.layout.speakers());
+    pub fn send<S: Vector>(&mut self, simd: S, layout: Layout, sends: [f32; SENDS]) {
+        let (last, heard, live) =
+            (self.last.map_or(sends, |(_, sends)| sends), self.signal.heard(), self.signal.live());
         for send in 0..SENDS {
-            let gain = Ramp::between(last[send] * self.layout.to_mono(), sends[send] * self.layout.to_mono());
-            if !gain.is_zero() {
-                self.signal.mark_live(speakers + send);
-                let (heard, sent) = self.signal.planes_mut().split_at_mut(speakers);
-                for speaker in 0..speakers {
-                    sent[send].add(simd, &heard[speaker], gain);
-                }
+            if last[send] != 0.0 || sends[send] != 0.0 {
+                self.signal.mark_live(heard + send);
+                let (heard, sent) = self.signal.planes_mut().split_at_mut(heard);
+                layout.add_mono(simd, heard, live, [last[send], sends[send]], &mut sent[send]);
             }
         }
     }
@@ -90,9 +86,5 @@ impl Bus {
     #[inline]
     pub fn remember(&mut self, gain: f32, sends: [f32; SENDS]) {
         self.last = Some((gain, sends));
-    }
-
-    pub fn meter(&self) -> Meter {
-        self.levels.read()
     }
 }

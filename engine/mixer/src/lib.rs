@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! run -> source -> resampler -> low-pass -> panner -> bus -> its effects -> ... -> master -> limiter
-//!                                                      '-> sends -> reverb, chorus -^
+//!                                                      '-> sends -> other buses, reverb, chorus -^
 //! ```
 //!
 //! The mixer decides nothing: all that it keeps is signal. The recursive stages, ADPCM decoding and the low-pass, hold
@@ -14,15 +14,31 @@
 #![allow(clippy::needless_range_loop)]
 // Without `simd128` there is no vector unit to run the kernels.
 #![cfg_attr(all(target_arch = "wasm32", not(target_feature = "simd128")), allow(dead_code, unused))]
+// What the optional effects share with the rest is not worth a gate for each item.
+#![cfg_attr(not(feature = "effects"), allow(dead_code, unused_imports))]
 
 mod bus;
 mod buses;
 mod effects;
+#[cfg(feature = "effects")]
+mod fft;
 mod filter;
+#[cfg(feature = "effects")]
+mod inserts;
+mod lag;
+#[cfg(feature = "loudness")]
+mod loudness;
 mod meter;
 mod mixer;
+#[cfg(feature = "effects")]
+mod offline;
 mod panner;
+#[cfg(feature = "effects")]
+mod partitions;
 mod plane;
+#[cfg(feature = "effects")]
+mod polyphase;
+mod rack;
 mod resample;
 mod returns;
 mod settings;
@@ -32,10 +48,18 @@ mod source;
 mod strips;
 #[cfg(test)]
 mod tests;
+mod tree;
+mod voice_sends;
 
-pub use self::meter::Meter;
+pub use self::effects::{GameEffect, MAX_LATENCY};
+#[cfg(feature = "loudness")]
+pub use self::loudness::LoudnessMeter;
+pub use self::meter::{Loudness, Meter};
 pub use self::mixer::Mixer;
+#[cfg(feature = "effects")]
+pub use self::offline::process;
 pub use self::panner::Layout;
+pub use self::rack::{BusPlan, EffectPlan, GamePlan, Rack, RackError, RackPlan, SendPlan};
 pub use self::settings::{MixerSettings, Quality};
 pub use self::simd::VectorUnit;
 pub use self::source::Source;

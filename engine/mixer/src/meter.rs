@@ -15,6 +15,8 @@ pub struct Meter {
     pub peak: [f32; 2],
     /// Averaged over about a tenth of a second.
     pub rms: [f32; 2],
+    /// The dB that its compressors take off, and on the master the limiter too. It falls by half in 0.2 s.
+    pub reduction: f32,
 }
 
 /// Below this (-100 dB) a meter reads zero.
@@ -34,12 +36,14 @@ impl Ballistics {
 pub struct Levels {
     peak: PerSpeaker,
     mean_square: PerSpeaker,
+    reduction: f32,
 }
 
 impl Levels {
     /// Lets a quantum pass.
     #[inline]
     pub fn fall(&mut self, ballistics: Ballistics) {
+        self.reduction = if self.reduction > 0.01 { self.reduction * ballistics.0[0] } else { 0.0 };
         for speaker in 0..self.peak.len() {
             let (peak, mean_square) =
                 (self.peak[speaker] * ballistics.0[0], self.mean_square[speaker] * ballistics.0[1]);
@@ -61,7 +65,34 @@ impl Levels {
         self.mean_square[speaker] = (self.mean_square[speaker] + mean_square * (1.0 - ballistics.0[1])).min(f32::MAX);
     }
 
+    /// Takes in the dB by which it was turned down.
+    #[inline]
+    pub fn reduce(&mut self, decibels: f32) {
+        self.reduction = self.reduction.max(decibels);
+    }
+
     pub fn read(&self) -> Meter {
-        Meter { peak: self.peak, rms: self.mean_square.map(f32::sqrt) }
+        Meter { peak: self.peak, rms: self.mean_square.map(f32::sqrt), reduction: self.reduction }
+    }
+}
+
+/// How loud the output is. Silence is minus infinity.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Loudness {
+    /// In LUFS, over the last 0.4 s.
+    pub momentary: f32,
+    /// In LUFS, over the last 3 s.
+    pub short_term: f32,
+    /// In LUFS, since the start, with quiet stretches left out.
+    pub integrated: f32,
+    /// The highest since the start, in dBTP.
+    pub true_peak: f32,
+}
+
+impl Default for Loudness {
+    fn default() -> Self {
+        let silence = f32::NEG_INFINITY;
+        Self { momentary: silence, short_term: silence, integrated: silence, true_peak: silence }
     }
 }

@@ -6,6 +6,7 @@ use dalsegno_format::run::{MAX_STEP, Mix, Run};
 
 use crate::buses::Buses;
 use crate::meter::Meter;
+use crate::rack::Rack;
 use crate::resample::{Kernel, Tables};
 use crate::settings::{MixerSettings, Quality};
 use crate::simd::Unit;
@@ -39,7 +40,7 @@ struct Plan<'a> {
 }
 
 impl Mixer {
-    /// Makes all that it will ever need, its effects included.
+    /// Makes all that it will ever need, but for a [`Rack`].
     pub fn new(settings: &MixerSettings) -> Self {
         let unit = Unit::detect(settings.vector_unit);
         Self {
@@ -146,13 +147,36 @@ impl Mixer {
         self.buses.finish(mix, out);
     }
 
-    /// Frames by which the master's effects and the limiter delay the output.
+    /// Changes to a rack that was made with this mixer's settings. Effects that both have ring on, and the rest fade.
+    pub fn install(&mut self, rack: Box<Rack>) {
+        self.buses.install(rack);
+    }
+
+    /// The racks that it has done with, as one, to be dropped on another thread. Ask after each quantum.
+    #[inline]
+    pub fn take_retired(&mut self) -> Option<Box<Rack>> {
+        self.buses.rack().take_older()
+    }
+
+    /// Takes the game's effects that its rack names, but was not given, from a mixer that it replaces.
+    pub fn take_game_effects(&mut self, old: &mut Self) {
+        for (node, old) in self.buses.rack().nodes.iter_mut().zip(&mut old.buses.rack().nodes) {
+            node.chain.take_game_effects(&mut old.chain);
+        }
+    }
+
+    /// The most that the limiter has ever taken off, in dB.
+    pub fn limited(&self) -> f32 {
+        self.buses.limited()
+    }
+
+    /// Frames by which the game's effects and the limiter delay the output.
     #[inline]
     pub fn latency(&self) -> usize {
         self.buses.latency()
     }
 
-    /// Shuts or opens the sends to the reverb and the chorus.
+    /// Shuts or opens the sends to the reverb and the chorus, and the reverbs on buses.
     pub fn set_dry(&mut self, dry: bool) {
         self.strips.set_dry(dry);
         self.buses.set_dry(dry);
@@ -162,6 +186,12 @@ impl Mixer {
     #[inline]
     pub fn meter(&self, bus: usize) -> Meter {
         self.buses.meter(bus)
+    }
+
+    /// The left and right of what the bus in this slot gave in the last quantum, after its effects and gain. `None` is
+    /// silence. The master's is before the limiter.
+    pub fn bus_output(&self, bus: usize) -> Option<[&[f32]; 2]> {
+        self.buses.output(bus)
     }
 
     /// Whether every tail is over, so that with no more runs the output is exactly zero.

@@ -6,8 +6,9 @@ use dalsegno_format::QUANTUM;
 use dalsegno_format::gain::Gain;
 use fearless_simd::{f32x16, prelude::*};
 
-use crate::plane::Plane;
-use crate::simd::{LANES, Unit, load, store, vectorized};
+use crate::plane::{Plane, Ramp};
+use crate::signal::Signal;
+use crate::simd::{LANES, Unit, Vector, load, store, vectorized};
 
 /// Speakers in the widest layout.
 pub const MAX_SPEAKERS: usize = 2;
@@ -23,12 +24,56 @@ pub enum Layout {
 }
 
 impl Layout {
-    /// How many there are.
+    /// Channels in its output.
     #[inline(always)]
-    pub const fn speakers(self) -> usize {
+    pub const fn channels(self) -> usize {
         match self {
             Self::Stereo => 2,
         }
+    }
+
+    /// Planes of a bus that are heard. The first two are the left and the right in front.
+    #[inline(always)]
+    pub(crate) const fn planes(self) -> usize {
+        self.channels()
+    }
+
+    /// How many of them, from the first, say how loud it is.
+    #[inline(always)]
+    pub(crate) const fn measured(self) -> usize {
+        self.planes()
+    }
+
+    /// Adds the `live` ones of a bus's planes to a mono signal, with a gain that moves from one value to another.
+    #[inline(always)]
+    pub(crate) fn add_mono<S: Vector>(self, simd: S, planes: &[Plane], live: u32, gain: [f32; 2], mono: &mut Plane) {
+        for plane in (0..self.measured()).filter(|plane| live >> plane & 1 == 1) {
+            mono.add(simd, &planes[plane], Ramp::between(gain[0] * self.to_mono(), gain[1] * self.to_mono()));
+        }
+    }
+
+    /// Fills a pair with a bus as stereo.
+    #[inline(always)]
+    pub(crate) fn fold<S: Vector>(self, simd: S, bus: &Signal, pair: &mut [Plane; 2]) {
+        for side in 0..2 {
+            pair[side].set(simd, &bus.planes()[side], Ramp::UNITY);
+        }
+    }
+
+    /// The same, fit to be remembered. Gives its peak.
+    #[inline(always)]
+    pub(crate) fn fold_tamed<S: Vector>(self, simd: S, bus: &Signal, pair: &mut [Plane; 2]) -> f32 {
+        self.fold(simd, bus, pair);
+        pair[0].tame(simd);
+        pair[1].tame(simd);
+        pair[0].peak(simd).max(pair[1].peak(simd))
+    }
+
+    /// Adds a stereo reverb to a bus.
+    pub(crate) fn surround(self, unit: Unit, pair: &[Plane; 2], bus: &mut Signal) {
+        vectorized!(unit, simd => for side in 0..2 {
+            bus.take(simd, side, &pair[side], 0, QUANTUM as u16, Ramp::UNITY);
+        });
     }
 
     /// How much of a sample's `channel`, of so many `channels`, each speaker gets.

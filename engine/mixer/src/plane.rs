@@ -3,12 +3,16 @@
 use std::ops::{Deref, DerefMut};
 
 use dalsegno_format::QUANTUM;
+use dalsegno_format::math::{OCTAVES_PER_DB, exp2};
 use fearless_simd::prelude::*;
 
 use crate::simd::{LANES, Vector, load, store};
 
 /// Feedback and output below this (-300 dB) become zero, long before they could turn subnormal.
 pub const TINY: f32 = 1e-15;
+
+/// Louder input, up to infinity, is clipped to this before anything that remembers it.
+pub const LOUDEST: f32 = 1e9;
 
 /// A quantum of one channel, with a vector's space after it, so that no loop needs a scalar tail.
 #[derive(Clone, Copy)]
@@ -75,6 +79,28 @@ impl Plane {
         }
     }
 
+    /// Multiplies it frame by frame.
+    #[inline(always)]
+    pub fn multiply<S: Vector>(&mut self, simd: S, gains: &Self) {
+        for at in vectors::<S>() {
+            store(self.at(simd, at) * gains.at(simd, at), &mut self[..], at);
+        }
+    }
+
+    /// Applies [`tame`].
+    #[inline(always)]
+    pub fn tame<S: Vector>(&mut self, simd: S) {
+        for at in vectors::<S>() {
+            store(tame(simd, self.at(simd, at)), &mut self[..], at);
+        }
+    }
+
+    /// The vector that starts at this frame.
+    #[inline(always)]
+    pub fn at<S: Vector>(&self, simd: S, at: usize) -> S::f32s {
+        load(simd, &self[..], at)
+    }
+
     /// The largest magnitude.
     #[inline(always)]
     pub fn peak<S: Vector>(&self, simd: S) -> f32 {
@@ -117,6 +143,18 @@ pub fn flush<S: Vector>(simd: S, values: S::f32s) -> S::f32s {
     values.abs().simd_ge(TINY).select(values, S::f32s::splat(simd, 0.0))
 }
 
+/// As [`flush`], and clips to [`LOUDEST`].
+#[inline(always)]
+pub fn tame<S: Vector>(simd: S, values: S::f32s) -> S::f32s {
+    flush(simd, values).max(-LOUDEST).min(LOUDEST)
+}
+
+/// A gain in dB as a factor. From -120 down it is zero.
+#[inline]
+pub fn factor(decibels: f32) -> f32 {
+    if decibels > -120.0 { exp2(decibels * OCTAVES_PER_DB) } else { 0.0 }
+}
+
 /// Like `clamp`, but NaN becomes `low`, and it is two instructions.
 #[inline(always)]
 pub fn bounded(value: f32, low: f32, high: f32) -> f32 {
@@ -154,6 +192,12 @@ impl Ramp {
             QUANTUM => Self::between(first, after),
             _ => Self { first, slope: (after - first) / f32::from(frames) },
         }
+    }
+
+    /// The line between its ends over so many frames, each multiplied by one of `factors`.
+    #[inline(always)]
+    pub fn times(self, factors: [f32; 2], frames: u16) -> Self {
+        Self::over(self.first * factors[0], (self.first + self.slope * f32::from(frames)) * factors[1], frames)
     }
 
     #[inline(always)]

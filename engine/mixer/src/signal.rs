@@ -2,26 +2,28 @@
 //!
 //! A plane that nothing was added to is known to be silent, so that later stages can skip it.
 
-use crate::panner::MAX_SPEAKERS;
+use dalsegno_format::QUANTUM;
+
 use crate::plane::{Plane, Ramp};
-use crate::simd::Vector;
+use crate::simd::{Unit, Vector, vectorized};
 
 /// The sends, each of them mono: to the reverb, then to the chorus.
 pub const SENDS: usize = 2;
 
 /// Planes on a bus of the widest layout.
-pub const MAX_PLANES: usize = MAX_SPEAKERS + SENDS;
+pub const MAX_PLANES: usize = 2 + SENDS;
 
 pub struct Signal {
     planes: Box<[Plane]>,
-    speakers: usize,
+    /// How many are not sends.
+    heard: usize,
     /// A bit for each plane that is not known to be silent.
     live: u32,
 }
 
 impl Signal {
-    pub fn new(speakers: usize, sends: usize) -> Self {
-        Self { planes: vec![Plane::SILENT; speakers + sends].into(), speakers, live: 0 }
+    pub fn new(heard: usize, sends: usize) -> Self {
+        Self { planes: vec![Plane::SILENT; heard + sends].into(), heard, live: 0 }
     }
 
     #[inline(always)]
@@ -34,7 +36,19 @@ impl Signal {
         self.live >> plane & 1 == 1
     }
 
-    /// The speakers' planes, then the sends'.
+    /// A bit for each plane that is not known to be silent.
+    #[inline(always)]
+    pub fn live(&self) -> u32 {
+        self.live
+    }
+
+    /// How many of its planes are heard, rather than sent.
+    #[inline(always)]
+    pub fn heard(&self) -> usize {
+        self.heard
+    }
+
+    /// The planes that are heard, then the sends'.
     #[inline(always)]
     pub fn planes(&self) -> &[Plane] {
         &self.planes
@@ -51,22 +65,58 @@ impl Signal {
         self.live |= 1 << plane;
     }
 
-    /// The speakers' planes, to be written to.
+    /// The planes that are heard, to be written to.
     #[inline(always)]
-    pub fn speakers_mut(&mut self) -> &mut [Plane] {
-        self.live |= (1 << self.speakers) - 1;
-        &mut self.planes[..self.speakers]
+    pub fn heard_mut(&mut self) -> &mut [Plane] {
+        self.live |= (1 << self.heard) - 1;
+        &mut self.planes[..self.heard]
     }
 
-    /// Adds all of another bus of the same layout.
+    /// The left and the right, to be written to.
     #[inline(always)]
-    pub fn add<S: Vector>(&mut self, simd: S, other: &Self) {
-        for (index, (plane, added)) in self.planes.iter_mut().zip(other.planes()).enumerate() {
-            if other.is_live(index) {
-                plane.add(simd, added, Ramp::UNITY);
-            }
+    pub fn front_mut(&mut self) -> &mut [Plane] {
+        self.live |= 0b11;
+        &mut self.planes[..2]
+    }
+
+    /// Adds `frames` of `input` to one plane, from frame `offset` on.
+    #[inline(always)]
+    pub fn take<S: Vector>(&mut self, simd: S, plane: usize, input: &Plane, offset: u16, frames: u16, gain: Ramp) {
+        if gain.is_zero() {
+            return;
         }
-        self.live |= other.live;
+        self.mark_live(plane);
+        let sums = &mut self.planes[plane];
+        if usize::from(frames) == QUANTUM {
+            sums.add(simd, input, gain);
+        } else {
+            sums.add_part(simd, offset.into(), frames.into(), input, gain);
+        }
+    }
+
+    /// Adds all of another signal of the same layout.
+    #[inline]
+    pub fn add_scaled(&mut self, unit: Unit, other: &Self, gain: Ramp) {
+        self.add_planes(unit, other, other.planes.len(), gain);
+    }
+
+    /// Adds its first so many planes.
+    pub fn add_planes(&mut self, unit: Unit, other: &Self, planes: usize, gain: Ramp) {
+        let planes = if gain.is_zero() { 0 } else { planes.min(self.planes.len()) };
+        vectorized!(unit, simd => for plane in 0..planes {
+            if other.is_live(plane) {
+                self.planes[plane].add(simd, &other.planes[plane], gain);
+            }
+        });
+        self.live |= other.live & ((1 << planes) - 1);
+    }
+
+    pub fn scale(&mut self, unit: Unit, gain: Ramp) {
+        vectorized!(unit, simd => for plane in 0..self.planes.len() {
+            if self.is_live(plane) {
+                self.planes[plane].scale(simd, gain);
+            }
+        });
     }
 
     #[inline]

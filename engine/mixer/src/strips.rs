@@ -1,7 +1,7 @@
 //! Takes a voice's window through its resampler, its filter and the panner to its bus.
 
 use dalsegno_format::gain::Gain;
-use dalsegno_format::run::Run;
+use dalsegno_format::run::{Run, Sends};
 
 use crate::buses::{Buses, Feed};
 use crate::filter::{self, Glide};
@@ -9,10 +9,11 @@ use crate::panner::Layout;
 use crate::plane::{Plane, Ramp, part_way};
 use crate::resample::Kernel;
 use crate::settings::MixerSettings;
-use crate::signal::{MAX_PLANES, SENDS};
+use crate::signal::SENDS;
 use crate::simd::{LANES, Unit, prefetch};
+use crate::voice_sends::SendGlides;
 
-/// A voice's way through the mixer, as on a desk: what is remembered between its runs. Every run reads the first three.
+/// A voice's way through the mixer, as on a desk: what is remembered between its runs. Every run reads all but the last.
 #[derive(Clone, Copy)]
 #[repr(C)]
 struct Strip {
@@ -20,6 +21,8 @@ struct Strip {
     glide: Glide,
     /// Its last run waits to be filtered. The next must not overtake it.
     filtering: bool,
+    /// It has sends to other buses.
+    sending: bool,
     filters: [filter::State; 2],
 }
 
@@ -34,6 +37,7 @@ struct Waiting {
 pub struct Strips {
     /// By the voice's slot.
     slots: Vec<Strip>,
+    sends: Vec<SendGlides>,
     /// Sends would be thrown away, so none are made.
     dry: bool,
     unit: Unit,
@@ -45,9 +49,11 @@ pub struct Strips {
 
 impl Strips {
     pub fn new(settings: &MixerSettings, unit: Unit) -> Self {
-        let strip = Strip { sends: [0.0; SENDS], glide: Glide::OFF, filtering: false, filters: [[0.0; 2]; 2] };
+        let strip =
+            Strip { sends: [0.0; SENDS], glide: Glide::OFF, filtering: false, sending: false, filters: [[0.0; 2]; 2] };
         Self {
             slots: vec![strip; settings.voice_slots],
+            sends: vec![SendGlides::default(); settings.voice_slots],
             dry: settings.dry,
             unit,
             layout: settings.layout,
@@ -76,7 +82,9 @@ impl Strips {
     pub fn play(&mut self, run: &Run, kernel: Kernel, windows: &[&[i16]], buses: &mut Buses) {
         let strip = &self.slots[run.voice as usize];
         let sends = run.reverb.to_bits() | run.chorus.to_bits() | strip.sends[0].to_bits() | strip.sends[1].to_bits();
-        let is_plain = sends == 0 && run.lowpass.is_none() && strip.glide.is_off() && !strip.filtering;
+        let sends = run.sends.levels.iter().fold(sends, |bits, level| bits | level.to_bits());
+        let is_plain =
+            sends == 0 && run.lowpass.is_none() && strip.glide.is_off() && !strip.filtering && !strip.sending;
         match (self.layout, windows) {
             // Most sound effects: with nothing to remember or to glide, only the two sides are left.
             (Layout::Stereo, [window]) if is_plain => {
@@ -98,19 +106,23 @@ impl Strips {
             strip.filters = [[0.0; 2]; 2];
         }
         let sends = strip.glide_sends(sends, frames);
+        if strip.sending || run.sends.levels != [0.0; Sends::MOST] {
+            strip.sending = self.sends[slot].advance(&run.sends, frames, run.fresh);
+        }
+        let others = strip.sending.then(|| &self.sends[slot]);
         let sweep = strip.glide.advance(run.lowpass, frames);
         for (channel, window) in windows.iter().enumerate() {
             let feed = |share| feed(self.layout, run, [channel, windows.len()], sends, share);
             let Some(sweep) = &sweep else {
                 kernel.resample(self.unit, window, run, &mut self.resampled);
-                buses.add(&mut self.resampled, &feed([1.0; 2]));
+                buses.add(&mut self.resampled, &feed([1.0; 2]), others);
                 continue;
             };
             let lane = self.batch.push(sweep, strip.filters[channel], frames);
             kernel.resample(self.unit, window, run, &mut self.batch.planes[lane]);
             if sweep.wet != [1.0; 2] {
                 self.batch.seed(lane, sweep);
-                buses.add(&mut self.batch.planes[lane], &feed([1.0 - sweep.wet[0], 1.0 - sweep.wet[1]]));
+                buses.add(&mut self.batch.planes[lane], &feed([1.0 - sweep.wet[0], 1.0 - sweep.wet[1]]), others);
             }
             self.waiting[lane] = Waiting { voice: slot, channel, feed: feed(sweep.wet) };
             strip.filtering = true;
@@ -131,7 +143,7 @@ impl Strips {
         for (lane, waiting) in waiting.iter().enumerate() {
             let strip = &mut self.slots[waiting.voice];
             (strip.filters[waiting.channel], strip.filtering) = (self.batch.state(lane), false);
-            buses.add(&mut self.batch.planes[lane], &waiting.feed);
+            buses.add(&mut self.batch.planes[lane], &waiting.feed, strip.sending.then(|| &self.sends[waiting.voice]));
         }
     }
 }
@@ -152,8 +164,7 @@ impl Strip {
 #[inline(always)]
 fn feed(layout: Layout, run: &Run, [channel, channels]: [usize; 2], sends: [[f32; SENDS]; 2], share: [f32; 2]) -> Feed {
     let gains = |gain: Gain, sends: [f32; SENDS], share: f32| {
-        let (panned, speakers, mut gains) =
-            (layout.pan(gain, channel, channels, run.placed), layout.speakers(), [0.0; MAX_PLANES]);
+        let (panned, speakers, mut gains) = (layout.pan(gain, channel, channels, run.placed), 2, [0.0; 2 + SENDS]);
         for speaker in 0..speakers {
             gains[speaker] = panned[speaker] * share;
         }

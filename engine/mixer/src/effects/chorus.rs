@@ -64,7 +64,7 @@ impl Chorus {
 impl Effect for Chorus {
     fn process(&mut self, context: &mut Context, bus: &mut Signal, send: Option<&Signal>) {
         let Some((input, peak)) = self.sleep.listen(context.unit, send) else { return };
-        self.add_echoes(context.unit, input, bus.speakers_mut());
+        self.add_echoes(context.unit, input, bus.front_mut());
         if self.sleep.pass(peak) {
             self.clear();
         }

@@ -1,20 +1,24 @@
-//! Keeps the output within full scale, and otherwise only delays it.
+//! Keeps the output within full scale, or its true peak under a ceiling, and otherwise only delays it.
 //!
 //! The signal is cut into blocks of 16 frames, each with the gain that it can bear. The gain moves in straight lines
 //! from one block's edge to the next: down towards any block in the look-ahead in time to meet it, then level for a
 //! while, so that low notes are not distorted, then up until it is exactly one again.
+//!
+//! What the wave does between the samples of a block is known only once the next has come. So a ceiling takes one block
+//! of the look-ahead, and adds no delay.
 
 use dalsegno_format::QUANTUM;
 use fearless_simd::{f32x16, prelude::*};
 
 use super::effect::{Context, Effect};
+use super::true_peak::TruePeak;
 use crate::panner::{Layout, MAX_SPEAKERS};
-use crate::plane::{COUNTING, Plane, TINY};
+use crate::plane::{COUNTING, LOUDEST, Plane, TINY, bounded, factor};
 use crate::signal::Signal;
 use crate::simd::{LANES, Vector, load, store, vectorized};
 
 /// Frames by which the output is delayed, at any rate.
-const LATENCY: usize = 64;
+pub const LATENCY: usize = 64;
 
 const BLOCK: usize = LANES;
 const AHEAD: usize = LATENCY / BLOCK;
@@ -22,8 +26,8 @@ const BLOCKS: usize = QUANTUM / BLOCK;
 /// Seconds. The hold spans the gap between the peaks of a 20 Hz tone.
 const HOLD: f32 = 0.025;
 const RELEASE: f32 = 0.08;
-/// Louder input, up to infinity, is clipped to this first.
-const LOUDEST: f32 = 1e9;
+/// The dB by which it aims under a ceiling, for the peaks that fall between the places where it looks.
+const MARGIN: f32 = 0.1;
 
 #[repr(C, align(64))]
 pub struct Limiter {
@@ -40,6 +44,9 @@ pub struct Limiter {
     /// Nothing waits in the delay.
     empty: bool,
     layout: Layout,
+    true_peak: TruePeak,
+    /// The lowest gain in the last quantum, and ever.
+    lowest: [f32; 2],
 }
 
 impl Limiter {
@@ -54,12 +61,36 @@ impl Limiter {
             release: 1.0 - libm::expf(-1.0 / (RELEASE * blocks_a_second)),
             empty: true,
             layout,
+            true_peak: TruePeak::new(),
+            lowest: [1.0; 2],
+        }
+    }
+
+    /// The most that it has ever taken off, in dB.
+    pub fn deepest(&self) -> f32 {
+        decibels_under(self.lowest[1])
+    }
+
+    /// Lowers what each block can bear to what keeps its wave under `ceiling`, for those whose wave is newly known.
+    #[inline(always)]
+    fn mind_true_peaks<S: Vector>(&mut self, simd: S, ceiling: f32) {
+        for delayed in &self.delayed[..self.layout.channels()] {
+            let mut peaks = [0.0; AHEAD + BLOCKS];
+            for block in AHEAD - 2..AHEAD + BLOCKS {
+                peaks[block] = load::<S, f32x16<S>>(simd, delayed, block * BLOCK).abs().reduce_max();
+            }
+            for block in AHEAD - 1..AHEAD + BLOCKS - 1 {
+                if peaks[block - 1].max(peaks[block]).max(peaks[block + 1]) * self.true_peak.worst > ceiling {
+                    let peak = self.true_peak.after(simd, delayed, block * BLOCK).reduce_max().max(peaks[block]);
+                    self.bearable[block] = self.bearable[block].min(ceiling / peak);
+                }
+            }
         }
     }
 
     #[inline(always)]
     fn take<S: Vector>(&mut self, simd: S, input: &[Plane]) {
-        let input = &input[..self.layout.speakers()];
+        let input = &input[..self.layout.channels()];
         self.bearable.copy_within(BLOCKS.., 0);
         for speaker in 0..input.len() {
             self.delayed[speaker].copy_within(QUANTUM.., 0);
@@ -82,13 +113,14 @@ impl Limiter {
 
     #[inline(always)]
     fn give<S: Vector>(&mut self, simd: S, out: &mut [Plane]) {
-        let out = &mut out[..self.layout.speakers()];
+        let out = &mut out[..self.layout.channels()];
         let at_rest = self.gain == 1.0 && self.bearable == [1.0; AHEAD + BLOCKS];
         let along = load::<S, f32x16<S>>(simd, &COUNTING[..], 0) * (1.0 / BLOCK as f32);
         for block in 0..BLOCKS {
             let from = self.gain;
             if !at_rest {
                 self.gain = self.gain_after(block);
+                self.lowest = [self.lowest[0].min(self.gain), self.lowest[1].min(self.gain)];
             }
             let gain = along * (self.gain - from) + from;
             for speaker in 0..out.len() {
@@ -118,12 +150,16 @@ impl Limiter {
 impl Effect for Limiter {
     #[inline]
     fn process(&mut self, context: &mut Context, bus: &mut Signal, _: Option<&Signal>) {
+        self.lowest[0] = 1.0;
         if bus.is_silent() && self.empty && self.gain == 1.0 {
             return;
         }
-        let speakers = bus.speakers_mut();
+        let speakers = bus.heard_mut();
         vectorized!(context.unit, simd => {
             self.take(simd, speakers);
+            if let Some(ceiling) = context.mix.ceiling {
+                self.mind_true_peaks(simd, factor(bounded(ceiling, -24.0, 0.0) - MARGIN));
+            }
             self.give(simd, speakers);
         });
     }
@@ -132,7 +168,13 @@ impl Effect for Limiter {
         if self.empty { 0 } else { LATENCY }
     }
 
-    fn latency(&self) -> usize {
-        LATENCY
+    #[inline]
+    fn reduction(&self) -> f32 {
+        decibels_under(self.lowest[0])
     }
+}
+
+#[inline]
+fn decibels_under(gain: f32) -> f32 {
+    if gain < 1.0 { -20.0 * libm::log10f(gain) } else { 0.0 }
 }

@@ -52,6 +52,16 @@ impl Reverb {
         }
     }
 
+    /// Adds to `bus` what this room makes of a mono signal.
+    pub fn add(&mut self, context: &Context, room: &Room, send: Option<&Signal>, bus: &mut Signal) {
+        let Some((input, heard)) = self.sleep.listen(context.unit, send) else { return };
+        let Some(out) = bus.front_mut().first_chunk_mut() else { return };
+        let made = self.add_return(context.unit, room, input, out);
+        if self.sleep.pass(heard.max(made)) {
+            self.clear();
+        }
+    }
+
     fn clear(&mut self) {
         self.predelay.clear();
         self.smears.iter_mut().map(|(line, _)| line).chain(&mut self.lines).for_each(Delay::clear);
@@ -162,14 +172,8 @@ impl Reverb {
 }
 
 impl Effect for Reverb {
-    /// It returns to the first two speakers.
     fn process(&mut self, context: &mut Context, bus: &mut Signal, send: Option<&Signal>) {
-        let Some((input, heard)) = self.sleep.listen(context.unit, send) else { return };
-        let Some(out) = bus.speakers_mut().first_chunk_mut() else { return };
-        let made = self.add_return(context.unit, &context.mix.room, input, out);
-        if self.sleep.pass(heard.max(made)) {
-            self.clear();
-        }
+        self.add(context, &context.mix.room, send, bus);
     }
 
     fn tail(&self) -> usize {

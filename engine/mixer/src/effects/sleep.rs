@@ -7,7 +7,7 @@ use crate::signal::Signal;
 use crate::simd::{Unit, vectorized};
 
 /// A signal below this (-110 dB) does not keep an effect awake.
-const INAUDIBLE: f32 = 3e-6;
+pub const INAUDIBLE: f32 = 3e-6;
 
 pub struct Sleep {
     /// Frames for which an input can be on its way and not yet heard.

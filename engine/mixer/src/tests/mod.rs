@@ -1,21 +1,27 @@
 //! Tests on the mixer's audio, and the rig that they share.
 
 mod buses;
+mod convolution;
+mod dynamics;
 mod effects;
 mod filter;
+mod inserts;
 mod limiter;
+mod ps1_reverb;
 mod quality;
+mod racks;
 mod signal;
 
 use std::f64::consts::TAU;
 
 use assert_no_alloc::assert_no_alloc;
 use dalsegno_format::QUANTUM;
-use dalsegno_format::bank::{Bank, Bus, Codec, Contents, OPEN, Profile, Room, Sample};
+use dalsegno_format::bank::{Bank, Bus, Codec, Contents, EffectKind, OPEN, Profile, Response, Room, Sample};
 use dalsegno_format::gain::{Direction, Gain};
+use dalsegno_format::name::NameId;
 use dalsegno_format::run::{BusMix, FRAME, Mix, Run, Unrolling};
 
-use super::{Layout, Mixer, MixerSettings, Quality, Source, VectorUnit};
+use super::{BusPlan, EffectPlan, Layout, Mixer, MixerSettings, Quality, Rack, RackPlan, Source, VectorUnit};
 
 const RATE: f64 = 48_000.0;
 const UNITS: [VectorUnit; 4] = [VectorUnit::Plain, VectorUnit::Baseline, VectorUnit::Avx2, VectorUnit::Best];
@@ -33,12 +39,16 @@ impl Source for NoStreams {
     }
 }
 
-/// A mixer with one sample, and a master above bus 1 above bus 2.
+/// A mixer with one sample, and a master above bus 1 above bus 2. Buses 3 and 4 are right under the master.
 struct Rig {
     mixer: Mixer,
     bank: Bank,
-    buses: [BusMix; 3],
+    settings: MixerSettings,
+    buses: [BusMix; 5],
     room: Room,
+    values: Vec<f32>,
+    beat: f32,
+    ceiling: Option<f32>,
     /// All that it has given, the limiter's delay included.
     out: Vec<Frame>,
 }
@@ -50,7 +60,7 @@ fn settings(quality: Quality) -> MixerSettings {
         layout: Layout::Stereo,
         quality,
         voice_slots: 40,
-        buses: 3,
+        buses: 5,
         vector_unit,
         dry: false,
     }
@@ -75,8 +85,25 @@ fn pcm_bank(channels: &[Vec<i16>]) -> Bank {
 
 impl Rig {
     fn with(settings: &MixerSettings, bank: Bank) -> Self {
-        let buses = [0, 0, 1].map(|parent| BusMix { parent, gain: 1.0, lowpass: OPEN, reverb: 0.0, chorus: 0.0 });
-        Self { mixer: Mixer::new(settings), bank, buses, room: Room::default(), out: Vec::new() }
+        let buses = [0, 0, 1, 0, 0].map(|parent| BusMix { parent, gain: 1.0, lowpass: OPEN, reverb: 0.0, chorus: 0.0 });
+        let (mixer, room, values) = (Mixer::new(settings), Room::default(), Vec::new());
+        Self { mixer, bank, settings: *settings, buses, room, values, beat: 0.5, ceiling: None, out: Vec::new() }
+    }
+
+    /// Installs a rack of its buses, as `change` leaves them.
+    fn install<'a>(&mut self, change: impl FnOnce(&mut RackPlan<'a>)) {
+        let buses = self.buses.iter().map(|bus| BusPlan { parent: bus.parent, ..BusPlan::default() }).collect();
+        let mut plan = RackPlan { buses, ps1_room: None };
+        change(&mut plan);
+        let rack = Rack::new(&self.settings, plan).unwrap();
+        assert_no_alloc(|| self.mixer.install(rack));
+    }
+
+    /// Plans an effect, with these settings and the rest at their defaults, after the values that it has.
+    fn effect(&mut self, kind: EffectKind, given: &[(&str, f32)]) -> EffectPlan<'static> {
+        let first_value = self.values.len();
+        self.values.extend(values_of(kind, given));
+        EffectPlan { name: NameId(first_value as u64), first_value, ..plan_of(kind) }
     }
 
     fn new(frames: Vec<i16>) -> Self {
@@ -117,7 +144,12 @@ impl Rig {
 
     fn finish(&mut self) {
         let mut out = [[f32::NAN; 2]; QUANTUM];
-        assert_no_alloc(|| self.mixer.finish(&Mix::plain(&self.buses, self.room), out.as_flattened_mut()));
+        let mix =
+            Mix { buses: &self.buses, room: self.room, values: &self.values, beat: self.beat, ceiling: self.ceiling };
+        drop(assert_no_alloc(|| {
+            self.mixer.finish(&mix, out.as_flattened_mut());
+            self.mixer.take_retired()
+        }));
         let sound = |value: &f32| *value == 0.0 || (value.is_normal() && value.abs() <= 1.0);
         assert!(out.as_flattened().iter().all(sound), "{out:?}");
         self.out.extend(out);
@@ -147,6 +179,62 @@ impl Rig {
 /// What gives the left and the right speaker these gains.
 fn sides(axes: [f32; 2]) -> Gain {
     Direction { axes }.into()
+}
+
+fn plan_of(kind: EffectKind) -> EffectPlan<'static> {
+    EffectPlan { name: NameId(0), kind, first_value: 0, sidechain: None, response: None }
+}
+
+fn values_of(kind: EffectKind, given: &[(&str, f32)]) -> Vec<f32> {
+    assert!(given.iter().all(|(name, _)| kind.settings().iter().any(|setting| setting.name == *name)));
+    let value = |name, default| given.iter().find(|it| it.0 == name).map_or(default, |it| it.1);
+    kind.settings().iter().map(|setting| value(setting.name, setting.default)).collect()
+}
+
+/// What one effect makes of a mono signal, with its tail.
+fn through(rate: u32, kind: EffectKind, given: &[(&str, f32)], input: &[f32]) -> Vec<f64> {
+    let mut channels = [input.to_vec()];
+    super::process(rate, &[plan_of(kind)], &values_of(kind, given), None, &mut channels).unwrap();
+    wide(&channels[0])
+}
+
+/// One of every kind, each set to be plainly heard.
+fn every_effect<'a>(rig: &mut Rig, response: &'a Response) -> Vec<EffectPlan<'a>> {
+    let console = EffectKind::Ps1Reverb(dalsegno_format::bank::Ps1Room::Room);
+    let plan = |kind: EffectKind| {
+        let given = [("gain", -3.0), ("mix", 0.5), ("time", 0.002), ("decay", 0.2), ("threshold", -30.0)];
+        let given: Vec<_> = given.into_iter().filter(|it| kind.settings().iter().any(|has| has.name == it.0)).collect();
+        EffectPlan { response: Some(response), ..rig.effect(kind, &given) }
+    };
+    EffectKind::NAMED.into_iter().map(|(_, kind)| kind).chain([console]).map(plan).collect()
+}
+
+/// Noise that dies away, with about the energy of one click.
+fn response(channels: u64, frames: usize) -> Response {
+    let decaying =
+        |(at, value): (usize, f32)| value * (-4.0 * at as f32 / frames as f32).exp() * (24.0 / frames as f32).sqrt();
+    let channel = |seed| floats(&noise(frames, seed + 7)).into_iter().enumerate().map(decaying).collect();
+    Response { rate: RATE as u32, channels: (0..channels).map(channel).collect() }
+}
+
+fn floats(frames: &[i16]) -> Vec<f32> {
+    frames.iter().map(|&frame| f32::from(frame) / 32768.0).collect()
+}
+
+fn wide(frames: &[f32]) -> Vec<f64> {
+    frames.iter().map(|&frame| frame.into()).collect()
+}
+
+fn peak(signal: &[f64]) -> f64 {
+    signal.iter().fold(0.0, |peak, value| value.abs().max(peak))
+}
+
+/// The gain in dB, at one pitch, of what has this response to a click.
+fn gain_at(response: &[f64], hertz: f64, rate: f64) -> f64 {
+    let part = |wave: fn(f64) -> f64| -> f64 {
+        response.iter().enumerate().map(|(frame, value)| value * wave(TAU * hertz * frame as f64 / rate)).sum()
+    };
+    decibels(part(f64::sin).powi(2) + part(f64::cos).powi(2))
 }
 
 fn step(ratio: f64) -> u64 {
