@@ -50,7 +50,7 @@ fn console(room: Ps1Room, input: &[Vec<i16>; 2], finer: u32) -> [Vec<f64>; 2] {
                 ram[place(address, 0)] = i64::clamp(out - times(delayed, volume), -0x8000 << finer, 0x7fff << finer);
                 out = times(ram[place(address, 0)], volume) + delayed;
             }
-            made[side][at] = out;
+            made[side][at] = out.clamp(-0x8000 << finer, 0x7fff << finer);
         }
     }
     made.map(|side| (0..side.len()).map(|at| 2.0 * filtered(&side, at) / f64::from(0x8000 << finer)).collect())
