@@ -288,7 +288,16 @@ fn an_ogg_drops_what_comes_before_its_time_zero_and_nothing_else() {
                     Project::new(&toml).file("a.ogg", &trimmed).render("0 play a", 1.1)
                 };
                 assert!(played("stream").left == played("pcm").left);
-                assert!(dalsegno_media::stream::pack(&expected, &trimmed, &[]).streamed.len() < trimmed.len());
+                assert!(
+                    dalsegno_media::stream::pack(
+                        &expected,
+                        dalsegno_media::vorbis::Packets::keep(&trimmed, &expected, 1.0),
+                        &[]
+                    )
+                    .streamed
+                    .len()
+                        < trimmed.len()
+                );
             }
         }
         // Pages whose time is a little early, or missing, lose nothing.

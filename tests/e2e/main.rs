@@ -24,6 +24,7 @@ mod ps1;
 mod ps1_library;
 mod real_scores;
 mod release_1;
+mod small_banks;
 mod soak;
 mod sounds;
 mod starter;

@@ -1,8 +1,11 @@
 //! Stored types of the sections that banks have gained since release 1. They are as fixed as those of [`crate::v2`].
 
+use std::ops::Range;
+
 use crate::bank as working;
 use crate::stored::{Stored, frozen};
 use crate::v1::Name;
+use crate::v2::Vorbis;
 
 frozen! {
     struct Effect { name: Name, kind: EffectKind, values: Vec<f32>, sidechain: Option<u32>, response: Option<Response> };
@@ -11,5 +14,8 @@ frozen! {
         Ps1Reverb(room: Ps1Room),
     };
     enum Ps1Room { Room, StudioSmall, StudioMedium, StudioLarge, Hall, HalfEcho, SpaceEcho, ChaosEcho, Delay };
+    struct Packed {
+        vorbis: Vorbis, bytes: Range<u64>, checksum: u32, skip: u16, channels: u8, frames: u32, corrections: Vec<(u32, Vec<i16>)>,
+    };
     struct Response { rate: u32, channels: Vec<Vec<f32>> };
 }

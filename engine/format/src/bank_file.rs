@@ -89,6 +89,8 @@ sections! {
     additions {
         b"ZTRN" [instruments zones] keys_share_turns: bool, required = false;
         b"ZKEY" [instruments zones] key_switches: v2::KeySwitches, required = true;
+        b"PACK" [] packed: Vec<additions::Packed>, required = true;
+        b"VORB" [] vorbis_headers: Vec<Vec<u8>>, required = true;
         b"CEIL" [] about.ceiling: Option<f32>, required = true;
         b"PSRM" [] about.ps1_room: Option<additions::Ps1Room>, required = true;
         b"BEFF" [buses] effects: Vec<additions::Effect>, required = true;

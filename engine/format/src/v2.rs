@@ -11,6 +11,7 @@ frozen! {
     struct KeySwitches { last: Option<[u8; 2]>, is_default: bool, down: Option<u8>, up: Option<u8>, previous: Option<u8> };
     enum ToneParam { VibratoRate, VibratoDepth, VibratoDelay, Cutoff, Resonance, Attack, Decay, Release };
     enum KeyParam { Pressure, Pitch, FinePitch, Level, Pan, Reverb, Chorus };
+    struct Vorbis { headers: u32, peak: f32 };
     struct Ramp { frames: u64, target: f32, slope: f32 };
     struct Ramps {
         tone: [Option<Ramp>; 4], fade: Option<Ramp>, gate: Option<Ramp>, course: [Option<Ramp>; 2], tail: Option<u64>,

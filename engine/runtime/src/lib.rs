@@ -23,6 +23,7 @@
 //! | `device` (default) | `Engine::open` and `devices`, through cpal |
 //! | `realtime-dbus` | on Linux, real-time priority for the device through rtkit; it needs libdbus |
 //! | `stream` (default) | samples that are read and decoded while they play |
+//! | `vorbis` (with `stream`) | banks built with `codec = "vorbis"` |
 
 mod arguments;
 mod channel;
@@ -41,6 +42,7 @@ mod stream;
 pub mod timeline;
 #[doc(hidden)]
 pub mod tools;
+mod vorbis;
 mod words;
 
 pub use arguments::{BusSetting, Grid, Position, Switch, Time};

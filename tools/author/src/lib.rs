@@ -6,6 +6,7 @@ mod effects;
 pub mod header;
 pub mod project;
 mod search;
+pub mod sizes;
 pub mod starter;
 pub mod template;
 

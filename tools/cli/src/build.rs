@@ -3,11 +3,15 @@
 use std::path::PathBuf;
 
 use dalsegno_author::header;
+use dalsegno_author::sizes::Sizes;
 use dalsegno_media::output::{Output, write_atomically};
 use indicatif::HumanBytes;
 
 use crate::console::{Outcome, say};
 use crate::input::{InputArguments, check_outputs};
+
+/// How many of the largest things are named. `info` names more.
+const LARGEST: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,5 +35,6 @@ pub fn run(arguments: &Arguments) -> Outcome {
         file.finish_with(header::generate(&built.bank).as_bytes())?;
     }
     say(format_args!("wrote {} ({})", arguments.output.display(), HumanBytes(built.bytes().len() as u64)));
+    say(Sizes::of(&built.bank).table(LARGEST).trim_end());
     Ok(())
 }

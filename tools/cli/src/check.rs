@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use dalsegno_author::{Message, build};
+use dalsegno_author::Message;
 use dalsegno_check::{Finding, Report, ScoreGraph};
 use dalsegno_media::output::{cannot_write, spare_inputs, write_atomically};
 use serde_json::{Value, json};
 
 use crate::console::{Failure, Outcome, print, say, tell};
-use crate::input::InputArguments;
+use crate::input::{InputArguments, build_showing_progress};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -32,7 +32,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let (messages, report) = match build::build(&arguments.input.path, &arguments.input.options()?) {
+    let (messages, report) = match build_showing_progress(&arguments.input.path, &arguments.input.options()?) {
         Ok(built) => {
             let report = dalsegno_check::check(
                 &built.name,

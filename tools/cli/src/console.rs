@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use dalsegno_author::Message;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// How a subcommand ends.
 pub type Outcome<T = ()> = Result<T, Failure>;
@@ -59,6 +60,13 @@ pub fn print(text: impl Display) -> Outcome {
 pub fn say(text: impl Display) {
     // There is nowhere left to report a failure to.
     let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
+}
+
+/// A count of things done, on standard error if that is a terminal. It goes when it is dropped.
+pub fn progress_bar(total: usize, things: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!("{{wide_bar}} {{pos}}/{{len}} {things}, {{eta}} left"));
+    let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(total as u64).with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
 /// Warnings and errors, on standard error.

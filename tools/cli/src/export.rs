@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use dalsegno_media::export::export;
 use dalsegno_media::output::write_atomically;
+use dalsegno_perform::Input;
 use indicatif::HumanBytes;
 
 use crate::console::{Outcome, say, tell};
@@ -20,7 +21,9 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let built = arguments.input.build()?;
-    let export = export(&arguments.input.path.display().to_string(), &built.bank)?;
+    let name = arguments.input.path.display().to_string();
+    // Loading it decodes any Vorbis.
+    let export = export(&name, Input::bytes(&name, built.bytes().to_vec())?.bank())?;
     let paths: Vec<_> = export.files.iter().map(|(name, _)| arguments.psx.join(name)).collect();
     check_outputs(paths.iter().map(PathBuf::as_path), &built.files)?;
     tell(&export.warnings);

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use dalsegno_author::build::{self, Built, InputKind};
+use dalsegno_author::Message;
+use dalsegno_author::build::{self, Builder, Built, InputKind};
 use dalsegno_media::output::{destination, spare_inputs};
 
-use crate::console::{Failure, Outcome, tell};
+use crate::console::{Failure, Outcome, progress_bar, tell};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -36,10 +37,19 @@ impl InputArguments {
 
     /// Builds it, and prints the warnings.
     pub fn build(&self) -> Outcome<Built> {
-        let built = build::build(&self.path, &self.options()?)?;
+        let built = build_showing_progress(&self.path, &self.options()?)?;
         tell(&built.warnings);
         Ok(built)
     }
+}
+
+pub fn build_showing_progress(input: &Path, options: &build::Options) -> Result<Built, Vec<Message>> {
+    let bar = progress_bar(0, "samples");
+    let show = move |done: usize, total: usize| {
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    };
+    Builder::default().with_progress(show).build(input, options)
 }
 
 /// Refuses outputs that would replace an input, or one another.

@@ -15,5 +15,6 @@ pub mod resample;
 mod rmid;
 pub mod stream;
 pub mod text;
+pub mod vorbis;
 
 pub use dalsegno_lang::Message;

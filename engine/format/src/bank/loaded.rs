@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::index::{Indexes, Kind};
-use super::{Contents, Index, Marker, Sample, validate};
+use super::{Codec, Contents, Index, Marker, Sample, validate};
 /// Why a bank cannot be used.
 pub use crate::container::FileError as BankError;
 use crate::container::Section;
@@ -26,6 +26,8 @@ pub struct Bank {
 #[derive(Clone)]
 pub(crate) struct Storage {
     pub resident: (Bytes, Range<usize>),
+    /// What the packed audio has been decoded to.
+    decoded: Arc<Vec<i16>>,
     pub streamed: Range<u64>,
     pub file: Option<Bytes>,
     checksum: u32,
@@ -34,7 +36,8 @@ pub(crate) struct Storage {
 impl Storage {
     pub fn new(sections: &[Section]) -> Self {
         let checksums: Vec<u8> = sections.iter().flat_map(|section| section.checksum.to_le_bytes()).collect();
-        Self { resident: (Arc::new([]), 0..0), streamed: 0..0, file: None, checksum: crc32fast::hash(&checksums) }
+        let (decoded, checksum) = (Arc::default(), crc32fast::hash(&checksums));
+        Self { resident: (Arc::new([]), 0..0), decoded, streamed: 0..0, file: None, checksum }
     }
 
     pub fn hold(&mut self, resident: Vec<u8>) {
@@ -88,11 +91,30 @@ impl Bank {
     #[inline]
     pub fn resident(&self, range: &Range<u64>) -> &[u8] {
         let (bytes, place) = &self.storage.resident;
-        let all = (**bytes).as_ref().get(place.clone()).unwrap_or_default();
-        all.get(range.start as usize..range.end as usize).unwrap_or_default()
+        let (all, start) = match range.start.checked_sub(place.len() as u64) {
+            None => ((**bytes).as_ref().get(place.clone()).unwrap_or_default(), range.start),
+            Some(start) => (zerocopy::IntoBytes::as_bytes(&self.storage.decoded[..]), start),
+        };
+        all.get(start as usize..start.wrapping_add(range.end).wrapping_sub(range.start) as usize).unwrap_or_default()
     }
 
-    /// How many bytes of audio stay in memory.
+    /// Takes what the packed audio decodes to. Until then it is silent.
+    pub fn hold_decoded(&mut self, decoded: Vec<i16>) {
+        self.contents.packed.iter_mut().for_each(|packed| packed.corrections = Vec::new());
+        self.storage.decoded = Arc::new(decoded);
+    }
+
+    /// Whether a sample is decoded at load.
+    pub fn is_packed(&self, sample: &Sample) -> bool {
+        sample.codec == Codec::Pcm16 && sample.bytes.end > self.resident_length() as u64
+    }
+
+    /// Whether it reads its file while it plays.
+    pub fn has_streams(&self) -> bool {
+        self.samples.iter().any(|sample| matches!(sample.codec, Codec::Stream(_)))
+    }
+
+    /// How many bytes of audio stay in memory as the file has them. [`Contents::decoded_length`] comes on top.
     pub fn resident_length(&self) -> usize {
         self.storage.resident.1.len()
     }

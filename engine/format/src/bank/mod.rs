@@ -8,6 +8,7 @@ mod index;
 mod instrument;
 mod loaded;
 mod mix;
+mod packed;
 mod pitch_map;
 mod room;
 mod routing;
@@ -17,8 +18,8 @@ mod sound;
 mod validate;
 
 pub use self::{
-    code::*, control::*, effect::*, effects::*, index::*, instrument::*, loaded::*, mix::*, pitch_map::*, room::*,
-    routing::*, sample::*, sequence::*, sound::*,
+    code::*, control::*, effect::*, effects::*, index::*, instrument::*, loaded::*, mix::*, packed::*, pitch_map::*,
+    room::*, routing::*, sample::*, sequence::*, sound::*,
 };
 use crate::name::Name;
 
@@ -58,6 +59,10 @@ pub struct Contents {
     pub curves: Vec<Curve>,
     /// Lists for scripts.
     pub lists: Vec<List>,
+    /// The audio that is decoded at load.
+    pub packed: Vec<Packed>,
+    /// Each is an identification header and then a set-up header, which all that was encoded alike shares.
+    pub vorbis_headers: Vec<Vec<u8>>,
 }
 
 impl Contents {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::packed::Vorbis;
+
 /// One piece of mono or stereo audio.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sample {
@@ -17,7 +19,8 @@ pub struct Sample {
     pub looped: Option<Range<u32>>,
     /// How `bytes` is to be read.
     pub codec: Codec,
-    /// Its place in the bank's resident audio or, for a stream, in the streamed audio.
+    /// Its place in the bank's resident audio, which goes on with what is decoded at load; for a stream, in the
+    /// streamed audio.
     pub bytes: Range<u64>,
 }
 
@@ -90,6 +93,8 @@ pub enum StreamEncoding {
         /// The identification header, then the set-up header.
         headers: Vec<u8>,
     },
+    /// The same, with headers that the bank holds.
+    SharedVorbis(Vorbis),
 }
 
 /// Where one page of a stream lies.

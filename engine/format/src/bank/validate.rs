@@ -45,7 +45,10 @@ fn in_order(mut ticks: impl Iterator<Item = Tick>) -> Check {
 pub(super) fn contents(bank: &Contents, resident: u64, streamed: u64) -> Check {
     bank.about.room.iter().try_for_each(room).and(between(-24.0, 0.0, bank.about.ceiling))?;
     each(&bank.registers, "register", |it| not_negative([it.hold]).and(between(0.0, 127.0, [it.default.into()])))?;
-    each(&bank.samples, "sample", |it| sample(it, resident, streamed))?;
+    let headers = bank.vorbis_headers.len();
+    each(&bank.packed, "packed audio", |it| require(it.is_valid(headers, streamed), "it is out of range"))?;
+    require(bank.decoded_length() <= MAX_DECODED_BYTES, "its packed audio decodes to more than 4 GiB")?;
+    each(&bank.samples, "sample", |it| sample(it, [resident, bank.decoded_length()], streamed, headers))?;
     each(&bank.instruments, "instrument", |it| it.validate(&bank.samples))?;
     each(&bank.scripts, "script", |it| script(bank, it))?;
     each(&bank.sequences, "sequence", |it| sequence(bank, it))?;
@@ -70,13 +73,15 @@ pub(super) fn contents(bank: &Contents, resident: u64, streamed: u64) -> Check {
     each(&bank.lists, "list", |it| require((1..=MAX_CHOICES).contains(&it.elements.len()), "it is empty or too long"))
 }
 
-fn sample(sample: &Sample, resident: u64, streamed: u64) -> Check {
+fn sample(sample: &Sample, [resident, decoded]: [u64; 2], streamed: u64, headers: usize) -> Check {
     require((1.0..=1e7).contains(&sample.rate) && (1..=2).contains(&sample.channels), "its format is impossible")?;
     let looped = sample.looped.as_ref();
     require(looped.is_none_or(|it| it.start < it.end && it.end <= sample.frames), "its loop lies outside it")?;
     let holds = |bytes: &Range<u64>, per_channel: u64| {
         let length = per_channel * u64::from(sample.channels);
-        let fits = bytes.end <= resident && bytes.end.checked_sub(bytes.start) == Some(length);
+        let is_decoded = bytes.start >= resident && resident.is_multiple_of(2);
+        let fits = bytes.end <= resident + if is_decoded { decoded } else { 0 }
+            && bytes.end.checked_sub(bytes.start) == Some(length);
         require(fits && bytes.start.is_multiple_of(2), "its audio is not where it should be")
     };
     match &sample.codec {
@@ -91,6 +96,9 @@ fn sample(sample: &Sample, resident: u64, streamed: u64) -> Check {
         Codec::Stream(stream) => {
             require(sample.bytes.start <= sample.bytes.end && sample.bytes.end <= streamed, "its stream is missing")?;
             stream.validate(sample)?;
+            if let StreamEncoding::SharedVorbis(vorbis) = stream.encoding {
+                require(vorbis.is_valid(headers), "its Vorbis headers are missing")?;
+            }
             stream.heads.iter().try_for_each(|head| holds(&head.bytes, head.frames.len() as u64 * 2))
         }
     }

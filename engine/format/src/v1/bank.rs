@@ -7,7 +7,7 @@ use super::names::{Name, NameId};
 use super::time::TimeMap;
 use crate::bank as working;
 use crate::stored::{Stored, frozen};
-use crate::v2::{KeyParam, ToneParam};
+use crate::v2::{KeyParam, ToneParam, Vorbis};
 
 frozen! {
     struct About { name: Name, voices: u32, music_voices: u32, profile: Profile, room: Option<Room> }
@@ -24,7 +24,7 @@ frozen! {
     struct AdpcmHistory { checkpoints: Vec<[i16; 2]>, at_loop: [[i16; 2]; 2] };
     struct Stream { heads: Vec<StreamHead>, encoding: StreamEncoding, pages: Vec<StreamPage> };
     struct StreamHead { frames: Range<u32>, bytes: Range<u64> };
-    enum StreamEncoding { Pcm16, Vorbis { headers: Vec<u8> } };
+    enum StreamEncoding { Pcm16, Vorbis { headers: Vec<u8> }, SharedVorbis(vorbis: Vorbis) since 2 };
     struct StreamPage { bytes: Range<u32>, skip: u16, checksum: u32 };
 
     struct Sequence {

@@ -51,7 +51,7 @@ impl Banks {
 
     /// Also says whether it replaces one. The bank is only borrowed, so that a refusal frees nothing here.
     pub(super) fn add(&mut self, Opened { bank, file, path }: &Opened) -> Result<(&Loaded, bool)> {
-        if cfg!(not(feature = "stream")) && !bank.streamed().is_empty() {
+        if cfg!(not(feature = "stream")) && file.is_some() {
             return Err(Error::new(ErrorKind::Bank, "the bank has streams, but the engine was built without `stream`"));
         }
         let linked = self.directory.link(bank.clone()).map_err(|error| Error::new(ErrorKind::Bank, error))?;

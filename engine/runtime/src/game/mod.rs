@@ -16,6 +16,7 @@ mod record;
 mod saves;
 mod spellings;
 mod state;
+mod unpack;
 
 pub use self::batch::Batch;
 pub use self::controls::Controls;

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use dalsegno_format::bank::{Bank, BankError, Bytes};
 
 use super::privacy::anonymous;
+use super::unpack::unpack;
 use crate::error::{Error, ErrorKind, Result};
 use crate::stream::BankFile;
 
@@ -22,7 +23,7 @@ pub struct Opened {
 }
 
 impl Opened {
-    /// Reads all of a bank but its streams.
+    /// Reads all of a bank but its streams, and decodes what is packed.
     pub fn file(path: &Path) -> Result<Self> {
         let file = File::open(path).map_err(|error| Error::new(ErrorKind::Io, error))?;
         let path = std::path::absolute(path).ok().map(|path| anonymous(&path, std::env::home_dir().as_deref()));
@@ -38,11 +39,17 @@ impl Opened {
         Self::new(Bank::read(&mut reader), reader)
     }
 
-    fn new(bank: std::result::Result<Bank, BankError>, file: impl BankFile + 'static) -> Result<Self> {
+    fn new(bank: std::result::Result<Bank, BankError>, mut file: impl BankFile + 'static) -> Result<Self> {
         let kind = |error: &BankError| if matches!(error, BankError::Io(_)) { ErrorKind::Io } else { ErrorKind::Bank };
-        let bank = Arc::new(bank.map_err(|error| Error::new(kind(&error), error))?);
-        let file = (!bank.streamed().is_empty()).then(|| SharedFile(Arc::new(Mutex::new(file)), 0));
-        Ok(Self { bank, file, path: None })
+        let refusal = |error| Error::new(kind(&error), error);
+        let mut bank = bank.map_err(refusal)?;
+        if cfg!(feature = "vorbis") {
+            unpack(&mut bank, &mut file).map_err(refusal)?;
+        } else if !bank.packed.is_empty() {
+            return Err(Error::new(ErrorKind::Bank, "the bank has Vorbis, but the engine was built without `vorbis`"));
+        }
+        let file = bank.has_streams().then(|| SharedFile(Arc::new(Mutex::new(file)), 0));
+        Ok(Self { bank: Arc::new(bank), file, path: None })
     }
 
     /// The bank.

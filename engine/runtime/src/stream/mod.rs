@@ -14,8 +14,6 @@ mod signal;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "a test may lock and wait")]
 #[allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 mod tests;
-#[cfg(feature = "stream")]
-mod vorbis;
 mod worker;
 
 pub(crate) use self::lanes::Streams;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use dalsegno_format::bank::{Bank, Codec, Sample, Stream, StreamEncoding};
 
 use super::page::{Key, PAGE};
+use crate::vorbis::{Decoders, Packets};
 
 /// A bank's whole file, from which its streams are read.
 pub(crate) trait BankFile: Read + Seek + Send {}
@@ -16,8 +17,7 @@ pub(crate) struct BankReader {
     bank: Arc<Bank>,
     file: Box<dyn BankFile>,
     bytes: Vec<u8>,
-    #[cfg(feature = "stream")]
-    vorbis: super::vorbis::Vorbis,
+    vorbis: Decoders,
 }
 
 fn stream(bank: &Bank, key: Key) -> Option<(&Sample, &Stream)> {
@@ -29,13 +29,7 @@ fn stream(bank: &Bank, key: Key) -> Option<(&Sample, &Stream)> {
 
 impl BankReader {
     pub(crate) fn new(bank: Arc<Bank>, file: Box<dyn BankFile>) -> Self {
-        Self {
-            bank,
-            file,
-            bytes: Vec::new(),
-            #[cfg(feature = "stream")]
-            vorbis: Default::default(),
-        }
+        Self { bank, file, bytes: Vec::new(), vorbis: Decoders::default() }
     }
 
     pub(super) fn has_page(&self, key: Key, number: u32) -> bool {
@@ -53,7 +47,7 @@ impl BankReader {
             return None;
         }
         let out = &mut out[..usize::from(sample.channels)];
-        match &stream.encoding {
+        let (headers, peak) = match &stream.encoding {
             StreamEncoding::Pcm16 => {
                 let samples = self.bytes.as_chunks().0;
                 for (out, channel) in
@@ -61,12 +55,12 @@ impl BankReader {
                 {
                     out.iter_mut().zip(channel).for_each(|(out, bytes)| *out = i16::from_le_bytes(*bytes));
                 }
-                Some(())
+                return Some(());
             }
-            #[cfg(feature = "stream")]
-            StreamEncoding::Vorbis { headers } => self.vorbis.decode(headers, &self.bytes, page.skip.into(), out),
-            #[cfg(not(feature = "stream"))]
-            StreamEncoding::Vorbis { .. } => None,
-        }
+            StreamEncoding::Vorbis { headers } => (headers, 1.0),
+            StreamEncoding::SharedVorbis(vorbis) => (&self.bank.vorbis_headers[vorbis.headers as usize], vorbis.peak),
+        };
+        let packets = Packets { headers, bytes: &self.bytes, skip: page.skip.into(), peak };
+        self.vorbis.decode(packets, out.as_flattened_mut(), PAGE).map(drop)
     }
 }

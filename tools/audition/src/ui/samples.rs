@@ -40,6 +40,7 @@ impl Choice {
             });
         });
         let codec = match sample.codec {
+            Codec::Pcm16 if scene.bank.is_packed(sample) => "Vorbis, decoded at load",
             Codec::Pcm16 => "16-bit",
             Codec::Adpcm(_) => "ADPCM",
             Codec::Stream(_) => "streamed",

@@ -7,8 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use dalsegno_media::instrument::{self, Library};
 
-use super::encode::{Encoded, Origin, Recipe, Request, encode};
+use super::disk_cache::DiskCache;
+use super::encode::{Encoded, encode};
 use super::files::Version;
+use super::request::{Origin, Recipe, Request, STARTER};
 use crate::{Message, starter};
 
 /// An instrument file, read.
@@ -23,6 +25,7 @@ pub(super) struct CachedLibrary {
 
 #[derive(Default)]
 pub(super) struct Cache {
+    pub disk: DiskCache,
     audio: Memo<(Origin, Recipe), Arc<Encoded>>,
     libraries: Memo<PathBuf, Arc<CachedLibrary>>,
     starter: OnceLock<Arc<CachedLibrary>>,
@@ -34,7 +37,7 @@ impl Cache {
         let key = (request.origin.clone(), request.recipe.clone());
         match self.audio.get(&key) {
             Some(known) => Ok(known),
-            None => Ok(self.audio.put(key, Arc::new(encode(request)?))),
+            None => Ok(self.audio.put(key, Arc::new(encode(request, &self.disk)?))),
         }
     }
 
@@ -52,8 +55,12 @@ impl Cache {
     }
 
     pub fn starter(&self) -> Arc<CachedLibrary> {
-        let make =
-            || CachedLibrary { library: starter::library(), warnings: Vec::new(), serial: 0, versions: Vec::new() };
+        let make = || CachedLibrary {
+            library: starter::library(),
+            warnings: Vec::new(),
+            serial: STARTER,
+            versions: Vec::new(),
+        };
         self.starter.get_or_init(|| Arc::new(make())).clone()
     }
 
@@ -61,6 +68,7 @@ impl Cache {
     pub fn forget_unused(&self) {
         self.audio.forget_unused();
         self.libraries.forget_unused();
+        self.disk.prune();
     }
 }
 

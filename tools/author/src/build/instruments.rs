@@ -6,11 +6,12 @@ use std::sync::Arc;
 use dalsegno_format::bank::{Contents, Control, DRUM_BANK, Instrument, LOW_BANK, Looping, MAX_ZONES, Zone};
 
 use super::cache::Cache;
-use super::encode::{Encoded, LoopUse};
+use super::encode::Encoded;
 use super::key_switches::{Keyboard, Switches};
 use super::messages::Messages;
 use super::presets::{Candidate, InstrumentFile, SAMPLES_OWN_ROOT, ZoneAudio, banks_for, describe};
 use super::reach::{Notes, Slot, notes_by_slot, slot_of};
+use super::request::{LoopUse, Recipe};
 use super::resolver::Resolver;
 use super::samples::Samples;
 use super::zones::candidates;
@@ -101,11 +102,12 @@ pub(super) fn add_reached_instruments(
 fn with_sample(messages: &mut Messages, samples: &mut Samples, mut zone: Zone, audio: &ZoneAudio) -> Zone {
     let file = match audio {
         ZoneAudio::File(file, loop_use) => {
-            zone.sample = samples.want_file(file.clone(), loop_use.clone());
+            zone.sample =
+                samples.want_file_as(file.clone(), samples.storage.recipe(&file.name, loop_use.clone(), true));
             file.name.as_str()
         }
         ZoneAudio::Library(InstrumentFile { name, cached }) => {
-            let mut recipe = samples.recipe(name, LoopUse::Own);
+            let mut recipe = samples.storage.recipe(name, LoopUse::Own, true);
             if recipe.codec != keys::Codec::Pcm || recipe.rate.is_some() {
                 recipe.loop_use = match (zone.looping, zone.looped.take()) {
                     (Looping::Off | Looping::OneShot, _) => LoopUse::Never,
@@ -116,10 +118,12 @@ fn with_sample(messages: &mut Messages, samples: &mut Samples, mut zone: Zone, a
             name
         }
     };
-    if samples.requests[zone.sample as usize].recipe.codec == keys::Codec::Stream {
+    if let Recipe { codec: keys::Codec::Stream, .. } | Recipe { stream: Some(true), .. } =
+        samples.requests[zone.sample as usize].recipe
+    {
         let error =
             Message::error(&messages.document.name, format!("an instrument plays `{file}`, so it cannot be a stream"));
-        messages.report(|_| error.with_help("give it `codec = \"pcm\"` or `\"adpcm\"` under [samples]"));
+        messages.report(|_| error.with_help("give it `stream = false` under [samples]"));
     }
     zone
 }
@@ -131,11 +135,11 @@ pub(super) fn fit_zones(samples: &mut Samples, contents: &mut Contents, encoded:
         if zone.root == SAMPLES_OWN_ROOT {
             zone.root = request.root.or(encoded.root).unwrap_or(60.0) as f32;
         }
-        let stretch = encoded.sample.rate / encoded.source_rate;
+        let stretch = encoded.audio.sample.rate / encoded.source_rate;
         zone.patch.start *= stretch;
         // A fitted loop may lie past where the zone ended.
         let refitted = request.recipe.codec == keys::Codec::Adpcm || request.recipe.rate.is_some();
-        let loop_end = encoded.sample.looped.as_ref().filter(|_| refitted).map_or(0, |looped| looped.end);
+        let loop_end = encoded.audio.sample.looped.as_ref().filter(|_| refitted).map_or(0, |looped| looped.end);
         zone.end = zone.end.map(|end| ((f64::from(end) * stretch).round() as u32).max(loop_end));
         zone.patch.gain += encoded.lowered;
     }

@@ -1,24 +1,32 @@
 //! Sources to a bank. The same sources give the same bytes, wherever they lie.
 
 mod about;
+mod budget;
 mod cache;
+mod compress;
+mod disk_cache;
 mod embedded;
 mod encode;
 mod files;
 mod input;
 mod instruments;
 mod key_switches;
+mod layout;
 mod messages;
 mod mix;
 mod names;
 mod omissions;
+mod original;
 mod presets;
+mod progress;
 mod reach;
+mod request;
 mod resolver;
 mod routing;
 mod samples;
 mod sequences;
 mod sounds;
+mod storage;
 mod tables;
 mod transitions;
 mod unanswered;
@@ -36,8 +44,10 @@ use self::cache::Cache;
 use self::files::Files;
 pub use self::input::InputKind;
 use self::messages::Messages;
+use self::progress::{Listener, Progress};
 use self::resolver::Resolver;
 use self::samples::Samples;
+use self::storage::Storage;
 use crate::Message;
 use crate::project::value::{Table, Text};
 use crate::project::{Document, keys};
@@ -84,17 +94,24 @@ pub fn build(input: &Path, options: &Options) -> Result<Built, Vec<Message>> {
 #[derive(Default)]
 pub struct Builder {
     cache: Cache,
+    listener: Option<Box<Listener>>,
     files: Vec<PathBuf>,
     registers: Vec<String>,
 }
 
 impl Builder {
+    /// Has `listener` told, from any thread, how many samples are done and how many are known of so far.
+    pub fn with_progress(self, listener: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        Self { listener: Some(Box::new(listener)), ..self }
+    }
+
     /// As [`build`]. A failure holds at least one error, with the warnings so far.
     pub fn build(&mut self, input: &Path, options: &Options) -> Result<Built, Vec<Message>> {
         self.files = vec![input.to_owned()];
         self.registers.clear();
         let (kind, path) = InputKind::of(input).map_err(|message| vec![message])?;
         let mut files = Files::beside(&path);
+        self.cache.disk.move_to((kind == InputKind::Project).then_some(&files.folder));
         let outcome = match kind {
             InputKind::Bank => {
                 load(&path).map_err(|message| vec![message]).map(|bank| (bank, Vec::new(), Checks::default()))
@@ -151,11 +168,12 @@ fn assemble(
     let resolver = &mut Resolver::new(&project, messages, files);
 
     let contents = &mut Contents { about: about::about(&mut resolver.messages, &project.bank), ..Contents::default() };
-    let (samples, programs) = (&mut Samples::new(cache, contents.about.profile), &mut Vec::new());
+    let budget = project.bank.budget.as_ref().and_then(|written| budget::allowance(&mut resolver.messages, written));
+    let (storage, progress) = (Storage::new(resolver, &project), Progress::new(builder.listener.as_deref()));
+    let (samples, programs) = (&mut Samples::new(cache, &storage, progress), &mut Vec::new());
     let mut checks = Checks::default();
     tables::add_tables(resolver, contents, &mut checks, &project);
     mix::add_mix(resolver, contents, &project);
-    samples.add_options(resolver, &project.samples);
     sounds::add_sounds(resolver, samples, contents, programs, &project.sounds);
     let embedded = sequences::add_sequences(resolver, samples, contents, programs, &project.sequences);
     transitions::add_players(resolver, contents, programs, &project.players);
@@ -179,13 +197,15 @@ fn assemble(
     messages.stop_on_errors()?;
 
     instruments::fit_zones(samples, contents, &encoded);
-    let (resident, streamed) = samples.lay_out(&encoded, contents, messages);
+    let audio = samples.lay_out(&encoded, contents, messages);
+    budget::check_decoded(messages, contents);
     messages.stop_on_errors()?;
 
-    match Bank::from_bytes(Arc::new(contents.to_file(&resident, &streamed))) {
-        Ok(bank) => Ok((bank, std::mem::take(&mut messages.all), checks)),
-        Err(error) => Err(vec![Message::error(&document.name, format!("this makes no valid bank: {error}"))]),
-    }
+    let bank = Bank::from_bytes(Arc::new(contents.to_file(&audio.resident, &audio.streamed)))
+        .map_err(|error| vec![Message::error(&document.name, format!("this makes no valid bank: {error}"))])?;
+    budget.inspect(|budget| budget::check(messages, &bank, budget));
+    messages.stop_on_errors()?;
+    Ok((bank, std::mem::take(&mut messages.all), checks))
 }
 
 /// Leaves out what is there only to be extended.

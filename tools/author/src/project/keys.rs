@@ -74,6 +74,13 @@ pub(crate) struct Bank {
     pub music_voices: Option<At<u32>>,
     /// An SF2, SF3 or DLS file that serves the programs which no instrument claims.
     pub soundfont: Option<Text>,
+    /// How every sample, instrument and the starter set are stored, unless `[samples]` says otherwise.
+    pub codec: Option<At<Codec>>,
+    /// How much Vorbis keeps, as in oggenc.
+    #[schemars(range(min = -1, max = 10))]
+    pub quality: f64,
+    /// The build fails if the loaded bank needs more memory: a size such as `"8 MiB"`, or bytes.
+    pub budget: Option<At<TextOr<u64>>>,
     /// `ps1` keeps to the PlayStation's limits: 24 voices, ADPCM and 512 KiB of samples.
     pub profile: Profile,
     /// The reverb that every send shares: a preset's name, or a table.
@@ -91,6 +98,9 @@ impl Default for Bank {
             voices: None,
             music_voices: None,
             soundfont: None,
+            codec: None,
+            quality: 4.0,
+            budget: None,
             profile: Profile::Modern,
             room: None,
             ceiling: None,
@@ -131,9 +141,14 @@ pub(crate) struct Register {
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Sample {
-    /// `pcm` is 16-bit and the default. `adpcm` is 3.5 times smaller, and the default in the `ps1` profile. `stream`
-    /// stays on disk, for stems and sounds.
+    /// `pcm` is 16-bit and the default. `vorbis` is about ten times smaller on disk. `adpcm` is 3.5 times smaller, in
+    /// memory too, and the default in the `ps1` profile. `stream` stays on disk and loses nothing.
     pub codec: Option<At<Codec>>,
+    /// How much Vorbis keeps, in place of the bank's `quality`.
+    #[schemars(range(min = -1, max = 10))]
+    pub quality: Option<f64>,
+    /// Whether a stem or a sound is read from the bank's file while it plays. By default, only Vorbis over 10 s is.
+    pub stream: Option<At<bool>>,
     /// `[first frame, frame after the last]`, `"auto"` to search for one, `true` for the whole file, `false` for none.
     pub r#loop: Option<At<Loop>>,
     /// The key that it sounds; 69.25 is a quarter of a semitone above A 440.
@@ -159,6 +174,8 @@ impl Sample {
     pub fn fill_from(&mut self, other: &Self) {
         *self = Self {
             codec: self.codec.take().or(other.codec.clone()),
+            quality: self.quality.or(other.quality),
+            stream: self.stream.take().or(other.stream.clone()),
             r#loop: self.r#loop.take().or(other.r#loop.clone()),
             root: self.root.or(other.root),
             rate: self.rate.or(other.rate),
@@ -176,6 +193,7 @@ pub(crate) enum Codec {
     Pcm,
     Adpcm,
     Stream,
+    Vorbis,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]

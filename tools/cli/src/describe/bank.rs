@@ -1,7 +1,12 @@
 //! Describes banks and instrument files. The text is made from the JSON, so the two say the same.
 
+use std::collections::HashMap;
+
 use dalsegno_author::build::Built;
-use dalsegno_format::bank::{Bank, Codec, DRUM_BANK, Instrument, Profile, Register, Sample, Sequence, Sound};
+use dalsegno_author::sizes::Sizes;
+use dalsegno_format::bank::{
+    Bank, Codec, DRUM_BANK, Instrument, Profile, Register, Sample, Sequence, Sound, StreamEncoding,
+};
 use dalsegno_format::name::Name;
 use dalsegno_format::time::Unit;
 use dalsegno_media::instrument::Library;
@@ -9,15 +14,20 @@ use serde_json::{Value, json};
 
 use super::Description;
 
+/// How many of the largest things the text names. The JSON has all.
+const LARGEST: usize = 20;
+
 pub(super) fn describe(built: &Built) -> Description {
     let bank: &Bank = &built.bank;
     let named = |name: &Name| json!({ "name": name.text() });
+    let streams = bank.samples.iter().filter(|sample| matches!(sample.codec, Codec::Stream(_)));
+    let streams: HashMap<_, _> = streams.map(|it| (it.bytes.start, it.bytes.end - it.bytes.start)).collect();
     let facts = [
         ("name", json!(bank.about.name.text())),
         ("profile", json!(if bank.about.profile == Profile::Ps1 { "ps1" } else { "modern" })),
         ("voices", json!(bank.about.voices)),
         ("bytes", json!(built.bytes().len())),
-        ("streamed_bytes", json!(bank.streamed().end - bank.streamed().start)),
+        ("streamed_bytes", json!(streams.values().sum::<u64>())),
         ("registers", bank.registers.iter().map(register).collect()),
         ("sequences", bank.sequences.iter().map(sequence).collect()),
         ("players", bank.players.iter().map(|player| named(&player.name)).collect()),
@@ -25,9 +35,12 @@ pub(super) fn describe(built: &Built) -> Description {
         ("buses", bank.buses.iter().map(|bus| named(&bus.name)).collect()),
         ("snapshots", bank.snapshots.iter().map(|snapshot| named(&snapshot.name)).collect()),
         ("instruments", bank.instruments.iter().map(instrument).collect()),
-        ("samples", bank.samples.iter().map(sample).collect()),
+        ("samples", bank.samples.iter().map(|stored| sample(stored, bank)).collect()),
     ];
-    outline("bank", &facts)
+    let (mut description, sizes) = (outline("bank", &facts), Sizes::of(bank));
+    description.text += &sizes.table(LARGEST);
+    description.json["sizes"] = json!(sizes);
+    description
 }
 
 pub(super) fn describe_library(library: &Library) -> Description {
@@ -66,13 +79,19 @@ fn instrument(instrument: &Instrument) -> Value {
     json!({ "name": name.text(), "bank": bank, "program": program, "drums": *bank == DRUM_BANK, "zones": zones.len() })
 }
 
-fn sample(sample: &Sample) -> Value {
+fn sample(sample: &Sample, bank: &Bank) -> Value {
     json!({
         "name": sample.name,
         "codec": match sample.codec {
+            Codec::Pcm16 if bank.is_packed(sample) => "vorbis",
             Codec::Pcm16 => "pcm",
             Codec::Adpcm(_) => "adpcm",
             Codec::Stream(_) => "stream",
+        },
+        "encoding": match &sample.codec {
+            Codec::Stream(stream) if stream.encoding == StreamEncoding::Pcm16 => Some("pcm"),
+            Codec::Stream(_) => Some("vorbis"),
+            _ => None,
         },
         "rate": (sample.rate * 100.0).round() / 100.0,
         "channels": sample.channels,

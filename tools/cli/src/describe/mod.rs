@@ -13,6 +13,8 @@ use dalsegno_perform::Timeline;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::input::build_showing_progress;
+
 /// What a file holds.
 #[derive(Clone, Debug)]
 pub struct Description {
@@ -33,7 +35,7 @@ pub fn describe(path: &Path, warnings: &mut Vec<Message>) -> Result<Description,
     match InputKind::of(path) {
         Ok((InputKind::Midi, _)) => midi::read(path, warnings).map(|midi| Description::of(midi::describe(&midi))),
         Ok(_) => {
-            let built = build::build(path, &build::Options::default())?;
+            let built = build_showing_progress(path, &build::Options::default())?;
             let description = bank::describe(&built);
             warnings.extend(built.warnings);
             Ok(description)

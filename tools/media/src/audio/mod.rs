@@ -8,6 +8,8 @@ mod compressed;
 mod cues;
 pub(crate) mod demuxer;
 mod describe;
+mod dither;
+mod encode;
 mod flac;
 mod foreign;
 mod gaps;
@@ -29,6 +31,8 @@ mod write;
 use std::path::Path;
 
 pub use self::describe::{Description, describe};
+pub use self::dither::Dither;
+pub use self::encode::{tags_of_loop, write_flac, write_ogg};
 pub use self::foreign::FOREIGN_EXTENSIONS;
 pub use self::write::{Depth, WavSpec, WavWriter, write_wav};
 pub use crate::buffer::{Audio, MAX_CHANNELS, MAX_SAMPLES, to_i16};

@@ -22,17 +22,32 @@ pub struct Library {
 
 /// Audio that is made when it is asked for. Clones share their source.
 #[derive(Clone)]
-pub struct LazyAudio(Arc<dyn Fn() -> Result<Audio, Message> + Send + Sync>);
+pub struct LazyAudio {
+    audio: Lazy<Audio>,
+    file: Option<Lazy<Vec<u8>>>,
+}
+
+type Lazy<T> = Arc<dyn Fn() -> Result<T, Message> + Send + Sync>;
 
 impl LazyAudio {
     /// Audio that `load` makes.
     pub fn new(load: impl Fn() -> Result<Audio, Message> + Send + Sync + 'static) -> Self {
-        Self(Arc::new(load))
+        Self { audio: Arc::new(load), file: None }
+    }
+
+    /// The same, decoded from the file that `read` gives.
+    pub fn in_file(self, read: impl Fn() -> Result<Vec<u8>, Message> + Send + Sync + 'static) -> Self {
+        Self { file: Some(Arc::new(read)), ..self }
+    }
+
+    /// The bytes of its file, which a bank may be able to keep. There are none if it has no file to itself.
+    pub fn file(&self) -> Result<Vec<u8>, Message> {
+        self.file.as_ref().map_or(Ok(Vec::new()), |read| read())
     }
 
     /// Makes the audio, anew each time.
     pub fn load(&self) -> Result<Audio, Message> {
-        (self.0)()
+        (self.audio)()
     }
 }
 

@@ -97,14 +97,18 @@ fn encoding(parameters: &AudioCodecParameters) -> Option<String> {
     })
 }
 
-/// Vorbis and Opus put the centre between left and right, and the bass last.
-fn in_vorbis_order(channels: &mut [Vec<f32>]) -> impl Iterator<Item = (usize, &mut Vec<f32>)> {
-    let places: &[usize] = match channels.len() {
+/// The place of each of WAV's channels in Vorbis and Opus, which put the centre between left and right, and the bass last.
+pub fn vorbis_places(channels: usize) -> impl Iterator<Item = usize> {
+    let places: &[usize] = match channels {
         3 | 5 => &[0, 2, 1],
         6 => &[0, 2, 1, 5, 3, 4],
         7 => &[0, 2, 1, 6, 5, 3, 4],
         8 => &[0, 2, 1, 7, 5, 6, 3, 4],
         _ => &[],
     };
-    channels.iter_mut().enumerate().map(move |(in_wav, channel)| (*places.get(in_wav).unwrap_or(&in_wav), channel))
+    (0..channels).map(move |in_wav| *places.get(in_wav).unwrap_or(&in_wav))
+}
+
+fn in_vorbis_order(channels: &mut [Vec<f32>]) -> impl Iterator<Item = (usize, &mut Vec<f32>)> {
+    vorbis_places(channels.len()).zip(channels)
 }

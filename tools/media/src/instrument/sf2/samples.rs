@@ -91,7 +91,9 @@ pub fn read(
             looped: header.looped(),
             root: f64::from(header.root) - f64::from(header.correction) / 100.0,
         };
-        reading.library.samples.push((name, LazyAudio::new(move || stored.load())));
+        let (file, ogg) = (Arc::clone(file), if compressed { stored.stored.clone() } else { 0..0 });
+        let audio = LazyAudio::new(move || stored.load()).in_file(move || Ok(file[ogg.clone()].to_vec()));
+        reading.library.samples.push((name, audio));
         headers.push(Ok(header));
     }
     Ok(headers)

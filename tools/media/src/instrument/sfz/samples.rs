@@ -9,7 +9,7 @@ use super::syntax::{Place, cannot_use};
 use crate::Message;
 use crate::audio::{self, Audio};
 use crate::instrument::{LazyAudio, Reading};
-use crate::text::Folders;
+use crate::text::{self, Folders};
 
 /// What a region needs to know about its sample.
 #[derive(Clone)]
@@ -77,7 +77,9 @@ impl<'a> Samples<'a> {
             reading.warn_with(&format!("{name} {}", warning.text), || warning);
         }
         reading.library.files.push(path.clone());
-        let lazy = LazyAudio::new(move || audio::read_sample(&path, &mut Vec::new()).map(Audio::into_stereo_or_mono));
+        let file = path.clone();
+        let lazy = LazyAudio::new(move || audio::read_sample(&path, &mut Vec::new()).map(Audio::into_stereo_or_mono))
+            .in_file(move || text::read_bytes(&file, audio::MAX_BYTES));
         let facts = add(name, &audio, lazy, reading);
         self.by_path.insert(identity, facts.clone());
         Ok(facts)
