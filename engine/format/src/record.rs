@@ -218,6 +218,10 @@ pub enum Record {
     Curve(Spot),
     /// A scope for which the commands of this frame have left work.
     Queued(Id, Queue),
+    /// An emitter, by its key, or else the listener, that has been moved on this frame.
+    Moved(Option<NameId>),
+    /// The game's latest sound, whose layers and script wait for the calls that follow it on this frame.
+    Deferred(Id),
 }
 
 /// A straight line that reaches its `target` in so many `frames`. For each still to go it is `slope` away.

@@ -1,17 +1,14 @@
 //! Seeded random games, at and past every capacity. `DALSEGNO_SEEDS=5000` runs more of them.
 //!
-//! Two engines get the same calls, and one is also saved, restored and reloaded through a slow reader. Both are held
-//! to a model of what the game has been promised. A new call belongs in [`Model::call`].
-//!
-//! In every other game they must also sound the same. Those have voices enough and no `call` or `goto`, around which
-//! a restore is not yet exact.
+//! Two engines get the same calls, and one is also saved, restored and reloaded through a slow reader. They must
+//! sound the same, and both are held to a model of what the game has been promised. A new call belongs in [`Model::call`].
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread::ThreadId;
 
-use dalsegno::{BusSetting, Controls, ErrorKind, Grid, Sound, Switch, Time};
+use dalsegno::{BusSetting, Controls, ErrorKind, Grid, Sound, Switch, Time, tools};
 
 use super::*;
 
@@ -25,7 +22,7 @@ const TOML: &str = "
     [sounds.bed]\nblend = { register = 'x', sounds = { hum = 0, rain = 127 } }
     [sounds.distant]\nextends = 'rain'\nbus = 'far'
     [instruments.sine]\nprogram = 0\ngain = -24.0\nzones = [{ sample = 'a.wav', root = 60, loop = true }]
-    [sequences.main]\nmidi = 'a.mid'\nscript = 'main.dsg'\nloop = true\n[sequences.other]\nmidi = 'a.mid'\nstems = { pad = 'pad.wav' }\ngain = -24.0
+    [sequences.main]\nmidi = 'a.mid'\nscript = 'main.dsg'\nloop = true\n[sequences.other]\nmidi = 'a.mid'\nstems = { pad = 'pad.wav' }\ngain = -24.0\nscript = 'main.dsg'
     [samples.'pad.wav']\ncodec = 'stream'";
 
 static BANK: LazyLock<Vec<u8>> = LazyLock::new(|| {
@@ -65,7 +62,6 @@ struct Model {
     x: u8,
     paused_buses: BTreeSet<&'static str>,
     errors_due: usize,
-    is_exact: bool,
 }
 
 impl Model {
@@ -104,7 +100,6 @@ impl Model {
             17 => game.release("low", time)?,
             18 => game.start_on(sequence, grid)?,
             19 => game.switch(Switch::to(sequence).on(grid).fade(time))?,
-            20 | 21 if self.is_exact => {}
             20 => game.call("main", "other")?,
             21 => game.goto("main", "middle")?,
             22 => game.silence("main", "1", number < 2).unwrap_or_default(),
@@ -114,6 +109,12 @@ impl Model {
             }
         }
         Ok(())
+    }
+
+    fn calls(&mut self, count: u64, game: &Controls, roll: &mut impl FnMut(u64) -> u64) {
+        for _ in 0..count {
+            self.call(game, roll).unwrap_or_else(|error| assert_eq!(error.kind(), ErrorKind::Full, "{error}"));
+        }
     }
 
     fn note(&mut self, sound: Sound) {
@@ -145,6 +146,7 @@ impl Model {
 
 /// Saves and restores, or reloads, on one frame.
 fn disturb(game: &mut Game, roll: &mut impl FnMut(u64) -> u64) {
+    tools::take_calls(&mut game.renderer);
     for _ in 0..=roll(2) {
         if roll(2) == 0 {
             let loaded_by = Arc::new(OnceLock::new());
@@ -152,7 +154,7 @@ fn disturb(game: &mut Game, roll: &mut impl FnMut(u64) -> u64) {
             loaded_by.set(std::thread::current().id()).unwrap();
         } else {
             let save = game.save().unwrap();
-            dalsegno::tools::take_calls(&mut game.renderer);
+            tools::take_calls(&mut game.renderer);
             game.restore(save.bytes().unwrap()).unwrap();
         }
     }
@@ -162,25 +164,26 @@ fn play(seed: u64) {
     let mut roll = dice(seed);
     let mut size = |small: u64| if roll(3) == 0 { 64 } else { 1 + roll(small) as u32 };
     let sizes = (size(12), size(12), size(3), size(5), 8 * size(4));
-    let is_exact = seed.is_multiple_of(2);
-    let sizes = (if is_exact { 256 } else { sizes.0 }, sizes.1, sizes.2, sizes.3, sizes.4);
     let mut games = [(); 2].map(|()| {
         let game = Game::empty(|config| {
             (config.voices, config.sounds, config.players, config.emitters, config.queue) = sizes;
             (config.seed, config.dry, config.offline, config.events) = (seed, true, true, 1 << 14);
         });
         game.load_bytes(BANK.clone()).unwrap();
-        (game, Model { is_exact, ..Model::default() })
+        (game, Model::default())
     });
     for turn in 0..40 {
         let (calls, calls_seed, quanta) = ([1, 3, 3, 60][roll(4) as usize], roll(1 << 30), 4 + roll(30) as usize);
+        // A save may be made in the middle of a quantum, and after other calls on its frame.
+        let (frames, last_calls) = (roll(2) * roll(128), roll(2) * roll(4));
         for (game, model) in &mut games {
             let roll = &mut dice(calls_seed);
-            for _ in 0..calls {
-                model.call(game, roll).unwrap_or_else(|error| assert_eq!(error.kind(), ErrorKind::Full, "{error}"));
-            }
+            model.calls(calls, game, roll);
             game.pull(128 * quanta);
             model.check(game);
+            let frame = tools::frame(&game.renderer) + frames;
+            tools::run_until(&mut game.renderer, frame);
+            model.calls(last_calls, game, roll);
         }
         let [(straight, _), (disturbed, _)] = &mut games;
         if roll(3) == 0 {
@@ -195,7 +198,7 @@ fn play(seed: u64) {
         });
         let apart: Vec<_> = one.1.iter().zip(&other.1).map(|(a, b)| a - b).collect();
         assert!(
-            !is_exact || (one.0 == other.0 && peak(&apart) < 1e-4),
+            one.0 == other.0 && peak(&apart) < 1e-5,
             "turn {turn}: {} and {} sounds, {} apart",
             one.0,
             other.0,

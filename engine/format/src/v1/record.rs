@@ -56,6 +56,8 @@ frozen! {
         Leaving { of: u64, serial: u64, frames: u64 } since 2,
         Curve(spot: Spot) since 2,
         Queued(of: u64, queue: Queue) since 2,
+        Moved(key: Option<NameId>) since 2,
+        Deferred(of: u64) since 2,
     };
     enum Line { Count(unit: Unit, count: i64), Marker(name: NameId), End };
     enum Purpose { Sound, List, Script, Scatter, Notes };

@@ -29,7 +29,6 @@ pub enum Extent {
 /// The ends of the sounds that do not go on are left in `restoring`.
 pub fn restore(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Restoring) {
     catch_up(f);
-    f.sounds.defer(None);
     restoring.begin(f.cx.clock);
     clear(f, extent, restoring);
     f.scripts.set_may_defer(false);
@@ -54,7 +53,7 @@ pub fn restore(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Resto
             Record::Layers(shape) => layers.replace(shape).map(drop),
             Record::Begun(of) => {
                 let layers = layers.take();
-                restoring.sound(of).map(|id| resume_sound(f, id, layers))
+                restoring.sound(of).filter(|id| f.sounds.deferred() != Some(*id)).map(|id| resume_sound(f, id, layers))
             }
             // Release 1 saved the game's pauses as if they were the score's.
             Record::PausedBus(name) if extent != Extent::Everything && !edits::may_pause(f, name) => None,
@@ -95,6 +94,7 @@ fn clear(f: &mut Frame, extent: Extent, restoring: &mut Restoring) {
         }
     });
     restoring.turn_ends();
+    f.sounds.defer(f.sounds.deferred().filter(|id| f.cx.tree.has((*id).into())));
     f.cx.tree.begin_restore();
     f.cx.voices.begin_restore(|scope| f.cx.tree.has(scope));
     f.scripts.begin_restore();
@@ -140,6 +140,7 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
         | Record::ListenerHistory(_)
         | Record::Emitter { .. }
         | Record::EmitterHistory { .. }
+        | Record::Moved(_)
         | Record::EmittersLost => {
             if !f.space.restore(record, restoring) {
                 f.cx.report_full(Resource::Emitters, None, Cause::GAME);
@@ -194,6 +195,11 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
                 end.inspect(|end| f.cx.out.event(end));
                 f.cx.report(EventKind::SoundStart { sound: scope.name, handle, sample: None }, id, Cause::RESTORED);
             }
+        }
+        Record::Deferred(of) => {
+            let id = restoring.sound(of).filter(|_| f.sounds.deferred().is_none())?;
+            f.end_script(id.into());
+            f.sounds.defer(Some(id));
         }
         Record::Draws { of, draws } => f.sounds.restore_draws(&mut f.cx, restoring.sound(of)?, draws),
         Record::SampleVoice { of, sample, progress } => {
@@ -251,6 +257,7 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
         Record::Leaving { of, serial, frames } => {
             let scope =
                 restoring.scope(of).filter(|scope| scope.playback().is_some() || f.cx.tree[*scope].is_over())?;
+            f.cx.tree.set_ended_by(scope, Reason::Stopped);
             f.cx.voices.restore_leaving(scope, serial, restoring.frames(frames), f.cx.clock);
         }
         Record::Queued(of, queue) => restoring.add_queued(of, queue)?,

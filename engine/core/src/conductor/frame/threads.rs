@@ -207,7 +207,6 @@ pub fn begin_layers(f: &mut Frame, id: SoundId, starts: bool) {
         let request = Request { share, ..Request::default() };
         if let Some(child) = playing.or_else(|| starts.then(|| playing::play(f, sound, request, picked_by(f, id)))?) {
             values::start_motion(f, Address::Share(child), Drive::Curve { cell, curve });
-            values::follow_curve(f, Address::Share(child), cell, curve);
             begin_sound(f, child);
         }
     }

@@ -185,7 +185,7 @@ fn follow_bind(f: &mut Frame, address: Address, script: ScriptId, pc: u32) -> bo
     true
 }
 
-pub fn follow_curve(f: &mut Frame, address: Address, cell: Cell, curve: Asset) {
+fn follow_curve(f: &mut Frame, address: Address, cell: Cell, curve: Asset) {
     write(f, address, f.cx.banks.curve(curve).at(f.registers.read(cell).into()).into(), None, Cause::NONE);
 }
 

@@ -42,6 +42,8 @@ pub struct Playback {
     pub next_release: Option<i128>,
     /// Its stems are where the transport is.
     pub stems_placed: bool,
+    /// It was playing on the frame before, so a stem that starts now may carry on from one that has run out.
+    pub runs_on: bool,
     /// How far its stems were ahead of the transport in a save, until they are placed again.
     pub drift: i64,
     /// Some part's voices have yet to hear of a change to its channel.
@@ -68,6 +70,7 @@ impl Playback {
             changes_at: None,
             next_release: None,
             stems_placed: false,
+            runs_on: false,
             drift: 0,
             channels_moved: false,
         }

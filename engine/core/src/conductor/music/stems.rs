@@ -153,7 +153,7 @@ fn place_one(on: &mut Performance, part: u8, index: Index) {
     let transport = &on.playback.transport;
     let (start, length) = (position_at(sample, transport.time, rate), Position::from(sample.frames) * FRAME);
     let pass = position_at(sample, transport.time_at(sequence, sequence.end) + HALF_FRAME, rate);
-    let (paused, has_played) = (on.scope().rests(), transport.elapsed > 0);
+    let (paused, runs_on) = (on.scope().rests(), on.playback.runs_on);
     let from_the_top = is_onset(sequence, transport.exact_tick(sequence));
     // The frame on which a loop comes round may lie just before its start.
     let in_loop = match exact_position(sample, transport.time, rate) {
@@ -186,7 +186,7 @@ fn place_one(on: &mut Performance, part: u8, index: Index) {
     let can_wrap = sample.looped.is_none() && !matches!(sample.codec, Codec::Adpcm(_)) && sequence.time.origin() == 0;
     let wraps = can_wrap && sequence.looped && on.playback.may_wrap() && pass.abs_diff(length) <= 2 * FRAME;
     // Where the last pass has just run out, the composer's own join is left alone.
-    let ramp_in = overlaps || !(from_the_top || has_played);
+    let ramp_in = overlaps || !(from_the_top || runs_on);
     let entrance = if ramp_in { None } else { join(on, sample, start) };
     let start = start.saturating_add_signed(on.playback.drift);
     let role = Role::Stem { part, wraps };

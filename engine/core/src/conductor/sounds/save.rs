@@ -18,6 +18,9 @@ impl Sounds {
         let Instance { drawn, params, share, offset, has_played, draws, sound: _, begun: _ } = self.all[id];
         let of = scope.id;
         save.push(&Record::Sound { scope, handle: cx.tree[id].handle, drawn, offset, has_played });
+        if self.deferred == Some(id) {
+            save.push(&Record::Deferred(of));
+        }
         draws.inspect(|draws| save.push(&Record::Draws { of, draws: *draws }));
         params.changed().for_each(|(param, value)| value.capture(save, Spot::Sound(of, param), cx.banks));
         if share != WHOLE {

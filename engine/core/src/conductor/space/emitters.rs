@@ -139,11 +139,12 @@ impl Emitters {
 
     pub(super) fn capture(&self, save: &mut Save, clock: &Clock, after: impl Fn(&mut Save, EmitterId)) {
         let Self { all, has_lost, by_key: _ } = self;
-        for (id, &Emitter { name, key, place, used, needs_place, moved: _ }) in all.iter() {
+        for (id, &Emitter { name, key, place, used, needs_place, moved }) in all.iter() {
             let still_in = place.and_then(|it| it.still_at).map(|frame| clock.until(frame));
             save.push(&Record::Emitter { name: key, body: place.map(|it| it.body), still_in });
             let tracking = place.and_then(|it| it.saved(clock));
             save.push(&Record::EmitterHistory { key, name, idle: clock.since(used), needs_place, tracking });
+            moved.then(|| save.push(&Record::Moved(Some(key))));
             after(save, id);
         }
         if *has_lost {
@@ -165,6 +166,7 @@ impl Emitters {
                     emitter.place.iter_mut().for_each(|place| place.restore(tracking, restoring));
                 }
             }
+            Record::Moved(Some(key)) => _ = self.find(key).inspect(|id| self.all[*id].moved = true),
             Record::EmittersLost => self.has_lost = true,
             _ => {}
         }

@@ -126,10 +126,11 @@ impl Space {
 
     /// `after` adds what other parts keep of each emitter.
     pub fn capture(&self, save: &mut Save, clock: &Clock, after: impl Fn(&mut Save, EmitterId)) {
-        let Self { emitters, listener, right, listener_moved: _, any_moved: _, next_standstill: _ } = self;
+        let Self { emitters, listener, right, listener_moved, any_moved: _, next_standstill: _ } = self;
         let still_in = listener.still_at.map(|frame| clock.until(frame));
         save.push(&Record::Listener { body: listener.body, still_in, right: *right });
         listener.saved(clock).inspect(|tracking| save.push(&Record::ListenerHistory(*tracking)));
+        listener_moved.then(|| save.push(&Record::Moved(None)));
         emitters.capture(save, clock, after);
     }
 
@@ -139,12 +140,14 @@ impl Space {
             Record::Listener { body, still_in, right } => {
                 self.listener = Tracked::at(body, still_in.map(|frames| restoring.frame_in(frames)));
                 self.turn_listener(right);
+                self.listener_moved = false;
                 // Scaling it to a length of one again could move its last bit.
                 if (length(right) - 1.0).abs() < 1e-3 {
                     self.right = right;
                 }
             }
             Record::ListenerHistory(tracking) => self.listener.restore(Some(tracking), restoring),
+            Record::Moved(None) => self.listener_moved = true,
             _ => return self.emitters.restore(record, restoring),
         }
         true

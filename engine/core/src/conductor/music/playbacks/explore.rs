@@ -51,6 +51,7 @@ impl Playbacks {
             changes_at: _,
             next_release: _,
             stems_placed: _,
+            runs_on: _,
             drift: _,
             channels_moved: _,
         } = &self.all[id];

@@ -172,8 +172,12 @@ impl Playbacks {
     }
 
     pub fn elapse(&mut self, cx: &mut Context, frames: u64) {
-        for (id, scope) in cx.tree.playbacks().iter().filter(|(_, scope)| !scope.rests()) {
+        for (id, scope) in cx.tree.playbacks().iter() {
             let playback = &mut self.all[id];
+            playback.runs_on = !scope.rests();
+            if scope.rests() {
+                continue;
+            }
             if scope.is_over() {
                 playback.transport.ring_on(frames);
                 continue;

@@ -45,6 +45,7 @@ impl Playbacks {
             changes_at: _,
             next_release: _,
             stems_placed: _,
+            runs_on: _,
             drift: _,
             channels_moved: _,
         } = music.playback;
@@ -141,6 +142,7 @@ impl Playbacks {
             Record::StemVoice { of: _, part } if !on.scope().is_over() => {
                 let part = find_part(on.sequence, part)?;
                 stems::place(&mut on);
+                on.playback.runs_on = !on.scope().rests();
                 on.cx.voices.make_newest(|it| {
                     it.scope == id.into() && matches!(it.role, Role::Stem { part: own, .. } if own == part)
                 });

@@ -133,7 +133,8 @@ impl Players {
 
     /// If a player's wait to start ends on this frame: how late it is, and why it was started.
     pub fn take_due_start(&mut self, cx: ContextRef, playbacks: &Playbacks, id: PlayerId) -> Option<(i128, Cause)> {
-        let (grid, cause) = self.0[id].awaiting?;
+        // What it has been asked to call meanwhile comes first.
+        let (grid, cause) = self.0[id].awaiting.filter(|_| cx.tree[id].current.is_none())?;
         let late =
             self.leader_of(cx, playbacks, id).map_or(Some(HALF_FRAME), |(it, lead)| it.lateness_on(grid, lead))?;
         self.0[id].awaiting = None;
