@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use dalsegno_format::bank::{Contents, Index};
+use dalsegno_format::bank::{Contents, Index, Knob};
 use dalsegno_format::name::{Name, NameId};
 
 use crate::report::Problem;
@@ -111,6 +111,8 @@ pub struct Names {
     pub parts: Table,
     /// For each named value, the registers that have it, and its number in each.
     pub values: HashMap<NameId, Vec<(Index, u8)>>,
+    /// For each bus.
+    pub knobs: Vec<Vec<Knob>>,
     others: [Table; 8],
 }
 
@@ -129,6 +131,7 @@ impl Names {
             symbols: Table::of(&bank.symbols),
             parts,
             values,
+            knobs: bank.buses.iter().map(|bus| Knob::all_of(bus, &bank.buses)).collect(),
             others: [
                 Table::of(bank.sounds.iter().map(|it| &it.name)),
                 Table::of(bank.sequences.iter().map(|it| &it.name)),
@@ -160,6 +163,21 @@ impl Names {
 
     pub fn resolve(&self, word: &Word, things: &[Thing]) -> Result<Index, Problem> {
         self.find(word.id(), things).ok_or_else(|| self.unknown(word, things, []))
+    }
+
+    /// The index of a bus, and the place of one of its knobs.
+    pub fn resolve_knob(&self, bus: &Word, knob: &Word) -> Result<(Index, u8), Problem> {
+        let index = self.resolve(bus, &[Thing::Bus])?;
+        let knobs = &self.knobs[index as usize];
+        knobs.iter().position(|it| it.name.id() == knob.id()).map(|at| (index, at as u8)).ok_or_else(|| {
+            let known: Vec<_> = knobs.iter().map(|it| it.name.text()).collect();
+            let help = match known.is_empty() {
+                true => "give it `effects` or `sends` in dalsegno.toml".to_owned(),
+                false => format!("it has `{}`", known.join("`, `")),
+            };
+            let problem = Problem::new(&knob.span, format!("the bus `{}` has no setting `{}`", bus.text, knob.text));
+            problem.help(help).suggesting(knob.text, known)
+        })
     }
 
     /// Says that `word` is none of `things`, and what it may be instead.

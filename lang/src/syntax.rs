@@ -186,6 +186,8 @@ pub enum Target<'a> {
     Own(Param),
     Tempo,
     Bus(Word<'a>, BusParam),
+    /// A bus, and a setting of one of its effects or a send.
+    Knob(Word<'a>, Word<'a>),
 }
 
 #[derive(Clone, Debug)]

@@ -135,7 +135,7 @@ namespace Dalsegno
     }
 
     // Called once, when the engine has finished with what `user` stands for, or has refused it: on the engine's streams
-    // thread, or inside the call that loads, pumps or destroys. It must not call Dalsegno.
+    // thread, or inside the call that gives it, loads, pumps or destroys. It must not call Dalsegno.
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate void dsg_release_fn(IntPtr user);
 
@@ -256,6 +256,8 @@ namespace Dalsegno
         public float rms_left;
         // The right channel's.
         public float rms_right;
+        // The dB that its compressors take off, and on the master the limiter too.
+        public float reduction;
     }
 
     // How busy the engine is.
@@ -671,6 +673,18 @@ namespace Dalsegno
             IntPtr engine,
             [MarshalAs(UnmanagedType.LPUTF8Str)] string bus,
             uint setting,
+            float value,
+            double length,
+            uint unit);
+
+        // The same for a setting of one of its effects, such as "presence.hz", or for a send, such as "sends.cave". The value
+        // is in the project file's unit. It takes the place of the bank's, and snapshots lie over it.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_set_bus_value(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string bus,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string setting,
             float value,
             double length,
             uint unit);

@@ -281,7 +281,7 @@ typedef struct dsg_device {
 } dsg_device;
 
 // Called once, when the engine has finished with what `user` stands for, or has refused it: on the engine's streams
-// thread, or inside the call that loads, pumps or destroys. It must not call Dalsegno.
+// thread, or inside the call that gives it, loads, pumps or destroys. It must not call Dalsegno.
 typedef void (*dsg_release_fn)(void *user);
 
 // Reads up to `length` bytes from `offset` in a bank's file. Returns how many, or a negative number if it failed.
@@ -394,6 +394,8 @@ typedef struct dsg_meter {
     float rms_left;
     // The right channel's.
     float rms_right;
+    // The dB that its compressors take off, and on the master the limiter too.
+    float reduction;
 } dsg_meter;
 
 // How busy the engine is.
@@ -624,6 +626,16 @@ dsg_status dsg_set_bus(struct dsg_engine *engine,
                        float value,
                        double length,
                        uint32_t unit);
+
+// The same for a setting of one of its effects, such as "presence.hz", or for a send, such as "sends.cave". The value
+// is in the project file's unit. It takes the place of the bank's, and snapshots lie over it.
+// [any thread] [batch]
+dsg_status dsg_set_bus_value(struct dsg_engine *engine,
+                             dsg_text bus,
+                             dsg_text setting,
+                             float value,
+                             double length,
+                             uint32_t unit);
 
 // Lays a snapshot of the mix on top of the others.
 // [any thread] [batch]

@@ -9,7 +9,7 @@ use crate::handles::{dsg_engine, with_engine};
 use crate::status::dsg_status;
 
 /// Called once, when the engine has finished with what `user` stands for, or has refused it: on the engine's streams
-/// thread, or inside the call that loads, pumps or destroys. It must not call Dalsegno.
+/// thread, or inside the call that gives it, loads, pumps or destroys. It must not call Dalsegno.
 pub type dsg_release_fn = Option<unsafe extern "C" fn(user: *mut c_void)>;
 
 /// Reads up to `length` bytes from `offset` in a bank's file. Returns how many, or a negative number if it failed.
@@ -18,9 +18,9 @@ pub type dsg_read_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, offset: u64, buffer: *mut c_void, length: usize) -> i64>;
 
 /// Something of the host's, which is given back when this is dropped.
-struct Lease {
-    release: dsg_release_fn,
-    user: *mut c_void,
+pub(crate) struct Lease {
+    pub release: dsg_release_fn,
+    pub user: *mut c_void,
 }
 
 // SAFETY: the header says that the callbacks are called on any thread.

@@ -234,6 +234,23 @@ pub extern "C" fn dsg_set_bus(
     })
 }
 
+/// The same for a setting of one of its effects, such as "presence.hz", or for a send, such as "sends.cave". The value
+/// is in the project file's unit. It takes the place of the bank's, and snapshots lie over it.
+/// [any thread] [batch]
+#[unsafe(no_mangle)]
+pub extern "C" fn dsg_set_bus_value(
+    engine: *mut dsg_engine,
+    bus: dsg_text,
+    setting: dsg_text,
+    value: f32,
+    length: f64,
+    unit: u32,
+) -> dsg_status {
+    with_controls(engine, |engine| {
+        Ok(engine.set_bus_value(bus.name("bus")?, setting.name("setting")?, value, time(length, unit)?)?)
+    })
+}
+
 /// Lays a snapshot of the mix on top of the others.
 /// [any thread] [batch]
 #[unsafe(no_mangle)]

@@ -9,6 +9,7 @@ mod device;
 mod engine;
 mod handles;
 mod lent;
+mod mix;
 mod music;
 mod render;
 mod reports;

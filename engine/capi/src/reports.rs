@@ -119,6 +119,8 @@ pub struct dsg_meter {
     pub rms_left: f32,
     /// The right channel's.
     pub rms_right: f32,
+    /// The dB that its compressors take off, and on the master the limiter too.
+    pub reduction: f32,
 }
 
 /// How busy the engine is.
@@ -279,7 +281,7 @@ pub unsafe extern "C" fn dsg_get_meter(engine: *mut dsg_engine, bus: dsg_text, m
         let out = unsafe { Foreign::new(meter, "meter") }?;
         let Some(meter) = engine.meter(bus.name("bus")?) else { return unknown("bus", &bus) };
         let ([peak_left, peak_right], [rms_left, rms_right]) = (meter.peak, meter.rms);
-        out.write(dsg_meter { size: 0, peak_left, peak_right, rms_left, rms_right });
+        out.write(dsg_meter { size: 0, peak_left, peak_right, rms_left, rms_right, reduction: meter.reduction });
         Ok(())
     })
 }

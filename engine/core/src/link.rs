@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dalsegno_format::bank::{Bank, Bus, Register};
+use dalsegno_format::bank::{Bank, Bus, Duck, Register};
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::{Name, NameId};
 use dalsegno_format::run::BankSlot;
@@ -58,7 +58,8 @@ pub struct Linked {
     pub slot: BankSlot,
     /// For each of its registers, the slot among the globals or among the locals.
     pub(crate) register_slots: Vec<u16>,
-    pub(crate) bus_slots: Vec<u16>,
+    /// For each of its buses.
+    pub bus_slots: Vec<u16>,
 }
 
 impl std::ops::Deref for Linked {
@@ -94,6 +95,8 @@ pub(crate) struct Largest {
     pub locals: usize,
     pub variables: usize,
     pub handlers: usize,
+    /// Of all its buses together.
+    pub knobs: usize,
 }
 
 /// Hands out the slots of one engine. A name keeps its slot for good, so its value outlives a reload.
@@ -106,8 +109,7 @@ pub struct Directory {
     serials: u32,
     globals: Vec<NameId>,
     locals: Vec<NameId>,
-    /// A bus that moves to another parent gets a new slot, which keeps parents before their children.
-    buses: Vec<(NameId, u16)>,
+    buses: Vec<NameId>,
 }
 
 fn slot_of<T: PartialEq>(table: &mut Vec<T>, entry: T, noun: &'static str, most: usize) -> Result<u16, LinkError> {
@@ -151,11 +153,10 @@ impl Directory {
             false => slot_of(&mut next.globals, register.name.id(), "registers", registers),
         };
         let register_slots = bank.registers.iter().map(place_register).collect::<Result<_, _>>()?;
-        let mut bus_slots = Vec::<u16>::new();
-        for bus in &bank.buses {
-            let parent = bus.parent.map_or(0, |parent| bus_slots[parent as usize]);
-            bus_slots.push(slot_of(&mut next.buses, (bus.name.id(), parent), "buses", buses)?);
-        }
+        let place_bus = |bus: &Bus| slot_of(&mut next.buses, bus.name.id(), "buses", buses);
+        let bus_slots = bank.buses.iter().map(place_bus).collect::<Result<_, _>>()?;
+        let knobs = |bank: &Bank| bank.indexes.knobs.iter().map(Vec::len).sum::<usize>();
+        next.largest.knobs = next.largest.knobs.max(next.loaded.iter().fold(knobs(&bank), |sum, it| sum + knobs(it)));
         next.largest.locals = next.locals.len();
         for script in &bank.scripts {
             next.largest.variables = next.largest.variables.max(script.variables.len());
@@ -218,19 +219,31 @@ fn check_agreement(new: &Bank, old: &Bank) -> Result<(), LinkError> {
         }
     }
     for bus in &new.buses {
-        let Some(other) = old.find(Kind::Bus, bus.name.id()).map(|index| &old.buses[index as usize]) else { continue };
-        let name_of = |bank: &Bank, index: u32| bank.buses[index as usize].name.id();
-        let parent = |bank, bus: &Bus| bus.parent.map(|parent| name_of(bank, parent));
-        let behaviour = |bank, bus: &Bus| {
-            let ducks: Vec<_> =
-                bus.ducks.iter().map(|it| (name_of(bank, it.by), it.gain, it.attack, it.release)).collect();
-            (bus.settings, bus.polyphony, bus.limit, ducks)
-        };
-        // A bank that only mentions a bus leaves its settings to the other.
-        let agree = bus.is_plain() || other.is_plain() || behaviour(new, bus) == behaviour(old, other);
-        if parent(new, bus) != parent(old, other) || !agree {
+        let other = old.find(Kind::Bus, bus.name.id()).map(|index| &old.buses[index as usize]);
+        if other.is_some_and(|other| !is_one_bus((new, bus), (old, other))) {
             return Err(conflict("bus", &bus.name));
         }
     }
     Ok(())
+}
+
+/// A bank that says nothing of a bus leaves it to the other, and one that gives only its parent leaves the rest.
+fn is_one_bus((new, bus): (&Bank, &Bus), (old, other): (&Bank, &Bus)) -> bool {
+    let is_same = |a: u32, b: u32| new.buses[a as usize].name.id() == old.buses[b as usize].name.id();
+    let are_same = |a: Option<u32>, b: Option<u32>| a.zip(b).map_or(a == b, |(a, b)| is_same(a, b));
+    let is_mention = |bus: &Bus| bus.is_plain() && bus.parent == Some(Bus::MASTER);
+    let agree = (bus.settings, bus.polyphony, bus.limit) == (other.settings, other.polyphony, other.limit)
+        && pair_off(&bus.ducks, &other.ducks, |a, b| is_same(a.by, b.by) && Duck { by: b.by, ..*a } == *b)
+        && pair_off(&bus.sends, &other.sends, |a, b| is_same(a.0, b.0) && a.1 == b.1)
+        && pair_off(&bus.effects, &other.effects, |a, b| {
+            (a.name.id(), a.kind, &a.values, &a.response) == (b.name.id(), b.kind, &b.values, &b.response)
+                && are_same(a.sidechain, b.sidechain)
+        });
+    is_mention(bus)
+        || is_mention(other)
+        || (are_same(bus.parent, other.parent) && (agree || bus.is_plain() || other.is_plain()))
+}
+
+fn pair_off<T>(a: &[T], b: &[T], matches: impl Fn(&T, &T) -> bool) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| matches(a, b))
 }

@@ -75,6 +75,8 @@ pub enum Command {
     Listener { at: Placement, forward: [f32; 3], up: [f32; 3] },
     /// Moves a bus's setting. The gain, in dB, is added to what the bank, snapshots and scripts set.
     SetBus { bus: NameId, param: BusParam, value: f32, over: Option<Duration> },
+    /// Moves a setting of one of a bus's effects, or a send.
+    SetKnob { bus: NameId, knob: NameId, value: f32, over: Option<Duration> },
     /// Lays a snapshot on top of the others.
     Snapshot { name: NameId, over: Option<Duration> },
     /// Lifts a snapshot.

@@ -100,6 +100,7 @@ pub enum Noun {
     LocalRegister,
     PlayerOrSequence,
     Sequence,
+    Setting,
     Snapshot,
     Sound,
     /// Anything that can be stopped or paused.
@@ -115,6 +116,7 @@ impl std::fmt::Display for Noun {
             Self::LocalRegister => "local register",
             Self::PlayerOrSequence => "player or sequence",
             Self::Sequence => "sequence",
+            Self::Setting => "setting of that bus",
             Self::Snapshot => "snapshot",
             Self::Sound => "sound",
             Self::Subject => "player, sequence, sound, emitter or bus",

@@ -193,6 +193,8 @@ pub enum Record {
         needs_place: bool,
         tracking: Option<Tracking>,
     },
+    /// The seconds in a beat that delays follow.
+    Beat(f32),
     /// There have been more emitters than the engine could hold.
     EmittersLost,
     /// Comes just before [`Self::Begun`]: the shape of the layers that its sound has started, whether or not they still play.
@@ -396,6 +398,8 @@ pub enum Spot {
     GameBus(NameId, BusParam),
     Snapshot(NameId),
     Fade(Id),
+    /// A bus, and a setting of one of its effects or a send.
+    Knob(NameId, NameId),
 }
 
 /// How far a scope is on its way out.

@@ -1,6 +1,6 @@
 //! The arguments of the game's calls, and their checks.
 
-use dalsegno_format::bank::{self, BusParam, TimeUnit};
+use dalsegno_format::bank::{self, BusParam, Knob, Measure, TimeUnit};
 use dalsegno_format::command::{Command, Placement};
 use dalsegno_format::time::Unit;
 
@@ -209,6 +209,15 @@ pub(crate) fn audible_or_silent(decibels: f32) -> f32 {
     decibels.clamp(SILENT, f32::INFINITY)
 }
 
+/// Refuses a value that a setting of an effect, or a send, cannot have. Minus infinity is the lowest of any dB.
+pub fn check_knob(Knob { name, setting, .. }: &Knob, value: f32) -> Result<()> {
+    let (least, most) = (setting.least, setting.most);
+    if (least..=most).contains(&value) || (setting.measure == Measure::Decibels && value <= SILENT) {
+        return Ok(());
+    }
+    Err(refusal(format!("`{name}` is {value}, but must be from {least} to {most}")))
+}
+
 /// Refuses a command with a number that is NaN, infinite or out of range.
 pub(crate) fn check_numbers(command: &Command) -> Result<()> {
     // The square of a distance must stay finite in 32 bits.
@@ -230,6 +239,7 @@ pub(crate) fn check_numbers(command: &Command) -> Result<()> {
         }
         Command::SetBus { param: BusParam::Gain, value, .. } => within("a gain in dB", value, SILENT, 48.0),
         Command::SetBus { param: BusParam::Lowpass, value, .. } => within("a cutoff in Hz", value, 1.0, 1e6),
+        Command::SetKnob { value, .. } => within("a setting", value, SILENT, 1e6),
         Command::SetBus { value, .. } => within("a send", value, 0.0, 1.0),
         _ => Ok(()),
     }

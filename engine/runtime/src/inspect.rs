@@ -13,7 +13,7 @@ use dalsegno_format::bank::Index;
 use dalsegno_format::event::{BankSerial, Event};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::{BarBeat, Tick};
-use dalsegno_mixer::Meter;
+use dalsegno_mixer::{Loudness, Meter};
 
 use crate::channel::exchange::Reader;
 
@@ -26,6 +26,8 @@ pub struct View {
     pub counts: Counts,
     /// Time spent rendering over the time rendered.
     pub load: f32,
+    /// Of the output, while it is being measured.
+    pub loudness: Option<Loudness>,
     /// What scripts see of each global register.
     pub registers: Vec<(NameId, u8)>,
     /// The local registers of the emitter or sound that was asked about.

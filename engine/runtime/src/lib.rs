@@ -21,6 +21,8 @@
 //! | Feature | Gives |
 //! |---|---|
 //! | `device` (default) | `Engine::open` and `devices`, through cpal |
+//! | `effects` (default) | the effects that a project can put on a bus |
+//! | `loudness` (default) | `Engine::measure_loudness`, through ebur128 |
 //! | `realtime-dbus` | on Linux, real-time priority for the device through rtkit; it needs libdbus |
 //! | `stream` (default) | samples that are read and decoded while they play |
 //! | `vorbis` (with `stream`) | banks built with `codec = "vorbis"` |
@@ -47,7 +49,7 @@ mod words;
 
 pub use arguments::{BusSetting, Grid, Position, Switch, Time};
 pub use config::Config;
-pub use dalsegno_mixer::{Meter, Quality, VectorUnit};
+pub use dalsegno_mixer::{GameEffect, Loudness, Meter, Quality, VectorUnit};
 #[cfg(feature = "device")]
 pub use device::{Device, devices};
 pub use error::{Error, ErrorKind, Result};

@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 use dalsegno_core::conductor::Conductor;
 use dalsegno_format::command::{Handle, Subject};
 use dalsegno_format::name::NameId;
-use dalsegno_mixer::{Meter, Mixer};
+use dalsegno_mixer::{Loudness, Meter, Mixer};
 
 use crate::config::Config;
 
@@ -148,6 +148,7 @@ pub(crate) struct Status {
     /// The frame on which their stage began, and its count of changes to them.
     pub registers_revision: (u64, u64),
     pub meters: Vec<(NameId, Meter)>,
+    pub loudness: Option<Loudness>,
     pub paused: Paused,
 }
 

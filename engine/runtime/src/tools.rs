@@ -4,6 +4,7 @@ use dalsegno_format::QUANTUM;
 use dalsegno_format::command::Command;
 use dalsegno_format::event::BankSerial;
 
+pub use crate::arguments::check_knob;
 use crate::arguments::check_numbers;
 #[cfg(feature = "device")]
 pub use crate::device::{News, Speaker};

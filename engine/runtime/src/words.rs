@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
-use dalsegno_format::bank::{Bank, Contents, Index, Sequence};
+use dalsegno_format::bank::{Bank, Index, Sequence};
 use dalsegno_format::event::{BankSerial, CodePlace, Fault, Reason};
 use dalsegno_format::name::{Name, NameId};
 
@@ -26,21 +26,23 @@ pub enum Kind {
     Marker,
     Symbol,
     Emitter,
+    Knob,
 }
 
 impl Kind {
-    const ALL: [Self; 9] = {
+    const ALL: [Self; 10] = {
         use Kind::*;
-        [Register, Sound, Sequence, Player, Bus, Snapshot, Marker, Symbol, Emitter]
+        [Register, Sound, Sequence, Player, Bus, Snapshot, Marker, Symbol, Emitter, Knob]
     };
 
     /// The word for it in a message.
     pub fn noun(self) -> &'static str {
-        ["register", "sound", "sequence", "player", "bus", "snapshot", "label", "name", "emitter"][self as usize]
+        ["register", "sound", "sequence", "player", "bus", "snapshot", "label", "name", "emitter", "setting"]
+            [self as usize]
     }
 
     /// A bank's names of this kind. Any sequence can be a player.
-    pub fn names(self, bank: &Contents) -> Vec<&Name> {
+    pub fn names(self, bank: &Bank) -> Vec<&Name> {
         let sequences = bank.sequences.iter().map(|sequence| &sequence.name);
         match self {
             Self::Register => bank.registers.iter().map(|register| &register.name).collect(),
@@ -52,10 +54,11 @@ impl Kind {
             Self::Marker => bank.sequences.iter().flat_map(|s| &s.markers).map(|marker| &marker.name).collect(),
             Self::Symbol => bank.symbols.iter().collect(),
             Self::Emitter => Vec::new(),
+            Self::Knob => bank.indexes.knobs.iter().flatten().map(|knob| &knob.name).collect(),
         }
     }
 
-    pub(crate) fn all_names(bank: &Contents) -> impl Iterator<Item = (Self, &Name)> {
+    pub(crate) fn all_names(bank: &Bank) -> impl Iterator<Item = (Self, &Name)> {
         Self::ALL.into_iter().flat_map(|kind| kind.names(bank).into_iter().map(move |name| (kind, name)))
     }
 }

@@ -1,9 +1,9 @@
 //! The statements that do something: each is its operands and one op.
 
-use dalsegno_format::bank::{BusParam, EntryKind, List, Op, Param, Target, TimeUnit};
+use dalsegno_format::bank::{BusParam, EntryKind, Knob, List, Op, Param, Target, TimeUnit};
 
 use super::assembler::Code;
-use super::fraction::duration;
+use super::fraction::{duration, in_parts};
 use super::linker::Wanted;
 use super::scope::Scope;
 use super::value::{constant, element, number, symbol};
@@ -138,6 +138,9 @@ fn resolve_target(scope: &mut Scope, target: &syntax::Target) -> Result<Target> 
         syntax::Target::Parts(parts, param) => Target::Parts(scope.parts(parts)?, *param),
         syntax::Target::Own(param) => Target::Own(*param),
         syntax::Target::Tempo => Target::Tempo,
+        syntax::Target::Knob(bus, knob) => {
+            scope.linker.names.resolve_knob(bus, knob).map(|it| Target::Knob(it.0, it.1))?
+        }
         syntax::Target::Bus(bus, param) => Target::Bus(scope.linker.names.resolve(bus, &[Thing::Bus])?, *param),
     })
 }
@@ -145,6 +148,17 @@ fn resolve_target(scope: &mut Scope, target: &syntax::Target) -> Result<Target> 
 /// The value of a `set`, `sweep` or `bind`, and its target.
 fn assign(scope: &mut Scope, target: &syntax::Target, value: &Expr) -> Result<(Code, Target)> {
     let target = resolve_target(scope, target)?;
+    if let Target::Knob(bus, at) = target {
+        let (code, setting) =
+            (in_parts(scope, value)?, scope.linker.names.knobs[bus as usize][usize::from(at)].setting);
+        let (least, most) = (setting.least, setting.most);
+        let number = constant(&code).map(|parts| (f64::from(parts) / f64::from(Knob::PARTS)) as f32);
+        if let Some(number) = number.filter(|number| !(least..=most).contains(number)) {
+            let text = format!("{number} is out of range, and acts as {}", number.clamp(least, most));
+            scope.warn(Problem::new(&value.span, text).help(format!("it goes from {least} to {most}")));
+        }
+        return Ok((code, target));
+    }
     let code = number(scope, value, if let Target::Register(index) = target { Some(index) } else { None })?;
     if let (Some(number), Some((low, high, meaning))) = (constant(&code), range(target))
         && !(low..=high).contains(&number)
@@ -185,6 +199,6 @@ fn range(target: Target) -> Option<(i32, i32, &'static str)> {
             Param::Program => Some((-1, 127, "programs count from 0 to 127")),
             _ => None,
         },
-        Target::Variable(_) | Target::Bus(..) => None,
+        Target::Variable(_) | Target::Bus(..) | Target::Knob(..) => None,
     }
 }

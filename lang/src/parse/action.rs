@@ -1,13 +1,15 @@
 //! The statements that do something, as against those that steer.
 
 use dalsegno_format::bank::{BusParam, Param};
+use dalsegno_format::name::NameId;
 
 use super::Parser;
 use super::cursor::Cursor;
 use crate::lex::Kind;
 use crate::limits::MAX_CHANNEL;
+use crate::names::Thing;
 use crate::report::{Problem, Result};
-use crate::syntax::{Action, Entry, Expr, Grid, Parts, Switch, Target, Term};
+use crate::syntax::{Action, Entry, Expr, Grid, Parts, Switch, Target, Term, Word};
 
 /// The words that a statement can begin with.
 #[rustfmt::skip]
@@ -88,8 +90,21 @@ impl Parser<'_> {
     }
 
     fn sees_declared(&self, c: &Cursor) -> bool {
-        let id = c.peek(0).map(|token| dalsegno_format::name::NameId::of(token.text));
+        let id = c.peek(0).map(|token| NameId::of(token.text));
         id.is_some_and(|id| self.variables.contains(&id) || self.names.registers.has(id))
+    }
+
+    /// Whether a setting such as `presence.hz` comes next, and not a level such as `location.cave`.
+    fn sees_knob(&self, c: &Cursor, bus: &Word) -> bool {
+        let Some(text) = c.peek(0).filter(|it| matches!(it.kind, Kind::Word | Kind::Quoted)).map(|it| it.text) else {
+            return false;
+        };
+        let own = self.names.find(bus.id(), &[Thing::Bus]).map_or(&[][..], |bus| &self.names.knobs[bus as usize]);
+        let is_register = text.split_once('.').is_some_and(|(first, _)| self.names.registers.has(NameId::of(first)));
+        let is_dashed = c.sees_at(1, "-") && c.touches(1) && !own.is_empty();
+        let is_dotted = text.contains('.') && self.names.knobs.iter().any(|knobs| !knobs.is_empty());
+        own.iter().any(|knob| knob.name.id() == NameId::of(text))
+            || ((is_dashed || is_dotted) && !is_register && !self.sees_declared(c))
     }
 
     fn target<'a>(&self, c: &mut Cursor<'a>) -> Result<Target<'a>> {
@@ -104,6 +119,9 @@ impl Parser<'_> {
             return Ok(Some(Target::Tempo));
         } else if c.take("bus") {
             let bus = c.name("a bus")?;
+            if self.sees_knob(c, &bus) {
+                return Ok(Some(Target::Knob(bus, c.name("a setting")?)));
+            }
             return Ok(Some(Target::Bus(bus, c.take_from(&BUS_PARAMS).unwrap_or(BusParam::Gain))));
         }
         if PARAMS.iter().any(|(word, _)| c.sees_at(1, word)) {

@@ -189,6 +189,9 @@ fn leftover(c: &Cursor, kind: &Kind) -> Problem {
         Kind::Do(Action::Set(..)) if c.sees("over") => {
             problem.help("to move it gradually, use `sweep ... to ... over`")
         }
+        Kind::Do(Action::Set(Target::Knob(..), _)) if c.sees_any(&["db", "hz", "s", "ms"]) => {
+            problem.help("a setting is in the project file's unit, which is left out")
+        }
         Kind::Do(Action::Set(..)) if c.sees("db") => problem.help("levels are 0 to 127, not decibels"),
         _ if c.sees_any(&options) => problem.help(format!("this statement takes no `{found}`")),
         _ => {

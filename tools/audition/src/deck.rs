@@ -49,6 +49,7 @@ fn rig_for(take: &Take) -> Result<Rig, Vec<Message>> {
     let failed = |error: dalsegno::Error| vec![Message::error("the engine", error.to_string())];
     let mut rig = Rig::new(&take.config, None).map_err(failed)?;
     take.names.iter().for_each(|name| rig.words.remember(NameId::of(name), name));
+    rig.engine.measure_loudness(true).map_err(failed)?;
     rig.watch().map_err(failed)?;
     Ok(rig)
 }

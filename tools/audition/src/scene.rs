@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use dalsegno::Meter;
 use dalsegno::inspect::{self, Counts, Part, SoundView};
 use dalsegno::timeline::show_grid;
 use dalsegno::tools::{Kind, Words};
+use dalsegno::{Loudness, Meter};
 use dalsegno_format::bank::{Bank, Index, PartSource, Sequence};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::{BarBeat, Tick};
@@ -31,6 +31,7 @@ pub struct Scene {
     pub voices: Vec<Voice>,
     pub counts: Counts,
     pub meters: Vec<(String, Meter)>,
+    pub loudness: Option<Loudness>,
     pub load: f32,
     pub last_steal: Option<Arc<Entry>>,
 }
@@ -138,6 +139,7 @@ impl Scene {
             voices: view.voices.iter().map(|it| voice(it, words)).collect(),
             counts: view.counts,
             meters: view.buses.iter().map(|&(id, meter)| (words.name(Kind::Bus, id), meter)).collect(),
+            loudness: view.loudness,
             load: view.load,
             last_steal: log.topics[Topic::Steals as usize].back().cloned(),
         }

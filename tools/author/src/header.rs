@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use dalsegno_format::bank::{Contents, Op};
+use dalsegno_format::bank::{Contents, Knob, Op};
 use dalsegno_format::name::{Name, NameId};
 
 /// C99 promises to tell macros apart by only 63 characters. This leaves room for a hash after a name.
@@ -39,11 +39,13 @@ pub fn generate(bank: &Contents) -> String {
         }
     }
     let markers = bank.sequences.iter().flat_map(|sequence| &sequence.markers);
+    let knobs: Vec<_> = bank.buses.iter().flat_map(|bus| Knob::all_of(bus, &bank.buses)).collect();
     let groups = [
         ("SEQUENCE", bank.sequences.iter().map(|sequence| &sequence.name).collect()),
         ("PLAYER", bank.players.iter().map(|player| &player.name).collect()),
         ("SOUND", bank.sounds.iter().map(|sound| &sound.name).collect()),
         ("BUS", bank.buses.iter().map(|bus| &bus.name).collect()),
+        ("SETTING", knobs.iter().map(|knob| &knob.name).collect()),
         ("SNAPSHOT", bank.snapshots.iter().map(|snapshot| &snapshot.name).collect()),
         ("MARKER", markers.map(|marker| &marker.name).collect()),
         ("EMIT", emitted(bank)),

@@ -79,6 +79,7 @@ enum Store {
     Param(Param),
     Tempo,
     Bus(Index, BusParam),
+    Knob(Index, u8),
 }
 
 impl Store {
@@ -89,6 +90,7 @@ impl Store {
             Target::Parts(_, param) | Target::Own(param) => Self::Param(param),
             Target::Tempo => Self::Tempo,
             Target::Bus(bus, param) => Self::Bus(bus, param),
+            Target::Knob(bus, place) => Self::Knob(bus, place),
         }
     }
 }
@@ -197,7 +199,7 @@ impl Planner<'_> {
                 Param::PitchMap | Param::Program => -1,
                 Param::Pitch | Param::Transpose | Param::Degrees | Param::Mute => 0,
             },
-            Target::Register(_) | Target::Variable(_) | Target::Bus(..) => 0,
+            Target::Register(_) | Target::Variable(_) | Target::Bus(..) | Target::Knob(..) => 0,
         };
         Role::Inert { value, listed: false }
     }

@@ -2,7 +2,7 @@
 
 use super::ids::{EmitterId, PlaybackId, PlayerId, ScopeId, ScriptId, SoundId};
 use super::params::SILENT;
-use dalsegno_format::bank::{BusParam, OPEN, Param, Target};
+use dalsegno_format::bank::{BusParam, Knob, Measure, OPEN, Param, Setting, Target};
 use dalsegno_format::name::NameId;
 
 /// Who holds a set of local registers.
@@ -35,6 +35,8 @@ pub enum Address {
     ScriptBus(u16, BusParam),
     /// In the game's units.
     GameBus(u16, BusParam),
+    /// A setting of one of a bus's effects, or a send, which scripts and the game share.
+    Knob(u16, NameId, &'static Setting),
     Snapshot(NameId),
     Fade(ScopeId),
 }
@@ -44,6 +46,7 @@ impl Address {
         match self {
             Self::Part(_, _, param) | Self::Sound(_, param) | Self::Standing(_, Target::Parts(_, param)) => Some(param),
             Self::ScriptBus(_, BusParam::Lowpass) | Self::GameBus(_, BusParam::Lowpass) => Some(Param::Lowpass),
+            Self::Knob(.., Setting { measure: Measure::Hertz, .. }) => Some(Param::Lowpass),
             _ => None,
         }
     }
@@ -55,6 +58,7 @@ impl Address {
             Self::Part(id, ..) | Self::Tempo(id) => id.into(),
             Self::Standing(id, _) => id.into(),
             Self::Sound(id, _) | Self::Share(id) => id.into(),
+            Self::Knob(..) => None,
             Self::Register(_) | Self::Variable(..) | Self::ScriptBus(..) | Self::GameBus(..) | Self::Snapshot(_) => {
                 None
             }
@@ -67,6 +71,11 @@ impl Address {
         matches!(self, Self::Register(_) | Self::Variable(..)) || self.param().is_some_and(|param| !smooth(param))
     }
 
+    /// What a script means by this number.
+    pub fn in_own_units(self, number: i32) -> f64 {
+        f64::from(number) / if let Self::Knob(..) = self { Knob::PARTS.into() } else { 1.0 }
+    }
+
     /// The nearest number that it can take.
     pub fn clamp(self, number: f64) -> f64 {
         let (low, high) = match self {
@@ -77,6 +86,7 @@ impl Address {
             Self::Tempo(_) | Self::Standing(..) => (1.0, 1000.0),
             Self::ScriptBus(_, BusParam::Lowpass) | Self::GameBus(_, BusParam::Lowpass) => range(Param::Lowpass),
             Self::Register(_) | Self::Share(_) | Self::ScriptBus(..) => (0.0, 127.0),
+            Self::Knob(.., setting) => (setting.least.into(), setting.most.into()),
             Self::GameBus(_, BusParam::Gain) => (SILENT.into(), 48.0),
             Self::GameBus(..) | Self::Snapshot(_) | Self::Fade(_) => (0.0, 1.0),
         };

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::bus_tree::BusTree;
 use super::store::Bounded;
 use crate::link::{Capacities, Linked};
-use dalsegno_format::bank::{Bank, Bus, Contents, Curve, Index, Kind, PitchMap, Script, ScriptIndex, Sequence, Sound};
+use dalsegno_format::bank::{
+    Bank, Bus, Contents, Curve, Index, Kind, Knob, PitchMap, Script, ScriptIndex, Sequence, Sound,
+};
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::NameId;
 use dalsegno_format::run::BankSlot;
@@ -113,6 +115,17 @@ impl Banks {
     /// A part may keep a map from a bank that has since gone.
     pub fn pitch_map(&self, asset: Asset) -> Option<&PitchMap> {
         self.get(asset.bank).pitch_maps.get(asset.index as usize)
+    }
+
+    /// Those of the bus in a slot.
+    pub fn knobs(&self, bus: u16) -> &[Knob] {
+        let node = self.buses.get(bus);
+        node.name.map_or(&[], |_| &self.get(node.declared.0).indexes.knobs[node.declared.1 as usize])
+    }
+
+    /// A knob of the bus in a slot, with its place among them.
+    pub fn knob(&self, bus: u16, name: NameId) -> Option<(usize, &Knob)> {
+        self.knobs(bus).iter().enumerate().find(|(_, knob)| knob.name.id() == name)
     }
 
     pub fn bus_slot(&self, bank: BankSlot, bus: Index) -> u16 {

@@ -44,6 +44,7 @@ mod queries;
 use std::sync::Arc;
 
 use self::banks::Banks;
+pub use self::bus_tree::{BusNode, BusTree};
 use self::clock::NEVER;
 #[cfg(feature = "explore")]
 pub use self::explore::Playhead;

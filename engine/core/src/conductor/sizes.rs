@@ -44,7 +44,7 @@ impl Sizes {
     pub fn save_bytes(&self, capacities: &Capacities, largest: Largest) -> usize {
         let Self { sounds, players, playbacks, scopes, emitters, parts, notes, scripts, threads, motions, decks } =
             *self;
-        let (Largest { locals, variables, handlers }, value) = (largest, 32);
+        let (Largest { locals, variables, handlers, knobs }, value) = (largest, 32);
         let things = [
             (scopes, 192 + value),
             (sounds, 64 + value * (10 + locals)),
@@ -61,6 +61,7 @@ impl Sizes {
             (capacities.voice_slots(), 384),
             (capacities.registers, 48),
             (capacities.buses, 512),
+            (knobs, value),
         ];
         4096 + things.iter().map(|(count, bytes)| count * bytes).sum::<usize>()
     }

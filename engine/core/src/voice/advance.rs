@@ -136,7 +136,7 @@ impl Voice {
             bus: self.bus,
             reverb: self.sends[0],
             chorus: self.sends[1],
-            sends: Default::default(),
+            sends: self.bus_sends,
             bearing: [0.0; 3],
         }
     }

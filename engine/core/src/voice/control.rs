@@ -10,7 +10,7 @@ use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::{Looping, Patch, Zone};
 use dalsegno_format::channel::Channel;
 use dalsegno_format::math::{OCTAVES_PER_DB, bounded, exp2};
-use dalsegno_format::run::{FRAME, MAX_STEP};
+use dalsegno_format::run::{FRAME, MAX_STEP, Sends};
 use dalsegno_format::save::{Progress, Ramps, Steering};
 
 /// Ages count as at most this many frames, some months, so that sums of them cannot overflow.
@@ -83,6 +83,11 @@ impl Voice {
     /// Whether it stands at a place in the world. Both channels of a stereo sample are then heard from either side.
     pub fn set_placed(&mut self, placed: bool) {
         self.placed = placed;
+    }
+
+    /// Has it feed other buses than its own too.
+    pub fn set_sends(&mut self, sends: Sends) {
+        self.bus_sends = sends;
     }
 
     /// Moves smoothly to new steering.

@@ -39,7 +39,7 @@ use self::tone::Tone;
 use dalsegno_format::bank::{Index, Looping, NoteTrigger, Profile, Sample, Zone, console_words};
 pub use dalsegno_format::channel::Channel;
 use dalsegno_format::gain::Gain;
-use dalsegno_format::run::{BankSlot, FRAME, Position};
+use dalsegno_format::run::{BankSlot, FRAME, Position, Sends};
 pub use dalsegno_format::save::{Progress, Steering};
 
 /// Where and when a voice starts.
@@ -73,6 +73,7 @@ pub struct Voice {
     lowpass: [f32; 2],
     /// To the room and to the chorus.
     sends: [f32; 2],
+    bus_sends: Sends,
     sample: Index,
     bus: u16,
     bank: BankSlot,
@@ -172,6 +173,7 @@ impl Voice {
             gain: Gain::default(),
             lowpass: [0.0; 2],
             sends: [0.0; 2],
+            bus_sends: Sends::NONE,
             sample: index,
             bus: setting.bus,
             bank: setting.bank,

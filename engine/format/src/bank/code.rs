@@ -3,7 +3,7 @@
 //! A stack machine on 32-bit integers. The stack is empty between statements, so a waiting thread is only a program
 //! counter and its loop counters. A name is an index into the bank's symbols; the op that takes it decides its kind.
 
-use super::{BusParam, Index};
+use super::{BusParam, Index, Knob};
 use crate::name::{Name, NameId};
 use crate::time::{Tick, Unit};
 
@@ -212,6 +212,8 @@ pub enum Target {
     Tempo,
     /// An index into the bank's buses. The gain is a level as for [`Param::Volume`], and sends are 0 to 127.
     Bus(Index, BusParam),
+    /// A bus, and the place of one of its [`Knob`]s. It is set in parts of its unit, and read in whole ones.
+    Knob(Index, u8),
 }
 
 /// An operator on two values. Arithmetic wraps, division by 0 gives 0, and a truth is 1 or 0.
@@ -233,6 +235,8 @@ pub enum Binary {
     Or,
     Min,
     Max,
+    /// Divides exactly, and gives the result in [`Knob::PARTS`].
+    InParts,
 }
 
 impl Binary {
@@ -242,7 +246,8 @@ impl Binary {
             Self::Add => a.wrapping_add(b),
             Self::Subtract => a.wrapping_sub(b),
             Self::Multiply => a.wrapping_mul(b),
-            Self::Divide | Self::Remainder if b == 0 => 0,
+            Self::Divide | Self::Remainder | Self::InParts if b == 0 => 0,
+            Self::InParts => libm::round(f64::from(a) * f64::from(Knob::PARTS) / f64::from(b)) as i32,
             Self::Divide => a.wrapping_div(b),
             Self::Remainder => a.wrapping_rem(b),
             Self::Equal => (a == b).into(),

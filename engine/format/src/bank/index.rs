@@ -174,7 +174,10 @@ impl Indexes {
         ];
         let scripts: Vec<_> = contents.scripts.iter().map(|script| ScriptIndex::new(contents, script)).collect();
         let mut effects = Effects::default();
-        contents.scripts.iter().for_each(|it| effects.add(contents, it, |target| matches!(target, Target::Bus(..))));
+        contents
+            .scripts
+            .iter()
+            .for_each(|it| effects.add(contents, it, |target| matches!(target, Target::Bus(..) | Target::Knob(..))));
         let is_over_music = |index: &Index| {
             scripts[*index as usize].effects.writes.iter().any(|it| matches!(it, Target::Parts(..) | Target::Tempo))
         };

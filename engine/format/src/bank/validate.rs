@@ -234,6 +234,13 @@ fn script(bank: &Contents, script: &Script) -> Check {
         Target::Register(index) => within(&bank.registers, [index]),
         Target::Variable(slot) => within(&script.variables, [slot.into()]),
         Target::Parts(set, _) => within(&script.part_sets, [set]),
+        Target::Knob(bus, at) => {
+            let count = |it: &Bus| it.effects.iter().fold(it.sends.len(), |sum, it| sum + it.kind.settings().len());
+            require(
+                bank.buses.get(bus as usize).is_some_and(|it| usize::from(at) < count(it)),
+                "there is no such setting",
+            )
+        }
         Target::Bus(index, _) => within(&bank.buses, [index]),
         Target::Own(_) | Target::Tempo => Ok(()),
     };

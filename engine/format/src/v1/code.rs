@@ -23,11 +23,11 @@ frozen! {
     enum BusParam { Gain, Lowpass, Reverb, Chorus };
     enum Target {
         Register(index: u32), Variable(slot: u16), Parts(set: u32, param: Param), Own(param: Param), Tempo,
-        Bus(index: u32, param: BusParam),
+        Bus(index: u32, param: BusParam), Knob(bus: u32, place: u8) since 2,
     };
     enum Binary {
         Add, Subtract, Multiply, Divide, Remainder, Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual,
-        And, Or, Min, Max,
+        And, Or, Min, Max, InParts since 2,
     };
     enum Op {
         Push(value: i32), Get(target: Target), Binary(operator: Binary), Not, Abs, Position(unit: Unit),

@@ -48,6 +48,7 @@ frozen! {
         ListenerHistory(tracking: Tracking) since 2,
         EmitterHistory { key: NameId, name: NameId, idle: u64, needs_place: bool, tracking: Option<Tracking> } since 2,
         EmittersLost since 2,
+        Beat(seconds: f32) since 2,
         Layers(shape: u32) since 2,
         StemVoice { of: u64, part: PartId } since 2,
         Slot(pool: Pool, slot: u32) since 2,
@@ -84,6 +85,6 @@ frozen! {
         Variable(of: u64, name: NameId), Part(of: u64, part: PartId, param: Param), Tempo(of: u64),
         Standing(of: u64, setting: Option<(u32, Param)>), Sound(of: u64, param: Param), Share(of: u64),
         ScriptBus(bus: NameId, param: BusParam), GameBus(bus: NameId, param: BusParam), Snapshot(name: NameId),
-        Fade(of: u64),
+        Fade(of: u64), Knob(bus: NameId, name: NameId) since 2,
     };
 }

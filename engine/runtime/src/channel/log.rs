@@ -18,6 +18,7 @@ enum Key {
     Listener(bool),
     /// With whether it takes time, since one that does starts from the last that did not.
     Bus(NameId, u8, bool),
+    Knob(NameId, NameId, bool),
     Stop(Subject, Option<Duration>),
 }
 
@@ -30,6 +31,7 @@ fn key(command: &Command) -> Option<Key> {
         Command::SetBus { bus, param, over, .. } => {
             Key::Bus(bus, param as u8, over.is_some_and(|it| it.numerator != 0))
         }
+        Command::SetKnob { bus, knob, over, .. } => Key::Knob(bus, knob, over.is_some_and(|it| it.numerator != 0)),
         Command::Stop { subject, fade } => Key::Stop(subject, fade),
         _ => return None,
     })

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dalsegno_core::conductor::Conductor;
 use dalsegno_core::link::{Directory, Linked};
-use dalsegno_format::bank::{self, Index, Register, Sequence};
+use dalsegno_format::bank::{self, Index, Knob, Register, Sequence};
 use dalsegno_format::command::Subject;
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::NameId;
@@ -43,6 +43,10 @@ pub(super) struct Banks {
 impl Banks {
     pub(super) fn new(config: &Config, worker: Arc<Worker>) -> Self {
         Self { directory: Directory::new(&config.capacities()), loaded: Vec::new(), words: Words::default(), worker }
+    }
+
+    pub(super) fn directory(&self) -> &Directory {
+        &self.directory
     }
 
     pub(super) fn empty_save(&self) -> Save {
@@ -128,6 +132,15 @@ impl Banks {
 
     pub(super) fn sample(&self, slot: BankSlot, sample: Index) -> Option<&str> {
         self.words.sample(self.loaded.iter().find(|loaded| loaded.linked.slot == slot)?.linked.serial, sample)
+    }
+
+    /// Refuses a name that is no setting or send of that bus.
+    pub(super) fn knob(&self, bus: NameId, name: Name) -> Result<&Knob> {
+        let own =
+            self.current().filter_map(|it| it.linked.indexes.knobs.get(it.linked.find(bank::Kind::Bus, bus)? as usize));
+        own.flatten()
+            .find(|knob| [name.id, self.spelt(name.id)].contains(&knob.name.id()))
+            .ok_or_else(|| unknown(&format!("setting of the bus `{}`", self.words.name(Kind::Bus, bus)), name))
     }
 
     /// Refuses a name that no loaded bank has.

@@ -7,7 +7,7 @@ use dalsegno_format::command::{self, Command};
 
 use super::banks::{Banks, unknown};
 use super::state::{Shared, State};
-use crate::arguments::{BusSetting, Grid, Position, Switch, Time, check_numbers};
+use crate::arguments::{BusSetting, Grid, Position, Switch, Time, audible_or_silent, check_knob, check_numbers};
 use crate::channel::NOW;
 use crate::error::Result;
 use crate::name::{Name, Sound, Target};
@@ -137,6 +137,25 @@ impl Controls {
     pub fn set_bus<'a>(&self, bus: impl Into<Name<'a>>, setting: BusSetting, over: impl Into<Time>) -> Result<()> {
         let ((param, value), over) = (setting.lower(), over.into().lower()?);
         self.call_with(|banks| Ok(Command::SetBus { bus: banks.known(Kind::Bus, bus)?, param, value, over }))
+    }
+
+    /// Moves a setting of one of a bus's effects, such as `presence.hz`, or one of its sends, such as `sends.cave`.
+    ///
+    /// The value is in the project file's unit. It takes the place of the bank's, and snapshots lie over it.
+    pub fn set_bus_value<'a>(
+        &self,
+        bus: impl Into<Name<'a>>,
+        setting: impl Into<Name<'a>>,
+        value: f32,
+        over: impl Into<Time>,
+    ) -> Result<()> {
+        let (bus, setting, over) = (bus.into(), setting.into(), over.into().lower()?);
+        self.call_with(|banks| {
+            let bus = banks.known(Kind::Bus, bus)?;
+            let knob = banks.knob(bus, setting)?;
+            check_knob(knob, value)?;
+            Ok(Command::SetKnob { bus, knob: knob.name.id(), value: audible_or_silent(value), over })
+        })
     }
 
     /// Lays a snapshot of the mix on top of the others.

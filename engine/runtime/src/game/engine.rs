@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
-use dalsegno_mixer::Meter;
+use dalsegno_mixer::{GameEffect, Loudness, Meter};
 
 use super::batch::Batch;
 use super::controls::Controls;
@@ -14,9 +14,9 @@ use super::opened::Opened;
 use super::saves::PendingSave;
 use super::state::Shared;
 use crate::config::Config;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::name::{Id, Name, Target};
-use crate::render::Renderer;
+use crate::render::{Gauge, Job, Renderer};
 use crate::status::{Clock, Stats};
 use crate::words::Kind;
 
@@ -161,6 +161,31 @@ impl Engine {
         state.banks.has(Kind::Bus, id).then(|| rendered.unwrap_or_default())
     }
 
+    /// Starts afresh to measure the output's [loudness](Self::loudness), or stops. It costs the audio thread some time.
+    pub fn measure_loudness(&self, on: bool) -> Result<()> {
+        let missing = || Error::new(ErrorKind::Argument, "the engine was built without `loudness`");
+        let gauge = on.then(|| gauge(&self.shared().config).ok_or_else(missing)).transpose()?;
+        self.shared().lock().start(Job::Measure(gauge))
+    }
+
+    /// The output's loudness and true peak, or `None` unless the renderer is [measuring](Self::measure_loudness).
+    pub fn loudness(&self) -> Option<Loudness> {
+        self.shared().lock().status.get().loudness
+    }
+
+    /// Puts an effect of the game's own on a bus, after the bank's effects and in place of any other of the game's.
+    ///
+    /// It stays through reloads and restores, and a recording does not hold it. Once it has been replaced or removed, it
+    /// is dropped on the streams thread.
+    pub fn insert_effect<'a>(&self, bus: impl Into<Name<'a>>, effect: impl GameEffect + 'static) -> Result<()> {
+        self.shared().insert_effect(bus.into(), Some(Box::new(effect)))
+    }
+
+    /// Fades the game's own effect out of a bus, if it has one.
+    pub fn remove_effect<'a>(&self, bus: impl Into<Name<'a>>) -> Result<()> {
+        self.shared().insert_effect(bus.into(), None)
+    }
+
     /// Voice counts and the renderer's load.
     pub fn stats(&self) -> Stats {
         let stats = self.shared().lock().status.get().stats;
@@ -168,6 +193,21 @@ impl Engine {
         let stats = Stats { underruns: self.shared().speaker.get().map_or(0, |speaker| speaker.underruns()), ..stats };
         stats
     }
+}
+
+#[cfg(feature = "loudness")]
+fn gauge(config: &Config) -> Option<Gauge> {
+    let mut meter =
+        dalsegno_mixer::LoudnessMeter::new(config.rate, crate::render::Stage::mixer_settings(config).layout);
+    Some(Box::new(move |output| {
+        meter.add(output);
+        meter.read()
+    }))
+}
+
+#[cfg(not(feature = "loudness"))]
+fn gauge(_: &Config) -> Option<Gauge> {
+    None
 }
 
 impl Clone for Engine {

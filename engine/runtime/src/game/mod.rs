@@ -13,6 +13,7 @@ mod opened;
 mod outbox;
 mod privacy;
 mod record;
+mod routing;
 mod saves;
 mod spellings;
 mod state;

@@ -2,9 +2,11 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use dalsegno_core::link::Directory;
 use dalsegno_format::command::Command;
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::save::Save;
+use dalsegno_mixer::{GameEffect, MAX_LATENCY};
 use rtrb::{Consumer, RingBuffer};
 
 use super::banks::Banks;
@@ -12,6 +14,7 @@ use super::events::{Announcement, EventKind, Inbox};
 use super::opened::Opened;
 use super::outbox::{MAX_JOBS, Outbox};
 use super::record::{self, Recording};
+use super::routing::Routing;
 use crate::channel::exchange::{self, Reader};
 use crate::channel::{self, NOW};
 use crate::config::Config;
@@ -21,12 +24,15 @@ use crate::render::{Change, Intake, Job, Renderer, Reporter, Retired, Schedule, 
 use crate::status::Status;
 use crate::stream::{Streams, Worker};
 use crate::timeline::Call;
+use crate::words::Kind;
 
 pub(crate) struct Shared {
     /// Declared first, so that the audio has stopped before the rest goes.
     #[cfg(feature = "device")]
     pub(super) speaker: std::sync::OnceLock<crate::device::Speaker>,
     state: Arc<Mutex<State>>,
+    /// Held, and taken first, by the calls that change the banks or the effects. Others need not wait while those are built.
+    routing: Mutex<Routing>,
     pub config: Config,
     pub worker: Arc<Worker>,
 }
@@ -76,6 +82,7 @@ impl Shared {
             #[cfg(feature = "device")]
             speaker: std::sync::OnceLock::new(),
             state,
+            routing: Mutex::new(Routing::new(config.buses as usize)),
             config: config.clone(),
             worker,
         };
@@ -87,28 +94,62 @@ impl Shared {
         caught_up(&self.state)
     }
 
+    /// The routing as it is, and copies of it and of the directory to try a change on.
+    fn reroute(&self) -> (MutexGuard<'_, Routing>, Routing, Directory) {
+        let routing = self.routing.lock().unwrap_or_else(PoisonError::into_inner);
+        let (copy, directory) = (routing.clone(), self.lock().banks.directory().clone());
+        (routing, copy, directory)
+    }
+
     pub(crate) fn load(&self, opened: &Opened) -> Result<BankSerial> {
+        let (mut routing, mut next, mut directory) = self.reroute();
+        directory.link(opened.bank.clone()).map_err(|error| Error::new(ErrorKind::Bank, error))?;
+        let rack = next.follow(&directory, &Stage::mixer_settings(&self.config))?;
+        drop(directory);
         let mut state = self.lock();
         state.outbox.reserve(true)?;
         let (loaded, replaces) = state.banks.add(opened)?;
         let (linked, serial, line) = (loaded.linked.clone(), loaded.linked.serial, record::load_line(loaded));
         let change = match replaces {
-            true => Change::Job(Box::new(Job::Reload { bank: Some(linked), spare: state.banks.empty_save() })),
-            false => Change::Install(linked),
+            true => Change::Job(Box::new(Job::Reload { bank: Some(linked), spare: state.banks.empty_save(), rack })),
+            false => Change::Install(linked, rack),
         };
         state.post(change, || line)?;
-        drop(state);
+        *routing = next;
+        drop((state, routing));
         // A host that never pumps still gets its memory back.
         self.worker.pump();
         Ok(serial)
     }
 
     pub(super) fn unload(&self, name: Name) -> Result<()> {
+        let (mut routing, mut next, mut directory) = self.reroute();
+        let id = self.lock().banks.spelt(name.id);
+        directory.unlink(id);
+        let rack = next.follow(&directory, &Stage::mixer_settings(&self.config))?;
+        drop(directory);
         let mut state = self.lock();
         state.outbox.reserve(false)?;
         let linked = state.banks.withdraw(name)?;
         let (serial, line) = (linked.serial, record::line(Call::Unload(linked.about.name.text().into())));
-        state.post(Change::Remove(serial), || line)
+        state.post(Change::Remove(serial, rack), || line).map(|()| *routing = next)
+    }
+
+    /// Gives a bus an effect of the game's own, or takes that away.
+    pub(super) fn insert_effect(&self, bus: Name, effect: Option<Box<dyn GameEffect>>) -> Result<()> {
+        let latency = effect.as_ref().map_or(0, |effect| effect.latency());
+        if latency > MAX_LATENCY {
+            let text = format!("an effect's latency is {latency} frames, but must be {MAX_LATENCY} at most");
+            return Err(Error::new(ErrorKind::Argument, text));
+        }
+        let (mut routing, mut next, directory) = self.reroute();
+        let bus = self.lock().banks.known(Kind::Bus, bus)?;
+        let (slot, effect) = (directory.bus(bus).unwrap_or_default(), effect.map(|effect| (effect, latency)));
+        let rack = next.insert(&directory, &Stage::mixer_settings(&self.config), slot, effect)?;
+        let mut state = self.lock();
+        // Refused here, the game's effect is dropped once the lock has been let go.
+        state.outbox.reserve(false)?;
+        state.outbox.post(Change::Rack(rack)).map(|_| *routing = next)
     }
 
     /// Restores a save, with the game's own bus settings if `everything` is set.
@@ -124,6 +165,8 @@ impl Shared {
 
     pub(super) fn record(&self) -> Result<()> {
         let (mut recording, mut handover) = Recording::new(&self.config);
+        let (_held, mut routing, directory) = self.reroute();
+        handover.stage.install(Some(routing.build(&directory, &Stage::mixer_settings(&self.config), None)?));
         let state = &mut *self.lock();
         if state.recording.is_some() {
             return Err(Error::new(ErrorKind::Recording, "a recording is already being made"));
@@ -163,11 +206,16 @@ impl State {
             recording.write_log(&self.banks.words);
         }
         while let Ok(retired) = self.retired.pop() {
-            if let Retired::Bank(linked) = retired {
-                let serial = linked.serial;
-                // The worker's hold must be the last.
-                drop(linked);
-                self.banks.retire(serial);
+            match retired {
+                Retired::Bank(linked) => {
+                    let serial = linked.serial;
+                    // The worker's hold must be the last.
+                    drop(linked);
+                    self.banks.retire(serial);
+                }
+                // It may hold an effect of the game's.
+                Retired::Rack(rack) => self.banks.free(rack),
+                Retired::Tap(_) => {}
             }
         }
         while let Some(news) = self.device_news.as_mut().and_then(|news| news.pop().ok()) {
@@ -189,7 +237,7 @@ impl State {
                 handover.left_behind.iter().for_each(|&serial| self.banks.retire(serial));
                 self.banks.free(handover);
             }
-            Job::Reload { .. } | Job::Restore { .. } | Job::StopRecording(_) | Job::Watch(_) => {}
+            Job::Reload { .. } | Job::Restore { .. } | Job::StopRecording(_) | Job::Watch(_) | Job::Measure(_) => {}
         }
     }
 

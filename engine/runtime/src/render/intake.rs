@@ -55,11 +55,16 @@ impl Intake {
                     self.schedule.add(frame, serial, command);
                     self.run_schedule(stage, reporter);
                 }
-                Item::Other(Change::Install(linked)) => {
+                Item::Other(Change::Install(linked, rack)) => {
                     out.streams.reuse_slot(linked.slot);
                     conductor.install(linked, &mut out);
+                    stage.install(rack);
                 }
-                Item::Other(Change::Remove(bank)) => conductor.remove(bank, &mut out),
+                Item::Other(Change::Remove(bank, rack)) => {
+                    conductor.remove(bank, &mut out);
+                    stage.install(rack);
+                }
+                Item::Other(Change::Rack(rack)) => stage.install(Some(rack)),
                 Item::Other(Change::Job(job)) if matches!(*job, Job::Record(_)) && !stage.mixer.is_silent() => {
                     self.changing = Some(job);
                     return;
@@ -79,6 +84,11 @@ impl Intake {
     pub(crate) fn send_back_retired(&mut self, stage: &mut Stage, reporter: &mut Reporter) {
         if let Some(tap) = reporter.tap.take_if(|tap| tap.is_abandoned() && !self.retired.is_full()) {
             send_back(&mut self.retired, Retired::Tap(tap));
+        }
+        if !self.retired.is_full()
+            && let Some(rack) = stage.mixer.take_retired()
+        {
+            send_back(&mut self.retired, Retired::Rack(rack));
         }
         while !self.retired.is_full()
             && let Some(linked) = stage.conductor.take_retired()
@@ -113,17 +123,19 @@ impl Intake {
         match &mut *job {
             Job::Capture { save, .. } => stage.conductor.capture(save),
             Job::Restore { save, everything } => restore(save, *everything, stage, reporter),
-            Job::Reload { bank, spare } => {
+            Job::Reload { bank, spare, rack } => {
                 let (conductor, mut out) = stage.wired(reporter);
                 if let Some(bank) = bank.take() {
                     out.streams.reuse_slot(bank.slot);
                     conductor.reload(bank, spare, &mut out);
                 }
+                stage.install(rack.take());
             }
             Job::Record(Handover { stage: other, save, log, .. }) => {
                 other.origin = stage.frame();
                 stage.streams.release_all();
                 std::mem::swap(&mut stage.streams, &mut other.streams);
+                other.mixer.take_game_effects(&mut stage.mixer);
                 std::mem::swap(stage, other);
                 std::mem::swap(&mut self.log, log);
                 if let Some(save) = save {
@@ -132,6 +144,7 @@ impl Intake {
                 }
             }
             Job::StopRecording(log) => std::mem::swap(&mut self.log, log),
+            Job::Measure(gauge) => reporter.swap_gauge(gauge),
             Job::Watch(tap) => std::mem::swap(&mut reporter.tap, tap),
         }
         send_back(&mut self.finished, job);

@@ -5,15 +5,19 @@ use std::sync::{Arc, OnceLock};
 use dalsegno_core::link::Linked;
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::save::Save;
+use dalsegno_mixer::Rack;
 
 use super::log::Log;
+use super::report::Gauge;
 use super::stage::Stage;
 use super::tap::Tap;
 
 /// A call that is no command.
 pub(crate) enum Change {
-    Install(Arc<Linked>),
-    Remove(BankSerial),
+    /// A rack comes with the change of banks that needs it, so that both land on one frame.
+    Install(Arc<Linked>, Option<Box<Rack>>),
+    Remove(BankSerial, Option<Box<Rack>>),
+    Rack(Box<Rack>),
     /// Goes back to the game when it is done.
     Job(Box<Job>),
 }
@@ -25,13 +29,15 @@ pub(crate) enum Job {
     /// The game's own bus settings are restored too only if `everything` is set.
     Restore { save: Save, everything: bool },
     /// Replaces a bank. The conductor takes `bank`, and the state waits in `spare` meanwhile.
-    Reload { bank: Option<Arc<Linked>>, spare: Save },
+    Reload { bank: Option<Arc<Linked>>, spare: Save, rack: Option<Box<Rack>> },
     /// Begins a recording.
     Record(Handover),
     /// Takes the log away.
     StopRecording(Option<Log>),
     /// Changes places with the tap that the renderer has, if any.
     Watch(Option<Box<Tap>>),
+    /// The same for what measures loudness.
+    Measure(Option<Gauge>),
 }
 
 /// Moves to `stage`, by way of `save` if there is any state to keep, and starts to log. The old stage goes back.
@@ -48,5 +54,6 @@ pub(crate) struct Handover {
 /// What the renderer has let go of its own accord.
 pub(crate) enum Retired {
     Bank(Arc<Linked>),
+    Rack(Box<Rack>),
     Tap(#[expect(dead_code, reason = "it comes back only to be freed")] Box<Tap>),
 }

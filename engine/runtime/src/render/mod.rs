@@ -15,7 +15,7 @@ use dalsegno_format::QUANTUM;
 pub(crate) use self::intake::Intake;
 pub(crate) use self::job::{Change, Handover, Job, Retired};
 pub(crate) use self::log::{Done, Log, MAX_RINGS};
-pub(crate) use self::report::{Notice, Reporter};
+pub(crate) use self::report::{Gauge, Notice, Reporter};
 pub(crate) use self::schedule::Schedule;
 pub(crate) use self::stage::Stage;
 pub(crate) use self::tap::Tap;
@@ -56,7 +56,7 @@ impl Renderer {
         self.fill(out, |sample| libm::roundevenf(sample * 32768.0) as i16);
     }
 
-    /// The frames by which the limiter delays the output: the engine's frame `n` is frame `n + latency` of it.
+    /// The frames by which the limiter and the game's effects delay the output: the engine's frame `n` is frame `n + latency` of it.
     pub fn latency(&self) -> u32 {
         self.stage.mixer.latency() as u32
     }

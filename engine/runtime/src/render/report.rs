@@ -6,7 +6,7 @@ use dalsegno_core::conductor::Conductor;
 use dalsegno_format::bank::Index;
 use dalsegno_format::event::{Event, EventKind, Reason};
 use dalsegno_format::run::BankSlot;
-use dalsegno_mixer::Mixer;
+use dalsegno_mixer::{Loudness, Mixer};
 use rtrb::Producer;
 
 use super::tap::Tap;
@@ -23,6 +23,9 @@ pub(crate) enum Notice {
     Starved { frame: u64, bank_slot: BankSlot, sample: Index },
 }
 
+/// Takes the next of the output, and tells how loud it has been.
+pub(crate) type Gauge = Box<dyn FnMut(&[f32]) -> Loudness + Send>;
+
 pub(crate) struct Reporter {
     notices: Producer<Notice>,
     status: Writer<Status>,
@@ -30,6 +33,8 @@ pub(crate) struct Reporter {
     beats: Beats,
     load: f32,
     lost: u64,
+    gauge: Option<Gauge>,
+    loudness: Option<Loudness>,
     pub buffer: Buffer,
     /// Only while someone watches.
     pub tap: Option<Box<Tap>>,
@@ -38,7 +43,7 @@ pub(crate) struct Reporter {
 impl Reporter {
     pub(crate) fn new(rate: u32, notices: Producer<Notice>, status: Writer<Status>) -> Self {
         let (beats, buffer) = Default::default();
-        Self { notices, status, rate, beats, load: 0.0, lost: 0, buffer, tap: None }
+        Self { notices, status, rate, beats, load: 0.0, lost: 0, gauge: None, loudness: None, buffer, tap: None }
     }
 
     pub(crate) fn event(&mut self, event: Event) {
@@ -73,6 +78,15 @@ impl Reporter {
         }
     }
 
+    pub(crate) fn swap_gauge(&mut self, gauge: &mut Option<Gauge>) {
+        std::mem::swap(&mut self.gauge, gauge);
+        self.measure(&[]);
+    }
+
+    pub(crate) fn measure(&mut self, output: &[f32]) {
+        self.loudness = self.gauge.as_mut().map(|gauge| gauge(output));
+    }
+
     pub(crate) fn note_load(&mut self, spent: Option<Duration>, frames: u64) {
         let seconds = frames as f32 / self.rate as f32;
         let load = spent.map_or(0.0, |spent| spent.as_secs_f32() / seconds);
@@ -85,7 +99,7 @@ impl Reporter {
         let revision = (origin, conductor.registers_revision());
         self.status.publish(|status| {
             (status.seen, status.schedule_done, status.rendered) = (seen, schedule_done, now);
-            status.buffer = self.buffer;
+            (status.buffer, status.loudness) = (self.buffer, self.loudness);
             status.beats.clone_from(&self.beats);
             status.stats = Stats {
                 voices: counts.audible as u32,
@@ -103,7 +117,7 @@ impl Reporter {
             refill(&mut status.meters, meters(conductor, mixer));
         });
         if let Some(tap) = &mut self.tap {
-            tap.answer(conductor, mixer, now, self.load);
+            tap.answer(conductor, mixer, now, self.load, self.loudness);
         }
     }
 }

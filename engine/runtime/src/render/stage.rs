@@ -10,7 +10,7 @@ use dalsegno_format::run::{BankSlot, Run};
 use super::report::Reporter;
 use crate::config::Config;
 use crate::stream::Streams;
-use dalsegno_mixer::{Layout, Mixer, MixerSettings};
+use dalsegno_mixer::{Layout, Mixer, MixerSettings, Rack};
 
 /// A recording begins on a fresh stage, as its replay will.
 pub(crate) struct Stage {
@@ -54,7 +54,14 @@ impl Output for Wiring<'_> {
 impl Stage {
     pub(crate) fn new(config: &Config, streams: Streams) -> Box<Self> {
         let capacities = config.capacities();
-        let settings = MixerSettings {
+        let settings = Self::mixer_settings(config);
+        let conductor = Conductor::new(config.rate, config.seed, &capacities);
+        Box::new(Self { conductor, mixer: Mixer::new(&settings), streams, origin: 0 })
+    }
+
+    pub(crate) fn mixer_settings(config: &Config) -> MixerSettings {
+        let capacities = config.capacities();
+        MixerSettings {
             rate: config.rate,
             layout: Layout::Stereo,
             quality: config.quality,
@@ -63,9 +70,13 @@ impl Stage {
             buses: config.buses as usize,
             vector_unit: config.vector_unit,
             dry: config.dry,
-        };
-        let conductor = Conductor::new(config.rate, config.seed, &capacities);
-        Box::new(Self { conductor, mixer: Mixer::new(&settings), streams, origin: 0 })
+        }
+    }
+
+    pub(crate) fn install(&mut self, rack: Option<Box<Rack>>) {
+        if let Some(rack) = rack {
+            self.mixer.install(rack);
+        }
     }
 
     /// The first frame that has not been decided.
@@ -90,6 +101,7 @@ impl Stage {
         self.mixer.finish(&self.conductor.mix(), out.as_flattened_mut());
         let start = self.frame() - QUANTUM as u64;
         self.streams.end_quantum(|bank, sample| reporter.starved(start, bank, sample));
+        reporter.measure(out.as_flattened());
         reporter.follow_music(&self.conductor, start, self.frame());
     }
 }

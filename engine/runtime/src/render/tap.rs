@@ -8,7 +8,7 @@ use dalsegno_core::link::MAX_LOCALS;
 use dalsegno_format::bank::Param;
 use dalsegno_format::event::Event;
 use dalsegno_format::name::NameId;
-use dalsegno_mixer::Mixer;
+use dalsegno_mixer::{Loudness, Mixer};
 use rtrb::{Producer, RingBuffer};
 
 use crate::channel::exchange::{self, Writer};
@@ -69,13 +69,20 @@ impl Tap {
     }
 
     /// Fills a view, if one has been asked for.
-    pub(super) fn answer(&mut self, conductor: &Conductor, mixer: &Mixer, frame: u64, load: f32) {
+    pub(super) fn answer(
+        &mut self,
+        conductor: &Conductor,
+        mixer: &Mixer,
+        frame: u64,
+        load: f32,
+        loudness: Option<Loudness>,
+    ) {
         if !self.flags.wants_view.swap(false, Ordering::Acquire) {
             return;
         }
         let focus = NameId(self.flags.focus.load(Ordering::Relaxed));
         self.views.publish(|view| {
-            (view.frame, view.counts, view.load) = (frame, conductor.counts(), load);
+            (view.frame, view.counts, view.load, view.loudness) = (frame, conductor.counts(), load, loudness);
             refill(&mut view.registers, conductor.registers());
             refill(&mut view.buses, meters(conductor, mixer));
             refill(&mut view.snapshots, conductor.snapshots().iter().copied());

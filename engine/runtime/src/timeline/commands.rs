@@ -88,6 +88,15 @@ pub(super) fn print(command: &Command, words: &Words) -> String {
         Command::SetBus { bus, param, value, over } => {
             format!("bus {} {} {value}{}", name(Kind::Bus, bus), word_for(param, &BUS_SETTINGS), length(" over", over))
         }
+        Command::SetKnob { bus, knob, value, over } => {
+            let is_plain = |text: &&str| text.split('.').all(|part| !quoted(part).starts_with('"'));
+            let knob = match words.text(Kind::Knob, knob).filter(|text| text.contains('.')) {
+                Some(text) if is_plain(&text) => text.to_owned(),
+                Some(text) => quoted(text),
+                None => format!("#{:016x}", knob.0),
+            };
+            format!("bus {} {knob} {value}{}", name(Kind::Bus, bus), length(" over", over))
+        }
         Command::Snapshot { name: id, over } => {
             format!("snapshot {}{}", name(Kind::Snapshot, id), length(" over", over))
         }
@@ -142,12 +151,13 @@ pub(super) fn parse(verb: &str, line: &mut Line, names: &mut dyn Names) -> Resul
             Command::Listener { at, forward, up }
         }
         "bus" => {
-            let (bus, param) = (name(Kind::Bus, line, names)?, line.one_of("bus setting", BUS_SETTINGS)?);
-            let value = match param {
-                BusParam::Gain if line.take("-inf") || line.take("-infinity") => audible_or_silent(f32::NEG_INFINITY),
-                BusParam::Gain => audible_or_silent(line.float("the new value")?),
-                _ => line.float("the new value")?,
-            };
+            let bus = name(Kind::Bus, line, names)?;
+            if line.peek().is_some_and(|word| word.hash().is_some() || word.text.contains('.')) {
+                let (knob, value) = (name(Kind::Knob, line, names)?, value_or_silence(line)?);
+                return Ok(Command::SetKnob { bus, knob, value, over: length("over", line)? });
+            }
+            let param = line.one_of("bus setting", BUS_SETTINGS)?;
+            let value = if param == BusParam::Gain { value_or_silence(line)? } else { line.float("the new value")? };
             Command::SetBus { bus, param, value, over: length("over", line)? }
         }
         "snapshot" => Command::Snapshot { name: name(Kind::Snapshot, line, names)?, over: length("over", line)? },
@@ -186,6 +196,12 @@ fn clause<T>(keyword: &str, value: Option<T>, show: impl FnOnce(T) -> String) ->
 /// `KEYWORD LENGTH`, if the line goes on.
 fn length(keyword: &'static str, line: &mut Line) -> Result<Option<Duration>, Problem> {
     line.clause(&[keyword])?.map(|_| line.duration()).transpose()
+}
+
+/// A number, or `-inf` for so many dB that nothing is heard.
+pub(super) fn value_or_silence(line: &mut Line) -> Result<f32, Problem> {
+    let is_silent = line.take("-inf") || line.take("-infinity");
+    Ok(audible_or_silent(if is_silent { f32::NEG_INFINITY } else { line.float("the new value")? }))
 }
 
 fn in_player(line: &mut Line, names: &mut dyn Names) -> Result<Option<NameId>, Problem> {

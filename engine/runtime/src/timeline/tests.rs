@@ -129,6 +129,12 @@ fn command() -> impl Strategy<Value = Command> {
         name().prop_map(|emitter| Command::Remove { emitter }),
         placement().prop_map(|at| Command::Listener { at, forward: [0.1, 0.0, -0.7], up: [-0.0, 3.0, 0.2] }),
         (name(), setting, length()).prop_map(|(bus, (param, value), over)| Command::SetBus { bus, param, value, over }),
+        (name(), name(), -1000.0..20_000.0_f32, length()).prop_map(|(bus, knob, value, over)| Command::SetKnob {
+            bus,
+            knob,
+            value,
+            over
+        }),
         (name(), length()).prop_map(|(name, over)| Command::Snapshot { name, over }),
         (name(), length()).prop_map(|(name, over)| Command::Release { name, over }),
     ]

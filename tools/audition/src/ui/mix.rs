@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use dalsegno::Loudness;
 use dalsegno_format::bank::Profile;
 use eframe::egui::{self, Align2, RichText, Stroke, Ui, lerp, pos2};
 use realfft::{RealFftPlanner, RealToComplex};
@@ -38,7 +39,11 @@ impl Mix {
         egui::ScrollArea::vertical().id_salt("meters").max_height(152.0).show(ui, |ui| {
             for (name, meter) in &scene.meters {
                 let [peak, rms] = [meter.peak, meter.rms].map(|[left, right]| left.max(right));
-                let figure = if share(peak) > 0.0 { format!("{:.0} dB", decibels(peak)) } else { String::new() };
+                let figure = match (share(peak) > 0.0, meter.reduction >= 0.1) {
+                    (true, true) => format!("reduced {:.1}, {:.0} dB", meter.reduction, decibels(peak)),
+                    (true, false) => format!("{:.0} dB", decibels(peak)),
+                    (false, _) => String::new(),
+                };
                 let (rect, painter) = gauge(ui, share(rms), CHOSEN, name, &figure);
                 if share(peak) > 0.0 {
                     let colour = if peak >= 1.0 { RED } else { ACCENT };
@@ -47,6 +52,7 @@ impl Mix {
                 }
             }
         });
+        scene.loudness.inspect(|it| loudness(ui, it));
         ui.add_space(3.0);
         scope(ui, heard);
         self.spectrum(ui, scene, heard);
@@ -113,6 +119,14 @@ impl Mix {
             },
         );
     }
+}
+
+/// The bar is the last three seconds.
+fn loudness(ui: &mut Ui, loudness: &Loudness) {
+    let figure = |level: f32| if level > -100.0 { format!("{level:.1}") } else { "-".to_owned() };
+    let text = format!("{} LUFS, {} dBTP", figure(loudness.integrated), figure(loudness.true_peak));
+    let colour = if loudness.true_peak > 0.0 { RED } else { CHOSEN };
+    gauge(ui, (1.0 - loudness.short_term / FLOOR).clamp(0.0, 1.0), colour, "Output", &text);
 }
 
 fn scope(ui: &mut Ui, heard: &[f32]) {

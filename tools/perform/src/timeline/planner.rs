@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use dalsegno::timeline::{Call, Line, Names, Problem, Setting, Word, is_grid};
-use dalsegno::tools::Kind;
+use dalsegno::tools::{Kind, check_knob};
 use dalsegno_format::bank::Register;
 use dalsegno_format::command::{Command, Handle, Subject};
 use dalsegno_format::name::NameId;
@@ -94,10 +94,13 @@ impl<'a> Planner<'a> {
         frame: u64,
         add: &mut dyn FnMut(Operation),
     ) -> Result<(), Problem> {
-        let mut line = Line::split(text, span)?;
+        let mut line = Line::split(text, span.clone())?;
         let (call, grid_as_emitter) = (Call::parse(&mut line, self), self.grid_as_emitter.take());
         if let (Ok(Call::Command(Command::Play { .. })), Some(problem)) = (&call, grid_as_emitter) {
             self.warn(problem);
+        }
+        if let Ok(Call::Command(Command::SetKnob { bus, knob, value, .. })) = call {
+            self.check_knob(bus, knob, value).map_err(|text| Problem::new(span, text))?;
         }
         match call? {
             Call::Command(command) => add(Operation::Command(command)),
@@ -132,6 +135,16 @@ impl<'a> Planner<'a> {
     fn load(&mut self, input: Input) -> Operation {
         self.shelf.put(&input);
         Operation::Load(Box::new(input))
+    }
+
+    /// A name that no bus has is reported as any other, and a recording may be played on a changed score.
+    fn check_knob(&self, bus: NameId, name: NameId, value: f32) -> Result<(), String> {
+        if self.is_recording || !self.shelf.has(Kind::Bus, bus) || !self.shelf.has(Kind::Knob, name) {
+            return Ok(());
+        }
+        let knob =
+            self.shelf.knobs(bus).find(|knob| knob.name.id() == name).ok_or("this is a setting of another bus")?;
+        check_knob(knob, value).map_err(|error| error.to_string())
     }
 
     fn parts_named(&self, sequence: NameId, word: &Word) -> Result<Vec<u8>, Problem> {

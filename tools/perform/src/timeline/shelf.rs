@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use dalsegno::timeline::{Problem, Word};
 use dalsegno::tools::{Kind, Spellings};
-use dalsegno_format::bank::{Bank, Register, Sequence};
+use dalsegno_format::bank::{self, Bank, Knob, Register, Sequence};
 use dalsegno_format::name::NameId;
 use dalsegno_media::text;
 
@@ -14,8 +14,8 @@ use super::file::Timeline;
 use crate::input::Input;
 
 /// The kinds of name that a call can take from a bank.
-const KINDS: [Kind; 7] =
-    [Kind::Register, Kind::Sound, Kind::Sequence, Kind::Player, Kind::Bus, Kind::Snapshot, Kind::Marker];
+const KINDS: [Kind; 8] =
+    [Kind::Register, Kind::Sound, Kind::Sequence, Kind::Player, Kind::Bus, Kind::Snapshot, Kind::Marker, Kind::Knob];
 
 pub(super) struct Shelf<'a> {
     input: &'a Input,
@@ -78,6 +78,10 @@ impl<'a> Shelf<'a> {
     pub(super) fn register(&self, name: NameId) -> Option<&Register> {
         let registers = || self.loaded.iter().flat_map(|bank| &bank.registers);
         self.forms(name).find_map(|name| registers().find(|register| register.name.id() == name))
+    }
+
+    pub(super) fn knobs(&self, bus: NameId) -> impl Iterator<Item = &Knob> {
+        self.loaded.iter().filter_map(move |it| it.indexes.knobs.get(it.find(bank::Kind::Bus, bus)? as usize)).flatten()
     }
 
     pub(super) fn sequence(&self, name: NameId) -> Option<&Sequence> {

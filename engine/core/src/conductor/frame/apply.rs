@@ -1,7 +1,7 @@
 //! Carrying out a command, whether the game or a script gave it.
 
 use super::state::Frame;
-use super::{lifetime, playing, subjects, switching, values};
+use super::{buses, lifetime, playing, subjects, switching, values};
 use crate::conductor::address::{Address, Cell, Home};
 use crate::conductor::cause::{Asker, Cause};
 use crate::conductor::ids::SoundId;
@@ -49,6 +49,10 @@ pub fn apply(f: &mut Frame, command: Command, asker: Asker) -> Option<SoundId> {
                 _ = values::sweep(f, Address::GameBus(bus, param), value.into(), mix_frames(f, over, 0.0, asker), None)
             }
             None => f.cx.report_unknown(Noun::Bus, bus, asker.scope, asker.cause),
+        },
+        Command::SetKnob { bus, knob, value, over } => match buses::knob_address(f, bus, knob) {
+            Some(address) => _ = values::sweep(f, address, value.into(), mix_frames(f, over, 0.0, asker), None),
+            None => f.cx.report_unknown(Noun::Setting, knob, asker.scope, asker.cause),
         },
         Command::Snapshot { name, over } => lay_snapshot(f, name, over, true, asker),
         Command::Release { name, over } => lay_snapshot(f, name, over, false, asker),

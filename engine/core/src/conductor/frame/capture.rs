@@ -63,6 +63,7 @@ fn capture_world(f: &Frame, save: &mut Save) {
         cx.tree.capture_bus(save, name, slot);
         desk.capture_bus(save, name, slot, cx.banks.buses());
     }
+    desk.knobs().capture(save, cx.banks.buses());
     desk.snapshots().capture(save);
 }
 

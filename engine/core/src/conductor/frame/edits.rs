@@ -8,7 +8,7 @@ use crate::conductor::ids::{PlaybackId, ScopeId};
 use crate::conductor::mix::SMOOTHING;
 use crate::conductor::tree::Pauser;
 use crate::link::Linked;
-use dalsegno_format::bank::{Effects, Target};
+use dalsegno_format::bank::{Effects, Knob, Target};
 use dalsegno_format::name::NameId;
 use dalsegno_format::run::BankSlot;
 use dalsegno_format::save::Life;
@@ -77,6 +77,14 @@ pub fn may_pause(f: &Frame, name: NameId) -> bool {
     f.cx.banks.loaded().any(|bank| bank.indexes.effects.pauses.has(name))
 }
 
+/// Each with the slot of its bus.
+fn knobs_written(bank: &Linked) -> impl Iterator<Item = (u16, &Knob)> {
+    bank.indexes.effects.writes.iter().filter_map(|target| {
+        let Target::Knob(bus, at) = *target else { return None };
+        Some((bank.bus_slots[bus as usize], &bank.indexes.knobs[bus as usize][usize::from(at)]))
+    })
+}
+
 /// After a reload: takes back what the scripts of the `old` bank may have done to the mix, and none now can.
 pub fn undo_on_buses(f: &mut Frame, old: BankSlot) {
     let (banks, old) = (f.cx.banks, f.cx.banks.get(old));
@@ -90,6 +98,13 @@ pub fn undo_on_buses(f: &mut Frame, old: BankSlot) {
         if !banks.loaded().any(writes) {
             values::end_motion(f, Address::ScriptBus(slot, param));
             f.desk.unset_by_script(slot, param);
+        }
+    }
+    for (bus, knob) in knobs_written(old) {
+        let writes = |bank| knobs_written(bank).any(|it| (it.0, it.1.name.id()) == (bus, knob.name.id()));
+        if !banks.loaded().any(writes) {
+            values::end_motion(f, Address::Knob(bus, knob.name.id(), knob.setting));
+            f.desk.knobs_mut().unset(bus, knob.name.id());
         }
     }
     for &name in &old.indexes.effects.lays.names {

@@ -5,6 +5,7 @@
 //! `restore`.
 
 mod apply;
+mod buses;
 mod capture;
 mod drive;
 mod edits;

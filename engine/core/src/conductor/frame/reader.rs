@@ -51,6 +51,7 @@ impl Reader<'_> {
             Address::Share(sound) => self.sounds[sound].share.into(),
             Address::ScriptBus(bus, param) => self.desk.script_value(bus, param).into(),
             Address::GameBus(bus, param) => self.desk.game_value(bus, param).into(),
+            Address::Knob(bus, name, _) => self.desk.knobs().get(self.cx.banks, bus, name).into(),
             Address::Snapshot(name) => self.desk.snapshots().weight(name).into(),
             Address::Fade(scope) => self.cx.tree[scope].fade.into(),
         })
@@ -62,6 +63,10 @@ impl Reader<'_> {
             Target::Register(index) => Some(Address::Register(cell_of(self.cx, Asset { index, ..code }, scope))),
             Target::Variable(_) => None,
             Target::Bus(bus, param) => Some(Address::ScriptBus(self.cx.banks.bus_slot(code.bank, bus), param)),
+            Target::Knob(bus, at) => {
+                let knob = &self.cx.banks.get(code.bank).indexes.knobs[bus as usize][usize::from(at)];
+                Some(Address::Knob(self.cx.banks.bus_slot(code.bank, bus), knob.name.id(), knob.setting))
+            }
             Target::Own(param) => Some(Address::Sound(scope.sound()?, param)),
             Target::Parts(..) | Target::Tempo => self.addresses_in(self.cx.tree.music_of(scope)?, code, target).next(),
         }

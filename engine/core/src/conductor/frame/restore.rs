@@ -148,7 +148,9 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
         }
         Record::PausedBus(name) => f.cx.tree.pause_bus(f.cx.banks.buses().named(name)?, Pauser::Script),
         Record::GamePausedBus(name) => f.cx.tree.pause_bus(f.cx.banks.buses().named(name)?, Pauser::Game),
-        Record::Duck { .. } | Record::Snapshot { .. } => f.desk.restore(record, f.cx.banks.buses())?,
+        Record::Duck { .. } | Record::Beat(_) | Record::Snapshot { .. } => {
+            f.desk.restore(record, f.cx.banks.buses())?
+        }
 
         Record::Player { scope, has_first, awaiting } => {
             let origin = origin_of(f, restoring, &scope)?;

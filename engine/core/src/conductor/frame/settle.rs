@@ -3,7 +3,7 @@
 use super::apply::apply;
 use super::reader::{Reader, cell_of};
 use super::state::Frame;
-use super::{drive, handlers, joining, lifetime, threads, values};
+use super::{buses, drive, handlers, joining, lifetime, subjects, threads, values};
 use crate::conductor::address::Address;
 use crate::conductor::cause::{Asker, Cause};
 use crate::conductor::clock::NEVER;
@@ -22,10 +22,10 @@ pub fn run_until(f: &mut Frame, to: u64) {
         if f.cx.clock.wake.min(f.cx.voices.next_due()) <= f.cx.clock.now {
             settle(f);
         }
-        let clock = &mut *f.cx.clock;
-        if clock.now.is_multiple_of(QUANTUM as u64) && !clock.skipping {
-            f.desk.update(f.cx.banks, clock.rate, f.cx.voices.audible().map(|it| it.bus));
+        if f.cx.clock.now.is_multiple_of(QUANTUM as u64) && !f.cx.clock.skipping {
+            buses::update_desk(f);
         }
+        let clock = &mut *f.cx.clock;
         clock.now = to.min(clock.wake).min(f.cx.voices.next_due()).max(clock.now + 1);
     }
 }
@@ -190,6 +190,8 @@ pub fn adopt_banks(f: &mut Frame) {
     f.registers.adopt(f.cx.banks);
     f.desk.adopt(f.cx.banks);
     f.cx.voices.adopt(f.cx.banks);
+    // A bus may now lie under one that is paused, or no longer.
+    subjects::update_all_suspensions(f);
 }
 
 /// Ends all that comes from the bank in that slot.

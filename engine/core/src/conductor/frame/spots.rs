@@ -1,5 +1,6 @@
 //! Between the addresses of values and the names that saves give them.
 
+use super::buses::knob_address;
 use super::state::Frame;
 use crate::conductor::address::{Address, Cell, Home};
 use crate::conductor::ids::{ScopeId, ScriptId};
@@ -30,6 +31,7 @@ pub fn spot_of(f: &Frame, address: Address) -> Option<Spot> {
         Address::Share(it) => Spot::Share(id(it.into())),
         Address::ScriptBus(slot, param) => Spot::ScriptBus(bus_name(slot)?, param),
         Address::GameBus(slot, param) => Spot::GameBus(bus_name(slot)?, param),
+        Address::Knob(slot, name, _) => Spot::Knob(bus_name(slot)?, name),
         Address::Snapshot(name) => Spot::Snapshot(name),
         Address::Fade(scope) => Spot::Fade(id(scope)),
     })
@@ -69,6 +71,7 @@ pub fn address_of(f: &Frame, restoring: &Restoring, spot: Spot) -> Option<Addres
         Spot::Share(id) => Address::Share(restoring.sound(id)?),
         Spot::ScriptBus(name, param) => Address::ScriptBus(f.cx.banks.buses().named(name)?, param),
         Spot::GameBus(name, param) => Address::GameBus(f.cx.banks.buses().named(name)?, param),
+        Spot::Knob(bus, name) => knob_address(f, bus, name)?,
         Spot::Snapshot(name) => Address::Snapshot(name),
         Spot::Fade(id) => Address::Fade(restoring.scope(id)?),
     })

@@ -53,6 +53,10 @@ pub fn write(f: &mut Frame, address: Address, value: Value, by: Option<ScopeId>,
         Address::Standing(player, target) => f.players.standing_mut(player).set(target, value),
         Address::ScriptBus(bus, param) => f.desk.set_by_script(bus, param, narrow),
         Address::GameBus(bus, param) => f.desk.set_by_game(bus, param, narrow),
+        Address::Knob(bus, name, _) => {
+            f.cx.charge(work::looks(3 * (f.cx.banks.knobs(bus).len() + f.desk.knobs().count_moved())));
+            f.desk.knobs_mut().set(f.cx.banks, bus, name, narrow);
+        }
         _ if !differs => {}
         Address::Part(playback, part, param) => f.playbacks.set_param(f.cx.tree, playback, part, param, value),
         Address::Tempo(playback) => f.playbacks.set_tempo(f.cx.tree, playback, narrow),
@@ -135,20 +139,21 @@ fn for_addresses(f: &mut Frame, script: ScriptId, target: Target, mut act: impl 
 }
 
 pub fn set_target(f: &mut Frame, script: ScriptId, target: Target, value: i32, asker: Asker) {
-    let value = match (target, u32::try_from(value)) {
-        (Target::Parts(_, Param::PitchMap), Ok(index)) => Value::PitchMap(Asset { index, ..f.scripts[script].code }),
-        _ => Value::Number(value.into()),
+    let code = f.scripts[script].code;
+    let value = |address: Address| match (target, u32::try_from(value)) {
+        (Target::Parts(_, Param::PitchMap), Ok(index)) => Value::PitchMap(Asset { index, ..code }),
+        _ => Value::Number(address.in_own_units(value)),
     };
     for_addresses(f, script, target, |f, address| {
         end_motion(f, address);
-        write(f, address, value, asker.scope, asker.cause);
+        write(f, address, value(address), asker.scope, asker.cause);
     });
 }
 
 pub fn sweep_target(f: &mut Frame, script: ScriptId, target: Target, (to, over): (i32, Duration), asker: Asker) {
     let (frames, by) =
         (f.playbacks.frames_in(f.cx.as_ref(), over, asker.scope), Sweeper { script, for_stop: asker.for_stop });
-    for_addresses(f, script, target, |f, address| _ = sweep(f, address, to.into(), frames, Some(by)));
+    for_addresses(f, script, target, |f, address| _ = sweep(f, address, address.in_own_units(to), frames, Some(by)));
 }
 
 /// The drive of a bind to the expression at `pc`.
@@ -171,7 +176,7 @@ pub fn bind_target(f: &mut Frame, script: ScriptId, target: Target, pc: u32) {
 fn follow_bind(f: &mut Frame, address: Address, script: ScriptId, pc: u32) -> bool {
     let Some(scope) = f.scripts.scope_of(script) else { return true };
     let mut thread = Thread::new(script, scope, pc);
-    match f.interpreter(script).evaluate(&mut thread).map(f64::from) {
+    match f.interpreter(script).evaluate(&mut thread).map(|value| address.in_own_units(value)) {
         Ok(value) if address.clamp(value) == read(f, address).number() => {}
         Ok(_) if f.cx.pending.laps > MAX_LAPS => f.stop_spinning(&thread),
         Ok(value) => {

@@ -1,11 +1,13 @@
 //! The buses' settings: the bank's, under its snapshots, then what scripts and the game set, then ducking.
 
+mod knobs;
 mod snapshots;
 #[cfg(test)]
 mod tests;
 
 use arrayvec::ArrayVec;
 
+use self::knobs::Knobs;
 use self::snapshots::Snapshots;
 use super::banks::Banks;
 use super::bus_tree::BusTree;
@@ -37,11 +39,13 @@ struct Strip {
 #[educe(Clone)]
 pub struct Desk {
     strips: Bounded<Strip>,
+    knobs: Knobs,
     snapshots: Snapshots,
     has_ducks: bool,
     /// What the mixer is given, and whether that is out of date.
     buses: Bounded<BusMix>,
     room: Room,
+    ceiling: Option<f32>,
     stale: bool,
 }
 
@@ -49,7 +53,8 @@ impl Desk {
     pub fn new(limit: usize) -> Self {
         let (strips, mut buses) = (Bounded::new(limit), Bounded::new(limit.max(1)));
         buses.push(Strip::default().mixed(0));
-        Self { strips, snapshots: Snapshots::default(), has_ducks: false, buses, room: Room::default(), stale: false }
+        let (knobs, (snapshots, has_ducks, room, ceiling, stale)) = (Knobs::new(limit), Default::default());
+        Self { strips, knobs, snapshots, has_ducks, buses, room, ceiling, stale }
     }
 
     pub fn adopt(&mut self, banks: &Banks) {
@@ -63,11 +68,25 @@ impl Desk {
             (strip.declared, strip.ducks) = (bus.settings, bus.ducks.iter().enumerate().map(link).collect());
         }
         self.has_ducks = self.strips.iter().any(|strip| !strip.ducks.is_empty());
+        self.ceiling = banks.loaded().filter_map(|bank| bank.about.ceiling).reduce(f32::min);
+        self.knobs.adopt(banks);
+        // The mixer gets its new effects at once, and would look for their values in the wrong places.
+        self.snapshots.blend_knobs(banks, &mut self.knobs);
         self.stale = true;
     }
 
     pub fn mix(&self) -> Mix<'_> {
-        Mix::plain(&self.buses, self.room)
+        let (values, beat) = (self.knobs.values(), self.knobs.beat());
+        Mix { buses: &self.buses, room: self.room, values, beat, ceiling: self.ceiling }
+    }
+
+    pub fn knobs(&self) -> &Knobs {
+        &self.knobs
+    }
+
+    pub fn knobs_mut(&mut self) -> &mut Knobs {
+        self.stale = true;
+        &mut self.knobs
     }
 
     pub fn snapshots(&self) -> &Snapshots {
@@ -120,6 +139,7 @@ impl Desk {
         for strip in self.strips.iter_mut() {
             (strip.by_script, strip.by_game) = ([None; 4], strip.by_game.map(|it| it.filter(|_| keep_game_settings)));
         }
+        self.knobs.reset();
         *self.snapshots_mut() = Snapshots::default();
     }
 
@@ -135,6 +155,7 @@ impl Desk {
                 let setting = &mut self.strips[usize::from(bus)].under_snapshots[param];
                 *setting = blend(*setting);
             });
+            self.snapshots.blend_knobs(banks, &mut self.knobs);
             self.buses.clear();
             for (strip, node) in self.strips.iter().zip(banks.buses().nodes()) {
                 self.buses.push(strip.mixed(node.parent));
@@ -146,10 +167,10 @@ impl Desk {
     fn duck(&mut self, tree: &BusTree, sounding: impl Iterator<Item = u16>, quantum: f32) {
         let strips = &mut self.strips;
         strips.iter_mut().for_each(|strip| strip.sounding = false);
-        sounding.for_each(|bus| strips[usize::from(bus)].sounding = true);
-        for slot in (1..strips.len()).rev() {
-            let sounding = strips[slot].sounding;
-            strips[usize::from(tree.nodes()[slot].parent)].sounding |= sounding;
+        for mut bus in sounding {
+            while !std::mem::replace(&mut strips[usize::from(bus)].sounding, true) {
+                bus = tree.get(bus).parent;
+            }
         }
         for slot in 0..strips.len() {
             for at in 0..strips[slot].ducks.len() {
@@ -182,6 +203,7 @@ impl Desk {
                 let (ducks, by) = (&mut self.strips[usize::from(tree.named(bus)?)].ducks, tree.named(by)?);
                 ducks.iter_mut().find(|duck| duck.0.by == u32::from(by)).map(|duck| duck.1 = depth)
             }
+            Record::Beat(seconds) => Some(seconds).map(|seconds| self.knobs_mut().set_beat(seconds)),
             Record::Snapshot { name, laid } => self.snapshots_mut().put(name, laid).then_some(()),
             _ => None,
         }

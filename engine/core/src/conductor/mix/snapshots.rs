@@ -2,6 +2,7 @@
 
 use arrayvec::ArrayVec;
 
+use super::knobs::Knobs;
 use crate::conductor::banks::Banks;
 use crate::conductor::params::SILENT;
 use dalsegno_format::bank::{BusParam, Kind, Room};
@@ -70,6 +71,9 @@ impl Snapshots {
                     BusParam::Reverb | BusParam::Chorus => blend(under, over),
                 });
             }
+            for &(bus, trim) in &snapshot.trims {
+                change(banks.bus_slot(asset.bank, bus), BusParam::Gain, &|under| under + trim * weight);
+            }
             if let Some(over) = snapshot.room {
                 *room = Room {
                     decay: blend(room.decay, over.decay),
@@ -78,6 +82,17 @@ impl Snapshots {
                     predelay: blend(room.predelay, over.predelay),
                     gain: blend(room.gain, over.gain),
                 };
+            }
+        }
+    }
+
+    /// The same for the settings of effects and the sends.
+    pub fn blend_knobs(&self, banks: &Banks, knobs: &mut Knobs) {
+        knobs.lay_out(banks);
+        for &(name, weight) in &self.weights {
+            let Some(asset) = banks.find(Kind::Snapshot, name, None) else { continue };
+            for &(bus, knob, over) in &banks.get(asset.bank).snapshots[asset.index as usize].knobs {
+                knobs.blend(banks, (banks.bus_slot(asset.bank, bus), knob), over, weight);
             }
         }
     }

@@ -15,7 +15,7 @@ use super::banks::{Asset, Banks};
 use super::cause::{Asker, Cause};
 use super::context::{Context, ContextRef};
 use super::ids::{OfSound, ScopeId, SoundId, VoiceId};
-use super::params::{Params, Value, combine};
+use super::params::{Params, Value, combine, decibels_to_gain};
 use super::space::Space;
 use super::store::{Column, Lookup, Walk};
 use super::tree::{NewScope, Scope, Tree};
@@ -25,7 +25,7 @@ use crate::voice::{Ending, Steering, Voice};
 use dalsegno_format::bank::{Bus, Distance, Index, Param, Reads, Repeat, Sound};
 use dalsegno_format::command::Handle;
 use dalsegno_format::event::{Event, EventKind, Reason};
-use dalsegno_format::run::Position;
+use dalsegno_format::run::{Position, Sends};
 use dalsegno_format::save::{Body, Life, Purpose};
 
 #[derive(educe::Educe)]
@@ -190,9 +190,11 @@ impl Sounds {
         let (sample, looping) = (&cx.banks.get(cx.tree[id].bank).samples[index as usize], sound.repeat == Repeat::Loop);
         let (persistent, paused) = (sound.repeat != Repeat::Once, cx.tree[id].suspended);
         let claim = Claim { scope: id.into(), role: Role::Sample, priority: sound.priority, persistent, paused };
+        let sends = self.sends(cx.as_ref(), id);
         cx.add_voice(claim, |setting| {
             let mut voice = Voice::for_sample(setting, index, sample, looping, start, false, steering);
             voice.set_placed(placed);
+            voice.set_sends(sends);
             voice
         })
     }
@@ -235,6 +237,18 @@ impl Sounds {
 
     fn place_of(&self, tree: &Tree, space: &Space, id: SoundId) -> Option<Body> {
         space.place_of(tree[id].emitter, self.all[id].offset)
+    }
+
+    /// Its own, or else those of the nearest sound above it that has any.
+    fn sends(&self, cx: ContextRef, id: SoundId) -> Sends {
+        let mut sounds = cx.tree.lineage(id.into()).filter_map(ScopeId::sound).map(|id| self.all[id].sound);
+        let mut sends = Sends::NONE;
+        if let Some(asset) = sounds.find(|it| !cx.banks.sound(*it).sends.is_empty()) {
+            for (at, &(bus, level)) in cx.banks.sound(asset).sends.iter().enumerate().take(Sends::MOST) {
+                (sends.buses[at], sends.levels[at]) = (cx.banks.bus_slot(asset.bank, bus), decibels_to_gain(level));
+            }
+        }
+        sends
     }
 
     /// With whether it has a place.
