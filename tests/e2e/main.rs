@@ -16,6 +16,7 @@ mod language;
 mod measures;
 mod midi_files;
 mod midi_messages;
+mod mixing;
 mod music;
 mod project_instruments;
 mod project_keys;
