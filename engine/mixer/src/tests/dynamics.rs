@@ -18,6 +18,7 @@ fn ffmpeg(filter: &str, frames: &[Frame]) -> Option<(Vec<f64>, String)> {
     };
     let (mut input, bytes) =
         (child.stdin.take()?, frames.as_flattened().iter().flat_map(|it| it.to_le_bytes()).collect::<Vec<_>>());
+    #[expect(clippy::disallowed_methods, reason = "ffmpeg's pipes must be filled and emptied at once")]
     std::thread::spawn(move || input.write_all(&bytes));
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success(), "{output:?}");

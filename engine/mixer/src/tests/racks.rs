@@ -76,7 +76,8 @@ fn a_voices_sends_come_go_and_move_without_a_click() {
 #[test]
 fn a_cycle_is_refused_with_a_bus_that_is_in_it() {
     let listener = EffectPlan { sidechain: Some(1), ..plan_of(EffectKind::Compressor) };
-    let cases: [(&dyn Fn(&mut [BusPlan]), &[u16]); 5] = [
+    type Change<'a> = &'a dyn Fn(&mut [BusPlan]);
+    let cases: [(Change, &[u16]); 5] = [
         (&|buses| buses[1].parent = 2, &[1, 2]),
         (&|buses| buses[1].sends = vec![SendPlan { to: 2, value: 0 }], &[1, 2]),
         (&|buses| buses[3].sends = vec![SendPlan { to: 3, value: 0 }], &[3]),
@@ -159,7 +160,8 @@ fn effects_sends_and_parents_come_and_go_without_a_click() {
     let (mut run, sent) = (rig.voice(), SendPlan { to: 4, value: rig.values.len() });
     rig.values.push(0.0);
     rig.buses[4].gain = 0.5;
-    let changes: [(&dyn Fn(&mut RackPlan), f64); 6] = [
+    type Change<'a> = &'a dyn Fn(&mut RackPlan);
+    let changes: [(Change, f64); 6] = [
         (&|plan| plan.buses[1].effects = vec![shelf], -11.95),
         (&|plan| plan.buses[1].effects = vec![cut], -28.0),
         (&|plan| plan.buses[2].sends = vec![sent], 3.52),
