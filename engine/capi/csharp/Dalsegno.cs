@@ -52,7 +52,7 @@ namespace Dalsegno
         DSG_EVENT_SEQUENCE_START = 6,
         // A sequence is over, though it may ring on.
         DSG_EVENT_SEQUENCE_END = 7,
-        // The music jumped: to the label named, or round a loop.
+        // The music jumped: to the label named, round a loop, or by a seek.
         DSG_EVENT_JUMP = 8,
         // A sound started, or a chain went on to its next sample.
         DSG_EVENT_SOUND_START = 9,
@@ -68,6 +68,10 @@ namespace Dalsegno
         DSG_EVENT_STARVED = 14,
         // The audio moved to the device named or, if the name is empty, there is none and time runs on in silence.
         DSG_EVENT_DEVICE_CHANGED = 15,
+        // A note of the part named began. See dsg_report_notes.
+        DSG_EVENT_NOTE_ON = 16,
+        // It was let go.
+        DSG_EVENT_NOTE_OFF = 17,
     }
 
     // What is fixed when an engine is made. Zero picks the default, which is given in brackets.
@@ -216,6 +220,14 @@ namespace Dalsegno
         public int beat;
         // Always 0.
         public uint reserved;
+        // A note's key, as it sounds.
+        public uint key;
+        // A note's velocity.
+        public uint velocity;
+        // A note's MIDI channel, from 1.
+        public uint channel;
+        // The frames that a note or a beat will last if the tempo holds, or 0 for a note that the game is holding.
+        public uint length;
     }
 
     // What is being heard now. Frames count from the engine's first.
@@ -226,7 +238,8 @@ namespace Dalsegno
         public static dsg_clock New() { return new dsg_clock { size = (uint)Marshal.SizeOf(typeof(dsg_clock)) }; }
         // Frames a second.
         public uint rate;
-        // The frame that is leaving the speakers. It moves smoothly between buffers, and never back.
+        // The frame that is leaving the speakers. It moves smoothly between buffers, and never back unless
+        // dsg_set_latency adds to the delay.
         public ulong heard;
         // The first frame that has not been rendered, and so the earliest on which a call can land.
         public ulong rendered;
@@ -280,6 +293,52 @@ namespace Dalsegno
         public ulong lost_events;
         // How often the engine's own device has said that it ran dry. It is 0 where the host pulls the audio.
         public ulong underruns;
+    }
+
+    // Where a player is heard to be.
+    [StructLayout(LayoutKind.Sequential)]
+    public struct dsg_song
+    {
+        uint size;
+        public static dsg_song New() { return new dsg_song { size = (uint)Marshal.SizeOf(typeof(dsg_song)) }; }
+        // 1 while it stands still.
+        public uint paused;
+        // The hash of the name of the sequence that it is playing.
+        public ulong sequence;
+        // From the start of that, at its written tempo. A loop or a jump takes it back.
+        public double seconds;
+        // The sequence's length, in the same seconds.
+        public double length;
+        // The same place in beats, from 0 at bar 1. A pickup's are negative.
+        public double beats;
+        // The beats that the player has played, counted on through loops, jumps, switches and calls. Until the first of
+        // those it equals `beats`, and it always has the same fraction. dsg_batch_submit_on goes by it.
+        public double count;
+        // Beats a minute, with what scripts have made of the tempo.
+        public double tempo;
+        // From 1; a pickup lies in bar 0.
+        public int bar;
+        // From 1, within the bar.
+        public int beat;
+    }
+
+    // How a forecast stands.
+    [StructLayout(LayoutKind.Sequential)]
+    public struct dsg_forecast_state
+    {
+        uint size;
+        public static dsg_forecast_state New() { return new dsg_forecast_state { size = (uint)Marshal.SizeOf(typeof(dsg_forecast_state)) }; }
+        // 1 once it can no longer be trusted: the game has made a call that may change the music, the music has departed
+        // from it, or all of it has been rendered.
+        public uint stale;
+        // The first frame that it covers, which is the first that had not been rendered.
+        public ulong start;
+        // The frame after its last.
+        public ulong end;
+        // How many events it holds.
+        public uint count;
+        // Always 0.
+        public uint reserved;
     }
 
     public static class Dsg
@@ -734,7 +793,7 @@ namespace Dalsegno
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_sound_is_paused(IntPtr engine, ulong sound, out uint paused);
 
-        // What is being heard now, with the limiter's and the device's latency allowed for.
+        // What is being heard now, with the limiter's, the device's and the game's own latency allowed for.
         // [any thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_get_clock(IntPtr engine, ref dsg_clock clock);
@@ -751,6 +810,89 @@ namespace Dalsegno
         // [any thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_get_stats(IntPtr engine, ref dsg_stats stats);
+
+        // Where a player is heard to be, whether it is moving or paused, or DSG_EMPTY while it plays nothing. Like the clock,
+        // this moves smoothly between buffers and allows for all latency.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_get_song(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string player,
+            ref dsg_song song);
+
+        // Adds a delay of the game's own, from -2 to 2 seconds, to what dsg_get_clock and dsg_get_song allow for, whether the
+        // engine has a device or is pulled. This is for what a player calibrates. The audio itself does not change.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_set_latency(IntPtr engine, double seconds);
+
+        // Moves a player within the sequence that it is playing, even while it is paused. DSG_SECONDS count from the start,
+        // and DSG_BEATS and DSG_BARS from 0 at bar 1: in 4/4, the third beat of bar 9 is 8.5 bars.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_seek(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string player,
+            double position,
+            uint unit);
+
+        // Plays a note on one of a bank's instruments, for a length of time. With DSG_DEFAULT_TIME it is held until that key
+        // is played again, and a `velocity` of 0 only lets the key go. dsg_stop and dsg_pause take the instrument's name.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_play_note(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string instrument,
+            uint key,
+            uint velocity,
+            double length,
+            uint unit);
+
+        // Has the notes of the tracks named `part`, or else of a `channel` from 1, polled as DSG_EVENT_NOTE_ON and
+        // DSG_EVENT_NOTE_OFF or, if `on` is 0, no longer. NULL and 0 stand for every part. Choices add up, and outlast
+        // restores and reloads.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_report_notes(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string part,
+            uint channel,
+            uint on);
+
+        // Sends a batch's calls, to land when a player's dsg_song.count comes to `count`, or at once if it is past that. A
+        // pause or a change of tempo moves them with the music. If the player stops first, they are dropped.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_batch_submit_on(
+            IntPtr batch,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string player,
+            double count);
+
+        // Asks what the music will do in the next so many seconds, up to 60, if the game changes nothing: the notes of every
+        // part, beats, bars, markers, jumps, the starts and ends of sequences, and the music's `emit`s and writes. It follows
+        // loops, branches, chance and the calls that are already scheduled, and is exact to the frame.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_forecast_create(IntPtr engine, double seconds, out IntPtr forecast);
+
+        // How a forecast stands, or DSG_EMPTY if the renderer has not run within `wait_ms`. The first call after it has plays
+        // a copy of the engine's state ahead in silence, on the caller's thread.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_forecast_get(
+            IntPtr forecast,
+            uint wait_ms,
+            ref dsg_forecast_state state);
+
+        // One of a forecast's events, from 0 and in order of frame, or DSG_EMPTY if there are not so many yet.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_forecast_event(IntPtr forecast, uint index, ref dsg_event @event);
+
+        // Frees a forecast; NULL does nothing.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_forecast_destroy(IntPtr forecast);
 
         // Asks for a save of the whole musical state, even in mid-note. It is made when the renderer next runs.
         // [any thread]

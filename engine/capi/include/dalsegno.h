@@ -185,7 +185,7 @@ enum dsg_event_kind
     DSG_EVENT_SEQUENCE_START = 6,
     // A sequence is over, though it may ring on.
     DSG_EVENT_SEQUENCE_END = 7,
-    // The music jumped: to the label named, or round a loop.
+    // The music jumped: to the label named, round a loop, or by a seek.
     DSG_EVENT_JUMP = 8,
     // A sound started, or a chain went on to its next sample.
     DSG_EVENT_SOUND_START = 9,
@@ -201,6 +201,10 @@ enum dsg_event_kind
     DSG_EVENT_STARVED = 14,
     // The audio moved to the device named or, if the name is empty, there is none and time runs on in silence.
     DSG_EVENT_DEVICE_CHANGED = 15,
+    // A note of the part named began. See dsg_report_notes.
+    DSG_EVENT_NOTE_ON = 16,
+    // It was let go.
+    DSG_EVENT_NOTE_OFF = 17,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -212,6 +216,9 @@ typedef uint32_t dsg_event_kind;
 
 // An engine, or a batch of calls for one.
 typedef struct dsg_engine dsg_engine;
+
+// A forecast that has been asked for.
+typedef struct dsg_forecast dsg_forecast;
 
 // A save that has been asked for.
 typedef struct dsg_save dsg_save;
@@ -358,6 +365,14 @@ typedef struct dsg_event {
     int32_t beat;
     // Always 0.
     uint32_t reserved;
+    // A note's key, as it sounds.
+    uint32_t key;
+    // A note's velocity.
+    uint32_t velocity;
+    // A note's MIDI channel, from 1.
+    uint32_t channel;
+    // The frames that a note or a beat will last if the tempo holds, or 0 for a note that the game is holding.
+    uint32_t length;
 } dsg_event;
 
 // What is being heard now. Frames count from the engine's first.
@@ -366,7 +381,8 @@ typedef struct dsg_clock {
     uint32_t size;
     // Frames a second.
     uint32_t rate;
-    // The frame that is leaving the speakers. It moves smoothly between buffers, and never back.
+    // The frame that is leaving the speakers. It moves smoothly between buffers, and never back unless
+    // dsg_set_latency adds to the delay.
     uint64_t heard;
     // The first frame that has not been rendered, and so the earliest on which a call can land.
     uint64_t rendered;
@@ -417,6 +433,48 @@ typedef struct dsg_stats {
     // How often the engine's own device has said that it ran dry. It is 0 where the host pulls the audio.
     uint64_t underruns;
 } dsg_stats;
+
+// Where a player is heard to be.
+typedef struct dsg_song {
+    // Set by DSG_INIT.
+    uint32_t size;
+    // 1 while it stands still.
+    uint32_t paused;
+    // The hash of the name of the sequence that it is playing.
+    uint64_t sequence;
+    // From the start of that, at its written tempo. A loop or a jump takes it back.
+    double seconds;
+    // The sequence's length, in the same seconds.
+    double length;
+    // The same place in beats, from 0 at bar 1. A pickup's are negative.
+    double beats;
+    // The beats that the player has played, counted on through loops, jumps, switches and calls. Until the first of
+    // those it equals `beats`, and it always has the same fraction. dsg_batch_submit_on goes by it.
+    double count;
+    // Beats a minute, with what scripts have made of the tempo.
+    double tempo;
+    // From 1; a pickup lies in bar 0.
+    int32_t bar;
+    // From 1, within the bar.
+    int32_t beat;
+} dsg_song;
+
+// How a forecast stands.
+typedef struct dsg_forecast_state {
+    // Set by DSG_INIT.
+    uint32_t size;
+    // 1 once it can no longer be trusted: the game has made a call that may change the music, the music has departed
+    // from it, or all of it has been rendered.
+    uint32_t stale;
+    // The first frame that it covers, which is the first that had not been rendered.
+    uint64_t start;
+    // The frame after its last.
+    uint64_t end;
+    // How many events it holds.
+    uint32_t count;
+    // Always 0.
+    uint32_t reserved;
+} dsg_forecast_state;
 
 #ifdef __cplusplus
 extern "C" {
@@ -662,7 +720,7 @@ dsg_status dsg_is_paused(struct dsg_engine *engine, dsg_text target, uint32_t *p
 // [any thread]
 dsg_status dsg_sound_is_paused(struct dsg_engine *engine, dsg_sound sound, uint32_t *paused);
 
-// What is being heard now, with the limiter's and the device's latency allowed for.
+// What is being heard now, with the limiter's, the device's and the game's own latency allowed for.
 // [any thread]
 dsg_status dsg_get_clock(struct dsg_engine *engine, struct dsg_clock *clock);
 
@@ -673,6 +731,61 @@ dsg_status dsg_get_meter(struct dsg_engine *engine, dsg_text bus, struct dsg_met
 // Voice counts and the renderer's load.
 // [any thread]
 dsg_status dsg_get_stats(struct dsg_engine *engine, struct dsg_stats *stats);
+
+// Where a player is heard to be, whether it is moving or paused, or DSG_EMPTY while it plays nothing. Like the clock,
+// this moves smoothly between buffers and allows for all latency.
+// [any thread]
+dsg_status dsg_get_song(struct dsg_engine *engine, dsg_text player, struct dsg_song *song);
+
+// Adds a delay of the game's own, from -2 to 2 seconds, to what dsg_get_clock and dsg_get_song allow for, whether the
+// engine has a device or is pulled. This is for what a player calibrates. The audio itself does not change.
+// [any thread]
+dsg_status dsg_set_latency(struct dsg_engine *engine, double seconds);
+
+// Moves a player within the sequence that it is playing, even while it is paused. DSG_SECONDS count from the start,
+// and DSG_BEATS and DSG_BARS from 0 at bar 1: in 4/4, the third beat of bar 9 is 8.5 bars.
+// [any thread] [batch]
+dsg_status dsg_seek(struct dsg_engine *engine, dsg_text player, double position, uint32_t unit);
+
+// Plays a note on one of a bank's instruments, for a length of time. With DSG_DEFAULT_TIME it is held until that key
+// is played again, and a `velocity` of 0 only lets the key go. dsg_stop and dsg_pause take the instrument's name.
+// [any thread] [batch]
+dsg_status dsg_play_note(struct dsg_engine *engine,
+                         dsg_text instrument,
+                         uint32_t key,
+                         uint32_t velocity,
+                         double length,
+                         uint32_t unit);
+
+// Has the notes of the tracks named `part`, or else of a `channel` from 1, polled as DSG_EVENT_NOTE_ON and
+// DSG_EVENT_NOTE_OFF or, if `on` is 0, no longer. NULL and 0 stand for every part. Choices add up, and outlast
+// restores and reloads.
+// [any thread]
+dsg_status dsg_report_notes(struct dsg_engine *engine, dsg_text part, uint32_t channel, uint32_t on);
+
+// Sends a batch's calls, to land when a player's dsg_song.count comes to `count`, or at once if it is past that. A
+// pause or a change of tempo moves them with the music. If the player stops first, they are dropped.
+// [any thread]
+dsg_status dsg_batch_submit_on(struct dsg_engine *batch, dsg_text player, double count);
+
+// Asks what the music will do in the next so many seconds, up to 60, if the game changes nothing: the notes of every
+// part, beats, bars, markers, jumps, the starts and ends of sequences, and the music's `emit`s and writes. It follows
+// loops, branches, chance and the calls that are already scheduled, and is exact to the frame.
+// [any thread]
+dsg_status dsg_forecast_create(struct dsg_engine *engine, double seconds, struct dsg_forecast **forecast);
+
+// How a forecast stands, or DSG_EMPTY if the renderer has not run within `wait_ms`. The first call after it has plays
+// a copy of the engine's state ahead in silence, on the caller's thread.
+// [any thread]
+dsg_status dsg_forecast_get(struct dsg_forecast *forecast, uint32_t wait_ms, struct dsg_forecast_state *state);
+
+// One of a forecast's events, from 0 and in order of frame, or DSG_EMPTY if there are not so many yet.
+// [any thread]
+dsg_status dsg_forecast_event(struct dsg_forecast *forecast, uint32_t index, struct dsg_event *event);
+
+// Frees a forecast; NULL does nothing.
+// [any thread]
+dsg_status dsg_forecast_destroy(struct dsg_forecast *forecast);
 
 // Asks for a save of the whole musical state, even in mid-note. It is made when the renderer next runs.
 // [any thread]

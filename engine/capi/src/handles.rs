@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use dalsegno::{Batch, Controls, Engine, PendingSave};
+use dalsegno::{Batch, Controls, Engine, Forecast, PendingSave};
 
 use crate::boundary::null;
 use crate::status::{Outcome, Refusal, dsg_status, guarded};
@@ -15,11 +15,16 @@ pub struct dsg_engine;
 /// A save that has been asked for.
 pub struct dsg_save;
 
+/// A forecast that has been asked for.
+pub struct dsg_forecast;
+
 pub(crate) enum Object {
     /// Its poller is made when it is first polled.
     Engine(Engine, Arc<Mutex<Option<Poller>>>),
     Batch(Batch),
-    /// A batch whose engine has been destroyed.
+    /// With its engine's poller, which keeps the texts of its events.
+    Forecast(Forecast, Arc<Mutex<Option<Poller>>>),
+    /// A batch or a forecast whose engine has been destroyed.
     Orphan,
     Save(Save),
 }
@@ -120,10 +125,10 @@ pub(crate) fn remove(number: usize, what: &str) -> Outcome {
     Ok(())
 }
 
-/// Makes an engine's batches and saves let go of it.
+/// Makes an engine's batches, forecasts and saves let go of it.
 fn disown(engine: usize) {
     let take = |entry: &mut Entry| match *entry.object {
-        Object::Batch(_) => std::mem::replace(&mut entry.object, Arc::new(Object::Orphan)),
+        Object::Batch(_) | Object::Forecast(..) => std::mem::replace(&mut entry.object, Arc::new(Object::Orphan)),
         _ => entry.object.clone(),
     };
     let owned: Vec<_> = registry().entries.iter_mut().filter(|entry| entry.owner == engine).map(take).collect();
@@ -143,7 +148,10 @@ pub(crate) fn wrong(what: &str, how: &str) -> Refusal {
 /// Why `object` is not what a function takes.
 #[cold]
 pub(crate) fn mistaken(object: &Object, what: &str, how: &str) -> Refusal {
-    wrong(what, if matches!(object, Object::Orphan) { "is a batch whose engine has been destroyed" } else { how })
+    wrong(
+        what,
+        if matches!(object, Object::Orphan) { "is a batch or a forecast whose engine has been destroyed" } else { how },
+    )
 }
 
 /// The body of a function that takes an engine.
@@ -159,6 +167,6 @@ pub(crate) fn with_controls(engine: *const dsg_engine, body: impl FnOnce(&Contro
     guarded(|| match &*find(engine, "engine")? {
         Object::Engine(engine, _) => body(engine),
         Object::Batch(batch) => body(batch),
-        other => Err(mistaken(other, "engine", "is a save")),
+        other => Err(mistaken(other, "engine", "is a save or a forecast")),
     })
 }

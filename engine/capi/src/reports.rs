@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use dalsegno::{EventKind, Sound};
+use dalsegno::{Event, EventKind, Sound};
 
 use crate::boundary::{Foreign, Versioned, dsg_text, null};
 use crate::controls::dsg_sound;
@@ -31,7 +31,7 @@ pub enum dsg_event_kind {
     DSG_EVENT_SEQUENCE_START = 6,
     /// A sequence is over, though it may ring on.
     DSG_EVENT_SEQUENCE_END = 7,
-    /// The music jumped: to the label named, or round a loop.
+    /// The music jumped: to the label named, round a loop, or by a seek.
     DSG_EVENT_JUMP = 8,
     /// A sound started, or a chain went on to its next sample.
     DSG_EVENT_SOUND_START = 9,
@@ -47,6 +47,10 @@ pub enum dsg_event_kind {
     DSG_EVENT_STARVED = 14,
     /// The audio moved to the device named or, if the name is empty, there is none and time runs on in silence.
     DSG_EVENT_DEVICE_CHANGED = 15,
+    /// A note of the part named began. See dsg_report_notes.
+    DSG_EVENT_NOTE_ON = 16,
+    /// It was let go.
+    DSG_EVENT_NOTE_OFF = 17,
 }
 
 /// Something that happened. Fields that do not apply to its kind are 0 or "", and never NULL. Its texts last
@@ -81,6 +85,14 @@ pub struct dsg_event {
     pub beat: i32,
     /// Always 0.
     pub reserved: u32,
+    /// A note's key, as it sounds.
+    pub key: u32,
+    /// A note's velocity.
+    pub velocity: u32,
+    /// A note's MIDI channel, from 1.
+    pub channel: u32,
+    /// The frames that a note or a beat will last if the tempo holds, or 0 for a note that the game is holding.
+    pub length: u32,
 }
 
 /// What is being heard now. Frames count from the engine's first.
@@ -90,7 +102,8 @@ pub struct dsg_clock {
     pub size: u32,
     /// Frames a second.
     pub rate: u32,
-    /// The frame that is leaving the speakers. It moves smoothly between buffers, and never back.
+    /// The frame that is leaving the speakers. It moves smoothly between buffers, and never back unless
+    /// dsg_set_latency adds to the delay.
     pub heard: u64,
     /// The first frame that has not been rendered, and so the earliest on which a call can land.
     pub rendered: u64,
@@ -171,7 +184,32 @@ fn kind(kind: EventKind) -> dsg_event_kind {
         EventKind::Error => DSG_EVENT_ERROR,
         EventKind::Starved => DSG_EVENT_STARVED,
         EventKind::DeviceChanged => DSG_EVENT_DEVICE_CHANGED,
+        EventKind::NoteOn => DSG_EVENT_NOTE_ON,
+        EventKind::NoteOff => DSG_EVENT_NOTE_OFF,
         _ => DSG_EVENT_OTHER,
+    }
+}
+
+pub(crate) fn event_for(event: &Event, [name, player, sequence, source, reason]: [*const c_char; 5]) -> dsg_event {
+    dsg_event {
+        size: 0,
+        kind: kind(event.kind),
+        frame: event.frame,
+        id: event.id.to_bits(),
+        sound: event.sound.map_or(0, Sound::to_bits),
+        name,
+        player,
+        sequence,
+        source,
+        reason,
+        value: event.value.into(),
+        bar: event.bar,
+        beat: event.beat,
+        reserved: 0,
+        key: event.key.into(),
+        velocity: event.velocity.into(),
+        channel: event.channel.into(),
+        length: event.length,
     }
 }
 
@@ -192,25 +230,10 @@ pub unsafe extern "C" fn dsg_poll(engine: *mut dsg_engine, event: *mut dsg_event
         let out = unsafe { Foreign::new(event, "event") }?;
         let mut poller = handles::lock(shared);
         let (event, texts) = poller.get_or_insert_with(Poller::new).poll(engine).ok_or(Refusal::EMPTY)?;
-        let [name, player, sequence, source, reason] = texts;
+
         // A thread may read its last event even after the engine has gone.
         lent::keep("event", shared.clone());
-        out.write(dsg_event {
-            size: 0,
-            kind: kind(event.kind),
-            frame: event.frame,
-            id: event.id.to_bits(),
-            sound: event.sound.map_or(0, Sound::to_bits),
-            name,
-            player,
-            sequence,
-            source,
-            reason,
-            value: event.value.into(),
-            bar: event.bar,
-            beat: event.beat,
-            reserved: 0,
-        });
+        out.write(event_for(event, texts));
         Ok(())
     })
 }
@@ -257,7 +280,7 @@ pub extern "C" fn dsg_sound_is_paused(
     })
 }
 
-/// What is being heard now, with the limiter's and the device's latency allowed for.
+/// What is being heard now, with the limiter's, the device's and the game's own latency allowed for.
 /// [any thread]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dsg_get_clock(engine: *mut dsg_engine, clock: *mut dsg_clock) -> dsg_status {

@@ -60,6 +60,10 @@ impl Pool {
 /// All that an engine needs to be polled from C.
 pub(crate) struct Poller {
     event: Event,
+    pub texts: Texts,
+}
+
+pub(crate) struct Texts {
     /// What comes from banks, and so has an end.
     names: Pool,
     /// These quote the values of registers, and so have none. They get all their memory at once.
@@ -70,18 +74,24 @@ impl Poller {
     pub(crate) fn new() -> Self {
         let mut event = Event::default();
         event.reason.reserve(256);
-        Self { event, names: Pool::new(64 << 10, 256), reasons: Pool::new(512 << 10, 1) }
+        Self { event, texts: Texts { names: Pool::new(64 << 10, 256), reasons: Pool::new(512 << 10, 1) } }
     }
 
-    /// The next event, with its name, player, sequence, source and reason.
+    /// The next event, with its texts.
     pub(crate) fn poll(&mut self, engine: &Engine) -> Option<(&Event, [*const c_char; 5])> {
-        let Self { event, names, reasons } = self;
-        engine.poll_into(event).then_some(())?;
+        engine.poll_into(&mut self.event).then(|| (&self.event, self.texts.keep(&self.event)))
+    }
+}
+
+impl Texts {
+    /// An event's name, player, sequence, source and reason.
+    pub(crate) fn keep(&mut self, event: &Event) -> [*const c_char; 5] {
+        let Self { names, reasons } = self;
         let mut keep = |text: &str| names.keep(text).unwrap_or(NO_ROOM);
         let reason = match event.kind {
             EventKind::Error | EventKind::DeviceChanged => keep(&event.reason),
             _ => reasons.keep(&event.reason).unwrap_or_else(|| keep(event.reason.split(", ").next().unwrap_or(""))),
         };
-        Some((event, [keep(&event.name), keep(&event.player), keep(&event.sequence), keep(&event.source), reason]))
+        [keep(&event.name), keep(&event.player), keep(&event.sequence), keep(&event.source), reason]
     }
 }

@@ -89,6 +89,7 @@ sections! {
     additions {
         b"ZTRN" [instruments zones] keys_share_turns: bool, required = false;
         b"ZKEY" [instruments zones] key_switches: v2::KeySwitches, required = true;
+        b"IBUS" [] instrument_buses: Vec<(u32, u32)>, required = false;
         b"PACK" [] packed: Vec<additions::Packed>, required = true;
         b"VORB" [] vorbis_headers: Vec<Vec<u8>>, required = true;
         b"CEIL" [] about.ceiling: Option<f32>, required = true;

@@ -57,10 +57,15 @@ pub enum Command {
     Call { player: Option<NameId>, sequence: NameId },
     /// Jumps to a label of the present sequence.
     Goto { player: Option<NameId>, label: NameId },
+    /// Moves a player to so long `after` the start of a bar. With none, seconds count from the start of the sequence,
+    /// and beats and bars from bar 1.
+    Locate { player: NameId, bar: Option<i32>, after: Duration },
     /// Silences one part of a sequence, or lets it sound, whatever scripts say. For auditioning.
     Silence { sequence: NameId, part: u8, silent: bool },
     /// Plays a sound. An emitter comes into being when it is first named.
     Play { sound: NameId, handle: Option<Handle>, emitter: Option<NameId> },
+    /// Plays a note on an instrument. With no length it is held, and a velocity of 0 only lets the key go.
+    Note { instrument: NameId, key: u8, velocity: u8, length: Option<Duration> },
     /// Stops something, after its `on stop` handlers.
     Stop { subject: Subject, fade: Option<Duration> },
     /// Holds something where it is.
@@ -81,4 +86,18 @@ pub enum Command {
     Snapshot { name: NameId, over: Option<Duration> },
     /// Lifts a snapshot.
     Release { name: NameId, over: Option<Duration> },
+}
+
+/// Commands that may wait for their beats at once.
+pub const MAX_CUES: usize = 1024;
+
+/// A command that waits for a player.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cue {
+    /// The player.
+    pub player: NameId,
+    /// The count of beats that it is to have played.
+    pub beat: f64,
+    /// What is then done.
+    pub command: Command,
 }

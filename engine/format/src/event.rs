@@ -43,10 +43,11 @@ pub struct CodePlace {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(missing_docs, reason = "the variants explain their fields")]
 pub enum EventKind {
-    /// A note started on `key`, having been written on `written`. With no `voices`, no zone could play it.
-    NoteOn { part: u8, channel: u8, key: u8, written: u8, velocity: u8, voices: u8 },
+    /// A note started on `key`, having been written on `written`. With no `voices`, no zone could play it. `name` is its
+    /// part's, and `length` is in frames at the present pace, or 0 if its end is not known.
+    NoteOn { part: u8, name: NameId, channel: u8, key: u8, written: u8, velocity: u8, voices: u8, length: u32 },
     /// A note was let go: its length was over and no pedal held it, or it was cut short.
-    NoteOff { part: u8, channel: u8, key: u8, velocity: u8 },
+    NoteOff { part: u8, name: NameId, channel: u8, key: u8, velocity: u8 },
     /// A sound started, or a chain went on to its next sample.
     SoundStart { sound: NameId, handle: Option<Handle>, sample: Option<(BankSerial, Index)> },
     /// A sound that started is over, for whatever reason.
@@ -96,9 +97,11 @@ pub enum Fault {
 pub enum Noun {
     Bus,
     GlobalRegister,
+    Instrument,
     Label,
     LocalRegister,
     PlayerOrSequence,
+    RunningPlayer,
     Sequence,
     Setting,
     Snapshot,
@@ -112,7 +115,9 @@ impl std::fmt::Display for Noun {
         f.write_str(match self {
             Self::Bus => "bus",
             Self::GlobalRegister => "global register",
+            Self::Instrument => "instrument",
             Self::Label => "label",
+            Self::RunningPlayer => "running player",
             Self::LocalRegister => "local register",
             Self::PlayerOrSequence => "player or sequence",
             Self::Sequence => "sequence",
@@ -128,6 +133,7 @@ impl std::fmt::Display for Noun {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "each is its name")]
 pub enum Resource {
+    Cues,
     Emitters,
     HeldNotes,
     Motions,
@@ -142,6 +148,7 @@ pub enum Resource {
 impl std::fmt::Display for Resource {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(match self {
+            Self::Cues => "calls that wait for a beat",
             Self::Emitters => "emitters",
             Self::HeldNotes => "held notes",
             Self::Motions => "sweeps and binds",

@@ -9,6 +9,9 @@ impl NameId {
     /// The hash of "main", which is looked for in every quantum.
     pub const MAIN: Self = Self(0x1f59_62a2_ce98_03c8);
 
+    /// Stands where there is no name.
+    pub const NONE: Self = Self(0);
+
     /// Hashes a name without allocating. Letter case does not matter.
     pub fn of(name: &str) -> Self {
         let mut hash = 0xcbf2_9ce4_8422_2325_u64;

@@ -176,6 +176,19 @@ impl TimeMap {
         self.start_of(unit, (self.count_at(unit, tick).div_euclid(every) + 1) * every)
     }
 
+    /// How many beats `tick` lies after bar 1.
+    pub fn beats_at(&self, tick: Tick) -> f64 {
+        let count = self.count_at(Unit::Beat, tick);
+        count as f64 + (tick - self.start_of(Unit::Beat, count)) as f64 / self.meter_at(tick).beat() as f64
+    }
+
+    /// The inverse of [`Self::beats_at`].
+    pub fn tick_of_beats(&self, beats: f64) -> Tick {
+        let whole = libm::floor(beats);
+        let start = self.start_of(Unit::Beat, whole as i64);
+        start + libm::round((beats - whole) * self.meter_at(start).beat() as f64) as Tick
+    }
+
     /// Names a tick.
     pub fn bar_beat(&self, tick: Tick) -> BarBeat {
         let bar = self.count_at(Unit::Bar, tick);

@@ -231,6 +231,9 @@ pub(crate) fn check_numbers(command: &Command) -> Result<()> {
     let vector = |v: &[f32; 3]| v.iter().try_for_each(|&value| within("a coordinate", value, -FARTHEST, FARTHEST));
     let placement = |at: &Placement| vector(&at.position).and(at.velocity.iter().try_for_each(vector));
     match *command {
+        Command::Note { key, velocity, .. } => {
+            within("a key", key.into(), 0.0, 127.0).and(within("a velocity", velocity.into(), 0.0, 127.0))
+        }
         Command::Move { to, .. } => placement(&to),
         Command::Listener { at, forward, up } => {
             placement(&at).and(vector(&forward)).and(vector(&up))?;
@@ -243,6 +246,13 @@ pub(crate) fn check_numbers(command: &Command) -> Result<()> {
         Command::SetBus { value, .. } => within("a send", value, 0.0, 1.0),
         _ => Ok(()),
     }
+}
+
+/// Refuses a count of beats that no player could come to.
+pub(crate) fn check_beat(beat: f64) -> Result<()> {
+    const MOST: f64 = 1e9;
+    let refused = || refusal(format!("a count of beats is {beat}, but must be from -{MOST} to {MOST}"));
+    (-MOST..=MOST).contains(&beat).then_some(()).ok_or_else(refused)
 }
 
 fn refusal(message: impl std::fmt::Display) -> Error {

@@ -23,6 +23,7 @@
 //! | `device` (default) | `Engine::open` and `devices`, through cpal |
 //! | `effects` (default) | the effects that a project can put on a bus |
 //! | `loudness` (default) | `Engine::measure_loudness`, through ebur128 |
+//! | `forecast` (default) | [`Engine::forecast`], which is refused without it |
 //! | `realtime-dbus` | on Linux, real-time priority for the device through rtkit; it needs libdbus |
 //! | `stream` (default) | samples that are read and decoded while they play |
 //! | `vorbis` (with `stream`) | banks built with `codec = "vorbis"` |
@@ -38,8 +39,10 @@ mod game;
 pub mod inspect;
 mod name;
 mod render;
+mod song;
 mod status;
 mod stream;
+mod tally;
 #[doc(hidden)]
 pub mod timeline;
 #[doc(hidden)]
@@ -53,7 +56,8 @@ pub use dalsegno_mixer::{GameEffect, Loudness, Meter, Quality, VectorUnit};
 #[cfg(feature = "device")]
 pub use device::{Device, devices};
 pub use error::{Error, ErrorKind, Result};
-pub use game::{Batch, Controls, Engine, Event, EventKind, PendingSave};
+pub use game::{Batch, Controls, Engine, Event, EventKind, Forecast, Parts, PendingSave};
 pub use name::{Id, Name, Sound, Target};
 pub use render::Renderer;
+pub use song::Song;
 pub use status::{Beat, Clock, Stats};

@@ -10,6 +10,9 @@ use dalsegno_mixer::{Loudness, Meter, Mixer};
 
 use crate::config::Config;
 
+use crate::song::Legs;
+use crate::tally::Tally;
+
 /// Beats that are remembered: enough to span two seconds of latency at any sane tempo.
 const BEATS: usize = 16;
 
@@ -19,7 +22,8 @@ const BEATS: usize = 16;
 pub struct Clock {
     /// Frames a second.
     pub rate: u32,
-    /// The frame that is leaving the speakers. It moves smoothly between buffers, and never back.
+    /// The frame that is leaving the speakers. It moves smoothly between buffers, and never back unless the game
+    /// [adds latency](crate::Engine::set_latency).
     pub heard: u64,
     /// The first frame that has not been rendered, and so the earliest on which a call can land.
     pub rendered: u64,
@@ -140,9 +144,13 @@ pub(crate) struct Status {
     pub seen: u64,
     /// How many scheduled commands have been carried out.
     pub schedule_done: u64,
+    /// How many cues have ever been taken in, and how many are waiting.
+    pub cues: (u64, u64),
     pub rendered: u64,
     pub buffer: Buffer,
     pub beats: Beats,
+    pub legs: Legs,
+    pub tally: Tally,
     pub stats: Stats,
     pub registers: Vec<(NameId, u8)>,
     /// The frame on which their stage began, and its count of changes to them.
@@ -190,7 +198,7 @@ impl Status {
     pub(crate) fn new(config: &Config) -> Self {
         let (registers, buses) = (config.registers as usize, config.buses as usize);
         let (registers, meters) = (Vec::with_capacity(registers), Vec::with_capacity(buses));
-        Self { registers, meters, paused: Paused::new(config), ..Self::default() }
+        Self { registers, meters, paused: Paused::new(config), legs: Legs::new(config.players), ..Self::default() }
     }
 }
 

@@ -1,7 +1,7 @@
 //! How Dalsegno's own tools drive an engine whose renderer they hold. It may change in any release.
 
 use dalsegno_format::QUANTUM;
-use dalsegno_format::command::Command;
+use dalsegno_format::command::{Command, Cue};
 use dalsegno_format::event::BankSerial;
 
 pub use crate::arguments::check_knob;
@@ -9,7 +9,7 @@ use crate::arguments::check_numbers;
 #[cfg(feature = "device")]
 pub use crate::device::{News, Speaker};
 use crate::error::Result;
-use crate::game::Engine;
+use crate::game::{Engine, Forecast};
 pub use crate::game::{Opened, Spellings};
 use crate::inspect::Inspector;
 pub use crate::render::Wait;
@@ -20,6 +20,12 @@ pub use crate::words::{Kind, Words};
 pub fn send(engine: &Engine, commands: &[Command]) -> Result<()> {
     commands.iter().try_for_each(check_numbers)?;
     engine.shared().lock().send(commands, crate::channel::NOW)
+}
+
+/// The same for one that waits for a beat.
+pub fn cue(engine: &Engine, Cue { player, beat, command }: Cue) -> Result<()> {
+    check_numbers(&command)?;
+    engine.shared().lock().send_on(&[command], player, beat)
 }
 
 /// Loads a bank, and gives the serial by which events will name it.
@@ -37,6 +43,17 @@ pub fn restore(engine: &Engine, save: &[u8], everything: bool) -> Result<()> {
 pub fn watch(engine: &Engine, wait: Option<Wait>) -> Result<Inspector> {
     let (tap, inspector) = Tap::new(&engine.shared().config, wait);
     engine.shared().lock().start(Job::Watch(Some(tap))).map(|()| inspector)
+}
+
+/// Where a player will be heard to be when `frame` leaves the mixer, with the game's own latency allowed for.
+pub fn song(engine: &Engine, player: dalsegno_format::name::NameId, frame: u64) -> Option<crate::Song> {
+    let heard = frame.saturating_add_signed(-engine.shared().lock().latency);
+    engine.song_on(crate::Id(player).into(), heard)
+}
+
+/// A forecast's events, as the conductor reported them.
+pub fn foreseen(forecast: &Forecast) -> impl Iterator<Item = &dalsegno_format::event::Event> {
+    forecast.reported()
 }
 
 /// Waits until the banks that the renderer has let go are freed.

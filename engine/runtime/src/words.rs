@@ -27,18 +27,32 @@ pub enum Kind {
     Symbol,
     Emitter,
     Knob,
+    Part,
+    Instrument,
 }
 
 impl Kind {
-    const ALL: [Self; 10] = {
+    const ALL: [Self; 12] = {
         use Kind::*;
-        [Register, Sound, Sequence, Player, Bus, Snapshot, Marker, Symbol, Emitter, Knob]
+        [Register, Sound, Sequence, Player, Bus, Snapshot, Marker, Symbol, Emitter, Knob, Part, Instrument]
     };
 
     /// The word for it in a message.
     pub fn noun(self) -> &'static str {
-        ["register", "sound", "sequence", "player", "bus", "snapshot", "label", "name", "emitter", "setting"]
-            [self as usize]
+        [
+            "register",
+            "sound",
+            "sequence",
+            "player",
+            "bus",
+            "snapshot",
+            "label",
+            "name",
+            "emitter",
+            "setting",
+            "part",
+            "instrument",
+        ][self as usize]
     }
 
     /// A bank's names of this kind. Any sequence can be a player.
@@ -54,6 +68,8 @@ impl Kind {
             Self::Marker => bank.sequences.iter().flat_map(|s| &s.markers).map(|marker| &marker.name).collect(),
             Self::Symbol => bank.symbols.iter().collect(),
             Self::Emitter => Vec::new(),
+            Self::Part => bank.sequences.iter().flat_map(|it| &it.parts).map(|part| &part.name).collect(),
+            Self::Instrument => bank.instruments.iter().map(|instrument| &instrument.name).collect(),
             Self::Knob => bank.indexes.knobs.iter().flatten().map(|knob| &knob.name).collect(),
         }
     }

@@ -3,9 +3,11 @@
 mod calls;
 mod deadline;
 mod devices;
+mod forecast;
 mod header;
 mod inspecting;
 mod model;
+mod music;
 mod recording;
 mod reports;
 mod spellings;

@@ -59,6 +59,8 @@ impl Rig {
             Operation::Load(input) => {
                 tools::load(&self.engine, &input.opened).map(|serial| self.words.add_bank(serial, input.bank()))
             }
+            Operation::OnBeat(cue) => tools::cue(&self.engine, *cue),
+            Operation::Ask(_) => Ok(()),
             Operation::Unload(bank) => self.engine.unload(bank),
             Operation::Save(slot) => self.engine.save().map(|pending| {
                 self.guarded(tools::take_calls);

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use dalsegno::timeline::Question;
 use dalsegno::{Config, tools};
 use dalsegno_format::QUANTUM;
 use dalsegno_format::event::{Event, EventKind};
@@ -88,6 +89,9 @@ impl<'a> Runner<'a> {
             self.carry_out(&cue)?;
             self.report_events(&mut out)?;
             out.busy_until = out.busy_until.max(cue.frame);
+            if let Operation::Ask(question) = cue.operation {
+                self.answer(question, &cue, &mut out)?;
+            }
         }
         while last.is_none() && !(out.pulled > out.busy_until && tools::is_silent(&self.rig.renderer)) {
             self.pull_until(out.pulled + block as u64, &mut out)?;
@@ -104,6 +108,26 @@ impl<'a> Runner<'a> {
             self.longest_sequence = lengths.fold(self.longest_sequence, f64::max);
         }
         self.rig.carry_out(&cue.operation).map_err(|error| self.plan.blame(cue, error.to_string()))
+    }
+
+    fn answer(&mut self, question: Question, cue: &Cue, out: &mut Progress) -> Result<(), Failure> {
+        let (plan, has_trace, mut unread) = (self.plan, out.trace.is_some(), std::io::sink());
+        let refused = |error: dalsegno::Error| plan.blame(cue, error.to_string());
+        let mut trace: &mut dyn Write = out.trace.as_mut().map_or(&mut unread, |trace| trace);
+        let written = match question {
+            Question::Latency(seconds) => return Ok(self.rig.engine.set_latency(seconds).map_err(refused)?),
+            Question::Song(player) => {
+                let song = tools::song(&self.rig.engine, player, cue.frame);
+                trace::write_song(&mut trace, cue.frame, player, song, &self.rig.words)
+            }
+            Question::Forecast(seconds) => {
+                let forecast = self.rig.engine.forecast(seconds).map_err(refused)?;
+                self.rig.guarded(tools::take_calls);
+                let mut events = tools::foreseen(&forecast).filter(|_| has_trace);
+                events.try_for_each(|event| trace::write_foreseen(&mut trace, cue.frame, event, &self.rig.words))
+            }
+        };
+        written.map_err(Failure::Trace)
     }
 
     fn pull_until(&mut self, frame: u64, out: &mut Progress) -> Result<(), Failure> {

@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 use std::io::{self, Write};
 
+use dalsegno::Song;
 use dalsegno::tools::{Kind, Words};
 use dalsegno_format::command::Handle;
-use dalsegno_format::event::{Event, EventKind};
+use dalsegno_format::event::{Event, EventKind, Reason};
+use dalsegno_format::name::NameId;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
@@ -18,6 +20,48 @@ impl Serialize for Line {
     }
 }
 
+impl Line {
+    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        let mut bytes = serde_json::to_vec(self)?;
+        bytes.push(b'\n');
+        out.write_all(&bytes)
+    }
+}
+
+/// The answer to a `song` line.
+pub(crate) fn write_song(
+    out: &mut impl Write,
+    frame: u64,
+    player: NameId,
+    song: Option<Song>,
+    words: &Words,
+) -> io::Result<()> {
+    let mut line =
+        vec![("frame", frame.into()), ("event", "song".into()), ("player", words.name(Kind::Player, player).into())];
+    line.extend(song.into_iter().flat_map(|song| {
+        [
+            ("sequence", words.name(Kind::Sequence, NameId(song.sequence.to_bits())).into()),
+            ("seconds", song.seconds.into()),
+            ("length", song.length.into()),
+            ("beats", song.beats.into()),
+            ("count", song.count.into()),
+            ("bar", song.bar.into()),
+            ("beat", song.beat.into()),
+            ("tempo", song.tempo.into()),
+            ("paused", song.paused.into()),
+        ]
+    }));
+    Line(line).write(out)
+}
+
+/// One event of a forecast that was made on `frame`.
+pub(crate) fn write_foreseen(out: &mut impl Write, frame: u64, event: &Event, words: &Words) -> io::Result<()> {
+    let Line(mut fields) = line_of(event, words, &HashMap::new());
+    (fields[0].0, fields[1].0) = ("at", "foresees");
+    fields.splice(..0, [("frame", frame.into()), ("event", "forecast".into())]);
+    Line(fields).write(out)
+}
+
 /// `handles` has the names that the timeline gave to sounds.
 pub(crate) fn write(
     out: &mut impl Write,
@@ -25,9 +69,18 @@ pub(crate) fn write(
     words: &Words,
     handles: &HashMap<Handle, String>,
 ) -> io::Result<()> {
+    line_of(event, words, handles).write(out)
+}
+
+fn line_of(event: &Event, words: &Words, handles: &HashMap<Handle, String>) -> Line {
     let named = |kind, id| vec![("name", words.name(kind, id).into())];
-    let note = |channel: u8, key: u8, velocity: u8| {
-        vec![("channel", (u32::from(channel) + 1).into()), ("key", key.into()), ("velocity", velocity.into())]
+    let note = |part, channel: u8, key: u8, velocity: u8| {
+        vec![
+            ("channel", (u32::from(channel) + 1).into()),
+            ("key", key.into()),
+            ("velocity", velocity.into()),
+            ("part", words.name(Kind::Part, part).into()),
+        ]
     };
     let handle_name = |handle: Handle| handles.get(&handle).cloned().unwrap_or_else(|| format!("@{}", handle.0));
     let sound = |id, handle: Option<Handle>| {
@@ -41,11 +94,11 @@ pub(crate) fn write(
         fields
     };
     let (name, fields) = match event.kind {
-        EventKind::NoteOn { channel, key, written, velocity, voices, .. } => {
-            let fields = with(note(channel, key, velocity), "written", (written != key).then(|| written.into()));
+        EventKind::NoteOn { name, channel, key, written, velocity, voices, .. } => {
+            let fields = with(note(name, channel, key, velocity), "written", (written != key).then(|| written.into()));
             ("note_on", with(fields, "silent", (voices == 0).then_some(true.into())))
         }
-        EventKind::NoteOff { channel, key, velocity, .. } => ("note_off", note(channel, key, velocity)),
+        EventKind::NoteOff { name, channel, key, velocity, .. } => ("note_off", note(name, channel, key, velocity)),
         EventKind::SoundStart { sound: id, handle, sample } => {
             let path = sample.and_then(|(bank, sample)| words.sample(bank, sample));
             ("sound_start", with(sound(id, handle), "sample", Some(path.into())))
@@ -57,6 +110,7 @@ pub(crate) fn write(
         EventKind::SequenceStart { name } => ("sequence_start", named(Kind::Sequence, name)),
         EventKind::SequenceEnd { name } => ("sequence_end", named(Kind::Sequence, name)),
         EventKind::Jump { label: Some(label), .. } => ("jump", named(Kind::Marker, label)),
+        EventKind::Jump { .. } if event.reason == Some(Reason::Game) => ("jump", vec![("name", "seek".into())]),
         EventKind::Jump { label: None, .. } => ("jump", vec![("name", "loop".into())]),
         EventKind::SwitchWaiting { to, .. } => ("switch_waiting", named(Kind::Sequence, to)),
         EventKind::Marker { name } => ("marker", named(Kind::Marker, name)),
@@ -80,7 +134,5 @@ pub(crate) fn write(
     let mut line = vec![("frame", event.frame.into()), ("event", name.into())];
     line.extend(fields);
     line.extend(context.into_iter().filter_map(|(key, text)| Some((key, text?.into()))));
-    let mut bytes = serde_json::to_vec(&Line(line))?;
-    bytes.push(b'\n');
-    out.write_all(&bytes)
+    Line(line)
 }

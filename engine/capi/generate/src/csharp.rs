@@ -108,7 +108,7 @@ fn parameter(text: &str) -> Result<String> {
     let (of, name) = declaration(text);
     let of = match (of.as_str(), of.strip_suffix('*')) {
         ("dsg_text", _) => format!("{TEXT} string"),
-        ("void*" | "dsg_engine*" | "dsg_save*", _) | (_, None) => plain(&of)?.to_owned(),
+        ("void*" | "dsg_engine*" | "dsg_save*" | "dsg_forecast*", _) | (_, None) => plain(&of)?.to_owned(),
         (_, Some(sample)) if name == "samples" => format!("[Out] {}[]", plain(sample)?),
         (_, Some(input)) if INPUTS.contains(&input) => input.to_owned(),
         (_, Some(filled)) if plain(filled)? == filled => format!("ref {filled}"),

@@ -7,15 +7,17 @@ use std::fs;
 use std::path::Path;
 
 /// The C interface's files, in the order in which the header presents them.
-const SOURCES: [&str; 11] =
-    ["status", "boundary", "handles", "engine", "device", "render", "banks", "music", "controls", "reports", "saves"];
+const SOURCES: &[&str] = &[
+    "status", "boundary", "handles", "engine", "device", "render", "banks", "music", "controls", "reports", "song",
+    "forecast", "saves",
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
     let mut config = cbindgen::Config::from_file(here.join("cbindgen.toml"))?;
     config.header = Some(include_str!("../manual.h").trim_end().to_owned());
-    let sources = SOURCES.map(|name| here.join(format!("../src/{name}.rs")));
-    let builder = sources.iter().fold(cbindgen::Builder::new().with_config(config), cbindgen::Builder::with_src);
+    let sources = SOURCES.iter().map(|name| here.join(format!("../src/{name}.rs")));
+    let builder = sources.fold(cbindgen::Builder::new().with_config(config), cbindgen::Builder::with_src);
     let mut header = Vec::new();
     builder.generate()?.write(&mut header);
     let header = String::from_utf8(header)?;

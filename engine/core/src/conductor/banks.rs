@@ -41,6 +41,20 @@ impl Banks {
         Self { slots: vec![empty.clone(); count], empty, loaded, withdrawn, buses: BusTree::new(capacities.buses) }
     }
 
+    /// Takes the banks of another, in place of none. This frees nothing.
+    pub fn copy_from(&mut self, Self { slots, empty, loaded, withdrawn, buses }: &Self) {
+        let used = self.slots.iter_mut().zip(slots).filter(|(_, linked)| !Arc::ptr_eq(linked, empty));
+        used.for_each(|(own, linked)| own.clone_from(linked));
+        self.loaded.clone_from(loaded);
+        self.withdrawn.clone_from(withdrawn);
+        self.buses.clone_from(buses);
+    }
+
+    pub fn give_up(&mut self, take: &mut dyn FnMut(Arc<Linked>)) {
+        let used = self.slots.iter_mut().filter(|linked| !Arc::ptr_eq(linked, &self.empty));
+        used.for_each(|linked| take(std::mem::replace(linked, self.empty.clone())));
+    }
+
     pub fn buses(&self) -> &BusTree {
         &self.buses
     }
@@ -93,7 +107,14 @@ impl Banks {
     }
 
     pub fn sequence(&self, asset: Asset) -> &Sequence {
-        &self.get(asset.bank).sequences[asset.index as usize]
+        let bank = self.get(asset.bank);
+        bank.sequences.get(asset.index as usize).unwrap_or_else(|| bank.indexes.live.sequence(asset.index))
+    }
+
+    /// The live sequence of an instrument, looked for in the same order.
+    pub fn find_live(&self, instrument: NameId, own: Option<BankSlot>) -> Option<Asset> {
+        let mut slots = own.into_iter().chain(self.loaded.iter().rev().copied());
+        slots.find_map(|bank| Some(Asset { bank, index: self.get(bank).indexes.live.find(instrument)? }))
     }
 
     pub fn sound(&self, asset: Asset) -> &Sound {

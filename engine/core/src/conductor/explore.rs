@@ -95,6 +95,7 @@ impl Conductor {
             scripts,
             // The checker tries every outcome of chance, and has no emitters. The mix and what rings on are left out.
             random: _,
+            cues: _,
             scatterers: _,
             space: _,
             desk: _,

@@ -24,6 +24,7 @@ mod view;
 mod work;
 
 // The parts.
+mod cues;
 mod mix;
 mod motion;
 mod music;
@@ -57,7 +58,7 @@ use crate::link::{Directory, Linked};
 use crate::output::Output;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::Bank;
-use dalsegno_format::command::Command;
+use dalsegno_format::command::{Command, Cue};
 use dalsegno_format::event::{BankSerial, Event};
 use dalsegno_format::run::{Mix, Run};
 use dalsegno_format::save::Save;
@@ -95,6 +96,18 @@ impl Conductor {
     /// An empty save that can hold whatever an engine with these banks does.
     pub fn empty_save(Directory { capacities, largest, .. }: &Directory) -> Save {
         Save::with_capacity(Sizes::new(capacities).save_bytes(capacities, *largest))
+    }
+
+    /// Becomes an exact copy of a conductor of the same capacities, without allocating or freeing. It must be new, or
+    /// have given up its banks.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.banks.copy_from(&other.banks);
+        self.state.clone_from(&other.state);
+    }
+
+    /// Hands over the banks of a copy, which is then fit only for [`Self::copy_from`].
+    pub fn give_up_banks(&mut self, take: &mut dyn FnMut(Arc<Linked>)) {
+        self.banks.give_up(take);
     }
 
     /// The first frame that has not been played. Commands land on it.
@@ -156,6 +169,11 @@ impl Conductor {
     /// Carries out a command on the present frame, before anything else that is due there.
     pub fn command(&mut self, command: Command, out: &mut dyn Output) {
         frame::obey(&mut self.state.frame(&self.banks, out), command);
+    }
+
+    /// Holds a command until its player has played so many beats.
+    pub fn cue(&mut self, cue: Cue, out: &mut dyn Output) {
+        frame::cue(&mut self.state.frame(&self.banks, out), cue);
     }
 
     /// Plays the frames before `to`, or to the end of the present quantum if that is sooner.

@@ -3,8 +3,8 @@
 use super::Conductor;
 use super::address::{Cell, Home};
 use super::ids::PlayerId;
-use super::music::Part;
-use super::view::{Counts, PlayerView, SoundView, VoiceView};
+use super::music::{Part, Players};
+use super::view::{Counts, PlayerView, SongView, SoundView, VoiceView};
 use crate::link::Linked;
 use crate::voice::Channel;
 use dalsegno_format::bank::Param;
@@ -80,6 +80,17 @@ impl Conductor {
     /// The players that are playing a sequence.
     pub fn players(&self) -> impl Iterator<Item = PlayerView<'_>> {
         self.state.tree.players().iter().filter_map(|(id, _)| self.player(id))
+    }
+
+    /// How many commands are waiting for a beat.
+    pub fn count_cues(&self) -> usize {
+        self.state.cues.all().len()
+    }
+
+    /// Where each player that is playing a sequence stands, in brief.
+    pub fn songs(&self) -> impl Iterator<Item = SongView> {
+        let cx = self.state.context(&self.banks);
+        cx.tree.players().iter().filter_map(move |(id, _)| Players::song(cx, &self.state.playbacks, id))
     }
 
     fn player(&self, id: PlayerId) -> Option<PlayerView<'_>> {

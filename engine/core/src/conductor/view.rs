@@ -4,6 +4,7 @@ use super::ids::PlaybackId;
 use crate::link::Linked;
 use dalsegno_format::bank::{Grid, Index};
 use dalsegno_format::command::Handle;
+use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::{BarBeat, Tick};
 
@@ -50,6 +51,25 @@ pub struct PlayerView<'a> {
     /// The switch that it waits to make, or the sequence that a transition leads to.
     pub waiting: Option<WaitingView>,
     pub(super) playback: PlaybackId,
+}
+
+/// The little of that which the game is told after every quantum.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SongView {
+    /// The player's name.
+    pub player: NameId,
+    /// The name of what it plays.
+    pub name: NameId,
+    /// Where that is to be found.
+    pub sequence: (BankSerial, Index),
+    /// The playhead, at the written tempo.
+    pub seconds: f64,
+    /// Written seconds a second, whenever it moves.
+    pub pace: f64,
+    /// Whether it stands still.
+    pub paused: bool,
+    /// The player's count of beats at bar 1.
+    pub beat_offset: f64,
 }
 
 /// A change of sequence that is to come.

@@ -3,8 +3,8 @@
 use std::collections::BinaryHeap;
 
 use super::{
-    Contents, Control, DRUM_BANK, Effects, Grid, Index, KeyControls, KeyParam, Knob, NoteTrigger, Op, Script, Sequence,
-    Target, Trigger,
+    Contents, Control, DRUM_BANK, Effects, Grid, Index, KeyControls, KeyParam, Knob, Live, NoteTrigger, Op, Script,
+    Sequence, Target, Trigger,
 };
 use crate::name::{Name, NameId};
 use crate::time::Tick;
@@ -85,6 +85,8 @@ pub struct Indexes {
     pub instruments: Vec<InstrumentIndex>,
     /// For each sequence.
     pub sequences: Vec<SequenceIndex>,
+    /// For the notes that the game plays.
+    pub live: Live,
     /// For each script.
     pub scripts: Vec<ScriptIndex>,
     /// Of all the scripts together.
@@ -197,6 +199,7 @@ impl Indexes {
             knobs: contents.buses.iter().map(|bus| Knob::all_of(bus, &contents.buses)).collect(),
             instruments: contents.instruments.iter().map(InstrumentIndex::new).collect(),
             sequences: contents.sequences.iter().map(SequenceIndex::new).collect(),
+            live: Live::new(contents),
             scripts,
         })
     }
@@ -208,6 +211,11 @@ impl Indexes {
     pub(super) fn instrument_for(&self, bank: u16, program: u8) -> Option<Index> {
         let fallback = if bank == DRUM_BANK { (DRUM_BANK, 0) } else { (0, program) };
         find(&self.programs, &(bank, program)).or_else(|| find(&self.programs, &fallback))
+    }
+
+    /// That of a sequence, be it the bank's own or a live one.
+    pub fn sequence(&self, sequence: Index) -> &SequenceIndex {
+        self.sequences.get(sequence as usize).unwrap_or(&self.live.index)
     }
 
     pub(super) fn marker(&self, sequence: Index, name: NameId) -> Option<Index> {
@@ -228,7 +236,7 @@ impl InstrumentIndex {
 }
 
 impl SequenceIndex {
-    fn new(sequence: &Sequence) -> Self {
+    pub(super) fn new(sequence: &Sequence) -> Self {
         let changes = sorted(sequence.controls.iter().map(|change| (change.lane, change.control)));
         let histories = changes.chunk_by(|a, b| a.0 == b.0).map(|same| same.iter().map(|change| change.1).collect());
         let labels = sorted(sequence.markers.iter().map(|marker| marker.name.id()));

@@ -6,6 +6,7 @@ mod effect;
 mod effects;
 mod index;
 mod instrument;
+mod live;
 mod loaded;
 mod mix;
 mod packed;
@@ -18,8 +19,8 @@ mod sound;
 mod validate;
 
 pub use self::{
-    code::*, control::*, effect::*, effects::*, index::*, instrument::*, loaded::*, mix::*, packed::*, pitch_map::*,
-    room::*, routing::*, sample::*, sequence::*, sound::*,
+    code::*, control::*, effect::*, effects::*, index::*, instrument::*, live::*, loaded::*, mix::*, packed::*,
+    pitch_map::*, room::*, routing::*, sample::*, sequence::*, sound::*,
 };
 use crate::name::Name;
 
@@ -37,6 +38,8 @@ pub struct Contents {
     pub samples: Vec<Sample>,
     /// What notes are played on.
     pub instruments: Vec<Instrument>,
+    /// Each instrument on which the game's own notes go to another bus than `music`, and that bus.
+    pub instrument_buses: Vec<(Index, Index)>,
     /// Pieces of music.
     pub sequences: Vec<Sequence>,
     /// Declared players. Any sequence can also be started as a player of its own name.

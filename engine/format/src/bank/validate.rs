@@ -50,6 +50,7 @@ pub(super) fn contents(bank: &Contents, resident: u64, streamed: u64) -> Check {
     require(bank.decoded_length() <= MAX_DECODED_BYTES, "its packed audio decodes to more than 4 GiB")?;
     each(&bank.samples, "sample", |it| sample(it, [resident, bank.decoded_length()], streamed, headers))?;
     each(&bank.instruments, "instrument", |it| it.validate(&bank.samples))?;
+    each(&bank.instrument_buses, "instrument's bus", |it| within(&bank.buses, [it.1]))?;
     each(&bank.scripts, "script", |it| script(bank, it))?;
     each(&bank.sequences, "sequence", |it| sequence(bank, it))?;
     each(&bank.players, "player", |it| within(&bank.sequences, it.sequence).and(within(&bank.scripts, it.script)))?;

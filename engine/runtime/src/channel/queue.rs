@@ -83,10 +83,17 @@ impl<T> Sender<T> {
 
     /// Sends a call that is no command.
     pub(crate) fn post(&mut self, other: T) -> Result<()> {
-        self.reserve(1)?;
-        self.serial += 1;
-        self.log.keep_all(self.serial);
-        self.ring.push((self.serial, Item::Other(other))).ok();
+        self.post_all(&mut [other].into_iter())
+    }
+
+    /// Sends all of several or none.
+    pub(crate) fn post_all(&mut self, others: &mut dyn ExactSizeIterator<Item = T>) -> Result<()> {
+        self.reserve(others.len())?;
+        for other in others {
+            self.serial += 1;
+            self.log.keep_all(self.serial);
+            self.ring.push((self.serial, Item::Other(other))).ok();
+        }
         self.publish();
         Ok(())
     }

@@ -150,6 +150,26 @@ impl Banks {
         forms.find(|id| self.has(kind, *id)).ok_or_else(|| unknown(kind.noun(), name))
     }
 
+    /// The same for a player. A `switch` may have opened `main` though no bank has it.
+    pub(super) fn player(&self, name: Name) -> Result<NameId> {
+        if name.id == NameId::MAIN { Ok(name.id) } else { self.known(Kind::Player, name) }
+    }
+
+    /// The same for an instrument, which must have a sound for the note.
+    pub(super) fn instrument_for(&self, name: Name, key: u8, velocity: u8) -> Result<NameId> {
+        let id = self.known(Kind::Instrument, name)?;
+        let mut instruments = self.current().rev().flat_map(|loaded| &loaded.linked.bank.instruments);
+        let has_sound = instruments
+            .find(|it| it.name.id() == id)
+            .is_some_and(|it| it.zones.iter().any(|zone| zone.covers(key, velocity)));
+        if has_sound || !(1..128).contains(&velocity) || key > 127 {
+            return Ok(id);
+        }
+        let name = self.words.name(Kind::Instrument, id);
+        let message = format!("`{name}` has no sound for key {key} at velocity {velocity}; is it `playable`?");
+        Err(Error::new(ErrorKind::Argument, message))
+    }
+
     /// Keeps the text of a name that a bank may not hold, for messages and recordings.
     pub(super) fn noted(&mut self, name: Name) -> NameId {
         let id = self.spelt(name.id);

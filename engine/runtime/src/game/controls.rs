@@ -9,7 +9,7 @@ use super::banks::{Banks, unknown};
 use super::state::{Shared, State};
 use crate::arguments::{BusSetting, Grid, Position, Switch, Time, audible_or_silent, check_knob, check_numbers};
 use crate::channel::NOW;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::name::{Name, Sound, Target};
 use crate::words::Kind;
 
@@ -75,6 +75,13 @@ impl Controls {
         })
     }
 
+    /// Moves a player within the sequence that it is playing, even while it is paused. Seconds count from the start,
+    /// and beats and bars from 0 at bar 1: in 4/4, the third beat of bar 9 is `Time::Bars(8.5)`.
+    pub fn seek<'a>(&self, player: impl Into<Name<'a>>, to: impl Into<Time>) -> Result<()> {
+        let after = to.into().lower()?.ok_or_else(|| Error::new(ErrorKind::Argument, "a seek needs a place"))?;
+        self.call_with(|banks| Ok(Command::Locate { player: banks.player(player.into())?, bar: None, after }))
+    }
+
     /// Silences the tracks or stems of one name in a sequence whatever its scripts say, or lets them sound again.
     pub fn silence<'a>(&self, sequence: impl Into<Name<'a>>, part: impl Into<Name<'a>>, silent: bool) -> Result<()> {
         let (mut state, part) = (self.shared.lock(), part.into());
@@ -96,6 +103,24 @@ impl Controls {
     /// Plays a sound from an emitter, which comes into being when it is first named.
     pub fn play_on<'a>(&self, sound: impl Into<Name<'a>>, emitter: impl Into<Name<'a>>) -> Result<Sound> {
         self.play_from(sound.into(), Some(emitter.into()))
+    }
+
+    /// Plays a note on one of a bank's instruments. With [`Time::Default`] it is held until that key is played again,
+    /// and a velocity of 0 only lets the key go. [`Self::stop`] and [`Self::pause`] take the instrument's name.
+    ///
+    /// A note is refused if the bank has no sound for it. Unless an instrument is `playable`, a bank holds only what
+    /// its music needs.
+    pub fn play_note<'a>(
+        &self,
+        instrument: impl Into<Name<'a>>,
+        key: u8,
+        velocity: u8,
+        length: impl Into<Time>,
+    ) -> Result<()> {
+        let (name, length) = (instrument.into(), length.into().lower()?);
+        self.call_with(|banks| {
+            Ok(Command::Note { instrument: banks.instrument_for(name, key, velocity)?, key, velocity, length })
+        })
     }
 
     /// Stops something, after its `on stop` handlers. A [`Sound`] that is waiting for its frame never starts.

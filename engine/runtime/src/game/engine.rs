@@ -145,12 +145,13 @@ impl Engine {
         state.outbox.unseen_pause(subject).unwrap_or_else(|| state.status.get().paused.has(subject))
     }
 
-    /// What is being heard now, with the limiter's and the device's latency allowed for.
+    /// What is being heard now, with the limiter's, the device's and the game's own latency allowed for.
     pub fn clock(&self) -> Clock {
         let state = &mut *self.shared().lock();
         let (status, rate) = (state.status.get(), self.shared().config.rate);
         state.last_heard = state.last_heard.max(status.buffer.heard_now(rate));
-        Clock { rate, heard: state.last_heard, rendered: status.rendered, beat: status.beats.at(state.last_heard) }
+        let heard = state.last_heard.saturating_add_signed(-state.latency);
+        Clock { rate, heard, rendered: status.rendered, beat: status.beats.at(heard.min(status.rendered)) }
     }
 
     /// A bus's recent level, or `None` if no loaded bank has one of that name. The root is `master`.

@@ -33,6 +33,14 @@ pub struct Event {
     pub bar: i32,
     /// The beat within that bar, from 1.
     pub beat: i32,
+    /// A note's key, as it sounds.
+    pub key: u8,
+    /// A note's velocity.
+    pub velocity: u8,
+    /// A note's MIDI channel, from 1.
+    pub channel: u16,
+    /// The frames that a note or a beat will last if the tempo holds, or 0 for a note that the game is holding.
+    pub length: u32,
     /// The player that it happened in.
     pub player: String,
     /// The sequence that it happened in.
@@ -61,7 +69,7 @@ pub enum EventKind {
     SequenceStart,
     /// A sequence is over, though it may ring on.
     SequenceEnd,
-    /// The music jumped: to the label named, or round a loop.
+    /// The music jumped: to the label named, round a loop, or by a seek.
     Jump,
     /// A sound started, or a chain went on to its next sample.
     SoundStart,
@@ -77,14 +85,36 @@ pub enum EventKind {
     Starved,
     /// The audio moved to the device named or, if the name is empty, there is none and time runs on in silence.
     DeviceChanged,
+    /// A note of the part named began. See [`Engine::report_notes`](crate::Engine::report_notes).
+    NoteOn,
+    /// It was let go.
+    NoteOff,
 }
 
 /// An error with no text, for [`Engine::poll_into`](crate::Engine::poll_into) to fill.
 impl Default for Event {
     fn default() -> Self {
         let (frame, id, sound, value, bar, beat) = Default::default();
+        let (key, velocity, channel, length) = Default::default();
         let [name, player, sequence, source, reason] = Default::default();
-        Self { kind: EventKind::Error, frame, name, id, sound, value, bar, beat, player, sequence, source, reason }
+        Self {
+            kind: EventKind::Error,
+            frame,
+            name,
+            id,
+            sound,
+            value,
+            bar,
+            beat,
+            key,
+            velocity,
+            channel,
+            length,
+            player,
+            sequence,
+            source,
+            reason,
+        }
     }
 }
 
@@ -100,6 +130,16 @@ impl Event {
         self.name.push_str(name);
         self.id = if name.is_empty() { Id::default() } else { Id::of(name) };
         (self.kind, self.frame, self.sound, self.value, self.bar, self.beat) = (kind, frame, None, 0, 0, 0);
+        (self.key, self.velocity, self.channel, self.length) = (0, 0, 0, 0);
+    }
+
+    /// Adds to a list what polling would give for one of the conductor's events.
+    pub(super) fn add_to(events: &mut Vec<Self>, event: &core::Event, words: &Words) {
+        let Some((kind, about)) = classify(event.kind) else { return };
+        let mut new = Self::default();
+        new.explain(kind, about, event, words);
+        let bar = (kind == EventKind::Beat && new.beat == 1).then(|| Self { kind: EventKind::Bar, ..new.clone() });
+        events.extend([new].into_iter().chain(bar));
     }
 
     fn explain(&mut self, kind: EventKind, about: Option<(Kind, NameId)>, event: &core::Event, words: &Words) {
@@ -113,7 +153,11 @@ impl Event {
         self.sound = event.sound.map(|handle| Sound(handle.0));
         match event.kind {
             Core::Error(fault) => return say(&mut self.reason, Some(words.show_fault(fault))),
-            Core::Beat { bar, beat, .. } => (self.bar, self.beat) = (bar, beat),
+            Core::Beat { bar, beat, length } => (self.bar, self.beat, self.length) = (bar, beat, length),
+            Core::NoteOn { key, velocity, channel, .. } | Core::NoteOff { key, velocity, channel, .. } => {
+                (self.key, self.velocity, self.channel) = (key, velocity, u16::from(channel) + 1);
+                self.length = if let Core::NoteOn { length, .. } = event.kind { length } else { 0 };
+            }
             Core::Register { value, .. } => self.value = value,
             Core::SoundStart { handle, .. }
             | Core::SoundEnd { handle, .. }
@@ -131,6 +175,8 @@ fn classify(kind: core::EventKind) -> Option<(EventKind, Option<(Kind, NameId)>)
     let named = |kind, of, id| (kind, Some((of, id)));
     Some(match kind {
         Core::Beat { .. } => (EventKind::Beat, None),
+        Core::NoteOn { name, .. } => named(EventKind::NoteOn, Kind::Part, name),
+        Core::NoteOff { name, .. } => named(EventKind::NoteOff, Kind::Part, name),
         Core::Marker { name } => named(EventKind::Marker, Kind::Marker, name),
         Core::Emit { name } => named(EventKind::Emit, Kind::Symbol, name),
         Core::Register { name, .. } => named(EventKind::Register, Kind::Register, name),

@@ -2,15 +2,19 @@
 //! I/O, no call to the host and no freeing of banks.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "none of this is on the audio thread")]
 
+mod asking;
 mod banks;
 mod batch;
 mod controls;
 mod engine;
 mod events;
+mod forecast;
+mod influence;
 #[cfg(feature = "device")]
 mod on_device;
 mod opened;
 mod outbox;
+mod outlook;
 mod privacy;
 mod record;
 mod routing;
@@ -19,10 +23,12 @@ mod spellings;
 mod state;
 mod unpack;
 
+pub use self::asking::Parts;
 pub use self::batch::Batch;
 pub use self::controls::Controls;
 pub use self::engine::Engine;
 pub use self::events::{Event, EventKind};
+pub use self::forecast::Forecast;
 pub use self::opened::Opened;
 pub use self::saves::PendingSave;
 pub use self::spellings::Spellings;

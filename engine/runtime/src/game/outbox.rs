@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use dalsegno_format::command::{Command, Handle, Subject};
+use dalsegno_format::command::{Command, Cue, Handle, MAX_CUES, Subject};
 use dalsegno_format::name::NameId;
 
 use super::banks::Banks;
@@ -29,6 +29,8 @@ pub(super) struct Outbox {
     /// How many commands have ever been scheduled, and how many may wait at once.
     scheduled: u64,
     schedule_capacity: u64,
+    /// How many cues have ever been sent.
+    cued: u64,
     jobs: usize,
 }
 
@@ -36,7 +38,18 @@ impl Outbox {
     pub(super) fn new(sender: Sender<Change>, schedule_capacity: usize) -> Self {
         let (written, pauses, silenced, has_history, last_handle, scheduled, jobs) = Default::default();
         let schedule_capacity = schedule_capacity as u64;
-        Self { sender, written, pauses, silenced, has_history, last_handle, scheduled, schedule_capacity, jobs }
+        Self {
+            sender,
+            written,
+            pauses,
+            silenced,
+            has_history,
+            last_handle,
+            scheduled,
+            schedule_capacity,
+            cued: 0,
+            jobs,
+        }
     }
 
     pub(super) fn new_handle(&mut self) -> Handle {
@@ -70,6 +83,17 @@ impl Outbox {
             }
         }
         Ok(())
+    }
+
+    /// Sends all of `cues` or none, and gives the serial of the last.
+    pub(super) fn send_cues(&mut self, cues: &[Cue], status: &Status) -> Result<u64> {
+        let ((taken, waiting), count) = (status.cues, cues.len() as u64);
+        if self.cued - taken + waiting + count > MAX_CUES as u64 {
+            return Err(Error::new(ErrorKind::Full, "too many calls are waiting for their beats"));
+        }
+        self.sender.post_all(&mut cues.iter().map(|cue| Change::Cue(*cue)))?;
+        (self.cued, self.has_history) = (self.cued + count, true);
+        Ok(self.sender.serial())
     }
 
     /// Makes sure that the next change will be posted.

@@ -26,8 +26,8 @@ impl Spellings {
     /// Those of one bank.
     pub fn of(bank: &Bank) -> Self {
         let mut spellings = Self::default();
-        let parts = bank.sequences.iter().flat_map(|sequence| &sequence.parts).map(|part| &part.name);
-        Kind::all_names(bank).map(|(_, name)| name).chain(parts).for_each(|name| spellings.add(name.text()));
+
+        Kind::all_names(bank).for_each(|(_, name)| spellings.add(name.text()));
         bank.samples.iter().for_each(|sample| spellings.add(&sample.name));
         spellings.add(bank.about.name.text());
         spellings

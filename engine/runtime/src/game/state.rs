@@ -3,8 +3,9 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use dalsegno_core::link::Directory;
-use dalsegno_format::command::Command;
+use dalsegno_format::command::{Command, Cue};
 use dalsegno_format::event::BankSerial;
+use dalsegno_format::name::NameId;
 use dalsegno_format::save::Save;
 use dalsegno_mixer::{GameEffect, MAX_LATENCY};
 use rtrb::{Consumer, RingBuffer};
@@ -13,14 +14,16 @@ use super::banks::Banks;
 use super::events::{Announcement, EventKind, Inbox};
 use super::opened::Opened;
 use super::outbox::{MAX_JOBS, Outbox};
+use super::outlook::Outlook;
 use super::record::{self, Recording};
 use super::routing::Routing;
+use crate::arguments::check_beat;
 use crate::channel::exchange::{self, Reader};
 use crate::channel::{self, NOW};
 use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
 use crate::name::Name;
-use crate::render::{Change, Intake, Job, Renderer, Reporter, Retired, Schedule, Stage};
+use crate::render::{Change, ChosenParts, Intake, Job, Renderer, Reporter, Retired, Schedule, Stage};
 use crate::status::Status;
 use crate::stream::{Streams, Worker};
 use crate::timeline::Call;
@@ -43,6 +46,10 @@ pub(crate) struct State {
     pub(super) inbox: Inbox,
     pub(super) status: Reader<Status>,
     pub(super) last_heard: u64,
+    /// The game's own, in frames.
+    pub(crate) latency: i64,
+    pub(super) chosen_parts: ChosenParts,
+    pub(super) outlook: Outlook,
     /// What the device's thread has to say. It never holds the engine, so it never has to free it.
     pub(super) device_news: Option<Consumer<Announcement>>,
     finished: Consumer<Box<Job>>,
@@ -61,13 +68,16 @@ impl Shared {
         let (retired_producer, retired) = RingBuffer::new(config.banks as usize);
         let (streams, worker) = Streams::new(config);
         let intake = Intake::new(receiver, Schedule::new(config.scheduled()), finished_producer, retired_producer);
-        let reporter = Reporter::new(config.rate, notice_producer, status_writer);
+        let reporter = Reporter::new(config, notice_producer, status_writer);
         let state = State {
             banks: Banks::new(config, worker.clone()),
             outbox: Outbox::new(sender, config.scheduled()),
             inbox: Inbox::new(notices),
             status,
             last_heard: 0,
+            latency: 0,
+            chosen_parts: ChosenParts::default(),
+            outlook: Outlook::default(),
             device_news: None,
             finished,
             retired,
@@ -175,6 +185,7 @@ impl Shared {
         handover.save = Some(state.banks.empty_save());
         recording.prepare(state.recordings, &mut handover, &state.banks, &state.outbox);
         state.start(Job::Record(handover))?;
+        state.outlook.note_upheaval(true);
         state.recording = Some(recording);
         Ok(())
     }
@@ -237,6 +248,7 @@ impl State {
                 handover.left_behind.iter().for_each(|&serial| self.banks.retire(serial));
                 self.banks.free(handover);
             }
+            Job::Forecast(double) => self.outlook.receive(double, &self.banks),
             Job::Reload { .. } | Job::Restore { .. } | Job::StopRecording(_) | Job::Watch(_) | Job::Measure(_) => {}
         }
     }
@@ -247,6 +259,7 @@ impl State {
             recording.reserve(self.outbox.logged() + commands.len());
         }
         self.outbox.send(commands, frame, self.status.get(), &self.banks)?;
+        self.outlook.note(commands, frame == NOW, &self.banks);
         for command in commands.iter().filter(|_| frame == NOW && self.recording.is_none()) {
             if let Command::Remove { emitter } = *command {
                 self.banks.words.forget(emitter);
@@ -255,9 +268,25 @@ impl State {
         Ok(())
     }
 
+    /// Sends all of `commands` or none, to wait until a player has played so many beats.
+    pub(crate) fn send_on(&mut self, commands: &[Command], player: NameId, beat: f64) -> Result<()> {
+        check_beat(beat)?;
+        let cues: Vec<_> = commands.iter().map(|&command| Cue { player, beat, command }).collect();
+        let last = self.outbox.send_cues(&cues, self.status.get())?;
+        self.outlook.note(commands, false, &self.banks);
+        if let Some(recording) = &mut self.recording {
+            for (serial, cue) in (last + 1 - cues.len() as u64..).zip(cues) {
+                recording.expect(serial, Call::Cue(cue).print(&self.banks.words));
+            }
+        }
+        Ok(())
+    }
+
     /// Sends a change, of which a recording says `line`.
     fn post(&mut self, change: Change, line: impl FnOnce() -> String) -> Result<()> {
+        let is_restore = matches!(&change, Change::Job(job) if matches!(**job, Job::Restore { .. }));
         let serial = self.outbox.post(change)?;
+        self.outlook.note_upheaval(is_restore);
         if let Some(recording) = &mut self.recording {
             recording.expect(serial, line());
         }

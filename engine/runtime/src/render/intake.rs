@@ -1,6 +1,6 @@
 //! Carries out the game's calls, and sends home whatever must be freed.
 
-use dalsegno_format::command::{Command, Subject};
+use dalsegno_format::command::Command;
 use dalsegno_format::event::{Event, EventKind, Reason};
 use dalsegno_format::save::Save;
 use rtrb::Producer;
@@ -11,6 +11,7 @@ use super::report::Reporter;
 use super::schedule::Schedule;
 use super::stage::Stage;
 use crate::channel::{Item, NOW, Receiver};
+use crate::tally::FORECASTS;
 
 pub(crate) struct Intake {
     pub calls: Receiver<Change>,
@@ -60,6 +61,11 @@ impl Intake {
                     conductor.install(linked, &mut out);
                     stage.install(rack);
                 }
+                Item::Other(Change::Cue(cue)) => {
+                    conductor.cue(cue, &mut out);
+                    reporter.cues_taken += 1;
+                }
+                Item::Other(Change::Notes(choice, on)) => _ = reporter.chosen_parts.choose(choice, on),
                 Item::Other(Change::Remove(bank, rack)) => {
                     conductor.remove(bank, &mut out);
                     stage.install(rack);
@@ -98,9 +104,7 @@ impl Intake {
     }
 
     fn run_command(&mut self, command: Command, stage: &mut Stage, reporter: &mut Reporter) {
-        if let Command::Stop { subject: Subject::Handle(handle), .. } = command
-            && let Some(sound) = self.schedule.cancel(handle)
-        {
+        if let Some((sound, handle)) = self.schedule.cancel(&command) {
             // Neither call comes to anything, so a recording holds neither.
             let (kind, reason) = (EventKind::SoundBlocked { sound, handle: Some(handle) }, Some(Reason::Stopped));
             let (player, sequence, source) = Default::default();
@@ -143,6 +147,12 @@ impl Intake {
                     restore(save, true, stage, reporter);
                 }
             }
+            Job::Forecast(double) if FORECASTS => {
+                double.conductor.copy_from(&stage.conductor);
+                double.schedule.copy_from(&self.schedule);
+                (double.origin, double.tally) = (stage.origin, reporter.tally);
+            }
+            Job::Forecast(_) => {}
             Job::StopRecording(log) => std::mem::swap(&mut self.log, log),
             Job::Measure(gauge) => reporter.swap_gauge(gauge),
             Job::Watch(tap) => std::mem::swap(&mut reporter.tap, tap),

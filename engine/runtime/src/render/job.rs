@@ -3,11 +3,14 @@
 use std::sync::{Arc, OnceLock};
 
 use dalsegno_core::link::Linked;
+use dalsegno_format::command::Cue;
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::save::Save;
 use dalsegno_mixer::Rack;
 
+use super::double::Double;
 use super::log::Log;
+use super::notes::Choice;
 use super::report::Gauge;
 use super::stage::Stage;
 use super::tap::Tap;
@@ -17,6 +20,9 @@ pub(crate) enum Change {
     /// A rack comes with the change of banks that needs it, so that both land on one frame.
     Install(Arc<Linked>, Option<Box<Rack>>),
     Remove(BankSerial, Option<Box<Rack>>),
+    Cue(Cue),
+    /// Whether the notes of these parts are to be polled.
+    Notes(Choice, bool),
     Rack(Box<Rack>),
     /// Goes back to the game when it is done.
     Job(Box<Job>),
@@ -30,6 +36,8 @@ pub(crate) enum Job {
     Restore { save: Save, everything: bool },
     /// Replaces a bank. The conductor takes `bank`, and the state waits in `spare` meanwhile.
     Reload { bank: Option<Arc<Linked>>, spare: Save, rack: Option<Box<Rack>> },
+    /// Copies the state into the double.
+    Forecast(Box<Double>),
     /// Begins a recording.
     Record(Handover),
     /// Takes the log away.

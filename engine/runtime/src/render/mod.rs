@@ -1,8 +1,10 @@
 //! The audio thread's half of the engine. Nothing here may lock, allocate, free, wait or panic.
 
+mod double;
 mod intake;
 mod job;
 mod log;
+mod notes;
 mod report;
 mod schedule;
 mod stage;
@@ -12,9 +14,11 @@ use std::time::Instant;
 
 use dalsegno_format::QUANTUM;
 
+pub(crate) use self::double::Double;
 pub(crate) use self::intake::Intake;
 pub(crate) use self::job::{Change, Handover, Job, Retired};
 pub(crate) use self::log::{Done, Log, MAX_RINGS};
+pub(crate) use self::notes::{Choice, ChosenParts, MAX_CHOICES};
 pub(crate) use self::report::{Gauge, Notice, Reporter};
 pub(crate) use self::schedule::Schedule;
 pub(crate) use self::stage::Stage;

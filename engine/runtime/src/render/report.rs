@@ -9,9 +9,13 @@ use dalsegno_format::run::BankSlot;
 use dalsegno_mixer::{Loudness, Mixer};
 use rtrb::Producer;
 
+use super::notes::ChosenParts;
 use super::tap::Tap;
 use crate::channel::exchange::Writer;
+use crate::config::Config;
+use crate::song::Legs;
 use crate::status::{BeatSpan, Beats, Buffer, Stats, Status, meters, refill};
+use crate::tally::Tally;
 
 /// Seconds over which the load is averaged.
 const LOAD_SECONDS: f32 = 0.5;
@@ -31,6 +35,10 @@ pub(crate) struct Reporter {
     status: Writer<Status>,
     rate: u32,
     beats: Beats,
+    legs: Legs,
+    pub tally: Tally,
+    pub cues_taken: u64,
+    pub chosen_parts: ChosenParts,
     load: f32,
     lost: u64,
     gauge: Option<Gauge>,
@@ -41,9 +49,25 @@ pub(crate) struct Reporter {
 }
 
 impl Reporter {
-    pub(crate) fn new(rate: u32, notices: Producer<Notice>, status: Writer<Status>) -> Self {
-        let (beats, buffer) = Default::default();
-        Self { notices, status, rate, beats, load: 0.0, lost: 0, gauge: None, loudness: None, buffer, tap: None }
+    pub(crate) fn new(config: &Config, notices: Producer<Notice>, status: Writer<Status>) -> Self {
+        let (rate, legs, (beats, tally, chosen_parts, buffer)) =
+            (config.rate, Legs::new(config.players), Default::default());
+        Self {
+            notices,
+            status,
+            rate,
+            beats,
+            legs,
+            tally,
+            chosen_parts,
+            load: 0.0,
+            lost: 0,
+            cues_taken: 0,
+            gauge: None,
+            loudness: None,
+            buffer,
+            tap: None,
+        }
     }
 
     pub(crate) fn event(&mut self, event: Event) {
@@ -51,8 +75,13 @@ impl Reporter {
         if let Some(tap) = &mut self.tap {
             tap.event(event);
         }
+        self.tally.add(&event);
+        if matches!(event.kind, Jump { .. } | SequenceStart { .. } | SequenceEnd { .. }) {
+            self.legs.note_move(event.frame);
+        }
         match event.kind {
-            NoteOn { .. } | NoteOff { .. } | VoiceStolen | Branch { .. } | SwitchWaiting { .. } => {}
+            NoteOn { name, channel, .. } | NoteOff { name, channel, .. } if !self.chosen_parts.has(name, channel) => {}
+            VoiceStolen | Branch { .. } | SwitchWaiting { .. } => {}
             Register { local, .. } if local || event.reason == Some(Reason::Game) => {}
             _ => self.post(Notice::Event(event)),
         }
@@ -68,6 +97,7 @@ impl Reporter {
 
     /// Notes where the music stands at `now`, the end of the quantum that began on `start`.
     pub(crate) fn follow_music(&mut self, conductor: &Conductor, start: u64, now: u64) {
+        self.legs.follow(conductor, now, self.rate);
         match conductor.clock().filter(|clock| !clock.paused) {
             Some(clock) => {
                 let end = now + clock.frames_to_beat;
@@ -97,10 +127,14 @@ impl Reporter {
     pub(crate) fn publish(&mut self, conductor: &Conductor, mixer: &Mixer, origin: u64, seen: u64, schedule_done: u64) {
         let (counts, now) = (conductor.counts(), origin + conductor.frame());
         let revision = (origin, conductor.registers_revision());
+        self.legs.follow(conductor, now, self.rate);
         self.status.publish(|status| {
             (status.seen, status.schedule_done, status.rendered) = (seen, schedule_done, now);
             (status.buffer, status.loudness) = (self.buffer, self.loudness);
             status.beats.clone_from(&self.beats);
+            self.legs.copy_to(&mut status.legs);
+            status.tally = self.tally;
+            status.cues = (self.cues_taken, conductor.count_cues() as u64);
             status.stats = Stats {
                 voices: counts.audible as u32,
                 virtual_voices: counts.unheard as u32,

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use dalsegno_format::command::{Command, Handle};
+use dalsegno_format::command::{Command, Handle, Subject};
 use dalsegno_format::name::NameId;
 
 /// Commands in order of frame, and on one frame in the order sent. The game never sends more than there is room for.
@@ -42,8 +42,17 @@ impl Schedule {
         self.slots.get(slot).copied()
     }
 
-    /// Takes back the waiting play of that handle, if there is one, and gives its sound.
-    pub(crate) fn cancel(&mut self, handle: Handle) -> Option<NameId> {
+    /// Becomes a copy of one of the same capacity, within its own memory.
+    pub(crate) fn copy_from(&mut self, Self { order, slots, free, done }: &Self) {
+        self.order.clone_from(order);
+        self.slots.clone_from(slots);
+        self.free.clone_from(free);
+        self.done = *done;
+    }
+
+    /// If the command stops a handle whose play is waiting, takes that back, and gives its sound and the handle.
+    pub(crate) fn cancel(&mut self, command: &Command) -> Option<(NameId, Handle)> {
+        let Command::Stop { subject: Subject::Handle(handle), .. } = *command else { return None };
         let (slot, sound) = self.order.iter().find_map(|&Reverse((.., slot))| match self.slots[slot] {
             Command::Play { sound, handle: own, .. } if own == Some(handle) => Some((slot, sound)),
             _ => None,
@@ -51,7 +60,7 @@ impl Schedule {
         self.order.retain(|Reverse((.., other))| *other != slot);
         self.free.push(slot);
         self.done += 1;
-        Some(sound)
+        Some((sound, handle))
     }
 
     /// How many have been taken.

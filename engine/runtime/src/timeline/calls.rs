@@ -3,15 +3,17 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use dalsegno_format::command::Command;
+use dalsegno_format::command::{Command, Cue};
 use dalsegno_format::name::NameId;
 
 use super::commands::{self, Names};
 use super::line::{Line, Problem, Word, quoted};
-use crate::arguments::check_numbers;
+use super::music::{self, Question};
+use crate::arguments::{check_beat, check_numbers};
 use crate::words::{Kind, Words};
 
-const VERBS: [&str; 7] = ["silence", "unsilence", "save", "restore", "load", "unload", "end"];
+const VERBS: [&str; 11] =
+    ["silence", "unsilence", "song", "forecast", "latency", "on", "save", "restore", "load", "unload", "end"];
 
 /// What one line says.
 #[derive(Clone, Debug)]
@@ -21,6 +23,10 @@ pub enum Call<'a> {
     Command(Command),
     /// Silences every part of one name, or lets them sound.
     Silence { sequence: NameId, parts: Word<'a>, silent: bool },
+    /// The same, on a beat of a player.
+    Cue(Cue),
+    /// Asks about the music.
+    Ask(Question),
     /// Saves under this name.
     Save(Word<'a>),
     /// Restores what was saved under this name.
@@ -46,6 +52,16 @@ impl<'a> Call<'a> {
                 let sequence = commands::show_name(Kind::Sequence, *sequence, words);
                 format!("{} {sequence} {}", commands::silence_verb(*silent), quoted(&parts.text))
             }
+            Self::Cue(Cue { player, beat, command }) => {
+                format!(
+                    "on {} beat {beat} {}",
+                    commands::show_name(Kind::Player, *player, words),
+                    commands::print(command, words)
+                )
+            }
+            Self::Ask(Question::Song(player)) => format!("song {}", commands::show_name(Kind::Player, *player, words)),
+            Self::Ask(Question::Forecast(seconds)) => format!("forecast {seconds}"),
+            Self::Ask(Question::Latency(seconds)) => format!("latency {seconds}"),
             Self::Save(slot) => format!("save {}", quoted(&slot.text)),
             Self::Restore(slot) => format!("restore {}", quoted(&slot.text)),
             Self::RestoreBytes { save, everything } => {
@@ -75,6 +91,20 @@ impl<'a> Call<'a> {
                 let part = (line.integer("a part's number", 1..=256_u32)? - 1) as u8;
                 Self::Command(Command::Silence { sequence, part, silent })
             }
+            "on" => {
+                let player = commands::name(Kind::Player, line, names)?;
+                line.one_of("word", [("beat", ())])?;
+                let (beat, rest) = (music::beat(line)?, line.span());
+                check_beat(beat).map_err(|error| Problem::new(whole, error.to_string()))?;
+                let is_nested = line.peek().is_some_and(|word| word.text.eq_ignore_ascii_case("on"));
+                match (!is_nested).then(|| Self::parse(line, names)).transpose()? {
+                    Some(Self::Command(command)) => Self::Cue(Cue { player, beat, command }),
+                    _ => return Err(Problem::new(rest, "this cannot wait for a beat")),
+                }
+            }
+            "song" => Self::Ask(Question::Song(commands::name(Kind::Player, line, names)?)),
+            "forecast" => Self::Ask(Question::Forecast(music::seconds(line, 60.0)?)),
+            "latency" => Self::Ask(Question::Latency(music::seconds(line, 2.0)?)),
             "save" => Self::Save(line.word("a name for the save")?),
             "restore" => restore(line)?,
             "load" => load(line)?,

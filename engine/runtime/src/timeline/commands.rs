@@ -6,12 +6,13 @@ use dalsegno_format::name::NameId;
 use dalsegno_format::time::Unit;
 
 use super::line::{Line, Problem, Word, quoted, show_duration, word_for};
+use super::music;
 use crate::arguments::audible_or_silent;
 use crate::words::{Kind, Words};
 
-pub(super) const VERBS: [&str; 15] = [
-    "set", "start", "switch", "call", "goto", "play", "stop", "pause", "resume", "move", "remove", "listener", "bus",
-    "snapshot", "release",
+pub(super) const VERBS: [&str; 17] = [
+    "set", "start", "switch", "call", "goto", "seek", "note", "play", "stop", "pause", "resume", "move", "remove",
+    "listener", "bus", "snapshot", "release",
 ];
 
 const BUS_SETTINGS: [(&str, BusParam); 4] = [
@@ -70,6 +71,9 @@ pub(super) fn print(command: &Command, words: &Words) -> String {
         ]
         .concat(),
         Command::Call { player, sequence } => format!("call {}{}", name(Kind::Sequence, sequence), in_player(player)),
+        Command::Locate { player, bar, after } => {
+            format!("seek {} {}", name(Kind::Player, player), music::show_place(bar, after))
+        }
         Command::Goto { player, label } => format!("goto {}{}", name(Kind::Marker, label), in_player(player)),
         Command::Play { sound, handle, emitter } => format!(
             "play {}{}{}",
@@ -78,6 +82,9 @@ pub(super) fn print(command: &Command, words: &Words) -> String {
             clause(" on", emitter, |id| name(Kind::Emitter, id))
         ),
         Command::Stop { subject: what, fade } => format!("stop {}{}", subject(what), length(" fade", fade)),
+        Command::Note { instrument, key, velocity, length: frames } => {
+            format!("note {} {key} {velocity}{}", name(Kind::Instrument, instrument), length(" for", frames))
+        }
         Command::Pause(what) => format!("pause {}", subject(what)),
         Command::Resume(what) => format!("resume {}", subject(what)),
         Command::Move { emitter, to } => format!("move {} {}", name(Kind::Emitter, emitter), show_placement(to)),
@@ -126,6 +133,10 @@ pub(super) fn parse(verb: &str, line: &mut Line, names: &mut dyn Names) -> Resul
         "switch" => switch(line, names)?,
         "call" => Command::Call { sequence: name(Kind::Sequence, line, names)?, player: in_player(line, names)? },
         "goto" => Command::Goto { label: name(Kind::Marker, line, names)?, player: in_player(line, names)? },
+        "seek" => {
+            let (player, (bar, after)) = (name(Kind::Player, line, names)?, music::place(line)?);
+            Command::Locate { player, bar, after }
+        }
         "play" => {
             let (sound, mut handle, mut emitter) = (name(Kind::Sound, line, names)?, None, None);
             while let Some(keyword) = line.clause(&["as", "on"])? {
@@ -139,6 +150,11 @@ pub(super) fn parse(verb: &str, line: &mut Line, names: &mut dyn Names) -> Resul
             Command::Play { sound, handle, emitter }
         }
         "stop" => Command::Stop { subject: subject(&line.word(TARGET)?, names), fade: length("fade", line)? },
+        "note" => {
+            let (instrument, key) = (name(Kind::Instrument, line, names)?, line.integer("a key", 0..=127)?);
+            let velocity = if line.take("off") { 0 } else { line.integer("a velocity", 0..=127)? };
+            Command::Note { instrument, key, velocity, length: length("for", line)? }
+        }
         "pause" => Command::Pause(subject(&line.word(TARGET)?, names)),
         "resume" => Command::Resume(subject(&line.word(TARGET)?, names)),
         "move" => Command::Move { emitter: name(Kind::Emitter, line, names)?, to: placement(line)? },
@@ -175,7 +191,7 @@ pub(super) fn show_name(kind: Kind, id: NameId, words: &Words) -> String {
 
 pub(super) fn name(kind: Kind, line: &mut Line, names: &mut dyn Names) -> Result<NameId, Problem> {
     let word = match kind {
-        Kind::Emitter => line.word("the name of an emitter")?,
+        Kind::Emitter | Kind::Instrument => line.word(&format!("the name of an {}", kind.noun()))?,
         _ => line.word(&format!("the name of a {}", kind.noun()))?,
     };
     Ok(names.name(kind, &word))

@@ -246,7 +246,7 @@ pub(super) fn show_duration(Duration { numerator, denominator, unit }: Duration)
 }
 
 /// `3`, `1.25` or `1/3` as a numerator and a denominator.
-fn fraction(number: &str) -> Option<(u64, u64)> {
+pub(super) fn fraction(number: &str) -> Option<(u64, u64)> {
     if let Some((numerator, denominator)) = number.split_once('/') {
         return Some((numerator.parse().ok()?, denominator.parse().ok()?));
     }

@@ -4,6 +4,7 @@
 mod calls;
 mod commands;
 mod line;
+mod music;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -11,4 +12,5 @@ mod tests;
 pub use self::calls::Call;
 pub use self::commands::{Names, is_grid, register_value, show_grid};
 pub use self::line::{Help, Line, Problem, Word};
+pub use self::music::Question;
 pub use self::settings::Setting;

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use dalsegno_format::bank::{BusParam, Duration, Entry, Grid, Register, TimeUnit};
-use dalsegno_format::command::{Command, Handle, Placement, Subject, Switch};
+use dalsegno_format::command::{Command, Cue, Handle, Placement, Subject, Switch};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::Unit;
 use proptest::option::of as maybe;
@@ -116,6 +116,10 @@ fn command() -> impl Strategy<Value = Command> {
         (maybe(name()), switch).prop_map(|(player, switch)| Command::Switch { player, switch }),
         (maybe(name()), name()).prop_map(|(player, sequence)| Command::Call { player, sequence }),
         (maybe(name()), name()).prop_map(|(player, label)| Command::Goto { player, label }),
+        (name(), length(), maybe(0..1000), 1..1000_u64, 1..12_u64).prop_map(|(player, after, bar, over, under)| {
+            let beats = exact_duration(over, under, TimeUnit::Musical(Unit::Beat)).unwrap();
+            Command::Locate { player, bar, after: after.filter(|_| bar.is_none()).unwrap_or(beats) }
+        }),
         (name(), any::<(u8, bool)>()).prop_map(|(sequence, (part, silent))| Command::Silence {
             sequence,
             part,
@@ -123,6 +127,12 @@ fn command() -> impl Strategy<Value = Command> {
         }),
         (name(), handle, maybe(name())).prop_map(|(sound, handle, emitter)| Command::Play { sound, handle, emitter }),
         (subject(), length()).prop_map(|(subject, fade)| Command::Stop { subject, fade }),
+        (name(), 0..128_u8, 0..128_u8, length()).prop_map(|(instrument, key, velocity, length)| Command::Note {
+            instrument,
+            key,
+            velocity,
+            length
+        }),
         subject().prop_map(Command::Pause),
         subject().prop_map(Command::Resume),
         (name(), placement()).prop_map(|(emitter, to)| Command::Move { emitter, to }),
@@ -160,6 +170,14 @@ fn every_other_call_reads_back_as_itself() {
         let word = || Word::from(name);
         let calls = [
             Call::Silence { sequence: NameId::of(name), parts: word(), silent: name.len() % 2 == 0 },
+            Call::Ask(Question::Song(NameId::of(name))),
+            Call::Ask(Question::Forecast(2.5)),
+            Call::Ask(Question::Latency(0.04)),
+            Call::Cue(Cue {
+                player: NameId::of(name),
+                beat: -1.0 / 3.0,
+                command: Command::Remove { emitter: NameId(1) },
+            }),
             Call::Save(word()),
             Call::Restore(word()),
             Call::RestoreBytes { save: [&[0, 255], name.as_bytes()].concat().into(), everything: name.len() % 2 == 0 },

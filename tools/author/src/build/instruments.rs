@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use dalsegno_format::bank::{Contents, Control, DRUM_BANK, Instrument, LOW_BANK, Looping, MAX_ZONES, Zone};
+use dalsegno_format::bank::{Contents, Control, DRUM_BANK, Index, Instrument, LOW_BANK, Looping, MAX_ZONES, Zone};
 
 use super::cache::Cache;
 use super::encode::Encoded;
 use super::key_switches::{Keyboard, Switches};
 use super::messages::Messages;
+use super::names::Kind;
 use super::presets::{Candidate, InstrumentFile, SAMPLES_OWN_ROOT, ZoneAudio, banks_for, describe};
 use super::reach::{Notes, Slot, notes_by_slot, slot_of};
 use super::request::{LoopUse, Recipe};
@@ -17,11 +18,21 @@ use super::samples::Samples;
 use super::zones::candidates;
 use crate::Message;
 use crate::project::keys;
+use crate::project::value::Text;
 
 /// All that can play a note, but for the starter set.
 pub(super) struct Available {
     pub declared: BTreeMap<Slot, Candidate>,
     soundfont: Option<InstrumentFile>,
+    for_game: BTreeMap<Slot, ForGame>,
+}
+
+/// What the project says of the notes that the game plays on an instrument.
+struct ForGame {
+    is_playable: bool,
+    bus: Option<Index>,
+    /// For one of the soundfont's or the starter set's.
+    name: Option<Text>,
 }
 
 /// Where an instrument comes from.
@@ -34,8 +45,25 @@ enum Provider {
 
 pub(super) fn gather_instruments(resolver: &mut Resolver, cache: &Cache, project: &keys::File) -> Available {
     let mut declared = BTreeMap::<Slot, Candidate>::new();
+    let mut for_game = BTreeMap::new();
     for (name, written) in project.instruments.iter() {
+        let (is_playable, bus) = (written.playable, resolver.optional_index(Kind::Bus, &written.bus));
+        if written.is_borrowed() {
+            let bank = if written.drums { DRUM_BANK } else { written.bank.map_or(0, |bank| bank.0.into()) };
+            let slot = (bank, written.program.as_ref().map_or(0, |program| program.0));
+            if for_game.insert(slot, ForGame { is_playable, bus, name: Some(name.clone()) }).is_some() {
+                let fault = format!("`{}` claims {}, as another instrument does", name.value, describe(slot));
+                resolver.messages.error(&name.span, fault);
+            }
+            continue;
+        }
         for (slot, candidate) in candidates(resolver, cache, name, written) {
+            if let Some(ForGame { name: Some(other), .. }) =
+                for_game.insert(slot, ForGame { is_playable, bus, name: None })
+            {
+                let fault = format!("`{}` and `{}` both claim {}", name.value, other.value, describe(slot));
+                resolver.messages.error(&name.span, fault);
+            }
             if candidate.zones.len() > MAX_ZONES {
                 let count = candidate.zones.len();
                 resolver
@@ -51,6 +79,7 @@ pub(super) fn gather_instruments(resolver: &mut Resolver, cache: &Cache, project
     }
     Available {
         declared,
+        for_game,
         soundfont: project.bank.soundfont.as_ref().and_then(|path| InstrumentFile::open(resolver, cache, path)),
     }
 }
@@ -76,6 +105,14 @@ pub(super) fn add_reached_instruments(
         let (provider, slot) = available.choose(asked);
         chosen.entry(slot).or_insert((provider, Notes::default())).1.join(&notes);
     }
+    for (asked, wish) in &available.for_game {
+        let (provider, slot) = available.choose(*asked);
+        if let Some(name) = wish.name.as_ref().filter(|_| slot != *asked) {
+            messages.error(&name.span, format!("nothing has {}", describe(*asked)));
+        } else if wish.is_playable {
+            chosen.insert(slot, (provider, Notes::ALL));
+        }
+    }
     for (slot, (provider, notes)) in chosen {
         let preset = |file: &InstrumentFile| file.preset(slot).map(|preset| file.candidate(preset));
         let from_file = match (provider, &available.soundfont) {
@@ -93,7 +130,11 @@ pub(super) fn add_reached_instruments(
             Some((Zone { key_switches: switches.narrow(zone.key_switches)?, ..zone.clone() }, audio))
         });
         let zones = reached.map(|(zone, audio)| with_sample(messages, samples, zone, audio)).collect();
-        let (name, (bank, program)) = (candidate.name.as_str().into(), slot);
+        let wish = available.for_game.get(&slot);
+        let name =
+            wish.and_then(|wish| wish.name.as_ref()).map_or(candidate.name.as_str(), |name| name.as_str()).into();
+        contents.instrument_buses.extend(wish.and_then(|wish| Some((contents.instruments.len() as Index, wish.bus?))));
+        let (bank, program) = slot;
         contents.instruments.push(Instrument { name, bank, program, zones });
     }
 }

@@ -32,6 +32,8 @@ impl Default for Notes {
 }
 
 impl Notes {
+    pub const ALL: Self = Self([u128::MAX; 128]);
+
     pub fn sound(&self, zone: &Zone) -> bool {
         let [softest, loudest] = zone.velocities.map(|velocity| velocity.min(127));
         let velocities = (u128::MAX << softest) & (u128::MAX >> (127 - loudest));

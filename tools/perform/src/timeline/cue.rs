@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use dalsegno::timeline::Question;
 use dalsegno_format::command::Command;
 
 use super::piece::Piece;
@@ -13,6 +14,10 @@ use crate::input::Input;
 pub enum Operation {
     /// Anything that the conductor does.
     Command(Command),
+    /// The same, on a beat of a player.
+    OnBeat(dalsegno_format::command::Cue),
+    /// Asks about the music. Only a trace holds the answer.
+    Ask(Question),
     /// Loads or reloads a bank.
     Load(Box<Input>),
     /// Unloads the bank of this name.

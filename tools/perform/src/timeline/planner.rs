@@ -108,6 +108,8 @@ impl<'a> Planner<'a> {
                 let parts = self.parts_named(sequence, &parts)?;
                 parts.into_iter().for_each(|part| add(Operation::Command(Command::Silence { sequence, part, silent })));
             }
+            Call::Cue(cue) => add(Operation::OnBeat(cue)),
+            Call::Ask(question) => add(Operation::Ask(question)),
             Call::Save(slot) => {
                 self.slots.insert(slot.text.to_lowercase());
                 add(Operation::Save(slot.text.to_lowercase()));
@@ -217,7 +219,7 @@ impl Names for Planner<'_> {
             Some(handle) => Subject::Handle(*handle),
             None if self.emitters.contains(&word.id()) => Subject::Name(word.id()),
             None => {
-                let kinds = [Kind::Player, Kind::Sound, Kind::Bus];
+                let kinds = [Kind::Player, Kind::Sound, Kind::Bus, Kind::Instrument];
                 Subject::Name(self.check(word, &kinds, "player, sound, bus, emitter or handle", true))
             }
         }

@@ -1,7 +1,7 @@
 //! Carrying out a command, whether the game or a script gave it.
 
 use super::state::Frame;
-use super::{buses, lifetime, playing, subjects, switching, values};
+use super::{buses, lifetime, live, playing, subjects, switching, values};
 use crate::conductor::address::{Address, Cell, Home};
 use crate::conductor::cause::{Asker, Cause};
 use crate::conductor::ids::SoundId;
@@ -30,11 +30,18 @@ pub fn apply(f: &mut Frame, command: Command, asker: Asker) -> Option<SoundId> {
             let scope = asker.scope.or_else(|| switching::named_player(f, player)?.into())?;
             switching::goto(f, f.cx.tree.own_music(scope)?, label, asker.cause);
         }
+        Command::Locate { player, bar, after } => {
+            subjects::report_if_unknown(f, Subject::Name(player), Noun::PlayerOrSequence, asker);
+            switching::locate(f, f.cx.tree[f.cx.tree.running_player(player)?].current?, bar, after);
+        }
         Command::Silence { sequence, part, silent } => {
             subjects::report_if_unknown(f, Subject::Name(sequence), Noun::Sequence, asker);
             f.playbacks.silence(f.cx.tree, sequence, part, silent);
         }
         Command::Play { sound, handle, emitter } => return playing::play_named(f, sound, (handle, emitter), asker),
+        Command::Note { instrument, key, velocity, length } => {
+            live::play_note(f, instrument, [key.min(127), velocity.min(127)], length);
+        }
         Command::Stop { subject, fade } => subjects::stop(f, subject, fade, asker),
         Command::Pause(subject) => subjects::pause(f, subject, true, asker),
         Command::Resume(subject) => subjects::pause(f, subject, false, asker),

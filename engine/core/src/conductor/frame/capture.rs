@@ -53,6 +53,7 @@ fn capture_world(f: &Frame, save: &mut Save) {
         sounds: _,
         scatterers: _,
         scripts: _,
+        cues: _,
     } = f;
     cx.random.capture(save, cx.clock);
     registers.capture(save, cx.clock);

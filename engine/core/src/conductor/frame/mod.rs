@@ -1,18 +1,20 @@
 //! The order of work on a frame, and all that joins one part to another.
 //!
 //! Each module calls only those before it: `reader`, `state`, `values`, `lifetime`, `subjects`, `switching`, `playing`,
-//! `apply`, `threads`, `handlers`, `drive`, `foresight`, `joining`, `settle`, and then `spots`, `edits`, `capture` and
+//! `live`, `cueing`, `apply`, `threads`, `handlers`, `drive`, `foresight`, `joining`, `settle`, and then `spots`, `edits`, `capture` and
 //! `restore`.
 
 mod apply;
 mod buses;
 mod capture;
+mod cueing;
 mod drive;
 mod edits;
 mod foresight;
 mod handlers;
 mod joining;
 mod lifetime;
+mod live;
 mod playing;
 mod reader;
 mod restore;
@@ -28,5 +30,5 @@ pub use self::capture::capture;
 pub use self::restore::{Extent, restore};
 #[cfg(feature = "explore")]
 pub use self::settle::catch_up;
-pub use self::settle::{adopt_banks, close_bank, mix_voices, obey, run_until};
+pub use self::settle::{adopt_banks, close_bank, cue, mix_voices, obey, run_until};
 pub use self::state::State;

@@ -3,7 +3,7 @@
 use super::apply::apply;
 use super::reader::{Reader, cell_of};
 use super::state::Frame;
-use super::{buses, drive, handlers, joining, lifetime, subjects, threads, values};
+use super::{buses, cueing, drive, handlers, joining, lifetime, subjects, threads, values};
 use crate::conductor::address::Address;
 use crate::conductor::cause::{Asker, Cause};
 use crate::conductor::clock::NEVER;
@@ -13,7 +13,7 @@ use crate::conductor::script::{Scripts, World};
 use crate::conductor::voices::{Ended, Stem};
 use crate::conductor::work;
 use dalsegno_format::QUANTUM;
-use dalsegno_format::command::{Command, Subject};
+use dalsegno_format::command::{Command, Cue, Subject};
 use dalsegno_format::event::Reason;
 use dalsegno_format::run::BankSlot;
 
@@ -59,6 +59,7 @@ pub fn catch_up(f: &mut Frame) {
 /// Carries out a command of the game's, before anything else that is due on this frame.
 pub fn obey(f: &mut Frame, command: Command) {
     catch_up(f);
+    cueing::cancel(f, &command);
     let is_deferred = |handle| f.sounds.deferred().is_some_and(|id| f.sounds.with_handle(handle) == Some(id));
     if !matches!(command, Command::SetLocal { of: Subject::Handle(handle), .. } if is_deferred(handle)) {
         begin_deferred_sound(f);
@@ -66,6 +67,11 @@ pub fn obey(f: &mut Frame, command: Command) {
     if let started @ Some(_) = apply(f, command, Asker::GAME) {
         f.sounds.defer(started);
     }
+}
+
+pub fn cue(f: &mut Frame, cue: Cue) {
+    catch_up(f);
+    cueing::add(f, cue);
 }
 
 fn begin_deferred_sound(f: &mut Frame) {
@@ -85,6 +91,10 @@ fn settle(f: &mut Frame) {
     threads::scatter(f);
     // This ends because whatever unsettles a frame again has spent fuel or taken one of a player's changes.
     loop {
+        while let Some(command) = cueing::take_due(f) {
+            obey(f, command);
+        }
+        begin_deferred_sound(f);
         (f.cx.pending.unsettled, f.cx.pending.work) = (false, 0);
         values::follow_changes(f);
         drive::drive_music(f);
@@ -102,6 +112,7 @@ fn settle(f: &mut Frame) {
         f.cx.pending.laps += 1;
     }
     f.cx.pending.laps = 0;
+    cueing::drop_stranded(f);
     drive::play_music(f);
     f.sounds.follow_moves(&mut f.cx, f.space);
     f.cx.pending.work = work::SCOPE + work::looks(4 * (f.scripts.load() + f.motions.all().len() + f.scatterers.len()));
@@ -178,6 +189,7 @@ fn next_wake(f: &Frame) -> u64 {
         f.scripts.frames_to_next(cx.clock, &world),
         f.motions.frames_to_next(cx.clock.skipping, |by| sweep_rests(f.scripts, &world, by)),
         f.scatterers.frames_to_next(),
+        cueing::frames_to_next(f),
         f.registers.next_due().map(|due| cx.clock.until(due)),
         f.space.next_due().map(|due| cx.clock.until(due)),
     ];

@@ -5,6 +5,7 @@ use crate::conductor::banks::{Asset, Banks};
 use crate::conductor::cause::Cause;
 use crate::conductor::clock::Clock;
 use crate::conductor::context::{Context, ContextRef, Pending};
+use crate::conductor::cues::Cues;
 use crate::conductor::ids::{ScopeId, ScriptId};
 use crate::conductor::mix::Desk;
 use crate::conductor::motion::Motions;
@@ -41,6 +42,7 @@ pub struct State {
     pub sounds: Sounds,
     pub scatterers: Scatterers,
     pub scripts: Scripts,
+    pub cues: Cues,
 }
 
 /// The same at work, each part borrowed by itself so that one can be lent to another.
@@ -55,6 +57,7 @@ pub struct Frame<'a> {
     pub sounds: &'a mut Sounds,
     pub scatterers: &'a mut Scatterers,
     pub scripts: &'a mut Scripts,
+    pub cues: &'a mut Cues,
 }
 
 impl State {
@@ -75,6 +78,7 @@ impl State {
             sounds: Sounds::new(capacities.sounds, sizes.sounds),
             scatterers: Scatterers::new(capacities.sounds),
             scripts: Scripts::new(&sizes, rate),
+            cues: Cues::new(),
         }
     }
 
@@ -94,9 +98,10 @@ impl State {
             sounds,
             scatterers,
             scripts,
+            cues,
         } = self;
         let cx = Context { banks, clock, pending, tree, voices, random, out };
-        Frame { cx, registers, desk, space, motions, players, playbacks, sounds, scatterers, scripts }
+        Frame { cx, registers, desk, space, motions, players, playbacks, sounds, scatterers, scripts, cues }
     }
 
     pub fn context<'a>(&'a self, banks: &'a Banks) -> ContextRef<'a> {

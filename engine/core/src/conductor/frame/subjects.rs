@@ -36,7 +36,8 @@ pub fn report_if_unknown(f: &mut Frame, subject: Subject, noun: Noun, asker: Ask
     let is_known = f.space.emitters.find(name).is_some()
         || [Kind::Sound, Kind::Sequence, Kind::Player, Kind::Bus].iter().any(|it| f.cx.banks.find(*it, name, None).is_some())
         || f.cx.tree.players().iter().any(|(_, player)| player.name == name)
-        // The game opens this one without ever naming it.
+        || f.cx.banks.find_live(name, None).is_some()
+// The game opens this one without ever naming it.
         || name == NameId::MAIN;
     if !is_known {
         f.cx.report_unknown(noun, name, None, asker.cause);

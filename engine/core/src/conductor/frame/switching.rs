@@ -7,7 +7,7 @@ use crate::conductor::cause::{Asker, Cause};
 use crate::conductor::clock::HALF_FRAME;
 use crate::conductor::ids::{PlaybackId, PlayerId, ScopeId};
 use crate::conductor::music::{Change, Opening, Plan, Players};
-use dalsegno_format::bank::{Entry, Grid, Kind};
+use dalsegno_format::bank::{Duration, Entry, Grid, Kind};
 use dalsegno_format::command::Switch;
 use dalsegno_format::event::{EventKind, Fault, Noun, Reason, Resource};
 use dalsegno_format::name::NameId;
@@ -149,6 +149,14 @@ pub fn call(f: &mut Frame, player: PlayerId, sequence: NameId, asker: Asker) {
 pub fn goto(f: &mut Frame, id: PlaybackId, label: NameId, cause: Cause) -> Option<u32> {
     let pc = f.playbacks.goto(&mut f.cx, id, label, cause)?;
     send_main_to(f, id, pc)
+}
+
+/// Sends a playback and its main thread to any place. Unlike a jump that the score makes, this lets go of its notes.
+pub fn locate(f: &mut Frame, id: PlaybackId, bar: Option<i32>, after: Duration) {
+    let tick = f.playbacks.timing(f.cx.as_ref(), id).tick_of(bar, after);
+    f.playbacks.release_notes(&mut f.cx, id);
+    f.playbacks.jump(&mut f.cx, id, tick, None, Cause::GAME);
+    send_main_to(f, id, Opening::at(f.cx.banks, f.playbacks[id].sequence, tick).pc);
 }
 
 /// Goes back to bar 1.

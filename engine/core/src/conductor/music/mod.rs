@@ -1,5 +1,6 @@
 //! Music: players, and the playbacks of sequences that they run. It calls on the tree and the voices.
 
+mod beats;
 mod notes;
 mod parts;
 mod performance;

@@ -26,7 +26,7 @@ pub struct Performance<'p, 'a> {
 
 impl<'a> Performance<'_, 'a> {
     pub fn index(&self) -> &'a SequenceIndex {
-        &self.bank.indexes.sequences[self.playback.sequence.index as usize]
+        self.bank.indexes.sequence(self.playback.sequence.index)
     }
 
     /// A part's channel with one note's own controls, if the sequence has such. Pressure goes to the key that was

@@ -4,7 +4,7 @@ use super::playback::Playback;
 use crate::conductor::banks::{Asset, Banks};
 use crate::conductor::tree::Scope;
 use dalsegno_format::bank::{Duration, Grid, Sequence, TimeUnit};
-use dalsegno_format::time::{MAX_TICK, QUARTER, SECOND, Tick, Unit};
+use dalsegno_format::time::{MAX_TICK, QUARTER, SECOND, Tick, Unit, Written};
 
 /// A playback, with all that is needed to ask about its time.
 #[derive(Clone, Copy)]
@@ -27,6 +27,42 @@ impl Timing<'_> {
 
     pub fn exact_tick(&self) -> Tick {
         self.playback.transport.exact_tick(self.sequence)
+    }
+
+    /// The beats since bar 1.
+    pub fn beats(&self) -> f64 {
+        self.sequence.time.beats_at(self.exact_tick())
+    }
+
+    /// The tick that a seek leads to. A place past the end is the end or, in a loop, lies in a later pass.
+    pub fn tick_of(&self, bar: Option<i32>, after: Duration) -> Tick {
+        let (map, end) = (&self.sequence.time, self.sequence.end);
+        let (over, under) = (i64::from(after.numerator.max(0)), i64::from(after.denominator.max(1)));
+        let from = map.start_of(Unit::Bar, bar.map_or(0, |bar| i64::from(bar) - 1));
+        let tick = match after.unit {
+            TimeUnit::Seconds => {
+                let start = bar.map_or(0, |_| map.time_at(from));
+                self.folded(start + SECOND * i128::from(over) / i128::from(under))
+            }
+            TimeUnit::Musical(unit) => {
+                let count = map.count_at(unit, from) + over / under;
+                let [start, next] = [count, count + 1].map(|count| map.start_of(unit, count));
+                start + (i128::from(next - start) * i128::from(over % under) / i128::from(under)) as Tick
+            }
+        };
+        let pass = end - map.origin();
+        if tick >= end && self.wraps() && pass > 0 { map.origin() + (tick - end) % pass } else { tick.clamp(0, end) }
+    }
+
+    /// The tick at a written time. Each pass of a loop has the same tempos, so time is folded before it is converted.
+    fn folded(&self, time: Written) -> Tick {
+        let map = &self.sequence.time;
+        let (start, end) = (map.time_at(map.origin()), map.time_at(self.sequence.end));
+        map.tick_at(if time >= end && self.wraps() && end > start {
+            start + (time - end) % (end - start)
+        } else {
+            time
+        })
     }
 
     pub fn is_at_end(&self) -> bool {

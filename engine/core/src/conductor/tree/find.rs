@@ -168,6 +168,8 @@ impl Tree {
             let scope = &self[above];
             match above {
                 ScopeId::Playback(_) => sequence = sequence.or(Some(scope.name)),
+                // The notes that the game plays are in no music.
+                ScopeId::Player(_) if scope.name == NameId::NONE => return (None, None),
                 ScopeId::Player(_) => return (Some(scope.name), sequence.or(scope.current.map(|id| self[id].name))),
                 ScopeId::Sound(_) => {}
             }

@@ -120,9 +120,19 @@ pub(crate) struct Instrument {
     /// The cutoff in Hz.
     #[schemars(range(min = 10, max = 96_000))]
     pub lowpass: Option<f32>,
+    /// The game plays notes on it, so the bank keeps all of its zones. With no `zones` and no `file`, it names what the
+    /// soundfont or the starter set has for its `program`.
+    pub playable: bool,
+    /// Where the game's notes on it are mixed: `music` by default.
+    pub bus: Option<Text>,
 }
 
 impl Instrument {
+    /// Whether it only gives the game a name for a program.
+    pub fn is_borrowed(&self) -> bool {
+        self.playable && self.zones.is_empty() && self.file.is_none() && (self.program.is_some() || self.drums)
+    }
+
     /// Whether it lacks a program or anything to play.
     pub fn is_incomplete(&self) -> bool {
         (self.program.is_none() && !self.drums) || (self.zones.is_empty() && self.file.is_none())

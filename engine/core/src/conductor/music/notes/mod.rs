@@ -3,21 +3,25 @@
 mod controls;
 mod save;
 
-use dalsegno_format::bank::{Control, Held, Index, Note, NoteTrigger, PartSource, Sequence};
+use dalsegno_format::bank::{Control, Held, Index, Kind, Note, NoteTrigger, PartSource, Sequence};
 use dalsegno_format::event::{EventKind, Resource};
+use dalsegno_format::name::NameId;
 use dalsegno_format::time::Tick;
 
 use super::parts::{SUSTAIN, lane_of};
 use super::performance::Performance;
 use super::zones::{HeldNote, change_voices_of, slide_into, sound_zones};
 use crate::conductor::cause::Cause;
+use crate::conductor::clock::frames_for;
 use crate::conductor::context::Context;
 use crate::conductor::ids::PlaybackId;
 use crate::conductor::store::Bounded;
 use crate::voice::Voice;
 
 /// Round robins of up to six, and of 8, 10 and 12, stay in step when the count starts again here.
-const TURNS: u8 = 240;
+pub const TURNS: u8 = 240;
+/// The frames of a note that the game holds: about a year, which a save can still count.
+const HELD: u64 = 1 << 40;
 
 /// The held notes of every playback, oldest first.
 #[derive(educe::Educe)]
@@ -30,12 +34,27 @@ fn channel_of(sequence: &Sequence, part: u8) -> u8 {
 
 fn instrument_of(on: &Performance, part: u8) -> Option<Index> {
     let (set, (bank, program)) = (on.part(part).params.program, on.part(part).channel.program());
-    on.bank.instrument_for(bank, if set >= 0.0 { set as u8 } else { program })
+    let live = on.bank.indexes.live.instrument_of(on.playback.sequence.index);
+    live.or_else(|| on.bank.instrument_for(bank, if set >= 0.0 { set as u8 } else { program }))
 }
 
 fn report_note_on(on: &mut Performance, note: &HeldNote, voices: u8, cause: Cause) {
     let HeldNote { part, channel, struck: key, written, velocity, .. } = *note;
-    on.report(EventKind::NoteOn { part, channel, key, written, velocity, voices }, cause);
+    let (name, transport) = (on.sequence.parts[usize::from(part)].name.id(), &on.playback.transport);
+    let frames = note.ends.map_or(0, |ends| frames_for(ends - transport.elapsed, transport.pace));
+    let length = frames.try_into().unwrap_or(0);
+    on.report(EventKind::NoteOn { part, name, channel, key, written, velocity, voices, length }, cause);
+}
+
+/// For a note that may be another playback's than the one at hand.
+fn part_name(cx: &Context, note: &HeldNote) -> Option<NameId> {
+    let scope = &cx.tree[note.playback];
+    if scope.parent.is_some_and(|player| cx.tree[player].name == NameId::NONE) {
+        return Some(scope.name);
+    }
+    let bank = cx.banks.get(scope.bank);
+    let sequence = &bank.sequences[bank.find(Kind::Sequence, scope.name)? as usize];
+    Some(sequence.parts.get(usize::from(note.part))?.name.id())
 }
 
 impl Notes {
@@ -80,6 +99,12 @@ impl Notes {
         self.strike(on, note.part, [note.key, key, note.velocity], Some(ends));
     }
 
+    pub fn press_key(&mut self, on: &mut Performance, [key, velocity]: [u8; 2], frames: Option<u64>) {
+        let transport = &on.playback.transport;
+        let ends = transport.elapsed + transport.pace * i128::from(frames.unwrap_or(HELD));
+        self.strike(on, 0, [key, key, velocity], Some(ends));
+    }
+
     fn strike(&mut self, on: &mut Performance, part: u8, [written, key, velocity]: [u8; 3], ends: Option<i128>) {
         if self.0.spare() == 0 {
             on.cx.report_full(Resource::HeldNotes, on.id, Cause::NONE);
@@ -116,7 +141,8 @@ impl Notes {
     fn drop_note(&mut self, cx: &mut Context, at: usize) -> HeldNote {
         let note @ HeldNote { playback, part, channel, struck: key, velocity, .. } = self.0.remove(at);
         change_voices_of(cx, &note, Voice::release);
-        cx.report(EventKind::NoteOff { part, channel, key, velocity }, playback, Cause::NONE);
+        let name = part_name(cx, &note).unwrap_or_default();
+        cx.report(EventKind::NoteOff { part, name, channel, key, velocity }, playback, Cause::NONE);
         if !cx.tree[playback].is_in_play() {
             cx.tree.queue_review(playback);
         }
@@ -131,7 +157,7 @@ impl Notes {
         sound_zones(on, &note, NoteTrigger::Release);
     }
 
-    fn let_go_where(&mut self, on: &mut Performance, test: impl Fn(&HeldNote) -> bool) {
+    pub fn let_go_where(&mut self, on: &mut Performance, test: impl Fn(&HeldNote) -> bool) {
         while let Some(at) = self.find(on.id, &test) {
             self.let_go(on, at);
         }

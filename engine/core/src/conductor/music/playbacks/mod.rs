@@ -4,7 +4,8 @@
 mod explore;
 mod save;
 
-use super::notes::Notes;
+use super::beats::BeatCounts;
+use super::notes::{Notes, TURNS};
 use super::parts::{Part, Parts};
 use super::performance::Performance;
 use super::playback::{Opening, Playback};
@@ -31,6 +32,7 @@ pub struct Playbacks {
     all: Column<OfPlayback, Playback>,
     parts: Parts,
     notes: Notes,
+    pub beats: BeatCounts,
 }
 
 impl std::ops::Index<PlaybackId> for Playbacks {
@@ -43,7 +45,12 @@ impl std::ops::Index<PlaybackId> for Playbacks {
 
 impl Playbacks {
     pub fn new(sizes: &Sizes) -> Self {
-        Self { all: Column::new(sizes.playbacks), parts: Parts::new(sizes), notes: Notes::new(sizes.notes) }
+        Self {
+            all: Column::new(sizes.playbacks),
+            parts: Parts::new(sizes),
+            notes: Notes::new(sizes.notes),
+            beats: BeatCounts::new(sizes),
+        }
     }
 
     pub(super) fn get_mut(&mut self, id: PlaybackId) -> &mut Playback {
@@ -215,7 +222,7 @@ impl Playbacks {
     /// Puts the transport at `tick`, with everything that the file sets as it is there.
     fn seek(&mut self, cx: &mut Context, id: PlaybackId, tick: Tick) {
         let (mut on, notes) = self.perform(cx, id);
-        let histories = on.bank.indexes.sequences[on.playback.sequence.index as usize].histories.len();
+        let histories = on.index().histories.len();
         on.cx.charge(work::SCOPE + work::looks((20 + histories) * (10 + on.sequence.parts.len())));
         on.playback.transport.locate(on.sequence, tick);
         (on.playback.ending, on.playback.joined) = (false, Some(tick));
@@ -229,6 +236,8 @@ impl Playbacks {
 
     pub fn jump(&mut self, cx: &mut Context, id: PlaybackId, to: Tick, label: Option<NameId>, cause: Cause) {
         let from = self.timing(cx.as_ref(), id).exact_tick();
+        let map = &cx.banks.sequence(self.all[id].sequence).time;
+        self.beats.jump(id, map.beats_at(from), map.beats_at(to));
         cx.report(EventKind::Jump { label, from, to }, id, cause);
         self.seek(cx, id, to);
     }
@@ -347,6 +356,22 @@ impl Playbacks {
     pub fn release_notes(&mut self, cx: &mut Context, id: PlaybackId) {
         let (mut on, notes) = self.perform(cx, id);
         notes.release_all(&mut on);
+    }
+
+    /// Plays a note of the game's on a live sequence, for so many frames or until its key is lifted.
+    pub fn press_key(&mut self, cx: &mut Context, id: PlaybackId, note: [u8; 2], frames: Option<u64>) {
+        let (mut on, notes) = self.perform(cx, id);
+        notes.press_key(&mut on, note, frames);
+    }
+
+    pub fn lift_key(&mut self, cx: &mut Context, id: PlaybackId, key: u8) {
+        let (mut on, notes) = self.perform(cx, id);
+        notes.let_go_where(&mut on, |note| note.written == key);
+    }
+
+    /// Starts the round robins of a live sequence this far through their turns, from 0 to 1.
+    pub fn set_turns(&mut self, id: PlaybackId, fraction: f64) {
+        self.parts.get_mut(id, 0).turns = [(fraction * f64::from(TURNS)) as u8; 128];
     }
 
     /// For when its voices have been cut.

@@ -10,6 +10,7 @@ use crate::conductor::music::{stems, transport};
 use crate::conductor::restoring::Restoring;
 use crate::conductor::voices::Role;
 use dalsegno_format::bank::Kind;
+use dalsegno_format::name::NameId;
 use dalsegno_format::run::BankSlot;
 use dalsegno_format::save::{Course, Life, PartId, Place, Record, Save, SavedScope, Spot};
 use dalsegno_format::time::SECOND;
@@ -89,8 +90,8 @@ impl Playbacks {
             it.capture(save, &voice);
         }
         if self.has_notes(id) || !music.sequence.notes.is_empty() {
-            let (indexes, index) = (&cx.banks.get(music.scope.bank).indexes, music.playback.sequence.index as usize);
-            save.push(&Record::Score { of, notes: indexes.sequences[index].shape, zones: indexes.zones_shape });
+            let (indexes, index) = (&cx.banks.get(music.scope.bank).indexes, music.playback.sequence.index);
+            save.push(&Record::Score { of, notes: indexes.sequence(index).shape, zones: indexes.zones_shape });
         }
     }
 
@@ -112,7 +113,10 @@ impl Playbacks {
         (scope, place, course): (&SavedScope, Place, Course),
         restoring: &Restoring,
     ) -> Option<PlaybackId> {
-        let asset = cx.banks.find(Kind::Sequence, scope.name, bank)?;
+        let asset = match cx.tree[player].name {
+            NameId::NONE => cx.banks.find_live(scope.name, bank),
+            _ => cx.banks.find(Kind::Sequence, scope.name, bank),
+        }?;
         let opening = Opening::at(cx.banks, asset, transport::tick_of(&place, cx.banks.sequence(asset)));
         // Less than a frame is measured in frames, whatever the rate.
         let [ahead, late] = [place.ahead, place.late].map(|time| time.clamp(-SECOND, 10 * SECOND));
@@ -161,10 +165,7 @@ impl Playbacks {
             }
             Record::Score { of: _, notes: shape, zones } if !on.scope().is_over() => {
                 let indexes = &on.bank.indexes;
-                let edited = [
-                    shape != indexes.sequences[on.playback.sequence.index as usize].shape,
-                    zones != indexes.zones_shape,
-                ];
+                let edited = [shape != on.index().shape, zones != indexes.zones_shape];
                 notes.follow_edits(&mut on, edited);
                 Some(())
             }

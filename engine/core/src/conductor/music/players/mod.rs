@@ -160,8 +160,12 @@ impl Players {
     pub fn make_current(&mut self, cx: &mut Context, playbacks: &mut Playbacks, id: PlayerId, new: Option<PlaybackId>) {
         if let Some(old) = cx.tree.set_current(id, new) {
             self.0[id].passed.merge(&playbacks[old].transport.lines);
+            let beats = playbacks.timing(cx.as_ref(), old).beats();
+            playbacks.beats.leave(id, old, beats);
         }
-        if new.is_some() {
+        if let Some(new) = new {
+            let beats = playbacks.timing(cx.as_ref(), new).beats();
+            playbacks.beats.enter(id, new, beats);
             // Players that this one started follow the new tempo.
             cx.charge(work::looks(15 * cx.tree.playbacks().len()));
             playbacks.update_paces(cx.tree);

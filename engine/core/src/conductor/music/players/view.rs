@@ -1,15 +1,32 @@
 //! Where a player is, for clocks and tools.
 
 use super::Players;
-use crate::conductor::clock::frames_for;
+use crate::conductor::clock::{HALF_FRAME, frames_for};
 use crate::conductor::context::ContextRef;
 use crate::conductor::ids::PlayerId;
 use crate::conductor::music::playbacks::Playbacks;
-use crate::conductor::view::{PlayerView, WaitingView};
+use crate::conductor::view::{PlayerView, SongView, WaitingView};
 use dalsegno_format::bank::Grid;
-use dalsegno_format::time::Unit;
+use dalsegno_format::time::{SECOND, Unit};
 
 impl Players {
+    /// None if it is silent.
+    pub fn song(cx: ContextRef, playbacks: &Playbacks, id: PlayerId) -> Option<SongView> {
+        let current = cx.tree[id].current?;
+        let (playback, scope) = (&playbacks[current], &cx.tree[current]);
+        let behind = if scope.rests() { 0 } else { cx.clock.now - cx.clock.synced };
+        let time = playback.transport.time - HALF_FRAME + playback.transport.pace * i128::from(behind);
+        Some(SongView {
+            player: cx.tree[id].name,
+            name: scope.name,
+            sequence: (cx.banks.get(scope.bank).serial, playback.sequence.index),
+            seconds: time as f64 / SECOND as f64 / f64::from(cx.clock.rate),
+            pace: playback.transport.pace as f64 / SECOND as f64,
+            paused: scope.rests(),
+            beat_offset: playbacks.beats.offset(current),
+        })
+    }
+
     /// None if it is silent.
     pub fn view<'a>(&self, cx: ContextRef<'a>, playbacks: &Playbacks, id: PlayerId) -> Option<PlayerView<'a>> {
         let (current, rate) = (cx.tree[id].current?, i128::from(cx.clock.rate));
