@@ -56,7 +56,9 @@ impl Game {
             (4..=7, _) => self.send(Command::Resume(main)),
             (8, _) => self.send(Command::Stop { subject: main, fade: None }),
             (9..=11, _) => self.send(Command::Start { player: NameId::MAIN, on: Grid::Now }),
-            (12..=16, Some(sound)) => self.send(Command::Play { sound, handle: None, emitter: Some(emitter) }),
+            (12..=16, Some(sound)) => {
+                self.send(Command::Play { sound, handle: None, emitter: Some(emitter), options: Default::default() })
+            }
             (17..=21, Some(sound)) => self.send(Command::Stop { subject: Subject::Name(sound), fade: None }),
             (22, Some(_)) => self.send(Command::Remove { emitter }),
             (23..=25, _) => {
@@ -65,8 +67,10 @@ impl Game {
                     to: Placement { position: [value.into(), 0.0, 1.0], velocity: None },
                 });
             }
-            _ if register.local => self.send(Command::SetLocal { of: Subject::Name(emitter), register: id, value }),
-            _ => self.send(Command::Set { register: id, value }),
+            _ if register.local => {
+                self.send(Command::SetLocal { of: Subject::Name(emitter), register: id, value: f32::from(value) })
+            }
+            _ => self.send(Command::Set { register: id, value: f32::from(value) }),
         }
     }
 

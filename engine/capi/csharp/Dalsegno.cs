@@ -187,6 +187,64 @@ namespace Dalsegno
         public float z;
     }
 
+    // How to play a sound. All of it holds from the first sample, on top of what the bank says. Zero changes nothing.
+    [StructLayout(LayoutKind.Sequential)]
+    public sealed class dsg_play_options
+    {
+        uint size = (uint)Marshal.SizeOf(typeof(dsg_play_options));
+        // A DSG_REPEAT_ constant.
+        public uint repeat;
+        // The emitter that it comes from.
+        [MarshalAs(UnmanagedType.LPUTF8Str)] public string emitter;
+        // The marker of DSG_GRID_MARKER.
+        [MarshalAs(UnmanagedType.LPUTF8Str)] public string marker;
+        // In dB.
+        public float gain;
+        // In semitones.
+        public float pitch;
+        // From -1 to 1.
+        public float pan;
+        // A cutoff in Hz.
+        public float lowpass;
+        // How far into its sample it starts.
+        public double from;
+        // The length of a fade in.
+        public double fade;
+        // The unit of `from`; 0 is seconds.
+        public uint from_unit;
+        // The unit of `fade`; 0 is seconds.
+        public uint fade_unit;
+        // What it waits for in `main`, or else in the oldest player: a DSG_GRID_ constant. With no music it plays at once.
+        public uint grid;
+        // The beats or bars of that grid.
+        public uint count;
+    }
+
+    // The first value of a local register.
+    [StructLayout(LayoutKind.Sequential)]
+    public struct dsg_local
+    {
+        // The register.
+        [MarshalAs(UnmanagedType.LPUTF8Str)] public string name;
+        // From 0 to 127.
+        public float value;
+    }
+
+    // What dsg_sound_query fills. Times are those of the sound's sample, whatever its pitch. For a sound with no sample,
+    // they are those of the oldest sound that it plays.
+    [StructLayout(LayoutKind.Sequential)]
+    public struct dsg_sound_info
+    {
+        uint size;
+        public static dsg_sound_info New() { return new dsg_sound_info { size = (uint)Marshal.SizeOf(typeof(dsg_sound_info)) }; }
+        // A DSG_STATE_ constant.
+        public uint state;
+        // Seconds into its sample, as far as has been rendered. It goes back with each pass of a loop.
+        public double position;
+        // The seconds in its sample. Until that has been picked, the longest that it may be.
+        public double length;
+    }
+
     // Something that happened. Fields that do not apply to its kind are 0 or "", and never NULL. Its texts last
     // as long as the engine, so an event may be copied and kept.
     [StructLayout(LayoutKind.Sequential)]
@@ -430,6 +488,39 @@ namespace Dalsegno
         // The send to the chorus, 0 to 1.
         public const uint DSG_BUS_CHORUS = 3;
 
+        // For dsg_play_options.repeat: until it is stopped. The default, 0, is as the bank says.
+        public const uint DSG_REPEAT_LOOP = 1;
+
+        // Its sample plays once.
+        public const uint DSG_REPEAT_ONCE = 2;
+
+        // For dsg_sound_control: dB, up to 48. -INFINITY is silence.
+        public const uint DSG_SOUND_GAIN = 0;
+
+        // Semitones, from -96 to 96.
+        public const uint DSG_SOUND_PITCH = 1;
+
+        // From -1, the left, to 1.
+        public const uint DSG_SOUND_PAN = 2;
+
+        // The cutoff in Hz; 20000 is off.
+        public const uint DSG_SOUND_LOWPASS = 3;
+
+        // For dsg_sound_info.state: it has ended, or never started.
+        public const uint DSG_STATE_ENDED = 0;
+
+        // It plays, whether or not it is heard.
+        public const uint DSG_STATE_PLAYING = 1;
+
+        // It waits for its grid or its frame.
+        public const uint DSG_STATE_WAITING = 2;
+
+        // It stands still, by its own pause or one above it.
+        public const uint DSG_STATE_PAUSED = 3;
+
+        // It has been stopped, and is fading or running its `on stop` handlers.
+        public const uint DSG_STATE_STOPPING = 4;
+
         // What went wrong in the calling thread's last call that failed, in words. Never NULL.
         // [any thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
@@ -669,7 +760,8 @@ namespace Dalsegno
             IntPtr engine,
             [MarshalAs(UnmanagedType.LPUTF8Str)] string target);
 
-        // dsg_set_local for one sound.
+        // dsg_set_local for one sound. If the sound has an emitter this writes the emitter's register, which all the sounds
+        // on that emitter share.
         // [any thread] [batch]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_sound_set(
@@ -765,6 +857,69 @@ namespace Dalsegno
             [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
             double length,
             uint unit);
+
+        // dsg_play with `options`, which may be NULL, and with `count` first values of local registers. On an emitter those
+        // are the emitter's registers.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_play_with(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
+            dsg_play_options options,
+            [In] dsg_local[] locals,
+            uint count,
+            out ulong sound);
+
+        // Moves one setting of a sound, a DSG_SOUND_ constant, over a length of time. It replaces the game's last value, and
+        // acts on top of the bank and scripts. It never finds the queue full.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_sound_control(
+            IntPtr engine,
+            ulong sound,
+            uint setting,
+            float value,
+            double length,
+            uint unit);
+
+        // Cross-fades a sound and its layers to so many seconds into their samples. Past the end, a loop wraps and any other
+        // sample ends.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_sound_seek(IntPtr engine, ulong sound, double seconds);
+
+        // Says whether a sound is playing, where it is and how long it is. The game's own play, seek, pause, resume and stop
+        // of it are seen at once, and all else after the next buffer.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_sound_query(IntPtr engine, ulong sound, ref dsg_sound_info info);
+
+        // dsg_set with a fraction. Conditions see the nearest whole number, while binds, curves, layers and blends follow in
+        // between.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_set_float(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
+            float value);
+
+        // dsg_set_local with a fraction.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_set_local_float(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string target,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
+            float value);
+
+        // dsg_sound_set with a fraction.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_sound_set_float(
+            IntPtr engine,
+            ulong sound,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
+            float value);
 
         // The next event, or DSG_EMPTY if none is waiting. It allocates only to keep a name that it has not met before.
         // [any thread]

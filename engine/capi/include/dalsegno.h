@@ -124,6 +124,39 @@
 // The send to the chorus, 0 to 1.
 #define DSG_BUS_CHORUS 3
 
+// For dsg_play_options.repeat: until it is stopped. The default, 0, is as the bank says.
+#define DSG_REPEAT_LOOP 1
+
+// Its sample plays once.
+#define DSG_REPEAT_ONCE 2
+
+// For dsg_sound_control: dB, up to 48. -INFINITY is silence.
+#define DSG_SOUND_GAIN 0
+
+// Semitones, from -96 to 96.
+#define DSG_SOUND_PITCH 1
+
+// From -1, the left, to 1.
+#define DSG_SOUND_PAN 2
+
+// The cutoff in Hz; 20000 is off.
+#define DSG_SOUND_LOWPASS 3
+
+// For dsg_sound_info.state: it has ended, or never started.
+#define DSG_STATE_ENDED 0
+
+// It plays, whether or not it is heard.
+#define DSG_STATE_PLAYING 1
+
+// It waits for its grid or its frame.
+#define DSG_STATE_WAITING 2
+
+// It stands still, by its own pause or one above it.
+#define DSG_STATE_PAUSED 3
+
+// It has been stopped, and is fading or running its `on stop` handlers.
+#define DSG_STATE_STOPPING 4
+
 // What a function returns. Errors are negative. A refused call changes nothing.
 enum dsg_status
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -333,6 +366,59 @@ typedef struct dsg_vector {
     // Behind it.
     float z;
 } dsg_vector;
+
+// How to play a sound. All of it holds from the first sample, on top of what the bank says. Zero changes nothing.
+typedef struct dsg_play_options {
+    // Set by DSG_INIT.
+    uint32_t size;
+    // A DSG_REPEAT_ constant.
+    uint32_t repeat;
+    // The emitter that it comes from.
+    dsg_text emitter;
+    // The marker of DSG_GRID_MARKER.
+    dsg_text marker;
+    // In dB.
+    float gain;
+    // In semitones.
+    float pitch;
+    // From -1 to 1.
+    float pan;
+    // A cutoff in Hz.
+    float lowpass;
+    // How far into its sample it starts.
+    double from;
+    // The length of a fade in.
+    double fade;
+    // The unit of `from`; 0 is seconds.
+    uint32_t from_unit;
+    // The unit of `fade`; 0 is seconds.
+    uint32_t fade_unit;
+    // What it waits for in `main`, or else in the oldest player: a DSG_GRID_ constant. With no music it plays at once.
+    uint32_t grid;
+    // The beats or bars of that grid.
+    uint32_t count;
+} dsg_play_options;
+
+// The first value of a local register.
+typedef struct dsg_local {
+    // The register.
+    dsg_text name;
+    // From 0 to 127.
+    float value;
+} dsg_local;
+
+// What dsg_sound_query fills. Times are those of the sound's sample, whatever its pitch. For a sound with no sample,
+// they are those of the oldest sound that it plays.
+typedef struct dsg_sound_info {
+    // Set by DSG_INIT.
+    uint32_t size;
+    // A DSG_STATE_ constant.
+    uint32_t state;
+    // Seconds into its sample, as far as has been rendered. It goes back with each pass of a loop.
+    double position;
+    // The seconds in its sample. Until that has been picked, the longest that it may be.
+    double length;
+} dsg_sound_info;
 
 // Something that happened. Fields that do not apply to its kind are 0 or "", and never NULL. Its texts last
 // as long as the engine, so an event may be copied and kept.
@@ -636,7 +722,8 @@ dsg_status dsg_pause(struct dsg_engine *engine, dsg_text target);
 // [any thread] [batch]
 dsg_status dsg_resume(struct dsg_engine *engine, dsg_text target);
 
-// dsg_set_local for one sound.
+// dsg_set_local for one sound. If the sound has an emitter this writes the emitter's register, which all the sounds
+// on that emitter share.
 // [any thread] [batch]
 dsg_status dsg_sound_set(struct dsg_engine *engine, dsg_sound sound, dsg_text name, int32_t value);
 
@@ -702,6 +789,49 @@ dsg_status dsg_snapshot(struct dsg_engine *engine, dsg_text name, double length,
 // Lifts a snapshot, which restores what lies under it.
 // [any thread] [batch]
 dsg_status dsg_release(struct dsg_engine *engine, dsg_text name, double length, uint32_t unit);
+
+// dsg_play with `options`, which may be NULL, and with `count` first values of local registers. On an emitter those
+// are the emitter's registers.
+// [any thread] [batch]
+dsg_status dsg_play_with(struct dsg_engine *engine,
+                         dsg_text name,
+                         const struct dsg_play_options *options,
+                         const struct dsg_local *locals,
+                         uint32_t count,
+                         dsg_sound *sound);
+
+// Moves one setting of a sound, a DSG_SOUND_ constant, over a length of time. It replaces the game's last value, and
+// acts on top of the bank and scripts. It never finds the queue full.
+// [any thread] [batch]
+dsg_status dsg_sound_control(struct dsg_engine *engine,
+                             dsg_sound sound,
+                             uint32_t setting,
+                             float value,
+                             double length,
+                             uint32_t unit);
+
+// Cross-fades a sound and its layers to so many seconds into their samples. Past the end, a loop wraps and any other
+// sample ends.
+// [any thread] [batch]
+dsg_status dsg_sound_seek(struct dsg_engine *engine, dsg_sound sound, double seconds);
+
+// Says whether a sound is playing, where it is and how long it is. The game's own play, seek, pause, resume and stop
+// of it are seen at once, and all else after the next buffer.
+// [any thread]
+dsg_status dsg_sound_query(struct dsg_engine *engine, dsg_sound sound, struct dsg_sound_info *info);
+
+// dsg_set with a fraction. Conditions see the nearest whole number, while binds, curves, layers and blends follow in
+// between.
+// [any thread] [batch]
+dsg_status dsg_set_float(struct dsg_engine *engine, dsg_text name, float value);
+
+// dsg_set_local with a fraction.
+// [any thread] [batch]
+dsg_status dsg_set_local_float(struct dsg_engine *engine, dsg_text target, dsg_text name, float value);
+
+// dsg_sound_set with a fraction.
+// [any thread] [batch]
+dsg_status dsg_sound_set_float(struct dsg_engine *engine, dsg_sound sound, dsg_text name, float value);
 
 // The next event, or DSG_EMPTY if none is waiting. It allocates only to keep a name that it has not met before.
 // [any thread]

@@ -135,7 +135,8 @@ pub extern "C" fn dsg_resume(engine: *mut dsg_engine, target: dsg_text) -> dsg_s
     with_controls(engine, |engine| Ok(engine.resume(target.name("target")?)?))
 }
 
-/// dsg_set_local for one sound.
+/// dsg_set_local for one sound. If the sound has an emitter this writes the emitter's register, which all the sounds
+/// on that emitter share.
 /// [any thread] [batch]
 #[unsafe(no_mangle)]
 pub extern "C" fn dsg_sound_set(engine: *mut dsg_engine, sound: dsg_sound, name: dsg_text, value: i32) -> dsg_status {

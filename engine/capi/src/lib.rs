@@ -16,5 +16,6 @@ mod render;
 mod reports;
 mod saves;
 mod song;
+mod sounds;
 mod status;
 mod texts;

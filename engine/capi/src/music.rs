@@ -55,7 +55,7 @@ pub struct dsg_switch_options {
 // SAFETY: it holds only numbers and pointers.
 unsafe impl Versioned for dsg_switch_options {}
 
-fn read_grid(grid: u32, count: u32, marker: &dsg_text) -> Outcome<Option<Grid<'_>>> {
+pub(crate) fn read_grid(grid: u32, count: u32, marker: &dsg_text) -> Outcome<Option<Grid<'_>>> {
     let count = u16::try_from(count.max(1)).map_err(|_| Refusal::argument("a grid's count is at most 65535"))?;
     Ok(Some(match grid {
         0 => return Ok(None),

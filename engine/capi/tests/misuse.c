@@ -28,6 +28,10 @@ static void calls_with_text(dsg_engine *engine, const char *text, dsg_status exp
     REFUSED(dsg_set_local(engine, text, "rpm", 1));
     REFUSED(dsg_set_local(engine, "troll", text, 1));
     REFUSED(dsg_play(engine, text, NULL, NULL));
+    REFUSED(dsg_play_with(engine, text, NULL, NULL, 0, NULL));
+    REFUSED(dsg_set_float(engine, text, 1));
+    REFUSED(dsg_set_local_float(engine, text, "rpm", 1));
+    REFUSED(dsg_sound_set_float(engine, 1, text, 1));
     REFUSED(dsg_stop(engine, text));
     REFUSED(dsg_fade_out(engine, text, 1, DSG_SECONDS));
     REFUSED(dsg_pause(engine, text));
@@ -67,6 +71,9 @@ static void calls_without_text(dsg_engine *engine, dsg_status expected) {
     REFUSED(dsg_load_reader(engine, NULL, 0, NULL, NULL, NULL));
     REFUSED(dsg_pump(engine));
     REFUSED(dsg_sound_stop(engine, 1));
+    REFUSED(dsg_sound_control(engine, 1, DSG_SOUND_GAIN, 0, 0, DSG_DEFAULT_TIME));
+    REFUSED(dsg_sound_seek(engine, 1, 0));
+    REFUSED(dsg_sound_query(engine, 1, NULL));
     REFUSED(dsg_sound_fade_out(engine, 1, 1, DSG_SECONDS));
     REFUSED(dsg_sound_pause(engine, 1));
     REFUSED(dsg_sound_resume(engine, 1));
@@ -106,6 +113,8 @@ static void null_pointers(dsg_engine *engine) {
     REFUSED(dsg_move_listener(engine, &ahead, NULL, &ahead, NULL));
     REFUSED(dsg_poll(engine, NULL));
     REFUSED(dsg_get(engine, "kills", NULL));
+    REFUSED(dsg_play_with(engine, "hit", NULL, NULL, 1, NULL));
+    REFUSED(dsg_sound_query(engine, 1, NULL));
     REFUSED(dsg_is_paused(engine, "main", NULL));
     REFUSED(dsg_sound_is_paused(engine, 1, NULL));
     REFUSED(dsg_get_clock(engine, NULL));

@@ -2,6 +2,7 @@
 
 use crate::bank::{BusParam, Duration, Entry, Grid};
 use crate::name::NameId;
+pub use crate::play::{PlayOptions, SoundParam};
 
 /// Names one playing sound. The caller numbers them and never uses a number twice, so a stale one is harmless.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,10 +46,10 @@ pub struct Switch {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(missing_docs, reason = "the variants explain their fields")]
 pub enum Command {
-    /// Writes a global register.
-    Set { register: NameId, value: u8 },
+    /// Writes a global register, from 0 to 127.
+    Set { register: NameId, value: f32 },
     /// Writes a local register of a sound, an emitter or a player.
-    SetLocal { of: Subject, register: NameId, value: u8 },
+    SetLocal { of: Subject, register: NameId, value: f32 },
     /// Opens a player, on the grid of `main` or else of the oldest open player.
     Start { player: NameId, on: Grid },
     /// Changes what a player plays. With none named that is `main`, or else the oldest open player.
@@ -63,7 +64,11 @@ pub enum Command {
     /// Silences one part of a sequence, or lets it sound, whatever scripts say. For auditioning.
     Silence { sequence: NameId, part: u8, silent: bool },
     /// Plays a sound. An emitter comes into being when it is first named.
-    Play { sound: NameId, handle: Option<Handle>, emitter: Option<NameId> },
+    Play { sound: NameId, handle: Option<Handle>, emitter: Option<NameId>, options: PlayOptions },
+    /// Moves a setting of the sounds that a subject stands for.
+    SetSound { subject: Subject, param: SoundParam, value: f32, over: Option<Duration> },
+    /// Goes to a place in a sound's sample.
+    SeekSound { handle: Handle, to: Duration },
     /// Plays a note on an instrument. With no length it is held, and a velocity of 0 only lets the key go.
     Note { instrument: NameId, key: u8, velocity: u8, length: Option<Duration> },
     /// Stops something, after its `on stop` handlers.

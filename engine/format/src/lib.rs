@@ -14,6 +14,7 @@ pub mod event;
 pub mod gain;
 pub mod math;
 pub mod name;
+mod play;
 mod reader;
 mod record;
 pub mod run;

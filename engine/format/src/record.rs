@@ -6,7 +6,7 @@
 use arrayvec::ArrayVec;
 
 use crate::bank::{BusParam, Duration, Entry, Grid, MAX_LOOP_DEPTH, OPEN, Param};
-use crate::command::Handle;
+use crate::command::{Handle, PlayOptions, SoundParam};
 use crate::name::NameId;
 use crate::run::Position;
 use crate::time::{BarBeat, Tick, Unit};
@@ -224,6 +224,8 @@ pub enum Record {
     Moved(Option<NameId>),
     /// The game's latest sound, whose layers and script wait for the calls that follow it on this frame.
     Deferred(Id),
+    /// How the sound of the next record is played.
+    PlayOptions(PlayOptions),
 }
 
 /// A straight line that reaches its `target` in so many `frames`. For each still to go it is `slope` away.
@@ -400,6 +402,7 @@ pub enum Spot {
     Fade(Id),
     /// A bus, and a setting of one of its effects or a send.
     Knob(NameId, NameId),
+    GameSound(Id, SoundParam),
 }
 
 /// How far a scope is on its way out.

@@ -1,9 +1,11 @@
 //! Stored types that came after release 1. Once a release has written one, it is as fixed as those of [`crate::v1`].
 
 use crate::stored::{Stored, frozen};
+use crate::v1::{Duration, Grid};
 
 mod working {
     pub use crate::bank::*;
+    pub use crate::play::*;
     pub use crate::record::{Pool, Queue, Ramp, Ramps, Status, Tracking};
 }
 
@@ -21,4 +23,8 @@ frozen! {
     enum Pool { Players, Playbacks, Sounds, Scripts };
     enum Queue { Steering, Review };
     struct Tracking { anchor: ([f32; 3], u64), latest: u64, stride: Option<[f32; 3]>, cut: Option<([f32; 3], u64)>, shift: [f32; 3] };
+    enum SoundParam { Gain, Pitch, Pan, Lowpass };
+    struct PlayOptions {
+        settings: [f32; 4], from: Option<Duration>, fade: Option<Duration>, looping: Option<bool>, next: Option<Grid>,
+    };
 }

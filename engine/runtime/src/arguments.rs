@@ -1,7 +1,7 @@
 //! The arguments of the game's calls, and their checks.
 
 use dalsegno_format::bank::{self, BusParam, Knob, Measure, TimeUnit};
-use dalsegno_format::command::{Command, Placement};
+use dalsegno_format::command::{Command, Placement, SoundParam};
 use dalsegno_format::time::Unit;
 
 use crate::error::{Error, ErrorKind, Result};
@@ -230,7 +230,18 @@ pub(crate) fn check_numbers(command: &Command) -> Result<()> {
     };
     let vector = |v: &[f32; 3]| v.iter().try_for_each(|&value| within("a coordinate", value, -FARTHEST, FARTHEST));
     let placement = |at: &Placement| vector(&at.position).and(at.velocity.iter().try_for_each(vector));
+    let setting = |param, value| match param {
+        SoundParam::Gain => within("a gain in dB", value, SILENT, 48.0),
+        SoundParam::Pitch => within("a pitch in semitones", value, -96.0, 96.0),
+        SoundParam::Pan => within("a pan", value, -1.0, 1.0),
+        SoundParam::Lowpass => within("a cutoff in Hz", value, 1.0, 1e6),
+    };
     match *command {
+        Command::Set { value, .. } | Command::SetLocal { value, .. } => within("a register's value", value, 0.0, 127.0),
+        Command::Play { options, .. } => {
+            SoundParam::ALL.into_iter().try_for_each(|param| setting(param, options[param]))
+        }
+        Command::SetSound { param, value, .. } => setting(param, value),
         Command::Note { key, velocity, .. } => {
             within("a key", key.into(), 0.0, 127.0).and(within("a velocity", velocity.into(), 0.0, 127.0))
         }

@@ -38,6 +38,8 @@ mod game;
 #[doc(hidden)]
 pub mod inspect;
 mod name;
+mod places;
+mod play;
 mod render;
 mod song;
 mod status;
@@ -58,6 +60,7 @@ pub use device::{Device, devices};
 pub use error::{Error, ErrorKind, Result};
 pub use game::{Batch, Controls, Engine, Event, EventKind, Forecast, Parts, PendingSave};
 pub use name::{Id, Name, Sound, Target};
+pub use play::{Play, SoundInfo, SoundSetting, SoundState};
 pub use render::Renderer;
 pub use song::Song;
 pub use status::{Beat, Clock, Stats};

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use crate::places::Places;
 use arrayvec::ArrayVec;
 use dalsegno_core::conductor::Conductor;
 use dalsegno_format::command::{Handle, Subject};
@@ -158,6 +159,7 @@ pub(crate) struct Status {
     pub meters: Vec<(NameId, Meter)>,
     pub loudness: Option<Loudness>,
     pub paused: Paused,
+    pub sounds: Places,
 }
 
 /// All that stands still.
@@ -198,7 +200,14 @@ impl Status {
     pub(crate) fn new(config: &Config) -> Self {
         let (registers, buses) = (config.registers as usize, config.buses as usize);
         let (registers, meters) = (Vec::with_capacity(registers), Vec::with_capacity(buses));
-        Self { registers, meters, paused: Paused::new(config), legs: Legs::new(config.players), ..Self::default() }
+        Self {
+            registers,
+            meters,
+            paused: Paused::new(config),
+            sounds: Places::new(config.sounds as usize),
+            legs: Legs::new(config.players),
+            ..Self::default()
+        }
     }
 }
 

@@ -72,7 +72,7 @@ fn answers(built: &Built, writes: &[Write]) -> Vec<(&'static str, f64)> {
     let answer = |&(frames, register, value): &Write| {
         conductor.skip(frames, out);
         let without = left_alone(&conductor);
-        conductor.command(Command::Set { register: NameId::of(register), value }, out);
+        conductor.command(Command::Set { register: NameId::of(register), value: f32::from(value) }, out);
         let with = left_alone(&conductor);
         let same = with.iter().zip(&without).take_while(|(a, b)| a == b).count();
         let frame = [with, without].iter().filter_map(|heard| Some(heard.get(same)?.0)).min()?;

@@ -8,6 +8,7 @@ mod header;
 mod inspecting;
 mod model;
 mod music;
+mod one_sound;
 mod recording;
 mod reports;
 mod spellings;

@@ -8,7 +8,7 @@ use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread::ThreadId;
 
-use dalsegno::{BusSetting, Controls, ErrorKind, Grid, Sound, Switch, Time, tools};
+use dalsegno::{BusSetting, Controls, ErrorKind, Grid, Play, Sound, SoundSetting, Switch, Time, tools};
 
 use super::*;
 
@@ -76,7 +76,12 @@ impl Model {
             (Time::Seconds(roll(30) as f64 / 100.0), [Grid::Now, Grid::BEAT, Grid::End][roll(3) as usize]);
         let sequence = ["main", "other"][roll(2) as usize];
         match roll(24) {
-            0..3 => self.note(game.play(name)?),
+            0 | 1 => self.note(game.play(name)?),
+            2 => {
+                let play = Play::new(name).gain(place[0]).pitch(place[1]).from(time).with("rpm", place[2].abs());
+                let play = [play.clone().fade(time), play.clone().looping(number < 2), play.next(grid)];
+                self.note(game.play_with(play[roll(3) as usize].clone())?);
+            }
             3 | 4 => self.note(game.play_on(name, &near)?),
             5 => game
                 .move_emitter(&far, [500.0, 0.0, 0.0])
@@ -89,6 +94,9 @@ impl Model {
                 self.x = roll(128) as u8;
                 game.set("x", self.x.into());
             }
+            11 if number < 3 => game.control(sound, SoundSetting::Gain(place[0]), time).expect("settings merge"),
+            11 if number < 5 => game.seek_sound(sound, time)?,
+            11 if number < 7 => game.set_local_float(sound, "rpm", place[0].abs())?,
             11 => game.set_local(sound, "rpm", roll(128) as i32),
             12 => game.stop(sound),
             13 => game.fade_out(name, time)?,
@@ -135,7 +143,11 @@ impl Model {
                 _ => {}
             }
         }
-        assert!(self.open.values().all(|started| *started) && self.open.len() <= game.stats().sounds as usize);
+        for sound in &self.played {
+            let has_started = game.sound(*sound).map(|info| info.state != dalsegno::SoundState::Waiting);
+            assert_eq!(has_started, self.open.get(&sound.to_bits()).copied());
+        }
+        assert!(self.open.len() <= game.stats().sounds as usize);
         assert_eq!((self.errors_due, game.get("x"), game.stats().lost_events), (0, Some(self.x), 0));
         for bus in ["sfx", "music"] {
             assert_eq!(game.is_paused(bus), self.paused_buses.contains(bus));

@@ -1,6 +1,6 @@
 //! A recording replays to the very samples that were heard.
 
-use dalsegno::{BusSetting, ErrorKind, Grid, Id, Position, Quality, Sound, Switch, Time};
+use dalsegno::{BusSetting, ErrorKind, Grid, Id, Play, Position, Quality, Sound, SoundSetting, Switch, Time};
 use dalsegno_perform::{Input, Performance, Timeline};
 
 use super::*;
@@ -26,7 +26,13 @@ pub(super) fn call_at_random(engine: &Engine, roll: &mut impl FnMut(u64) -> u64)
         3 => batch.set_local(emitter, "rpm", roll(128) as i32),
         4 => batch.stop(handle),
         kind => drop(match kind {
-            5 => batch.play("shot").map(drop),
+            5 if length < 0.3 => batch.play("shot").map(drop),
+            5 if length < 0.6 => {
+                let play = Play::new("hum").gain(here[0]).pitch(here[1]).from(time).fade(time).looping(false);
+                batch.play_with(play.next(grid).with("rpm", here[2])).map(drop)
+            }
+            5 if length < 0.8 => batch.control(handle, SoundSetting::Pitch(here[0]), time),
+            5 => batch.seek_sound(handle, time),
             6 => batch.play_on("hum", emitter).map(drop),
             7 => batch.play_on("shot", Id::from_bits(roll(3))).map(drop),
             8 => batch.move_emitter(emitter, here),

@@ -5,6 +5,7 @@ mod buses;
 mod crowds;
 mod emitters;
 mod groups;
+mod options;
 mod patches;
 mod polyphony;
 

@@ -58,7 +58,7 @@ impl Faders {
             |[status, controller, value]| {
                 let fader = (status & 0x0f, controller);
                 self.learnt.extend(self.learning.take().map(|register| (fader, register)));
-                Some(Command::Set { register: *self.learnt.get(&fader)?, value })
+                Some(Command::Set { register: *self.learnt.get(&fader)?, value: value.into() })
             },
         )
     }

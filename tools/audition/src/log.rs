@@ -86,7 +86,7 @@ impl Log {
 
     pub fn note_command(&mut self, command: &Command) {
         if let Command::Set { register, value } = *command {
-            self.said.insert(register, value);
+            self.said.insert(register, value.round() as u8);
         }
     }
 

@@ -90,7 +90,9 @@ pub fn reduced(bank: &Bank, detail: Detail) -> Contents {
 pub fn start(bank: &Bank, piece: Piece) -> Command {
     let name = piece.name(bank).id();
     match piece {
-        Piece::Sound(_) => Command::Play { sound: name, handle: Some(Handle(1)), emitter: None },
+        Piece::Sound(_) => {
+            Command::Play { sound: name, handle: Some(Handle(1)), emitter: None, options: Default::default() }
+        }
         Piece::Player(_) | Piece::Sequence(_) => Command::Start { player: name, on: Grid::Now },
     }
 }

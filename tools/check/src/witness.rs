@@ -289,8 +289,8 @@ impl Attempt<'_, '_> {
             Subject::Name(self.piece.name(bank).id())
         };
         match call {
-            Call::Set(index, value) => Command::Set { register: id(index), value },
-            Call::SetLocal(index, value) => Command::SetLocal { of, register: id(index), value },
+            Call::Set(index, value) => Command::Set { register: id(index), value: value.into() },
+            Call::SetLocal(index, value) => Command::SetLocal { of, register: id(index), value: value.into() },
             Call::Start => stage::start(bank, self.piece),
             Call::Stop => stage::stop(bank, self.piece),
         }

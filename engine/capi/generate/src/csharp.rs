@@ -32,7 +32,7 @@ const CLASS: &str = r#"    public static class Dsg
 const TEXT: &str = "[MarshalAs(UnmanagedType.LPUTF8Str)]";
 
 /// Structs that are only read become classes, so that they can be null and can set their own size.
-const INPUTS: [&str; 3] = ["dsg_config", "dsg_switch_options", "dsg_vector"];
+const INPUTS: [&str; 4] = ["dsg_play_options", "dsg_config", "dsg_switch_options", "dsg_vector"];
 
 type Result<T> = std::result::Result<T, String>;
 
@@ -110,6 +110,7 @@ fn parameter(text: &str) -> Result<String> {
         ("dsg_text", _) => format!("{TEXT} string"),
         ("void*" | "dsg_engine*" | "dsg_save*" | "dsg_forecast*", _) | (_, None) => plain(&of)?.to_owned(),
         (_, Some(sample)) if name == "samples" => format!("[Out] {}[]", plain(sample)?),
+        (_, Some("dsg_local")) => "[In] dsg_local[]".to_owned(),
         (_, Some(input)) if INPUTS.contains(&input) => input.to_owned(),
         (_, Some(filled)) if plain(filled)? == filled => format!("ref {filled}"),
         (_, Some(result)) => format!("out {}", plain(result)?),

@@ -3,6 +3,7 @@
 use super::ids::{EmitterId, PlaybackId, PlayerId, ScopeId, ScriptId, SoundId};
 use super::params::SILENT;
 use dalsegno_format::bank::{BusParam, Knob, Measure, OPEN, Param, Setting, Target};
+use dalsegno_format::command::SoundParam;
 use dalsegno_format::name::NameId;
 
 /// Who holds a set of local registers.
@@ -29,6 +30,8 @@ pub enum Address {
     /// What a player's script has set, for sequences that it has yet to play.
     Standing(PlayerId, Target),
     Sound(SoundId, Param),
+    /// In the game's units.
+    GameSound(SoundId, SoundParam),
     /// A layer's share of its parent's power.
     Share(SoundId),
     /// In a script's units.
@@ -45,6 +48,7 @@ impl Address {
     pub fn param(self) -> Option<Param> {
         match self {
             Self::Part(_, _, param) | Self::Sound(_, param) | Self::Standing(_, Target::Parts(_, param)) => Some(param),
+            Self::GameSound(_, SoundParam::Lowpass) => Some(Param::Lowpass),
             Self::ScriptBus(_, BusParam::Lowpass) | Self::GameBus(_, BusParam::Lowpass) => Some(Param::Lowpass),
             Self::Knob(.., Setting { measure: Measure::Hertz, .. }) => Some(Param::Lowpass),
             _ => None,
@@ -57,7 +61,7 @@ impl Address {
             Self::Register(Cell::Local(Home::Root(scope), _)) | Self::Fade(scope) => Some(scope),
             Self::Part(id, ..) | Self::Tempo(id) => id.into(),
             Self::Standing(id, _) => id.into(),
-            Self::Sound(id, _) | Self::Share(id) => id.into(),
+            Self::Sound(id, _) | Self::GameSound(id, _) | Self::Share(id) => id.into(),
             Self::Knob(..) => None,
             Self::Register(_) | Self::Variable(..) | Self::ScriptBus(..) | Self::GameBus(..) | Self::Snapshot(_) => {
                 None
@@ -84,6 +88,7 @@ impl Address {
                 range(param)
             }
             Self::Tempo(_) | Self::Standing(..) => (1.0, 1000.0),
+            Self::GameSound(_, param) => game_range(param),
             Self::ScriptBus(_, BusParam::Lowpass) | Self::GameBus(_, BusParam::Lowpass) => range(Param::Lowpass),
             Self::Register(_) | Self::Share(_) | Self::ScriptBus(..) => (0.0, 127.0),
             Self::Knob(.., setting) => (setting.least.into(), setting.most.into()),
@@ -105,5 +110,14 @@ fn range(param: Param) -> (f64, f64) {
         Param::PitchMap => (-1.0, -1.0),
         Param::Mute => (0.0, 1.0),
         Param::Program => (-1.0, 127.0),
+    }
+}
+
+pub fn game_range(param: SoundParam) -> (f64, f64) {
+    match param {
+        SoundParam::Gain => (SILENT.into(), 48.0),
+        SoundParam::Pitch => (-96.0, 96.0),
+        SoundParam::Pan => (-1.0, 1.0),
+        SoundParam::Lowpass => range(Param::Lowpass),
     }
 }

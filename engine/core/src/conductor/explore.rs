@@ -38,7 +38,7 @@ impl Conductor {
         let State { registers, motions, pending, .. } = &mut self.state;
         for &name in names {
             if let Some(cell) = registers.global_slot(name).map(Cell::Global) {
-                registers.write(cell, Self::UNKNOWN);
+                registers.write(cell, Self::UNKNOWN.into());
                 motions
                     .end_where(|it| it.address == Address::Register(cell) && !matches!(it.drive, Drive::Bind { .. }));
             } else if let Some(slot) = registers.local_slot(name) {

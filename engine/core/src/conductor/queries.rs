@@ -4,7 +4,7 @@ use super::Conductor;
 use super::address::{Cell, Home};
 use super::ids::PlayerId;
 use super::music::{Part, Players};
-use super::view::{Counts, PlayerView, SongView, SoundView, VoiceView};
+use super::view::{Counts, PlayerView, SongView, SoundPlace, SoundView, VoiceView};
 use crate::link::Linked;
 use crate::voice::Channel;
 use dalsegno_format::bank::Param;
@@ -130,6 +130,16 @@ impl Conductor {
     /// Every voice.
     pub fn voices(&self) -> impl Iterator<Item = VoiceView<'_>> {
         self.state.voices.view(&self.banks, |scope| self.state.tree[scope].name)
+    }
+
+    /// Where each sound that has a handle is, in the order of those.
+    pub fn sound_places(&self) -> impl Iterator<Item = SoundPlace> {
+        super::sounds::places(&self.state.sounds, self.state.context(&self.banks))
+    }
+
+    /// The last frame on which anything happened.
+    pub fn last_change(&self) -> u64 {
+        self.state.clock.synced
     }
 
     /// Every playing sound.

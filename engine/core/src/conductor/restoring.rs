@@ -4,7 +4,7 @@ use super::clock::Clock;
 use super::ids::{PlaybackId, PlayerId, ScopeId, SoundId};
 use super::sizes::Sizes;
 use super::store::{Bounded, Lookup};
-use dalsegno_format::command::Handle;
+use dalsegno_format::command::{Handle, PlayOptions};
 use dalsegno_format::event::{Event, EventKind};
 use dalsegno_format::save::{Id, Queue, SavedScope};
 use dalsegno_format::time::SECOND;
@@ -20,6 +20,8 @@ pub struct Restoring {
     ends: Bounded<(u64, Event)>,
     /// The work that was waiting, in its order.
     queued: Bounded<(ScopeId, Queue)>,
+    /// For the sound of the next record.
+    pub options: PlayOptions,
     saved_rate: u32,
     clock: Clock,
 }
@@ -30,6 +32,7 @@ impl Restoring {
             scopes: Lookup::new(sizes.scopes),
             ends: Bounded::new(sizes.sounds),
             queued: Bounded::new(2 * sizes.scopes),
+            options: PlayOptions::default(),
             saved_rate: 1,
             clock: Clock::new(1),
         }
@@ -37,6 +40,7 @@ impl Restoring {
 
     pub fn begin(&mut self, clock: &Clock) {
         self.scopes.clear();
+        self.options = PlayOptions::default();
         self.queued.clear();
         (self.saved_rate, self.clock) = (clock.rate, *clock);
     }
@@ -76,8 +80,12 @@ impl Restoring {
     /// Takes the end of the sound that had a saved sound's handle or, with none, its serial and name.
     pub fn take_end_for(&mut self, scope: &SavedScope, handle: Option<Handle>) -> Option<Event> {
         let is_same = |(serial, end): &(u64, Event)| match end.kind {
-            EventKind::SoundEnd { handle: Some(own), .. } => handle == Some(own),
-            EventKind::SoundEnd { sound, .. } => handle.is_none() && (*serial, sound) == (scope.id, scope.name),
+            EventKind::SoundEnd { handle: Some(own), .. } | EventKind::SoundBlocked { handle: Some(own), .. } => {
+                handle == Some(own)
+            }
+            EventKind::SoundEnd { sound, .. } | EventKind::SoundBlocked { sound, .. } => {
+                handle.is_none() && (*serial, sound) == (scope.id, scope.name)
+            }
             _ => false,
         };
         // Sounds come back in the order in which they went, so the search is short from this end.

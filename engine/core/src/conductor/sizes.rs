@@ -47,7 +47,7 @@ impl Sizes {
         let (Largest { locals, variables, handlers, knobs }, value) = (largest, 32);
         let things = [
             (scopes, 192 + value),
-            (sounds, 64 + value * (10 + locals)),
+            (sounds, 128 + value * (10 + locals)),
             (players, 512 + value * (64 + locals)),
             (playbacks, 640),
             (parts, 300 + 48 * 9),

@@ -126,3 +126,46 @@ pub struct SoundView {
     /// Whether it is on its way out.
     pub stopping: bool,
 }
+
+/// What a sound is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SoundState {
+    /// It waits for its grid.
+    Waiting,
+    /// It plays, heard or not.
+    Playing,
+    /// It stands still.
+    Paused,
+    /// It is on its way out.
+    Stopping,
+}
+
+/// Where a sound of the game's is, in seconds of its sample.
+#[derive(Clone, Copy, Debug)]
+pub struct SoundPlace {
+    /// The game's handle for it.
+    pub handle: Handle,
+    /// Its name.
+    pub sound: NameId,
+    /// What it is doing.
+    pub state: SoundState,
+    /// When it was at `position`.
+    pub frame: u64,
+    /// Where it was then.
+    pub position: f64,
+    /// How far each frame moves it on.
+    pub speed: f64,
+    /// The length of its sample, if it has one.
+    pub length: Option<f64>,
+    /// The ends of the loop that it repeats.
+    pub looped: Option<[f64; 2]>,
+    /// Whether its speed holds until something happens.
+    pub is_steady: bool,
+}
+
+impl SoundPlace {
+    /// For a sound with no sample.
+    pub fn new(handle: Handle, sound: NameId, state: SoundState) -> Self {
+        Self { handle, sound, state, frame: 0, position: 0.0, speed: 0.0, length: None, looped: None, is_steady: true }
+    }
+}

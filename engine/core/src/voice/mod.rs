@@ -57,6 +57,21 @@ pub struct Setting {
     pub now: u64,
 }
 
+/// How a voice moves through its sample.
+#[derive(Clone, Copy, Debug)]
+pub struct Travel {
+    /// The frame that it was last advanced to.
+    pub frame: u64,
+    /// Its place then.
+    pub position: Position,
+    /// How far each frame moves it on; 0 while it is paused.
+    pub step: Position,
+    /// The ends of the loop that it repeats.
+    pub looped: Option<[u32; 2]>,
+    /// Whether the step holds if it is left alone.
+    pub is_steady: bool,
+}
+
 /// One sample being played. The fields are in order of use: a steady voice reads only the first group.
 #[derive(Clone, Debug)]
 #[repr(C)]
@@ -243,6 +258,14 @@ impl Voice {
     /// Its place in its sample: passes of a loop do not count.
     pub fn position(&self) -> Position {
         self.playhead.place()
+    }
+
+    /// All that is needed to tell where it will be.
+    pub fn travel(&self) -> Travel {
+        let Playhead { step, unrolling, .. } = self.playhead;
+        let looped = self.playhead.is_endless().then_some([unrolling.loop_start, unrolling.loop_end]);
+        let step = if self.frozen { 0 } else { step };
+        Travel { frame: self.now, position: self.position(), step, looped, is_steady: self.frozen || !self.tone_moves }
     }
 
     /// How far it has come.

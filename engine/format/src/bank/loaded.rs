@@ -82,6 +82,12 @@ impl Bank {
         self.sequences[sequence as usize].markers.get(index as usize)
     }
 
+    /// The seconds in the longest of a sound's own samples.
+    pub fn longest_sample(&self, sound: Index) -> f64 {
+        let samples = self.sounds[sound as usize].samples.iter().map(|(sample, _)| &self.samples[*sample as usize]);
+        samples.map(|sample| f64::from(sample.frames) / sample.rate).fold(0.0, f64::max)
+    }
+
     /// Tells one build of a bank's file from another.
     pub fn checksum(&self) -> u32 {
         self.storage.checksum

@@ -8,6 +8,7 @@ use super::time::{BarBeat, Unit};
 use crate::record as working;
 use crate::stored::{Stored, frozen};
 use crate::v2::*;
+use crate::v2::{PlayOptions, SoundParam};
 
 frozen! {
     enum Record {
@@ -59,6 +60,7 @@ frozen! {
         Queued(of: u64, queue: Queue) since 2,
         Moved(key: Option<NameId>) since 2,
         Deferred(of: u64) since 2,
+        PlayOptions(options: PlayOptions) since 2,
     };
     enum Line { Count(unit: Unit, count: i64), Marker(name: NameId), End };
     enum Purpose { Sound, List, Script, Scatter, Notes };
@@ -86,5 +88,6 @@ frozen! {
         Standing(of: u64, setting: Option<(u32, Param)>), Sound(of: u64, param: Param), Share(of: u64),
         ScriptBus(bus: NameId, param: BusParam), GameBus(bus: NameId, param: BusParam), Snapshot(name: NameId),
         Fade(of: u64), Knob(bus: NameId, name: NameId) since 2,
+        GameSound(of: u64, param: SoundParam) since 2,
     };
 }

@@ -19,6 +19,8 @@ enum Key {
     /// With whether it takes time, since one that does starts from the last that did not.
     Bus(NameId, u8, bool),
     Knob(NameId, NameId, bool),
+    /// Likewise.
+    Sound(Subject, u8, bool),
     Stop(Subject, Option<Duration>),
 }
 
@@ -32,6 +34,9 @@ fn key(command: &Command) -> Option<Key> {
             Key::Bus(bus, param as u8, over.is_some_and(|it| it.numerator != 0))
         }
         Command::SetKnob { bus, knob, over, .. } => Key::Knob(bus, knob, over.is_some_and(|it| it.numerator != 0)),
+        Command::SetSound { subject, param, over, .. } => {
+            Key::Sound(subject, param as u8, over.is_some_and(|it| it.numerator != 0))
+        }
         Command::Stop { subject, fade } => Key::Stop(subject, fade),
         _ => return None,
     })

@@ -10,11 +10,11 @@ use super::*;
 use crate::ErrorKind;
 
 fn set(register: u64, value: u8) -> Command {
-    Command::Set { register: NameId(register), value }
+    Command::Set { register: NameId(register), value: value.into() }
 }
 
 fn play(number: u64) -> Command {
-    Command::Play { sound: NameId(number), handle: None, emitter: None }
+    Command::Play { sound: NameId(number), handle: None, emitter: None, options: Default::default() }
 }
 
 fn stop(number: u64) -> Command {
@@ -44,7 +44,7 @@ fn observed(commands: &[Command]) -> Vec<[u8; 4]> {
     let (mut registers, mut seen) = ([0; 4], Vec::new());
     for command in commands {
         match *command {
-            Command::Set { register, value } => registers[register.0 as usize] = value,
+            Command::Set { register, value } => registers[register.0 as usize] = value as u8,
             _ => seen.push(registers),
         }
     }
@@ -93,7 +93,15 @@ fn moves_take_no_room_from_plays_and_each_play_sees_its_own_emitter_placed() {
     for frame in 0..100 {
         (0..500).for_each(|emitter| sender.send(&[place(emitter, frame as f32)], NOW).unwrap());
         sender
-            .send(&[Command::Play { sound: NameId(frame), handle: None, emitter: Some(NameId(frame % 3)) }], NOW)
+            .send(
+                &[Command::Play {
+                    sound: NameId(frame),
+                    handle: None,
+                    emitter: Some(NameId(frame % 3)),
+                    options: Default::default(),
+                }],
+                NOW,
+            )
             .unwrap();
     }
     assert!(sender.logged() <= 2 * 600 + SLACK);
@@ -118,7 +126,7 @@ fn a_game_that_runs_on_while_the_renderer_sleeps_needs_no_more_memory() {
     // The fade that is under way at the end starts from this.
     sender.send(&[gain(-60.0, None)], NOW).unwrap();
     for frame in 0..20_000 {
-        let local = Command::SetLocal { of: Subject::Name(NameId(1)), register: NameId(0), value: 1 };
+        let local = Command::SetLocal { of: Subject::Name(NameId(1)), register: NameId(0), value: 1.0 };
         sender.send(&[place(1, frame as f32), local, listener, gain(0.0, Some(2)), stop(7), set(0, 1)], NOW).unwrap();
     }
     assert!(sender.logged() <= 2 * 80 + SLACK);
@@ -160,7 +168,7 @@ fn batches_are_whole_and_values_never_go_back_between_threads() {
     while count < LAST {
         for command in round(&mut receiver) {
             match command {
-                Command::Set { register, value } => registers[register.0 as usize] = value.into(),
+                Command::Set { register, value } => registers[register.0 as usize] = value as u64,
                 Command::Play { sound, .. } => {
                     assert_eq!(read(&registers), sound.0);
                     plays.push(sound.0);

@@ -130,6 +130,12 @@ impl Banks {
         self.current().rev().flat_map(|loaded| &loaded.linked.bank.sequences).find(|found| found.name.id() == name)
     }
 
+    /// In seconds; 0 for a sound with none.
+    pub(super) fn longest_sample(&self, sound: NameId) -> f64 {
+        let mut banks = self.current().rev().map(|loaded| &loaded.linked.bank);
+        banks.find_map(|bank| Some(bank.longest_sample(bank.find(bank::Kind::Sound, sound)?))).unwrap_or(0.0)
+    }
+
     pub(super) fn sample(&self, slot: BankSlot, sample: Index) -> Option<&str> {
         self.words.sample(self.loaded.iter().find(|loaded| loaded.linked.slot == slot)?.linked.serial, sample)
     }

@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use dalsegno_format::bank::Entry;
-use dalsegno_format::command::{self, Command};
+use crate::play::{Play, SoundSetting};
+use dalsegno_format::bank::{Duration, Entry};
+use dalsegno_format::command::{self, Command, Handle, PlayOptions, Subject};
 
 use super::banks::{Banks, unknown};
 use super::state::{Shared, State};
@@ -29,12 +30,33 @@ impl Controls {
         self.write(|banks| Command::Set { register: banks.noted(register.into()), value: saturate(value) });
     }
 
-    /// Writes a local register of a sound, an emitter or a player.
+    /// Writes a local register of a sound, an emitter or a player. A sound that has an emitter shares the emitter's.
     pub fn set_local<'a>(&self, of: impl Into<Target<'a>>, register: impl Into<Name<'a>>, value: i32) {
         self.write(|banks| {
             let (of, register) = (banks.subject(of.into()), banks.noted(register.into()));
             Command::SetLocal { of, register, value: saturate(value) }
         });
+    }
+
+    /// [`Self::set`] with a fraction. Conditions see the nearest whole number, while binds, curves, layers and blends
+    /// follow in between. Only NaN and infinity are refused.
+    pub fn set_float<'a>(&self, register: impl Into<Name<'a>>, value: f32) -> Result<()> {
+        self.call_with(|banks| {
+            Ok(Command::Set { register: banks.noted(register.into()), value: saturate_float(value) })
+        })
+    }
+
+    /// [`Self::set_local`] with a fraction.
+    pub fn set_local_float<'a>(
+        &self,
+        of: impl Into<Target<'a>>,
+        register: impl Into<Name<'a>>,
+        value: f32,
+    ) -> Result<()> {
+        self.call_with(|banks| {
+            let (of, register) = (banks.subject(of.into()), banks.noted(register.into()));
+            Ok(Command::SetLocal { of, register, value: saturate_float(value) })
+        })
     }
 
     /// Opens a player, declared or named after its sequence. Starting one that runs does nothing.
@@ -97,12 +119,51 @@ impl Controls {
 
     /// Plays a sound. If its own limits refuse it, an [`EventKind::SoundBlocked`](crate::EventKind) follows.
     pub fn play<'a>(&self, sound: impl Into<Name<'a>>) -> Result<Sound> {
-        self.play_from(sound.into(), None)
+        self.play_with(Play::new(sound))
     }
 
     /// Plays a sound from an emitter, which comes into being when it is first named.
     pub fn play_on<'a>(&self, sound: impl Into<Name<'a>>, emitter: impl Into<Name<'a>>) -> Result<Sound> {
-        self.play_from(sound.into(), Some(emitter.into()))
+        self.play_with(Play::new(sound).on(emitter))
+    }
+
+    /// Plays a sound with a gain, a pitch, a fade, a grid or any of the other options of [`Play`].
+    pub fn play_with(&self, play: Play) -> Result<Sound> {
+        let Play { sound, emitter, options, from, fade, next, locals } = play;
+        let mut state = self.shared.lock();
+        let (sound, next) =
+            (state.banks.known(Kind::Sound, sound)?, next.map(|grid| state.banks.grid(grid)).transpose()?);
+        let options = PlayOptions { from: from.lower()?, fade: fade.lower()?, next, ..options };
+        let (handle, emitter) = (state.outbox.new_handle(), emitter.map(|name| state.banks.noted(name)));
+        let play = Command::Play { sound, handle: Some(handle), emitter, options };
+        // The sound's script and layers wait for the writes that follow it.
+        let mut with_locals = Vec::from_iter(locals.first().map(|_| play));
+        for (register, value) in locals {
+            let (of, register) = (Subject::Handle(handle), state.banks.noted(register));
+            with_locals.push(Command::SetLocal { of, register, value: saturate_float(value) });
+        }
+        let commands = if with_locals.is_empty() { std::slice::from_ref(&play) } else { &with_locals };
+        commands.iter().try_for_each(check_numbers)?;
+        self.deliver(&mut state, commands).map(|()| Sound(handle.0))
+    }
+
+    /// Moves one setting of a sound, or of those that are playing under a name or on an emitter. It never finds the
+    /// queue full.
+    pub fn control<'a>(
+        &self,
+        target: impl Into<Target<'a>>,
+        setting: SoundSetting,
+        over: impl Into<Time>,
+    ) -> Result<()> {
+        let ((param, value), over) = (setting.lower(), over.into().lower()?);
+        self.call_with(|banks| Ok(Command::SetSound { subject: banks.subject(target.into()), param, value, over }))
+    }
+
+    /// Cross-fades a sound and its layers to a place in their samples. Past the end, a loop wraps and any other
+    /// sample ends.
+    pub fn seek_sound(&self, sound: Sound, to: impl Into<Time>) -> Result<()> {
+        let to = to.into().lower()?.unwrap_or(Duration::from_seconds(0.0));
+        self.call_with(|_| Ok(Command::SeekSound { handle: Handle(sound.0), to }))
     }
 
     /// Plays a note on one of a bank's instruments. With [`Time::Default`] it is held until that key is played again,
@@ -199,14 +260,6 @@ impl Controls {
         Self { shared, collected: None }
     }
 
-    fn play_from(&self, sound: Name, emitter: Option<Name>) -> Result<Sound> {
-        let mut state = self.shared.lock();
-        let (sound, handle) = (state.banks.known(Kind::Sound, sound)?, state.outbox.new_handle());
-        let emitter = emitter.map(|name| state.banks.noted(name));
-        self.deliver(&mut state, &[Command::Play { sound, handle: Some(handle), emitter }])?;
-        Ok(Sound(handle.0))
-    }
-
     fn write(&self, make: impl FnOnce(&mut Banks) -> Command) {
         let sent = self.call_with(|banks| Ok(make(banks)));
         debug_assert!(sent.is_ok(), "writes and stops are never refused");
@@ -232,6 +285,11 @@ impl std::fmt::Debug for Controls {
     }
 }
 
-fn saturate(value: i32) -> u8 {
-    value.clamp(0, 127) as u8
+fn saturate(value: i32) -> f32 {
+    value.clamp(0, 127) as f32
+}
+
+/// What is not finite stays so, to be refused.
+fn saturate_float(value: f32) -> f32 {
+    if value.is_finite() { value.clamp(0.0, 127.0) + 0.0 } else { value }
 }

@@ -5,6 +5,8 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::play::SoundInfo;
+use dalsegno_format::command::Handle;
 use dalsegno_mixer::{GameEffect, Loudness, Meter};
 
 use super::batch::Batch;
@@ -15,7 +17,7 @@ use super::saves::PendingSave;
 use super::state::Shared;
 use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
-use crate::name::{Id, Name, Target};
+use crate::name::{Id, Name, Sound, Target};
 use crate::render::{Gauge, Job, Renderer};
 use crate::status::{Clock, Stats};
 use crate::words::Kind;
@@ -143,6 +145,14 @@ impl Engine {
         let mut state = self.shared().lock();
         let subject = state.banks.subject(target.into());
         state.outbox.unseen_pause(subject).unwrap_or_else(|| state.status.get().paused.has(subject))
+    }
+
+    /// What a sound is doing, where it is and how long it is, or `None` once it has ended or been refused.
+    ///
+    /// The game's own play, seek, pause, resume and stop of it are seen at once, and all else after the next buffer.
+    pub fn sound(&self, sound: Sound) -> Option<SoundInfo> {
+        let state = self.shared().lock();
+        state.outbox.sounds.info(Handle(sound.0), state.status.get(), &state.banks)
     }
 
     /// What is being heard now, with the limiter's, the device's and the game's own latency allowed for.

@@ -119,7 +119,7 @@ impl Influence {
             Command::Stop { subject, .. } | Command::Pause(subject) | Command::Resume(subject) => {
                 any_sound || matches!(subject, Subject::Name(name) if self.music.contains(&name))
             }
-            Command::Remove { .. } => any_sound,
+            Command::Remove { .. } | Command::SetSound { .. } | Command::SeekSound { .. } => any_sound,
             Command::Silence { .. }
             | Command::Note { .. }
             | Command::Move { .. }

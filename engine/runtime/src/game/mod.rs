@@ -15,6 +15,7 @@ mod on_device;
 mod opened;
 mod outbox;
 mod outlook;
+mod playing;
 mod privacy;
 mod record;
 mod routing;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::playing::Unseen;
 use dalsegno_format::command::{Command, Cue, Handle, MAX_CUES, Subject};
 use dalsegno_format::name::NameId;
 
@@ -25,6 +26,7 @@ pub(super) struct Outbox {
     silenced: Vec<(NameId, u8)>,
     /// Whether anything has been asked that a recording would have to start from.
     has_history: bool,
+    pub sounds: Unseen,
     last_handle: u64,
     /// How many commands have ever been scheduled, and how many may wait at once.
     scheduled: u64,
@@ -40,6 +42,7 @@ impl Outbox {
         let schedule_capacity = schedule_capacity as u64;
         Self {
             sender,
+            sounds: Unseen::default(),
             written,
             pauses,
             silenced,
@@ -63,6 +66,7 @@ impl Outbox {
             return Err(Error::new(ErrorKind::Full, "too many calls are waiting for their frames"));
         }
         self.sender.send(commands, frame)?;
+        commands.iter().for_each(|command| self.sounds.note(*command, self.sender.serial(), frame, status));
         self.has_history = true;
         if frame != NOW {
             self.scheduled += commands.len() as u64;
@@ -71,7 +75,7 @@ impl Outbox {
         for command in commands {
             match *command {
                 Command::Set { register, value } if banks.has(Kind::Register, register) => {
-                    self.written.insert(register, (self.sender.serial(), value));
+                    self.written.insert(register, (self.sender.serial(), (value + 0.5) as u8));
                 }
                 Command::Pause(subject) => self.pauses.push((self.sender.serial(), subject, true)),
                 Command::Resume(subject) => self.pauses.push((self.sender.serial(), subject, false)),
@@ -115,6 +119,7 @@ impl Outbox {
 
     pub(super) fn acknowledge(&mut self, status: &Status) {
         self.sender.acknowledge(status.seen);
+        self.sounds.acknowledge(status);
         self.pauses.drain(..self.pauses.partition_point(|(serial, ..)| *serial <= status.seen));
     }
 

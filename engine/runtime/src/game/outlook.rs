@@ -74,7 +74,7 @@ impl Outlook {
             if let Command::Set { register, .. } = *command
                 && let Some(declared) = banks.register(register)
             {
-                let first = (!self.was_restored).then_some(Command::Set { register, value: declared.default });
+                let first = (!self.was_restored).then_some(Command::Set { register, value: declared.default.into() });
                 self.unsure.extend((!at_once).then_some(register));
                 is_repeat = self.writes.insert(register, *command).or(first) == Some(*command)
                     && !self.unsure.contains(&register);

@@ -145,6 +145,7 @@ impl Reporter {
                 underruns: 0,
             };
             status.paused.refill(conductor);
+            status.sounds.refill(conductor, origin);
             if std::mem::replace(&mut status.registers_revision, revision) != revision {
                 refill(&mut status.registers, conductor.registers());
             }

@@ -21,6 +21,8 @@ const VERBS: [&str; 11] =
 pub enum Call<'a> {
     /// Anything that the conductor does.
     Command(Command),
+    /// Plays a sound, with first values for its local registers.
+    PlayWith { play: Command, locals: Vec<(NameId, f32)> },
     /// Silences every part of one name, or lets them sound.
     Silence { sequence: NameId, parts: Word<'a>, silent: bool },
     /// The same, on a beat of a player.
@@ -48,6 +50,11 @@ impl<'a> Call<'a> {
     pub fn print(&self, words: &Words) -> String {
         match self {
             Self::Command(command) => commands::print(command, words),
+            Self::PlayWith { play, locals } => {
+                locals.iter().fold(commands::print(play, words), |line, (register, value)| {
+                    format!("{line} with {} {value}", commands::show_name(Kind::Register, *register, words))
+                })
+            }
             Self::Silence { sequence, parts, silent } => {
                 let sequence = commands::show_name(Kind::Sequence, *sequence, words);
                 format!("{} {sequence} {}", commands::silence_verb(*silent), quoted(&parts.text))
@@ -105,6 +112,11 @@ impl<'a> Call<'a> {
             "song" => Self::Ask(Question::Song(commands::name(Kind::Player, line, names)?)),
             "forecast" => Self::Ask(Question::Forecast(music::seconds(line, 60.0)?)),
             "latency" => Self::Ask(Question::Latency(music::seconds(line, 2.0)?)),
+            "play" => {
+                let (play, locals) = commands::play(line, names)?;
+                check_numbers(&play).map_err(|error| Problem::new(whole, error.to_string()))?;
+                if locals.is_empty() { Self::Command(play) } else { Self::PlayWith { play, locals } }
+            }
             "save" => Self::Save(line.word("a name for the save")?),
             "restore" => restore(line)?,
             "load" => load(line)?,

@@ -1,7 +1,8 @@
 //! The conductor's commands, as lines. [`print`] and [`parse`] take them in the same order.
 
+use super::sounds;
 use dalsegno_format::bank::{BusParam, Duration, Entry, Grid, Register};
-use dalsegno_format::command::{Command, Handle, Placement, Subject, Switch};
+use dalsegno_format::command::{Command, Handle, Placement, PlayOptions, Subject, Switch};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::Unit;
 
@@ -10,9 +11,9 @@ use super::music;
 use crate::arguments::audible_or_silent;
 use crate::words::{Kind, Words};
 
-pub(super) const VERBS: [&str; 17] = [
-    "set", "start", "switch", "call", "goto", "seek", "note", "play", "stop", "pause", "resume", "move", "remove",
-    "listener", "bus", "snapshot", "release",
+pub(super) const VERBS: [&str; 18] = [
+    "set", "start", "switch", "call", "goto", "seek", "note", "play", "sound", "stop", "pause", "resume", "move",
+    "remove", "listener", "bus", "snapshot", "release",
 ];
 
 const BUS_SETTINGS: [(&str, BusParam); 4] = [
@@ -33,6 +34,10 @@ pub trait Names {
     /// What a stop, a pause or a local write acts on.
     fn subject(&mut self, word: &Word) -> Subject;
 
+    /// The handle that a sound has been played `as`, if this word is one.
+    fn handle(&self, _: &Word) -> Option<Handle> {
+        None
+    }
     /// A handle for the sound that is played `as` this word.
     fn new_handle(&mut self, word: &Word) -> Handle;
 
@@ -75,12 +80,18 @@ pub(super) fn print(command: &Command, words: &Words) -> String {
             format!("seek {} {}", name(Kind::Player, player), music::show_place(bar, after))
         }
         Command::Goto { player, label } => format!("goto {}{}", name(Kind::Marker, label), in_player(player)),
-        Command::Play { sound, handle, emitter } => format!(
-            "play {}{}{}",
+        Command::Play { sound, handle, emitter, options } => format!(
+            "play {}{}{}{}{}",
             name(Kind::Sound, sound),
             clause(" as", handle.map(Subject::Handle), subject),
-            clause(" on", emitter, |id| name(Kind::Emitter, id))
+            clause(" on", emitter, |id| name(Kind::Emitter, id)),
+            sounds::show_options(&options),
+            clause(" next", options.next, grid)
         ),
+        Command::SetSound { subject: what, param, value, over } => {
+            format!("sound {} {} {value}{}", subject(what), word_for(param, &sounds::SETTINGS), length(" over", over))
+        }
+        Command::SeekSound { handle, to } => format!("seek @{} {}", handle.0, show_duration(to)),
         Command::Stop { subject: what, fade } => format!("stop {}{}", subject(what), length(" fade", fade)),
         Command::Note { instrument, key, velocity, length: frames } => {
             format!("note {} {key} {velocity}{}", name(Kind::Instrument, instrument), length(" for", frames))
@@ -115,7 +126,29 @@ pub(super) fn print(command: &Command, words: &Words) -> String {
     }
 }
 
-/// Reads what follows one of [`VERBS`].
+/// Reads what follows `play`. The first values of local registers come beside the command.
+pub(super) fn play(line: &mut Line, names: &mut dyn Names) -> Result<(Command, Vec<(NameId, f32)>), Problem> {
+    let sound = name(Kind::Sound, line, names)?;
+    let (mut handle, mut emitter, mut options, mut locals) = (None, None, PlayOptions::default(), Vec::new());
+    while let Some(keyword) = line.clause(&sounds::CLAUSES)? {
+        match keyword {
+            "as" => {
+                let word = line.word("a name for this sound")?;
+                handle = Some(numbered_handle(&word).unwrap_or_else(|| names.new_handle(&word)));
+            }
+            "on" => emitter = Some(name(Kind::Emitter, line, names)?),
+            "next" => options.next = Some(grid_before(&sounds::CLAUSES, line, names)?),
+            "with" => {
+                let register = name(Kind::Register, line, names)?;
+                locals.push((register, register_value(names.register(register), &line.word("a value")?)?));
+            }
+            _ => sounds::read_option(keyword, line, &mut options)?,
+        }
+    }
+    Ok((Command::Play { sound, handle, emitter, options }, locals))
+}
+
+/// Reads what follows any other of [`VERBS`].
 pub(super) fn parse(verb: &str, line: &mut Line, names: &mut dyn Names) -> Result<Command, Problem> {
     const TARGET: &str = "a player, sound, bus, emitter or handle";
     Ok(match verb {
@@ -134,20 +167,17 @@ pub(super) fn parse(verb: &str, line: &mut Line, names: &mut dyn Names) -> Resul
         "call" => Command::Call { sequence: name(Kind::Sequence, line, names)?, player: in_player(line, names)? },
         "goto" => Command::Goto { label: name(Kind::Marker, line, names)?, player: in_player(line, names)? },
         "seek" => {
-            let (player, (bar, after)) = (name(Kind::Player, line, names)?, music::place(line)?);
+            let word = line.word("a player or a handle")?;
+            if let Some(handle) = numbered_handle(&word).or_else(|| names.handle(&word)) {
+                return Ok(Command::SeekSound { handle, to: line.duration()? });
+            }
+            let (player, (bar, after)) = (names.name(Kind::Player, &word), music::place(line)?);
             Command::Locate { player, bar, after }
         }
-        "play" => {
-            let (sound, mut handle, mut emitter) = (name(Kind::Sound, line, names)?, None, None);
-            while let Some(keyword) = line.clause(&["as", "on"])? {
-                if keyword == "on" {
-                    emitter = Some(name(Kind::Emitter, line, names)?);
-                } else {
-                    let word = line.word("a name for this sound")?;
-                    handle = Some(numbered_handle(&word).unwrap_or_else(|| names.new_handle(&word)));
-                }
-            }
-            Command::Play { sound, handle, emitter }
+        "sound" => {
+            let subject = subject(&line.word("a handle, sound or emitter")?, names);
+            let param = line.one_of("setting of a sound", sounds::SETTINGS)?;
+            Command::SetSound { subject, param, value: sounds::read_value(param, line)?, over: length("over", line)? }
         }
         "stop" => Command::Stop { subject: subject(&line.word(TARGET)?, names), fade: length("fade", line)? },
         "note" => {
@@ -242,12 +272,12 @@ fn register_path<'a>(line: &mut Line<'a>, names: &dyn Names) -> Result<(Option<W
 }
 
 /// A number, which saturates as a game's does, or one of the register's named values.
-pub fn register_value(register: Option<&Register>, word: &Word) -> Result<u8, Problem> {
+pub fn register_value(register: Option<&Register>, word: &Word) -> Result<f32, Problem> {
     let named = register.map_or(&[][..], |register| &register.values);
-    let by_name = named.iter().find(|(name, _)| name.id() == word.id()).map(|(_, value)| *value);
-    let number = word.text.parse::<f64>().ok().filter(|number| number.fract() == 0.0);
-    number.map(|number| number.clamp(0.0, 127.0) as u8).or(by_name).ok_or_else(|| {
-        let problem = word.problem(format!("`{}` is neither a whole number nor a named value", word.text));
+    let by_name = named.iter().find(|(name, _)| name.id() == word.id()).map(|(_, value)| f32::from(*value));
+    let number = word.text.parse::<f64>().ok().filter(|number| number.is_finite());
+    number.map(|number| number.clamp(0.0, 127.0) as f32 + 0.0).or(by_name).ok_or_else(|| {
+        let problem = word.problem(format!("`{}` is neither a number nor a named value", word.text));
         problem.suggesting(&word.text, named.iter().map(|(name, _)| name.text()))
     })
 }
@@ -285,12 +315,17 @@ pub fn is_grid(word: &Word) -> bool {
 }
 
 fn grid(line: &mut Line, names: &mut dyn Names) -> Result<Grid, Problem> {
+    grid_before(&SWITCH_CLAUSES, line, names)
+}
+
+/// None of the `clauses` that may follow it is taken for a marker's name.
+fn grid_before(clauses: &[&str], line: &mut Line, names: &mut dyn Names) -> Result<Grid, Problem> {
     if line.peek().is_some_and(|word| word.text.starts_with(|c: char| c.is_ascii_digit())) {
         return Ok(Grid::Every(line.integer("a count", 1..=u16::MAX)?, line.one_of("unit", UNITS)?));
     }
     let grid =
         line.one_of("grid", UNITS.map(|(name, unit)| (name, Grid::Every(1, unit))).into_iter().chain(OTHER_GRIDS))?;
-    let is_name = |word: &Word| !SWITCH_CLAUSES.iter().any(|keyword| word.is(keyword));
+    let is_name = |word: &Word| !clauses.iter().any(|keyword| word.is(keyword));
     if grid == Grid::Marker(None) && line.peek().is_some_and(is_name) {
         return Ok(Grid::Marker(Some(name(Kind::Marker, line, names)?)));
     }

@@ -258,7 +258,25 @@ pub(super) fn fraction(number: &str) -> Option<(u64, u64)> {
 /// A name as one word of a line.
 pub(super) fn quoted(name: &str) -> String {
     // These could be taken for part of the line where a name stands.
-    const KEYWORDS: [&str; 7] = ["on", "via", "fade", "at", "in", "same", "beginning"];
+    const KEYWORDS: [&str; 17] = [
+        "as",
+        "gain",
+        "pitch",
+        "pan",
+        "lowpass",
+        "from",
+        "loop",
+        "once",
+        "next",
+        "with",
+        "on",
+        "via",
+        "fade",
+        "at",
+        "in",
+        "same",
+        "beginning",
+    ];
     // Outside the Latin, Greek and Cyrillic letters lie forms that a reader tidies into others.
     let is_letter = |c: char| c.is_alphanumeric() && matches!(c, ..'\u{2b0}' | '\u{386}'..'\u{483}');
     let is_keyword = KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(name));

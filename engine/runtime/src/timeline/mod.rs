@@ -6,6 +6,7 @@ mod commands;
 mod line;
 mod music;
 mod settings;
+mod sounds;
 #[cfg(test)]
 mod tests;
 

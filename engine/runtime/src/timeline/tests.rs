@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use dalsegno_format::bank::{BusParam, Duration, Entry, Grid, Register, TimeUnit};
-use dalsegno_format::command::{Command, Cue, Handle, Placement, Subject, Switch};
+use dalsegno_format::command::{Command, Cue, Handle, Placement, PlayOptions, SoundParam, Subject, Switch};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::Unit;
 use proptest::option::of as maybe;
@@ -24,7 +24,7 @@ const NAMES: [&str; 22] = [
     "beginning",
     "part",
     "bytes",
-    "velocity",
+    "loop",
     "beat",
     "2",
     "@7",
@@ -99,6 +99,14 @@ fn placement() -> impl Strategy<Value = Placement> {
     (vector(), maybe(vector())).prop_map(|(position, velocity)| Placement { position, velocity })
 }
 
+fn play_options() -> impl Strategy<Value = PlayOptions> {
+    let settings = [-1000.0..48.0_f32, -96.0..96.0, -1.0..1.0, 1.0..1e6];
+    let some = (settings, length(), length(), maybe(any::<bool>()), maybe(grid()));
+    let some =
+        some.prop_map(|(settings, from, fade, looping, next)| PlayOptions { settings, from, fade, looping, next });
+    maybe(some).prop_map(Option::unwrap_or_default)
+}
+
 fn command() -> impl Strategy<Value = Command> {
     let entry = prop_oneof![Just(Entry::Start), Just(Entry::Same), name().prop_map(Entry::Label)];
     let switch = (name(), maybe(grid()), maybe(name()), length(), maybe(entry));
@@ -110,8 +118,8 @@ fn command() -> impl Strategy<Value = Command> {
     ];
     let handle = maybe(any::<u64>().prop_map(Handle));
     prop_oneof![
-        (name(), 0..128_u8).prop_map(|(register, value)| Command::Set { register, value }),
-        (subject(), name(), 0..128_u8).prop_map(|(of, register, value)| Command::SetLocal { of, register, value }),
+        (name(), 0.0..127.0_f32).prop_map(|(register, value)| Command::Set { register, value }),
+        (subject(), name(), 0.0..127.0_f32).prop_map(|(of, register, value)| Command::SetLocal { of, register, value }),
         (name(), grid()).prop_map(|(player, on)| Command::Start { player, on }),
         (maybe(name()), switch).prop_map(|(player, switch)| Command::Switch { player, switch }),
         (maybe(name()), name()).prop_map(|(player, sequence)| Command::Call { player, sequence }),
@@ -125,7 +133,20 @@ fn command() -> impl Strategy<Value = Command> {
             part,
             silent
         }),
-        (name(), handle, maybe(name())).prop_map(|(sound, handle, emitter)| Command::Play { sound, handle, emitter }),
+        (name(), handle, maybe(name()), play_options()).prop_map(|(sound, handle, emitter, options)| Command::Play {
+            sound,
+            handle,
+            emitter,
+            options
+        }),
+        (subject(), select(&SoundParam::ALL[..]), length()).prop_map(|(subject, param, over)| Command::SetSound {
+            subject,
+            param,
+            value: 1.0,
+            over
+        }),
+        (any::<u64>(), length().prop_filter_map("a time", |to| to))
+            .prop_map(|(number, to)| Command::SeekSound { handle: Handle(number), to }),
         (subject(), length()).prop_map(|(subject, fade)| Command::Stop { subject, fade }),
         (name(), 0..128_u8, 0..128_u8, length()).prop_map(|(instrument, key, velocity, length)| Command::Note {
             instrument,

@@ -77,7 +77,7 @@ fn global(ui: &mut Ui, scene: &Scene, register: &Register, faders: &mut Faders, 
     let lags = register.hold > 0.0 || register.hysteresis > 0;
     let said = scene.said.get(&id).copied().filter(|_| lags).unwrap_or(seen);
     if let Some(value) = slider(ui, register, said, beside) {
-        shell.send(Command::Set { register: id, value });
+        shell.send(Command::Set { register: id, value: value.into() });
     }
     if said != seen {
         ui.label(RichText::new(format!("Scripts still see {seen}")).small().color(AMBER));

@@ -75,9 +75,10 @@ impl Pads {
             (self.chosen, self.played) = (Some(sound.name.clone()), self.played + 1);
             let (handle, emitter) = (Handle(FIRST_HANDLE + self.played), self.emitter);
             // In one go, so that the sound has its registers from its first frame. An emitter keeps its own.
-            let mut commands = vec![Command::Play { sound: id, handle: Some(handle), emitter }];
+            let mut commands =
+                vec![Command::Play { sound: id, handle: Some(handle), emitter, options: Default::default() }];
             let (of, locals) = (Subject::Handle(handle), self.locals.iter().filter(|_| emitter.is_none()));
-            commands.extend(locals.map(|(&register, &value)| Command::SetLocal { of, register, value }));
+            commands.extend(locals.map(|(&register, &value)| Command::SetLocal { of, register, value: value.into() }));
             lock(&shell.link).send(&commands);
         }
     }
@@ -99,7 +100,7 @@ impl Pads {
             let value = scene.locals.get(&id).or(self.locals.get(&id)).copied().unwrap_or(register.default);
             if let Some(value) = registers::slider(ui, register, value, |_| {}) {
                 self.locals.insert(id, value);
-                shell.send(Command::SetLocal { of: Subject::Name(of), register: id, value });
+                shell.send(Command::SetLocal { of: Subject::Name(of), register: id, value: value.into() });
             }
         }
     }

@@ -96,7 +96,9 @@ impl<'a> Planner<'a> {
     ) -> Result<(), Problem> {
         let mut line = Line::split(text, span.clone())?;
         let (call, grid_as_emitter) = (Call::parse(&mut line, self), self.grid_as_emitter.take());
-        if let (Ok(Call::Command(Command::Play { .. })), Some(problem)) = (&call, grid_as_emitter) {
+        if let (Ok(Call::Command(Command::Play { .. }) | Call::PlayWith { .. }), Some(problem)) =
+            (&call, grid_as_emitter)
+        {
             self.warn(problem);
         }
         if let Ok(Call::Command(Command::SetKnob { bus, knob, value, .. })) = call {
@@ -104,6 +106,15 @@ impl<'a> Planner<'a> {
         }
         match call? {
             Call::Command(command) => add(Operation::Command(command)),
+            Call::PlayWith { mut play, locals } => {
+                if let Command::Play { sound, handle, .. } = &mut play {
+                    let of = Subject::Handle(*handle.get_or_insert_with(|| self.handle_for(*sound)));
+                    add(Operation::Command(play));
+                    locals.into_iter().for_each(|(register, value)| {
+                        add(Operation::Command(Command::SetLocal { of, register, value }))
+                    });
+                }
+            }
             Call::Silence { sequence, parts, silent } => {
                 let parts = self.parts_named(sequence, &parts)?;
                 parts.into_iter().for_each(|part| add(Operation::Command(Command::Silence { sequence, part, silent })));
@@ -147,6 +158,14 @@ impl<'a> Planner<'a> {
         let knob =
             self.shelf.knobs(bus).find(|knob| knob.name.id() == name).ok_or("this is a setting of another bus")?;
         check_knob(knob, value).map_err(|error| error.to_string())
+    }
+
+    /// For a sound that has no handle but needs one to be given its registers. The trace shows the sound's name.
+    fn handle_for(&mut self, sound: NameId) -> Handle {
+        let handle = Handle(FIRST_NAMED_HANDLE + self.findings.handles.len() as u64);
+        let name = self.shelf.names(Kind::Sound).find(|name| NameId::of(name) == sound);
+        self.findings.handles.insert(handle, name.unwrap_or_default().to_owned());
+        handle
     }
 
     fn parts_named(&self, sequence: NameId, word: &Word) -> Result<Vec<u8>, Problem> {
@@ -207,8 +226,7 @@ impl Names for Planner<'_> {
         let id = self.remember(word);
         if self.emitters.insert(id) && !self.is_recording && is_grid(word) {
             let problem = word.problem(format!("`{}` is taken for an emitter, so the sound plays at once", word.text));
-            let help =
-                "give the line the time at which it is to play; or, if this is an emitter, put its name in quotes";
+            let help = "to wait for the music, write `next` in place of `on`; or, if this is an emitter, put its name in quotes";
             self.grid_as_emitter = Some(problem.with_help(help));
         }
         id
@@ -223,6 +241,10 @@ impl Names for Planner<'_> {
                 Subject::Name(self.check(word, &kinds, "player, sound, bus, emitter or handle", true))
             }
         }
+    }
+
+    fn handle(&self, word: &Word) -> Option<Handle> {
+        self.handles.get(&word.id()).copied()
     }
 
     fn new_handle(&mut self, word: &Word) -> Handle {

@@ -1,5 +1,6 @@
 //! Carrying out a command, whether the game or a script gave it.
 
+use super::one_sound;
 use super::state::Frame;
 use super::{buses, lifetime, live, playing, subjects, switching, values};
 use crate::conductor::address::{Address, Cell, Home};
@@ -9,13 +10,14 @@ use crate::conductor::mix::SMOOTHING;
 use dalsegno_format::bank::{Duration, Kind};
 use dalsegno_format::command::{Command, Subject};
 use dalsegno_format::event::{Noun, Resource};
+use dalsegno_format::math::bounded;
 use dalsegno_format::name::NameId;
 
 /// Gives the sound that it has started, if any, whose layers and script are yet to begin.
 pub fn apply(f: &mut Frame, command: Command, asker: Asker) -> Option<SoundId> {
     match command {
-        Command::Set { register, value } => set_global(f, register, value.min(127)),
-        Command::SetLocal { of, register, value } => set_local(f, of, register, value.min(127)),
+        Command::Set { register, value } => set_global(f, register, bounded(value, 0.0, 127.0)),
+        Command::SetLocal { of, register, value } => set_local(f, of, register, bounded(value, 0.0, 127.0)),
         Command::Start { player, on } => switching::start(f, player, on, asker),
         Command::Switch { player, switch } => {
             let player = switching::player_for(f, player, switch.to, asker)?;
@@ -38,7 +40,11 @@ pub fn apply(f: &mut Frame, command: Command, asker: Asker) -> Option<SoundId> {
             subjects::report_if_unknown(f, Subject::Name(sequence), Noun::Sequence, asker);
             f.playbacks.silence(f.cx.tree, sequence, part, silent);
         }
-        Command::Play { sound, handle, emitter } => return playing::play_named(f, sound, (handle, emitter), asker),
+        Command::Play { sound, handle, emitter, options } => {
+            return playing::play_named(f, sound, (handle, emitter), options, asker);
+        }
+        Command::SetSound { subject, param, value, over } => one_sound::set(f, subject, (param, value), over, asker),
+        Command::SeekSound { handle, to } => one_sound::seek(f, handle, to),
         Command::Note { instrument, key, velocity, length } => {
             live::play_note(f, instrument, [key.min(127), velocity.min(127)], length);
         }
@@ -68,7 +74,7 @@ pub fn apply(f: &mut Frame, command: Command, asker: Asker) -> Option<SoundId> {
     None
 }
 
-fn set_global(f: &mut Frame, name: NameId, value: u8) {
+fn set_global(f: &mut Frame, name: NameId, value: f32) {
     let Some(slot) = f.registers.global_slot(name) else {
         return f.cx.report_unknown(Noun::GlobalRegister, name, None, Cause::GAME);
     };
@@ -78,7 +84,7 @@ fn set_global(f: &mut Frame, name: NameId, value: u8) {
     }
 }
 
-fn set_local(f: &mut Frame, of: Subject, name: NameId, value: u8) {
+fn set_local(f: &mut Frame, of: Subject, name: NameId, value: f32) {
     let Some(slot) = f.registers.local_slot(name) else {
         return f.cx.report_unknown(Noun::LocalRegister, name, None, Cause::GAME);
     };

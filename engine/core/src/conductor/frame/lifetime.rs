@@ -44,6 +44,7 @@ pub fn stop(f: &mut Frame, scope: ScopeId, fade: u64, cause: Cause) {
         Life::StoppingSuspended => {}
         // What stands still is silent already.
         _ if suspended => close(f, scope, cause),
+        _ if scope.sound().is_some_and(|id| f.sounds[id].is_waiting()) => close(f, scope, cause),
         Life::Stopping(_) => {}
         Life::Live | Life::Fading | Life::Over => fade_away(f, scope, fade, cause),
     }

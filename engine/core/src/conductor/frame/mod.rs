@@ -1,10 +1,12 @@
 //! The order of work on a frame, and all that joins one part to another.
 //!
-//! Each module calls only those before it: `reader`, `state`, `values`, `lifetime`, `subjects`, `switching`, `playing`,
+//! Each module calls only those before it: `reader`, `state`, `between`, `values`, `lifetime`, `subjects`, `switching`, `playing`,
+//! `one_sound`,
 //! `live`, `cueing`, `apply`, `threads`, `handlers`, `drive`, `foresight`, `joining`, `settle`, and then `spots`, `edits`, `capture` and
 //! `restore`.
 
 mod apply;
+mod between;
 mod buses;
 mod capture;
 mod cueing;
@@ -15,6 +17,7 @@ mod handlers;
 mod joining;
 mod lifetime;
 mod live;
+mod one_sound;
 mod playing;
 mod reader;
 mod restore;

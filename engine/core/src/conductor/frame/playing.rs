@@ -1,14 +1,15 @@
-//! Starting a sound's sample, within its limits.
+//! Starting a sound's sample, within its limits, now or on a grid.
 
-use super::lifetime;
 use super::state::Frame;
+use super::{lifetime, values};
+use crate::conductor::address::Address;
 use crate::conductor::banks::Asset;
 use crate::conductor::cause::{Asker, Cause};
-use crate::conductor::ids::{EmitterId, SoundId};
-use crate::conductor::sounds::{Limits, Request};
+use crate::conductor::ids::{EmitterId, ScopeId, SoundId};
+use crate::conductor::sounds::{Limits, Request, check_cooldown};
 use crate::conductor::work;
-use dalsegno_format::bank::Kind;
-use dalsegno_format::command::Handle;
+use dalsegno_format::bank::{Duration, Grid, Kind, TimeUnit};
+use dalsegno_format::command::{Handle, PlayOptions};
 use dalsegno_format::event::{EventKind, Noun, Reason, Resource};
 use dalsegno_format::name::NameId;
 
@@ -26,6 +27,7 @@ pub fn play_named(
     f: &mut Frame,
     name: NameId,
     (handle, on): (Option<Handle>, Option<NameId>),
+    options: PlayOptions,
     asker: Asker,
 ) -> Option<SoundId> {
     let Some(asset) = f.cx.banks.find(Kind::Sound, name, asker.scope.map(|scope| f.cx.tree[scope].bank)) else {
@@ -37,7 +39,7 @@ pub fn play_named(
         f.cx.report(EventKind::SoundBlocked { sound: name, handle }, asker.scope, asker.cause.with(Reason::Full));
         return None;
     }
-    play(f, asset, Request { handle, emitter, ..Request::default() }, asker)
+    play(f, asset, Request { handle, emitter, options, ..Request::default() }, asker)
 }
 
 /// Whoever calls this has the sound's layers and script begun.
@@ -52,8 +54,71 @@ pub fn play(f: &mut Frame, asset: Asset, request: Request, asker: Asker) -> Opti
 }
 
 fn try_to_play(f: &mut Frame, asset: Asset, request: Request, asker: Asker) -> Result<SoundId, Reason> {
-    f.sounds.admit(&mut f.cx, asset, asker.scope)?;
-    let mut limits = Limits::new(f.cx.as_ref(), f.space, asset, request.emitter, asker.scope);
+    let (next, room) = (request.options.next.filter(|grid| *grid != Grid::Now), f.sounds.admit(&mut f.cx, asker.scope));
+    if next.is_none() {
+        check_cooldown(&mut f.cx, asset).and(room)?;
+        make_room(f, asset, request.emitter, asker)?;
+    }
+    let request = Request { options: PlayOptions { next, ..request.options }, ..request };
+    let id = room
+        .ok()
+        .and_then(|()| f.sounds.add(&mut f.cx, asset, request, asker.scope, asker.cause))
+        .ok_or(Reason::Full)?;
+    if next.is_none() {
+        start(f, id, asker.cause).inspect_err(|_| f.sounds.discard(&mut f.cx, f.space, id))?;
+    }
+    f.cx.pending.unsettled |= next.is_some();
+    Ok(id)
+}
+
+/// The oldest sound whose wait for a grid ends on this frame. With no music there is none to wait for.
+pub fn next_due(f: &Frame) -> Option<SoundId> {
+    f.sounds.first_waiting(f.cx.tree, &|id| {
+        let is_on = |grid| f.players.lines_for(f.cx.tree, f.playbacks, id.into()).has(grid);
+        f.cx.tree.music_of(id).is_none() || f.sounds[id].options.next.is_some_and(is_on)
+    })
+}
+
+/// Starts a sound that has waited, or ends it if its limits now refuse it.
+pub fn start_due(f: &mut Frame, id: SoundId) {
+    let (asset, cause, scope) = (f.sounds[id].sound, f.sounds[id].cause, &f.cx.tree[id]);
+    let (emitter, asker) = (scope.emitter, Asker { scope: scope.parent, cause, for_stop: None });
+    let room = check_cooldown(&mut f.cx, asset).and_then(|()| make_room(f, asset, emitter, asker));
+    // It may have gone with a sound that it has stolen from.
+    if !f.cx.tree[id].is_over()
+        && let Err(reason) = room.and_then(|()| start(f, id, cause))
+    {
+        lifetime::kill(f, id.into(), cause.with(reason));
+    }
+    lifetime::end_stolen(f);
+    f.cx.pending.unsettled = true;
+}
+
+/// A length of time in seconds, as a scope's music counts it.
+pub fn seconds_in(f: &Frame, time: Duration, scope: Option<ScopeId>) -> f64 {
+    match time.unit {
+        TimeUnit::Seconds if time.denominator != 0 => f64::from(time.numerator) / f64::from(time.denominator),
+        _ => f.playbacks.frames_in(f.cx.as_ref(), time, scope) as f64 / f64::from(f.cx.clock.rate),
+    }
+}
+
+fn start(f: &mut Frame, id: SoundId, cause: Cause) -> Result<(), Reason> {
+    let PlayOptions { from, fade, .. } = f.sounds[id].options;
+    let from = from.map_or(0.0, |from| seconds_in(f, from, id.into()));
+    let fade = fade.map_or(0, |fade| f.playbacks.frames_in(f.cx.as_ref(), fade, id.into()));
+    if fade > 0 {
+        f.cx.tree.set_fade(id.into(), 0.0);
+    }
+    f.sounds.start(&mut f.cx, f.space, id, from, cause)?;
+    if fade > 0 {
+        values::sweep(f, Address::Fade(id.into()), 1.0, fade, None);
+    }
+    Ok(())
+}
+
+/// Steals what must go for a sound to keep within its limits.
+fn make_room(f: &mut Frame, asset: Asset, emitter: Option<EmitterId>, asker: Asker) -> Result<(), Reason> {
+    let mut limits = Limits::new(f.cx.as_ref(), f.space, asset, emitter, asker.scope);
     let search = work::looks(3 * f.cx.tree.sounds().len() * limits.count(f.cx.as_ref()));
     f.cx.charge(search + work::looks(8 * f.cx.banks.sound(asset).samples.len()));
     limits.check(f.cx.as_ref(), f.sounds)?;
@@ -63,5 +128,5 @@ fn try_to_play(f: &mut Frame, asset: Asset, request: Request, asker: Asker) -> R
         // A thief cannot wait for `on stop`.
         lifetime::kill(f, victim.into(), asker.cause.with(reason));
     }
-    f.sounds.start(&mut f.cx, f.space, asset, request, asker)
+    Ok(())
 }

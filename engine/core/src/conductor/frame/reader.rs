@@ -42,12 +42,13 @@ impl Reader<'_> {
     /// None for a variable, which only its script holds.
     pub fn value(&self, address: Address) -> Option<Value> {
         Some(match address {
-            Address::Register(cell) => Value::Number(self.registers.read(cell).into()),
+            Address::Register(cell) => self.registers.exact(cell).into(),
             Address::Variable(..) => return None,
             Address::Part(playback, part, param) => self.playbacks.part(playback, part).params.get(param),
             Address::Tempo(playback) => self.playbacks[playback].tempo.into(),
             Address::Standing(player, target) => self.players[player].standing.get(target),
             Address::Sound(sound, param) => self.sounds[sound].params.get(param),
+            Address::GameSound(sound, param) => self.sounds[sound].options[param].into(),
             Address::Share(sound) => self.sounds[sound].share.into(),
             Address::ScriptBus(bus, param) => self.desk.script_value(bus, param).into(),
             Address::GameBus(bus, param) => self.desk.game_value(bus, param).into(),

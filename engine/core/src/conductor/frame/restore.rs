@@ -9,7 +9,7 @@ use crate::conductor::ids::{ScopeId, SoundId};
 use crate::conductor::motion::{Drive, Sweep, Sweeper};
 use crate::conductor::params::Value;
 use crate::conductor::restoring::Restoring;
-use crate::conductor::sounds::Request;
+use crate::conductor::sounds::{Request, Start};
 use crate::conductor::tree::Pauser;
 use dalsegno_format::bank::{Index, Kind, Op, Reads, Repeat};
 use dalsegno_format::event::{EventKind, Reason, Resource};
@@ -180,22 +180,33 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
             f.playbacks.restore_within(&mut f.cx, restoring.playback(of)?, record, restoring)?;
         }
 
+        Record::PlayOptions(options) => restoring.options = options,
         Record::Sound { scope, handle, drawn, offset, has_played } => {
+            let options = std::mem::take(&mut restoring.options);
             let origin = origin_of(f, restoring, &scope)?;
             f.cx.banks.find(Kind::Sound, scope.name, origin.1)?;
             // In a smaller engine its emitter may not have fitted, and it would be heard from nowhere.
             let emitter = scope.emitter.map_or(Some(None), |key| f.space.emitters.find(key).map(Some))?;
-            let request = Request { handle, emitter, offset, share: None };
+            let request = Request { handle, emitter, offset, share: None, options };
             let Some(id) = f.sounds.restore(&mut f.cx, origin, (scope.name, request), (drawn, has_played)) else {
                 f.cx.report(EventKind::SoundBlocked { sound: scope.name, handle }, None, Cause::because(Reason::Full));
                 return None;
             };
-            adopt(f, restoring, id.into(), &scope, f.sounds.sound(f.cx.banks, id).script);
+            adopt(
+                f,
+                restoring,
+                id.into(),
+                &scope,
+                f.sounds.sound(f.cx.banks, id).script.filter(|_| options.next.is_none()),
+            );
             // The game is not told that a sound has ended when it goes on.
-            let end = restoring.take_end_for(&scope, handle);
-            if end.is_none_or(|end| end.kind != EventKind::SoundEnd { sound: scope.name, handle }) {
+            let (end, waits) = (restoring.take_end_for(&scope, handle), options.next.is_some());
+            let end = end.filter(|end| end.kind != EventKind::SoundBlocked { sound: scope.name, handle });
+            if waits || end.is_none_or(|end| end.kind != EventKind::SoundEnd { sound: scope.name, handle }) {
                 end.inspect(|end| f.cx.out.event(end));
-                f.cx.report(EventKind::SoundStart { sound: scope.name, handle, sample: None }, id, Cause::RESTORED);
+                if !waits {
+                    f.cx.report(EventKind::SoundStart { sound: scope.name, handle, sample: None }, id, Cause::RESTORED);
+                }
             }
         }
         Record::Deferred(of) => {
@@ -292,8 +303,11 @@ fn resume_sound(f: &mut Frame, id: SoundId, layers: Option<u32>) {
     }
     let sound = f.sounds.sound(f.cx.banks, id);
     // A loop whose sample is gone takes another.
-    if f.cx.voices.of_sound(id).is_none() && sound.repeat != Repeat::Once && !sound.samples.is_empty() {
-        _ = f.sounds.start_next_sample(&mut f.cx, f.space, id, 0, Cause::RESTORED);
+    if f.cx.voices.of_sound(id).is_none()
+        && f.sounds.repeat(f.cx.banks, id) != Repeat::Once
+        && !sound.samples.is_empty()
+    {
+        _ = f.sounds.start_next_sample(&mut f.cx, f.space, id, Start::Seconds(0.0), Cause::RESTORED);
     }
     // A layer that was stopped or refused stays so, unless the layers have been edited.
     threads::begin_layers(f, id, layers != Some(f.sounds.layers_shape(f.cx.as_ref(), id)));

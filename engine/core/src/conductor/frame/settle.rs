@@ -8,7 +8,7 @@ use crate::conductor::address::Address;
 use crate::conductor::cause::{Asker, Cause};
 use crate::conductor::clock::NEVER;
 use crate::conductor::ids::ScopeId;
-use crate::conductor::motion::Sweeper;
+use crate::conductor::motion::Motion;
 use crate::conductor::script::{Scripts, World};
 use crate::conductor::voices::{Ended, Stem};
 use crate::conductor::work;
@@ -16,6 +16,7 @@ use dalsegno_format::QUANTUM;
 use dalsegno_format::command::{Command, Cue, Subject};
 use dalsegno_format::event::Reason;
 use dalsegno_format::run::BankSlot;
+use dalsegno_format::save::Life;
 
 pub fn run_until(f: &mut Frame, to: u64) {
     while f.cx.clock.now < to {
@@ -36,8 +37,15 @@ pub fn mix_voices(f: &mut Frame) {
     joining::lead_in(f);
 }
 
-fn sweep_rests(scripts: &Scripts, world: &Reader, by: Sweeper) -> bool {
-    scripts.scope_of(by.script).is_some_and(|scope| world.rests(scope, by.for_stop))
+fn sweep_rests(scripts: &Scripts, world: &Reader, motion: &Motion) -> bool {
+    match (motion.sweeper(), motion.address) {
+        (Some(by), _) => scripts.scope_of(by.script).is_some_and(|scope| world.rests(scope, by.for_stop)),
+        // A fade in and the game's changes wait with their sound. A fade out does not.
+        (None, Address::GameSound(id, _) | Address::Fade(ScopeId::Sound(id))) => {
+            world.cx.tree[id].life == Life::Live && (world.cx.tree[id].suspended || world.sounds[id].is_waiting())
+        }
+        (None, _) => false,
+    }
 }
 
 /// Brings every countdown and transport to the present frame, and sees that the frame is settled.
@@ -49,7 +57,7 @@ pub fn catch_up(f: &mut Frame) {
     if frames > 0 {
         let (world, scripts, motions) = f.with_reader();
         scripts.elapse(frames, &world);
-        motions.elapse(frames, |by| sweep_rests(scripts, &world, by));
+        motions.elapse(frames, |it| sweep_rests(scripts, &world, it));
         f.scatterers.elapse(frames);
         f.players.elapse(f.cx.tree);
         f.playbacks.elapse(&mut f.cx, frames);
@@ -84,7 +92,7 @@ fn settle(f: &mut Frame) {
     catch_up(f);
     begin_deferred_sound(f);
     while let Some((cell, value)) = f.registers.take_due(f.cx.clock.now) {
-        values::write_register(f, cell, value, None, Cause::GAME);
+        values::write_register(f, cell, value.into(), None, Cause::GAME);
     }
     end_due_voices(f);
     move_sweeps(f);
@@ -100,6 +108,7 @@ fn settle(f: &mut Frame) {
         drive::drive_music(f);
         threads::run_ready(f);
         handlers::run_all(f, drive::drive_music);
+        threads::start_waiting(f);
         lifetime::review(f);
         if f.cx.pending.is_resuming && f.cx.pending.laps == 0 {
             lifetime::for_scopes(f, |f, scope| f.cx.tree.queue_review(scope));
@@ -126,7 +135,7 @@ fn settle(f: &mut Frame) {
         f.cx.voices.set_resuming(false);
     }
     let cx = f.cx.as_ref();
-    f.scatterers.plan(cx, f.sounds, |register, sound| f.registers.read(cell_of(cx, register, sound.into())));
+    f.scatterers.plan(cx, f.sounds, |register, sound| f.registers.exact(cell_of(cx, register, sound.into())));
     f.cx.clock.wake = next_wake(f);
 }
 
@@ -187,7 +196,7 @@ fn next_wake(f: &Frame) -> u64 {
         f.playbacks.frames_to_next(cx, |script| f.scripts.awaited_tick(script), |script| f.scripts.is_deferred(script)),
         f.players.frames_to_pickups(cx, f.playbacks),
         f.scripts.frames_to_next(cx.clock, &world),
-        f.motions.frames_to_next(cx.clock.skipping, |by| sweep_rests(f.scripts, &world, by)),
+        f.motions.frames_to_next(cx.clock.skipping, |it| sweep_rests(f.scripts, &world, it)),
         f.scatterers.frames_to_next(),
         cueing::frames_to_next(f),
         f.registers.next_due().map(|due| cx.clock.until(due)),

@@ -28,6 +28,7 @@ pub fn spot_of(f: &Frame, address: Address) -> Option<Spot> {
         Address::Tempo(it) => Spot::Tempo(id(it.into())),
         Address::Standing(it, target) => Players::standing_spot(id(it.into()), target),
         Address::Sound(it, param) => Spot::Sound(id(it.into()), param),
+        Address::GameSound(it, param) => Spot::GameSound(id(it.into()), param),
         Address::Share(it) => Spot::Share(id(it.into())),
         Address::ScriptBus(slot, param) => Spot::ScriptBus(bus_name(slot)?, param),
         Address::GameBus(slot, param) => Spot::GameBus(bus_name(slot)?, param),
@@ -68,6 +69,7 @@ pub fn address_of(f: &Frame, restoring: &Restoring, spot: Spot) -> Option<Addres
             Address::Standing(restoring.player(id)?, Target::Parts(set, param))
         }
         Spot::Sound(id, param) => Address::Sound(restoring.sound(id)?, param),
+        Spot::GameSound(id, param) => Address::GameSound(restoring.sound(id)?, param),
         Spot::Share(id) => Address::Share(restoring.sound(id)?),
         Spot::ScriptBus(name, param) => Address::ScriptBus(f.cx.banks.buses().named(name)?, param),
         Spot::GameBus(name, param) => Address::GameBus(f.cx.banks.buses().named(name)?, param),

@@ -15,7 +15,7 @@ use crate::conductor::sounds::Request;
 use crate::conductor::store::Walk;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::TimeUnit;
-use dalsegno_format::command::Command;
+use dalsegno_format::command::{Command, PlayOptions};
 use dalsegno_format::event::{EventKind, Reason};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::SECOND;
@@ -172,7 +172,8 @@ fn act(f: &mut Frame, action: Action, thread: &mut Thread, asker: Asker) {
 fn play(f: &mut Frame, thread: &Thread, sound: NameId, asker: Asker) -> Option<SoundId> {
     let playing = || f.cx.tree.children(thread.scope).find(|it| f.cx.tree[*it].name == sound)?.sound();
     f.scripts[thread.script].rerunning.then(playing).flatten().or_else(|| {
-        apply(f, Command::Play { sound, handle: None, emitter: None }, asker).inspect(|id| begin_sound(f, *id))
+        apply(f, Command::Play { sound, handle: None, emitter: None, options: PlayOptions::default() }, asker)
+            .inspect(|id| begin_sound(f, *id))
     })
 }
 
@@ -191,6 +192,14 @@ pub fn begin_sound(f: &mut Frame, id: SoundId) {
     }
 }
 
+/// Starts the sounds whose grid has a line on this frame.
+pub fn start_waiting(f: &mut Frame) {
+    while let Some(id) = playing::next_due(f) {
+        playing::start_due(f, id);
+        begin_sound(f, id);
+    }
+}
+
 fn picked_by(f: &Frame, id: SoundId) -> Asker {
     Asker::new(id.into(), Cause::because(Reason::PickedBy(f.cx.tree[id].name)))
 }
@@ -201,10 +210,11 @@ pub fn begin_layers(f: &mut Frame, id: SoundId, starts: bool) {
     for layer in &f.sounds.sound(f.cx.banks, id).layers {
         let (sound, curve) = (in_bank(f, layer.sound), in_bank(f, layer.curve));
         let cell = cell_of(f.cx.as_ref(), in_bank(f, layer.register), id.into());
-        let share = Some(f.cx.banks.curve(curve).at(f.registers.read(cell).into()).clamp(0.0, 127.0));
+        let share = Some(f.cx.banks.curve(curve).at(f.registers.exact(cell)).clamp(0.0, 127.0));
         let is_free = |it: &SoundId| f.sounds[*it].sound == sound && f.motions.drive_of(Address::Share(*it)).is_none();
         let playing = f.cx.tree.children(id.into()).filter_map(ScopeId::sound).find(is_free);
-        let request = Request { share, ..Request::default() };
+        let options = PlayOptions { from: f.sounds[id].options.from, ..PlayOptions::default() };
+        let request = Request { share, options, ..Request::default() };
         if let Some(child) = playing.or_else(|| starts.then(|| playing::play(f, sound, request, picked_by(f, id)))?) {
             values::start_motion(f, Address::Share(child), Drive::Curve { cell, curve });
             begin_sound(f, child);

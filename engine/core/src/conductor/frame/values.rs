@@ -1,5 +1,6 @@
 //! Writing values, at once or by way of a motion.
 
+use super::between;
 use super::state::Frame;
 use crate::conductor::address::{Address, Cell, Home};
 use crate::conductor::banks::Asset;
@@ -24,11 +25,14 @@ pub fn read(f: &Frame, address: Address) -> Value {
     }
 }
 
-pub fn write_register(f: &mut Frame, cell: Cell, value: u8, by: Option<ScopeId>, cause: Cause) {
-    if f.registers.write(cell, value) {
-        let name = f.registers.name(cell);
+pub fn write_register(f: &mut Frame, cell: Cell, exact: f32, by: Option<ScopeId>, cause: Cause) {
+    let before = f.registers.read(cell);
+    if f.registers.write(cell, exact) {
+        let (name, value) = (f.registers.name(cell), f.registers.read(cell));
         f.cx.pending.changed |= Reads::register(name);
-        f.cx.report(EventKind::Register { name, value, local: matches!(cell, Cell::Local(..)) }, by, cause);
+        if value != before {
+            f.cx.report(EventKind::Register { name, value, local: matches!(cell, Cell::Local(..)) }, by, cause);
+        }
     }
 }
 
@@ -43,7 +47,7 @@ pub fn write(f: &mut Frame, address: Address, value: Value, by: Option<ScopeId>,
     f.cx.charge(work::WRITE);
     let differs = if let Value::PitchMap(_) = value { old != value } else { old.number() as f32 != narrow };
     match address {
-        Address::Register(cell) => return write_register(f, cell, number as u8, by, cause),
+        Address::Register(cell) => return write_register(f, cell, narrow, by, cause),
         Address::Variable(script, slot) => {
             if f.scripts.set_variable(script, slot, number as i32) {
                 f.cx.pending.changed |= Reads::VARIABLES;
@@ -62,6 +66,7 @@ pub fn write(f: &mut Frame, address: Address, value: Value, by: Option<ScopeId>,
         Address::Tempo(playback) => f.playbacks.set_tempo(f.cx.tree, playback, narrow),
         Address::Snapshot(name) => f.desk.snapshots_mut().set_weight(name, narrow),
         Address::Sound(sound, param) => f.sounds.set_param(f.cx.tree, sound, param, value),
+        Address::GameSound(sound, param) => f.sounds.set_by_game(f.cx.tree, sound, param, narrow),
         Address::Share(sound) => f.sounds.set_share(f.cx.tree, sound, narrow),
         Address::Fade(scope) => {
             f.cx.tree.set_fade(scope, narrow);
@@ -176,7 +181,7 @@ pub fn bind_target(f: &mut Frame, script: ScriptId, target: Target, pc: u32) {
 fn follow_bind(f: &mut Frame, address: Address, script: ScriptId, pc: u32) -> bool {
     let Some(scope) = f.scripts.scope_of(script) else { return true };
     let mut thread = Thread::new(script, scope, pc);
-    match f.interpreter(script).evaluate(&mut thread).map(|value| address.in_own_units(value)) {
+    match between::evaluate(f, &mut thread, address) {
         Ok(value) if address.clamp(value) == read(f, address).number() => {}
         Ok(_) if f.cx.pending.laps > MAX_LAPS => f.stop_spinning(&thread),
         Ok(value) => {
@@ -191,7 +196,7 @@ fn follow_bind(f: &mut Frame, address: Address, script: ScriptId, pc: u32) -> bo
 }
 
 fn follow_curve(f: &mut Frame, address: Address, cell: Cell, curve: Asset) {
-    write(f, address, f.cx.banks.curve(curve).at(f.registers.read(cell).into()).into(), None, Cause::NONE);
+    write(f, address, f.cx.banks.curve(curve).at(f.registers.exact(cell)).into(), None, Cause::NONE);
 }
 
 /// Tells handlers what has changed, and moves whatever follows it.

@@ -6,9 +6,11 @@ mod tests;
 use super::address::{Address, Cell};
 use super::banks::Asset;
 use super::ids::{ScopeId, ScriptId};
+use super::params::SILENT;
 use super::store::Bounded;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::{Param, Reads};
+use dalsegno_format::command::SoundParam;
 use dalsegno_format::save::{Id, Record, Save, Spot};
 
 /// The least time between two steps of a whole number, which bounds the work of a steep sweep.
@@ -57,8 +59,12 @@ pub struct Sweeper {
 }
 
 impl Motion {
+    pub fn sweeper(&self) -> Option<Sweeper> {
+        if let Drive::Sweep(sweep) = self.drive { sweep.by } else { None }
+    }
+
     pub fn for_stop(&self) -> Option<ScopeId> {
-        if let Drive::Sweep(sweep) = self.drive { sweep.by?.for_stop } else { None }
+        self.sweeper()?.for_stop
     }
 }
 
@@ -74,6 +80,11 @@ impl Sweep {
             self.to
         } else if address.is_whole() {
             self.from + libm::trunc((self.to - self.from) * done / frames)
+        } else if matches!(address, Address::GameSound(_, SoundParam::Gain)) && self.from.min(self.to) <= SILENT.into()
+        {
+            // In dB, most of the way from silence could not be heard.
+            let [from, to] = [self.from, self.to].map(|decibels| libm::pow(10.0, decibels / 20.0));
+            20.0 / std::f64::consts::LN_10 * libm::log(from + (to - from) * done / frames)
         } else if address.param() == Some(Param::Lowpass) {
             // The ear hears a cutoff in octaves.
             self.from * libm::pow(self.to / self.from, done / frames)
@@ -155,19 +166,20 @@ impl Motions {
         }
     }
 
-    pub fn elapse(&mut self, frames: u64, rests: impl Fn(Sweeper) -> bool) {
+    pub fn elapse(&mut self, frames: u64, rests: impl Fn(&Motion) -> bool) {
         for motion in self.all.iter_mut() {
-            if let Drive::Sweep(sweep) = &mut motion.drive
-                && !sweep.by.is_some_and(&rests)
+            if matches!(motion.drive, Drive::Sweep(_))
+                && !rests(motion)
+                && let Drive::Sweep(sweep) = &mut motion.drive
             {
                 sweep.done = sweep.done.saturating_add(frames);
             }
         }
     }
 
-    pub fn frames_to_next(&self, skipping: bool, rests: impl Fn(Sweeper) -> bool) -> Option<u64> {
-        let wait = |Motion { address, drive }: &Motion| match drive {
-            Drive::Sweep(sweep) if !sweep.by.is_some_and(&rests) => {
+    pub fn frames_to_next(&self, skipping: bool, rests: impl Fn(&Motion) -> bool) -> Option<u64> {
+        let wait = |motion @ Motion { address, drive }: &Motion| match drive {
+            Drive::Sweep(sweep) if !rests(motion) => {
                 // With no one listening, only the steps that scripts or the clock can feel are worth waking for.
                 let felt = !skipping || address.is_whole() || matches!(address, Address::Tempo(_));
                 Some(if felt { sweep.next } else { sweep.frames }.saturating_sub(sweep.done))

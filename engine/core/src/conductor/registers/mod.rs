@@ -15,16 +15,21 @@ use dalsegno_format::name::NameId;
 use dalsegno_format::save::{Record, Save, Spot};
 
 /// The local registers of one sound, player or emitter.
-type Locals = [u8; MAX_LOCALS];
+type Locals = [f32; MAX_LOCALS];
 
 /// Stands for a local register's default, which a bank loaded later may be the one to give.
-const DEFAULT: u8 = u8::MAX;
+const DEFAULT: f32 = -1.0;
 const UNSET: Locals = [DEFAULT; MAX_LOCALS];
+
+/// The nearest whole number.
+fn whole(value: f32) -> u8 {
+    (value + 0.5) as u8
+}
 
 #[derive(Clone, Copy, Debug)]
 struct Global {
     name: NameId,
-    value: u8,
+    value: f32,
     /// Until it is written it follows its default through reloads.
     written: bool,
     hysteresis: u8,
@@ -48,6 +53,8 @@ pub struct Registers {
     /// Counts the changes to those two.
     revision: u64,
     held: Bounded<HeldWrite>,
+    /// Until one has, binds need not look for any.
+    has_had_fractions: bool,
     /// Each local's name and default.
     locals: [(NameId, u8); MAX_LOCALS],
     of_players: SparseColumn<OfPlayer, Locals>,
@@ -62,6 +69,7 @@ impl Registers {
             by_name: Lookup::new(globals),
             revision: 0,
             held: Bounded::new(globals),
+            has_had_fractions: false,
             locals: [(NameId::default(), 0); MAX_LOCALS],
             of_players: SparseColumn::new(sizes.players),
             of_sounds: SparseColumn::new(sizes.sounds),
@@ -78,7 +86,13 @@ impl Registers {
                 self.locals[at] = (name, value);
                 continue;
             }
-            let fresh = Global { name, value, written: false, hysteresis: register.hysteresis, hold: register.hold };
+            let fresh = Global {
+                name,
+                value: value.into(),
+                written: false,
+                hysteresis: register.hysteresis,
+                hold: register.hold,
+            };
             while self.globals.len() <= at && self.globals.push(fresh) {}
             let old = self.globals[at];
             self.globals[at] = if old.written { Global { value: old.value, written: true, ..fresh } } else { fresh };
@@ -111,19 +125,30 @@ impl Registers {
         locals.unwrap_or(&UNSET)
     }
 
+    pub fn has_had_fractions(&self) -> bool {
+        self.has_had_fractions
+    }
+
+    /// What conditions see.
     pub fn read(&self, cell: Cell) -> u8 {
+        whole(self.exact(cell))
+    }
+
+    /// With its fraction.
+    pub fn exact(&self, cell: Cell) -> f32 {
         match cell {
             Cell::Global(slot) => self.globals[usize::from(slot)].value,
             Cell::Local(home, slot) => match self.locals_of(home)[usize::from(slot)] {
-                DEFAULT => self.locals[usize::from(slot)].1,
+                DEFAULT => self.locals[usize::from(slot)].1.into(),
                 value => value,
             },
         }
     }
 
     /// Says whether the value is a new one.
-    pub fn write(&mut self, cell: Cell, value: u8) -> bool {
-        let differs = self.read(cell) != value;
+    pub fn write(&mut self, cell: Cell, value: f32) -> bool {
+        let differs = self.exact(cell) != value;
+        self.has_had_fractions |= value != f32::from(whole(value));
         match cell {
             Cell::Global(slot) => {
                 let global = &mut self.globals[usize::from(slot)];
@@ -145,13 +170,15 @@ impl Registers {
     }
 
     /// Passes a write by the game through the register's hysteresis and hold time, and gives what to write now.
-    pub fn admit(&mut self, slot: u16, value: u8, clock: &Clock) -> Option<u8> {
+    /// A register that has either takes only whole numbers.
+    pub fn admit(&mut self, slot: u16, exact: f32, clock: &Clock) -> Option<f32> {
         let Global { value: seen, hysteresis, hold, .. } = self.globals[usize::from(slot)];
+        let (value, seen) = (whole(exact), whole(seen));
         let value = if value.abs_diff(seen) > hysteresis || value == 0 || value == 127 { value } else { seen };
         let due = clock.after(hold);
         let earlier = self.held.iter().position(|write| write.slot == slot).map(|at| self.held.remove(at));
         if due == clock.now || value == seen {
-            return Some(value);
+            return Some(if hysteresis == 0 && hold == 0.0 { exact } else { value.into() });
         }
         // A count that keeps climbing has been "higher" all along, so its time runs on.
         let same_way = earlier.filter(|earlier| (earlier.value > seen) == (value > seen));
@@ -181,14 +208,27 @@ impl Registers {
     #[inline]
     pub fn view(&self) -> impl Iterator<Item = (NameId, u8)> {
         let globals = &self.globals[..];
-        self.by_name.iter().map(move |(name, slot)| (name, globals.get(usize::from(slot)).map_or(0, |it| it.value)))
+        self.by_name
+            .iter()
+            .map(move |(name, slot)| (name, globals.get(usize::from(slot)).map_or(0, |it| whole(it.value))))
     }
 
     pub fn capture(&self, save: &mut Save, clock: &Clock) {
         // Locals are captured with their homes.
-        let Self { globals, held, by_name: _, revision: _, locals: _, of_players: _, of_sounds: _, of_emitters: _ } =
-            self;
-        self.view().for_each(|(name, value)| save.push(&Record::Value(Spot::Global(name), value.into())));
+        let Self {
+            globals,
+            held,
+            by_name,
+            has_had_fractions: _,
+            revision: _,
+            locals: _,
+            of_players: _,
+            of_sounds: _,
+            of_emitters: _,
+        } = self;
+        for (name, slot) in by_name.iter() {
+            save.push(&Record::Value(Spot::Global(name), globals[usize::from(slot)].value.into()));
+        }
         for &HeldWrite { slot, value, due } in held.iter() {
             let register = globals[usize::from(slot)].name;
             save.push(&Record::HeldWrite { register, value, frames: clock.until(due) });
@@ -220,12 +260,21 @@ impl Registers {
 
     pub fn fingerprint(&self, h: &mut impl std::hash::Hasher) {
         // The checker writes past any hold, and locals go with their homes.
-        let Self { globals, held: _, by_name: _, revision: _, locals: _, of_players: _, of_sounds: _, of_emitters: _ } =
-            self;
-        globals.iter().for_each(|global| h.write_u8(global.value));
+        let Self {
+            globals,
+            held: _,
+            by_name: _,
+            has_had_fractions: _,
+            revision: _,
+            locals: _,
+            of_players: _,
+            of_sounds: _,
+            of_emitters: _,
+        } = self;
+        globals.iter().for_each(|global| h.write_u8(whole(global.value)));
     }
 
     pub fn fingerprint_locals(&self, home: Home, h: &mut impl std::hash::Hasher) {
-        h.write(self.locals_of(home));
+        h.write(&self.locals_of(home).map(|value| if value == DEFAULT { u8::MAX } else { whole(value) }));
     }
 }

@@ -1,12 +1,13 @@
 //! One sound being played.
 
 use crate::conductor::banks::Asset;
+use crate::conductor::cause::Cause;
 use crate::conductor::ids::EmitterId;
 use crate::conductor::params::{Params, combine, decibels_to_gain};
 use crate::conductor::space::Vector;
 use crate::voice::Steering;
-use dalsegno_format::bank::{Sound, Spread};
-use dalsegno_format::command::Handle;
+use dalsegno_format::bank::{Repeat, Sound, Spread};
+use dalsegno_format::command::{Handle, PlayOptions};
 
 /// A layer's share of its parent's power when it has all of it.
 pub const WHOLE: f32 = 127.0;
@@ -20,6 +21,10 @@ pub struct Instance {
     /// How far up its range each of the gain, pitch and pan was drawn, from 0 to 1. A save of release 1 does not say.
     pub draws: Option<[f32; 3]>,
     pub params: Params,
+    /// How it is played. The settings are the game's latest, and the grid is there only while it waits.
+    pub options: PlayOptions,
+    /// Why it was played, while it waits.
+    pub cause: Cause,
     /// As a layer: its power, up to [`WHOLE`].
     pub share: f32,
     /// Where it was scattered to: from its emitter, or else in the world.
@@ -31,6 +36,14 @@ pub struct Instance {
 }
 
 impl Instance {
+    pub fn is_waiting(&self) -> bool {
+        self.options.next.is_some()
+    }
+
+    pub fn repeat(&self, sound: &Sound) -> Repeat {
+        self.options.looping.map_or(sound.repeat, |looping| if looping { Repeat::Loop } else { Repeat::Once })
+    }
+
     pub(super) fn set_draws(&mut self, sound: &Sound, draws: [f32; 3]) {
         let within = |[low, high]: Spread, draw: f32| if low == high { low } else { low + (high - low) * draw };
         let (gain, cents) = (decibels_to_gain(within(sound.gain, draws[0])), within(sound.pitch, draws[1]) * 100.0);
@@ -42,7 +55,9 @@ impl Instance {
         let gain = self.drawn.gain * libm::sqrtf(self.share / WHOLE);
         // A sound has no scale, so its degrees are semitones.
         let cents = self.drawn.cents + 100.0 * (self.params.transpose + self.params.degrees);
-        combine(self.params.steering(), Steering { gain, cents, ..self.drawn })
+        let [decibels, semitones, pan, lowpass] = self.options.settings;
+        let games = Steering { gain: decibels_to_gain(decibels), pan, cents: 100.0 * semitones, lowpass };
+        combine(combine(self.params.steering(), Steering { gain, cents, ..self.drawn }), games)
     }
 }
 
@@ -53,4 +68,5 @@ pub struct Request {
     pub emitter: Option<EmitterId>,
     pub offset: Option<Vector>,
     pub share: Option<f32>,
+    pub options: PlayOptions,
 }

@@ -5,7 +5,7 @@ use crate::conductor::banks::Asset;
 use crate::conductor::context::ContextRef;
 use crate::conductor::ids::{EmitterId, ScopeId, SoundId};
 use crate::conductor::space::Space;
-use crate::conductor::tree::Scope;
+
 use dalsegno_format::bank::{Bus, Limit};
 use dalsegno_format::event::Reason;
 use dalsegno_format::name::NameId;
@@ -89,9 +89,11 @@ impl Limits {
     /// The sound that must go for the rule to allow one more, if any must.
     fn victim_of(&self, cx: ContextRef, sounds: &Sounds, rule: &Rule) -> Result<Option<SoundId>, Reason> {
         let sound = cx.banks.sound(self.sound);
-        let belongs = |it: &Scope| {
+        let belongs = |id: SoundId| {
+            let it = &cx.tree[id];
             let is_under = |top| it.bus.is_some_and(|bus| cx.banks.buses().is_under(bus, top));
             it.life == Life::Live
+                && !sounds[id].is_waiting()
                 && match rule.group {
                     Group::Sound => it.name == sound.name.id(),
                     Group::Bus(bus) => is_under(bus),
@@ -99,8 +101,8 @@ impl Limits {
                 }
         };
         // A sound and those that it plays count as one.
-        let counts_for = |scope| cx.tree.lineage(scope).filter_map(ScopeId::sound).any(|id| belongs(&cx.tree[id]));
-        let group = || cx.tree.sounds().iter().filter(|(_, it)| belongs(it) && !counts_for(it.parent));
+        let counts_for = |scope| cx.tree.lineage(scope).filter_map(ScopeId::sound).any(belongs);
+        let group = || cx.tree.sounds().iter().filter(|(id, it)| belongs(*id) && !counts_for(it.parent));
         if counts_for(self.parent) || group().count() < rule.most as usize {
             return Ok(None);
         }

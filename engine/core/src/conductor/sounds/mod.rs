@@ -2,6 +2,7 @@
 
 mod instance;
 mod limits;
+mod place;
 mod save;
 mod scatter;
 #[cfg(test)]
@@ -10,9 +11,11 @@ mod tests;
 pub use self::instance::Request;
 use self::instance::{Instance, WHOLE};
 pub use self::limits::Limits;
+pub use self::place::{places, seek};
 pub use self::scatter::Scatterers;
+use super::address::game_range;
 use super::banks::{Asset, Banks};
-use super::cause::{Asker, Cause};
+use super::cause::Cause;
 use super::context::{Context, ContextRef};
 use super::ids::{OfSound, ScopeId, SoundId, VoiceId};
 use super::params::{Params, Value, combine, decibels_to_gain};
@@ -22,10 +25,10 @@ use super::tree::{NewScope, Scope, Tree};
 use super::view::SoundView;
 use super::voices::{Claim, Role};
 use crate::voice::{Ending, Steering, Voice};
-use dalsegno_format::bank::{Bus, Distance, Index, Param, Reads, Repeat, Sound};
-use dalsegno_format::command::Handle;
+use dalsegno_format::bank::{Bus, Distance, Duration, Index, Param, Reads, Repeat, Sample, Sound};
+use dalsegno_format::command::{Handle, SoundParam};
 use dalsegno_format::event::{Event, EventKind, Reason};
-use dalsegno_format::run::{Position, Sends};
+use dalsegno_format::run::{FRAME, Position, Sends};
 use dalsegno_format::save::{Body, Life, Purpose};
 
 #[derive(educe::Educe)]
@@ -36,6 +39,36 @@ pub struct Sounds {
     most: usize,
     /// The game's latest sound. Its script waits for the writes to its own registers that follow the command.
     deferred: Option<SoundId>,
+    /// How many wait for a grid.
+    waiting: usize,
+}
+
+/// Where a sample is started.
+#[derive(Clone, Copy)]
+pub enum Start {
+    /// Where another voice has left off.
+    At(Position),
+    /// Anywhere but at 0, it ramps in.
+    Seconds(f64),
+}
+
+impl Start {
+    /// With whether to ramp in.
+    fn position_in(self, sample: &Sample, looping: bool) -> (Position, bool) {
+        let seconds = match self {
+            Self::At(position) => return (position, false),
+            Self::Seconds(seconds) => seconds,
+        };
+        // On a whole frame, a sample at the engine's rate is not resampled.
+        let frame = libm::round(seconds * sample.rate) as u64;
+        let frame = match sample.looped.clone().unwrap_or(0..sample.frames) {
+            pass if looping && !pass.is_empty() && frame >= pass.end.into() => {
+                u64::from(pass.start) + (frame - u64::from(pass.start)) % pass.len() as u64
+            }
+            _ => frame.min(sample.frames.into()),
+        };
+        (frame * FRAME, frame > 0)
+    }
 }
 
 impl std::ops::Index<SoundId> for Sounds {
@@ -44,6 +77,12 @@ impl std::ops::Index<SoundId> for Sounds {
     fn index(&self, id: SoundId) -> &Instance {
         &self.all[id]
     }
+}
+
+pub fn check_cooldown(cx: &mut Context, sound: Asset) -> Result<(), Reason> {
+    let sound = cx.banks.sound(sound);
+    let is_cooling = sound.cooldown > 0.0 && cx.random.deck(Purpose::Sound, sound.name.id()).is_cooling(cx.clock.now);
+    if is_cooling { Err(Reason::Cooldown) } else { Ok(()) }
 }
 
 /// A sound's own bus, or else that of the sound that plays it.
@@ -55,7 +94,7 @@ pub fn bus_for(cx: ContextRef, sound: Asset, parent: Option<ScopeId>) -> u16 {
 impl Sounds {
     /// It plays `most` at once, out of the tree's `slots`.
     pub fn new(most: usize, slots: usize) -> Self {
-        Self { all: Column::new(slots), handles: Lookup::new(slots), most, deferred: None }
+        Self { all: Column::new(slots), handles: Lookup::new(slots), most, deferred: None, waiting: 0 }
     }
 
     pub fn with_handle(&self, handle: Handle) -> Option<SoundId> {
@@ -75,54 +114,77 @@ impl Sounds {
         std::mem::replace(&mut self.deferred, id)
     }
 
-    /// Says why a sound cannot be played at all, if it cannot. Its [`Limits`] come next.
-    pub fn admit(&mut self, cx: &mut Context, asset: Asset, parent: Option<ScopeId>) -> Result<(), Reason> {
+    /// Says whether there is room to keep track of one more sound. Its cooldown and its [`Limits`] are another matter.
+    pub fn admit(&mut self, cx: &mut Context, parent: Option<ScopeId>) -> Result<(), Reason> {
         if let Some(ScopeId::Sound(parent)) = parent {
             self.all[parent].has_played = true;
         }
-        let sound = cx.banks.sound(asset);
-        if sound.cooldown > 0.0 && cx.random.deck(Purpose::Sound, sound.name.id()).is_cooling(cx.clock.now) {
-            return Err(Reason::Cooldown);
-        }
+
         if cx.tree.sounds().len() >= self.most { Err(Reason::Full) } else { Ok(()) }
     }
 
-    /// Starts a sound's sample. Its layers and its script wait for [`Self::begin`].
+    /// Starts the sample of a sound that has been added, so many seconds in. Its layers and its script wait for
+    /// [`Self::begin`].
     pub fn start(
         &mut self,
         cx: &mut Context,
-        space: &mut Space,
-        asset: Asset,
-        request: Request,
-        asker: Asker,
-    ) -> Result<SoundId, Reason> {
-        let (sound, id) = (cx.banks.sound(asset), self.add(cx, asset, request, asker.scope).ok_or(Reason::Full)?);
+        space: &Space,
+        id: SoundId,
+        from: f64,
+        cause: Cause,
+    ) -> Result<(), Reason> {
+        let sound = self.sound(cx.banks, id);
         let name = sound.name.id();
         let mut draw = |[low, high]: [f32; 2]| {
             if low == high { 0.5 } else { cx.random.deck(Purpose::Sound, name).fraction() as f32 }
         };
         let draws = [draw(sound.gain), draw(sound.pitch), draw(sound.pan)];
         self.change(cx.tree, id, |it| it.set_draws(sound, draws));
-        if let Err(reason) = self.start_next_sample(cx, space, id, 0, asker.cause) {
-            self.remove(cx, id);
-            cx.tree.remove(id.into());
-            cx.tree[id].emitter.filter(|it| !cx.tree.uses_emitter(*it)).inspect(|it| space.emitters.release(*it));
-            return Err(reason);
-        }
+        self.start_next_sample(cx, space, id, Start::Seconds(from), cause)?;
+        self.waiting -= usize::from(self.all[id].options.next.take().is_some());
         if sound.cooldown > 0.0 {
             cx.random.deck(Purpose::Sound, name).cool_until(cx.clock.after(sound.cooldown));
         }
-        Ok(id)
+        Ok(())
     }
 
-    /// Enters a sound in the tree, with no voice and no script. [`Self::change`] must follow.
-    fn add(&mut self, cx: &mut Context, sound: Asset, request: Request, parent: Option<ScopeId>) -> Option<SoundId> {
-        let Request { handle, emitter, offset, share } = request;
+    /// Takes out a sound that has just been added and could not start.
+    pub fn discard(&mut self, cx: &mut Context, space: &mut Space, id: SoundId) {
+        self.remove(cx, id);
+        cx.tree.remove(id.into());
+        cx.tree[id].emitter.filter(|it| !cx.tree.uses_emitter(*it)).inspect(|it| space.emitters.release(*it));
+    }
+
+    /// The oldest of the sounds that wait for a grid and are `due`.
+    pub fn first_waiting(&self, tree: &Tree, due: &dyn Fn(SoundId) -> bool) -> Option<SoundId> {
+        let all = (self.waiting > 0).then(|| tree.sounds().iter())?;
+        let ready = all.filter(|(id, it)| self.all[*id].is_waiting() && !it.is_over() && !it.suspended && due(*id));
+        ready.min_by_key(|(_, it)| it.serial).map(|(id, _)| id)
+    }
+
+    /// Enters a sound in the tree, with no voice and no script.
+    pub fn add(
+        &mut self,
+        cx: &mut Context,
+        sound: Asset,
+        request: Request,
+        parent: Option<ScopeId>,
+        cause: Cause,
+    ) -> Option<SoundId> {
+        let Request { handle, emitter, offset, share, mut options } = request;
+        for param in SoundParam::ALL {
+            let (low, high) = game_range(param);
+            options[param] = options[param].max(low as f32).min(high as f32);
+        }
         let (name, bus) = (cx.banks.sound(sound).name.id(), Some(bus_for(cx.as_ref(), sound, parent)));
         let offset = offset.or_else(|| self.all[parent?.sound()?].offset);
         let id = cx.tree.add_sound(NewScope { name, bank: sound.bank, parent, bus, emitter, handle })?;
         let (share, (drawn, begun, has_played, draws)) = (share.unwrap_or(WHOLE), Default::default());
-        self.all.put(id, Instance { sound, drawn, params: Params::UNSET, share, offset, begun, has_played, draws });
+        self.all.put(
+            id,
+            Instance { sound, drawn, params: Params::UNSET, options, cause, share, offset, begun, has_played, draws },
+        );
+        self.waiting += usize::from(options.next.is_some());
         cx.welcome(id.into());
         handle.inspect(|handle| self.handles.set(*handle, id));
         Some(id)
@@ -139,6 +201,20 @@ impl Sounds {
         tree.queue_steering_below(id.into());
     }
 
+    pub fn set_by_game(&mut self, tree: &mut Tree, id: SoundId, param: SoundParam, value: f32) {
+        self.change(tree, id, |it| it.options[param] = value);
+        tree.queue_steering_below(id.into());
+    }
+
+    /// Where it is to start, if it has not yet.
+    pub fn set_from(&mut self, id: SoundId, from: Duration) {
+        self.all[id].options.from = Some(from);
+    }
+
+    pub fn repeat(&self, banks: &Banks, id: SoundId) -> Repeat {
+        self.all[id].repeat(self.sound(banks, id))
+    }
+
     pub fn set_share(&mut self, tree: &mut Tree, id: SoundId, share: f32) {
         self.change(tree, id, |it| it.share = share);
         tree.queue_steering_below(id.into());
@@ -146,7 +222,7 @@ impl Sounds {
 
     /// Says whether a sound's layers and script are to be started now.
     pub fn begin(&mut self, tree: &Tree, id: SoundId) -> bool {
-        !std::mem::replace(&mut self.all[id].begun, true) && !tree[id].is_over()
+        !self.all[id].is_waiting() && !std::mem::replace(&mut self.all[id].begun, true) && !tree[id].is_over()
     }
 
     fn pick_sample(&self, cx: &mut Context, id: SoundId) -> Option<Index> {
@@ -165,7 +241,7 @@ impl Sounds {
         cx: &mut Context,
         space: &Space,
         id: SoundId,
-        start: Position,
+        start: Start,
         cause: Cause,
     ) -> Result<(), Reason> {
         let sample = self.pick_sample(cx, id);
@@ -184,15 +260,17 @@ impl Sounds {
         space: &Space,
         id: SoundId,
         index: Index,
-        start: Position,
+        start: Start,
     ) -> Result<VoiceId, Reason> {
         let (sound, (steering, placed)) = (self.sound(cx.banks, id), self.steering(cx.as_ref(), space, id));
-        let (sample, looping) = (&cx.banks.get(cx.tree[id].bank).samples[index as usize], sound.repeat == Repeat::Loop);
-        let (persistent, paused) = (sound.repeat != Repeat::Once, cx.tree[id].suspended);
+        let (sample, repeat) = (&cx.banks.get(cx.tree[id].bank).samples[index as usize], self.all[id].repeat(sound));
+        let looping = repeat == Repeat::Loop;
+        let (start, ramps_in) = start.position_in(sample, looping);
+        let (persistent, paused) = (repeat != Repeat::Once, cx.tree[id].suspended);
         let claim = Claim { scope: id.into(), role: Role::Sample, priority: sound.priority, persistent, paused };
         let sends = self.sends(cx.as_ref(), id);
         cx.add_voice(claim, |setting| {
-            let mut voice = Voice::for_sample(setting, index, sample, looping, start, false, steering);
+            let mut voice = Voice::for_sample(setting, index, sample, looping, start, ramps_in, steering);
             voice.set_placed(placed);
             voice.set_sends(sends);
             voice
@@ -200,7 +278,7 @@ impl Sounds {
     }
 
     fn has_next_link(&self, cx: &Context, id: SoundId) -> bool {
-        !cx.tree[id].is_over() && self.sound(cx.banks, id).repeat == Repeat::Chain
+        !cx.tree[id].is_over() && self.repeat(cx.banks, id) == Repeat::Chain
     }
 
     /// The link that a chain will pick next, unless another instance of it picks first.
@@ -221,7 +299,7 @@ impl Sounds {
         last: Option<Ending>,
     ) -> bool {
         let cause = Cause::because(Reason::PickedBy(cx.tree[id].name));
-        if !self.has_next_link(cx, id) || self.start_next_sample(cx, space, id, overshoot, cause).is_err() {
+        if !self.has_next_link(cx, id) || self.start_next_sample(cx, space, id, Start::At(overshoot), cause).is_err() {
             return false;
         }
         let samples = &cx.banks.get(cx.tree[id].bank).samples;
@@ -299,19 +377,24 @@ impl Sounds {
         let script = cx.tree[id].script.and(sound.script).map(|index| cx.banks.script_index(Asset { bank, index }));
         let goes_on = match sound.samples.is_empty() {
             true => !sound.scatter.is_empty() || script.is_some_and(|script| script.repeats || script.listens),
-            false => sound.repeat != Repeat::Once,
+            false => self.all[id].repeat(sound) != Repeat::Once,
         };
         goes_on || !sound.layers.is_empty()
     }
 
-    /// Call for a sound that is about to leave the tree. Gives the event of its end.
+    /// Call for a sound that is about to leave the tree. Gives the event of its end or, if it never started, of that.
     pub fn remove(&mut self, cx: &mut Context, id: SoundId) -> Event {
         if let Some(handle) = cx.tree[id].handle.filter(|handle| self.with_handle(*handle) == Some(id)) {
             self.handles.remove(handle);
         }
         cx.pending.changed |= Reads::PLAYING;
         let Scope { name, handle, ended_by, .. } = cx.tree[id];
-        cx.as_ref().event(EventKind::SoundEnd { sound: name, handle }, id.into(), Cause::because(ended_by))
+        self.waiting -= usize::from(self.all[id].is_waiting());
+        let end = match self.all[id].is_waiting() {
+            true => EventKind::SoundBlocked { sound: name, handle },
+            false => EventKind::SoundEnd { sound: name, handle },
+        };
+        cx.as_ref().event(end, id.into(), Cause::because(ended_by))
     }
 
     pub fn view(&self, tree: &Tree, space: &Space) -> impl Iterator<Item = SoundView> {

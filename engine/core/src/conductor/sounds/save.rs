@@ -1,12 +1,14 @@
 //! Sounds in saves and fingerprints.
 
-use super::Sounds;
 use super::instance::{Instance, Request, WHOLE};
+use super::{Sounds, Start};
+use crate::conductor::cause::Cause;
 use crate::conductor::context::{Context, ContextRef};
 use crate::conductor::ids::{ScopeId, SoundId};
 use crate::conductor::space::{Space, tame};
 use crate::voice::{Progress, Steering};
 use dalsegno_format::bank::{Kind, Repeat};
+use dalsegno_format::command::PlayOptions;
 use dalsegno_format::math::bounded;
 use dalsegno_format::name::NameId;
 use dalsegno_format::run::BankSlot;
@@ -15,7 +17,11 @@ use dalsegno_format::save::{Record, Save, SavedScope, Spot};
 impl Sounds {
     pub fn capture(&self, save: &mut Save, cx: ContextRef, id: SoundId, scope: SavedScope) {
         // Every sound is saved as one that is to begin once its children are back.
-        let Instance { drawn, params, share, offset, has_played, draws, sound: _, begun: _ } = self.all[id];
+        let Instance { drawn, params, share, offset, has_played, draws, options, sound: _, begun: _, cause: _ } =
+            self.all[id];
+        if options != PlayOptions::default() {
+            save.push(&Record::PlayOptions(options));
+        }
         let of = scope.id;
         save.push(&Record::Sound { scope, handle: cx.tree[id].handle, drawn, offset, has_played });
         if self.deferred == Some(id) {
@@ -59,7 +65,7 @@ impl Sounds {
         (drawn, has_played): (Steering, bool),
     ) -> Option<SoundId> {
         let request = Request { offset: request.offset.map(tame), ..request };
-        let id = self.add(cx, cx.banks.find(Kind::Sound, name, bank)?, request, parent)?;
+        let id = self.add(cx, cx.banks.find(Kind::Sound, name, bank)?, request, parent, Cause::RESTORED)?;
         let [gain, pan, cents] = tame([drawn.gain, drawn.pan, drawn.cents]);
         let drawn = Steering { gain: gain.max(0.0), pan, cents, ..Steering::default() };
         self.change(cx.tree, id, |it| (it.drawn, it.has_played) = (drawn, has_played));
@@ -83,13 +89,13 @@ impl Sounds {
         let names = &cx.banks.get(cx.tree[id].bank).indexes.sample_names;
         let sound = self.sound(cx.banks, id);
         // A one-shot whose sample is gone goes on in another. A loop takes another from its start, when it begins.
-        let stand_in = sound.samples.first().filter(|_| sound.repeat == Repeat::Once);
+        let stand_in = sound.samples.first().filter(|_| self.all[id].repeat(sound) == Repeat::Once);
         let &(index, _) = sound.samples.iter().find(|it| names[it.0 as usize] == sample).or(stand_in)?;
         let voice = cx
             .voices
             .of_sound(id)
             .is_none()
-            .then(|| self.start_sample(cx, space, id, index, progress.position))?
+            .then(|| self.start_sample(cx, space, id, index, Start::At(progress.position)))?
             .ok()?;
         cx.change_voice(voice, |voice| voice.resume(progress));
         Some(())
@@ -104,10 +110,20 @@ impl Sounds {
         h: &mut impl std::hash::Hasher,
     ) {
         // No script can read the rest.
-        let Instance { params, has_played, sound: _, drawn: _, share: _, offset: _, begun: _, draws: _ } =
-            &self.all[id];
+        let Instance {
+            params,
+            has_played,
+            options,
+            cause: _,
+            sound: _,
+            drawn: _,
+            share: _,
+            offset: _,
+            begun: _,
+            draws: _,
+        } = &self.all[id];
         let ends = cx.voices.of_sound(id).and_then(|voice| cx.voices[voice].voice.ends_at());
-        std::hash::Hash::hash(&(ends.map(|frame| digest.frames(cx.clock.until(frame))), has_played), h);
+        std::hash::Hash::hash(&(ends.map(|frame| digest.frames(cx.clock.until(frame))), has_played, options.next), h);
         digest.params(params, |param| crate::conductor::address::Address::Sound(id, param), h);
     }
 }

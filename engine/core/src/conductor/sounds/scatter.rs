@@ -93,14 +93,14 @@ impl Scatterers {
     }
 
     /// Sets each one's speed for the frames to come. `read` gives a register as a sound sees it.
-    pub fn plan(&mut self, cx: ContextRef, sounds: &Sounds, read: impl Fn(Asset, SoundId) -> u8) {
+    pub fn plan(&mut self, cx: ContextRef, sounds: &Sounds, read: impl Fn(Asset, SoundId) -> f32) {
         self.drop_ended(cx.tree);
         for it in self.0.iter_mut() {
             let (scatter, scope) =
                 (&sounds.sound(cx.banks, it.sound).scatter[usize::from(it.index)], &cx.tree[it.sound]);
             let in_bank = |index| Asset { bank: scope.bank, index };
             let level = scatter.register.map_or(127.0, |register| {
-                let value = read(in_bank(register), it.sound).into();
+                let value = read(in_bank(register), it.sound);
                 scatter.curve.map_or(value, |curve| cx.banks.curve(in_bank(curve)).at(value))
             });
             let density = if scope.suspended { 0.0 } else { (scatter.density * level / 127.0).clamp(0.0, DENSEST) };

@@ -14,10 +14,12 @@ fn rig(change: impl FnOnce(&mut Sound)) -> (Rig, Sounds, Space) {
 fn play((rig, sounds, space): &mut (Rig, Sounds, Space), handle: u64) -> Result<(SoundId, Option<SoundId>), Reason> {
     let shot = rig.asset(Kind::Sound, "shot");
     let cx = &mut rig.cx();
-    sounds.admit(cx, shot, None)?;
+    check_cooldown(cx, shot)?;
+    sounds.admit(cx, None)?;
     let victim = Limits::new(cx.as_ref(), space, shot, None, None).next_victim(cx.as_ref(), sounds)?;
     let request = Request { handle: Some(Handle(handle)), ..Request::default() };
-    Ok((sounds.start(cx, space, shot, request, Asker::GAME)?, victim.map(|it| it.0)))
+    let id = sounds.add(cx, shot, request, None, Cause::GAME).unwrap();
+    sounds.start(cx, space, id, 0.0, Cause::GAME).map(|()| (id, victim.map(|it| it.0)))
 }
 
 #[test]
@@ -56,7 +58,7 @@ fn one_shots_are_scattered_at_their_density_and_distance() {
     let ((id, _), mut scatterers, mut count) = (play(all, 1).unwrap(), Scatterers::new(4), 0);
     let (cx, sounds, space) = (&mut all.0.cx(), &all.1, &all.2);
     scatterers.begin(cx, sounds, id, false);
-    scatterers.plan(cx.as_ref(), sounds, |_, _| 0);
+    scatterers.plan(cx.as_ref(), sounds, |_, _| 0.0);
     while cx.clock.now < 100 * u64::from(RATE) {
         let frames = scatterers.frames_to_next().unwrap();
         scatterers.elapse(frames);

@@ -63,7 +63,7 @@ pub struct Allocation {
     pub(super) listed: bool,
     /// Its place among the audible voices, while it is one.
     pub(super) place: u32,
-    /// A restore has taken its scope away, and left it to fade.
+    /// A restore or a seek has taken it from its scope, and left it to fade.
     pub(super) orphaned: bool,
     pub voice: Voice,
     pub scope: ScopeId,

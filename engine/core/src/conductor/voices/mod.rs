@@ -315,6 +315,13 @@ impl Voices {
         self.end_in(sink, id, ramp_frames(sink.clock.rate));
     }
 
+    /// Cuts a sound's voice and leaves it to fade by itself, so that the sound can have another.
+    pub fn disown(&mut self, sink: &mut Sink, id: VoiceId) {
+        self.cut(sink, id);
+        (self.all[id].orphaned, self.all[id].persistent) = (true, false);
+        self.all[id].scope.sound().inspect(|sound| self.of_sounds.set(*sound, None));
+    }
+
     /// Cuts a scope's own voices.
     pub fn cut_all_of(&mut self, sink: &mut Sink, scope: ScopeId) {
         let mut cut = |voices: &mut Self, id| {

@@ -17,11 +17,11 @@ use loom::thread;
 use self::queue::{Item, NOW, Receiver, channel};
 
 fn set(register: u64, value: u8) -> Command {
-    Command::Set { register: NameId(register), value }
+    Command::Set { register: NameId(register), value: value.into() }
 }
 
 fn play(number: u64) -> Command {
-    Command::Play { sound: NameId(number), handle: None, emitter: None }
+    Command::Play { sound: NameId(number), handle: None, emitter: None, options: Default::default() }
 }
 
 /// `None` stands for a call that is no command.

@@ -1,0 +1,44 @@
+//! Where the game's sounds are, as the renderer publishes it.
+//!
+//! A sound that is left alone moves at a steady speed. So the list is filled again only when something has happened,
+//! and the game works out the rest.
+
+use dalsegno_core::conductor::{Conductor, SoundPlace};
+use dalsegno_format::command::Handle;
+
+#[derive(Debug, Default)]
+pub(crate) struct Places {
+    /// In order of handle. Their frames count from `origin`.
+    all: Vec<SoundPlace>,
+    origin: u64,
+    /// The list holds until something happens on this frame of the conductor, or later.
+    filled: u64,
+}
+
+impl Places {
+    pub(crate) fn new(sounds: usize) -> Self {
+        Self { all: Vec::with_capacity(sounds), ..Self::default() }
+    }
+
+    /// The conductor was put in place on the frame `origin`.
+    pub(crate) fn refill(&mut self, conductor: &Conductor, origin: u64) {
+        if origin == self.origin && conductor.last_change() < self.filled {
+            return;
+        }
+        self.all.clear();
+        self.all.extend(conductor.sound_places().take(self.all.capacity()));
+        self.origin = origin;
+        self.filled = if self.all.iter().all(|place| place.is_steady) { conductor.frame() } else { 0 };
+    }
+
+    /// A sound as it stands on a frame of the engine.
+    pub(crate) fn place(&self, handle: Handle, frame: u64) -> Option<SoundPlace> {
+        let place = self.all[self.all.binary_search_by_key(&handle, |place| place.handle).ok()?];
+        let position = place.position + place.speed * frame.saturating_sub(self.origin + place.frame) as f64;
+        let position = match place.looped {
+            Some([start, end]) if position >= end => start + (position - start) % (end - start),
+            _ => position,
+        };
+        Some(SoundPlace { position, ..place })
+    }
+}
