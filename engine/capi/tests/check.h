@@ -15,6 +15,7 @@
 #define OK(call) CHECK((call) == DSG_OK)
 
 void test_misuse(const char *bank);
+void test_mixing(const char *bank);
 void test_shutdown(const char *bank);
 void test_playing(const char *bank, const char *folder);
 

@@ -8,6 +8,12 @@
 static const char not_utf8[] = "caf\xe9\xff";
 static const dsg_vector ahead = {0, 0, -1}, above = {0, 1, 0};
 
+static uint32_t mute(void *user, float *planes, uint32_t channels, uint32_t frames) {
+    (void)user;
+    memset(planes, 0, channels * frames * sizeof *planes);
+    return 0;
+}
+
 // Every call that takes an engine and text, with `text` in each place in turn.
 static void calls_with_text(dsg_engine *engine, const char *text, dsg_status expected) {
     int32_t value;
@@ -40,6 +46,10 @@ static void calls_with_text(dsg_engine *engine, const char *text, dsg_status exp
     REFUSED(dsg_move_emitter(engine, text, &ahead, NULL));
     REFUSED(dsg_remove_emitter(engine, text));
     REFUSED(dsg_set_bus(engine, text, DSG_BUS_GAIN, 0, 0, DSG_DEFAULT_TIME));
+    REFUSED(dsg_set_bus_value(engine, text, "bell.hz", 800, 0, DSG_DEFAULT_TIME));
+    REFUSED(dsg_set_bus_value(engine, "music", text, 800, 0, DSG_DEFAULT_TIME));
+    REFUSED(dsg_insert_effect(engine, text, mute, 0, NULL, NULL));
+    REFUSED(dsg_remove_effect(engine, text));
     REFUSED(dsg_snapshot(engine, text, 0, DSG_DEFAULT_TIME));
     REFUSED(dsg_release(engine, text, 0, DSG_DEFAULT_TIME));
     REFUSED(dsg_is_paused(engine, text, &paused));
@@ -58,6 +68,7 @@ static void calls_without_text(dsg_engine *engine, dsg_status expected) {
     dsg_event event = DSG_INIT(dsg_event);
     dsg_clock clock = DSG_INIT(dsg_clock);
     dsg_stats stats = DSG_INIT(dsg_stats);
+    dsg_loudness loudness = DSG_INIT(dsg_loudness);
     dsg_device device = DSG_INIT(dsg_device);
     REFUSED(dsg_batch_create(engine, &batch));
     REFUSED(dsg_batch_submit(engine, 0));
@@ -82,6 +93,8 @@ static void calls_without_text(dsg_engine *engine, dsg_status expected) {
     REFUSED(dsg_poll(engine, &event));
     REFUSED(dsg_get_clock(engine, &clock));
     REFUSED(dsg_get_stats(engine, &stats));
+    REFUSED(dsg_measure_loudness(engine, 1));
+    REFUSED(dsg_get_loudness(engine, &loudness));
     REFUSED(dsg_save_create(engine, &save));
     REFUSED(dsg_restore(engine, floats, sizeof floats));
     REFUSED(dsg_record(engine));
@@ -112,6 +125,7 @@ static void null_pointers(dsg_engine *engine) {
     REFUSED(dsg_move_listener(engine, &ahead, NULL, NULL, &above));
     REFUSED(dsg_move_listener(engine, &ahead, NULL, &ahead, NULL));
     REFUSED(dsg_poll(engine, NULL));
+    REFUSED(dsg_get_loudness(engine, NULL));
     REFUSED(dsg_get(engine, "kills", NULL));
     REFUSED(dsg_play_with(engine, "hit", NULL, NULL, 1, NULL));
     REFUSED(dsg_sound_query(engine, 1, NULL));

@@ -14,7 +14,7 @@ use super::*;
 
 const TOML: &str = "
     [bank]\nname = 'game'\n[registers]\nx = {}\nrpm = { local = true }\n[snapshots.low]\nmusic = { gain = -6.0 }
-    [buses.far]\n[buses.music]\nduck = { by = 'voice' }
+    [buses.sfx]\nsends = { ambience = -12.0 }\n[buses.far]\n[buses.music]\nduck = { by = 'voice' }
     [sounds.shot]\nsamples = ['a.wav', 'b.wav']\npolyphony = 3\npitch = [-2.0, 2.0]\ngain = [-30.0, -24.0]
     [sounds.line]\nsamples = 'b.wav'\nbus = 'voice'\ngain = -24.0
     [sounds.hum]\nsamples = 'a.wav'\nloop = true\ngain = -30.0\nscript = 'hum.dsg'
@@ -103,6 +103,9 @@ impl Model {
             14 => game.pause(sound).and(game.resume(name))?,
             15 if number < 2 => game.pause(bus).map(|()| _ = self.paused_buses.insert(bus))?,
             15 => game.resume(bus).map(|()| _ = self.paused_buses.remove(bus))?,
+            16 if number < 4 => {
+                game.set_bus_value("sfx", "sends.ambience", place[0] - 9.0, time).expect("settings merge")
+            }
             16 => game.set_bus(bus, BusSetting::Gain(place[0]), time).expect("settings merge"),
             17 if number < 4 => game.snapshot("low", time)?,
             17 => game.release("low", time)?,

@@ -170,13 +170,14 @@ fn the_meters_give_loudness_true_peak_and_reduction() {
     let mut game = Game::humming("[buses.radio]\neffects = { type = 'compressor', threshold = -29.03, ratio = 2.0 }");
     assert_eq!(game.0.loudness(), None);
     game.0.measure_loudness(true).unwrap();
-    (0..20).for_each(|_| drop(game.pull()));
+    let heard: Vec<_> = (0..20).flat_map(|_| game.pull()).collect();
     let (reduction, loudness) = (f64::from(game.0.meter("radio").unwrap().reduction), game.0.loudness().unwrap());
     assert_near(reduction, 10.0, 0.5);
-    assert_near(loudness.true_peak, CENTRED - reduction, 0.1);
+    assert_near(level(&heard), CENTRED - reduction, 0.5);
+    assert_near(loudness.true_peak, 20.0 * f64::from(peak(&heard)).log10(), 0.1);
     // A sine of 1 kHz on both sides is as many LUFS as it is dB, and 900 Hz counts for 0.2 less.
     for lufs in [loudness.momentary, loudness.short_term, loudness.integrated] {
-        assert_near(lufs, CENTRED - reduction - 0.2, 0.15);
+        assert_near(lufs, level(&heard) - 0.2, 0.15);
     }
     game.0.measure_loudness(false).unwrap();
     game.pull();

@@ -109,6 +109,7 @@ fn parameter(text: &str) -> Result<String> {
     let of = match (of.as_str(), of.strip_suffix('*')) {
         ("dsg_text", _) => format!("{TEXT} string"),
         ("void*" | "dsg_engine*" | "dsg_save*" | "dsg_forecast*", _) | (_, None) => plain(&of)?.to_owned(),
+        (_, Some(_)) if name == "planes" => "IntPtr".to_owned(),
         (_, Some(sample)) if name == "samples" => format!("[Out] {}[]", plain(sample)?),
         (_, Some("dsg_local")) => "[In] dsg_local[]".to_owned(),
         (_, Some(input)) if INPUTS.contains(&input) => input.to_owned(),

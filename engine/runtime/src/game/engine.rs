@@ -90,7 +90,8 @@ impl Engine {
 
     /// Goes back to a save, whose banks should be loaded first. A damaged one is refused, and playback is untouched.
     ///
-    /// What the game has set on buses stays as it is, pauses too: those are the player's sliders and the pause menu.
+    /// What [`Controls::set_bus`] has set stays as it is, as do the game's pauses of buses: those are the player's
+    /// sliders and the pause menu.
     pub fn restore(&self, bytes: &[u8]) -> Result<()> {
         self.shared().restore(bytes, false)
     }

@@ -125,6 +125,7 @@ impl Influence {
             | Command::Move { .. }
             | Command::Listener { .. }
             | Command::SetBus { .. }
+            | Command::SetKnob { .. }
             | Command::Snapshot { .. }
             | Command::Release { .. } => false,
             _ => true,

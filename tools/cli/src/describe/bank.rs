@@ -32,7 +32,7 @@ pub(super) fn describe(built: &Built) -> Description {
         ("sequences", bank.sequences.iter().map(sequence).collect()),
         ("players", bank.players.iter().map(|player| named(&player.name)).collect()),
         ("sounds", bank.sounds.iter().map(|written| sound(written, bank)).collect()),
-        ("buses", bank.buses.iter().map(|bus| named(&bus.name)).collect()),
+        ("buses", bank.buses.iter().map(|written| bus(written, bank)).collect()),
         ("snapshots", bank.snapshots.iter().map(|snapshot| named(&snapshot.name)).collect()),
         ("instruments", bank.instruments.iter().map(instrument).collect()),
         ("samples", bank.samples.iter().map(|stored| sample(stored, bank)).collect()),
@@ -48,6 +48,17 @@ pub(super) fn describe_library(library: &Library) -> Description {
     instruments.sort_by_key(|preset| (preset.bank, preset.program));
     let instruments = instruments.into_iter().map(instrument).collect();
     outline("instruments", &[("samples", json!(library.samples.len())), ("instruments", instruments)])
+}
+
+fn bus(bus: &dalsegno_format::bank::Bus, bank: &Bank) -> Value {
+    let mut facts = json!({ "name": bus.name.text() });
+    if !bus.effects.is_empty() {
+        facts["effects"] = bus.effects.iter().map(|effect| effect.name.text()).collect();
+    }
+    if !bus.sends.is_empty() {
+        facts["sends"] = bus.sends.iter().map(|(to, _)| bank.buses[*to as usize].name.text()).collect();
+    }
+    facts
 }
 
 fn register(register: &Register) -> Value {

@@ -43,6 +43,14 @@ fn theme() -> Midi {
 }
 
 #[test]
+fn the_mix_can_be_rendered() {
+    let (folder, said) = follow("mixing.md", Project::empty().wav("pilot.wav", &tone(900.0, 1.5)));
+    assert!(!said.contains("warning"), "{said}");
+    let heard = dalsegno_media::audio::read(&folder.path("mix.wav"), &mut Vec::new()).unwrap();
+    assert!(heard.frames() > 2 * RATE && (0.1..0.9).contains(&peak(&heard.channels[0])));
+}
+
+#[test]
 fn the_first_score_can_be_followed_to_the_end() {
     let folder =
         Project::empty().midi("theme.mid", &theme().tempo(0.0, 120.0)).wav("forest/sfx/sword1.wav", &impulse());
