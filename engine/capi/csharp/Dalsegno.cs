@@ -245,6 +245,29 @@ namespace Dalsegno
         public double length;
     }
 
+    // Changes a bus's audio in place. `planes` holds `frames` samples of its first channel, then as many of the next, and
+    // so on, in WAV's order. Returns the frames for which it may still sound once its input has fallen silent; after those
+    // it is not called until the bus sounds again. It is called on the audio thread, where it must not lock, allocate,
+    // wait or call Dalsegno.
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate uint dsg_effect_fn(IntPtr user, IntPtr planes, uint channels, uint frames);
+
+    // The output's loudness by EBU R 128. Each is -INFINITY in silence, and changes ten times a second.
+    [StructLayout(LayoutKind.Sequential)]
+    public struct dsg_loudness
+    {
+        uint size;
+        public static dsg_loudness New() { return new dsg_loudness { size = (uint)Marshal.SizeOf(typeof(dsg_loudness)) }; }
+        // Over the last 0.4 s, in LUFS.
+        public float momentary;
+        // Over the last 3 s.
+        public float short_term;
+        // Since measuring began, with the pauses left out.
+        public float integrated;
+        // The highest since then, in dBTP.
+        public float true_peak;
+    }
+
     // Something that happened. Fields that do not apply to its kind are 0 or "", and never NULL. Its texts last
     // as long as the engine, so an event may be copied and kept.
     [StructLayout(LayoutKind.Sequential)]
@@ -920,6 +943,36 @@ namespace Dalsegno
             ulong sound,
             [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
             float value);
+
+        // Puts an effect of the game's own on a bus, after the bank's effects and in place of any other of the game's. The
+        // other buses are delayed to match its `latency`, of at most 16384 frames. It stays through reloads and restores, and
+        // a recording does not hold it. `release` may be NULL.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_insert_effect(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string bus,
+            dsg_effect_fn process,
+            uint latency,
+            dsg_release_fn release,
+            IntPtr user);
+
+        // Fades the game's own effect out of a bus, if it has one. It may be called until its `release` has been.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_remove_effect(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string bus);
+
+        // Starts afresh to measure the output's loudness or, if `on` is 0, stops. It costs the audio thread some time.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_measure_loudness(IntPtr engine, uint on);
+
+        // The latest reading, or DSG_EMPTY unless the renderer is measuring.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_get_loudness(IntPtr engine, ref dsg_loudness loudness);
 
         // The next event, or DSG_EMPTY if none is waiting. It allocates only to keep a name that it has not met before.
         // [any thread]

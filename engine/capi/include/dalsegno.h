@@ -420,6 +420,26 @@ typedef struct dsg_sound_info {
     double length;
 } dsg_sound_info;
 
+// Changes a bus's audio in place. `planes` holds `frames` samples of its first channel, then as many of the next, and
+// so on, in WAV's order. Returns the frames for which it may still sound once its input has fallen silent; after those
+// it is not called until the bus sounds again. It is called on the audio thread, where it must not lock, allocate,
+// wait or call Dalsegno.
+typedef uint32_t (*dsg_effect_fn)(void *user, float *planes, uint32_t channels, uint32_t frames);
+
+// The output's loudness by EBU R 128. Each is -INFINITY in silence, and changes ten times a second.
+typedef struct dsg_loudness {
+    // Set by DSG_INIT.
+    uint32_t size;
+    // Over the last 0.4 s, in LUFS.
+    float momentary;
+    // Over the last 3 s.
+    float short_term;
+    // Since measuring began, with the pauses left out.
+    float integrated;
+    // The highest since then, in dBTP.
+    float true_peak;
+} dsg_loudness;
+
 // Something that happened. Fields that do not apply to its kind are 0 or "", and never NULL. Its texts last
 // as long as the engine, so an event may be copied and kept.
 typedef struct dsg_event {
@@ -832,6 +852,29 @@ dsg_status dsg_set_local_float(struct dsg_engine *engine, dsg_text target, dsg_t
 // dsg_sound_set with a fraction.
 // [any thread] [batch]
 dsg_status dsg_sound_set_float(struct dsg_engine *engine, dsg_sound sound, dsg_text name, float value);
+
+// Puts an effect of the game's own on a bus, after the bank's effects and in place of any other of the game's. The
+// other buses are delayed to match its `latency`, of at most 16384 frames. It stays through reloads and restores, and
+// a recording does not hold it. `release` may be NULL.
+// [any thread]
+dsg_status dsg_insert_effect(struct dsg_engine *engine,
+                             dsg_text bus,
+                             dsg_effect_fn process,
+                             uint32_t latency,
+                             dsg_release_fn release,
+                             void *user);
+
+// Fades the game's own effect out of a bus, if it has one. It may be called until its `release` has been.
+// [any thread]
+dsg_status dsg_remove_effect(struct dsg_engine *engine, dsg_text bus);
+
+// Starts afresh to measure the output's loudness or, if `on` is 0, stops. It costs the audio thread some time.
+// [any thread]
+dsg_status dsg_measure_loudness(struct dsg_engine *engine, uint32_t on);
+
+// The latest reading, or DSG_EMPTY unless the renderer is measuring.
+// [any thread]
+dsg_status dsg_get_loudness(struct dsg_engine *engine, struct dsg_loudness *loudness);
 
 // The next event, or DSG_EMPTY if none is waiting. It allocates only to keep a name that it has not met before.
 // [any thread]

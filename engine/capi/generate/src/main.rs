@@ -8,8 +8,8 @@ use std::path::Path;
 
 /// The C interface's files, in the order in which the header presents them.
 const SOURCES: &[&str] = &[
-    "status", "boundary", "handles", "engine", "device", "render", "banks", "music", "controls", "sounds", "reports", "song",
-    "forecast", "saves",
+    "status", "boundary", "handles", "engine", "device", "render", "banks", "music", "controls", "sounds", "mix",
+    "reports", "song", "forecast", "saves",
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
