@@ -49,7 +49,7 @@ impl Game {
                 self.saved = Some((self.began, self.now));
             }
             (2, _) if let Some((began, then)) = self.saved => {
-                self.rig.carry_out(&Operation::Restore("slot".into())).unwrap();
+                self.rig.carry_out(&Operation::Restore("slot".into(), Vec::new())).unwrap();
                 self.began = began + (self.now - then);
             }
             (3, _) => self.send(Command::Pause(main)),

@@ -422,6 +422,18 @@ namespace Dalsegno
         public uint reserved;
     }
 
+    // How much of a save is restored.
+    [StructLayout(LayoutKind.Sequential)]
+    public sealed class dsg_restore_options
+    {
+        uint size = (uint)Marshal.SizeOf(typeof(dsg_restore_options));
+        // Must be 0.
+        public uint reserved;
+        // Up to 16 buses, with commas between them, such as "music,ambience". All that is on them, or on those below them,
+        // plays on as it is, and nothing that the save has there is brought back.
+        [MarshalAs(UnmanagedType.LPUTF8Str)] public string keep;
+    }
+
     public static class Dsg
     {
 #if (UNITY_IOS || UNITY_WEBGL) && !UNITY_EDITOR
@@ -1127,6 +1139,16 @@ namespace Dalsegno
         // [any thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_restore(IntPtr engine, IntPtr bytes, UIntPtr length);
+
+        // The same with `options`, which may be NULL, as for a quick-load that leaves the music playing. Registers and the mix
+        // go back all the same, but for the registers that the music writes for the game.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_restore_with(
+            IntPtr engine,
+            IntPtr bytes,
+            UIntPtr length,
+            dsg_restore_options options);
 
         // Starts to record a timeline that `dalsegno render` turns into the very samples that the player hears. Started
         // in mid-game, it dips the sound for a few milliseconds and cuts the reverb's tail.

@@ -582,6 +582,17 @@ typedef struct dsg_forecast_state {
     uint32_t reserved;
 } dsg_forecast_state;
 
+// How much of a save is restored.
+typedef struct dsg_restore_options {
+    // Set by DSG_INIT.
+    uint32_t size;
+    // Must be 0.
+    uint32_t reserved;
+    // Up to 16 buses, with commas between them, such as "music,ambience". All that is on them, or on those below them,
+    // plays on as it is, and nothing that the save has there is brought back.
+    dsg_text keep;
+} dsg_restore_options;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -977,6 +988,14 @@ dsg_status dsg_save_destroy(struct dsg_save *save);
 // refused, and playback is untouched. What the game has set on buses stays as it is, pauses too.
 // [any thread]
 dsg_status dsg_restore(struct dsg_engine *engine, const void *bytes, size_t length);
+
+// The same with `options`, which may be NULL, as for a quick-load that leaves the music playing. Registers and the mix
+// go back all the same, but for the registers that the music writes for the game.
+// [any thread]
+dsg_status dsg_restore_with(struct dsg_engine *engine,
+                            const void *bytes,
+                            size_t length,
+                            const struct dsg_restore_options *options);
 
 // Starts to record a timeline that `dalsegno render` turns into the very samples that the player hears. Started
 // in mid-game, it dips the sound for a few milliseconds and cuts the reverb's tail.

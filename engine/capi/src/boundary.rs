@@ -40,7 +40,7 @@ pub(crate) fn spelt_id(text: &str) -> Option<Id> {
     u64::from_str_radix(digits, 16).ok().map(Id::from_bits)
 }
 
-fn name(text: &str) -> Name<'_> {
+pub(crate) fn name(text: &str) -> Name<'_> {
     spelt_id(text).map_or_else(|| text.into(), Name::from)
 }
 

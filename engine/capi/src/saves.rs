@@ -4,12 +4,27 @@ use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
 use std::time::{Duration, Instant};
 
-use dalsegno::Engine;
+use dalsegno::{Engine, RestoreOptions};
 
-use crate::boundary::{self, null};
+use crate::boundary::{self, Foreign, Versioned, dsg_text, null};
 use crate::handles::{self, Object, dsg_engine, dsg_save, with_engine};
 use crate::lent::lend;
 use crate::status::{Refusal, dsg_status, guarded};
+
+/// How much of a save is restored.
+#[repr(C)]
+pub struct dsg_restore_options {
+    /// Set by DSG_INIT.
+    pub size: u32,
+    /// Must be 0.
+    pub reserved: u32,
+    /// Up to 16 buses, with commas between them, such as "music,ambience". All that is on them, or on those below them,
+    /// plays on as it is, and nothing that the save has there is brought back.
+    pub keep: dsg_text,
+}
+
+// SAFETY: it holds only numbers and a pointer.
+unsafe impl Versioned for dsg_restore_options {}
 
 /// Asks for a save of the whole musical state, even in mid-note. It is made when the renderer next runs.
 /// [any thread]
@@ -82,6 +97,28 @@ pub extern "C" fn dsg_save_destroy(save: *mut dsg_save) -> dsg_status {
 pub unsafe extern "C" fn dsg_restore(engine: *mut dsg_engine, bytes: *const c_void, length: usize) -> dsg_status {
     // SAFETY: the header binds the caller to that many bytes.
     with_engine(engine, |engine| Ok(engine.restore(unsafe { boundary::bytes(bytes.cast(), length) }?)?))
+}
+
+/// The same with `options`, which may be NULL, as for a quick-load that leaves the music playing. Registers and the mix
+/// go back all the same, but for the registers that the music writes for the game.
+/// [any thread]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dsg_restore_with(
+    engine: *mut dsg_engine,
+    bytes: *const c_void,
+    length: usize,
+    options: *const dsg_restore_options,
+) -> dsg_status {
+    with_engine(engine, |engine| {
+        // SAFETY: the header binds the caller to that many bytes, and to a struct of the size that it states.
+        let (bytes, given) = unsafe {
+            let given = (!options.is_null()).then(|| Foreign::new(options, "options")).transpose()?;
+            (boundary::bytes(bytes.cast(), length)?, given.map(|given| given.read()))
+        };
+        let keep = given.as_ref().map_or(Ok(None), |given| given.keep.optional("options.keep"))?;
+        let buses = keep.unwrap_or("").split(',').map(str::trim).filter(|bus| !bus.is_empty()).map(boundary::name);
+        Ok(engine.restore_with(bytes, &buses.fold(RestoreOptions::default(), RestoreOptions::keep))?)
+    })
 }
 
 /// Starts to record a timeline that `dalsegno render` turns into the very samples that the player hears. Started

@@ -19,6 +19,7 @@ static void calls_with_text(dsg_engine *engine, const char *text, dsg_status exp
     int32_t value;
     uint32_t paused;
     dsg_meter meter = DSG_INIT(dsg_meter);
+    dsg_song song = DSG_INIT(dsg_song);
     REFUSED(dsg_load(engine, text, NULL));
     REFUSED(dsg_unload(engine, text));
     REFUSED(dsg_start(engine, text));
@@ -28,6 +29,9 @@ static void calls_with_text(dsg_engine *engine, const char *text, dsg_status exp
     REFUSED(dsg_call(engine, "main", text));
     REFUSED(dsg_goto(engine, text, "battle"));
     REFUSED(dsg_goto(engine, "main", text));
+    REFUSED(dsg_seek(engine, text, 1, DSG_BARS));
+    REFUSED(dsg_play_note(engine, text, 60, 100, 1, DSG_BEATS));
+    REFUSED(dsg_get_song(engine, text, &song));
     REFUSED(dsg_silence(engine, text, "bass", 1));
     REFUSED(dsg_silence(engine, "jungle", text, 1));
     REFUSED(dsg_set(engine, text, 1));
@@ -68,6 +72,16 @@ static void calls_without_text(dsg_engine *engine, dsg_status expected) {
     dsg_event event = DSG_INIT(dsg_event);
     dsg_clock clock = DSG_INIT(dsg_clock);
     dsg_stats stats = DSG_INIT(dsg_stats);
+    dsg_forecast *forecast;
+    dsg_forecast_state state = DSG_INIT(dsg_forecast_state);
+    REFUSED(dsg_forecast_create(engine, 1, &forecast));
+    REFUSED(dsg_forecast_get((dsg_forecast *)engine, 0, &state));
+    REFUSED(dsg_forecast_event((dsg_forecast *)engine, 0, &event));
+    OK(dsg_forecast_destroy(NULL));
+    REFUSED(dsg_report_notes(engine, NULL, 0, 1));
+    REFUSED(dsg_set_latency(engine, 0));
+    REFUSED(dsg_batch_submit_on(engine, "main", 1));
+    REFUSED(dsg_restore_with(engine, "save", 4, NULL));
     dsg_loudness loudness = DSG_INIT(dsg_loudness);
     dsg_device device = DSG_INIT(dsg_device);
     REFUSED(dsg_batch_create(engine, &batch));

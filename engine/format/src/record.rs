@@ -226,6 +226,13 @@ pub enum Record {
     Deferred(Id),
     /// How the sound of the next record is played.
     PlayOptions(PlayOptions),
+    /// A command of the game's that waits for a beat.
+    Cue(crate::command::Cue),
+    /// A player's count of beats when it last left a playback or, for a playback, the count at its bar 1.
+    BeatCount {
+        of: Id,
+        count: f64,
+    },
 }
 
 /// A straight line that reaches its `target` in so many `frames`. For each still to go it is `slope` away.

@@ -5,13 +5,16 @@
 
 mod file;
 
-use crate::command::Handle;
+use crate::command::{Command, Cue, Handle};
 use crate::container::FileError;
 use crate::name::NameId;
 use crate::reader::Reader;
 pub use crate::record::*;
 use crate::stored::Stored;
 use crate::v1;
+
+/// Buses that one restore can leave playing.
+pub const MAX_KEPT_BUSES: usize = 16;
 
 /// The state of a conductor on one frame.
 #[derive(Clone, Debug, Default)]
@@ -68,7 +71,11 @@ impl Save {
 
     /// The highest handle among its sounds. New handles should be numbered above it.
     pub fn highest_handle(&self) -> Option<Handle> {
-        self.records().filter_map(|record| if let Record::Sound { handle, .. } = record { handle } else { None }).max()
+        let handle = |record| match record {
+            Record::Sound { handle, .. } | Record::Cue(Cue { command: Command::Play { handle, .. }, .. }) => handle,
+            _ => None,
+        };
+        self.records().filter_map(handle).max()
     }
 
     /// The bytes of a save file.

@@ -58,7 +58,7 @@ pub use dalsegno_mixer::{GameEffect, Loudness, Meter, Quality, VectorUnit};
 #[cfg(feature = "device")]
 pub use device::{Device, devices};
 pub use error::{Error, ErrorKind, Result};
-pub use game::{Batch, Controls, Engine, Event, EventKind, Forecast, Parts, PendingSave};
+pub use game::{Batch, Controls, Engine, Event, EventKind, Forecast, Parts, PendingSave, RestoreOptions};
 pub use name::{Id, Name, Sound, Target};
 pub use play::{Play, SoundInfo, SoundSetting, SoundState};
 pub use render::Renderer;

@@ -15,7 +15,7 @@ fn project(toml: &str) -> Project {
     let main = Midi::new().tempo(0.0, 333.0).marker(0.0, "top").track("lead", 1).notes(0.0, 1.0 / 3.0, 60..84);
     let main = main.marker(2.0, "#if random(0, 2) == 0 then goto half").marker(4.0, "half").end(8.0);
     let script = "every 2 bars do sweep tempo to random(70, 140) over 3 beats\nwhen mood == 1 do switch other on beat
-        every bar do\nplay bell wait\nemit rung\nendevery";
+        every bar do\nplay bell and wait\nemit rung\nendevery";
     Project::new(toml)
         .midi("main.mid", &main)
         .midi("other.mid", &Midi::new().track("lead", 1).notes(0.0, 0.5, 40..48))
@@ -85,6 +85,7 @@ fn a_forecast_holds_on_every_demo() {
     for demo in ["jungle", "duel", "haunted", "circuit"] {
         let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../soundbanks").join(demo);
         let mut game = playing(dalsegno_tests::built(&folder, &Default::default()).bytes());
+        game.pull(128);
         let notes: usize = (0..3).map(|_| holds(&mut game, 2.0).iter().filter(|it| it.key > 0).count()).sum();
         assert!(notes > 4, "{demo}");
     }

@@ -6,6 +6,7 @@ mod devices;
 mod forecast;
 mod header;
 mod inspecting;
+mod keeping;
 mod model;
 mod music;
 mod one_sound;

@@ -8,7 +8,7 @@ use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread::ThreadId;
 
-use dalsegno::{BusSetting, Controls, ErrorKind, Grid, Play, Sound, SoundSetting, Switch, Time, tools};
+use dalsegno::{BusSetting, ErrorKind, Grid, Play, Sound, SoundSetting, Switch, Time, tools};
 
 use super::*;
 
@@ -21,7 +21,7 @@ const TOML: &str = "
     [sounds.rain]\nsamples = ['a.wav', 'b.wav']\nchain = true\ngain = -30.0
     [sounds.bed]\nblend = { register = 'x', sounds = { hum = 0, rain = 127 } }
     [sounds.distant]\nextends = 'rain'\nbus = 'far'
-    [instruments.sine]\nprogram = 0\ngain = -24.0\nzones = [{ sample = 'a.wav', root = 60, loop = true }]
+    [instruments.sine]\nprogram = 0\nplayable = true\ngain = -24.0\nzones = [{ sample = 'a.wav', root = 60, loop = true }]
     [sequences.main]\nmidi = 'a.mid'\nscript = 'main.dsg'\nloop = true\n[sequences.other]\nmidi = 'a.mid'\nstems = { pad = 'pad.wav' }\ngain = -24.0\nscript = 'main.dsg'
     [samples.'pad.wav']\ncodec = 'stream'";
 
@@ -66,7 +66,7 @@ struct Model {
 
 impl Model {
     /// Makes one call of any kind. Only a full queue may refuse it, and then it has no effect.
-    fn call(&mut self, game: &Controls, roll: &mut impl FnMut(u64) -> u64) -> dalsegno::Result<()> {
+    fn call(&mut self, game: &Engine, roll: &mut impl FnMut(u64) -> u64) -> dalsegno::Result<()> {
         let (number, place) = (roll(9), [(); 3].map(|()| roll(400) as f32 / 100.0 - 2.0));
         let (near, far) = (format!("near{number}"), format!("far{number}"));
         let sound = *self.played.get(roll(self.played.len() as u64 + 1) as usize).unwrap_or(&Sound::from_bits(1 << 40));
@@ -111,6 +111,15 @@ impl Model {
             17 => game.release("low", time)?,
             18 => game.start_on(sequence, grid)?,
             19 => game.switch(Switch::to(sequence).on(grid).fade(time))?,
+            20 if number < 3 => game.seek("main", time)?,
+            20 if number < 6 => {
+                game.play_note("sine", 60 + number as u8, 40 * roll(3) as u8, [time, Time::Default][roll(2) as usize])?
+            }
+            21 if number < 5 => {
+                let batch = game.batch();
+                let sound = batch.play(name)?;
+                batch.submit_on("main", roll(120) as f64 / 4.0).map(|()| self.note(sound))?;
+            }
             20 => game.call("main", "other")?,
             21 => game.goto("main", "middle")?,
             22 => game.silence("main", "1", number < 2).unwrap_or_default(),
@@ -122,7 +131,7 @@ impl Model {
         Ok(())
     }
 
-    fn calls(&mut self, count: u64, game: &Controls, roll: &mut impl FnMut(u64) -> u64) {
+    fn calls(&mut self, count: u64, game: &Engine, roll: &mut impl FnMut(u64) -> u64) {
         for _ in 0..count {
             self.call(game, roll).unwrap_or_else(|error| assert_eq!(error.kind(), ErrorKind::Full, "{error}"));
         }
@@ -141,6 +150,7 @@ impl Model {
                 (EventKind::SoundStart, Some(handle)) => *self.open.get_mut(&handle).expect("it is open") = true,
                 (EventKind::SoundEnd, Some(handle)) => assert_eq!(self.open.remove(&handle), Some(true)),
                 (EventKind::SoundBlocked, Some(handle)) => assert_eq!(self.open.remove(&handle), Some(false)),
+                (EventKind::Error, _) if event.reason.contains("no running player") => {}
                 (EventKind::Error, _) if event.reason.contains("there is no") => self.errors_due -= 1,
                 (EventKind::Error, _) => assert!(event.reason.contains("no room for"), "{event:?}"),
                 _ => {}
@@ -150,7 +160,7 @@ impl Model {
             let has_started = game.sound(*sound).map(|info| info.state != dalsegno::SoundState::Waiting);
             assert_eq!(has_started, self.open.get(&sound.to_bits()).copied());
         }
-        assert!(self.open.len() <= game.stats().sounds as usize);
+        assert!(self.open.values().filter(|started| **started).count() <= game.stats().sounds as usize);
         assert_eq!((self.errors_due, game.get("x"), game.stats().lost_events), (0, Some(self.x), 0));
         for bus in ["sfx", "music"] {
             assert_eq!(game.is_paused(bus), self.paused_buses.contains(bus));

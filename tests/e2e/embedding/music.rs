@@ -279,6 +279,31 @@ fn a_call_on_a_beat_can_be_cancelled_and_goes_with_its_player() {
 }
 
 #[test]
+fn a_save_holds_the_count_of_beats_and_the_calls_that_wait() {
+    let mut first = game();
+    first.start("main").unwrap();
+    let tick = tick_on(&first, 10.5);
+    first.pull(128 * 1600);
+    let save = first.save().unwrap();
+    first.pull(128);
+    let mut game = game();
+    game.start("main").unwrap();
+    (0..5).for_each(|_| _ = game.batch().play("tick"));
+    let dropped = tick_on(&game, 1.0);
+    game.restore(save.bytes().unwrap()).unwrap();
+    game.pull(128);
+    assert_eq!(game.events(EventKind::SoundBlocked).iter().map(|it| it.sound).collect::<Vec<_>>(), [Some(dropped)]);
+    // A recording begins with a save and a restore of its own.
+    game.record().unwrap();
+    hear(&mut game, 9 * BEAT - 128 * 1600);
+    assert_at(game.song("main"), 0.5, 1.0, 9.0);
+    game.pull(2 * BEAT as usize);
+    let events: Vec<_> = std::iter::from_fn(|| game.poll()).filter(|it| it.sound.is_some()).collect();
+    assert_eq!((events[0].kind, events[0].sound), (EventKind::SoundStart, Some(tick)));
+    assert_eq!(events[0].frame, 21 * BEAT / 2 - 128 * 1600);
+}
+
+#[test]
 fn all_of_it_is_recorded_and_replayed() {
     let mut game = game();
     game.record().unwrap();

@@ -160,7 +160,9 @@ impl Deck {
         };
         let lasting: Vec<_> =
             self.take.cues[..self.next].iter().map(|cue| &cue.operation).filter(lasts).cloned().collect();
-        for operation in lasting.into_iter().chain([Operation::RestoreBytes { save, everything: true }]) {
+        for operation in
+            lasting.into_iter().chain([Operation::RestoreBytes { save, everything: true, keep: Vec::new() }])
+        {
             self.rig.carry_out(&operation).unwrap_or_else(|error| self.log.complain(frame, error.to_string()));
         }
         self.rig.events();

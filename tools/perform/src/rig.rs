@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use dalsegno::inspect::View;
 use dalsegno::tools::{self, Words};
-use dalsegno::{Config, Engine, Renderer};
+use dalsegno::{Config, Engine, Id, Renderer, RestoreOptions};
 use dalsegno_format::event::Event;
 use dalsegno_format::name::NameId;
 
@@ -66,11 +66,17 @@ impl Rig {
                 self.guarded(tools::take_calls);
                 self.saves.insert(slot.clone(), pending.bytes().unwrap_or_default().to_vec());
             }),
-            Operation::Restore(slot) => self.engine.restore(self.saves.get(slot).map_or(&[], Vec::as_slice)),
-            Operation::RestoreBytes { save, everything } => tools::restore(&self.engine, save, *everything),
+            Operation::Restore(slot, keep) => self.restore(self.saves.get(slot).map_or(&[], Vec::as_slice), keep),
+            Operation::RestoreBytes { save, everything: true, .. } => tools::restore(&self.engine, save, true),
+            Operation::RestoreBytes { save, keep, .. } => self.restore(save, keep),
         };
         self.guarded(tools::take_calls);
         done
+    }
+
+    fn restore(&self, save: &[u8], keep: &[NameId]) -> dalsegno::Result<()> {
+        let options = keep.iter().fold(RestoreOptions::default(), |options, bus| options.keep(Id::from_bits(bus.0)));
+        self.engine.restore_with(save, &options)
     }
 
     /// Does what would be the audio thread's work in a game.

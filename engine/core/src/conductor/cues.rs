@@ -31,6 +31,10 @@ impl Cues {
         std::iter::successors(Some(0), next).map_while(|at| Some((at, self.0.get(at)?)))
     }
 
+    pub fn retain(&mut self, keep: impl FnMut(&mut Cue) -> bool) {
+        self.0.retain(keep);
+    }
+
     pub fn take(&mut self, at: usize) -> Command {
         self.0.remove(at).command
     }

@@ -13,6 +13,7 @@ mod context;
 #[cfg(feature = "explore")]
 mod digest;
 mod ids;
+mod keeping;
 mod lines;
 mod params;
 mod restoring;
@@ -60,6 +61,7 @@ use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::Bank;
 use dalsegno_format::command::{Command, Cue};
 use dalsegno_format::event::{BankSerial, Event};
+use dalsegno_format::name::NameId;
 use dalsegno_format::run::{Mix, Run};
 use dalsegno_format::save::Save;
 
@@ -128,6 +130,7 @@ impl Conductor {
         self.banks.withdraw(serial);
         self.install(linked, out);
         let quiet = &mut Unreported(Some(out));
+        self.restoring.keeping.begin(&[], &self.banks);
         frame::restore(&mut self.state.frame(&self.banks, quiet), scratch, Extent::Reload(slot), &mut self.restoring);
         self.restoring.take_ends().for_each(|event| out.event(&event));
     }
@@ -139,15 +142,21 @@ impl Conductor {
 
     /// Cross-fades to a saved state. What the game has set or paused on buses stays, since that is its own setting.
     pub fn restore(&mut self, save: &Save, out: &mut dyn Output) {
-        self.restore_to(Extent::Score, save, out);
+        self.restore_keeping(save, &[], out);
+    }
+
+    /// The same, but what is on these buses plays on, in place of what the save has there.
+    pub fn restore_keeping(&mut self, save: &Save, buses: &[NameId], out: &mut dyn Output) {
+        self.restore_to(Extent::Score, save, buses, out);
     }
 
     /// Like [`Self::restore`], with the game's settings of buses too.
     pub fn restore_everything(&mut self, save: &Save, out: &mut dyn Output) {
-        self.restore_to(Extent::Everything, save, out);
+        self.restore_to(Extent::Everything, save, &[], out);
     }
 
-    fn restore_to(&mut self, extent: Extent, save: &Save, out: &mut dyn Output) {
+    fn restore_to(&mut self, extent: Extent, save: &Save, kept: &[NameId], out: &mut dyn Output) {
+        self.restoring.keeping.begin(kept, &self.banks);
         frame::restore(&mut self.state.frame(&self.banks, out), save, extent, &mut self.restoring);
         self.restoring.take_ends().for_each(|event| out.event(&event));
     }

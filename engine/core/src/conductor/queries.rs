@@ -8,7 +8,7 @@ use super::view::{Counts, PlayerView, SongView, SoundPlace, SoundView, VoiceView
 use crate::link::Linked;
 use crate::voice::Channel;
 use dalsegno_format::bank::Param;
-use dalsegno_format::command::Subject;
+use dalsegno_format::command::{Cue, Subject};
 use dalsegno_format::name::NameId;
 
 impl Conductor {
@@ -82,9 +82,9 @@ impl Conductor {
         self.state.tree.players().iter().filter_map(|(id, _)| self.player(id))
     }
 
-    /// How many commands are waiting for a beat.
-    pub fn count_cues(&self) -> usize {
-        self.state.cues.all().len()
+    /// The commands that are waiting for a beat.
+    pub fn cues(&self) -> &[Cue] {
+        self.state.cues.all()
     }
 
     /// Where each player that is playing a sequence stands, in brief.

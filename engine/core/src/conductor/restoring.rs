@@ -2,9 +2,10 @@
 
 use super::clock::Clock;
 use super::ids::{PlaybackId, PlayerId, ScopeId, SoundId};
+use super::keeping::Keeping;
 use super::sizes::Sizes;
 use super::store::{Bounded, Lookup};
-use dalsegno_format::command::{Handle, PlayOptions};
+use dalsegno_format::command::{Handle, MAX_CUES, PlayOptions};
 use dalsegno_format::event::{Event, EventKind};
 use dalsegno_format::save::{Id, Queue, SavedScope};
 use dalsegno_format::time::SECOND;
@@ -22,6 +23,7 @@ pub struct Restoring {
     queued: Bounded<(ScopeId, Queue)>,
     /// For the sound of the next record.
     pub options: PlayOptions,
+    pub keeping: Keeping,
     saved_rate: u32,
     clock: Clock,
 }
@@ -30,7 +32,8 @@ impl Restoring {
     pub fn new(sizes: &Sizes) -> Self {
         Self {
             scopes: Lookup::new(sizes.scopes),
-            ends: Bounded::new(sizes.sounds),
+            ends: Bounded::new(sizes.sounds + MAX_CUES),
+            keeping: Keeping::new(sizes),
             queued: Bounded::new(2 * sizes.scopes),
             options: PlayOptions::default(),
             saved_rate: 1,
@@ -90,6 +93,11 @@ impl Restoring {
         };
         // Sounds come back in the order in which they went, so the search is short from this end.
         Some(self.ends.remove(self.ends.iter().rposition(is_same)?).1)
+    }
+
+    /// A sound that was waiting for a beat is to go on waiting.
+    pub fn forget_end(&mut self, end: EventKind) {
+        self.ends.iter().rposition(|(_, other)| other.kind == end).map(|at| self.ends.remove(at));
     }
 
     pub fn take_ends(&mut self) -> impl Iterator<Item = Event> {

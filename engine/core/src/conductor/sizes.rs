@@ -2,6 +2,7 @@
 
 use crate::link::{Capacities, Largest};
 use dalsegno_format::bank::MAX_PARTS;
+use dalsegno_format::command::MAX_CUES;
 
 pub struct Sizes {
     pub sounds: usize,
@@ -46,7 +47,7 @@ impl Sizes {
             *self;
         let (Largest { locals, variables, handlers, knobs }, value) = (largest, 32);
         let things = [
-            (scopes, 192 + value),
+            (scopes, 192 + 2 * value),
             (sounds, 128 + value * (10 + locals)),
             (players, 512 + value * (64 + locals)),
             (playbacks, 640),
@@ -57,6 +58,7 @@ impl Sizes {
             (notes, 96),
             (motions, 112),
             (decks, 432),
+            (MAX_CUES, 160),
             (capacities.sounds, 24),
             (capacities.voice_slots(), 384),
             (capacities.registers, 48),

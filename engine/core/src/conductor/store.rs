@@ -323,6 +323,10 @@ impl<K: Ord + Copy, V: Copy> Lookup<K, V> {
         }
     }
 
+    pub fn retain(&mut self, mut keep: impl FnMut(K, V) -> bool) {
+        self.0.retain(|(key, value)| keep(*key, *value));
+    }
+
     pub fn remove(&mut self, key: K) {
         if let Ok(at) = self.search(key) {
             self.0.remove(at);

@@ -4,6 +4,7 @@
 
 mod bank;
 mod code;
+mod command;
 mod instrument;
 mod names;
 mod record;

@@ -3,6 +3,7 @@
 use arrayvec::ArrayVec;
 
 use super::code::{BusParam, Duration, Entry, Grid, Param};
+use super::command::Cue;
 use super::names::{Handle, NameId};
 use super::time::{BarBeat, Unit};
 use crate::record as working;
@@ -61,6 +62,8 @@ frozen! {
         Moved(key: Option<NameId>) since 2,
         Deferred(of: u64) since 2,
         PlayOptions(options: PlayOptions) since 2,
+        Cue(cue: Cue) since 2,
+        BeatCount { of: u64, count: f64 } since 2,
     };
     enum Line { Count(unit: Unit, count: i64), Marker(name: NameId), End };
     enum Purpose { Sound, List, Script, Scatter, Notes };

@@ -3,6 +3,7 @@
 use super::banks::unknown;
 use super::engine::Engine;
 use super::forecast::Forecast;
+use super::restore_options::RestoreOptions;
 use crate::error::{Error, ErrorKind, Result};
 use crate::name::Name;
 use crate::render::{Change, Choice, MAX_CHOICES};
@@ -78,6 +79,13 @@ impl Engine {
             return Err(Error::new(ErrorKind::Argument, format!("at most {MAX_CHOICES} parts can be chosen")));
         }
         state.outbox.post(Change::Notes(choice, on)).map(drop)
+    }
+
+    /// Like [`Self::restore`], but some buses play on untouched: the music through a quick-load, say, or through each
+    /// frame of a rollback. Registers and the mix go back all the same, and the music reacts to that as it would to the
+    /// game's own writes. The registers that it writes for the game stay as they are.
+    pub fn restore_with(&self, bytes: &[u8], options: &RestoreOptions) -> Result<()> {
+        self.shared().restore_keeping(bytes, false, &options.keep)
     }
 
     /// Asks what the music will do in the next so many seconds, up to 60, if the game changes nothing. It follows

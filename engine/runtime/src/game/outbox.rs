@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use super::playing::Unseen;
-use dalsegno_format::command::{Command, Cue, Handle, MAX_CUES, Subject};
+use dalsegno_format::bank::Grid;
+use dalsegno_format::command::{Command, Cue, Handle, MAX_CUES, PlayOptions, Subject};
 use dalsegno_format::name::NameId;
 
 use super::banks::Banks;
@@ -96,6 +97,13 @@ impl Outbox {
             return Err(Error::new(ErrorKind::Full, "too many calls are waiting for their beats"));
         }
         self.sender.post_all(&mut cues.iter().map(|cue| Change::Cue(*cue)))?;
+        for &Cue { command, .. } in cues {
+            if let Command::Play { sound, handle, emitter, options } = command {
+                // Until the renderer has seen it, it is as one that waits for a grid.
+                let options = PlayOptions { next: Some(Grid::End), ..options };
+                self.sounds.note(Command::Play { sound, handle, emitter, options }, self.sender.serial(), NOW, status);
+            }
+        }
         (self.cued, self.has_history) = (self.cued + count, true);
         Ok(self.sender.serial())
     }

@@ -84,7 +84,10 @@ impl Recording {
             let origin = *self.origin.insert(handover.stage.frame());
             writeln!(self.text, "// Frame 0 was the engine's frame {origin}.").ok();
             if let Some(save) = &handover.save {
-                self.write(0, &line(Call::RestoreBytes { save: save.to_bytes().into(), everything: true }));
+                self.write(
+                    0,
+                    &line(Call::RestoreBytes { save: save.to_bytes().into(), everything: true, keep: Vec::new() }),
+                );
             }
         }
     }

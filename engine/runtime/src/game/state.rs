@@ -6,7 +6,7 @@ use dalsegno_core::link::Directory;
 use dalsegno_format::command::{Command, Cue};
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::NameId;
-use dalsegno_format::save::Save;
+use dalsegno_format::save::{MAX_KEPT_BUSES, Record, Save};
 use dalsegno_mixer::{GameEffect, MAX_LATENCY};
 use rtrb::{Consumer, RingBuffer};
 
@@ -17,7 +17,7 @@ use super::outbox::{MAX_JOBS, Outbox};
 use super::outlook::Outlook;
 use super::record::{self, Recording};
 use super::routing::Routing;
-use crate::arguments::check_beat;
+use crate::arguments::{check_beat, check_numbers};
 use crate::channel::exchange::{self, Reader};
 use crate::channel::{self, NOW};
 use crate::config::Config;
@@ -164,11 +164,26 @@ impl Shared {
 
     /// Restores a save, with the game's own bus settings if `everything` is set.
     pub(crate) fn restore(&self, bytes: &[u8], everything: bool) -> Result<()> {
+        self.restore_keeping(bytes, everything, &[])
+    }
+
+    pub(super) fn restore_keeping(&self, bytes: &[u8], everything: bool, buses: &[Name]) -> Result<()> {
+        if buses.len() > MAX_KEPT_BUSES {
+            return Err(Error::new(ErrorKind::Argument, format!("a restore can keep at most {MAX_KEPT_BUSES} buses")));
+        }
         let save = Save::from_bytes(bytes).map_err(|error| Error::new(ErrorKind::Save, error))?;
+        for record in save.records() {
+            if let Record::Cue(cue) = record {
+                let checked = check_beat(cue.beat).and_then(|()| check_numbers(&cue.command));
+                checked.map_err(|error| Error::new(ErrorKind::Save, format!("the save is damaged: {error}")))?;
+            }
+        }
         let (highest, mut state) = (save.highest_handle(), self.lock());
         let save = if state.banks.has_spellings() { save.renamed(&|id| state.banks.spelt(id)) } else { save };
-        let line = || record::line(Call::RestoreBytes { save: bytes.into(), everything });
-        state.post(Change::Job(Box::new(Job::Restore { save, everything })), line)?;
+        let keep = buses.iter().map(|bus| state.banks.known(Kind::Bus, *bus)).collect::<Result<Vec<_>>>()?;
+        let call = Call::RestoreBytes { save: bytes.into(), everything, keep: keep.clone() };
+        let line = state.recording.as_ref().map(|_| call.print(&state.banks.words));
+        state.post(Change::Job(Box::new(Job::Restore { save, everything, keep })), || line.unwrap_or_default())?;
         state.outbox.note_restore(highest);
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use dalsegno_format::command::Command;
 use dalsegno_format::event::{Event, EventKind, Reason};
+use dalsegno_format::name::NameId;
 use dalsegno_format::save::Save;
 use rtrb::Producer;
 
@@ -126,7 +127,7 @@ impl Intake {
     fn run_job(&mut self, mut job: Box<Job>, stage: &mut Box<Stage>, reporter: &mut Reporter) {
         match &mut *job {
             Job::Capture { save, .. } => stage.conductor.capture(save),
-            Job::Restore { save, everything } => restore(save, *everything, stage, reporter),
+            Job::Restore { save, everything, keep } => restore(save, *everything, keep, stage, reporter),
             Job::Reload { bank, spare, rack } => {
                 let (conductor, mut out) = stage.wired(reporter);
                 if let Some(bank) = bank.take() {
@@ -144,7 +145,7 @@ impl Intake {
                 std::mem::swap(&mut self.log, log);
                 if let Some(save) = save {
                     other.conductor.capture(save);
-                    restore(save, true, stage, reporter);
+                    restore(save, true, &[], stage, reporter);
                 }
             }
             Job::Forecast(double) if FORECASTS => {
@@ -167,9 +168,13 @@ impl Intake {
     }
 }
 
-fn restore(save: &Save, everything: bool, stage: &mut Stage, reporter: &mut Reporter) {
+fn restore(save: &Save, everything: bool, keep: &[NameId], stage: &mut Stage, reporter: &mut Reporter) {
     let (conductor, mut out) = stage.wired(reporter);
-    if everything { conductor.restore_everything(save, &mut out) } else { conductor.restore(save, &mut out) }
+    if everything {
+        conductor.restore_everything(save, &mut out)
+    } else {
+        conductor.restore_keeping(save, keep, &mut out)
+    }
 }
 
 /// Callers have made sure of the room. Were they wrong, a leak would do less harm than a free on this thread.

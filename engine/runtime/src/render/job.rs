@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use dalsegno_core::link::Linked;
 use dalsegno_format::command::Cue;
 use dalsegno_format::event::BankSerial;
+use dalsegno_format::name::NameId;
 use dalsegno_format::save::Save;
 use dalsegno_mixer::Rack;
 
@@ -32,8 +33,8 @@ pub(crate) enum Change {
 pub(crate) enum Job {
     /// Fills `save`, whose bytes the game then puts into `result`.
     Capture { save: Save, result: Arc<OnceLock<Vec<u8>>> },
-    /// The game's own bus settings are restored too only if `everything` is set.
-    Restore { save: Save, everything: bool },
+    /// The game's own bus settings are restored too only if `everything` is set. Otherwise the buses in `keep` play on.
+    Restore { save: Save, everything: bool, keep: Vec<NameId> },
     /// Replaces a bank. The conductor takes `bank`, and the state waits in `spare` meanwhile.
     Reload { bank: Option<Arc<Linked>>, spare: Save, rack: Option<Box<Rack>> },
     /// Copies the state into the double.

@@ -134,7 +134,7 @@ impl Reporter {
             status.beats.clone_from(&self.beats);
             self.legs.copy_to(&mut status.legs);
             status.tally = self.tally;
-            status.cues = (self.cues_taken, conductor.count_cues() as u64);
+            status.cues = (self.cues_taken, conductor.cues().len() as u64);
             status.stats = Stats {
                 voices: counts.audible as u32,
                 virtual_voices: counts.unheard as u32,

@@ -31,10 +31,10 @@ pub enum Call<'a> {
     Ask(Question),
     /// Saves under this name.
     Save(Word<'a>),
-    /// Restores what was saved under this name.
-    Restore(Word<'a>),
+    /// Restores what was saved under this name, but leaves these buses playing.
+    Restore(Word<'a>, Vec<NameId>),
     /// Restores a save that the line holds, with the game's own settings of buses if `everything` is set.
-    RestoreBytes { save: Cow<'a, [u8]>, everything: bool },
+    RestoreBytes { save: Cow<'a, [u8]>, everything: bool, keep: Vec<NameId> },
     /// Loads a bank's file.
     Load(Word<'a>),
     /// Loads the bank that a game had. The checksum was written at `digits`.
@@ -48,6 +48,9 @@ pub enum Call<'a> {
 impl<'a> Call<'a> {
     /// The line, without its time.
     pub fn print(&self, words: &Words) -> String {
+        let kept = |buses: &[NameId]| -> String {
+            buses.iter().map(|bus| format!(" keep {}", commands::show_name(Kind::Bus, *bus, words))).collect()
+        };
         match self {
             Self::Command(command) => commands::print(command, words),
             Self::PlayWith { play, locals } => {
@@ -70,11 +73,11 @@ impl<'a> Call<'a> {
             Self::Ask(Question::Forecast(seconds)) => format!("forecast {seconds}"),
             Self::Ask(Question::Latency(seconds)) => format!("latency {seconds}"),
             Self::Save(slot) => format!("save {}", quoted(&slot.text)),
-            Self::Restore(slot) => format!("restore {}", quoted(&slot.text)),
-            Self::RestoreBytes { save, everything } => {
+            Self::Restore(slot, keep) => format!("restore {}{}", quoted(&slot.text), kept(keep)),
+            Self::RestoreBytes { save, everything, keep } => {
                 let mut line = String::from(if *everything { "restore everything " } else { "restore bytes " });
                 save.iter().for_each(|byte| _ = write!(line, "{byte:02x}"));
-                line
+                line + &kept(keep)
             }
             Self::Load(path) => format!("load {}", quoted(&path.text)),
             Self::LoadRecorded { path, name, checksum, .. } => {
@@ -118,7 +121,7 @@ impl<'a> Call<'a> {
                 if locals.is_empty() { Self::Command(play) } else { Self::PlayWith { play, locals } }
             }
             "save" => Self::Save(line.word("a name for the save")?),
-            "restore" => restore(line)?,
+            "restore" => restore(line, names)?,
             "load" => load(line)?,
             "unload" => Self::Unload(line.word("the name of a bank")?),
             "end" => Self::End,
@@ -131,16 +134,26 @@ impl<'a> Call<'a> {
     }
 }
 
-fn restore<'a>(line: &mut Line<'a>) -> Result<Call<'a>, Problem> {
+/// `keep BUS`, any number of times. One `keep` may also have several buses.
+fn kept_buses(line: &mut Line, names: &mut dyn Names) -> Result<Vec<NameId>, Problem> {
+    let mut buses = Vec::new();
+    while line.take("keep") || !(buses.is_empty() || line.is_empty()) {
+        buses.push(commands::name(Kind::Bus, line, names)?);
+    }
+    Ok(buses)
+}
+
+fn restore<'a>(line: &mut Line<'a>, names: &mut dyn Names) -> Result<Call<'a>, Problem> {
     let word = line.word("the name of a save")?;
-    if !(word.is("bytes") || word.is("everything")) || line.is_empty() {
-        return Ok(Call::Restore(word));
+    if !(word.is("bytes") || word.is("everything")) || line.peek().is_none_or(|next| next.is("keep")) {
+        return Ok(Call::Restore(word, kept_buses(line, names)?));
     }
     let digits = line.word("hex digits")?;
     let byte = |at| u8::from_str_radix(digits.text.get(at..at + 2)?, 16).ok();
     let bytes: Option<_> = (0..digits.text.len()).step_by(2).map(byte).collect();
     let save = bytes.ok_or_else(|| word.problem("these are not pairs of hex digits"))?;
-    Ok(Call::RestoreBytes { save, everything: word.is("everything") })
+    let everything = word.is("everything");
+    Ok(Call::RestoreBytes { save, everything, keep: if everything { Vec::new() } else { kept_buses(line, names)? } })
 }
 
 fn load<'a>(line: &mut Line<'a>) -> Result<Call<'a>, Problem> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use dalsegno::timeline::Question;
 use dalsegno_format::command::Command;
+use dalsegno_format::name::NameId;
 
 use super::piece::Piece;
 use crate::input::Input;
@@ -24,14 +25,16 @@ pub enum Operation {
     Unload(String),
     /// Saves under this name.
     Save(String),
-    /// Restores what was saved under this name.
-    Restore(String),
+    /// Restores what was saved under this name, but leaves these buses playing.
+    Restore(String, Vec<NameId>),
     /// Restores a save that the line itself holds.
     RestoreBytes {
         /// Its file.
         save: Vec<u8>,
         /// Whether the game's own settings of buses are restored too.
         everything: bool,
+        /// The buses that play on.
+        keep: Vec<NameId>,
     },
 }
 

@@ -125,8 +125,10 @@ impl<'a> Planner<'a> {
                 self.slots.insert(slot.text.to_lowercase());
                 add(Operation::Save(slot.text.to_lowercase()));
             }
-            Call::Restore(slot) => add(Operation::Restore(self.slot(&slot)?)),
-            Call::RestoreBytes { save, everything } => add(Operation::RestoreBytes { save: save.into(), everything }),
+            Call::Restore(slot, keep) => add(Operation::Restore(self.slot(&slot)?, keep)),
+            Call::RestoreBytes { save, everything, keep } => {
+                add(Operation::RestoreBytes { save: save.into(), everything, keep })
+            }
             Call::Load(path) => add(self.load(self.shelf.open(&path)?)),
             Call::LoadRecorded { path, name, checksum, digits } => {
                 let found = self.shelf.find(&path, &name, checksum)?;

@@ -14,8 +14,17 @@ use super::file::Timeline;
 use crate::input::Input;
 
 /// The kinds of name that a call can take from a bank.
-const KINDS: [Kind; 8] =
-    [Kind::Register, Kind::Sound, Kind::Sequence, Kind::Player, Kind::Bus, Kind::Snapshot, Kind::Marker, Kind::Knob];
+const KINDS: [Kind; 9] = [
+    Kind::Register,
+    Kind::Sound,
+    Kind::Sequence,
+    Kind::Player,
+    Kind::Bus,
+    Kind::Snapshot,
+    Kind::Marker,
+    Kind::Knob,
+    Kind::Instrument,
+];
 
 pub(super) struct Shelf<'a> {
     input: &'a Input,

@@ -53,10 +53,11 @@ fn capture_world(f: &Frame, save: &mut Save) {
         sounds: _,
         scatterers: _,
         scripts: _,
-        cues: _,
+        cues,
     } = f;
     cx.random.capture(save, cx.clock);
     registers.capture(save, cx.clock);
+    cues.all().iter().for_each(|cue| save.push(&Record::Cue(*cue)));
     space.capture(save, cx.clock, |save, id| {
         registers.capture_locals(save, Home::Emitter(id), |name| Spot::EmitterLocal(space.emitters[id].key, name));
     });
@@ -78,6 +79,7 @@ fn capture_family(f: &Frame, save: &mut Save, scope: ScopeId) {
         ScopeId::Sound(id) => f.sounds.capture(save, cx, id, saved),
     }
     cx.tree.capture_fade(save, scope);
+    f.playbacks.beats.capture(save, scope, saved.id);
     f.registers.capture_locals(save, Home::Root(scope), |name| Spot::Local(saved.id, name));
     // They follow all that steers them, so that they start as they are to go on.
     scope.playback().inspect(|id| f.playbacks.capture_voices(save, cx, *id));

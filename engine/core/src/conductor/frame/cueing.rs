@@ -3,6 +3,7 @@
 use super::state::Frame;
 use crate::conductor::cause::Cause;
 use crate::conductor::clock::frames_for;
+use crate::conductor::restoring::Restoring;
 use dalsegno_format::command::{Command, Cue, Subject};
 use dalsegno_format::event::{EventKind, Noun, Reason, Resource};
 
@@ -17,9 +18,33 @@ pub fn add(f: &mut Frame, cue: Cue) {
 }
 
 /// The game is told of each sound that will never start.
-pub fn give_up(f: &mut Frame, command: Command, reason: Reason) {
+fn give_up(f: &mut Frame, command: Command, reason: Reason) {
+    refusal_of(command).inspect(|refusal| f.cx.report(*refusal, None, Cause::because(reason)));
+}
+
+fn refusal_of(command: Command) -> Option<EventKind> {
     if let Command::Play { sound, handle, .. } = command {
-        f.cx.report(EventKind::SoundBlocked { sound, handle }, None, Cause::because(reason));
+        Some(EventKind::SoundBlocked { sound, handle })
+    } else {
+        None
+    }
+}
+
+/// Call once a restore has taken scopes away. Only the cues of the players that it keeps are left.
+pub fn clear(f: &mut Frame, restoring: &mut Restoring) {
+    let cx = f.cx.as_ref();
+    f.cues.retain(|cue| {
+        let stays = cx.tree.running_player(cue.player).is_some();
+        let refusal = refusal_of(cue.command).filter(|_| !stays);
+        refusal.inspect(|refusal| restoring.hold_end(u64::MAX, cx.event(*refusal, None, Cause::RESTORED)));
+        stays
+    });
+}
+
+/// Cues come before the players in a save, so one that is running has been kept.
+pub fn restore(f: &mut Frame, cue: Cue, restoring: &mut Restoring) {
+    if f.cx.tree.running_player(cue.player).is_none() && f.cues.add(cue) {
+        refusal_of(cue.command).inspect(|refusal| restoring.forget_end(*refusal));
     }
 }
 

@@ -2,17 +2,19 @@
 
 use super::settle::catch_up;
 use super::state::Frame;
-use super::{edits, lifetime, spots, subjects, threads, values};
+use super::{cueing, edits, lifetime, spots, subjects, threads, values};
 use crate::conductor::address::Address;
 use crate::conductor::cause::Cause;
 use crate::conductor::ids::{ScopeId, SoundId};
+use crate::conductor::keeping::Keeping;
 use crate::conductor::motion::{Drive, Sweep, Sweeper};
 use crate::conductor::params::Value;
 use crate::conductor::restoring::Restoring;
-use crate::conductor::sounds::{Request, Start};
+use crate::conductor::sounds::{Request, Start, bus_for};
 use crate::conductor::tree::Pauser;
 use dalsegno_format::bank::{Index, Kind, Op, Reads, Repeat};
 use dalsegno_format::event::{EventKind, Reason, Resource};
+use dalsegno_format::name::NameId;
 use dalsegno_format::run::BankSlot;
 use dalsegno_format::save::{Life, Pool, Record, Save, SavedScope, Spot};
 
@@ -30,7 +32,8 @@ pub enum Extent {
 pub fn restore(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Restoring) {
     catch_up(f);
     restoring.begin(f.cx.clock);
-    clear(f, extent, restoring);
+    clear(f, save, extent, restoring);
+    let keeps_music = restoring.keeping.has_any() && f.cx.tree.players().len() > 0;
     f.scripts.set_may_defer(false);
     let (mut has_new_sweep, mut layers) = (false, None);
     for record in save.records() {
@@ -43,6 +46,9 @@ pub fn restore(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Resto
             {
                 None
             }
+            // What the music that plays on has told the game still holds.
+            Record::Value(Spot::Global(name), _) if keeps_music && is_for_game(f, name) => None,
+            _ if restoring.keeping.has_any() && is_left_out(f, &record, &mut restoring.keeping) => None,
             // These two add to the record before them.
             Record::SweepDue(frames) => has_new_sweep.then(|| f.motions.restore_due(restoring.frames(frames))),
             Record::VoiceState { serial, .. } => voice.map(|voice| {
@@ -81,18 +87,55 @@ pub fn restore(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Resto
     f.desk.snapshots_mut().drop_lifted();
     subjects::update_all_suspensions(f);
     f.cx.tree.restore_queues(restoring);
+    if restoring.keeping.has_any() {
+        f.cx.tree.renumber_kept(restoring);
+        // The listener and the emitters have gone back.
+        lifetime::for_scopes(f, |f, scope| {
+            if scope.sound().is_some() && restoring.scope(f.cx.tree[scope].serial).is_none() {
+                f.cx.tree.queue_steering(scope);
+            }
+        });
+    }
     (f.cx.pending.changed, f.cx.pending.is_resuming) = (Reads::EVERYTHING, true);
 }
 
+fn is_for_game(f: &Frame, register: NameId) -> bool {
+    let found = f.cx.banks.find(Kind::Register, register, None);
+    found.is_some_and(|it| f.cx.banks.get(it.bank).registers[it.index as usize].out)
+}
+
+/// Whether a record gives way to what has been kept. Those that are about a scope that is left out find none.
+fn is_left_out(f: &Frame, record: &Record, keeping: &mut Keeping) -> bool {
+    match *record {
+        Record::Sound { scope: SavedScope { id, name, bank, parent: None, .. }, .. } => {
+            let sound = f.cx.banks.find(Kind::Sound, name, f.cx.banks.named(bank).map(|(_, slot)| slot));
+            if sound.is_some_and(|sound| keeping.has_bus(bus_for(f.cx.as_ref(), sound, None), f.cx.banks)) {
+                keeping.leave_out(id);
+            }
+            keeping.has_left_out(id)
+        }
+        Record::Player { ref scope, .. } | Record::Playback { ref scope, .. } | Record::Sound { ref scope, .. } => {
+            keeping.leaves_out(scope)
+        }
+        Record::Sweep { by: Some((of, _)), .. } => keeping.has_left_out(of),
+        Record::Deck { name, .. } => keeping.has_name(name),
+        _ => false,
+    }
+}
+
 /// Takes away all that the save is to replace, so that whatever fitted before fits again. Only voices stay, to fade.
-fn clear(f: &mut Frame, extent: Extent, restoring: &mut Restoring) {
+fn clear(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Restoring) {
     let bank = if let Extent::Reload(bank) = extent { Some(bank) } else { None };
     lifetime::for_roots(f, |f, root| {
-        if bank.is_none_or(|bank| f.cx.tree.family_uses_bank(root, bank)) {
+        let is_kept = restoring.keeping.keeps(root, f.cx.tree, f.cx.banks);
+        if !is_kept && bank.is_none_or(|bank| f.cx.tree.family_uses_bank(root, bank)) {
             lifetime::kill(f, root, Cause::RESTORED);
             take_away(f, root, restoring);
         }
     });
+    if bank.is_none() {
+        cueing::clear(f, restoring);
+    }
     restoring.turn_ends();
     f.sounds.defer(f.sounds.deferred().filter(|id| f.cx.tree.has((*id).into())));
     f.cx.tree.begin_restore();
@@ -104,12 +147,23 @@ fn clear(f: &mut Frame, extent: Extent, restoring: &mut Restoring) {
         return;
     }
     let keeps_game_mix = extent == Extent::Score;
-    f.motions.end_where(|motion| !(keeps_game_mix && matches!(motion.address, Address::GameBus(..))));
+    if restoring.keeping.has_any() {
+        restoring.keeping.survey(save, f.cx.tree, f.cx.banks);
+    }
+    // Whatever scope or script is still there has been kept.
+    f.motions.end_where(|motion| match (motion.address, motion.drive) {
+        (Address::GameBus(..), _) => !keeps_game_mix,
+        (Address::Variable(..), _) => false,
+        (address, Drive::Sweep(_)) if address.scope().is_none() => {
+            !motion.sweeper().is_some_and(|by| f.scripts.all().has(by.script))
+        }
+        _ => false,
+    });
     f.registers.drop_held_writes();
-    f.cx.random.clear();
+    f.cx.random.clear(&|name| restoring.keeping.has_name(name));
     f.cx.tree.resume_buses(|_, by| !(keeps_game_mix && by == Pauser::Game));
     f.desk.reset(keeps_game_mix);
-    f.space.emitters.clear();
+    f.space.emitters.clear(&|emitter| f.cx.tree.uses_emitter(emitter));
 }
 
 fn take_away(f: &mut Frame, scope: ScopeId, restoring: &mut Restoring) {
@@ -135,6 +189,8 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
             f.cx.random.reseed(seed);
         }
         Record::Deck { .. } => f.cx.random.restore(record, restoring),
+        Record::Cue(cue) => cueing::restore(f, cue, restoring),
+        Record::BeatCount { of, count } => f.playbacks.beats.restore(restoring.scope(of)?, count),
         Record::HeldWrite { .. } => f.registers.restore(record, restoring),
         Record::Listener { .. }
         | Record::ListenerHistory(_)

@@ -2,9 +2,10 @@
 //!
 //! The count is a playback's own place in beats and a whole offset, so whole counts are always beats of the music.
 
-use crate::conductor::ids::{OfPlayback, OfPlayer, PlaybackId, PlayerId};
+use crate::conductor::ids::{OfPlayback, OfPlayer, PlaybackId, PlayerId, ScopeId};
 use crate::conductor::sizes::Sizes;
 use crate::conductor::store::SparseColumn;
+use dalsegno_format::save::{Id, Record, Save};
 
 /// Places that are a frame or so apart are the same place, and must not cost a whole beat.
 const SAME_PLACE: f64 = 1.0 / 64.0;
@@ -30,6 +31,21 @@ impl BeatCounts {
     /// Has a playback that stands at `beats` go on from a count, or from as little beyond it as may be.
     fn go_on_from(&mut self, id: PlaybackId, beats: f64, count: f64) {
         self.offsets.set(id, Some(libm::ceil(count - beats - SAME_PLACE)));
+    }
+
+    pub fn capture(&self, save: &mut Save, scope: ScopeId, of: Id) {
+        let Self { offsets, left_on } = self;
+        let count = scope.playback().and_then(|id| offsets.get(id)).or_else(|| left_on.get(scope.player()?));
+        count.inspect(|count| save.push(&Record::BeatCount { of, count: **count }));
+    }
+
+    pub fn restore(&mut self, scope: ScopeId, count: f64) {
+        let count = Some(count).filter(|count| count.abs() < 1e12);
+        match scope {
+            ScopeId::Playback(id) => self.offsets.set(id, count),
+            ScopeId::Player(id) => self.left_on.set(id, count),
+            ScopeId::Sound(_) => {}
+        }
     }
 
     pub fn jump(&mut self, id: PlaybackId, from: f64, to: f64) {

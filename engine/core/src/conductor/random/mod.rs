@@ -114,11 +114,14 @@ impl Random {
         }
     }
 
-    pub fn clear(&mut self) {
-        for (_, key) in self.by_id.iter() {
-            self.all.remove(key);
-        }
-        self.by_id.clear();
+    /// Forgets every deck but those of the choosers whose names are `kept`.
+    pub fn clear(&mut self, kept: &dyn Fn(NameId) -> bool) {
+        self.by_id.retain(|(_, name), key| {
+            kept(name) || {
+                self.all.remove(key);
+                false
+            }
+        });
     }
 }
 

@@ -119,10 +119,14 @@ impl Emitters {
         }
     }
 
-    /// No scope may be left on any of them.
-    pub fn clear(&mut self) {
-        self.by_key.iter().for_each(|(_, id)| self.all.remove(id));
-        self.by_key.clear();
+    /// Forgets all that are not used.
+    pub fn clear(&mut self, is_used: &dyn Fn(EmitterId) -> bool) {
+        self.by_key.retain(|_, id| {
+            is_used(id) || {
+                self.all.remove(id);
+                false
+            }
+        });
         self.has_lost = false;
     }
 

@@ -133,6 +133,16 @@ impl Tree {
         [self.to_steer, self.to_review] = queues;
     }
 
+    /// Gives a new number to each scope that a restore has kept, if it has brought another with the same.
+    pub fn renumber_kept(&mut self, restoring: &Restoring) {
+        let mut scopes = super::Scopes::default();
+        while let Some(id) = scopes.next(self) {
+            if restoring.scope(self[id].serial).is_some_and(|other| other != id) {
+                self.scope_mut(id).serial = self.next_serial();
+            }
+        }
+    }
+
     /// Keeps later numbers above one that a save brings.
     pub fn pass_serial(&mut self, serial: u64) {
         self.serial = self.serial.max(serial.min(u64::MAX / 2));

@@ -1,0 +1,38 @@
+//! The game's commands, which a save holds while they wait for a beat. They came after release 1.
+
+use super::code::{BusParam, Duration, Entry, Grid};
+use super::names::{Handle, NameId};
+use crate::command as working;
+use crate::stored::{Stored, frozen};
+use crate::v2::{PlayOptions, SoundParam};
+
+frozen! {
+    struct Cue { player: NameId, beat: f64, command: Command };
+    enum Command {
+        Set { register: NameId, value: f32 },
+        SetLocal { of: Subject, register: NameId, value: f32 },
+        Start { player: NameId, on: Grid },
+        Switch { player: Option<NameId>, switch: Switch },
+        Call { player: Option<NameId>, sequence: NameId },
+        Goto { player: Option<NameId>, label: NameId },
+        Locate { player: NameId, bar: Option<i32>, after: Duration },
+        Silence { sequence: NameId, part: u8, silent: bool },
+        Play { sound: NameId, handle: Option<Handle>, emitter: Option<NameId>, options: PlayOptions },
+        SetSound { subject: Subject, param: SoundParam, value: f32, over: Option<Duration> },
+        SeekSound { handle: Handle, to: Duration },
+        Note { instrument: NameId, key: u8, velocity: u8, length: Option<Duration> },
+        Stop { subject: Subject, fade: Option<Duration> },
+        Pause(subject: Subject),
+        Resume(subject: Subject),
+        Move { emitter: NameId, to: Placement },
+        Remove { emitter: NameId },
+        Listener { at: Placement, forward: [f32; 3], up: [f32; 3] },
+        SetBus { bus: NameId, param: BusParam, value: f32, over: Option<Duration> },
+        SetKnob { bus: NameId, knob: NameId, value: f32, over: Option<Duration> },
+        Snapshot { name: NameId, over: Option<Duration> },
+        Release { name: NameId, over: Option<Duration> },
+    };
+    enum Subject { Handle(handle: Handle), Name(name: NameId) };
+    struct Placement { position: [f32; 3], velocity: Option<[f32; 3]> };
+    struct Switch { to: NameId, on: Option<Grid>, via: Option<NameId>, fade: Option<Duration>, at: Option<Entry> };
+}
