@@ -94,6 +94,11 @@ pub fn skip(renderer: &mut Renderer, frames: u64) {
     conductor.skip(frames, &mut out);
 }
 
+/// The most that the limiter has taken off, in dB.
+pub fn limited(renderer: &Renderer) -> f32 {
+    renderer.stage.mixer.limited()
+}
+
 /// Whether nothing is playing, and nothing will happen unless the game asks for it.
 pub fn is_idle(renderer: &Renderer) -> bool {
     renderer.stage.conductor.is_idle()

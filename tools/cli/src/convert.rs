@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use dalsegno_author::convert::{Batch, Format, Job, Loop, Settings, Status};
+use dalsegno_author::convert::{Batch, Effect, Format, Job, Loop, Settings, Status};
 use dalsegno_media::ps1::{Decoder, Effort, Fit};
-use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::console::{Failure, Outcome, print, say, tell};
+use crate::console::{Failure, Outcome, print, progress_bar, say, tell};
 use crate::number::decimal;
 
 #[derive(clap::Args)]
@@ -21,7 +20,7 @@ pub struct Arguments {
     output: Option<PathBuf>,
     /// The format to write
     #[arg(long, ignore_case = true, required_unless_present = "job")]
-    #[arg(value_parser = choice(&[("vag", Format::Vag), ("vagi", Format::Vagi), ("wav", Format::Wav)]))]
+    #[arg(value_parser = choice(FORMATS))]
     to: Option<Format>,
     /// With inputs, -o and --to, save the call in this file; otherwise run what the file holds
     #[arg(long, value_name = "FILE")]
@@ -43,6 +42,9 @@ pub struct Arguments {
     #[arg(long, value_name = "DB", num_args = 0..=1, default_missing_value = "-60", help_heading = "Sound")]
     #[arg(value_parser = decimal)]
     trim: Option<f64>,
+    /// Put it through an effect, such as "highpass hz=300"; may be repeated
+    #[arg(long = "effect", value_name = "EFFECT", help_heading = "Sound")]
+    effects: Vec<Effect>,
     /// Normalise to this loudness (EBU R128)
     #[arg(long, value_name = "LUFS", value_parser = decimal, help_heading = "Sound")]
     loudness: Option<f64>,
@@ -52,10 +54,16 @@ pub struct Arguments {
     /// Limit peaks to this ceiling
     #[arg(long, value_name = "DB", value_parser = decimal, help_heading = "Sound")]
     limit: Option<f64>,
+    /// Limit true peaks, those between samples too, to this ceiling
+    #[arg(long, value_name = "DBTP", value_parser = decimal, help_heading = "Sound")]
+    ceiling: Option<f64>,
+    /// Ogg Vorbis's quality, from -1 to 10 [default: 4]
+    #[arg(long, value_name = "Q", value_parser = decimal, help_heading = "Sound")]
+    quality: Option<f64>,
     /// Add triangular dither
     #[arg(long, help_heading = "Sound")]
     dither: bool,
-    /// A WAV's depth: 16, 24, or 32 for floats [default: 16]
+    /// The depth of WAV and FLAC: 16, 24, or 32 for WAV's floats [default: 16]
     #[arg(long, value_name = "N", help_heading = "Sound")]
     bits: Option<u8>,
     /// The root key to write in a WAV; 60 is middle C [default: the file's own]
@@ -91,6 +99,15 @@ pub struct Arguments {
     interleave: Option<u32>,
 }
 
+const FORMATS: &[(&str, Format)] = &[
+    ("vag", Format::Vag),
+    ("vagi", Format::Vagi),
+    ("wav", Format::Wav),
+    ("ogg", Format::Ogg),
+    ("vorbis", Format::Ogg),
+    ("flac", Format::Flac),
+];
+
 const DECODERS: &[(&str, Decoder)] =
     &[("console", Decoder::Console), ("duckstation", Decoder::Duckstation), ("ffmpeg", Decoder::Ffmpeg)];
 
@@ -112,6 +129,9 @@ impl Arguments {
             loudness: self.loudness,
             peak: self.peak,
             limit: self.limit,
+            effects: Some(self.effects.clone()).filter(|effects| !effects.is_empty()),
+            ceiling: self.ceiling,
+            quality: self.quality,
             dither: self.dither.then_some(true),
             bits: self.bits,
             root: self.root,
@@ -126,7 +146,7 @@ impl Arguments {
     /// A whole call is a job, and is saved if it names a file. Part of one changes the file's job for this run only.
     fn job(&self) -> Outcome<Job> {
         let (settings, inputs) = (self.settings(), Some(self.inputs.clone()).filter(|inputs| !inputs.is_empty()));
-        settings.check().map_err(|(key, fault)| Failure::Usage(format!("--{key} {fault}")))?;
+        check(&settings, self.to)?;
         match (inputs, self.output.clone(), self.to, &self.job) {
             (Some(inputs), Some(output), Some(to), file) => {
                 let job = Job { inputs, output, to, settings };
@@ -150,14 +170,20 @@ impl Arguments {
     }
 }
 
+fn check(settings: &Settings, to: Option<Format>) -> Outcome {
+    settings.check(to).map_err(|(key, fault)| Failure::Usage(format!("--{key} {fault}")))
+}
+
 pub fn run(arguments: &Arguments) -> Outcome {
     let job = arguments.job()?;
+    check(&job.settings, Some(job.to))?;
     if job.output.is_file() {
         return Err(Failure::Usage(format!("{} is a file, and the output must be a folder", job.output.display())));
     }
-    let batch = Batch::new(&job);
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} files, {eta} left");
-    let bar = ProgressBar::new(batch.size() as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let mut warnings = Vec::new();
+    let batch = Batch::new(&job, &mut warnings)?;
+    tell(&warnings);
+    let bar = progress_bar(batch.size(), "files");
     let report = batch.run(arguments.force, |messages| {
         if !messages.is_empty() {
             bar.suspend(|| tell(messages));

@@ -12,6 +12,7 @@ mod export;
 mod info;
 mod input;
 mod interrupt;
+mod loudness;
 mod new;
 mod number;
 mod performance;

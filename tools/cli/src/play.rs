@@ -51,8 +51,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
 fn write_instead(mut prepared: Prepared, performance: &Performance, trace: Option<&Path>) -> Outcome {
     let path = std::env::temp_dir().join(format!("dalsegno-{}.wav", std::process::id()));
     if performance.frames().is_ok() {
-        return render::write(performance, &path, Bits::Float, trace);
+        return render::write(performance, &path, Bits::Float, false, trace).map(drop);
     }
     prepared.options.seconds = Some(EXCERPT_SECONDS);
-    render::write(&Performance::new(&prepared.input, &prepared.options)?, &path, Bits::Float, trace)
+    render::write(&Performance::new(&prepared.input, &prepared.options)?, &path, Bits::Float, false, trace).map(drop)
 }

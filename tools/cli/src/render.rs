@@ -4,13 +4,14 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use dalsegno_author::Message;
-use dalsegno_media::audio::{Depth, WavSpec, WavWriter};
+use dalsegno_media::audio::{Depth, Dither, WavSpec, WavWriter};
 use dalsegno_media::output::{Output, cannot_write};
 use dalsegno_perform::Performance;
 use indicatif::{ProgressBar, ProgressFinish};
 
-use crate::console::{Failure, Outcome, say, tell};
+use crate::console::{Failure, Outcome, print, say, tell};
 use crate::input::check_outputs;
+use crate::loudness::{Measures, Meter};
 use crate::performance;
 
 /// A WAV file counts its bytes in 32 bits; this leaves room for the header.
@@ -24,6 +25,12 @@ pub struct Arguments {
     /// Bits in a sample; 32 is floating point
     #[arg(long, default_value = "32")]
     bits: Bits,
+    /// Add triangular dither before rounding to 16 or 24 bits
+    #[arg(long)]
+    dither: bool,
+    /// Print the length, peaks, loudness and gain reduction as JSON
+    #[arg(long)]
+    json: bool,
     #[command(flatten)]
     performance: performance::Arguments,
 }
@@ -39,14 +46,24 @@ pub enum Bits {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
+    if arguments.dither && matches!(arguments.bits, Bits::Float) {
+        return Err(Failure::Usage("floating point is not rounded, so --dither needs --bits 16 or 24".into()));
+    }
     let prepared = arguments.performance.prepare()?;
     let trace = arguments.performance.trace.as_deref();
     check_outputs(trace.into_iter().chain([&*arguments.output]), &prepared.files)?;
-    write(&prepared.performance()?, &arguments.output, arguments.bits, trace)
+    let measures = write(&prepared.performance()?, &arguments.output, arguments.bits, arguments.dither, trace)?;
+    if arguments.json { print(format_args!("{:#}", serde_json::json!(measures))) } else { Ok(()) }
 }
 
 /// Renders to a WAV file and perhaps a trace. Neither appears unless both are whole.
-pub fn write(performance: &Performance, path: &Path, bits: Bits, trace_path: Option<&Path>) -> Outcome {
+pub fn write(
+    performance: &Performance,
+    path: &Path,
+    bits: Bits,
+    dither: bool,
+    trace_path: Option<&Path>,
+) -> Outcome<Measures> {
     let (rate, frames) = (performance.rate(), performance.frames()?);
     let most = MAX_WAV_BYTES / (2 * bits as u64 / 8);
     if frames > most {
@@ -64,7 +81,15 @@ pub fn write(performance: &Performance, path: &Path, bits: Bits, trace_path: Opt
     let mut wav = WavWriter::new(BufWriter::new(audio.file()), spec).map_err(|error| cannot_write(path, &error))?;
     let mut lines = trace.as_mut().map(|trace| BufWriter::new(trace.file()));
     let progress = ProgressBar::new(frames).with_finish(ProgressFinish::AndClear);
-    let mut sink = |samples: &[f32]| wav.write(samples).inspect(|()| progress.inc(samples.len() as u64 / 2));
+    let mut meter = Meter::new(2, rate).map_err(|error| Message::error(path.display(), error.to_string()))?;
+    let (mut dither, mut block) = (dither.then(|| Dither::new(bits as u8)), Vec::new());
+    let mut sink = |samples: &[f32]| {
+        meter.add(samples);
+        progress.inc(samples.len() as u64 / 2);
+        samples.clone_into(&mut block);
+        dither.iter_mut().for_each(|dither| dither.add(&mut block));
+        wav.write(&block)
+    };
     let report = performance.render(&mut sink, lines.as_mut().map(|lines| lines as &mut dyn Write));
     drop(progress);
     let report = report.and_then(|report| {
@@ -76,9 +101,9 @@ pub fn write(performance: &Performance, path: &Path, bits: Bits, trace_path: Opt
     audio.finish()?;
     trace.map(Output::finish).transpose()?;
     tell(&report.faults);
-    let peak = if report.peak > 0.0 { format!("peak {:.1} dB", 20.0 * report.peak.log10()) } else { "silent".into() };
-    say(format_args!("wrote {} ({:.2} s, {peak})", path.display(), report.frames as f64 / f64::from(rate)));
-    Ok(())
+    let measures = meter.finish(&report);
+    say(format_args!("wrote {} ({measures})", path.display()));
+    Ok(measures)
 }
 
 /// Names the file that a failure is about.

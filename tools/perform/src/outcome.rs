@@ -11,6 +11,8 @@ pub struct Report {
     pub frames: u64,
     /// Its largest sample.
     pub peak: f32,
+    /// The most that the limiter took off, in dB.
+    pub limited: f32,
     /// What went wrong while the rest played on, each once.
     pub faults: Vec<Message>,
 }

@@ -97,6 +97,7 @@ impl<'a> Runner<'a> {
             self.pull_until(out.pulled + block as u64, &mut out)?;
         }
         self.pull_until(last.unwrap_or(out.pulled + QUANTUM as u64 + latency), &mut out)?;
+        out.outlet.report.limited = tools::limited(&self.rig.renderer);
         let report = out.outlet.finish(out.busy_until).map_err(Failure::Audio)?;
         out.trace.map_or(Ok(()), Write::flush).map_err(Failure::Trace)?;
         Ok(report)

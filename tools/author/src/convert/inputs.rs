@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use dalsegno_media::output::destination;
 use dalsegno_media::{audio, text};
 
+use super::Job;
 use super::ledger::Ledger;
-use super::{Format, Job};
 use crate::Message;
 use crate::search::Search;
 
@@ -138,7 +138,7 @@ impl Finder<'_> {
             self.add_foreign(path, under)
         } else if ends_in(audio::EXTENSIONS) {
             let is_derived = in_output.is_some_and(|name| self.ledger.wrote(name, path));
-            if is_derived && ends_in(&[self.ending()]) { 0 } else { self.add_file(path, under, is_derived) }
+            if is_derived && ends_in(&[self.job.to.ending()]) { 0 } else { self.add_file(path, under, is_derived) }
         } else {
             0
         }
@@ -156,14 +156,10 @@ impl Finder<'_> {
 
     fn add_file(&mut self, file: &Path, under: &Path, is_derived: bool) -> usize {
         if self.is_new(file) {
-            let name = under.join(file.file_name().unwrap_or_default()).with_extension(self.ending());
+            let name = under.join(file.file_name().unwrap_or_default()).with_extension(self.job.to.ending());
             self.tasks.push(Task { input: file.to_owned(), name, is_derived });
         }
         1
-    }
-
-    fn ending(&self) -> &'static str {
-        if self.job.to == Format::Wav { "wav" } else { "vag" }
     }
 
     fn is_new(&mut self, path: &Path) -> bool {

@@ -5,8 +5,11 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use dalsegno_format::bank::MAX_EFFECTS;
 use dalsegno_media::ps1::{Decoder, Effort, Fit};
 use serde::{Deserialize, Serialize};
+
+use super::effect::Effect;
 
 /// Files to convert, where to, and how.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +34,26 @@ pub enum Format {
     Vagi,
     /// PCM with the loop and root key.
     Wav,
+    /// Ogg Vorbis, with the loop in its tags.
+    #[serde(alias = "vorbis")]
+    Ogg,
+    /// FLAC, with the loop in its tags.
+    Flac,
+}
+
+impl Format {
+    pub(super) fn ending(self) -> &'static str {
+        match self {
+            Self::Vag | Self::Vagi => "vag",
+            Self::Wav => "wav",
+            Self::Ogg => "ogg",
+            Self::Flac => "flac",
+        }
+    }
+
+    pub(super) fn is_adpcm(self) -> bool {
+        matches!(self, Self::Vag | Self::Vagi)
+    }
 }
 
 /// What is done to each file. `None` leaves a thing as it is, or takes the default.
@@ -50,15 +73,21 @@ pub struct Settings {
     pub crossfade: Option<f64>,
     /// Rotations of the loop to sum.
     pub rotations: Option<u32>,
+    /// What it is put through, in order.
+    pub effects: Option<Vec<Effect>>,
     /// The integrated loudness to reach, in LUFS.
     pub loudness: Option<f64>,
     /// The peak to reach, in dB.
     pub peak: Option<f64>,
     /// The limiter's ceiling, in dB.
     pub limit: Option<f64>,
+    /// The ceiling on the true peak, in dB.
+    pub ceiling: Option<f64>,
     /// Whether to add triangular dither.
     pub dither: Option<bool>,
-    /// A WAV file's depth: 16, 24, or 32 for floats.
+    /// Vorbis's quality, as in oggenc.
+    pub quality: Option<f64>,
+    /// The depth of WAV and FLAC: 16, 24, or 32 for WAV's floats.
     pub bits: Option<u8>,
     /// The root key.
     pub root: Option<f64>,
@@ -87,6 +116,9 @@ impl Settings {
             loudness: self.loudness.or(others.loudness.filter(|_| self.peak.is_none())),
             peak: self.peak.or(others.peak.filter(|_| self.loudness.is_none())),
             limit: self.limit.or(others.limit),
+            effects: self.effects.or(others.effects),
+            ceiling: self.ceiling.or(others.ceiling),
+            quality: self.quality.or(others.quality),
             dither: self.dither.or(others.dither),
             bits: self.bits.or(others.bits),
             root: self.root.or(others.root),
@@ -99,7 +131,7 @@ impl Settings {
     }
 
     /// The first setting that is out of range, and what is wrong with it.
-    pub fn check(&self) -> Result<(), (&'static str, String)> {
+    pub fn check(&self, to: Option<Format>) -> Result<(), (&'static str, String)> {
         fn within<T: PartialOrd + Display>(
             key: &'static str,
             value: Option<T>,
@@ -116,9 +148,15 @@ impl Settings {
         within("loudness", self.loudness, -70.0..=0.0)?;
         within("peak", self.peak, -96.0..=0.0)?;
         within("limit", self.limit, -96.0..=0.0)?;
+        within("ceiling", self.ceiling, -24.0..=0.0)?;
+        within("quality", self.quality, -1.0..=10.0)?;
         within("root", self.root, 0.0..=127.0)?;
         within("interleave", self.interleave, 32..=0x2_0000)?;
+        if self.effects.as_ref().is_some_and(|effects| effects.len() > MAX_EFFECTS) {
+            return Err(("effects", format!("can be {MAX_EFFECTS} at most")));
+        }
         match self {
+            Self { bits: Some(32), .. } if to == Some(Format::Flac) => Err(("bits", "must be 16 or 24 for FLAC")),
             Self { bits: Some(bits), .. } if ![16, 24, 32].contains(bits) => Err(("bits", "must be 16, 24 or 32")),
             Self { interleave: Some(bytes), .. } if bytes % 16 != 0 => Err(("interleave", "must be a multiple of 16")),
             Self { loudness: Some(_), peak: Some(_), .. } => Err(("peak", "cannot be given together with a loudness")),

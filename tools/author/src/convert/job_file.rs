@@ -7,9 +7,11 @@ use dalsegno_media::text;
 use serde::{Deserialize, Serialize};
 use toml::de::{DeTable, Deserializer};
 
+use super::effect::{self, Effect};
 use super::{Format, Job, Settings};
 use crate::Message;
-use crate::project::{Document, syntax};
+use crate::project::value::At;
+use crate::project::{Document, keys, syntax};
 
 /// It rises only if an old reader would misread a new file.
 const VERSION: u32 = 1;
@@ -20,6 +22,13 @@ struct Head {
     inputs: Vec<String>,
     output: String,
     to: Format,
+}
+
+/// The effects again, with their places in the file.
+#[derive(Deserialize)]
+struct Placed {
+    #[serde(default)]
+    effects: Vec<At<keys::Effect>>,
 }
 
 impl Job {
@@ -44,8 +53,13 @@ impl Job {
         }
         let explain = |error: toml::de::Error| document.error(&error.span().unwrap_or_default(), error.message());
         let head = Head::deserialize(Deserializer::from(root.clone())).map_err(explain)?;
-        let settings = Settings::deserialize(Deserializer::from(root.clone())).map_err(explain)?;
-        settings.check().map_err(|(key, fault)| document.error(&span_of(key), format!("`{key}` {fault}")))?;
+        let mut settings = Settings::deserialize(Deserializer::from(root.clone())).map_err(explain)?;
+        for written in Placed::deserialize(Deserializer::from(root.clone())).map_err(explain)?.effects {
+            effect::check(&written).map_err(|(span, fault)| document.error(&span, fault))?;
+        }
+        settings
+            .check(Some(head.to))
+            .map_err(|(key, fault)| document.error(&span_of(key), format!("`{key}` {fault}")))?;
         if head.inputs.is_empty() {
             return Err(document.error(&span_of("inputs"), "a job needs at least one input"));
         }
@@ -53,6 +67,9 @@ impl Job {
         let folder = path.parent().unwrap_or(Path::new(""));
         let mut folders = text::Folders::default();
         let mut locate = |written: &String| folders.find(folder, written);
+        for file in settings.effects.iter_mut().flatten().filter_map(Effect::file) {
+            *file = locate(file).display().to_string();
+        }
         let output = locate(&head.output);
         Ok(Self { inputs: head.inputs.iter().map(locate).collect(), output, to: head.to, settings })
     }
@@ -66,7 +83,11 @@ impl Job {
         let written = |target: &PathBuf| relative(&resolve(target), &folder);
         let inputs = self.inputs.iter().map(written).collect();
         let head = Head { version: VERSION, inputs, output: written(&self.output), to: self.to };
-        let text = toml::to_string(&head).and_then(|head| Ok(head + &toml::to_string(&self.settings)?));
+        let mut settings = self.settings.clone();
+        for file in settings.effects.iter_mut().flatten().filter_map(Effect::file) {
+            *file = written(&PathBuf::from(&file));
+        }
+        let text = toml::to_string(&head).and_then(|head| Ok(head + &toml::to_string(&settings)?));
         let text = text.map_err(|error| Message::error(path.display(), error.to_string()))?;
         write_atomically(path, format!("# Run with `dalsegno convert --job THIS_FILE`.\n{text}").as_bytes())
     }

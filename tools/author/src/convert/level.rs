@@ -1,4 +1,4 @@
-//! Trimming, normalising, limiting and dither.
+//! Trimming, normalising and limiting.
 
 use dalsegno_media::audio::Audio;
 use ebur128::{EbuR128, Mode};
@@ -9,6 +9,9 @@ const RELEASE: f64 = 0.15;
 
 /// Limiting takes loudness away, so the gain is raised and the limiter run again, at most this often.
 const ROUNDS: usize = 6;
+
+/// Whatever keeps the peaks down.
+pub(super) type Limiters<'a> = dyn Fn(&mut Audio) -> Result<(), String> + 'a;
 
 fn factor(decibels: f64) -> f32 {
     libm::pow(10.0, decibels / 20.0) as f32
@@ -41,22 +44,22 @@ pub(super) fn normalise_peak(audio: &mut Audio, decibels: f64) -> bool {
     gain.is_finite().then(|| amplify(audio, gain)).is_some()
 }
 
-/// Brings it to `target` LUFS, after the limiter if there is a ceiling. False if it is too quiet to measure.
-pub(super) fn normalise_loudness(audio: &mut Audio, target: f64, ceiling: Option<f64>) -> bool {
-    let Some(measured) = loudness(audio) else { return false };
+/// Brings it to `target` LUFS, after the limiters if there are any. False if it is too quiet to measure.
+pub(super) fn normalise_loudness(audio: &mut Audio, target: f64, limit: Option<&Limiters>) -> Result<bool, String> {
+    let Some(measured) = loudness(audio) else { return Ok(false) };
     amplify(audio, factor(target - measured));
-    let Some(ceiling) = ceiling.filter(|&ceiling| peak(audio) > factor(ceiling)) else { return true };
+    let Some(limit) = limit else { return Ok(true) };
     let (unlimited, mut extra) = (audio.clone(), 0.0);
     for _ in 0..ROUNDS {
         audio.clone_from(&unlimited);
         amplify(audio, factor(extra));
-        limit(audio, ceiling);
+        limit(audio)?;
         match loudness(audio).map(|reached| target - reached) {
-            Some(short) if short > 0.1 => extra += short,
+            Some(short) if short > 0.1 && peak(audio) < peak(&unlimited) * factor(extra) => extra += short,
             _ => break,
         }
     }
-    true
+    Ok(true)
 }
 
 /// Integrated loudness by EBU R128. A sound shorter than the standard's window of 0.4 s is measured repeated.
@@ -93,14 +96,4 @@ pub(super) fn limit(audio: &mut Audio, ceiling: f64) {
 /// Ends at zero, and not among the slow subnormal numbers.
 fn fade(cut: f32, by: f32) -> f32 {
     if cut > 1e-8 { cut * by } else { 0.0 }
-}
-
-/// Adds triangular noise of one step at this depth. It is the same on every run.
-pub(super) fn dither(audio: &mut Audio, bits: u8) {
-    let (mut state, step) = (0x2545_f491_4f6c_dd1d_u64, 2.0 / (1_u32 << bits) as f32);
-    let mut uniform = || {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (state >> 40) as f32 / (1 << 24) as f32
-    };
-    audio.channels.iter_mut().flatten().for_each(|sample| *sample += (uniform() - uniform()) * step);
 }

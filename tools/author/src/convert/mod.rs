@@ -1,5 +1,7 @@
-//! Batch conversion of audio files to VAG and WAV, on all cores. Only the files being worked on are in memory.
+//! Batch conversion of audio files on all cores. Only the files being worked on are in memory.
 
+mod chain;
+mod effect;
 mod inputs;
 mod job;
 mod job_file;
@@ -14,6 +16,8 @@ use dalsegno_media::output::write_atomically;
 use dalsegno_media::{audio, text};
 use rayon::prelude::*;
 
+use self::chain::Chain;
+pub use self::effect::Effect;
 use self::inputs::Task;
 pub use self::job::{Format, Job, Loop, Settings};
 use self::ledger::{Entry, Ledger, Stamp, stamp};
@@ -23,6 +27,7 @@ use crate::Message;
 /// A job whose files have been found.
 pub struct Batch<'a> {
     job: &'a Job,
+    chain: Chain,
     ledger: Ledger,
     tasks: Vec<Task>,
     refused: Vec<Message>,
@@ -31,12 +36,16 @@ pub struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    /// Finds the files. The settings must have passed [`Settings::check`].
-    pub fn new(job: &'a Job) -> Self {
+    /// Finds the files, and reads any recorded responses. The settings must have passed [`Settings::check`].
+    pub fn new(job: &'a Job, warnings: &mut Vec<Message>) -> Result<Self, Message> {
+        let chain = Chain::new(job.settings.effects.as_deref().unwrap_or_default(), warnings)?;
         let ledger = Ledger::open(&job.output);
         let (tasks, refused) = inputs::tasks(job, &ledger);
-        let recipe = serde_json::json!([env!("CARGO_PKG_VERSION"), job.to, job.settings]);
-        Self { job, ledger, tasks, refused, recipe: stamp(recipe.to_string().as_bytes()) }
+        // A response counts by its contents, and not by the path that led to it.
+        let mut settings = job.settings.clone();
+        settings.effects.iter_mut().flatten().filter_map(Effect::file).for_each(String::clear);
+        let recipe = serde_json::json!([env!("CARGO_PKG_VERSION"), job.to, settings, stamp(&chain.responses())]);
+        Ok(Self { job, chain, ledger, tasks, refused, recipe: stamp(recipe.to_string().as_bytes()) })
     }
 
     /// How often [`Self::run`] will report.
@@ -82,7 +91,7 @@ impl<'a> Batch<'a> {
         drop(bytes);
         let stem = task.name.file_stem().unwrap_or_default().to_string_lossy();
         let mut warn = |text| warnings.push(Message::warning(&input, text));
-        let converted = process::convert(&stem, audio, self.job.to, &self.job.settings, &mut warn);
+        let converted = process::convert(&stem, audio, self.job.to, &self.job.settings, &self.chain, &mut warn);
         let process::Converted { bytes, figures, picture: svg } =
             converted.map_err(|text| Message::error(&input, text))?;
         let name = task.name.to_string_lossy().into_owned();

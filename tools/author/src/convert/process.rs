@@ -3,11 +3,12 @@
 use std::io::Cursor;
 
 use dalsegno_format::adpcm::{BLOCK_BYTES, BLOCK_FRAMES};
-use dalsegno_media::audio::{self, Audio, Depth, MAX_SAMPLES};
+use dalsegno_media::audio::{self, Audio, Depth, Dither, MAX_SAMPLES};
 use dalsegno_media::looper::{self, Smoothing};
 use dalsegno_media::ps1::{self, Fit, Layout, Packed, vag};
 use dalsegno_media::resample::resample;
 
+use super::chain::{self, Chain};
 use super::{Figures, Format, Loop, Settings, level};
 
 /// The bytes in a chunk of a VAGi file: one sector of a disc.
@@ -18,6 +19,9 @@ const MAX_RATIO: f64 = 1024.0;
 
 /// The highest rate that the console plays.
 const CONSOLE_RATE: f64 = 176_389.0;
+
+/// Vorbis's, as in a project.
+const QUALITY: f64 = 4.0;
 
 /// A seam above this many dB gets a warning.
 const AUDIBLE_SEAM: f64 = -30.0;
@@ -35,6 +39,7 @@ pub(super) fn convert(
     audio: Audio,
     to: Format,
     settings: &Settings,
+    chain: &Chain,
     warn: &mut dyn FnMut(String),
 ) -> Result<Converted, String> {
     if audio.frames() == 0 {
@@ -59,27 +64,36 @@ pub(super) fn convert(
     let chunk = settings.interleave.unwrap_or(INTERLEAVE) as usize / BLOCK_BYTES;
     let layout = if to == Format::Vagi { Layout::Stream(chunk) } else { Layout::Voice };
     let unrolled_to = BLOCK_FRAMES * if to == Format::Vagi { chunk } else { 1 };
-    check_size(&audio, rate, (to != Format::Wav && settings.fit == Some(Fit::Unroll)).then_some(unrolled_to))?;
-    // Levels are set at the final rate. Otherwise fitting an ADPCM loop changes the rate in the same pass.
-    let sets_level = settings.loudness.or(settings.peak).or(settings.limit).is_some();
-    if to == Format::Wav || sets_level || audio.looped.is_none() {
+    check_size(&audio, rate, (to.is_adpcm() && settings.fit == Some(Fit::Unroll)).then_some(unrolled_to))?;
+    // Effects and levels work at the final rate. Otherwise fitting an ADPCM loop changes the rate in the same pass.
+    let sets_level = settings.loudness.or(settings.peak).or(settings.limit).or(settings.ceiling).is_some();
+    if !to.is_adpcm() || sets_level || !chain.is_empty() || audio.looped.is_none() {
         audio = resample(audio, rate);
     }
-    set_level(&mut audio, settings, warn);
-    let bits = settings.bits.filter(|_| to == Format::Wav).unwrap_or(16);
+    if !chain.is_empty() {
+        chain.apply(&mut audio)?;
+    }
+    set_level(&mut audio, settings, warn)?;
+    // Vorbis works in floating point.
+    let bits = if to == Format::Ogg { 32 } else { settings.bits.filter(|_| !to.is_adpcm()).unwrap_or(16) };
     let peak = level::peak(&audio);
     if peak > 1.0 && bits < 32 {
         warn(format!("its peak is {:.2} dB over full scale, and clips; use --limit or --peak", 20.0 * peak.log10()));
     }
     let dithered = (settings.dither == Some(true) && bits < 32).then(|| {
-        let mut dithered = audio.clone();
-        level::dither(&mut dithered, bits);
+        let (mut dithered, mut dither) = (audio.clone(), Dither::new(bits));
+        dithered.channels.iter_mut().for_each(|channel| dither.add(channel));
         dithered
     });
     let stored = dithered.as_ref().unwrap_or(&audio);
 
-    let (bytes, heard, snr, lead_in) = if to == Format::Wav {
-        let (bytes, heard) = wav(stored, bits)?;
+    let (bytes, heard, snr, lead_in) = if !to.is_adpcm() {
+        let bytes = match to {
+            Format::Ogg => ogg(stored, settings.quality.unwrap_or(QUALITY))?,
+            Format::Flac => audio::write_flac(stored, bits)?,
+            _ => wav(stored, bits)?,
+        };
+        let heard = audio::decode("", &bytes, &mut Vec::new()).map_err(|error| error.text.clone())?;
         let snr = signal_to_noise(&audio, &heard);
         (bytes, heard, snr, 0)
     } else {
@@ -99,6 +113,10 @@ pub(super) fn convert(
     // How far the new loop is from lasting a whole number of the old one's passes.
     let passes = heard.looped.as_ref().zip(loop_seconds).map(|(new, old)| new.len() as f64 / heard.rate / old);
     let seam = looper::seam(&heard);
+    if let Some(seam) = seam.filter(|&seam| to == Format::Ogg && seam > AUDIBLE_SEAM && own_seam <= Some(AUDIBLE_SEAM))
+    {
+        warn(format!("Vorbis gives its loop a click of {seam:.0} dB; raise --quality, or have a project encode it"));
+    }
     let (seam, picture) = if own_seam > seam { (own_seam, own_picture) } else { (seam, draw(name, &heard)) };
     let figures = Figures {
         bytes: bytes.len() as u64,
@@ -181,21 +199,27 @@ fn check_size(audio: &Audio, rate: f64, unrolled_to: Option<usize>) -> Result<()
     }
 }
 
-fn set_level(audio: &mut Audio, settings: &Settings, warn: &mut dyn FnMut(String)) {
-    if settings.peak.is_some_and(|peak| !level::normalise_peak(audio, peak))
-        || settings.loudness.is_some_and(|target| !level::normalise_loudness(audio, target, settings.limit))
-    {
+fn set_level(audio: &mut Audio, settings: &Settings, warn: &mut dyn FnMut(String)) -> Result<(), String> {
+    let limit = |audio: &mut Audio| {
+        settings.limit.inspect(|ceiling| level::limit(audio, *ceiling));
+        settings.ceiling.map_or(Ok(()), |ceiling| chain::limit_true_peak(audio, ceiling))
+    };
+    let limiters = settings.limit.or(settings.ceiling).map(|_| &limit as &level::Limiters);
+    let is_measured = match settings.loudness {
+        Some(target) => level::normalise_loudness(audio, target, limiters)?,
+        None => settings.peak.is_none_or(|peak| level::normalise_peak(audio, peak)),
+    };
+    if !is_measured {
         warn("it is too quiet to measure, so its level was left alone".into());
     }
-    let Some(ceiling) = settings.limit else { return };
-    level::limit(audio, ceiling);
-    let reached = settings.loudness.and_then(|target| level::loudness(audio).filter(|reached| target - reached > 0.5));
-    if let Some(reached) = reached {
+    let Some(target) = settings.loudness.filter(|_| is_measured) else { return limit(audio) };
+    if let Some(reached) = limiters.and_then(|_| level::loudness(audio)).filter(|reached| target - reached > 0.5) {
         warn(format!("under the limiter it reaches only {reached:.1} LUFS"));
     }
+    Ok(())
 }
 
-fn wav(audio: &Audio, bits: u8) -> Result<(Vec<u8>, Audio), String> {
+fn wav(audio: &Audio, bits: u8) -> Result<Vec<u8>, String> {
     let depth = match bits {
         16 => Depth::Int16,
         24 => Depth::Int24,
@@ -203,8 +227,11 @@ fn wav(audio: &Audio, bits: u8) -> Result<(Vec<u8>, Audio), String> {
     };
     let mut bytes = Cursor::new(Vec::new());
     audio::write_wav(&mut bytes, audio, depth).map_err(|error| error.to_string())?;
-    let heard = audio::decode("", bytes.get_ref(), &mut Vec::new()).map_err(|error| error.text.clone())?;
-    Ok((bytes.into_inner(), heard))
+    Ok(bytes.into_inner())
+}
+
+fn ogg(audio: &Audio, quality: f64) -> Result<Vec<u8>, String> {
+    audio::write_ogg(&audio.channels, audio.rate.round() as u32, quality as f32, &audio::tags_of_loop(audio))
 }
 
 fn signal_to_noise(clean: &Audio, stored: &Audio) -> Option<f64> {

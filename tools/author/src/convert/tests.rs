@@ -23,13 +23,14 @@ fn job(folder: &Path, inputs: &[&str], output: &str, to: Format) -> Job {
 
 /// How many were converted, were up to date, and failed.
 fn counts(job: &Job) -> [usize; 3] {
-    let report = Batch::new(job).run(false, |_| {});
+    let report = Batch::new(job, &mut Vec::new()).unwrap().run(false, |_| {});
     [Status::Converted, Status::Skipped, Status::Failed].map(|status| report.count(status))
 }
 
 fn converted(audio: Audio, to: Format, settings: Settings) -> (Audio, Figures, Vec<String>) {
     let mut warnings = Vec::new();
-    let converted = process::convert("a", audio, to, &settings, &mut |text| warnings.push(text)).unwrap();
+    let converted =
+        process::convert("a", audio, to, &settings, &Chain::default(), &mut |text| warnings.push(text)).unwrap();
     (audio::decode("a", &converted.bytes, &mut Vec::new()).unwrap(), converted.figures, warnings)
 }
 
@@ -67,7 +68,7 @@ fn bad_files_and_clashes_are_named_and_the_rest_finish() {
     let before = fs::read(path("out/mine.wav")).unwrap();
     let mut job = job(folder.path(), &["one", "two/*", "out/mine.wav", "gone.wav", "*.ogg"], "out", Format::Wav);
     job.settings.rate = Some(8000);
-    let report = Batch::new(&job).run(false, |_| {});
+    let report = Batch::new(&job, &mut Vec::new()).unwrap().run(false, |_| {});
     let error = |name| report.files.iter().find(|row| Path::new(&row.input) == path(name)).unwrap().error.clone();
     assert!(["one/x.wav", "two/X.wav"].iter().all(|name| error(name).unwrap().contains("would both be written")));
     assert!(error("out/mine.wav").unwrap().contains("will not be overwritten"));
@@ -118,7 +119,9 @@ fn a_search_names_the_audio_that_cannot_be_decoded() {
     fs::write(folder.path().join("in/a.WV"), b"wvpk").unwrap();
     put(&folder.path().join("in/a.m4a"), &tone(440.0, 500));
     let job = job(folder.path(), &["in", "in/*"], "out", Format::Vag);
-    let [foreign, copy] = &Batch::new(&job).refused[..] else { panic!("two files are refused") };
+    let [foreign, copy] = &Batch::new(&job, &mut Vec::new()).unwrap().refused[..] else {
+        panic!("two files are refused")
+    };
     assert!(foreign.file.ends_with("a.WV") && foreign.text.contains("WavPack") && foreign.help.is_some(), "{foreign}");
     assert!(copy.file.ends_with("a.m4a") && copy.text.contains("would both be written"), "{copy}");
     assert_eq!(counts(&job), [1, 0, 2]);

@@ -5,6 +5,7 @@ mod commands;
 mod convert;
 mod failures;
 mod manual;
+mod mastering;
 mod release_1;
 
 use std::process::Command;

@@ -2,7 +2,7 @@
 
 mod pages;
 
-use symphonia::core::codecs::audio::well_known::CODEC_ID_OPUS;
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_OPUS, CODEC_ID_VORBIS};
 
 use super::codec::{Decoder, OpusHeader, UNPLACED_OPUS};
 use super::demuxer::{open, without_panics};
@@ -72,7 +72,7 @@ fn decode_link(
     let mut survey = pages::survey(bytes, demuxer.track.id);
     let mut packets = Packets::new(Decoder::new(&demuxer.parameters, report)?, bytes.len());
     (packets.gaps.tolerance, packets.gaps.holes) = (TOLERANCE, std::mem::take(&mut survey.holes));
-    let (mut start, mut padding) = (None, 0);
+    let (mut start, mut padding, mut ahead) = (None, 0, 0);
     while let Some(packet) = demuxer.next_packet(packets.frames(), report) {
         let timestamp = packet.pts.get().saturating_add_unsigned(packet.trim_start.get());
         if start.is_none() {
@@ -83,7 +83,13 @@ fn decode_link(
         // symphonia trims every page to its time, but only the last may be.
         let excess = packet.trim_end.get();
         padding = if excess == 0 { 0 } else { padding + excess as usize };
+        let due = packets.frames() + (packet.dur.get() + excess) as usize;
         packets.push(&packet.data, packet.dur.get() + excess, report)?;
+        ahead += packets.frames() as i64 - due as i64;
+    }
+    // lewton gives part of the next packet's frames early, after a long block that a short one follows.
+    if demuxer.parameters.codec == CODEC_ID_VORBIS {
+        padding += usize::try_from(ahead).unwrap_or(0);
     }
     packets.fill_to(survey.end);
     let mut frames = packets.frames();
