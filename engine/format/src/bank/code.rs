@@ -241,6 +241,7 @@ pub enum Binary {
 
 impl Binary {
     /// Computes it.
+    #[inline]
     pub fn apply(self, a: i32, b: i32) -> i32 {
         match self {
             Self::Add => a.wrapping_add(b),

@@ -16,6 +16,9 @@ use dalsegno_format::bank::{Kind, Op, Pick, Reads, Target};
 use dalsegno_format::event::{CodePlace, EventKind, Reason};
 use dalsegno_format::save::Purpose;
 
+/// The ops that a test counts as.
+const BRANCH: i32 = 4;
+
 /// What a script is lent while it runs.
 pub struct Host<'a, W> {
     pub world: W,
@@ -126,27 +129,30 @@ impl<'a, W: World> Interpreter<'a, W> {
                 self.visit(pc);
             }
             next += 1;
+            if !CAREFUL && let Some((mut value, ops)) = self.script.operand(op) {
+                // Most statements work from left to right and then set or test, which needs no stack.
+                left -= ops;
+                while let Some([right, Op::Binary(operator), ..]) = code.get(next as usize..)
+                    && let Some((right, ops)) = self.script.operand(right)
+                {
+                    (value, next, left) = (operator.apply(value, right), next + 2, left - ops - 1);
+                }
+                match code.get(next as usize) {
+                    Some(&Op::Set(Target::Variable(slot))) if !self.script.may_move(slot) => {
+                        (next, left) = (next + 1, left - self.assign(slot, value));
+                    }
+                    Some(&Op::JumpUnless(to)) => (next, left) = (if value != 0 { next + 1 } else { to }, left - BRANCH),
+                    _ => stack.push(value),
+                }
+                continue;
+            }
             left -= match *op {
-                Op::Push(value) if !CAREFUL => {
-                    stack.push(value);
-                    1
-                }
-                Op::Get(Target::Variable(slot)) if !CAREFUL => {
-                    stack.push(self.script.variables[usize::from(slot)]);
-                    2
-                }
                 Op::Binary(operator) if !CAREFUL => {
                     let (right, left) = (stack.pop(), stack.pop());
                     stack.push(operator.apply(left, right));
                     1
                 }
-                Op::Set(Target::Variable(slot)) if !self.script.may_move(slot) => {
-                    let value = stack.pop();
-                    if std::mem::replace(&mut self.script.variables[usize::from(slot)], value) != value {
-                        *self.host.changed |= Reads::VARIABLES;
-                    }
-                    4
-                }
+                Op::Set(Target::Variable(slot)) if !self.script.may_move(slot) => self.assign(slot, stack.pop()),
                 Op::Jump(to) => {
                     next = to;
                     1
@@ -157,7 +163,7 @@ impl<'a, W: World> Interpreter<'a, W> {
                     if CAREFUL {
                         self.report_branch(thread, pc, taken);
                     }
-                    4
+                    BRANCH
                 }
                 Op::Count(counter) => {
                     thread.counters[usize::from(counter)] = stack.pop();
@@ -166,8 +172,16 @@ impl<'a, W: World> Interpreter<'a, W> {
                 Op::Repeat { counter, passes } => {
                     let left = &mut thread.counters[usize::from(counter)];
                     *left = if *left > 0 { *left } else { passes.into() } - 1;
-                    stack.push((*left > 0).into());
-                    1
+                    match code.get(next as usize..) {
+                        Some(&[Op::JumpUnless(_), Op::Jump(back), ..]) if !CAREFUL && *left > 0 => {
+                            next = back;
+                            2 + BRANCH
+                        }
+                        _ => {
+                            stack.push((*left > 0).into());
+                            1
+                        }
+                    }
                 }
                 op if op.is_expression() => self.compute(op, pc, stack, thread),
                 op => {
@@ -182,6 +196,15 @@ impl<'a, W: World> Interpreter<'a, W> {
         };
         (thread.pc, *ops) = (next, left);
         stop
+    }
+
+    /// Says how many ops it counts as.
+    #[inline(always)]
+    fn assign(&mut self, variable: u16, value: i32) -> i32 {
+        if std::mem::replace(&mut self.script.variables[usize::from(variable)], value) != value {
+            *self.host.changed |= Reads::VARIABLES;
+        }
+        4
     }
 
     fn report_branch(&mut self, thread: &Thread, pc: u32, taken: bool) {

@@ -5,7 +5,7 @@ use super::thread::Thread;
 use crate::conductor::banks::Asset;
 use crate::conductor::ids::{ScopeId, ScriptId};
 use crate::conductor::lines::Lines;
-use dalsegno_format::bank::{MAX_HANDLERS, MAX_VARIABLES, Reads};
+use dalsegno_format::bank::{MAX_HANDLERS, MAX_VARIABLES, Op, Reads, Target};
 
 /// One bit for each handler.
 #[derive(Clone, Debug, Default)]
@@ -61,6 +61,16 @@ impl Running {
     #[inline(always)]
     pub(super) fn may_move(&self, variable: u16) -> bool {
         self.moving != 0 && self.moving >> variable & 1 == 1
+    }
+
+    /// The value of a constant or a variable, and how many ops it counts as.
+    #[inline(always)]
+    pub(super) fn operand(&self, op: &Op) -> Option<(i32, i32)> {
+        match *op {
+            Op::Push(value) => Some((value, 1)),
+            Op::Get(Target::Variable(slot)) => Some((self.variables[usize::from(slot)], 2)),
+            _ => None,
+        }
     }
 
     pub(super) fn new(id: ScriptId, scope: ScopeId, code: Asset) -> Self {
