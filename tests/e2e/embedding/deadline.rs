@@ -1,4 +1,4 @@
-//! Scripts that have more to do than fits in a quantum.
+//! Scripts and scores that have more to do than fits in a quantum.
 
 use super::*;
 
@@ -65,4 +65,59 @@ fn handlers_binds_and_placed_statements_of_a_late_script_wait_and_are_not_lost()
     emitted.retain(|name| name != "done");
     emitted.sort();
     assert_eq!(emitted, ["bound", "last", "placed", "placed", "pulse", "pulse", "pulse", "pulse", "pulse"]);
+}
+
+/// The frames of the events of one kind in the first third of a second, which must not depend on the buffer.
+fn frames_when_watched(project: &Project, begin: impl Fn(&Game), kind: &str) -> Vec<u64> {
+    let bank = project.build().bytes().to_vec();
+    let [first, second] = [128, 100].map(|buffer| {
+        let mut game = Game::empty(|_| {});
+        game.load_bytes(bank.clone()).unwrap();
+        let mut inspector = dalsegno::tools::watch(&game, None).unwrap();
+        begin(&game);
+        let mut frames = Vec::new();
+        for _ in 0..16_000 / buffer {
+            game.pull(buffer);
+            let events = inspector.events();
+            frames.extend(events.filter(|it| format!("{:?}", it.kind).starts_with(kind)).map(|it| it.frame));
+        }
+        assert_eq!(inspector.lost(), 0);
+        frames
+    });
+    assert!(first == second);
+    first
+}
+
+fn most_in_a_quantum(frames: &[u64]) -> usize {
+    frames.chunk_by(|a, b| a / 128 == b / 128).map(<[u64]>::len).max().unwrap()
+}
+
+const SINE: &str = "[instruments.sine]\nprogram = 0\nzones = [{ sample = 'a.wav', root = 60, loop = true }]
+    [sequences.main]\nmidi = 'a.mid'";
+
+fn notes_struck(count: usize) -> Vec<u64> {
+    let pile = (0..count).fold(Midi::new(), |midi, note| midi.note(0.0, 0.5, 30 + (note % 60) as u8));
+    let project = Project::new(SINE).midi("a.mid", &pile.note(0.5, 0.1, 100)).wav("a.wav", &tone(200.0, 0.1));
+    frames_when_watched(&project, |game| game.start("main").unwrap(), "NoteOn")
+}
+
+#[test]
+fn a_chord_that_fills_the_engine_is_on_time_and_a_larger_pile_of_notes_is_spread_out_and_then_thinned() {
+    assert_eq!(most_in_a_quantum(&notes_struck(256)), 256);
+    let spread = notes_struck(1000);
+    assert!(spread.len() == 1001 && most_in_a_quantum(&spread) < 600, "{}", most_in_a_quantum(&spread));
+    let thinned = notes_struck(20_000);
+    let [.., late, next] = thinned[..] else { panic!("there are no notes") };
+    assert!(thinned.len() < 20_000 && (4800..5100).contains(&late), "{} notes until {late}", thinned.len());
+    assert!((12_000..13_000).contains(&next), "{next}");
+}
+
+#[test]
+fn chains_of_tiny_samples_take_no_more_than_their_share_of_a_quantum() {
+    let project = Project::new("[sounds.buzz]\nsamples = ['a.wav', 'b.wav']\nchain = true");
+    let project = project.wav("a.wav", &noise(1, 2)).wav("b.wav", &noise(2, 2));
+    let links =
+        frames_when_watched(&project, |game| (0..200).for_each(|_| _ = game.play("buzz").unwrap()), "SoundStart");
+    // Left alone they would take 12,800.
+    assert!((500..2500).contains(&most_in_a_quantum(&links)), "{}", most_in_a_quantum(&links));
 }

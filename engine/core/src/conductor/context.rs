@@ -27,6 +27,7 @@ pub struct Pending {
     pub stolen: Bounded<SoundId>,
     /// The [`work`] that has been done, and that a script may have to pay for.
     pub work: u32,
+    pub load: work::Load,
     /// How many times the settling of this frame has gone round.
     pub laps: u32,
     /// A save has been restored on this frame. Its bank may have changed, so every scope is to be looked at.
@@ -35,8 +36,8 @@ pub struct Pending {
 
 impl Pending {
     pub fn new(sounds: usize) -> Self {
-        let stolen = Bounded::new(sounds);
-        Self { unsettled: false, changed: Reads::NOTHING, stolen, work: 0, laps: 0, is_resuming: false }
+        let (stolen, load) = (Bounded::new(sounds), work::Load::default());
+        Self { unsettled: false, changed: Reads::NOTHING, stolen, work: 0, load, laps: 0, is_resuming: false }
     }
 
     pub fn is_settled(&self) -> bool {
@@ -75,6 +76,13 @@ impl Context<'_> {
     #[inline]
     pub fn charge(&mut self, work: u32) {
         self.pending.work = self.pending.work.saturating_add(work);
+        self.pending.load.add(work);
+    }
+
+    /// Whether what can wait must wait for the next quantum. The checker explores a score, not its load.
+    #[inline]
+    pub fn is_overworked(&mut self) -> bool {
+        self.pending.load.is_full(self.clock) && self.out.probe().is_none()
     }
 
     pub fn as_ref(&self) -> ContextRef<'_> {

@@ -48,7 +48,7 @@ fn take_turn(f: &mut Frame, id: PlaybackId) -> bool {
     let (at_end, wraps) = (!music.scope.rests() && music.is_at_end(), music.wraps());
     // The statements that have had to wait may yet keep it from ending.
     let is_held_up = at_end && music.scope.script.is_some_and(|script| f.scripts.is_deferred(script));
-    if music.scope.is_over() || music.scope.calling || is_held_up {
+    if music.scope.is_over() || music.scope.calling || is_held_up || f.cx.is_overworked() {
         return false;
     }
     if at_end {

@@ -20,15 +20,18 @@ use dalsegno_format::save::Life;
 
 pub fn run_until(f: &mut Frame, to: u64) {
     while f.cx.clock.now < to {
-        if f.cx.clock.wake.min(f.cx.voices.next_due()) <= f.cx.clock.now {
+        if next_due(f) <= f.cx.clock.now {
             settle(f);
         }
         if f.cx.clock.now.is_multiple_of(QUANTUM as u64) && !f.cx.clock.skipping {
             buses::update_desk(f);
         }
-        let clock = &mut *f.cx.clock;
-        clock.now = to.min(clock.wake).min(f.cx.voices.next_due()).max(clock.now + 1);
+        f.cx.clock.now = to.min(next_due(f)).max(f.cx.clock.now + 1);
     }
+}
+
+fn next_due(f: &Frame) -> u64 {
+    f.cx.clock.wake.min(f.cx.voices.next_due().max(f.cx.pending.load.resumes_at))
 }
 
 pub fn mix_voices(f: &mut Frame) {
@@ -90,6 +93,7 @@ fn begin_deferred_sound(f: &mut Frame) {
 
 fn settle(f: &mut Frame) {
     catch_up(f);
+    f.cx.pending.load.begin_frame(f.cx.clock);
     begin_deferred_sound(f);
     while let Some((cell, value)) = f.registers.take_due(f.cx.clock.now) {
         values::write_register(f, cell, value.into(), None, Cause::GAME);
@@ -114,7 +118,8 @@ fn settle(f: &mut Frame) {
             lifetime::for_scopes(f, |f, scope| f.cx.tree.queue_review(scope));
             lifetime::review(f);
         }
-        f.scripts.charge_latest(f.cx.pending.work + work::looks(6 * f.scripts.load() + 3 * f.motions.all().len()));
+        f.cx.charge(work::looks(6 * f.scripts.load() + 3 * f.motions.all().len()));
+        f.scripts.charge_latest(f.cx.pending.work);
         if f.cx.pending.is_settled() {
             break;
         }
@@ -124,7 +129,10 @@ fn settle(f: &mut Frame) {
     cueing::drop_stranded(f);
     drive::play_music(f);
     f.sounds.follow_moves(&mut f.cx, f.space);
-    f.cx.pending.work = work::SCOPE + work::looks(4 * (f.scripts.load() + f.motions.all().len() + f.scatterers.len()));
+    f.cx.pending.work = 0;
+    f.cx.charge(work::SCOPE + work::looks(4 * (f.scripts.load() + f.motions.all().len() + f.scatterers.len())));
+    let is_overworked = f.cx.is_overworked();
+    f.cx.pending.load.end_frame(is_overworked);
     steer(f);
     f.scripts.charge_latest(f.cx.pending.work);
     f.scripts.end_frame();
@@ -136,7 +144,7 @@ fn settle(f: &mut Frame) {
     }
     let cx = f.cx.as_ref();
     f.scatterers.plan(cx, f.sounds, |register, sound| f.registers.exact(cell_of(cx, register, sound.into())));
-    f.cx.clock.wake = next_wake(f);
+    f.cx.clock.wake = next_wake(f).max(f.cx.pending.load.resumes_at);
 }
 
 fn end_due_voices(f: &mut Frame) {
@@ -144,7 +152,8 @@ fn end_due_voices(f: &mut Frame) {
         return;
     }
     f.cx.voices.find_ended(f.cx.clock.now);
-    loop {
+    f.cx.charge(work::looks(f.cx.voices.len()));
+    while !f.cx.is_overworked() {
         let (voices, mut sink) = f.cx.voices_and_sink();
         let Some(Ended { scope, role, overshoot, ending }) = voices.take_ended(&mut sink) else { return };
         f.cx.tree.queue_review(scope);

@@ -207,17 +207,21 @@ fn picked_by(f: &Frame, id: SoundId) -> Asker {
 /// Ties a sound's layers to their curves. With `starts` it also starts those that are not playing.
 pub fn begin_layers(f: &mut Frame, id: SoundId, starts: bool) {
     let in_bank = |f: &Frame, index| Asset { index, ..f.sounds[id].sound };
+    let is_restored = f.cx.tree[id].has_children();
     for layer in &f.sounds.sound(f.cx.banks, id).layers {
         let (sound, curve) = (in_bank(f, layer.sound), in_bank(f, layer.curve));
         let cell = cell_of(f.cx.as_ref(), in_bank(f, layer.register), id.into());
         let share = Some(f.cx.banks.curve(curve).at(f.registers.exact(cell)).clamp(0.0, 127.0));
         let is_free = |it: &SoundId| f.sounds[*it].sound == sound && f.motions.drive_of(Address::Share(*it)).is_none();
-        let playing = f.cx.tree.children(id.into()).filter_map(ScopeId::sound).find(is_free);
+        let playing =
+            is_restored.then(|| f.cx.tree.children(id.into()).filter_map(ScopeId::sound).find(is_free)).flatten();
         let options = PlayOptions { from: f.sounds[id].options.from, ..PlayOptions::default() };
         let request = Request { share, options, ..Request::default() };
         if let Some(child) = playing.or_else(|| starts.then(|| playing::play(f, sound, request, picked_by(f, id)))?) {
             values::start_motion(f, Address::Share(child), Drive::Curve { cell, curve });
             begin_sound(f, child);
+        } else if !is_restored && f.cx.tree.sounds().spare() == 0 {
+            return;
         }
     }
 }
@@ -225,6 +229,9 @@ pub fn begin_layers(f: &mut Frame, id: SoundId, starts: bool) {
 /// Plays the scattered one-shots that are due.
 pub fn scatter(f: &mut Frame) {
     for at in 0..f.scatterers.len() {
+        if f.cx.is_overworked() {
+            return;
+        }
         if let Some((parent, sound, request)) = f.scatterers.take_due(&mut f.cx, f.sounds, f.space, at)
             && let Some(id) = playing::play(f, sound, request, picked_by(f, parent))
         {

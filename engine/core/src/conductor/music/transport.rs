@@ -10,6 +10,8 @@ use dalsegno_format::bank::Sequence;
 use dalsegno_format::save::Place;
 use dalsegno_format::time::{BarBeat, MAX_TICK, SECOND, Tick, Unit};
 
+const MARKERS_AT_ONCE: usize = 256;
+
 #[derive(Clone, Debug)]
 pub struct Transport {
     rate: u32,
@@ -95,6 +97,10 @@ impl Transport {
         while let Some(marker) = sequence.markers.get(self.next.marker).filter(|marker| marker.tick <= tick) {
             self.lines.add_marker(marker.name.id());
             self.next.marker += 1;
+            // Lines keep only the latest, so a pile of markers need not be gone through.
+            if sequence.markers.get(self.next.marker + MARKERS_AT_ONCE).is_some_and(|later| later.tick <= tick) {
+                self.next.marker = sequence.markers.partition_point(|marker| marker.tick <= tick) - MARKERS_AT_ONCE;
+            }
             line = line.or(Some(marker.tick));
         }
         if let Some(line) = (tick >= sequence.end).then_some(sequence.end).or(line) {

@@ -7,10 +7,14 @@ use crate::conductor::context::Context;
 use crate::conductor::ids::{PlaybackId, VoiceId};
 use crate::conductor::params::decibels_to_gain;
 use crate::conductor::voices::{Claim, Role, Status};
+use crate::conductor::work;
 use crate::voice::Voice;
 use dalsegno_format::bank::{Index, NoteTrigger, Strike, Zone};
 use dalsegno_format::event::EventKind;
 use dalsegno_format::save::Purpose;
+
+/// The zones that a note sounds even when its quantum has no time left.
+const SURE_ZONES: u8 = 32;
 
 /// A note that has started and has not been let go.
 #[derive(Clone, Copy, Debug)]
@@ -37,9 +41,10 @@ pub struct HeldNote {
 pub fn sound_zones(on: &mut Performance, note: &HeldNote, trigger: NoteTrigger) -> u8 {
     let (Some(index), bank, mut count) = (note.instrument, on.bank, 0_u8) else { return 0 };
     let (instrument, traits) = (&bank.instruments[index as usize], bank.indexes.instruments[index as usize]);
-    if !traits.answers(trigger) {
+    if !traits.answers(trigger) || (trigger != NoteTrigger::Attack && on.cx.is_overworked()) {
         return 0;
     }
+    on.cx.charge(work::looks(instrument.zones.len()));
     let name = on.scope().name;
     let chance = if traits.draws { on.cx.random.deck(Purpose::Notes, name).fraction() as f32 } else { 0.0 };
     let part = on.part(note.part);
@@ -48,7 +53,11 @@ pub fn sound_zones(on: &mut Performance, note: &HeldNote, trigger: NoteTrigger) 
     let strike = Strike { key, velocity, trigger, turns: &turns, chance, last_switch, held_switch, previous_key };
     let held = on.cx.clock.seconds_since(note.started);
     for (at, zone) in instrument.zones_for(strike) {
+        if count >= SURE_ZONES && on.cx.is_overworked() {
+            break;
+        }
         if zone.group != 0 {
+            on.cx.charge(work::looks(on.cx.voices.of_music().len()));
             choke(on, note, zone);
         }
         sound_zone(on, note, index, at, decibels_to_gain(-zone.held_decay * held));
@@ -98,6 +107,7 @@ pub fn slide_into(on: &mut Performance, note: &HeldNote) {
 }
 
 pub fn change_voices_of(cx: &mut Context, note: &HeldNote, mut change: impl FnMut(&mut Voice)) {
+    cx.charge(work::looks(cx.voices.of_music().len()));
     for at in 0..cx.voices.of_music().len() {
         let id = cx.voices.of_music()[at];
         let it = &cx.voices[id];
@@ -114,16 +124,19 @@ pub fn follow_channels(on: &mut Performance, held: &[HeldNote]) {
     if !std::mem::take(&mut on.playback.channels_moved) {
         return;
     }
-    let (suspended, held) = (on.scope().suspended, if on.index().has_key_controls { held } else { &[] });
+    let held = if on.index().has_key_controls { held } else { &[] };
     on.for_voices(|on, voice, role| {
         if let Role::Note { part, note, key, instrument, zone, .. } = role
             && on.part(part).channel_moved
         {
             let zone = &on.bank.instruments[instrument as usize].zones[usize::from(zone)];
             let held = held.iter().find(|it| it.serial == note);
+            on.cx.charge(work::PATCH + work::looks(4 * zone.modulators.len()));
+            // Voices come out of a pause when they are steered, in an order that a save keeps.
+            let paused = on.cx.voices[voice].status == Status::Paused;
             let own = on.channel_for(part, held.map_or(key, |it| it.written), key);
             let channel = own.as_ref().unwrap_or(&on.parts.get(on.id, part).channel);
-            on.cx.change_level(voice, suspended, |voice| voice.follow(zone, channel));
+            on.cx.change_level(voice, paused, |voice| voice.follow(zone, channel));
         }
     });
     on.parts.indices(on.id).for_each(|part| on.part_mut(part).channel_moved = false);

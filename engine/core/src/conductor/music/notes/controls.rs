@@ -6,6 +6,7 @@ use dalsegno_format::time::Tick;
 use super::Notes;
 use crate::conductor::music::parts::{SOSTENUTO, SUSTAIN, fresh_channel, lane_of};
 use crate::conductor::music::performance::Performance;
+use crate::conductor::work;
 
 impl Notes {
     /// Sets every channel to what it is just before the next control change.
@@ -25,8 +26,11 @@ impl Notes {
 
     pub fn apply_due_controls(&mut self, on: &mut Performance) {
         let (controls, tick) = (&on.sequence.controls, on.playback.transport.tick);
-        while let Some(change) = controls.get(on.playback.transport.next.control).filter(|it| it.tick <= tick) {
+        while let Some(change) = controls.get(on.playback.transport.next.control).filter(|it| it.tick <= tick)
+            && !on.cx.is_overworked()
+        {
             on.playback.transport.next.control += 1;
+            on.cx.charge(work::WRITE + work::looks(on.sequence.parts.len()));
             let sequence = on.sequence;
             let is_own = |part: u8| lane_of(sequence, part) == Some(change.lane);
             match change.control {
@@ -62,6 +66,7 @@ impl Notes {
     }
 
     fn follow_pedals(&mut self, on: &mut Performance, part: u8, was_sostenuto: bool) {
+        on.cx.charge(work::looks(self.0.len()));
         let [sustain, sostenuto] = [SUSTAIN, SOSTENUTO].map(|pedal| on.part(part).pedal(pedal));
         if sostenuto != was_sostenuto {
             let own = self.0.iter_mut().filter(|note| note.playback == on.id && note.part == part);
@@ -78,6 +83,7 @@ impl Notes {
 
     /// All Sound Off, for the parts of one lane.
     fn silence(&mut self, on: &mut Performance, is_own: impl Fn(u8) -> bool) {
+        on.cx.charge(work::looks(self.0.len() + on.cx.voices.of_music().len()));
         while let Some(at) = self.find(on.id, |note| is_own(note.part)) {
             self.drop_note(on.cx, at);
         }

@@ -6,7 +6,7 @@ mod save;
 use dalsegno_format::bank::{Control, Held, Index, Kind, Note, NoteTrigger, PartSource, Sequence};
 use dalsegno_format::event::{EventKind, Resource};
 use dalsegno_format::name::NameId;
-use dalsegno_format::time::Tick;
+use dalsegno_format::time::{SECOND, Tick};
 
 use super::parts::{SUSTAIN, lane_of};
 use super::performance::Performance;
@@ -16,6 +16,7 @@ use crate::conductor::clock::frames_for;
 use crate::conductor::context::Context;
 use crate::conductor::ids::PlaybackId;
 use crate::conductor::store::Bounded;
+use crate::conductor::work;
 use crate::voice::Voice;
 
 /// Round robins of up to six, and of 8, 10 and 12, stay in step when the count starts again here.
@@ -72,12 +73,19 @@ impl Notes {
 
     pub fn start_due(&mut self, on: &mut Performance) {
         while self.start_next(on, on.playback.transport.tick) {}
+        if on.cx.is_overworked() {
+            let transport = &mut on.playback.transport;
+            let oldest = transport.tick_at(on.sequence, transport.time - SECOND * i128::from(on.cx.clock.rate) / 10);
+            // A note that has waited for a tenth of a second is left out, so that the rest can catch up.
+            transport.next.note = transport.next.note.max(on.sequence.notes.partition_point(|note| note.tick < oldest));
+        }
     }
 
     /// Starts the next note if it is due by `tick`, and says whether it was.
     fn start_next(&mut self, on: &mut Performance, tick: Tick) -> bool {
         let next = on.sequence.notes.get(on.playback.transport.next.note);
-        let Some(note) = next.filter(|note| note.tick <= tick) else { return false };
+        let Some(note) = next.filter(|note| note.tick <= tick && !on.cx.is_overworked()) else { return false };
+        on.cx.charge(work::looks(4 + self.0.len()));
         on.playback.transport.next.note += 1;
         if on.part(note.part).params.mute == 0.0 {
             self.start(on, note);
@@ -181,7 +189,8 @@ impl Notes {
     /// Lifts the keys of some of the notes that are due.
     fn end_where(&mut self, on: &mut Performance, test: impl Fn(&HeldNote) -> bool) {
         let (elapsed, has_pedals, mut next) = (on.playback.transport.elapsed, !on.scope().is_over(), 0);
-        while let Some(note) = self.0.get_mut(next) {
+        on.cx.charge(work::looks(2 * self.0.len()));
+        while let Some(note) = self.0.get_mut(next).filter(|_| !on.cx.is_overworked()) {
             if note.playback == on.id && note.ends.is_some_and(|ends| ends <= elapsed) && test(note) {
                 if !(has_pedals && (note.sostenuto || on.part(note.part).pedal(SUSTAIN))) {
                     self.let_go(on, next);

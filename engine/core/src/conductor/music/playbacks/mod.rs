@@ -300,7 +300,8 @@ impl Playbacks {
         while let Some(marker) = markers[..next.marker].get(next.unreported_marker)
             && (marker.pc < pc || pc == u32::MAX)
         {
-            next.unreported_marker += 1;
+            // One that there is no time for is not reported.
+            next.unreported_marker = if cx.is_overworked() { next.marker } else { next.unreported_marker + 1 };
             if !cx.tree[id].superseded {
                 cx.report(EventKind::Marker { name: marker.name.id() }, id, Cause::NONE);
             }
