@@ -7,6 +7,9 @@ use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::{Name, NameId};
 use dalsegno_format::run::BankSlot;
 
+/// Whether buses can have effects and sends. Where they cannot, the optimiser leaves out all that serves them.
+pub const EFFECTS: bool = cfg!(feature = "effects");
+
 /// Local registers in one engine: every sound, player and emitter holds them all in place.
 pub const MAX_LOCALS: usize = 64;
 
@@ -109,7 +112,8 @@ pub struct Directory {
     serials: u32,
     globals: Vec<NameId>,
     locals: Vec<NameId>,
-    buses: Vec<NameId>,
+    /// Without `effects` the mixer needs parents before their children, so each name has a slot for each parent.
+    buses: Vec<(NameId, u16)>,
 }
 
 fn slot_of<T: PartialEq>(table: &mut Vec<T>, entry: T, noun: &'static str, most: usize) -> Result<u16, LinkError> {
@@ -153,8 +157,11 @@ impl Directory {
             false => slot_of(&mut next.globals, register.name.id(), "registers", registers),
         };
         let register_slots = bank.registers.iter().map(place_register).collect::<Result<_, _>>()?;
-        let place_bus = |bus: &Bus| slot_of(&mut next.buses, bus.name.id(), "buses", buses);
-        let bus_slots = bank.buses.iter().map(place_bus).collect::<Result<_, _>>()?;
+        let mut bus_slots = Vec::<u16>::new();
+        for bus in &bank.buses {
+            let parent = bus.parent.filter(|_| !EFFECTS).and_then(|parent| bus_slots.get(parent as usize).copied());
+            bus_slots.push(slot_of(&mut next.buses, (bus.name.id(), parent.unwrap_or(0)), "buses", buses)?);
+        }
         let knobs = |bank: &Bank| bank.indexes.knobs.iter().map(Vec::len).sum::<usize>();
         next.largest.knobs = next.largest.knobs.max(next.loaded.iter().fold(knobs(&bank), |sum, it| sum + knobs(it)));
         next.largest.locals = next.locals.len();
@@ -231,14 +238,15 @@ fn check_agreement(new: &Bank, old: &Bank) -> Result<(), LinkError> {
 fn is_one_bus((new, bus): (&Bank, &Bus), (old, other): (&Bank, &Bus)) -> bool {
     let is_same = |a: u32, b: u32| new.buses[a as usize].name.id() == old.buses[b as usize].name.id();
     let are_same = |a: Option<u32>, b: Option<u32>| a.zip(b).map_or(a == b, |(a, b)| is_same(a, b));
-    let is_mention = |bus: &Bus| bus.is_plain() && bus.parent == Some(Bus::MASTER);
+    let is_mention = |bus: &Bus| EFFECTS && bus.is_plain() && bus.parent == Some(Bus::MASTER);
     let agree = (bus.settings, bus.polyphony, bus.limit) == (other.settings, other.polyphony, other.limit)
         && pair_off(&bus.ducks, &other.ducks, |a, b| is_same(a.by, b.by) && Duck { by: b.by, ..*a } == *b)
-        && pair_off(&bus.sends, &other.sends, |a, b| is_same(a.0, b.0) && a.1 == b.1)
-        && pair_off(&bus.effects, &other.effects, |a, b| {
-            (a.name.id(), a.kind, &a.values, &a.response) == (b.name.id(), b.kind, &b.values, &b.response)
-                && are_same(a.sidechain, b.sidechain)
-        });
+        && (!EFFECTS
+            || (pair_off(&bus.sends, &other.sends, |a, b| is_same(a.0, b.0) && a.1 == b.1)
+                && pair_off(&bus.effects, &other.effects, |a, b| {
+                    (a.name.id(), a.kind, &a.values, &a.response) == (b.name.id(), b.kind, &b.values, &b.response)
+                        && are_same(a.sidechain, b.sidechain)
+                })));
     is_mention(bus)
         || is_mention(other)
         || (are_same(bus.parent, other.parent) && (agree || bus.is_plain() || other.is_plain()))

@@ -110,7 +110,7 @@ impl Contents {
     /// The bytes of a bank file.
     pub fn to_file(&self, resident: &[u8], streamed: &[u8]) -> Vec<u8> {
         let mut sections = encode_tables(self);
-        if self.buses.iter().zip(0..).any(|(bus, index)| bus.parent > Some(index)) {
+        if self.has_late_parents() {
             sections.push(NewSection::raw(LATE_PARENTS, &[]));
         }
         sections.extend([NewSection::raw(RESIDENT, resident), NewSection::raw(STREAMED, streamed)]);

@@ -21,7 +21,7 @@
 //! | Feature | Gives |
 //! |---|---|
 //! | `device` (default) | `Engine::open` and `devices`, through cpal |
-//! | `effects` (default) | the effects that a project can put on a bus |
+//! | `effects` (default) | effects on buses, the game's own too, sends between them, and parents for the standard buses |
 //! | `loudness` (default) | `Engine::measure_loudness`, through ebur128 |
 //! | `forecast` (default) | [`Engine::forecast`], which is refused without it |
 //! | `realtime-dbus` | on Linux, real-time priority for the device through rtkit; it needs libdbus |

@@ -167,9 +167,9 @@ fn a_games_effect_lasts_until_it_is_removed() {
 
 #[test]
 fn the_meters_give_loudness_true_peak_and_reduction() {
-    let mut game = Game::humming("[buses.radio]\neffects = { type = 'compressor', threshold = -29.03, ratio = 2.0 }");
+    let mut game = Game::new("[buses.radio]\neffects = { type = 'compressor', threshold = -29.03, ratio = 2.0 }");
     assert_eq!(game.0.loudness(), None);
-    game.0.measure_loudness(true).unwrap();
+    game.0.measure_loudness(true).and(game.0.play("hum")).unwrap();
     let heard: Vec<_> = (0..20).flat_map(|_| game.pull()).collect();
     let (reduction, loudness) = (f64::from(game.0.meter("radio").unwrap().reduction), game.0.loudness().unwrap());
     assert_near(reduction, 10.0, 0.5);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::bus_tree::BusTree;
 use super::store::Bounded;
-use crate::link::{Capacities, Linked};
+use crate::link::{Capacities, EFFECTS, Linked};
 use dalsegno_format::bank::{
     Bank, Bus, Contents, Curve, Index, Kind, Knob, PitchMap, Script, ScriptIndex, Sequence, Sound,
 };
@@ -141,7 +141,9 @@ impl Banks {
     /// Those of the bus in a slot.
     pub fn knobs(&self, bus: u16) -> &[Knob] {
         let node = self.buses.get(bus);
-        node.name.map_or(&[], |_| &self.get(node.declared.0).indexes.knobs[node.declared.1 as usize])
+        node.name
+            .filter(|_| EFFECTS)
+            .map_or(&[], |_| &self.get(node.declared.0).indexes.knobs[node.declared.1 as usize])
     }
 
     /// A knob of the bus in a slot, with its place among them.

@@ -69,6 +69,17 @@ pub struct Contents {
 }
 
 impl Contents {
+    /// Whether any bus comes before its parent, as only a standard one does.
+    pub fn has_late_parents(&self) -> bool {
+        self.buses.iter().zip(0..).any(|(bus, index)| bus.parent > Some(index))
+    }
+
+    /// Whether its mix is more than a tree of gains and low-passes with one shared room.
+    pub fn has_effects(&self) -> bool {
+        let has_sends = self.sounds.iter().any(|sound| !sound.sends.is_empty());
+        has_sends || self.buses.iter().any(Bus::has_knobs) || self.about.ps1_room.is_some() || self.has_late_parents()
+    }
+
     /// What its PlayStation reverbs take of the console's sound memory.
     pub fn ps1_reverb_bytes(&self) -> usize {
         let effects = self.buses.iter().flat_map(|bus| &bus.effects);

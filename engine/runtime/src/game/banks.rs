@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use dalsegno_core::conductor::Conductor;
-use dalsegno_core::link::{Directory, Linked};
+use dalsegno_core::link::{Directory, EFFECTS, Linked};
 use dalsegno_format::bank::{self, Index, Knob, Register, Sequence};
 use dalsegno_format::command::Subject;
 use dalsegno_format::event::BankSerial;
@@ -55,6 +55,12 @@ impl Banks {
 
     /// Also says whether it replaces one. The bank is only borrowed, so that a refusal frees nothing here.
     pub(super) fn add(&mut self, Opened { bank, file, path }: &Opened) -> Result<(&Loaded, bool)> {
+        if !EFFECTS && bank.has_effects() {
+            return Err(Error::new(
+                ErrorKind::Bank,
+                "the bank's mix needs `effects`, which the engine was built without",
+            ));
+        }
         if cfg!(not(feature = "stream")) && file.is_some() {
             return Err(Error::new(ErrorKind::Bank, "the bank has streams, but the engine was built without `stream`"));
         }
@@ -142,8 +148,9 @@ impl Banks {
 
     /// Refuses a name that is no setting or send of that bus.
     pub(super) fn knob(&self, bus: NameId, name: Name) -> Result<&Knob> {
-        let own =
-            self.current().filter_map(|it| it.linked.indexes.knobs.get(it.linked.find(bank::Kind::Bus, bus)? as usize));
+        let own = self.current().filter_map(|it| {
+            it.linked.indexes.knobs.get(it.linked.find(bank::Kind::Bus, bus).filter(|_| EFFECTS)? as usize)
+        });
         own.flatten()
             .find(|knob| [name.id, self.spelt(name.id)].contains(&knob.name.id()))
             .ok_or_else(|| unknown(&format!("setting of the bus `{}`", self.words.name(Kind::Bus, bus)), name))

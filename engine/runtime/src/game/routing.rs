@@ -1,5 +1,7 @@
 //! Builds the mixer's rack of effects and routes from the loaded banks, off the audio thread.
 
+use std::sync::MutexGuard;
+
 use dalsegno_core::conductor::BusTree;
 use dalsegno_core::link::{Directory, Linked};
 use dalsegno_format::bank::{Bus, Ps1Room};
@@ -8,7 +10,7 @@ use dalsegno_mixer::{BusPlan, EffectPlan, GameEffect, GamePlan, MixerSettings, R
 
 use crate::error::{Error, ErrorKind, Result};
 
-/// What the renderer's rack was built from. A change is made on a copy, which is kept once the rack has been sent.
+/// What the renderer's rack was built from.
 #[derive(Clone)]
 pub(super) struct Routing {
     tree: BusTree,
@@ -16,6 +18,18 @@ pub(super) struct Routing {
     built: (Vec<(u16, Option<BankSerial>)>, Option<Ps1Room>),
     inserts: Vec<Insert>,
     serials: u64,
+}
+
+/// The lock on an engine's routing, and a changed copy.
+pub(super) struct Rerouting<'a>(pub Option<(MutexGuard<'a, Routing>, Routing)>);
+
+impl Rerouting<'_> {
+    /// Call once the change has been sent.
+    pub(super) fn keep(self) {
+        if let Some((mut held, next)) = self.0 {
+            *held = next;
+        }
+    }
 }
 
 /// An effect of the game's that the renderer holds.

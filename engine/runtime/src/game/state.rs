@@ -2,12 +2,12 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use dalsegno_core::link::Directory;
+use dalsegno_core::link::{Directory, EFFECTS};
 use dalsegno_format::command::{Command, Cue};
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::NameId;
 use dalsegno_format::save::{MAX_KEPT_BUSES, Record, Save};
-use dalsegno_mixer::{GameEffect, MAX_LATENCY};
+use dalsegno_mixer::{GameEffect, MAX_LATENCY, Rack};
 use rtrb::{Consumer, RingBuffer};
 
 use super::banks::Banks;
@@ -16,7 +16,7 @@ use super::opened::Opened;
 use super::outbox::{MAX_JOBS, Outbox};
 use super::outlook::Outlook;
 use super::record::{self, Recording};
-use super::routing::Routing;
+use super::routing::{Rerouting, Routing};
 use crate::arguments::{check_beat, check_numbers};
 use crate::channel::exchange::{self, Reader};
 use crate::channel::{self, NOW};
@@ -104,18 +104,25 @@ impl Shared {
         caught_up(&self.state)
     }
 
-    /// The routing as it is, and copies of it and of the directory to try a change on.
-    fn reroute(&self) -> (MutexGuard<'_, Routing>, Routing, Directory) {
-        let routing = self.routing.lock().unwrap_or_else(PoisonError::into_inner);
-        let (copy, directory) = (routing.clone(), self.lock().banks.directory().clone());
-        (routing, copy, directory)
+    /// Has `change` work on copies of the routing and the directory, unless the engine has no effects.
+    fn reroute(
+        &self,
+        change: impl FnOnce(&mut Routing, &mut Directory) -> Result<Option<Box<Rack>>>,
+    ) -> Result<(Rerouting<'_>, Option<Box<Rack>>)> {
+        if !EFFECTS {
+            return Ok((Rerouting(None), None));
+        }
+        let held = self.routing.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut next, mut directory) = (held.clone(), self.lock().banks.directory().clone());
+        let rack = change(&mut next, &mut directory)?;
+        Ok((Rerouting(Some((held, next))), rack))
     }
 
     pub(crate) fn load(&self, opened: &Opened) -> Result<BankSerial> {
-        let (mut routing, mut next, mut directory) = self.reroute();
-        directory.link(opened.bank.clone()).map_err(|error| Error::new(ErrorKind::Bank, error))?;
-        let rack = next.follow(&directory, &Stage::mixer_settings(&self.config))?;
-        drop(directory);
+        let (rerouting, rack) = self.reroute(|routing, directory| {
+            directory.link(opened.bank.clone()).map_err(|error| Error::new(ErrorKind::Bank, error))?;
+            routing.follow(directory, &Stage::mixer_settings(&self.config))
+        })?;
         let mut state = self.lock();
         state.outbox.reserve(true)?;
         let (loaded, replaces) = state.banks.add(opened)?;
@@ -125,24 +132,23 @@ impl Shared {
             false => Change::Install(linked, rack),
         };
         state.post(change, || line)?;
-        *routing = next;
-        drop((state, routing));
+        drop(state);
+        rerouting.keep();
         // A host that never pumps still gets its memory back.
         self.worker.pump();
         Ok(serial)
     }
 
     pub(super) fn unload(&self, name: Name) -> Result<()> {
-        let (mut routing, mut next, mut directory) = self.reroute();
-        let id = self.lock().banks.spelt(name.id);
-        directory.unlink(id);
-        let rack = next.follow(&directory, &Stage::mixer_settings(&self.config))?;
-        drop(directory);
+        let (rerouting, rack) = self.reroute(|routing, directory| {
+            directory.unlink(self.lock().banks.spelt(name.id));
+            routing.follow(directory, &Stage::mixer_settings(&self.config))
+        })?;
         let mut state = self.lock();
         state.outbox.reserve(false)?;
         let linked = state.banks.withdraw(name)?;
         let (serial, line) = (linked.serial, record::line(Call::Unload(linked.about.name.text().into())));
-        state.post(Change::Remove(serial, rack), || line).map(|()| *routing = next)
+        state.post(Change::Remove(serial, rack), || line).map(|()| rerouting.keep())
     }
 
     /// Gives a bus an effect of the game's own, or takes that away.
@@ -152,14 +158,16 @@ impl Shared {
             let text = format!("an effect's latency is {latency} frames, but must be {MAX_LATENCY} at most");
             return Err(Error::new(ErrorKind::Argument, text));
         }
-        let (mut routing, mut next, directory) = self.reroute();
-        let bus = self.lock().banks.known(Kind::Bus, bus)?;
-        let (slot, effect) = (directory.bus(bus).unwrap_or_default(), effect.map(|effect| (effect, latency)));
-        let rack = next.insert(&directory, &Stage::mixer_settings(&self.config), slot, effect)?;
+        let (rerouting, rack) = self.reroute(|routing, directory| {
+            let slot = directory.bus(self.lock().banks.known(Kind::Bus, bus)?).unwrap_or_default();
+            let effect = effect.map(|effect| (effect, latency));
+            routing.insert(directory, &Stage::mixer_settings(&self.config), slot, effect).map(Some)
+        })?;
+        let rack = rack.ok_or_else(|| Error::new(ErrorKind::Argument, "the engine was built without `effects`"))?;
         let mut state = self.lock();
         // Refused here, the game's effect is dropped once the lock has been let go.
         state.outbox.reserve(false)?;
-        state.outbox.post(Change::Rack(rack)).map(|_| *routing = next)
+        state.outbox.post(Change::Rack(rack)).map(|_| rerouting.keep())
     }
 
     /// Restores a save, with the game's own bus settings if `everything` is set.
@@ -190,8 +198,9 @@ impl Shared {
 
     pub(super) fn record(&self) -> Result<()> {
         let (mut recording, mut handover) = Recording::new(&self.config);
-        let (_held, mut routing, directory) = self.reroute();
-        handover.stage.install(Some(routing.build(&directory, &Stage::mixer_settings(&self.config), None)?));
+        let settings = Stage::mixer_settings(&self.config);
+        let (_held, rack) = self.reroute(|routing, directory| routing.build(directory, &settings, None).map(Some))?;
+        handover.stage.install(rack);
         let state = &mut *self.lock();
         if state.recording.is_some() {
             return Err(Error::new(ErrorKind::Recording, "a recording is already being made"));

@@ -74,7 +74,7 @@ impl Stage {
     }
 
     pub(crate) fn install(&mut self, rack: Option<Box<Rack>>) {
-        if let Some(rack) = rack {
+        if let Some(rack) = rack.filter(|_| dalsegno_core::link::EFFECTS) {
             self.mixer.install(rack);
         }
     }

@@ -100,7 +100,7 @@ pub fn undo_on_buses(f: &mut Frame, old: BankSlot) {
             f.desk.unset_by_script(slot, param);
         }
     }
-    for (bus, knob) in knobs_written(old) {
+    for (bus, knob) in knobs_written(old).filter(|_| crate::link::EFFECTS) {
         let writes = |bank| knobs_written(bank).any(|it| (it.0, it.1.name.id()) == (bus, knob.name.id()));
         if !banks.loaded().any(writes) {
             values::end_motion(f, Address::Knob(bus, knob.name.id(), knob.setting));

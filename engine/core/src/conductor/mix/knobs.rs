@@ -3,6 +3,7 @@
 use crate::conductor::banks::Banks;
 use crate::conductor::bus_tree::BusTree;
 use crate::conductor::store::Bounded;
+use crate::link::EFFECTS;
 use dalsegno_format::bank::{Knob, LONGEST_DELAY, Measure};
 use dalsegno_format::name::NameId;
 use dalsegno_format::save::{Record, Save, Spot};
@@ -24,7 +25,7 @@ pub struct Knobs {
 
 impl Knobs {
     pub fn new(buses: usize) -> Self {
-        let most = buses * Knob::MOST;
+        let most = if EFFECTS { buses * Knob::MOST } else { 0 };
         Self { moved: Bounded::new(most), values: Bounded::new(most), beat: USUAL_BEAT, has_delays: false }
     }
 
@@ -47,7 +48,7 @@ impl Knobs {
     }
 
     pub fn has_delays(&self) -> bool {
-        self.has_delays
+        EFFECTS && self.has_delays
     }
 
     pub fn set_beat(&mut self, seconds: f32) {
@@ -138,7 +139,7 @@ impl Knobs {
 
     pub fn capture(&self, save: &mut Save, tree: &BusTree) {
         let Self { moved, beat, values: _, has_delays: _ } = self;
-        for &(bus, name, value) in moved.iter() {
+        for &(bus, name, value) in moved.iter().filter(|_| EFFECTS) {
             tree.get(bus).name.inspect(|bus| save.push(&Record::Value(Spot::Knob(*bus, name), value.into())));
         }
         if *beat != USUAL_BEAT {

@@ -88,6 +88,9 @@ impl Snapshots {
 
     /// The same for the settings of effects and the sends.
     pub fn blend_knobs(&self, banks: &Banks, knobs: &mut Knobs) {
+        if !crate::link::EFFECTS {
+            return;
+        }
         knobs.lay_out(banks);
         for &(name, weight) in &self.weights {
             let Some(asset) = banks.find(Kind::Snapshot, name, None) else { continue };
