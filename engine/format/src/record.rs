@@ -224,6 +224,10 @@ pub enum Record {
     Moved(Option<NameId>),
     /// The game's latest sound, whose layers and script wait for the calls that follow it on this frame.
     Deferred(Id),
+    /// The bits of what has changed on this frame, which binds and handlers have yet to be told of.
+    Changed(u64),
+    /// The same since a script's conditions were read, unless they are all to be read.
+    Stale(Id, u64),
     /// How the sound of the next record is played.
     PlayOptions(PlayOptions),
     /// A command of the game's that waits for a beat.

@@ -53,7 +53,7 @@ impl Sizes {
             (playbacks, 640),
             (parts, 300 + 48 * 9),
             (emitters, 192 + value * locals),
-            (scripts, 200 + value * variables + 16 * handlers),
+            (scripts, 224 + value * variables + 16 * handlers),
             (threads, 160),
             (notes, 96),
             (motions, 112),

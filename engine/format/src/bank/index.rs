@@ -24,13 +24,15 @@ pub enum Kind {
 
 /// A summary of what an expression reads. Registers share bits, which at worst has it computed again for nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Reads(u64);
+pub struct Reads(pub u64);
 
 impl Reads {
-    /// What a constant reads.
+    /// Nothing at all.
     pub const NOTHING: Self = Self(0);
     /// Meets all that reads anything.
     pub const EVERYTHING: Self = Self(u64::MAX);
+    /// The bank itself, which a restore may find rebuilt. What draws a random number is left out, or it would draw again.
+    pub const BANK: Self = Self(1 << 59);
     /// Any of the script's variables.
     pub const VARIABLES: Self = Self(1 << 60);
     /// The bar or the beat.
@@ -42,13 +44,14 @@ impl Reads {
 
     /// One register.
     pub fn register(name: NameId) -> Self {
-        Self(1 << (name.0 % 60))
+        Self(1 << (name.0 % 59))
     }
 
     /// What the expression at `pc` reads.
     pub fn of(contents: &Contents, script: &Script, pc: u32) -> Self {
-        let mut reads = Self::NOTHING;
-        for op in script.code[pc as usize..].iter().take_while(|op| op.is_expression()) {
+        let ops = || script.code[pc as usize..].iter().take_while(|op| op.is_expression());
+        let mut reads = if ops().any(|op| matches!(op, Op::Random | Op::Pick(_))) { Self::NOTHING } else { Self::BANK };
+        for op in ops() {
             reads |= match *op {
                 Op::Get(Target::Register(index)) => Self::register(contents.registers[index as usize].name.id()),
                 Op::Get(Target::Variable(_)) => Self::VARIABLES,

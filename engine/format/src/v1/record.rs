@@ -61,6 +61,8 @@ frozen! {
         Queued(of: u64, queue: Queue) since 2,
         Moved(key: Option<NameId>) since 2,
         Deferred(of: u64) since 2,
+        Changed(reads: u64) since 2,
+        Stale(of: u64, reads: u64) since 2,
         PlayOptions(options: PlayOptions) since 2,
         Cue(cue: Cue) since 2,
         BeatCount { of: u64, count: f64 } since 2,

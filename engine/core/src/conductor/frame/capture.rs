@@ -38,6 +38,7 @@ pub fn capture(f: &mut Frame, save: &mut Save, only: Option<BankSlot>) {
     scopes().filter_map(ScopeId::playback).for_each(|id| f.playbacks.capture_stems(save, cx, id));
     cx.voices.capture_leaving(save, cx.clock, |scope| is_chosen(&scope).then(|| id(scope)));
     cx.tree.capture_queues(save);
+    save.push(&Record::Changed(f.cx.pending.changed.0));
 }
 
 fn capture_world(f: &Frame, save: &mut Save) {

@@ -35,7 +35,7 @@ pub fn restore(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Resto
     clear(f, save, extent, restoring);
     let keeps_music = restoring.keeping.has_any() && f.cx.tree.players().len() > 0;
     f.scripts.set_may_defer(false);
-    let (mut has_new_sweep, mut layers) = (false, None);
+    let (mut has_new_sweep, mut layers, mut changed) = (false, None, Reads::EVERYTHING);
     for record in save.records() {
         let (voice, is_sweep) = (f.cx.voices.take_newest(), matches!(record, Record::Sweep { .. }));
         let restored = match record {
@@ -56,6 +56,7 @@ pub fn restore(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Resto
                 let (voices, mut sink) = f.cx.voices_and_sink();
                 voices.restore(&mut sink, voice, record, restoring);
             }),
+            Record::Changed(reads) => (!restoring.keeping.has_any()).then(|| changed = Reads(reads | Reads::BANK.0)),
             Record::Layers(shape) => layers.replace(shape).map(drop),
             Record::Begun(of) => {
                 let layers = layers.take();
@@ -96,7 +97,7 @@ pub fn restore(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Resto
             }
         });
     }
-    (f.cx.pending.changed, f.cx.pending.is_resuming) = (Reads::EVERYTHING, true);
+    (f.cx.pending.changed, f.cx.pending.is_resuming) = (changed, true);
 }
 
 fn is_for_game(f: &Frame, register: NameId) -> bool {
@@ -280,7 +281,7 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
             f.scripts.restore(spots::script_of(f, restoring, of)?, record, f.cx.banks, restoring).then_some(())?;
             f.playbacks.restore_entry(restoring.playback(of)?, thread.entry);
         }
-        Record::Script { of, .. } | Record::Thread { of, .. } | Record::Handler { of, .. } => {
+        Record::Script { of, .. } | Record::Thread { of, .. } | Record::Handler { of, .. } | Record::Stale(of, _) => {
             f.scripts.restore(spots::script_of(f, restoring, of)?, record, f.cx.banks, restoring);
         }
         Record::ScriptsDone => {
@@ -330,7 +331,8 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
             f.cx.voices.restore_leaving(scope, serial, restoring.frames(frames), f.cx.clock);
         }
         Record::Queued(of, queue) => restoring.add_queued(of, queue)?,
-        Record::SweepDue(_) | Record::VoiceState { .. } | Record::Layers(_) | Record::Begun(_) => {}
+        Record::SweepDue(_) | Record::VoiceState { .. } | Record::Changed(_) | Record::Layers(_) | Record::Begun(_) => {
+        }
     }
     Some(())
 }

@@ -213,7 +213,9 @@ pub fn follow_changes(f: &mut Frame) {
                 let waits = f.scripts.is_deferred(script) || !follow_bind(f, address, script, pc);
                 f.motions.set_overdue(at, waits);
             }
-            Drive::Curve { cell, curve } if changed.meets(Reads::register(f.registers.name(cell))) => {
+            Drive::Curve { cell, curve }
+                if changed.meets(Reads::BANK) || changed.meets(Reads::register(f.registers.name(cell))) =>
+            {
                 follow_curve(f, address, cell, curve);
             }
             _ => {}

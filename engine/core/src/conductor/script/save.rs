@@ -8,31 +8,34 @@ use crate::conductor::context::ContextRef;
 use crate::conductor::ids::{ScopeId, ScriptId};
 use crate::conductor::restoring::Restoring;
 use crate::conductor::tree::Tree;
-use dalsegno_format::bank::MAX_HANDLERS;
+use dalsegno_format::bank::{MAX_HANDLERS, Reads};
 use dalsegno_format::save::{Id, Pool, Record, Save, Spot};
 
 impl Scripts {
     /// `entry` is where the main thread of a sequence goes on after its set-up, if it is still in that.
     pub fn capture(&self, save: &mut Save, cx: ContextRef, id: ScriptId, entry: Option<u32>) {
-        // The variables follow once every script is back, and a restore has every condition read.
+        // The variables follow once every script is back.
         let Running {
             scope,
             code,
             main,
             truths,
             served,
+            stale,
+            unread,
+            unfinished,
             variables: _,
-            stale: _,
-            unread: _,
             moving: _,
             account: _,
-            unfinished: _,
             rerunning: _,
             resumed: _,
         } = &self.all[id];
         let of = cx.tree[*scope].serial;
         save.push(&Record::Script { of, shape: cx.banks.script_index(*code).shape });
         save.push(&Record::Thread { of, is_main: true, thread: main.saved(cx.tree, entry) });
+        if !unread && unfinished.is_none() {
+            save.push(&Record::Stale(of, stale.0));
+        }
         for number in 0..cx.banks.script(*code).handlers.len() {
             let (holds, served) = (truths.get(number), served.get(number));
             if holds || served {
@@ -84,6 +87,7 @@ impl Scripts {
                 script.truths.set(number.into(), holds);
                 script.served.set(number.into(), served);
             }
+            Record::Stale(_, reads) => (script.stale, script.unread) = (Reads(reads), false),
             _ => return false,
         }
         true
