@@ -10,6 +10,7 @@ mod haunted;
 mod jungle;
 mod notation;
 mod part;
+mod rhythm;
 mod score;
 
 use std::path::PathBuf;
@@ -22,7 +23,9 @@ struct File {
 }
 
 fn files() -> impl Iterator<Item = File> {
-    [jungle::files, haunted::files, circuit::files, duel::files, airfield::files].into_iter().flat_map(|files| files())
+    [jungle::files, haunted::files, circuit::files, duel::files, airfield::files, rhythm::files]
+        .into_iter()
+        .flat_map(|files| files())
 }
 
 fn soundbanks() -> PathBuf {

@@ -70,7 +70,7 @@ fn a_forecast_is_what_then_plays_through_chance_sweeps_and_stolen_voices() {
     let (mut game, mut all) = (game(), Vec::new());
     for turn in 0..6 {
         game.play("motor").unwrap();
-        game.pull(128 * turn);
+        game.pull(128 * (turn + 1));
         all.extend(holds(&mut game, 2.0));
     }
     for (kind, name) in
@@ -86,7 +86,7 @@ fn a_forecast_holds_on_every_demo() {
         let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../soundbanks").join(demo);
         let mut game = playing(dalsegno_tests::built(&folder, &Default::default()).bytes());
         game.pull(128);
-        let notes: usize = (0..3).map(|_| holds(&mut game, 2.0).iter().filter(|it| it.key > 0).count()).sum();
+        let notes: usize = (0..2).map(|_| holds(&mut game, 2.0).iter().filter(|it| it.key > 0).count()).sum();
         assert!(notes > 4, "{demo}");
     }
 }

@@ -198,10 +198,11 @@ fn the_games_notes_sound_on_their_frames_at_their_pitches() {
 fn the_games_notes_obey_buses_pauses_stops_and_saves() {
     let straight = render("0 note sine 69 127\n0 note sine 76 90 for 0.5", 0.7);
     let restored =
-        render("0 note sine 69 127\n0 note sine 76 90 for 0.5\n0.2 save a\n0.25 stop sine\n0.3 restore a", 0.8);
-    let apart: Vec<_> = straight.during(0.21..0.7).iter().zip(restored.during(0.31..0.8)).map(|(a, b)| a - b).collect();
+        render("0 note sine 69 127\n0 note sine 76 90 for 0.5\n0.2 save a\n0.25 stop sine\n14208f restore a", 0.8);
+    let apart: Vec<_> =
+        straight.during(0.21..0.7).iter().zip(restored.during(0.306..0.796)).map(|(a, b)| a - b).collect();
     assert!(peak(&apart) < 1e-4 && peak(straight.during(0.6..0.7)) > 0.05, "{}", peak(&apart));
-    assert_eq!(peak(restored.during(0.27..0.3)), 0.0);
+    assert_eq!(peak(restored.during(0.27..0.29)), 0.0);
 
     let mut game = game();
     let level = |game: &mut Game| {
