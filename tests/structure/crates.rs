@@ -12,10 +12,10 @@ const MAY_USE: &[(&str, &str)] = &[
     ("engine/format", ""),
     ("engine/core", "format"),
     ("engine/mixer", "format"),
-    ("engine/runtime", "format core mixer"),
+    ("engine/runtime", "format core mixer lang media"),
     ("engine/capi", "runtime"),
     ("lang", "format"),
-    ("tools/media", "format mixer lang"),
+    ("tools/media", "format lang"),
     ("tools/author", "format mixer lang media"),
     ("tools/check", "format core mixer runtime lang media"),
     ("tools/perform", "format core mixer runtime lang media check"),
@@ -96,4 +96,16 @@ fn the_runtime_does_not_expose_the_conductor() {
     let tree = Tree::read(&root().join("engine/runtime/src/lib.rs"));
     let exposing = tree.0.iter().filter(|module| module.text.exposes.contains("Conductor"));
     assert_eq!(exposing.map(|module| shown(&module.file)).collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn the_runtime_uses_the_importers_in_one_place_and_can_do_without() {
+    let manifest = manifest("engine/runtime");
+    let tree = Tree::read(&root().join("engine/runtime/src/lib.rs"));
+    for package in ["dalsegno-lang", "dalsegno-media"] {
+        assert_eq!(manifest["dependencies"][package]["optional"].as_bool(), Some(true));
+        let users = tree.0.iter().filter(|it| it.text.paths.iter().any(|path| path[0] == package.replace('-', "_")));
+        let users: Vec<_> = users.map(|module| shown(&module.file).replace('\\', "/")).collect();
+        assert_eq!(users, ["engine/runtime/src/import/files/mod.rs"]);
+    }
 }

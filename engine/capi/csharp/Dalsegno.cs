@@ -31,6 +31,8 @@ namespace Dalsegno
         DSG_ERROR_RECORDING = -9,
         // A fault in Dalsegno itself.
         DSG_ERROR_INTERNAL = -10,
+        // An audio or MIDI file is damaged, of an unknown kind or past a limit, or this library reads none.
+        DSG_ERROR_FILE = -11,
     }
 
     // The kinds of event. Later versions may add more, so ignore any that you do not know.
@@ -244,6 +246,82 @@ namespace Dalsegno
         // The seconds in its sample. Until that has been picked, the longest that it may be.
         public double length;
     }
+
+    // What a sound, a sequence or a feed from outside a bank is, and how it is to play.
+    [StructLayout(LayoutKind.Sequential)]
+    public sealed class dsg_import_options
+    {
+        uint size = (uint)Marshal.SizeOf(typeof(dsg_import_options));
+        // A DSG_REPEAT_ constant.
+        public uint repeat;
+        // Where it plays. Otherwise a sound is on `sfx` and a sequence on `music`.
+        [MarshalAs(UnmanagedType.LPUTF8Str)] public string bus;
+        // A sound or sequence whose bus, limits, gain and other settings it takes, but not its script. By default that is
+        // the one of its own name, if a bank has one.
+        [MarshalAs(UnmanagedType.LPUTF8Str)] public string like;
+        // For PCM: a DSG_FORMAT_ constant.
+        public uint format;
+        // Its frames a second, from 1000 to 768000.
+        public uint rate;
+        // 1, or 2 that are interleaved. 0 is 1.
+        public uint channels;
+        // The first frame of PCM that repeats when the sound loops.
+        public uint loop_start;
+        // The frame after the last that does. With 0, all of it repeats.
+        public uint loop_end;
+        // Must be 0.
+        public uint reserved;
+    }
+
+    // What dsg_feed_query fills.
+    [StructLayout(LayoutKind.Sequential)]
+    public struct dsg_feed_info
+    {
+        uint size;
+        public static dsg_feed_info New() { return new dsg_feed_info { size = (uint)Marshal.SizeOf(typeof(dsg_feed_info)) }; }
+        // The frames that have been written and not yet played.
+        public uint fill;
+        // How often it has run dry while it was playing.
+        public ulong underruns;
+    }
+
+    // One thing in a bank. Fields that do not apply to its kind are empty or 0. Later versions may add fields, and kinds.
+    [StructLayout(LayoutKind.Sequential)]
+    public struct dsg_entry
+    {
+        // How large the library has made it.
+        uint size;
+        public static dsg_entry New() { return new dsg_entry { size = (uint)Marshal.SizeOf(typeof(dsg_entry)) }; }
+        // A DSG_ENTRY_ constant.
+        public uint kind;
+        // As the composer wrote it.
+        public IntPtr name;
+        // The bank that holds it. It is empty for what was loaded from outside a bank.
+        public IntPtr bank;
+        // A value's register, a label's or part's sequence, or a bus's parent.
+        public IntPtr owner;
+        // What the composer says of a register.
+        public IntPtr doc;
+        // The length of a sequence as written, or of a sound's longest sample.
+        public double seconds;
+        // A register's default, or a named value's number.
+        public int value;
+        // 1 if each sound, emitter and player has its own of this register.
+        public uint is_local;
+        // 1 if scripts write this register, and the game reads it.
+        public uint is_out;
+        // 1 if this sound or sequence repeats until it is stopped.
+        public uint is_looping;
+    }
+
+    // Takes one entry, which lasts with its texts until it returns. It may call Dalsegno.
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate void dsg_entry_fn(IntPtr user, IntPtr entry);
+
+    // Takes one message, which lasts until it returns. It is called on the streams thread or inside dsg_pump, never on two
+    // threads at once. It must not call Dalsegno.
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    public delegate void dsg_log_fn(IntPtr user, uint level, IntPtr message);
 
     // Changes a bus's audio in place. `planes` holds `frames` samples of its first channel, then as many of the next, and
     // so on, in WAV's order. Returns the frames for which it may still sound once its input has fallen silent; after those
@@ -556,6 +634,54 @@ namespace Dalsegno
         // It has been stopped, and is fading or running its `on stop` handlers.
         public const uint DSG_STATE_STOPPING = 4;
 
+        // For dsg_import_options.format: 8-bit samples, with silence at 128. The default, 0, is a whole file.
+        public const uint DSG_FORMAT_U8 = 1;
+
+        // 16-bit samples.
+        public const uint DSG_FORMAT_I16 = 2;
+
+        // Floats from -1 to 1. They are kept at 16 bits.
+        public const uint DSG_FORMAT_F32 = 3;
+
+        // For dsg_entry.kind: a bank, which comes before all that it holds.
+        public const uint DSG_ENTRY_BANK = 1;
+
+        // A register. Its named values follow it.
+        public const uint DSG_ENTRY_REGISTER = 2;
+
+        // A named value of a register.
+        public const uint DSG_ENTRY_VALUE = 3;
+
+        // A sound.
+        public const uint DSG_ENTRY_SOUND = 4;
+
+        // A sequence. Its labels and parts follow it.
+        public const uint DSG_ENTRY_SEQUENCE = 5;
+
+        // A marker or label in a sequence.
+        public const uint DSG_ENTRY_LABEL = 6;
+
+        // A track or stem of a sequence.
+        public const uint DSG_ENTRY_PART = 7;
+
+        // A declared player.
+        public const uint DSG_ENTRY_PLAYER = 8;
+
+        // A bus.
+        public const uint DSG_ENTRY_BUS = 9;
+
+        // A snapshot.
+        public const uint DSG_ENTRY_SNAPSHOT = 10;
+
+        // For a log's `level`: a bank came or went, or the device changed.
+        public const uint DSG_LOG_INFO = 1;
+
+        // Part of a file was skipped or mended, or a stream was late.
+        public const uint DSG_LOG_WARNING = 2;
+
+        // Something went wrong, and the rest plays on.
+        public const uint DSG_LOG_ERROR = 3;
+
         // What went wrong in the calling thread's last call that failed, in words. Never NULL.
         // [any thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
@@ -673,7 +799,7 @@ namespace Dalsegno
             IntPtr user,
             out ulong id);
 
-        // Unloads the bank of this name. What it is playing fades out.
+        // Unloads the sound or sequence from outside that has this name, or else the bank. What it is playing fades out.
         // [any thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_unload(
@@ -681,7 +807,7 @@ namespace Dalsegno
             [MarshalAs(UnmanagedType.LPUTF8Str)] string bank);
 
         // For an engine made with dsg_config.pumped, reads streams ahead and frees the banks that are gone. Call it at least
-        // every 50 ms. For any other engine it does nothing.
+        // every 50 ms. For any other engine it only tells the log what waits.
         // [any thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_pump(IntPtr engine);
@@ -955,6 +1081,107 @@ namespace Dalsegno
             ulong sound,
             [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
             float value);
+
+        // Makes a sound from `length` bytes of PCM, or of a file in any format that a project can use. It works on the calling
+        // thread, and the bytes are not kept. `options` may be NULL. Until dsg_unload is given its name, the sound stands in
+        // for any other of that name. It takes no place among dsg_config.banks.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_load_sound(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
+            IntPtr bytes,
+            UIntPtr length,
+            dsg_import_options options);
+
+        // The same for a sequence, from a MIDI file with its markers and commands. It plays on the instruments of the loaded
+        // bank that has the most.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_load_sequence(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
+            IntPtr bytes,
+            UIntPtr length,
+            dsg_import_options options);
+
+        // Makes a sound whose audio the game writes while it plays, through a ring of `capacity` frames. `options` gives its
+        // rate and channels, and a format of DSG_FORMAT_I16 or DSG_FORMAT_F32. Play it, stop it and unload it by its name.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_load_feed(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string name,
+            uint capacity,
+            dsg_import_options options,
+            out IntPtr feed);
+
+        // Adds as many frames from `length` bytes as there is room for. `frames`, which may be NULL, gets how many.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_feed_write(
+            IntPtr feed,
+            IntPtr bytes,
+            UIntPtr length,
+            out uint frames);
+
+        // Says how full a feed is, and how often it has run dry.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_feed_query(IntPtr feed, ref dsg_feed_info info);
+
+        // Ends the writing, before or after the engine is destroyed; NULL does nothing. What has been written plays on.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_feed_destroy(IntPtr feed);
+
+        // Begins to copy what a bus plays, after its effects and its gain. Up to `capacity` frames wait to be taken.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_tap_create(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string bus,
+            uint capacity,
+            out IntPtr tap);
+
+        // Takes up to `frames` of the oldest frames that are waiting, as interleaved stereo. `taken` gets how many, and `lost`
+        // how many have ever been dropped because too many were waiting. Either may be NULL.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_tap_read(
+            IntPtr tap,
+            [Out] float[] samples,
+            uint frames,
+            out uint taken,
+            out ulong lost);
+
+        // Takes all the frames that are waiting, and gives the spectrum of the latest 2 * `count`. `count` is a power of two
+        // from 16 to 8192. The bins lie evenly from 0 Hz to just under half the engine's rate, and a sine in both channels
+        // reads as its amplitude.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_tap_spectrum(IntPtr tap, [Out] float[] bins, uint count);
+
+        // Ends a tap, before or after the engine is destroyed; NULL does nothing.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_tap_destroy(IntPtr tap);
+
+        // Calls `each` for everything in the bank of this name before it returns. With a `bank` of NULL it lists every bank,
+        // and then all that was loaded from outside one.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_list(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string bank,
+            dsg_entry_fn each,
+            IntPtr user);
+
+        // Has `log` told of errors, warnings and news within a few milliseconds, whether or not the game polls for events.
+        // Once this has returned, the callback before it is not called again. `log` may be NULL.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_set_log(IntPtr engine, dsg_log_fn log, IntPtr user);
 
         // Puts an effect of the game's own on a bus, after the bank's effects and in place of any other of the game's. The
         // other buses are delayed to match its `latency`, of at most 16384 frames. It stays through reloads and restores, and

@@ -157,6 +157,54 @@
 // It has been stopped, and is fading or running its `on stop` handlers.
 #define DSG_STATE_STOPPING 4
 
+// For dsg_import_options.format: 8-bit samples, with silence at 128. The default, 0, is a whole file.
+#define DSG_FORMAT_U8 1
+
+// 16-bit samples.
+#define DSG_FORMAT_I16 2
+
+// Floats from -1 to 1. They are kept at 16 bits.
+#define DSG_FORMAT_F32 3
+
+// For dsg_entry.kind: a bank, which comes before all that it holds.
+#define DSG_ENTRY_BANK 1
+
+// A register. Its named values follow it.
+#define DSG_ENTRY_REGISTER 2
+
+// A named value of a register.
+#define DSG_ENTRY_VALUE 3
+
+// A sound.
+#define DSG_ENTRY_SOUND 4
+
+// A sequence. Its labels and parts follow it.
+#define DSG_ENTRY_SEQUENCE 5
+
+// A marker or label in a sequence.
+#define DSG_ENTRY_LABEL 6
+
+// A track or stem of a sequence.
+#define DSG_ENTRY_PART 7
+
+// A declared player.
+#define DSG_ENTRY_PLAYER 8
+
+// A bus.
+#define DSG_ENTRY_BUS 9
+
+// A snapshot.
+#define DSG_ENTRY_SNAPSHOT 10
+
+// For a log's `level`: a bank came or went, or the device changed.
+#define DSG_LOG_INFO 1
+
+// Part of a file was skipped or mended, or a stream was late.
+#define DSG_LOG_WARNING 2
+
+// Something went wrong, and the rest plays on.
+#define DSG_LOG_ERROR 3
+
 // What a function returns. Errors are negative. A refused call changes nothing.
 enum dsg_status
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -187,6 +235,8 @@ enum dsg_status
     DSG_ERROR_RECORDING = -9,
     // A fault in Dalsegno itself.
     DSG_ERROR_INTERNAL = -10,
+    // An audio or MIDI file is damaged, of an unknown kind or past a limit, or this library reads none.
+    DSG_ERROR_FILE = -11,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -250,11 +300,17 @@ typedef uint32_t dsg_event_kind;
 // An engine, or a batch of calls for one.
 typedef struct dsg_engine dsg_engine;
 
+// Where the game writes the audio of a feed.
+typedef struct dsg_feed dsg_feed;
+
 // A forecast that has been asked for.
 typedef struct dsg_forecast dsg_forecast;
 
 // A save that has been asked for.
 typedef struct dsg_save dsg_save;
+
+// A copy of what a bus plays.
+typedef struct dsg_tap dsg_tap;
 
 // UTF-8 that ends in a NUL. It is read during the call and not kept.
 typedef const char *dsg_text;
@@ -419,6 +475,74 @@ typedef struct dsg_sound_info {
     // The seconds in its sample. Until that has been picked, the longest that it may be.
     double length;
 } dsg_sound_info;
+
+// What a sound, a sequence or a feed from outside a bank is, and how it is to play.
+typedef struct dsg_import_options {
+    // Set by DSG_INIT.
+    uint32_t size;
+    // A DSG_REPEAT_ constant.
+    uint32_t repeat;
+    // Where it plays. Otherwise a sound is on `sfx` and a sequence on `music`.
+    dsg_text bus;
+    // A sound or sequence whose bus, limits, gain and other settings it takes, but not its script. By default that is
+    // the one of its own name, if a bank has one.
+    dsg_text like;
+    // For PCM: a DSG_FORMAT_ constant.
+    uint32_t format;
+    // Its frames a second, from 1000 to 768000.
+    uint32_t rate;
+    // 1, or 2 that are interleaved. 0 is 1.
+    uint32_t channels;
+    // The first frame of PCM that repeats when the sound loops.
+    uint32_t loop_start;
+    // The frame after the last that does. With 0, all of it repeats.
+    uint32_t loop_end;
+    // Must be 0.
+    uint32_t reserved;
+} dsg_import_options;
+
+// What dsg_feed_query fills.
+typedef struct dsg_feed_info {
+    // Set by DSG_INIT.
+    uint32_t size;
+    // The frames that have been written and not yet played.
+    uint32_t fill;
+    // How often it has run dry while it was playing.
+    uint64_t underruns;
+} dsg_feed_info;
+
+// One thing in a bank. Fields that do not apply to its kind are empty or 0. Later versions may add fields, and kinds.
+typedef struct dsg_entry {
+    // How large the library has made it.
+    uint32_t size;
+    // A DSG_ENTRY_ constant.
+    uint32_t kind;
+    // As the composer wrote it.
+    const char *name;
+    // The bank that holds it. It is empty for what was loaded from outside a bank.
+    const char *bank;
+    // A value's register, a label's or part's sequence, or a bus's parent.
+    const char *owner;
+    // What the composer says of a register.
+    const char *doc;
+    // The length of a sequence as written, or of a sound's longest sample.
+    double seconds;
+    // A register's default, or a named value's number.
+    int32_t value;
+    // 1 if each sound, emitter and player has its own of this register.
+    uint32_t is_local;
+    // 1 if scripts write this register, and the game reads it.
+    uint32_t is_out;
+    // 1 if this sound or sequence repeats until it is stopped.
+    uint32_t is_looping;
+} dsg_entry;
+
+// Takes one entry, which lasts with its texts until it returns. It may call Dalsegno.
+typedef void (*dsg_entry_fn)(void *user, const struct dsg_entry *entry);
+
+// Takes one message, which lasts until it returns. It is called on the streams thread or inside dsg_pump, never on two
+// threads at once. It must not call Dalsegno.
+typedef void (*dsg_log_fn)(void *user, uint32_t level, const char *message);
 
 // Changes a bus's audio in place. `planes` holds `frames` samples of its first channel, then as many of the next, and
 // so on, in WAV's order. Returns the frames for which it may still sound once its input has fallen silent; after those
@@ -689,12 +813,12 @@ dsg_status dsg_load_reader(struct dsg_engine *engine,
                            void *user,
                            uint64_t *id);
 
-// Unloads the bank of this name. What it is playing fades out.
+// Unloads the sound or sequence from outside that has this name, or else the bank. What it is playing fades out.
 // [any thread]
 dsg_status dsg_unload(struct dsg_engine *engine, dsg_text bank);
 
 // For an engine made with dsg_config.pumped, reads streams ahead and frees the banks that are gone. Call it at least
-// every 50 ms. For any other engine it does nothing.
+// every 50 ms. For any other engine it only tells the log what waits.
 // [any thread]
 dsg_status dsg_pump(struct dsg_engine *engine);
 
@@ -863,6 +987,75 @@ dsg_status dsg_set_local_float(struct dsg_engine *engine, dsg_text target, dsg_t
 // dsg_sound_set with a fraction.
 // [any thread] [batch]
 dsg_status dsg_sound_set_float(struct dsg_engine *engine, dsg_sound sound, dsg_text name, float value);
+
+// Makes a sound from `length` bytes of PCM, or of a file in any format that a project can use. It works on the calling
+// thread, and the bytes are not kept. `options` may be NULL. Until dsg_unload is given its name, the sound stands in
+// for any other of that name. It takes no place among dsg_config.banks.
+// [any thread]
+dsg_status dsg_load_sound(struct dsg_engine *engine,
+                          dsg_text name,
+                          const void *bytes,
+                          size_t length,
+                          const struct dsg_import_options *options);
+
+// The same for a sequence, from a MIDI file with its markers and commands. It plays on the instruments of the loaded
+// bank that has the most.
+// [any thread]
+dsg_status dsg_load_sequence(struct dsg_engine *engine,
+                             dsg_text name,
+                             const void *bytes,
+                             size_t length,
+                             const struct dsg_import_options *options);
+
+// Makes a sound whose audio the game writes while it plays, through a ring of `capacity` frames. `options` gives its
+// rate and channels, and a format of DSG_FORMAT_I16 or DSG_FORMAT_F32. Play it, stop it and unload it by its name.
+// [any thread]
+dsg_status dsg_load_feed(struct dsg_engine *engine,
+                         dsg_text name,
+                         uint32_t capacity,
+                         const struct dsg_import_options *options,
+                         struct dsg_feed **feed);
+
+// Adds as many frames from `length` bytes as there is room for. `frames`, which may be NULL, gets how many.
+// [any thread]
+dsg_status dsg_feed_write(struct dsg_feed *feed, const void *bytes, size_t length, uint32_t *frames);
+
+// Says how full a feed is, and how often it has run dry.
+// [any thread]
+dsg_status dsg_feed_query(struct dsg_feed *feed, struct dsg_feed_info *info);
+
+// Ends the writing, before or after the engine is destroyed; NULL does nothing. What has been written plays on.
+// [any thread]
+dsg_status dsg_feed_destroy(struct dsg_feed *feed);
+
+// Begins to copy what a bus plays, after its effects and its gain. Up to `capacity` frames wait to be taken.
+// [any thread]
+dsg_status dsg_tap_create(struct dsg_engine *engine, dsg_text bus, uint32_t capacity, struct dsg_tap **tap);
+
+// Takes up to `frames` of the oldest frames that are waiting, as interleaved stereo. `taken` gets how many, and `lost`
+// how many have ever been dropped because too many were waiting. Either may be NULL.
+// [any thread]
+dsg_status dsg_tap_read(struct dsg_tap *tap, float *samples, uint32_t frames, uint32_t *taken, uint64_t *lost);
+
+// Takes all the frames that are waiting, and gives the spectrum of the latest 2 * `count`. `count` is a power of two
+// from 16 to 8192. The bins lie evenly from 0 Hz to just under half the engine's rate, and a sine in both channels
+// reads as its amplitude.
+// [any thread]
+dsg_status dsg_tap_spectrum(struct dsg_tap *tap, float *bins, uint32_t count);
+
+// Ends a tap, before or after the engine is destroyed; NULL does nothing.
+// [any thread]
+dsg_status dsg_tap_destroy(struct dsg_tap *tap);
+
+// Calls `each` for everything in the bank of this name before it returns. With a `bank` of NULL it lists every bank,
+// and then all that was loaded from outside one.
+// [any thread]
+dsg_status dsg_list(struct dsg_engine *engine, dsg_text bank, dsg_entry_fn each, void *user);
+
+// Has `log` told of errors, warnings and news within a few milliseconds, whether or not the game polls for events.
+// Once this has returned, the callback before it is not called again. `log` may be NULL.
+// [any thread]
+dsg_status dsg_set_log(struct dsg_engine *engine, dsg_log_fn log, void *user);
 
 // Puts an effect of the game's own on a bus, after the bank's effects and in place of any other of the game's. The
 // other buses are delayed to match its `latency`, of at most 16384 frames. It stays through reloads and restores, and

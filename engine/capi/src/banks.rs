@@ -129,7 +129,7 @@ pub unsafe extern "C" fn dsg_load_reader(
     })
 }
 
-/// Unloads the bank of this name. What it is playing fades out.
+/// Unloads the sound or sequence from outside that has this name, or else the bank. What it is playing fades out.
 /// [any thread]
 #[unsafe(no_mangle)]
 pub extern "C" fn dsg_unload(engine: *mut dsg_engine, bank: dsg_text) -> dsg_status {
@@ -137,7 +137,7 @@ pub extern "C" fn dsg_unload(engine: *mut dsg_engine, bank: dsg_text) -> dsg_sta
 }
 
 /// For an engine made with dsg_config.pumped, reads streams ahead and frees the banks that are gone. Call it at least
-/// every 50 ms. For any other engine it does nothing.
+/// every 50 ms. For any other engine it only tells the log what waits.
 /// [any thread]
 #[unsafe(no_mangle)]
 pub extern "C" fn dsg_pump(engine: *mut dsg_engine) -> dsg_status {

@@ -27,6 +27,9 @@ pub(crate) enum Object {
     /// A batch or a forecast whose engine has been destroyed.
     Orphan,
     Save(Save),
+    /// With the format of its samples.
+    Feed(Mutex<dalsegno::Feed>, u32),
+    Tap(Mutex<dalsegno::Tap>),
 }
 
 /// It lets go of its engine once it has been made, or the engine is destroyed.
@@ -167,6 +170,6 @@ pub(crate) fn with_controls(engine: *const dsg_engine, body: impl FnOnce(&Contro
     guarded(|| match &*find(engine, "engine")? {
         Object::Engine(engine, _) => body(engine),
         Object::Batch(batch) => body(batch),
-        other => Err(mistaken(other, "engine", "is a save or a forecast")),
+        other => Err(mistaken(other, "engine", "is not an engine or a batch")),
     })
 }

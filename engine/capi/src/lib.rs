@@ -4,11 +4,14 @@
 
 mod banks;
 mod boundary;
+mod callbacks;
 mod controls;
 mod device;
 mod engine;
+mod feeds;
 mod forecast;
 mod handles;
+mod imports;
 mod lent;
 mod mix;
 mod music;

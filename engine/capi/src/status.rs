@@ -35,6 +35,8 @@ pub enum dsg_status {
     DSG_ERROR_RECORDING = -9,
     /// A fault in Dalsegno itself.
     DSG_ERROR_INTERNAL = -10,
+    /// An audio or MIDI file is damaged, of an unknown kind or past a limit, or this library reads none.
+    DSG_ERROR_FILE = -11,
 }
 
 use dsg_status::*;
@@ -62,6 +64,7 @@ impl From<dalsegno::Error> for Refusal {
             ErrorKind::Io => DSG_ERROR_IO,
             ErrorKind::Bank => DSG_ERROR_BANK,
             ErrorKind::Save => DSG_ERROR_SAVE,
+            ErrorKind::File => DSG_ERROR_FILE,
             ErrorKind::Device => DSG_ERROR_DEVICE,
             ErrorKind::Recording => DSG_ERROR_RECORDING,
             _ => DSG_ERROR_INTERNAL,

@@ -7,6 +7,7 @@ int main(int argc, char **argv) {
     test_playing(argv[1], argv[2]);
     test_mixing(argv[1]);
     test_music(argv[1]);
+    test_outside();
     test_shutdown(argv[1]);
     return 0;
 }

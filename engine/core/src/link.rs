@@ -13,6 +13,15 @@ pub const EFFECTS: bool = cfg!(feature = "effects");
 /// Local registers in one engine: every sound, player and emitter holds them all in place.
 pub const MAX_LOCALS: usize = 64;
 
+/// Sounds and sequences from outside a bank in one engine, with those that are still fading out.
+pub const MAX_IMPORTS: usize = 16_384;
+
+/// The name of the bank that gives imports the standard buses. It counts against no limit, and never goes.
+pub const BASE: &str = "\0";
+
+/// Its slot. Those of imports come after it.
+pub const BASE_SLOT: BankSlot = 256;
+
 /// How much an engine can hold, which is fixed when it is made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capacities {
@@ -110,6 +119,8 @@ pub struct Directory {
     loaded: Vec<Arc<Linked>>,
     taken: Vec<bool>,
     serials: u32,
+    /// The slots that imports have had, and those of them that are free again.
+    import_slots: (BankSlot, Vec<BankSlot>),
     globals: Vec<NameId>,
     locals: Vec<NameId>,
     /// Without `effects` the mixer needs parents before their children, so each name has a slot for each parent.
@@ -137,6 +148,7 @@ impl Directory {
             loaded: Vec::new(),
             taken: vec![false; capacities.bank_slots()],
             serials: 0,
+            import_slots: (0, Vec::new()),
             globals: Vec::new(),
             locals: Vec::new(),
             buses: Vec::new(),
@@ -150,7 +162,9 @@ impl Directory {
         next.loaded.iter().try_for_each(|other| check_agreement(&bank, other))?;
         let Capacities { registers, buses, .. } = self.capacities;
         let most = self.taken.len() / 2;
-        let slot = next.taken.iter().position(|taken| !taken).filter(|_| next.loaded.len() < most);
+        let counted = next.loaded.iter().filter(|it| it.slot != BASE_SLOT).count();
+        let slot = next.taken.iter().position(|taken| !taken).filter(|_| counted < most);
+        let slot = if bank.about.name.text() == BASE { Some(BASE_SLOT.into()) } else { slot };
         let slot = slot.ok_or(LinkError::Full("banks", most))?;
         let place_register = |register: &Register| match register.local {
             true => slot_of(&mut next.locals, register.name.id(), "local registers", MAX_LOCALS),
@@ -160,22 +174,57 @@ impl Directory {
         let mut bus_slots = Vec::<u16>::new();
         for bus in &bank.buses {
             let parent = bus.parent.filter(|_| !EFFECTS).and_then(|parent| bus_slots.get(parent as usize).copied());
-            bus_slots.push(slot_of(&mut next.buses, (bus.name.id(), parent.unwrap_or(0)), "buses", buses)?);
+            let taken = next.bus(bus.name.id()).filter(|_| slot == BASE_SLOT.into());
+            bus_slots.push(
+                taken.map_or_else(
+                    || slot_of(&mut next.buses, (bus.name.id(), parent.unwrap_or(0)), "buses", buses),
+                    Ok,
+                )?,
+            );
         }
         let knobs = |bank: &Bank| bank.indexes.knobs.iter().map(Vec::len).sum::<usize>();
         next.largest.knobs = next.largest.knobs.max(next.loaded.iter().fold(knobs(&bank), |sum, it| sum + knobs(it)));
-        next.largest.locals = next.locals.len();
-        for script in &bank.scripts {
-            next.largest.variables = next.largest.variables.max(script.variables.len());
-            next.largest.handlers = next.largest.handlers.max(script.handlers.len());
-        }
-        next.taken[slot] = true;
+        next.make_room_for(&bank);
+        next.taken.get_mut(slot).into_iter().for_each(|taken| *taken = true);
         next.serials += 1;
         let serial = BankSerial(next.serials);
         let linked = Arc::new(Linked { bank, serial, slot: slot as BankSlot, register_slots, bus_slots });
         next.loaded.push(linked.clone());
         *self = next;
         Ok(linked)
+    }
+
+    /// Finds a place for the bank of one import, which only borrows its registers and buses.
+    pub fn link_import(&mut self, bank: Arc<Bank>) -> Result<Arc<Linked>, LinkError> {
+        let place_register = |register: &Register| match register.local {
+            true => slot_of(&mut self.locals, register.name.id(), "local registers", MAX_LOCALS),
+            false => slot_of(&mut self.globals, register.name.id(), "registers", self.capacities.registers),
+        };
+        let register_slots = bank.registers.iter().map(place_register).collect::<Result<_, _>>()?;
+        // Its buses are found by name as it plays.
+        let bus_slots = Vec::new();
+        let (used, free) = &mut self.import_slots;
+        let slot = match free.pop() {
+            Some(slot) => slot,
+            None if usize::from(*used) == MAX_IMPORTS => {
+                return Err(LinkError::Full("sounds and sequences from outside a bank", MAX_IMPORTS));
+            }
+            None => {
+                *used += 1;
+                BASE_SLOT + *used
+            }
+        };
+        self.make_room_for(&bank);
+        self.serials += 1;
+        Ok(Arc::new(Linked { bank, serial: BankSerial(self.serials), slot, register_slots, bus_slots }))
+    }
+
+    fn make_room_for(&mut self, bank: &Bank) {
+        self.largest.locals = self.locals.len();
+        for script in &bank.scripts {
+            self.largest.variables = self.largest.variables.max(script.variables.len());
+            self.largest.handlers = self.largest.handlers.max(script.handlers.len());
+        }
     }
 
     /// Forgets the bank of that name. Its slot stays taken until it is reclaimed.
@@ -186,7 +235,10 @@ impl Directory {
 
     /// Frees the slot of a bank that the conductor has retired.
     pub fn reclaim(&mut self, retired: Arc<Linked>) {
-        self.taken[usize::from(retired.slot)] = false;
+        match self.taken.get_mut(usize::from(retired.slot)) {
+            Some(taken) => *taken = false,
+            None => self.import_slots.1.push(retired.slot),
+        }
     }
 
     /// The loaded banks, oldest first.

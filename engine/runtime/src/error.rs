@@ -29,6 +29,8 @@ pub enum ErrorKind {
     Device,
     /// No recording is being made, one is already, or it has a gap.
     Recording,
+    /// An audio or MIDI file is damaged, of an unknown kind or past a limit, or this build reads none.
+    File,
 }
 
 impl Error {

@@ -24,6 +24,8 @@
 //! | `effects` (default) | effects on buses, the game's own too, sends between them, and parents for the standard buses |
 //! | `loudness` (default) | `Engine::measure_loudness`, through ebur128 |
 //! | `forecast` (default) | [`Engine::forecast`], which is refused without it |
+//! | `feeds` (default) | feeds, and taps with their spectrum |
+//! | `import` (default) | sounds and sequences from the bytes of audio and MIDI files |
 //! | `realtime-dbus` | on Linux, real-time priority for the device through rtkit; it needs libdbus |
 //! | `stream` (default) | samples that are read and decoded while they play |
 //! | `vorbis` (with `stream`) | banks built with `codec = "vorbis"` |
@@ -34,9 +36,13 @@ mod config;
 #[cfg(feature = "device")]
 mod device;
 mod error;
+mod feed;
 mod game;
+mod import;
 #[doc(hidden)]
 pub mod inspect;
+mod listing;
+mod logging;
 mod name;
 mod places;
 mod play;
@@ -45,6 +51,7 @@ mod song;
 mod status;
 mod stream;
 mod tally;
+mod tap;
 #[doc(hidden)]
 pub mod timeline;
 #[doc(hidden)]
@@ -58,9 +65,14 @@ pub use dalsegno_mixer::{GameEffect, Loudness, Meter, Quality, VectorUnit};
 #[cfg(feature = "device")]
 pub use device::{Device, devices};
 pub use error::{Error, ErrorKind, Result};
+pub use feed::Feed;
 pub use game::{Batch, Controls, Engine, Event, EventKind, Forecast, Parts, PendingSave, RestoreOptions};
+pub use import::{Audio, Import};
+pub use listing::{Entry, EntryKind};
+pub use logging::{LogCallback, LogLevel};
 pub use name::{Id, Name, Sound, Target};
 pub use play::{Play, SoundInfo, SoundSetting, SoundState};
 pub use render::Renderer;
 pub use song::Song;
 pub use status::{Beat, Clock, Stats};
+pub use tap::Tap;

@@ -11,9 +11,10 @@ pub use crate::device::{News, Speaker};
 use crate::error::Result;
 use crate::game::{Engine, Forecast};
 pub use crate::game::{Opened, Spellings};
+pub use crate::import::{Clip, Material, Options as ImportOptions};
 use crate::inspect::Inspector;
 pub use crate::render::Wait;
-use crate::render::{Job, Renderer, Tap};
+use crate::render::{Job, Renderer, Watcher};
 pub use crate::words::{Kind, Words};
 
 /// Sends commands as one batch, without checking their names.
@@ -41,8 +42,8 @@ pub fn restore(engine: &Engine, save: &[u8], everything: bool) -> Result<()> {
 /// Watches from the renderer's next call on, in place of any other inspector. With `wait` no event is lost, but the
 /// renderer is no longer fit for real time.
 pub fn watch(engine: &Engine, wait: Option<Wait>) -> Result<Inspector> {
-    let (tap, inspector) = Tap::new(&engine.shared().config, wait);
-    engine.shared().lock().start(Job::Watch(Some(tap))).map(|()| inspector)
+    let (watcher, inspector) = Watcher::new(&engine.shared().config, wait);
+    engine.shared().lock().start(Job::Watch(Some(watcher))).map(|()| inspector)
 }
 
 /// Where a player will be heard to be when `frame` leaves the mixer, with the game's own latency allowed for.

@@ -3,8 +3,10 @@
 mod calls;
 mod deadline;
 mod devices;
+mod feeds;
 mod forecast;
 mod header;
+mod imports;
 mod inspecting;
 mod keeping;
 mod model;

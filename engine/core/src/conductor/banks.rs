@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::bus_tree::BusTree;
+use super::imports::Imports;
 use super::store::Bounded;
-use crate::link::{Capacities, EFFECTS, Linked};
+use crate::link::{BASE_SLOT, Capacities, EFFECTS, Linked};
 use dalsegno_format::bank::{
     Bank, Bus, Contents, Curve, Index, Kind, Knob, PitchMap, Script, ScriptIndex, Sequence, Sound,
 };
@@ -27,6 +28,7 @@ pub struct Banks {
     /// Oldest first.
     loaded: Bounded<BankSlot>,
     withdrawn: Bounded<BankSlot>,
+    imports: Imports,
     buses: BusTree,
 }
 
@@ -38,11 +40,19 @@ impl Banks {
         let empty = Arc::new(Linked { bank, serial: BankSerial(0), slot: 0, register_slots, bus_slots });
         let count = capacities.bank_slots();
         let (loaded, withdrawn) = (Bounded::new(count), Bounded::new(count));
-        Self { slots: vec![empty.clone(); count], empty, loaded, withdrawn, buses: BusTree::new(capacities.buses) }
+        Self {
+            slots: vec![empty.clone(); count],
+            empty,
+            loaded,
+            withdrawn,
+            imports: Imports::new(),
+            buses: BusTree::new(capacities.buses),
+        }
     }
 
     /// Takes the banks of another, in place of none. This frees nothing.
-    pub fn copy_from(&mut self, Self { slots, empty, loaded, withdrawn, buses }: &Self) {
+    pub fn copy_from(&mut self, Self { slots, empty, loaded, withdrawn, imports, buses }: &Self) {
+        self.imports.clone_from(imports);
         let used = self.slots.iter_mut().zip(slots).filter(|(_, linked)| !Arc::ptr_eq(linked, empty));
         used.for_each(|(own, linked)| own.clone_from(linked));
         self.loaded.clone_from(loaded);
@@ -51,6 +61,7 @@ impl Banks {
     }
 
     pub fn give_up(&mut self, take: &mut dyn FnMut(Arc<Linked>)) {
+        self.imports.give_up(take);
         let used = self.slots.iter_mut().filter(|linked| !Arc::ptr_eq(linked, &self.empty));
         used.for_each(|linked| take(std::mem::replace(linked, self.empty.clone())));
     }
@@ -60,13 +71,17 @@ impl Banks {
     }
 
     fn join_buses(&mut self) {
-        self.buses.adopt(self.loaded.iter().map(|slot| &*self.slots[usize::from(*slot)]));
+        let get = |slot: &BankSlot| self.slots.get(usize::from(*slot)).map(|it| &**it).or(self.imports.get(*slot));
+        self.buses.adopt(self.loaded.iter().filter_map(get));
     }
 
     pub fn add(&mut self, linked: Arc<Linked>) {
         let slot = linked.slot;
-        if let Some(place) = self.slots.get_mut(usize::from(slot)) {
-            *place = linked;
+        match self.slots.get_mut(usize::from(slot)) {
+            Some(place) => *place = linked,
+            None => self.imports.add(linked),
+        }
+        if slot <= BASE_SLOT {
             self.loaded.push(slot);
             self.join_buses();
         }
@@ -81,16 +96,24 @@ impl Banks {
         Some(slot)
     }
 
+    /// The same for an import.
+    pub fn withdraw_import(&mut self, name: NameId) -> Option<BankSlot> {
+        self.imports.withdraw(name)
+    }
+
     pub fn take_retired(&mut self, is_used: impl Fn(BankSlot) -> bool) -> Option<Arc<Linked>> {
-        let at = self.withdrawn.iter().position(|slot| !is_used(*slot))?;
+        let Some(at) = self.withdrawn.iter().position(|slot| !is_used(*slot)) else {
+            return self.imports.take_retired(is_used);
+        };
         let slot = self.withdrawn.remove(at);
         Some(std::mem::replace(&mut self.slots[usize::from(slot)], self.empty.clone()))
     }
 
     pub fn get(&self, slot: BankSlot) -> &Linked {
-        self.slots.get(usize::from(slot)).unwrap_or(&self.empty)
+        self.slots.get(usize::from(slot)).map(|it| &**it).or_else(|| self.imports.get(slot)).unwrap_or(&self.empty)
     }
 
+    /// Imports are not among them, but their base is.
     pub fn loaded(&self) -> impl DoubleEndedIterator<Item = &Linked> {
         self.loaded.iter().map(|slot| self.get(*slot))
     }
@@ -99,10 +122,12 @@ impl Banks {
         self.loaded().find(|linked| linked.about.name.id() == name).map(|linked| (linked.serial, linked.slot))
     }
 
-    /// Looks in the asker's own bank, then in the others, newest first.
+    /// Looks for an import, then in the asker's own bank, then in the others, newest first.
     pub fn find(&self, kind: Kind, name: NameId, own: Option<BankSlot>) -> Option<Asset> {
         let own = own.filter(|slot| self.loaded.contains(slot));
-        let mut slots = own.into_iter().chain(self.loaded.iter().rev().copied());
+        let import =
+            self.imports.named(name).filter(|_| matches!(kind, Kind::Sound | Kind::Sequence)).map(|it| it.slot);
+        let mut slots = import.into_iter().chain(own).chain(self.loaded.iter().rev().copied());
         slots.find_map(|bank| Some(Asset { bank, index: self.get(bank).find(kind, name)? }))
     }
 
@@ -152,6 +177,9 @@ impl Banks {
     }
 
     pub fn bus_slot(&self, bank: BankSlot, bus: Index) -> u16 {
-        self.get(bank).bus_slots[bus as usize]
+        let (bank, bus) = (self.get(bank), bus as usize);
+        // An import has no slots, since it may outlive the bank that declared its bus.
+        let by_name = || [bus, Bus::SFX as usize].into_iter().find_map(|it| self.buses.named(bank.buses[it].name.id()));
+        bank.bus_slots.get(bus).copied().or_else(by_name).unwrap_or(0)
     }
 }

@@ -13,6 +13,7 @@ mod context;
 #[cfg(feature = "explore")]
 mod digest;
 mod ids;
+mod imports;
 mod keeping;
 mod lines;
 mod params;
@@ -55,7 +56,7 @@ use self::restoring::Restoring;
 use self::sizes::Sizes;
 pub use self::view::*;
 pub use crate::link::Capacities;
-use crate::link::{Directory, Linked};
+use crate::link::{BASE_SLOT, Directory, Linked};
 use crate::output::Output;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::Bank;
@@ -117,8 +118,13 @@ impl Conductor {
         self.state.clock.now
     }
 
-    /// Adds a bank whose name no loaded one has.
+    /// Adds a bank whose name no loaded one has, or an import in place of any of its name.
     pub fn install(&mut self, linked: Arc<Linked>, out: &mut dyn Output) {
+        if linked.slot > BASE_SLOT {
+            self.remove_import(linked.about.name.id(), out);
+            self.state.registers.make_room_for(&linked);
+            return self.banks.add(linked);
+        }
         self.banks.add(linked);
         frame::adopt_banks(&mut self.state.frame(&self.banks, &mut Unreported(Some(out))));
     }
@@ -167,6 +173,13 @@ impl Conductor {
             let f = &mut self.state.frame(&self.banks, out);
             frame::close_bank(f, slot);
             frame::adopt_banks(f);
+        }
+    }
+
+    /// The same for an import.
+    pub fn remove_import(&mut self, name: NameId, out: &mut dyn Output) {
+        if let Some(slot) = self.banks.withdraw_import(name) {
+            frame::close_bank(&mut self.state.frame(&self.banks, out), slot);
         }
     }
 

@@ -5,11 +5,12 @@ use super::address::{Cell, Home};
 use super::ids::PlayerId;
 use super::music::{Part, Players};
 use super::view::{Counts, PlayerView, SongView, SoundPlace, SoundView, VoiceView};
-use crate::link::Linked;
+use crate::link::{BASE_SLOT, Linked};
 use crate::voice::Channel;
 use dalsegno_format::bank::Param;
 use dalsegno_format::command::{Cue, Subject};
 use dalsegno_format::name::NameId;
+use dalsegno_format::run::{BankSlot, Position};
 
 impl Conductor {
     /// The loaded banks, oldest first.
@@ -135,6 +136,18 @@ impl Conductor {
     /// Where each sound that has a handle is, in the order of those.
     pub fn sound_places(&self) -> impl Iterator<Item = SoundPlace> {
         super::sounds::places(&self.state.sounds, self.state.context(&self.banks))
+    }
+
+    /// The slot of each imported sound that is playing unheard, and how far it has come. Passes of a loop may count.
+    pub fn unheard_imports(&self) -> impl Iterator<Item = (BankSlot, Position)> {
+        let (tree, voices, now) = (&self.state.tree, &self.state.voices, self.state.clock.now);
+        let imports = tree.sounds().iter().filter(|(_, it)| it.bank > BASE_SLOT && !it.suspended);
+        let unheard =
+            imports.filter_map(|(id, _)| Some(&voices[voices.of_sound(id)?])).filter(|it| !it.voice.is_mixed());
+        unheard.map(move |it| {
+            let travel = it.voice.travel();
+            (it.bank, travel.position.wrapping_add(travel.step.wrapping_mul(now.saturating_sub(travel.frame))))
+        })
     }
 
     /// The last frame on which anything happened.

@@ -54,6 +54,14 @@ impl Bank {
         Self::assemble(contents, storage)
     }
 
+    /// Turns its samples into [feeds](Sample::is_feed).
+    pub fn into_feeds(mut self) -> Self {
+        for sample in &mut self.contents.samples {
+            (sample.frames, sample.codec) = (super::FEED_FRAMES, Codec::Stream(super::Stream::default()));
+        }
+        self
+    }
+
     /// Makes a bank of other tables over the same audio.
     pub fn with_contents(&self, contents: Contents) -> Result<Self, BankError> {
         Self::assemble(contents, Storage { file: None, ..self.storage.clone() })
@@ -85,7 +93,7 @@ impl Bank {
     /// The seconds in the longest of a sound's own samples.
     pub fn longest_sample(&self, sound: Index) -> f64 {
         let samples = self.sounds[sound as usize].samples.iter().map(|(sample, _)| &self.samples[*sample as usize]);
-        samples.map(|sample| f64::from(sample.frames) / sample.rate).fold(0.0, f64::max)
+        samples.map(Sample::seconds).fold(0.0, f64::max)
     }
 
     /// Tells one build of a bank's file from another.

@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use super::packed::Vorbis;
 
+/// The length of a feed's sample. A voice goes round it, so its places are compared modulo this.
+pub const FEED_FRAMES: u32 = 1 << 28;
+
 /// One piece of mono or stereo audio.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sample {
@@ -22,6 +25,18 @@ pub struct Sample {
     /// Its place in the bank's resident audio, which goes on with what is decoded at load; for a stream, in the
     /// streamed audio.
     pub bytes: Range<u64>,
+}
+
+impl Sample {
+    /// Whether the game supplies it while it plays. It is then a stream with no pages, which no file can hold.
+    pub fn is_feed(&self) -> bool {
+        self.frames == FEED_FRAMES && matches!(&self.codec, Codec::Stream(stream) if stream.pages.is_empty())
+    }
+
+    /// Its length; a feed has no end.
+    pub fn seconds(&self) -> f64 {
+        if self.is_feed() { f64::INFINITY } else { f64::from(self.frames) / self.rate }
+    }
 }
 
 /// How a sample is stored. In memory the channels are planar: all of the left, then all of the right.

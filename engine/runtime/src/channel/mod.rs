@@ -12,7 +12,7 @@ mod queue;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::queue::{Item, NOW, Receiver, Sender, channel};
+pub(crate) use self::queue::{Item, NOW, Receiver, Sender, channel, is_never_refused};
 
 /// All that the two threads share. `model` puts loom's in their place.
 mod shared {

@@ -10,6 +10,10 @@ use crate::error::{Error, ErrorKind, Result};
 /// The frame of a call that is not scheduled.
 pub(crate) const NOW: u64 = 0;
 
+pub(crate) fn is_never_refused(command: &Command, frame: u64) -> bool {
+    frame == NOW && Log::takes(command)
+}
+
 pub(crate) enum Item<T> {
     /// A command, and the frame that it waits for.
     Command(Command, u64),
@@ -58,7 +62,7 @@ impl<T> Sender<T> {
 
     /// Sends all of `commands` or none.
     pub(crate) fn send(&mut self, commands: &[Command], frame: u64) -> Result<()> {
-        let is_logged = |command: &Command| frame == NOW && Log::takes(command);
+        let is_logged = |command: &Command| is_never_refused(command, frame);
         self.reserve(commands.iter().filter(|command| !is_logged(command)).count())?;
         for command in commands {
             self.serial += 1;

@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use super::imports::{Imported, Imports};
+use crate::listing::{self, Entry};
 use dalsegno_core::conductor::Conductor;
-use dalsegno_core::link::{Directory, EFFECTS, Linked};
+use dalsegno_core::link::{BASE_SLOT, Directory, EFFECTS, Linked};
 use dalsegno_format::bank::{self, Index, Knob, Register, Sequence};
 use dalsegno_format::command::Subject;
 use dalsegno_format::event::BankSerial;
@@ -36,13 +38,20 @@ pub(super) struct Banks {
     directory: Directory,
     /// In the order loaded, with those that are replaced or unloaded but not yet retired.
     loaded: Vec<Loaded>,
+    pub imports: Imports,
     pub words: Words,
     worker: Arc<Worker>,
 }
 
 impl Banks {
     pub(super) fn new(config: &Config, worker: Arc<Worker>) -> Self {
-        Self { directory: Directory::new(&config.capacities()), loaded: Vec::new(), words: Words::default(), worker }
+        Self {
+            directory: Directory::new(&config.capacities()),
+            loaded: Vec::new(),
+            imports: Imports::default(),
+            words: Words::default(),
+            worker,
+        }
     }
 
     pub(super) fn directory(&self) -> &Directory {
@@ -54,7 +63,7 @@ impl Banks {
     }
 
     /// Also says whether it replaces one. The bank is only borrowed, so that a refusal frees nothing here.
-    pub(super) fn add(&mut self, Opened { bank, file, path }: &Opened) -> Result<(&Loaded, bool)> {
+    pub(super) fn add(&mut self, Opened { bank, file, path, .. }: &Opened) -> Result<(&Loaded, bool)> {
         if !EFFECTS && bank.has_effects() {
             return Err(Error::new(
                 ErrorKind::Bank,
@@ -74,6 +83,42 @@ impl Banks {
         let names = Kind::all_names(bank).map(|(kind, name)| (kind, name.id())).collect();
         self.loaded.push(Loaded { linked, path: path.clone(), current: true, names, spellings: Spellings::of(bank) });
         Ok((&self.loaded[self.loaded.len() - 1], replaces))
+    }
+
+    pub(super) fn has_base(&self) -> bool {
+        self.loaded.iter().any(|it| it.linked.slot == BASE_SLOT)
+    }
+
+    pub(super) fn add_import(&mut self, opened: &Opened) -> Result<BankSerial> {
+        let linked = self.directory.link_import(opened.bank.clone());
+        let linked = linked.map_err(|error| Error::new(ErrorKind::Bank, error))?;
+        let serial = linked.serial;
+        self.words.add_bank(serial, &opened.bank);
+        if self.imports.add(Imported { linked, opened: opened.clone() }) {
+            self.worker.remind();
+        }
+        Ok(serial)
+    }
+
+    /// Hides the import of this name, if there is one.
+    pub(super) fn withdraw_import(&mut self, name: NameId) -> Option<Arc<Linked>> {
+        self.imports.withdraw(name).inspect(|_| self.worker.remind())
+    }
+
+    /// What one bank or import holds, or all of them.
+    pub(super) fn lister(&self, name: Option<Name>) -> Result<impl FnOnce() -> Vec<Entry> + use<>> {
+        let banks = self.current().filter(|it| it.linked.slot != BASE_SLOT).map(|it| (it.linked.bank.clone(), false));
+        let mut all: Vec<_> =
+            banks.chain(self.imports.current().iter().map(|it| (it.linked.bank.clone(), true))).collect();
+        all.retain(|(bank, _)| name.is_none_or(|name| bank.about.name.id() == self.spelt(name.id)));
+        if let Some(name) = name.filter(|_| all.is_empty()) {
+            return Err(unknown("bank", name));
+        }
+        Ok(move || {
+            let mut entries = Vec::new();
+            all.iter().for_each(|(bank, is_import)| listing::list(bank, *is_import, &mut entries));
+            entries
+        })
     }
 
     /// Hides the bank of this name, which stays until the renderer has let it go.
@@ -98,7 +143,16 @@ impl Banks {
             self.directory.reclaim(loaded.linked.clone());
             self.worker.send(Message::Remove(loaded.linked.slot));
             self.free(loaded);
+        } else if let Some(imported) = self.imports.retire(serial) {
+            self.words.drop_bank(serial);
+            self.directory.reclaim(imported.linked.clone());
+            self.free(imported);
         }
+    }
+
+    /// Has the worker look in until all that waits has been sent or freed.
+    pub(super) fn remind(&self) {
+        self.worker.remind();
     }
 
     /// Has the worker drop something that may hold a bank.
@@ -111,7 +165,11 @@ impl Banks {
     }
 
     pub(super) fn leaving(&self) -> impl Iterator<Item = BankSerial> {
-        self.loaded.iter().filter(|loaded| !loaded.current).map(|loaded| loaded.linked.serial)
+        self.loaded
+            .iter()
+            .filter(|loaded| !loaded.current)
+            .map(|loaded| loaded.linked.serial)
+            .chain(self.imports.leaving())
     }
 
     /// The hash by which a bank knows a name, if that differs only in Unicode form. An exact match wins.
@@ -125,7 +183,12 @@ impl Banks {
     }
 
     pub(super) fn has(&self, kind: Kind, name: NameId) -> bool {
-        self.current().any(|loaded| loaded.names.contains(&(kind, name)))
+        self.current().any(|loaded| loaded.names.contains(&(kind, name))) || self.imports.has(kind, name)
+    }
+
+    /// The import of this name, if there is one, and then the banks.
+    fn newest_first(&self, name: NameId) -> impl Iterator<Item = &Arc<Linked>> {
+        self.imports.get(name).into_iter().chain(self.current().rev().map(|loaded| &loaded.linked))
     }
 
     pub(super) fn register(&self, name: NameId) -> Option<&Register> {
@@ -133,12 +196,12 @@ impl Banks {
     }
 
     pub(super) fn sequence(&self, name: NameId) -> Option<&Sequence> {
-        self.current().rev().flat_map(|loaded| &loaded.linked.bank.sequences).find(|found| found.name.id() == name)
+        self.newest_first(name).flat_map(|bank| &bank.sequences).find(|found| found.name.id() == name)
     }
 
     /// In seconds; 0 for a sound with none.
     pub(super) fn longest_sample(&self, sound: NameId) -> f64 {
-        let mut banks = self.current().rev().map(|loaded| &loaded.linked.bank);
+        let mut banks = self.newest_first(sound);
         banks.find_map(|bank| Some(bank.longest_sample(bank.find(bank::Kind::Sound, sound)?))).unwrap_or(0.0)
     }
 

@@ -5,7 +5,13 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::importing;
+use crate::feed::Feed;
+use crate::import::{Audio, Import, Material};
+use crate::listing::Entry;
+use crate::logging::LogCallback;
 use crate::play::SoundInfo;
+use crate::tap::Tap;
 use dalsegno_format::command::Handle;
 use dalsegno_mixer::{GameEffect, Loudness, Meter};
 
@@ -71,16 +77,62 @@ impl Engine {
         self.shared().load(&opened).map(|_| Id(opened.bank.about.name.id()))
     }
 
-    /// Unloads a bank. What it is playing fades out.
+    /// Makes a sound from PCM or from a file's bytes, on the calling thread. Pass its name, or an [`Import`].
+    ///
+    /// It takes no place among [`Config::banks`]. Another import of its name is replaced.
+    pub fn load_sound<'a>(&self, import: impl Into<Import<'a>>, audio: Audio) -> Result<Id> {
+        let material = audio
+            .as_file()
+            .map_or_else(|| audio.to_clip().map(Material::Clip), |file| Ok(Material::AudioFile(file)))?;
+        importing::load(self.shared(), import.into(), material)
+    }
+
+    /// The same for a sequence, from a MIDI file with its markers and commands. It needs the feature `import`, and
+    /// plays on the instruments of the loaded bank that has the most.
+    pub fn load_sequence<'a>(&self, import: impl Into<Import<'a>>, midi: &[u8]) -> Result<Id> {
+        importing::load(self.shared(), import.into(), Material::Midi(midi))
+    }
+
+    /// Makes a sound whose audio the game writes while it plays, through a ring of `capacity` frames. Play it, stop it
+    /// and unload it by its name. It needs the feature `feeds`.
+    pub fn load_feed<'a>(
+        &self,
+        import: impl Into<Import<'a>>,
+        rate: u32,
+        channels: u32,
+        capacity: u32,
+    ) -> Result<Feed> {
+        importing::feed(self.shared(), import.into(), rate, channels, capacity)
+    }
+
+    /// Begins to copy what a bus plays. Up to `capacity` frames wait to be taken. It needs the feature `feeds`.
+    pub fn tap<'a>(&self, bus: impl Into<Name<'a>>, capacity: u32) -> Result<Tap> {
+        importing::tap(self.shared(), bus.into(), capacity)
+    }
+
+    /// All that one bank holds or, with `None`, every bank and then all that was loaded from outside one.
+    pub fn list(&self, bank: Option<Name>) -> Result<Vec<Entry>> {
+        let list = self.shared().lock().banks.lister(bank)?;
+        Ok(list())
+    }
+
+    /// Has `log` told of errors, warnings and news within a few milliseconds, whether or not the game polls for events.
+    ///
+    /// It is called on the streams thread or inside [`Self::pump`], and must not call the engine. Once this has
+    /// returned, the one before is not called again.
+    pub fn set_log(&self, log: Option<LogCallback>) {
+        self.shared().set_log(log);
+    }
+
+    /// Unloads the sound or sequence from outside that has this name, or else the bank. What it is playing fades out.
     pub fn unload<'a>(&self, bank: impl Into<Name<'a>>) -> Result<()> {
         self.shared().unload(bank.into())
     }
 
     /// For a [`Config::pumped`] engine, reads streams ahead and frees the banks that are gone. Call it at least every
-    /// 50 ms, outside the audio callback. For any other it does nothing.
+    /// 50 ms, outside the audio callback. For any other it only tells the log what waits.
     pub fn pump(&self) {
-        drop(self.shared().lock());
-        self.shared().worker.pump();
+        self.shared().pump();
     }
 
     /// Saves the whole musical state, even in mid-note. The bytes can be restored on a rebuilt bank.
@@ -107,12 +159,14 @@ impl Engine {
     /// Takes the text that has been recorded since the last time, so that a long recording can go to a file as it
     /// grows. The pieces, with that of [`Self::stop_recording`], make one timeline.
     pub fn take_recording(&self) -> Result<String> {
-        self.shared().lock().take_recording()
+        let transcript = self.shared().lock().take_recording()?;
+        Ok(transcript.into_text())
     }
 
     /// Ends the recording at the last frame that has been rendered, and gives its text.
     pub fn stop_recording(&self) -> Result<String> {
-        self.shared().lock().stop_recording()
+        let transcript = self.shared().lock().stop_recording()?;
+        Ok(transcript.into_text())
     }
 
     /// The next event, if one is waiting. Those that find no room are counted in [`Stats::lost_events`].

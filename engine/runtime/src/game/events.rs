@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::fmt::{Display, Write};
 
+use crate::logging::{Journal, LogLevel};
 use dalsegno_format::event as core;
 use dalsegno_format::name::NameId;
 use rtrb::Consumer;
@@ -192,12 +193,38 @@ fn classify(kind: core::EventKind) -> Option<(EventKind, Option<(Kind, NameId)>)
     })
 }
 
+/// Puts an error or a late stream into the log.
+pub(super) fn log_trouble(notice: Notice, banks: &Banks, journal: &mut Journal) {
+    match notice {
+        Notice::Event(event @ core::Event { kind: core::EventKind::Error(fault), .. }) => {
+            journal.add(LogLevel::Error, || {
+                let source = event.source.and_then(|place| banks.words.source(place));
+                banks.words.fault(fault) + &source.map(|source| format!(" ({source})")).unwrap_or_default()
+            })
+        }
+        Notice::Starved { bank_slot, sample, .. } => journal.add(LogLevel::Warning, || {
+            format!("the stream {} was not read in time", banks.sample(bank_slot, sample).unwrap_or_default())
+        }),
+        _ => {}
+    }
+}
+
 /// An event that was not made by the renderer.
 pub(super) struct Announcement {
     pub kind: EventKind,
     pub frame: u64,
     pub name: String,
     pub reason: String,
+}
+
+impl Announcement {
+    pub(super) fn log(&self, journal: &mut Journal) {
+        match (self.kind, self.name.as_str()) {
+            (EventKind::Error, _) => journal.add(LogLevel::Error, || self.reason.clone()),
+            (_, "") => journal.add(LogLevel::Warning, || format!("there is no sound device: {}", self.reason)),
+            (_, name) => journal.add(LogLevel::Info, || format!("the sound device is {name}")),
+        }
+    }
 }
 
 /// The events that wait to be polled.

@@ -9,6 +9,8 @@ mod controls;
 mod engine;
 mod events;
 mod forecast;
+mod importing;
+mod imports;
 mod influence;
 #[cfg(feature = "device")]
 mod on_device;
@@ -23,6 +25,7 @@ mod routing;
 mod saves;
 mod spellings;
 mod state;
+mod transcript;
 mod unpack;
 
 pub use self::asking::Parts;

@@ -5,6 +5,8 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::import::{self, Material, Options, Origin};
+use dalsegno_core::link::BASE;
 use dalsegno_format::bank::{Bank, BankError, Bytes};
 
 use super::privacy::anonymous;
@@ -20,6 +22,8 @@ pub struct Opened {
     pub(super) file: Option<SharedFile>,
     /// As a recording says it.
     pub(super) path: Option<String>,
+    /// Only for a sound or a sequence from outside a bank.
+    pub(super) origin: Option<Arc<Origin>>,
 }
 
 impl Opened {
@@ -33,6 +37,32 @@ impl Opened {
     /// Uses a bank's bytes in place.
     pub fn bytes(bytes: Bytes) -> Result<Self> {
         Self::new(Bank::from_bytes(bytes.clone()), Cursor::new(SharedBytes(bytes)))
+    }
+
+    /// Makes the bank of one sound or sequence. `banks` are those that it may borrow from, the oldest first.
+    pub fn import(
+        name: &str,
+        material: Material,
+        options: Options,
+        banks: &[Arc<Bank>],
+        warnings: &mut Vec<String>,
+    ) -> Result<Self> {
+        let (bank, origin) = import::build(name, material, options, banks, warnings)?;
+        Ok(Self { bank: Arc::new(bank), file: None, path: None, origin: Some(Arc::new(origin)) })
+    }
+
+    /// See [`BASE`].
+    pub(super) fn base() -> Result<Self> {
+        Self::new(Bank::new(import::empty(BASE.into()), Vec::new()), io::empty())
+    }
+
+    /// Whether it was made by [`Self::import`].
+    pub fn is_import(&self) -> bool {
+        self.origin.is_some()
+    }
+
+    pub(super) fn is_feed(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.fed.is_some())
     }
 
     pub(super) fn reader(mut reader: impl BankFile + 'static) -> Result<Self> {
@@ -49,7 +79,7 @@ impl Opened {
             return Err(Error::new(ErrorKind::Bank, "the bank has Vorbis, but the engine was built without `vorbis`"));
         }
         let file = bank.has_streams().then(|| SharedFile(Arc::new(Mutex::new(file)), 0));
-        Ok(Self { bank: Arc::new(bank), file, path: None })
+        Ok(Self { bank: Arc::new(bank), file, path: None, origin: None })
     }
 
     /// The bank.

@@ -116,6 +116,11 @@ impl Outbox {
         self.sender.reserve(1)
     }
 
+    /// Whether the queue is at most half full.
+    pub(super) fn has_room_to_spare(&self) -> bool {
+        self.sender.reserve(2 * self.schedule_capacity as usize).is_ok()
+    }
+
     /// Gives the change's serial.
     pub(super) fn post(&mut self, change: Change) -> Result<u64> {
         let is_job = matches!(change, Change::Job(_));

@@ -35,7 +35,9 @@ pub(super) struct Outlook {
 impl Outlook {
     /// Gives the new forecast's number.
     pub(super) fn ask(&mut self, banks: &Banks) -> u64 {
-        let loaded = || banks.current().map(|loaded| &*loaded.linked.bank).collect::<Vec<_>>();
+        let imports =
+            || banks.imports.current().into_iter().map(|it| &*it.linked.bank).filter(|it| it.sounds.is_empty());
+        let loaded = || banks.current().map(|loaded| &*loaded.linked.bank).chain(imports()).collect::<Vec<_>>();
         self.influence.get_or_insert_with(|| Influence::of(&loaded()));
         self.asked += 1;
         self.wanted.push(self.asked);

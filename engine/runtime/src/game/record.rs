@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::fmt::Write;
 
+use super::opened::Opened;
+use super::transcript::{Transcript, import_line};
 use dalsegno_core::output::Output;
 use dalsegno_format::bank::Bank;
 use dalsegno_format::event::Event;
@@ -24,7 +26,7 @@ const LOGGED: usize = 2048;
 
 pub(super) struct Recording {
     number: u64,
-    text: String,
+    transcript: Transcript,
     /// The ring that the renderer is writing, and then the spares that it has been sent.
     log: VecDeque<Consumer<(u64, Done)>>,
     spares: Producer<Producer<(u64, Done)>>,
@@ -32,7 +34,7 @@ pub(super) struct Recording {
     queued: usize,
     logged: usize,
     /// The lines of calls that are not commands, by serial, until the renderer says when they landed.
-    expected: VecDeque<(u64, String)>,
+    expected: VecDeque<(u64, String, Option<Opened>)>,
     /// The engine's frame on which it began, once it has.
     origin: Option<u64>,
     last_frame: u64,
@@ -57,9 +59,11 @@ impl Recording {
         let mut text = format!("// Recorded by Dalsegno {}.\n", env!("CARGO_PKG_VERSION"));
         let settings = [Setting::Version].into_iter().chain(Setting::all_of(config)).chain([Setting::Preload(false)]);
         settings.for_each(|setting| _ = writeln!(text, "{setting}"));
+        let mut transcript = Transcript::default();
+        transcript.text = text;
         let stage = Stage::new(config, Streams::default());
         (
-            Self { number, text, log, spares, queued, logged, expected, origin, last_frame, has_gap },
+            Self { number, transcript, log, spares, queued, logged, expected, origin, last_frame, has_gap },
             Handover { number, stage, save: None, log: Some(Log::new(ring, far_end)), left_behind: Vec::new() },
         )
     }
@@ -72,6 +76,11 @@ impl Recording {
             handover.stage.conductor.install(loaded.linked.clone(), &mut Unheard);
             self.write(0, &load_line(loaded));
         }
+        for it in banks.imports.current() {
+            handover.stage.conductor.install(it.linked.clone(), &mut Unheard);
+            self.transcript.attach(0, it.opened.clone());
+            self.write(0, &import_line(&it.opened, &banks.words));
+        }
         for command in outbox.silences() {
             handover.stage.conductor.command(command, &mut Unheard);
             self.write(0, &Call::Command(command).print(&banks.words));
@@ -82,7 +91,7 @@ impl Recording {
     pub(super) fn begin(&mut self, handover: &Handover) {
         if handover.number == self.number {
             let origin = *self.origin.insert(handover.stage.frame());
-            writeln!(self.text, "// Frame 0 was the engine's frame {origin}.").ok();
+            writeln!(self.transcript.text, "// Frame 0 was the engine's frame {origin}.").ok();
             if let Some(save) = &handover.save {
                 self.write(
                     0,
@@ -103,8 +112,8 @@ impl Recording {
         }
     }
 
-    pub(super) fn expect(&mut self, serial: u64, line: String) {
-        self.expected.push_back((serial, line));
+    pub(super) fn expect(&mut self, serial: u64, line: String, import: Option<Opened>) {
+        self.expected.push_back((serial, line, import));
     }
 
     pub(super) fn write_log(&mut self, words: &Words) {
@@ -114,7 +123,9 @@ impl Recording {
             match done {
                 Done::Command(command) => self.write(frame, &Call::Command(command).print(words)),
                 Done::Other(serial) => {
-                    if let Some((_, line)) = self.expected.pop_front_if(|(expected, _)| *expected == serial) {
+                    while let Some((_, line, import)) = self.expected.pop_front_if(|(expected, ..)| *expected == serial)
+                    {
+                        import.into_iter().for_each(|import| self.transcript.attach(frame, import));
                         self.write(frame, &line);
                     }
                 }
@@ -125,16 +136,16 @@ impl Recording {
     }
 
     /// The text since the last time.
-    pub(super) fn take(&mut self) -> Result<String> {
+    pub(super) fn take(&mut self) -> Result<Transcript> {
         if self.has_gap {
             let message = "calls came faster than they could be recorded";
             return Err(Error::new(ErrorKind::Recording, message));
         }
-        Ok(std::mem::take(&mut self.text))
+        Ok(std::mem::take(&mut self.transcript))
     }
 
     /// The rest of the text, for an engine that has rendered so far.
-    pub(super) fn finish(mut self, rendered: u64) -> Result<String> {
+    pub(super) fn finish(mut self, rendered: u64) -> Result<Transcript> {
         let length = self.origin.map_or(0, |origin| rendered.saturating_sub(origin));
         self.write(length.max(self.last_frame), &line(Call::End));
         self.take()
@@ -142,7 +153,9 @@ impl Recording {
 
     fn write(&mut self, frame: u64, line: &str) {
         self.last_frame = frame;
-        writeln!(self.text, "{frame}f {line}").ok();
+        if !line.is_empty() {
+            writeln!(self.transcript.text, "{frame}f {line}").ok();
+        }
     }
 }
 
@@ -151,7 +164,11 @@ pub(super) fn line(call: Call) -> String {
     call.print(&Words::default())
 }
 
+/// The base of imports has none, since a replay makes its own.
 pub(super) fn load_line(loaded: &Loaded) -> String {
+    if loaded.linked.slot == dalsegno_core::link::BASE_SLOT {
+        return String::new();
+    }
     let (name, checksum) = (loaded.linked.about.name.text(), loaded.linked.checksum());
     let path = loaded.path.clone().unwrap_or_else(|| format!("{name}.dsb"));
     line(Call::LoadRecorded { path: path.as_str().into(), name: name.into(), checksum, digits: 0..0 })

@@ -2,7 +2,11 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use dalsegno_core::link::{Directory, EFFECTS};
+use super::transcript::{Transcript, import_line};
+use crate::feed::{self, Feed, MAX_FEEDS};
+use crate::logging::{Journal, LogCallback, LogLevel};
+use crate::tap::{MAX_TAPS, TapWriter};
+use dalsegno_core::link::{BASE, Directory, EFFECTS};
 use dalsegno_format::command::{Command, Cue};
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::NameId;
@@ -11,7 +15,7 @@ use dalsegno_mixer::{GameEffect, MAX_LATENCY, Rack};
 use rtrb::{Consumer, RingBuffer};
 
 use super::banks::Banks;
-use super::events::{Announcement, EventKind, Inbox};
+use super::events::{Announcement, EventKind, Inbox, log_trouble};
 use super::opened::Opened;
 use super::outbox::{MAX_JOBS, Outbox};
 use super::outlook::Outlook;
@@ -23,11 +27,17 @@ use crate::channel::{self, NOW};
 use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
 use crate::name::Name;
-use crate::render::{Change, ChosenParts, Intake, Job, Renderer, Reporter, Retired, Schedule, Stage};
+use crate::render::{Change, ChosenParts, Intake, Job, Notice, Renderer, Reporter, Retired, Schedule, Stage};
 use crate::status::Status;
 use crate::stream::{Streams, Worker};
 use crate::timeline::Call;
 use crate::words::Kind;
+
+/// Errors that may wait to be put into the log.
+const TROUBLES: usize = 32;
+
+/// Imports that may be on their way back from the renderer at once, beside the banks.
+const RETIRED_IMPORTS: usize = 256;
 
 pub(crate) struct Shared {
     /// Declared first, so that the audio has stopped before the rest goes.
@@ -36,6 +46,10 @@ pub(crate) struct Shared {
     state: Arc<Mutex<State>>,
     /// Held, and taken first, by the calls that change the banks or the effects. Others need not wait while those are built.
     routing: Mutex<Routing>,
+    /// Locked while it is called, and before `state` if both are.
+    log: Arc<Mutex<Option<LogCallback>>>,
+    /// Taken before all other locks, so that only one thread loads the base of imports.
+    loading_base: Mutex<()>,
     pub config: Config,
     pub worker: Arc<Worker>,
 }
@@ -52,10 +66,15 @@ pub(crate) struct State {
     pub(super) outlook: Outlook,
     /// What the device's thread has to say. It never holds the engine, so it never has to free it.
     pub(super) device_news: Option<Consumer<Announcement>>,
+    pub(super) journal: Journal,
+    troubles: Consumer<Notice>,
     finished: Consumer<Box<Job>>,
     retired: Consumer<Retired>,
     recording: Option<Recording>,
     recordings: u64,
+    /// How many of each the renderer may be holding.
+    feeds: usize,
+    taps: usize,
 }
 
 impl Shared {
@@ -65,10 +84,11 @@ impl Shared {
         let (status_writer, status) = exchange::exchange(|| Status::new(config));
         let (notice_producer, notices) = RingBuffer::new(config.events as usize);
         let (finished_producer, finished) = RingBuffer::new(MAX_JOBS);
-        let (retired_producer, retired) = RingBuffer::new(config.banks as usize);
+        let (retired_producer, retired) = RingBuffer::new(config.banks as usize + RETIRED_IMPORTS);
+        let (trouble_producer, troubles) = RingBuffer::new(TROUBLES);
         let (streams, worker) = Streams::new(config);
         let intake = Intake::new(receiver, Schedule::new(config.scheduled()), finished_producer, retired_producer);
-        let reporter = Reporter::new(config, notice_producer, status_writer);
+        let reporter = Reporter::new(config, [notice_producer, trouble_producer], status_writer);
         let state = State {
             banks: Banks::new(config, worker.clone()),
             outbox: Outbox::new(sender, config.scheduled()),
@@ -79,20 +99,27 @@ impl Shared {
             chosen_parts: ChosenParts::default(),
             outlook: Outlook::default(),
             device_news: None,
+            journal: Journal::default(),
+            troubles,
             finished,
             retired,
             recording: None,
             recordings: 0,
+            feeds: 0,
+            taps: 0,
         };
         let state = Arc::new(Mutex::new(state));
-        let watched = state.clone();
-        // So that a bank is freed even if the game makes no further call.
-        worker.set_reminder(Some(Box::new(move || caught_up(&watched).banks.leaving().next().is_some())));
+        let log = Arc::new(Mutex::new(None));
+        let watched = (state.clone(), log.clone());
+        // So that a bank is freed and the log is told even if the game makes no further call.
+        worker.set_reminder(Some(Box::new(move || tell_log(&watched.0, &watched.1))));
         let shared = Self {
             #[cfg(feature = "device")]
             speaker: std::sync::OnceLock::new(),
             state,
             routing: Mutex::new(Routing::new(config.buses as usize)),
+            log,
+            loading_base: Mutex::new(()),
             config: config.clone(),
             worker,
         };
@@ -119,11 +146,49 @@ impl Shared {
     }
 
     pub(crate) fn load(&self, opened: &Opened) -> Result<BankSerial> {
+        if !opened.is_import() {
+            return self.load_bank(opened);
+        }
+        if opened.is_feed() {
+            return self.load_feed(opened, 1).map(|(serial, _)| serial);
+        }
+        self.load_base()?;
+        let serial = self.lock().import(opened);
+        self.worker.pump();
+        serial
+    }
+
+    fn load_base(&self) -> Result<()> {
+        let _alone = self.loading_base.lock().unwrap_or_else(PoisonError::into_inner);
+        if self.lock().banks.has_base() { Ok(()) } else { self.load_bank(&Opened::base()?).map(drop) }
+    }
+
+    /// Its ring holds at least the frames that it begins with.
+    pub(super) fn load_feed(&self, opened: &Opened, capacity: usize) -> Result<(BankSerial, Feed)> {
+        let first = opened.origin.as_ref().and_then(|it| it.fed.as_ref()).filter(|_| cfg!(feature = "feeds"));
+        let (feed, mut reader) =
+            feed::open(first.ok_or_else(|| Error::new(ErrorKind::Argument, "this is no feed"))?, capacity);
+        self.load_base()?;
+        let state = &mut *self.lock();
+        state.send_imports().and(state.outbox.reserve(false)).and(room_for(state.feeds, MAX_FEEDS, "feeds"))?;
+        let serial = state.banks.add_import(opened)?;
+        if let Some(it) = state.banks.imports.unsent.pop() {
+            let line = import_line(opened, &state.banks.words);
+            reader.bank = (it.linked.slot, serial);
+            state.post(Change::Feed(it.linked, reader), || line)?;
+            state.feeds += 1;
+        }
+        Ok((serial, feed))
+    }
+
+    fn load_bank(&self, opened: &Opened) -> Result<BankSerial> {
+        let is_base = opened.bank.about.name.text() == BASE;
         let (rerouting, rack) = self.reroute(|routing, directory| {
             directory.link(opened.bank.clone()).map_err(|error| Error::new(ErrorKind::Bank, error))?;
             routing.follow(directory, &Stage::mixer_settings(&self.config))
         })?;
         let mut state = self.lock();
+        state.send_imports()?;
         state.outbox.reserve(true)?;
         let (loaded, replaces) = state.banks.add(opened)?;
         let (linked, serial, line) = (loaded.linked.clone(), loaded.linked.serial, record::load_line(loaded));
@@ -132,6 +197,9 @@ impl Shared {
             false => Change::Install(linked, rack),
         };
         state.post(change, || line)?;
+        if !is_base {
+            state.journal.add(LogLevel::Info, || format!("the bank `{}` is loaded", opened.bank.about.name));
+        }
         drop(state);
         rerouting.keep();
         // A host that never pumps still gets its memory back.
@@ -140,14 +208,20 @@ impl Shared {
     }
 
     pub(super) fn unload(&self, name: Name) -> Result<()> {
+        if self.lock().unload_import(name.id)? {
+            return Ok(());
+        }
         let (rerouting, rack) = self.reroute(|routing, directory| {
             directory.unlink(self.lock().banks.spelt(name.id));
             routing.follow(directory, &Stage::mixer_settings(&self.config))
         })?;
         let mut state = self.lock();
+        state.send_imports()?;
         state.outbox.reserve(false)?;
         let linked = state.banks.withdraw(name)?;
         let (serial, line) = (linked.serial, record::line(Call::Unload(linked.about.name.text().into())));
+        let text = format!("the bank `{}` is unloaded", linked.about.name);
+        state.journal.add(LogLevel::Info, || text);
         state.post(Change::Remove(serial, rack), || line).map(|()| rerouting.keep())
     }
 
@@ -196,6 +270,19 @@ impl Shared {
         Ok(())
     }
 
+    pub(super) fn set_log(&self, callback: Option<LogCallback>) {
+        let mut log = self.log.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut journal = Journal::default();
+        journal.is_kept = callback.is_some();
+        (self.lock().journal, *log) = (journal, callback);
+        self.worker.remind();
+    }
+
+    pub(super) fn pump(&self) {
+        tell_log(&self.state, &self.log);
+        self.worker.pump();
+    }
+
     pub(super) fn record(&self) -> Result<()> {
         let (mut recording, mut handover) = Recording::new(&self.config);
         let settings = Stage::mixer_settings(&self.config);
@@ -205,6 +292,7 @@ impl Shared {
         if state.recording.is_some() {
             return Err(Error::new(ErrorKind::Recording, "a recording is already being made"));
         }
+        state.send_imports()?;
         state.recordings += 1;
         handover.save = Some(state.banks.empty_save());
         recording.prepare(state.recordings, &mut handover, &state.banks, &state.outbox);
@@ -219,6 +307,21 @@ impl Drop for Shared {
     fn drop(&mut self) {
         self.worker.set_reminder(None);
     }
+}
+
+/// Gives the callback what waits for it, and says whether there is reason to look again.
+fn tell_log(state: &Mutex<State>, log: &Mutex<Option<LogCallback>>) -> bool {
+    let mut log = log.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut state = caught_up(state);
+    let (messages, banks) = (state.journal.take(), &state.banks);
+    let is_busy = banks.leaving().next().is_some() || !banks.imports.unsent.is_empty();
+    drop(state);
+    if let Some(log) = log.as_mut() {
+        // A panic in the host's callback has been printed, and the streams must go on.
+        let tell = || messages.iter().for_each(|(level, text)| log(*level, text));
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(tell)).ok();
+    }
+    is_busy || log.is_some()
 }
 
 #[inline(never)]
@@ -240,6 +343,9 @@ impl State {
         if let Some(recording) = &mut self.recording {
             recording.write_log(&self.banks.words);
         }
+        while let Ok(trouble) = self.troubles.pop() {
+            log_trouble(trouble, &self.banks, &mut self.journal);
+        }
         while let Ok(retired) = self.retired.pop() {
             match retired {
                 Retired::Bank(linked) => {
@@ -250,12 +356,67 @@ impl State {
                 }
                 // It may hold an effect of the game's.
                 Retired::Rack(rack) => self.banks.free(rack),
-                Retired::Tap(_) => {}
+                Retired::Watcher(_) => {}
+                Retired::Feed(reader) => {
+                    self.feeds -= 1;
+                    self.banks.free(reader);
+                }
+                Retired::Tap(writer) => {
+                    self.taps -= 1;
+                    self.banks.free(writer);
+                }
             }
         }
         while let Some(news) = self.device_news.as_mut().and_then(|news| news.pop().ok()) {
+            news.log(&mut self.journal);
             self.inbox.announce(news);
         }
+        if !self.banks.imports.unsent.is_empty() && self.outbox.has_room_to_spare() {
+            self.send_imports().ok();
+        }
+    }
+
+    fn import(&mut self, opened: &Opened) -> Result<BankSerial> {
+        let serial = self.banks.add_import(opened)?;
+        // They are sent by the next call that finds room, or that needs them.
+        if !self.outbox.has_room_to_spare() || self.send_imports().is_err() {
+            self.banks.remind();
+        }
+        Ok(serial)
+    }
+
+    pub(super) fn add_tap(&mut self, writer: Box<TapWriter>) -> Result<()> {
+        room_for(self.taps, MAX_TAPS, "taps")?;
+        self.outbox.post(Change::Tap(writer)).map(|_| self.taps += 1)
+    }
+
+    /// Says whether there was one of that name.
+    fn unload_import(&mut self, name: NameId) -> Result<bool> {
+        self.send_imports()?;
+        self.outbox.reserve(false)?;
+        let Some(import) = self.banks.withdraw_import(name) else { return Ok(false) };
+        self.post(Change::RemoveImport(name), || record::line(Call::Unload(import.about.name.text().into())))
+            .map(|()| true)
+    }
+
+    /// Sends all the imports that wait as one call.
+    fn send_imports(&mut self) -> Result<()> {
+        let change = match &self.banks.imports.unsent[..] {
+            [] => return Ok(()),
+            [one] => Change::Install(one.linked.clone(), None),
+            many => {
+                self.outbox.reserve(true)?;
+                Change::Job(Box::new(Job::Import(many.iter().map(|it| it.linked.clone()).collect())))
+            }
+        };
+        let serial = self.outbox.post(change)?;
+        self.outlook.note_upheaval(false);
+        for it in std::mem::take(&mut self.banks.imports.unsent) {
+            if let Some(recording) = &mut self.recording {
+                recording.expect(serial, import_line(&it.opened, &self.banks.words), Some(it.opened));
+            }
+        }
+        Ok(())
     }
 
     fn finish(&mut self, job: Job) {
@@ -273,6 +434,7 @@ impl State {
                 self.banks.free(handover);
             }
             Job::Forecast(double) => self.outlook.receive(double, &self.banks),
+            Job::Import(imports) => self.banks.free(imports),
             Job::Reload { .. } | Job::Restore { .. } | Job::StopRecording(_) | Job::Watch(_) | Job::Measure(_) => {}
         }
     }
@@ -281,6 +443,11 @@ impl State {
     pub(crate) fn send(&mut self, commands: &[Command], frame: u64) -> Result<()> {
         if let Some(recording) = &mut self.recording {
             recording.reserve(self.outbox.logged() + commands.len());
+        }
+        // If they find no room, it is only a write or a stop that does.
+        let imports = self.send_imports();
+        if !commands.iter().all(|command| channel::is_never_refused(command, frame)) {
+            imports?;
         }
         self.outbox.send(commands, frame, self.status.get(), &self.banks)?;
         self.outlook.note(commands, frame == NOW, &self.banks);
@@ -296,11 +463,12 @@ impl State {
     pub(crate) fn send_on(&mut self, commands: &[Command], player: NameId, beat: f64) -> Result<()> {
         check_beat(beat)?;
         let cues: Vec<_> = commands.iter().map(|&command| Cue { player, beat, command }).collect();
+        self.send_imports()?;
         let last = self.outbox.send_cues(&cues, self.status.get())?;
         self.outlook.note(commands, false, &self.banks);
         if let Some(recording) = &mut self.recording {
             for (serial, cue) in (last + 1 - cues.len() as u64..).zip(cues) {
-                recording.expect(serial, Call::Cue(cue).print(&self.banks.words));
+                recording.expect(serial, Call::Cue(cue).print(&self.banks.words), None);
             }
         }
         Ok(())
@@ -308,29 +476,39 @@ impl State {
 
     /// Sends a change, of which a recording says `line`.
     fn post(&mut self, change: Change, line: impl FnOnce() -> String) -> Result<()> {
+        self.send_imports()?;
         let is_restore = matches!(&change, Change::Job(job) if matches!(**job, Job::Restore { .. }));
         let serial = self.outbox.post(change)?;
         self.outlook.note_upheaval(is_restore);
         if let Some(recording) = &mut self.recording {
-            recording.expect(serial, line());
+            recording.expect(serial, line(), None);
         }
         Ok(())
     }
 
     /// Sends a job that a recording leaves out.
     pub(crate) fn start(&mut self, job: Job) -> Result<()> {
+        self.send_imports()?;
         self.outbox.post(Change::Job(Box::new(job))).map(drop)
     }
 
-    pub(super) fn take_recording(&mut self) -> Result<String> {
+    pub(super) fn take_recording(&mut self) -> Result<Transcript> {
         self.recording.as_mut().ok_or_else(not_recording)?.take()
     }
 
-    pub(super) fn stop_recording(&mut self) -> Result<String> {
+    pub(super) fn stop_recording(&mut self) -> Result<Transcript> {
         let recording = self.recording.take().ok_or_else(not_recording)?;
         // Were this refused, the renderer would only go on filling a log that nobody reads.
         self.start(Job::StopRecording(None)).ok();
         recording.finish(self.status.get().rendered)
+    }
+}
+
+fn room_for(count: usize, most: usize, noun: &str) -> Result<()> {
+    if count < most {
+        Ok(())
+    } else {
+        Err(Error::new(ErrorKind::Full, format!("the engine has room for only {most} {noun}")))
     }
 }
 

@@ -71,6 +71,13 @@ impl Intake {
                     conductor.remove(bank, &mut out);
                     stage.install(rack);
                 }
+                Item::Other(Change::RemoveImport(name)) => conductor.remove_import(name, &mut out),
+                Item::Other(Change::Feed(linked, reader)) => {
+                    out.streams.feeds.add(reader);
+                    conductor.install(linked, &mut out);
+                }
+                // The game never has more than there is room for.
+                Item::Other(Change::Tap(tap)) => reporter.taps.push(tap),
                 Item::Other(Change::Rack(rack)) => stage.install(Some(rack)),
                 Item::Other(Change::Job(job)) if matches!(*job, Job::Record(_)) && !stage.mixer.is_silent() => {
                     self.changing = Some(job);
@@ -89,8 +96,8 @@ impl Intake {
 
     /// What finds the ring full stays where it is until the next time.
     pub(crate) fn send_back_retired(&mut self, stage: &mut Stage, reporter: &mut Reporter) {
-        if let Some(tap) = reporter.tap.take_if(|tap| tap.is_abandoned() && !self.retired.is_full()) {
-            send_back(&mut self.retired, Retired::Tap(tap));
+        if let Some(watcher) = reporter.watcher.take_if(|watcher| watcher.is_abandoned() && !self.retired.is_full()) {
+            send_back(&mut self.retired, Retired::Watcher(watcher));
         }
         if !self.retired.is_full()
             && let Some(rack) = stage.mixer.take_retired()
@@ -100,7 +107,18 @@ impl Intake {
         while !self.retired.is_full()
             && let Some(linked) = stage.conductor.take_retired()
         {
+            stage.streams.feeds.let_go(linked.serial);
             send_back(&mut self.retired, Retired::Bank(linked));
+        }
+        while !self.retired.is_full()
+            && let Some(reader) = stage.streams.feeds.take_done()
+        {
+            send_back(&mut self.retired, Retired::Feed(reader));
+        }
+        while !self.retired.is_full()
+            && let Some(at) = reporter.taps.iter().position(|tap| tap.is_abandoned())
+        {
+            send_back(&mut self.retired, Retired::Tap(reporter.taps.swap_remove(at)));
         }
     }
 
@@ -136,7 +154,8 @@ impl Intake {
                 }
                 stage.install(rack.take());
             }
-            Job::Record(Handover { stage: other, save, log, .. }) => {
+            Job::Record(Handover { stage: other, save, log, left_behind, .. }) => {
+                left_behind.iter().for_each(|serial| stage.streams.feeds.let_go(*serial));
                 other.origin = stage.frame();
                 stage.streams.release_all();
                 std::mem::swap(&mut stage.streams, &mut other.streams);
@@ -154,9 +173,13 @@ impl Intake {
                 (double.origin, double.tally) = (stage.origin, reporter.tally);
             }
             Job::Forecast(_) => {}
+            Job::Import(imports) => {
+                let (conductor, mut out) = stage.wired(reporter);
+                imports.iter().for_each(|import| conductor.install(import.clone(), &mut out));
+            }
             Job::StopRecording(log) => std::mem::swap(&mut self.log, log),
             Job::Measure(gauge) => reporter.swap_gauge(gauge),
-            Job::Watch(tap) => std::mem::swap(&mut reporter.tap, tap),
+            Job::Watch(watcher) => std::mem::swap(&mut reporter.watcher, watcher),
         }
         send_back(&mut self.finished, job);
     }

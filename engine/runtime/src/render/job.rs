@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use crate::feed::FeedReader;
+use crate::tap::TapWriter;
 use dalsegno_core::link::Linked;
 use dalsegno_format::command::Cue;
 use dalsegno_format::event::BankSerial;
@@ -14,7 +16,7 @@ use super::log::Log;
 use super::notes::Choice;
 use super::report::Gauge;
 use super::stage::Stage;
-use super::tap::Tap;
+use super::watcher::Watcher;
 
 /// A call that is no command.
 pub(crate) enum Change {
@@ -22,6 +24,10 @@ pub(crate) enum Change {
     Install(Arc<Linked>, Option<Box<Rack>>),
     Remove(BankSerial, Option<Box<Rack>>),
     Cue(Cue),
+    RemoveImport(NameId),
+    /// Installs a feed.
+    Feed(Arc<Linked>, Box<FeedReader>),
+    Tap(Box<TapWriter>),
     /// Whether the notes of these parts are to be polled.
     Notes(Choice, bool),
     Rack(Box<Rack>),
@@ -39,12 +45,14 @@ pub(crate) enum Job {
     Reload { bank: Option<Arc<Linked>>, spare: Save, rack: Option<Box<Rack>> },
     /// Copies the state into the double.
     Forecast(Box<Double>),
+    /// Installs imports that have had to wait.
+    Import(Vec<Arc<Linked>>),
     /// Begins a recording.
     Record(Handover),
     /// Takes the log away.
     StopRecording(Option<Log>),
-    /// Changes places with the tap that the renderer has, if any.
-    Watch(Option<Box<Tap>>),
+    /// Changes places with the watcher that the renderer has, if any.
+    Watch(Option<Box<Watcher>>),
     /// The same for what measures loudness.
     Measure(Option<Gauge>),
 }
@@ -63,6 +71,8 @@ pub(crate) struct Handover {
 /// What the renderer has let go of its own accord.
 pub(crate) enum Retired {
     Bank(Arc<Linked>),
+    Feed(Box<FeedReader>),
+    Tap(Box<TapWriter>),
     Rack(Box<Rack>),
-    Tap(#[expect(dead_code, reason = "it comes back only to be freed")] Box<Tap>),
+    Watcher(#[expect(dead_code, reason = "it comes back only to be freed")] Box<Watcher>),
 }

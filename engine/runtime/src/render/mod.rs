@@ -8,7 +8,7 @@ mod notes;
 mod report;
 mod schedule;
 mod stage;
-mod tap;
+mod watcher;
 
 use std::time::Instant;
 
@@ -22,8 +22,8 @@ pub(crate) use self::notes::{Choice, ChosenParts, MAX_CHOICES};
 pub(crate) use self::report::{Gauge, Notice, Reporter};
 pub(crate) use self::schedule::Schedule;
 pub(crate) use self::stage::Stage;
-pub(crate) use self::tap::Tap;
-pub use self::tap::Wait;
+pub use self::watcher::Wait;
+pub(crate) use self::watcher::Watcher;
 use crate::config::Config;
 use crate::status::Buffer;
 

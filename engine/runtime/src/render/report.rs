@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::tap::{MAX_TAPS, TapWriter};
 use dalsegno_core::conductor::Conductor;
 use dalsegno_format::bank::Index;
 use dalsegno_format::event::{Event, EventKind, Reason};
@@ -10,7 +11,7 @@ use dalsegno_mixer::{Loudness, Mixer};
 use rtrb::Producer;
 
 use super::notes::ChosenParts;
-use super::tap::Tap;
+use super::watcher::Watcher;
 use crate::channel::exchange::Writer;
 use crate::config::Config;
 use crate::song::Legs;
@@ -32,6 +33,8 @@ pub(crate) type Gauge = Box<dyn FnMut(&[f32]) -> Loudness + Send>;
 
 pub(crate) struct Reporter {
     notices: Producer<Notice>,
+    /// What has gone wrong goes here as well, for the log.
+    troubles: Producer<Notice>,
     status: Writer<Status>,
     rate: u32,
     beats: Beats,
@@ -44,16 +47,19 @@ pub(crate) struct Reporter {
     gauge: Option<Gauge>,
     loudness: Option<Loudness>,
     pub buffer: Buffer,
+    #[expect(clippy::vec_box, reason = "each is made and freed on another thread")]
+    pub taps: Vec<Box<TapWriter>>,
     /// Only while someone watches.
-    pub tap: Option<Box<Tap>>,
+    pub watcher: Option<Box<Watcher>>,
 }
 
 impl Reporter {
-    pub(crate) fn new(config: &Config, notices: Producer<Notice>, status: Writer<Status>) -> Self {
+    pub(crate) fn new(config: &Config, [notices, troubles]: [Producer<Notice>; 2], status: Writer<Status>) -> Self {
         let (rate, legs, (beats, tally, chosen_parts, buffer)) =
             (config.rate, Legs::new(config.players), Default::default());
         Self {
             notices,
+            troubles,
             status,
             rate,
             beats,
@@ -66,14 +72,15 @@ impl Reporter {
             gauge: None,
             loudness: None,
             buffer,
-            tap: None,
+            taps: Vec::with_capacity(MAX_TAPS),
+            watcher: None,
         }
     }
 
     pub(crate) fn event(&mut self, event: Event) {
         use EventKind::*;
-        if let Some(tap) = &mut self.tap {
-            tap.event(event);
+        if let Some(watcher) = &mut self.watcher {
+            watcher.event(event);
         }
         self.tally.add(&event);
         if matches!(event.kind, Jump { .. } | SequenceStart { .. } | SequenceEnd { .. }) {
@@ -92,6 +99,9 @@ impl Reporter {
     }
 
     fn post(&mut self, notice: Notice) {
+        if matches!(notice, Notice::Starved { .. } | Notice::Event(Event { kind: EventKind::Error(_), .. })) {
+            self.troubles.push(notice).ok();
+        }
         self.lost += u64::from(self.notices.push(notice).is_err());
     }
 
@@ -151,8 +161,8 @@ impl Reporter {
             }
             refill(&mut status.meters, meters(conductor, mixer));
         });
-        if let Some(tap) = &mut self.tap {
-            tap.answer(conductor, mixer, now, self.load, self.loudness);
+        if let Some(watcher) = &mut self.watcher {
+            watcher.answer(conductor, mixer, now, self.load, self.loudness);
         }
     }
 }

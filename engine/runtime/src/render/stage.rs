@@ -43,7 +43,7 @@ impl Output for Wiring<'_> {
     }
 
     fn is_watching(&self) -> bool {
-        self.reporter.tap.is_some()
+        self.reporter.watcher.is_some()
     }
 
     fn event(&mut self, event: &Event) {
@@ -100,6 +100,12 @@ impl Stage {
     pub(crate) fn finish(&mut self, out: &mut [[f32; 2]; QUANTUM], reporter: &mut Reporter) {
         self.mixer.finish(&self.conductor.mix(), out.as_flattened_mut());
         let start = self.frame() - QUANTUM as u64;
+        if cfg!(feature = "feeds") {
+            reporter.taps.iter_mut().for_each(|tap| tap.copy(&self.mixer));
+            if start.is_multiple_of(8 * QUANTUM as u64) {
+                self.streams.feeds.follow(&self.conductor);
+            }
+        }
         self.streams.end_quantum(|bank, sample| reporter.starved(start, bank, sample));
         reporter.measure(out.as_flattened());
         reporter.follow_music(&self.conductor, start, self.frame());

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::feed::Feeds;
 use dalsegno_format::bank::{Bank, Index};
 use dalsegno_format::run::{BankSlot, Run, Unrolling};
 use dalsegno_mixer::Source;
@@ -19,6 +20,8 @@ use crate::config::Config;
 pub(crate) struct Streams {
     pub(super) lanes: Vec<Lane>,
     pub(super) supplier: Option<Supplier>,
+    /// They are read in the same way, and last through a change of stage too.
+    pub feeds: Feeds,
     /// In this quantum.
     starved: Vec<Key>,
     quantum: u64,
@@ -34,6 +37,7 @@ impl Streams {
         let streams = Self {
             lanes: consumers.into_iter().enumerate().map(|(index, delivery)| Lane::new(index, delivery)).collect(),
             supplier: Some(Supplier { requests, worker: worker.clone(), offline: config.offline }),
+            feeds: Feeds::new(),
             starved: Vec::with_capacity(count + 1),
             // A lane that has never been used has rested long enough.
             quantum: 2,
@@ -116,6 +120,9 @@ impl Source for Streams {
     fn fill(&mut self, run: &Run, bank: &Bank, first: i64, left: &mut [i16], right: &mut [i16]) {
         let (needed, mut out) = (left.len() + LOOK_AHEAD, [left, right]);
         out.iter_mut().for_each(|channel| channel.fill(0));
+        if cfg!(feature = "feeds") && bank.samples[run.sample as usize].is_feed() {
+            return self.feeds.fill(run, first, out);
+        }
         let Some(signal) = Signal::new(run.bank, bank, run.sample, run.unrolling) else { return };
         if run.is_edge {
             return self.peek(&signal, first, &mut out);

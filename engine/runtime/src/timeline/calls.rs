@@ -1,8 +1,8 @@
 //! All that can follow a line's time.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
+use super::imports::{ImportKind, ImportLine};
 use dalsegno_format::command::{Command, Cue};
 use dalsegno_format::name::NameId;
 
@@ -12,8 +12,8 @@ use super::music::{self, Question};
 use crate::arguments::{check_beat, check_numbers};
 use crate::words::{Kind, Words};
 
-const VERBS: [&str; 11] =
-    ["silence", "unsilence", "song", "forecast", "latency", "on", "save", "restore", "load", "unload", "end"];
+const VERBS: [&str; 12] =
+    ["data", "silence", "unsilence", "song", "forecast", "latency", "on", "save", "restore", "load", "unload", "end"];
 
 /// What one line says.
 #[derive(Clone, Debug)]
@@ -39,7 +39,11 @@ pub enum Call<'a> {
     Load(Word<'a>),
     /// Loads the bank that a game had. The checksum was written at `digits`.
     LoadRecorded { path: Word<'a>, name: Word<'a>, checksum: u32, digits: std::ops::Range<usize> },
-    /// Unloads the bank of this name.
+    /// Loads a sound or a sequence from outside a bank.
+    Import(ImportLine<'a>),
+    /// More of the bytes of the next such line.
+    Data(Cow<'a, [u8]>),
+    /// Unloads the import or the bank of this name.
     Unload(Word<'a>),
     /// Ends the performance.
     End,
@@ -75,10 +79,10 @@ impl<'a> Call<'a> {
             Self::Save(slot) => format!("save {}", quoted(&slot.text)),
             Self::Restore(slot, keep) => format!("restore {}{}", quoted(&slot.text), kept(keep)),
             Self::RestoreBytes { save, everything, keep } => {
-                let mut line = String::from(if *everything { "restore everything " } else { "restore bytes " });
-                save.iter().for_each(|byte| _ = write!(line, "{byte:02x}"));
-                line + &kept(keep)
+                with_hex(if *everything { "restore everything " } else { "restore bytes " }, save) + &kept(keep)
             }
+            Self::Import(import) => import.print(words),
+            Self::Data(bytes) => with_hex("data ", bytes),
             Self::Load(path) => format!("load {}", quoted(&path.text)),
             Self::LoadRecorded { path, name, checksum, .. } => {
                 format!("load {} as {} checksum {checksum:08x}", quoted(&path.text), quoted(&name.text))
@@ -122,7 +126,8 @@ impl<'a> Call<'a> {
             }
             "save" => Self::Save(line.word("a name for the save")?),
             "restore" => restore(line, names)?,
-            "load" => load(line)?,
+            "load" => load(line, names)?,
+            "data" => Self::Data(hex(line)?.into()),
             "unload" => Self::Unload(line.word("the name of a bank")?),
             "end" => Self::End,
             verb => {
@@ -148,16 +153,28 @@ fn restore<'a>(line: &mut Line<'a>, names: &mut dyn Names) -> Result<Call<'a>, P
     if !(word.is("bytes") || word.is("everything")) || line.peek().is_none_or(|next| next.is("keep")) {
         return Ok(Call::Restore(word, kept_buses(line, names)?));
     }
-    let digits = line.word("hex digits")?;
-    let byte = |at| u8::from_str_radix(digits.text.get(at..at + 2)?, 16).ok();
-    let bytes: Option<_> = (0..digits.text.len()).step_by(2).map(byte).collect();
-    let save = bytes.ok_or_else(|| word.problem("these are not pairs of hex digits"))?;
+    let save = hex(line).map_err(|problem| Problem { span: word.span.clone(), ..problem })?.into();
     let everything = word.is("everything");
     Ok(Call::RestoreBytes { save, everything, keep: if everything { Vec::new() } else { kept_buses(line, names)? } })
 }
 
-fn load<'a>(line: &mut Line<'a>) -> Result<Call<'a>, Problem> {
+fn with_hex(start: &str, bytes: &[u8]) -> String {
+    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|it| b"0123456789abcdef"[usize::from(it)]);
+    start.chars().chain(digits.map(char::from)).collect()
+}
+
+fn hex(line: &mut Line) -> Result<Vec<u8>, Problem> {
+    let digits = line.word("hex digits")?;
+    let byte = |at| u8::from_str_radix(digits.text.get(at..at + 2)?, 16).ok();
+    let bytes: Option<_> = (0..digits.text.len()).step_by(2).map(byte).collect();
+    bytes.ok_or_else(|| digits.problem("these are not pairs of hex digits"))
+}
+
+fn load<'a>(line: &mut Line<'a>, names: &mut dyn Names) -> Result<Call<'a>, Problem> {
     let path = line.word("the path of a bank")?;
+    if let Some(kind) = ImportKind::said_by(&path, line) {
+        return ImportLine::parse(kind, line, names).map(Call::Import);
+    }
     if line.clause(&["as"])?.is_none() {
         return Ok(Call::Load(path));
     }

@@ -3,6 +3,7 @@
 
 mod calls;
 mod commands;
+mod imports;
 mod line;
 mod music;
 mod settings;
@@ -12,6 +13,7 @@ mod tests;
 
 pub use self::calls::Call;
 pub use self::commands::{Names, is_grid, register_value, show_grid};
+pub use self::imports::{ImportKind, ImportLine, Supply};
 pub use self::line::{Help, Line, Problem, Word};
 pub use self::music::Question;
 pub use self::settings::Setting;

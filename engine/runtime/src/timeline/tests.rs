@@ -210,6 +210,23 @@ fn every_other_call_reads_back_as_itself() {
             Call::Load(word()),
             Call::LoadRecorded { path: word(), name: word(), checksum: 0xabc, digits: 0..0 },
             Call::Unload(word()),
+            Call::Data([&[0, 255], name.as_bytes()].concat().into()),
+            Call::Import(ImportLine {
+                kind: ImportKind::Sequence,
+                name: word(),
+                supply: Supply::File(word()),
+                options: Default::default(),
+            }),
+            Call::Import(ImportLine {
+                kind: ImportKind::Sound,
+                name: word(),
+                supply: Supply::Pcm { rate: 22_254.5, channels: 2, looped: Some(1..9) },
+                options: crate::import::Options {
+                    bus: Some(NameId::of(name)),
+                    like: Some(NameId::of(name)),
+                    looping: Some(true),
+                },
+            }),
             Call::End,
         ];
         for call in calls {

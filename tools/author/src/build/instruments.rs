@@ -24,6 +24,8 @@ use crate::project::value::Text;
 pub(super) struct Available {
     pub declared: BTreeMap<Slot, Candidate>,
     soundfont: Option<InstrumentFile>,
+    /// Whether to keep what no sequence of the project reaches.
+    general_midi: bool,
     for_game: BTreeMap<Slot, ForGame>,
 }
 
@@ -79,6 +81,7 @@ pub(super) fn gather_instruments(resolver: &mut Resolver, cache: &Cache, project
     }
     Available {
         declared,
+        general_midi: project.bank.general_midi,
         for_game,
         soundfont: project.bank.soundfont.as_ref().and_then(|path| InstrumentFile::open(resolver, cache, path)),
     }
@@ -101,7 +104,12 @@ pub(super) fn add_reached_instruments(
         switches.take_from(sequence, |slot| *keyboards.entry(slot).or_insert_with(|| available.keyboard(slot)));
     }
     let mut chosen = BTreeMap::<Slot, (Provider, Notes)>::new();
-    for (asked, notes) in notes_by_slot(contents, scripted.programs.iter().copied()) {
+    let usual = [0, DRUM_BANK].into_iter().flat_map(|bank| (0..128).map(move |program| (bank, program)));
+    let all = usual
+        .chain(available.declared.keys().copied())
+        .filter(|_| available.general_midi)
+        .map(|slot| (slot, Notes::ALL));
+    for (asked, notes) in notes_by_slot(contents, scripted.programs.iter().copied()).into_iter().chain(all) {
         let (provider, slot) = available.choose(asked);
         chosen.entry(slot).or_insert((provider, Notes::default())).1.join(&notes);
     }

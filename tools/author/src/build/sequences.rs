@@ -1,7 +1,7 @@
 //! Sequences: MIDI and stems on one clock, and how long they last.
 
 use dalsegno_format::bank::{Bus, Contents, Index, MAX_PARTS, Part, PartSource, Sequence};
-use dalsegno_format::time::{MAX_TICK, QUARTER, SECOND, Tick, TimeMap, Unit, Written};
+use dalsegno_format::time::{MAX_TICK, SECOND, Tick, TimeMap, Unit, Written};
 use dalsegno_lang::{Owner, Program, TextEvent};
 use dalsegno_media::midi;
 use rayon::prelude::*;
@@ -14,9 +14,6 @@ use super::resolver::Resolver;
 use super::samples::{Samples, stems};
 use crate::project::keys;
 use crate::project::value::{Table, Text};
-
-/// DAWs often end a track a few ticks late. Less than this, a 32nd note, does not earn another beat.
-const OVERHANG: Tick = QUARTER / 8;
 
 /// Gives the files that carry instruments of their own.
 pub(super) fn add_sequences(
@@ -42,7 +39,7 @@ pub(super) fn add_sequences(
         let stems_alone = written.midi.is_empty() && !written.stems.is_empty();
         sequence.end = match &written.bars {
             Some(bars) => after_bars(&sequence.time, bars.value),
-            None => whole_beats(&sequence),
+            None => midi::whole_beats(&sequence),
         };
         let unplayed = sequence.notes.iter().rev().take_while(|note| note.tick >= sequence.end).count();
         if let Some(bars) = written.bars.as_ref().filter(|_| unplayed > 0) {
@@ -165,11 +162,4 @@ fn written_time(frames: usize, rate: f64) -> Written {
 fn after_bars(time: &TimeMap, bars: f64) -> Tick {
     let [last, next] = [0, 1].map(|further| time.start_of(Unit::Bar, bars as i64 + further));
     last + (bars.fract() * (next - last) as f64).round() as Tick
-}
-
-/// Rounds the End of Track up to a beat, and to one at least. An overhang in which a note begins is not ignored.
-fn whole_beats(sequence: &Sequence) -> Tick {
-    let last_onset = sequence.notes.last().map_or(0, |note| note.tick);
-    let inside = (sequence.end - OVERHANG).max(last_onset).max(sequence.time.origin());
-    sequence.time.line_after(Unit::Beat, 1, inside)
 }

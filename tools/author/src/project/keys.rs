@@ -81,6 +81,8 @@ pub(crate) struct Bank {
     pub quality: f64,
     /// The build fails if the loaded bank needs more memory: a size such as `"8 MiB"`, or bytes.
     pub budget: Option<At<TextOr<u64>>>,
+    /// Keeps every key of all 128 programs, the drum kits and the project's instruments, for MIDI files that the game loads.
+    pub general_midi: bool,
     /// `ps1` keeps to the PlayStation's limits: 24 voices, ADPCM and 512 KiB of samples.
     pub profile: Profile,
     /// The reverb that every send shares: a preset's name, or a table.
@@ -98,6 +100,7 @@ impl Default for Bank {
             voices: None,
             music_voices: None,
             soundfont: None,
+            general_midi: false,
             codec: None,
             quality: 4.0,
             budget: None,

@@ -20,7 +20,8 @@ mod track;
 
 use std::path::Path;
 
-use dalsegno_format::time::Tick;
+use dalsegno_format::bank::Sequence;
+use dalsegno_format::time::{QUARTER, Tick, Unit};
 use midly::MidiMessage;
 
 pub use self::arrange::{Arrangement, arrange};
@@ -147,6 +148,16 @@ pub struct Options {
 /// Reads a MIDI file. Whatever had to be skipped or mended is added to `warnings`.
 pub fn read(path: &Path, warnings: &mut Vec<Message>) -> Result<Midi, Message> {
     parse(&path.display().to_string(), &text::read_bytes(path, MAX_BYTES)?, warnings)
+}
+
+/// DAWs often end a track a few ticks late. Less than this, a 32nd note, does not earn another beat.
+const OVERHANG: Tick = QUARTER / 8;
+
+/// Rounds the End of Track up to a beat, and to one at least. An overhang in which a note begins is not ignored.
+pub fn whole_beats(sequence: &Sequence) -> Tick {
+    let last_onset = sequence.notes.last().map_or(0, |note| note.tick);
+    let inside = (sequence.end - OVERHANG).max(last_onset).max(sequence.time.origin());
+    sequence.time.line_after(Unit::Beat, 1, inside)
 }
 
 /// Whether a message starts a note.

@@ -41,6 +41,8 @@ pub(super) struct Planner<'a> {
     is_recording: bool,
     rate: u32,
     piece: Arc<Piece>,
+    /// What the `data` lines have given since the last import.
+    data: Vec<u8>,
     slots: HashSet<String>,
     handles: HashMap<NameId, Handle>,
     emitters: HashSet<NameId>,
@@ -55,7 +57,20 @@ impl<'a> Planner<'a> {
         let (findings, piece, slots, handles, emitters, grid_as_emitter, unknown) = Default::default();
         let preload = Some(input).filter(|_| !timeline.settings.contains(&Setting::Preload(false)));
         let (shelf, is_recording) = (Shelf::new(input, timeline), timeline.settings.contains(&Setting::Version));
-        Self { findings, shelf, preload, is_recording, rate, piece, slots, handles, emitters, grid_as_emitter, unknown }
+        Self {
+            findings,
+            shelf,
+            preload,
+            is_recording,
+            rate,
+            piece,
+            data: Vec::new(),
+            slots,
+            handles,
+            emitters,
+            grid_as_emitter,
+            unknown,
+        }
     }
 
     /// The cues of the next piece, and its errors.
@@ -137,6 +152,13 @@ impl<'a> Planner<'a> {
                     self.warn(Problem::new(digits, text));
                 }
                 add(self.load(found));
+            }
+            Call::Data(bytes) => self.data.extend_from_slice(&bytes),
+            Call::Import(import) => {
+                let (span, mut warnings) = (import.name.span.clone(), Vec::new());
+                let input = self.shelf.import(import, std::mem::take(&mut self.data), &mut warnings)?;
+                warnings.into_iter().for_each(|text| self.warn(Problem::new(span.clone(), text)));
+                add(self.load(input));
             }
             Call::Unload(bank) => {
                 self.shelf.take_off(&bank)?;

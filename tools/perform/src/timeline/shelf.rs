@@ -1,14 +1,14 @@
 //! The banks that a timeline has loaded so far, and how a `load` line finds its file.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use dalsegno::timeline::{Problem, Word};
-use dalsegno::tools::{Kind, Spellings};
-use dalsegno_format::bank::{self, Bank, Knob, Register, Sequence};
+use dalsegno::timeline::{ImportKind, ImportLine, Problem, Supply, Word};
+use dalsegno::tools::{Clip, Kind, Material, Opened, Spellings};
+use dalsegno_format::bank::{self, Bank, Bus, Knob, Register, Sequence};
 use dalsegno_format::name::NameId;
-use dalsegno_media::text;
+use dalsegno_media::{audio, text};
 
 use super::file::Timeline;
 use crate::input::Input;
@@ -30,6 +30,8 @@ pub(super) struct Shelf<'a> {
     input: &'a Input,
     timeline: &'a Timeline,
     loaded: Vec<Arc<Bank>>,
+    /// The sounds and sequences from outside a bank.
+    imports: HashMap<NameId, Arc<Bank>>,
     names: HashSet<(Kind, NameId)>,
     spellings: Vec<Spellings>,
     /// The checksum of the recorded bank for which the input stands.
@@ -42,17 +44,55 @@ impl<'a> Shelf<'a> {
     pub(super) fn new(input: &'a Input, timeline: &'a Timeline) -> Self {
         let checksum = input.bank().checksum();
         let played_by_input = timeline.checksums.contains(&checksum).then_some(checksum);
-        let (loaded, names, spellings, found) = Default::default();
-        Self { input, timeline, loaded, names, spellings, played_by_input, found }
+        let (loaded, imports, names, spellings, found) = Default::default();
+        Self { input, timeline, loaded, imports, names, spellings, played_by_input, found }
+    }
+
+    /// Makes what a `load sound` or `load sequence` line loads. `data` is that of the lines before it.
+    pub(super) fn import(&self, line: ImportLine, data: Vec<u8>, warnings: &mut Vec<String>) -> Result<Input, Problem> {
+        let ImportLine { kind, name, supply, options } = line;
+        let file = match kind {
+            ImportKind::Sound => Material::AudioFile,
+            ImportKind::Sequence => Material::Midi,
+            ImportKind::Feed => Material::FeedFile,
+        };
+        let frames = if kind == ImportKind::Feed { Material::Feed } else { Material::Clip };
+        let read;
+        let (material, blamed) = match &supply {
+            Supply::File(path) => {
+                let bytes = text::read_bytes(&text::find_path(&self.timeline.folder, &path.text), audio::MAX_BYTES);
+                read = bytes.map_err(|error| path.problem(format!("cannot load {}: {}", error.file, error.text)))?;
+                (file(&read), path)
+            }
+            Supply::Data => (file(&data), &name),
+            &Supply::Pcm { rate, channels, ref looped } => {
+                (frames(Clip { rate, channels, looped: looped.clone(), bytes: data.clone() }), &name)
+            }
+        };
+        let mut banks = self.loaded.clone();
+        match kind {
+            ImportKind::Sequence => {
+                banks.extend(self.imports.iter().filter(|it| *it.0 != name.id()).map(|it| it.1.clone()))
+            }
+            _ => banks.extend(options.like.and_then(|like| self.imports.get(&like)).cloned()),
+        }
+        let opened = Opened::import(&name.text, material, options, &banks, warnings);
+        Ok(Input { opened: opened.map_err(|error| blamed.problem(error.to_string()))?, name: blamed.text.to_string() })
     }
 
     pub(super) fn put(&mut self, input: &Input) {
+        if input.opened.is_import() {
+            return drop(self.imports.insert(input.bank().about.name.id(), input.bank().clone()));
+        }
         self.loaded.retain(|bank| bank.about.name.id() != input.bank().about.name.id());
         self.loaded.push(input.bank().clone());
         self.index();
     }
 
     pub(super) fn take_off(&mut self, name: &Word) -> Result<(), Problem> {
+        if self.imports.remove(&name.id()).is_some() {
+            return Ok(());
+        }
         let Some(index) =
             self.loaded.iter().position(|bank| self.forms(name.id()).any(|id| id == bank.about.name.id()))
         else {
@@ -77,11 +117,17 @@ impl<'a> Shelf<'a> {
     }
 
     pub(super) fn has(&self, kind: Kind, name: NameId) -> bool {
+        let has = |import: &Arc<Bank>| kind.names(import).iter().any(|own| own.id() == name);
         self.names.contains(&(kind, name))
+            || match kind {
+                Kind::Marker => self.imports.values().any(has),
+                Kind::Bus => Bus::standard().iter().any(|bus| bus.name.id() == name),
+                _ => self.imports.get(&name).is_some_and(has),
+            }
     }
 
     pub(super) fn names(&self, kind: Kind) -> impl Iterator<Item = &str> {
-        self.loaded.iter().flat_map(move |bank| kind.names(bank)).map(|name| name.text())
+        self.loaded.iter().chain(self.imports.values()).flat_map(move |bank| kind.names(bank)).map(|name| name.text())
     }
 
     pub(super) fn register(&self, name: NameId) -> Option<&Register> {
@@ -94,7 +140,12 @@ impl<'a> Shelf<'a> {
     }
 
     pub(super) fn sequence(&self, name: NameId) -> Option<&Sequence> {
-        self.loaded.iter().rev().flat_map(|bank| &bank.sequences).find(|sequence| sequence.name.id() == name)
+        self.imports
+            .get(&name)
+            .into_iter()
+            .chain(self.loaded.iter().rev())
+            .flat_map(|bank| &bank.sequences)
+            .find(|sequence| sequence.name.id() == name)
     }
 
     pub(super) fn open(&self, path: &Word) -> Result<Input, Problem> {

@@ -7,6 +7,7 @@ use crate::conductor::cause::{Asker, Cause};
 use crate::conductor::clock::HALF_FRAME;
 use crate::conductor::ids::{PlaybackId, PlayerId, ScopeId};
 use crate::conductor::music::{Change, Opening, Plan, Players};
+use crate::link::BASE_SLOT;
 use dalsegno_format::bank::{Duration, Entry, Grid, Kind};
 use dalsegno_format::command::Switch;
 use dalsegno_format::event::{EventKind, Fault, Noun, Reason, Resource};
@@ -34,7 +35,8 @@ fn add_silent_player(f: &mut Frame, name: NameId, sequence: NameId) -> Option<Pl
         return None;
     };
     let declared = f.cx.banks.find(Kind::Player, name, None).and_then(|_| Plan::named(f.cx.banks, name, None));
-    let plan = Plan { first: None, ..declared.unwrap_or(Plan::empty(asset.bank)) };
+    // It is not to go when the import that it played first does.
+    let plan = Plan { first: None, ..declared.unwrap_or(Plan::empty(asset.bank.min(BASE_SLOT))) };
     let id = f.players.add(&mut f.cx, name, plan, None, Asker::GAME)?;
     f.attach_script(id.into(), plan.script);
     Some(id)

@@ -10,7 +10,8 @@ use super::ids::{OfEmitter, OfPlayer, OfSound, ScopeId};
 use super::restoring::Restoring;
 use super::sizes::Sizes;
 use super::store::{Bounded, Lookup, SparseColumn};
-use crate::link::MAX_LOCALS;
+use crate::link::{Linked, MAX_LOCALS};
+use dalsegno_format::bank::Register;
 use dalsegno_format::name::NameId;
 use dalsegno_format::save::{Record, Save, Spot};
 
@@ -34,6 +35,13 @@ struct Global {
     written: bool,
     hysteresis: u8,
     hold: f32,
+}
+
+impl Global {
+    fn of(register: &Register) -> Self {
+        let Register { hysteresis, hold, .. } = *register;
+        Self { name: register.name.id(), value: register.default.into(), written: false, hysteresis, hold }
+    }
 }
 
 /// A write by the game that has yet to last its hold time.
@@ -86,17 +94,20 @@ impl Registers {
                 self.locals[at] = (name, value);
                 continue;
             }
-            let fresh = Global {
-                name,
-                value: value.into(),
-                written: false,
-                hysteresis: register.hysteresis,
-                hold: register.hold,
-            };
+            let fresh = Global::of(register);
             while self.globals.len() <= at && self.globals.push(fresh) {}
             let old = self.globals[at];
             self.globals[at] = if old.written { Global { value: old.value, written: true, ..fresh } } else { fresh };
             self.by_name.set(name, slot);
+        }
+    }
+
+    /// An import may outlive the bank that declared its registers.
+    pub fn make_room_for(&mut self, import: &Linked) {
+        let globals = import.registers.iter().zip(&import.register_slots).filter(|(register, _)| !register.local);
+        for (register, &slot) in globals {
+            let fresh = Global::of(register);
+            while self.globals.len() <= usize::from(slot) && self.globals.push(fresh) {}
         }
     }
 

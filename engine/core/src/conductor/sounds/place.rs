@@ -40,7 +40,7 @@ pub fn places<'a>(sounds: &'a Sounds, cx: ContextRef<'a>) -> impl Iterator<Item 
             let (sample, travel) = (&cx.banks.get(it.bank).samples[it.voice.sample() as usize], it.voice.travel());
             let seconds = |position: u64| position as f64 / (FRAME as f64 * sample.rate);
             (place.frame, place.position, place.speed) = (travel.frame, seconds(travel.position), seconds(travel.step));
-            place.length = Some(f64::from(sample.frames) / sample.rate);
+            place.length = Some(sample.seconds());
             place.looped = travel.looped.map(|ends| ends.map(|frame| f64::from(frame) / sample.rate));
             place.is_steady = travel.is_steady;
         }

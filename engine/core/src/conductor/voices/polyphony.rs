@@ -43,6 +43,9 @@ impl Polyphony {
     pub fn adopt(&mut self, banks: &Banks) {
         let sum = |need: fn(&About) -> u32| banks.loaded().map(|it| u64::from(need(&it.about))).sum::<u64>();
         let (asked, reserved) = (sum(|about| about.voices), sum(|about| about.music_voices.min(about.voices)));
+        // Imports ask for none, and with no other bank have all that there are.
+        let (asked, reserved) =
+            if asked == 0 { (self.capacity as u64, self.capacity as u64 / 2) } else { (asked, reserved) };
         self.limit = asked.min(self.capacity as u64) as usize;
         // An engine smaller than the banks ask for is shared out in the same proportion.
         self.reserved = (reserved * self.limit as u64 / asked.max(1)) as usize;

@@ -26,14 +26,14 @@ const MAX_SNAPSHOTS: usize = 64;
 /// Called again and again while the ring of events is full, until another thread has made room.
 pub type Wait = Box<dyn FnMut() + Send>;
 
-pub(crate) struct Tap {
+pub(crate) struct Watcher {
     views: Writer<View>,
     events: Producer<Event>,
     flags: Arc<Flags>,
     wait: Option<Wait>,
 }
 
-impl Tap {
+impl Watcher {
     pub(crate) fn new(config: &Config, wait: Option<Wait>) -> (Box<Self>, Inspector) {
         let capacities = config.capacities();
         let (views, reader) = exchange::exchange(|| View {
