@@ -64,6 +64,7 @@ pub enum Action<'a> {
     Resume(Named<'a>),
     End,
     Play { sound: Named<'a>, wait: bool },
+    Move(Box<[Expr<'a>; 3]>, Option<Time<'a>>),
     Wait(Time<'a>),
     Snapshot(Named<'a>, Option<Time<'a>>),
     Release(Named<'a>, Option<Time<'a>>),

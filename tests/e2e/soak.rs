@@ -63,6 +63,7 @@ impl Game {
             (22, Some(_)) => self.send(Command::Remove { emitter }),
             (23..=25, _) => {
                 self.send(Command::Move {
+                    forward: None,
                     emitter,
                     to: Placement { position: [value.into(), 0.0, 1.0], velocity: None },
                 });

@@ -30,6 +30,13 @@
  * NAMES are UTF-8, and letter case does not matter. "#" and 16 hex digits stands for the name with that hash.
  * `dalsegno build --header` writes a constant for each name in a bank, so that the compiler catches a misspelt one.
  *
+ * COORDINATES are the game's own, once dsg_config says what they are:
+ *   Godot, Bevy   the defaults
+ *   Unity         axes = DSG_AXES_LEFT
+ *   Unreal        axes = DSG_AXES_LEFT_Z_UP, unit = 0.01
+ *   2D            unit = 1.0 / the pixels in a metre. With y down the screen, pass {x, 0, y} for a view from above.
+ *                 For a view from the side pass {x, -y, 0}, and put the listener's z at half the screen's width.
+ *
  * STRUCTS begin with their size, so that programs keep working as the library grows. Begin each, whether it is to be
  * read or filled, with DSG_INIT, which sets the size and zeroes the rest:
  *

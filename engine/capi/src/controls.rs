@@ -30,7 +30,7 @@ pub const DSG_BUS_REVERB: u32 = 2;
 /// The send to the chorus, 0 to 1.
 pub const DSG_BUS_CHORUS: u32 = 3;
 
-/// A place in metres, a velocity in metres a second, or a direction.
+/// A place, a velocity or a direction, in the game's axes and unit. Each field says what it is by default.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct dsg_vector {
@@ -42,11 +42,11 @@ pub struct dsg_vector {
     pub z: f32,
 }
 
-fn vector(vector: Option<&dsg_vector>, what: &str) -> Outcome<[f32; 3]> {
+pub(crate) fn vector(vector: Option<&dsg_vector>, what: &str) -> Outcome<[f32; 3]> {
     vector.map(|&dsg_vector { x, y, z }| [x, y, z]).ok_or_else(|| null(what))
 }
 
-fn place(position: Option<&dsg_vector>, velocity: Option<&dsg_vector>) -> Outcome<Position> {
+pub(crate) fn place(position: Option<&dsg_vector>, velocity: Option<&dsg_vector>) -> Outcome<Position> {
     let position = vector(position, "position")?;
     Ok(velocity.map_or(position.into(), |&dsg_vector { x, y, z }| Position::moving(position, [x, y, z])))
 }
@@ -196,7 +196,7 @@ pub extern "C" fn dsg_remove_emitter(engine: *mut dsg_engine, emitter: dsg_text)
     with_controls(engine, |engine| Ok(engine.remove_emitter(emitter.name("emitter")?)?))
 }
 
-/// Places the listener; `velocity` may be NULL. Until then it is at the origin and faces -z, with +y up.
+/// Places listener 0; `velocity` may be NULL. Until then it is at the origin, and faces as dsg_config.axes says.
 /// It never finds the queue full.
 /// [any thread] [batch]
 #[unsafe(no_mangle)]

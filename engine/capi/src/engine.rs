@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use dalsegno::{Config, Engine, Id, Quality, VectorUnit};
+use dalsegno::{Axes, Config, Engine, Id, Quality, VectorUnit};
 
 use crate::boundary::{Foreign, Versioned, dsg_text, null, spelt_id};
 use crate::handles::{self, Object, dsg_engine, with_engine};
@@ -24,6 +24,15 @@ pub const DSG_VECTORS_AVX2: u32 = 1;
 pub const DSG_VECTORS_BASELINE: u32 = 2;
 /// No vectors.
 pub const DSG_VECTORS_PLAIN: u32 = 3;
+
+/// For dsg_config.axes: a listener at rest has +x to its right, +y up and -z ahead, as in Godot and Bevy. The default.
+pub const DSG_AXES_RIGHT: u32 = 0;
+/// +x right, +y up and +z ahead, as in Unity.
+pub const DSG_AXES_LEFT: u32 = 1;
+/// +x right, +z up and +y ahead, as in Blender.
+pub const DSG_AXES_RIGHT_Z_UP: u32 = 2;
+/// +y right, +z up and +x ahead, as in Unreal.
+pub const DSG_AXES_LEFT_Z_UP: u32 = 3;
 
 /// What is fixed when an engine is made. Zero picks the default, which is given in brackets.
 #[repr(C)]
@@ -73,6 +82,10 @@ pub struct dsg_config {
     pub pumped: u32,
     /// Must be 0.
     pub padding: u32,
+    /// Which way the game's coordinates run: a DSG_AXES_ constant. With the wrong hand, left and right change places.
+    pub axes: u32,
+    /// The metres in one unit of the game's positions and velocities (1).
+    pub unit: f32,
 }
 
 // SAFETY: it holds only numbers and a pointer.
@@ -112,6 +125,14 @@ pub(crate) unsafe fn read_config(config: *const dsg_config) -> Outcome<Config> {
         DSG_QUALITY_LINEAR => Some(Quality::Linear),
         DSG_QUALITY_SPU => Some(Quality::Spu),
         _ => return Err(Refusal::argument("`config.quality` is not a DSG_QUALITY_ constant")),
+    };
+    read.unit = if config.unit == 0.0 { read.unit } else { config.unit };
+    read.axes = match config.axes {
+        DSG_AXES_RIGHT => Axes::Right,
+        DSG_AXES_LEFT => Axes::Left,
+        DSG_AXES_RIGHT_Z_UP => Axes::RightZUp,
+        DSG_AXES_LEFT_Z_UP => Axes::LeftZUp,
+        _ => return Err(Refusal::argument("`config.axes` is not a DSG_AXES_ constant")),
     };
     read.vector_unit = match config.vector_unit {
         0 => VectorUnit::Best,

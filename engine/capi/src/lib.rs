@@ -18,6 +18,7 @@ mod music;
 mod render;
 mod reports;
 mod saves;
+mod scene;
 mod song;
 mod sounds;
 mod status;

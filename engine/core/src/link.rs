@@ -10,6 +10,9 @@ use dalsegno_format::run::BankSlot;
 /// Whether buses can have effects and sends. Where they cannot, the optimiser leaves out all that serves them.
 pub const EFFECTS: bool = cfg!(feature = "effects");
 
+/// The same for all of a scene but plain emitters and one listener.
+pub const SCENE: bool = cfg!(feature = "scene");
+
 /// Local registers in one engine: every sound, player and emitter holds them all in place.
 pub const MAX_LOCALS: usize = 64;
 

@@ -17,5 +17,7 @@ frozen! {
     struct Packed {
         vorbis: Vorbis, bytes: Range<u64>, checksum: u32, skip: u16, channels: u8, frames: u32, corrections: Vec<(u32, Vec<i16>)>,
     };
+    struct Cone { inner: f32, outer: f32, gain: f32, lowpass: f32 };
+    struct Occlusion { gain: f32, lowpass: f32, sends: f32 };
     struct Response { rate: u32, channels: Vec<Vec<f32>> };
 }

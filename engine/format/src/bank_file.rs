@@ -97,6 +97,12 @@ sections! {
         b"BEFF" [buses] effects: Vec<additions::Effect>, required = true;
         b"BSND" [buses] sends: Vec<(u32, f32)>, required = true;
         b"SSND" [sounds] sends: Vec<(u32, f32)>, required = true;
+        b"CONE" [sounds] cone: Option<additions::Cone>, required = true;
+        b"SPRD" [sounds] spread: f32, required = true;
+        b"OCCL" [sounds] occlusion: Option<additions::Occlusion>, required = false;
+        b"DLOW" [sounds] distance.lowpass: Option<f32>, required = true;
+        b"DREV" [sounds] distance.reverb: [f32; 2], required = true;
+        b"DSND" [sounds] distance.sends: f32, required = true;
         b"STRI" [snapshots] trims: Vec<(u32, f32)>, required = true;
         b"SKNB" [snapshots] knobs: Vec<(u32, v1::NameId, f32)>, required = true;
     }

@@ -17,14 +17,29 @@ pub enum Subject {
     Name(NameId),
 }
 
-/// Where something is and how it moves, in metres and metres a second. At rest the listener has +x to its right,
-/// +y above it and -z ahead.
+/// Where something is and how far it moves in a second, in the game's axes and unit.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Placement {
     /// Where it is.
     pub position: [f32; 3],
     /// For Doppler. `None` derives it from successive positions.
     pub velocity: Option<[f32; 3]>,
+}
+
+/// Listeners at once, for a split screen.
+pub const MAX_LISTENERS: usize = 4;
+
+/// Where a listener is and how it is turned. A direction that is left out is as it is at rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct ListenerPlace {
+    /// Where directions are judged from.
+    pub at: Placement,
+    /// Which way it faces.
+    pub forward: Option<[f32; 3]>,
+    /// What is overhead.
+    pub up: Option<[f32; 3]>,
+    /// Another point to measure distance from. The velocity is then that point's.
+    pub from: Option<[f32; 3]>,
 }
 
 /// A change of sequence. What is left out comes from the bank's transitions.
@@ -77,12 +92,20 @@ pub enum Command {
     Pause(Subject),
     /// Lets it go on.
     Resume(Subject),
-    /// Places an emitter.
-    Move { emitter: NameId, to: Placement },
+    /// Places an emitter, and may aim it.
+    Move { emitter: NameId, to: Placement, forward: Option<[f32; 3]> },
+    /// Points an emitter's cones.
+    Aim { emitter: NameId, forward: [f32; 3] },
+    /// Says how much lies between an emitter and the listener, from 0 to 1.
+    Occlude { emitter: NameId, amount: f32 },
+    /// Has an emitter's sounds feed a bus too, at a level in dB. Silence takes the send away.
+    Send { emitter: NameId, bus: NameId, level: f32 },
     /// Forgets an emitter. Its one-shots play out where it was, and its loops stop.
     Remove { emitter: NameId },
-    /// Places the listener, who faces `forward` with `up` overhead.
-    Listener { at: Placement, forward: [f32; 3], up: [f32; 3] },
+    /// Places a listener. Number 0 is always there, and another comes into being.
+    Listener { number: u8, place: ListenerPlace },
+    /// Takes away a listener other than number 0.
+    RemoveListener(u8),
     /// Moves a bus's setting. The gain, in dB, is added to what the bank, snapshots and scripts set.
     SetBus { bus: NameId, param: BusParam, value: f32, over: Option<Duration> },
     /// Moves a setting of one of a bus's effects, or a send.

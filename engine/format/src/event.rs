@@ -141,6 +141,7 @@ pub enum Resource {
     Players,
     RunningScripts,
     ScatteredSounds,
+    Sends,
     Snapshots,
     WaitingHandlers,
 }
@@ -156,6 +157,7 @@ impl std::fmt::Display for Resource {
             Self::Players => "players",
             Self::RunningScripts => "running scripts",
             Self::ScatteredSounds => "scattered sounds",
+            Self::Sends => "sends from one emitter",
             Self::Snapshots => "snapshots",
             Self::WaitingHandlers => "waiting handlers",
         })

@@ -184,7 +184,21 @@ pub enum Record {
     },
     /// A pause of the game's, which only a recording takes up. [`Self::PausedBus`] is a script's.
     GamePausedBus(NameId),
-    ListenerHistory(Tracking),
+    /// All of the listener of that number. These follow [`Self::Listener`].
+    ListenerState(u8, SavedListener),
+    /// Where an emitter points, and its occlusion as it is heard and as it is going to be.
+    EmitterSurroundings {
+        key: NameId,
+        forward: Option<[f32; 3]>,
+        occlusion: [f32; 2],
+    },
+    EmitterSend {
+        key: NameId,
+        bus: NameId,
+        level: f32,
+    },
+    /// Where a sound's script has moved it.
+    Flight(Id, Flight),
     /// More of the emitter that was saved as `key`. That is not its `name` if the game has removed it.
     EmitterHistory {
         key: NameId,
@@ -302,6 +316,25 @@ pub enum Line {
     End,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct SavedListener {
+    pub body: Body,
+    pub still_in: Option<u64>,
+    pub tracking: Option<Tracking>,
+    pub eyes: Option<[f32; 3]>,
+    /// Its right, its up and its ahead.
+    pub facing: [[f32; 3]; 3],
+}
+
+/// A straight way that a script moves a sound along, in metres, and the share of it that lies behind.
+#[derive(Clone, Copy, Debug)]
+pub struct Flight {
+    pub from: [f32; 3],
+    pub to: [f32; 3],
+    pub seconds: f32,
+    pub progress: f32,
+}
+
 /// The latest moves of something whose velocity is worked out from them. Each number is frames ago.
 #[derive(Clone, Copy, Debug)]
 pub struct Tracking {
@@ -413,6 +446,7 @@ pub enum Spot {
     Fade(Id),
     /// A bus, and a setting of one of its effects or a send.
     Knob(NameId, NameId),
+    Flight(Id),
     GameSound(Id, SoundParam),
 }
 

@@ -1,7 +1,8 @@
 //! The arguments of the game's calls, and their checks.
 
+use dalsegno_core::link::{EFFECTS, SCENE};
 use dalsegno_format::bank::{self, BusParam, Knob, Measure, TimeUnit};
-use dalsegno_format::command::{Command, Placement, SoundParam};
+use dalsegno_format::command::{Command, MAX_LISTENERS, Placement, SoundParam};
 use dalsegno_format::time::Unit;
 
 use crate::error::{Error, ErrorKind, Result};
@@ -158,12 +159,12 @@ impl<'a, T: Into<Name<'a>>> From<T> for Switch<'a> {
     }
 }
 
-/// Where an emitter or the listener is, in metres. Pass `[x, y, z]`, or use [`Self::moving`].
+/// Where an emitter or a listener is, in the game's [unit](crate::Config::unit). Pass `[x, y, z]`, or use [`Self::moving`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Position(pub(crate) Placement);
 
 impl Position {
-    /// A position with its velocity in metres a second. Without one, Doppler follows successive positions.
+    /// A position with its velocity in units a second. Without one, Doppler follows successive positions.
     pub fn moving(position: [f32; 3], velocity: [f32; 3]) -> Self {
         Self(Placement { position, velocity: Some(velocity) })
     }
@@ -236,6 +237,8 @@ pub(crate) fn check_numbers(command: &Command) -> Result<()> {
         SoundParam::Pan => within("a pan", value, -1.0, 1.0),
         SoundParam::Lowpass => within("a cutoff in Hz", value, 1.0, 1e6),
     };
+    let direction = |v: &[f32; 3]| if *v == [0.0; 3] { Err(refusal("a direction cannot be 0 0 0")) } else { vector(v) };
+    let listener = |number: u8, first| within("a listener's number", number.into(), first, (MAX_LISTENERS - 1) as f32);
     match *command {
         Command::Set { value, .. } | Command::SetLocal { value, .. } => within("a register's value", value, 0.0, 127.0),
         Command::Play { options, .. } => {
@@ -245,12 +248,29 @@ pub(crate) fn check_numbers(command: &Command) -> Result<()> {
         Command::Note { key, velocity, .. } => {
             within("a key", key.into(), 0.0, 127.0).and(within("a velocity", velocity.into(), 0.0, 127.0))
         }
-        Command::Move { to, .. } => placement(&to),
-        Command::Listener { at, forward, up } => {
-            placement(&at).and(vector(&forward)).and(vector(&up))?;
-            let parallel = (0..3).all(|axis| forward[axis] * up[(axis + 1) % 3] == forward[(axis + 1) % 3] * up[axis]);
+        Command::Aim { .. }
+        | Command::Occlude { .. }
+        | Command::Send { .. }
+        | Command::Listener { number: 1.., .. }
+            if !SCENE =>
+        {
+            Err(refusal("the engine was built without `scene`"))
+        }
+        Command::Send { .. } if !EFFECTS => Err(refusal("the engine was built without `effects`")),
+        Command::Move { to, forward, .. } => placement(&to).and(forward.iter().try_for_each(direction)),
+        Command::Aim { forward, .. } => direction(&forward),
+        Command::Occlude { amount, .. } => within("an amount of occlusion", amount, 0.0, 1.0),
+        Command::Send { level, .. } => within("a send in dB", level, SILENT, bank::SEND.most),
+        Command::Listener { number, place } => {
+            let (forward, up) = (place.forward.unwrap_or([0.0, 0.0, -1.0]), place.up.unwrap_or([0.0, 1.0, 0.0]));
+            listener(number, 0.0).and(placement(&place.at)).and(place.from.iter().try_for_each(vector))?;
+            vector(&forward).and(vector(&up))?;
+            // In 64 bits the products of the smallest numbers do not vanish.
+            let product = |a: usize, b: usize| f64::from(forward[a % 3]) * f64::from(up[b % 3]);
+            let parallel = (0..3).all(|axis| product(axis, axis + 1) == product(axis + 1, axis));
             if parallel { Err(refusal("the listener's `forward` and `up` must point different ways")) } else { Ok(()) }
         }
+        Command::RemoveListener(number) => listener(number, 1.0),
         Command::SetBus { param: BusParam::Gain, value, .. } => within("a gain in dB", value, SILENT, 48.0),
         Command::SetBus { param: BusParam::Lowpass, value, .. } => within("a cutoff in Hz", value, 1.0, 1e6),
         Command::SetKnob { value, .. } => within("a setting", value, SILENT, 1e6),

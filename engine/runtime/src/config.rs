@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use dalsegno_core::conductor::Capacities;
+use dalsegno_core::conductor::{Axes, Capacities};
 use dalsegno_mixer::{Quality, VectorUnit};
 
 use crate::error::{Error, ErrorKind, Result};
@@ -24,6 +24,10 @@ pub struct Config {
     pub quality: Option<Quality>,
     /// Leaves out reverb and chorus.
     pub dry: bool,
+    /// Which way the game's coordinates run. With the wrong hand, left and right change places.
+    pub axes: Axes,
+    /// The metres in one unit of the game's positions and velocities: 0.01 for centimetres. The default is 1.
+    pub unit: f32,
     /// The widest vector unit to use. All give the same samples.
     pub vector_unit: VectorUnit,
     /// The most voices that are audible at once. A bank may ask for fewer.
@@ -65,6 +69,8 @@ impl Default for Config {
             seed: 0,
             quality: None,
             dry: false,
+            axes: Axes::Right,
+            unit: 1.0,
             vector_unit: VectorUnit::default(),
             voices: usual.voices as u32,
             sounds: usual.sounds as u32,
@@ -101,6 +107,10 @@ impl Config {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
+        if !(1e-6..=1e6).contains(&self.unit) {
+            let text = format!("`unit` is {}, but must be from 0.000001 to 1000000 metres", self.unit);
+            return Err(Error::new(ErrorKind::Argument, text));
+        }
         let mut copy = self.clone();
         let counts = copy.counts().map(|(name, value, limits)| (name, *value, limits));
         let others = [

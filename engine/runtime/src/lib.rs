@@ -27,6 +27,7 @@
 //! | `feeds` (default) | feeds, and taps with their spectrum |
 //! | `import` (default) | sounds and sequences from the bytes of audio and MIDI files |
 //! | `realtime-dbus` | on Linux, real-time priority for the device through rtkit; it needs libdbus |
+//! | `scene` (default) | cones, spread, air, occlusion, emitters' sends, several listeners, and scripts that move sounds |
 //! | `stream` (default) | samples that are read and decoded while they play |
 //! | `vorbis` (with `stream`) | banks built with `codec = "vorbis"` |
 
@@ -61,12 +62,13 @@ mod words;
 
 pub use arguments::{BusSetting, Grid, Position, Switch, Time};
 pub use config::Config;
+pub use dalsegno_core::conductor::Axes;
 pub use dalsegno_mixer::{GameEffect, Loudness, Meter, Quality, VectorUnit};
 #[cfg(feature = "device")]
 pub use device::{Device, devices};
 pub use error::{Error, ErrorKind, Result};
 pub use feed::Feed;
-pub use game::{Batch, Controls, Engine, Event, EventKind, Forecast, Parts, PendingSave, RestoreOptions};
+pub use game::{Batch, Controls, Engine, Event, EventKind, Forecast, Listener, Parts, PendingSave, RestoreOptions};
 pub use import::{Audio, Import};
 pub use listing::{Entry, EntryKind};
 pub use logging::{LogCallback, LogLevel};

@@ -1,5 +1,6 @@
 //! How Dalsegno's own tools drive an engine whose renderer they hold. It may change in any release.
 
+pub use dalsegno_core::conductor::Coordinates;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::command::{Command, Cue};
 use dalsegno_format::event::BankSerial;

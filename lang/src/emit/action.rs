@@ -54,6 +54,11 @@ pub fn translate(scope: &mut Scope, action: &Action, defer: impl FnOnce(Code) ->
             }
             (symbol(scope, sound, Wanted::OneOf(&[Thing::Sound]))?, Op::Play { wait: *wait })
         }
+        Action::Move(point, over) => {
+            let mut code = point.iter().map(|it| in_parts(scope, it)).collect::<Result<Vec<_>>>()?.concat();
+            let unit = append_time(scope, &mut code, over.as_ref())?;
+            (code, Op::Move(unit))
+        }
         Action::Wait(time) => {
             may_wait(scope)?;
             duration(scope, time).map(|(code, unit)| (code, Op::Wait(unit)))?

@@ -126,7 +126,7 @@ pub fn duration(scope: &mut Scope, time: &Time) -> Result<(Code, TimeUnit)> {
     Ok(([over, product(under, vec![Op::Push(per_unit)], span)?].concat(), unit))
 }
 
-/// Code that gives the exact value of an expression as a knob is set.
+/// Code that gives the exact value of an expression as a knob is set, or a sound is moved.
 pub fn in_parts(scope: &mut Scope, expr: &Expr) -> Result<Code> {
     let Fraction { over, under } = fraction(scope, expr)?;
     Ok(binary(Binary::InParts, over, under))

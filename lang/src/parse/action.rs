@@ -13,10 +13,10 @@ use crate::syntax::{Action, Entry, Expr, Grid, Parts, Switch, Target, Term, Word
 
 /// The words that a statement can begin with.
 #[rustfmt::skip]
-pub const COMMANDS: [&str; 47] = [
+pub const COMMANDS: [&str; 48] = [
     "at", "bind", "break", "bus", "call", "channel", "degrees", "elif", "else", "elseif", "emit", "end", "endevery",
-    "endif", "endloop", "endon", "endwhen", "every", "get", "goto", "if", "label", "loop", "lowpass", "mute", "on",
-    "pan", "pause", "pitch", "pitchmap", "play", "program", "release", "resume", "set", "snapshot", "start", "stop",
+    "endif", "endloop", "endon", "endwhen", "every", "get", "goto", "if", "label", "loop", "lowpass", "move", "mute",
+    "on", "pan", "pause", "pitch", "pitchmap", "play", "program", "release", "resume", "set", "snapshot", "start", "stop",
     "sweep", "switch", "tempo", "transpose", "unmute", "var", "volume", "wait", "when",
 ];
 
@@ -73,6 +73,12 @@ impl Parser<'_> {
             let value = c.expression()?;
             c.expect("over")?;
             Action::Sweep(target, value, c.time()?)
+        } else if c.take("move") {
+            if !self.is_sound {
+                let problem = Problem::new(&start, "only a sound has a place");
+                return Err(problem.help("put this in a sound's script, and `play` that sound"));
+            }
+            Action::Move(Box::new(c.point()?), c.after("over", Cursor::time)?)
         } else if c.take("bind") {
             let target = self.target(c)?;
             c.expect("to")?;

@@ -154,6 +154,26 @@ impl<'a> Cursor<'a> {
         self.element(word)
     }
 
+    /// Three plain values, as in `3 0 -5`, or three expressions with commas between them.
+    pub fn point(&mut self) -> Result<[Expr<'a>; 3]> {
+        let (mut depth, mut has_commas) = (0, false);
+        for ahead in (0..).take_while(|ahead| self.peek(*ahead).is_some() && !self.sees_at(*ahead, ";")) {
+            depth += i32::from(self.sees_at(ahead, "(")) - i32::from(self.sees_at(ahead, ")"));
+            has_commas |= depth == 0 && self.sees_at(ahead, ",");
+        }
+        let help = "a place is three values, as in `3 0 -5`, or three sums with commas, as in `x * 2, 0, -5`";
+        let mut next = |is_first: bool| {
+            if has_commas && !is_first {
+                self.expect(",").map_err(|problem| problem.help(help))?;
+            }
+            if self.at_statement_end() || self.sees_any(&["over", "*", "/"]) {
+                return Err(self.expected("x, y and z", &[]).help(help));
+            }
+            if has_commas { self.expression() } else { self.operand() }
+        };
+        Ok([next(true)?, next(false)?, next(false)?])
+    }
+
     pub fn time(&mut self) -> Result<Time<'a>> {
         let amount = self.expression()?;
         let units = [TimeWord::Musical(Unit::Beat), TimeWord::Musical(Unit::Bar), TimeWord::Milliseconds];

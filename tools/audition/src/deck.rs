@@ -185,7 +185,14 @@ impl Deck {
 
 impl Link for Deck {
     fn send(&mut self, commands: &[Command]) {
-        commands.iter().for_each(|&command| self.add(Cue::new(0, Operation::Command(command))));
+        for mut command in commands.iter().copied() {
+            // The window works in metres, and a timeline may have other coordinates.
+            if let Command::Move { to, .. } = &mut command {
+                to.position =
+                    dalsegno::tools::Coordinates(self.take.config.axes, self.take.config.unit).of_game(to.position);
+            }
+            self.add(Cue::new(0, Operation::Command(command)));
+        }
     }
 
     fn load(&mut self, input: Input) {

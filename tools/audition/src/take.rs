@@ -49,7 +49,10 @@ impl Take {
         let new = cues.split_off(known.min(cues.len()));
         let names_something = |cue: &Cue| match cue.operation {
             Operation::Command(Command::Play { handle, emitter, .. }) => handle.is_some() || emitter.is_some(),
-            Operation::Command(command) => matches!(command, Command::Move { .. }),
+            Operation::Command(command) => matches!(
+                command,
+                Command::Move { .. } | Command::Aim { .. } | Command::Occlude { .. } | Command::Send { .. }
+            ),
             _ => true,
         };
         if new.iter().any(names_something) {

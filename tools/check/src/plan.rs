@@ -216,6 +216,7 @@ impl Planner<'_> {
             }
             Op::Sweep(target, _) => vec![self.value_role(target, index), inert(0), inert(1)],
             Op::Wait(_) => vec![Role::Length],
+            Op::Move(_) => vec![inert(0), inert(0), inert(0), inert(0), inert(1)],
             Op::Play { wait: false } | Op::Emit | Op::Snapshot(_) | Op::Release(_) => {
                 vec![inert(NO_NAME), inert(0), inert(1)]
             }

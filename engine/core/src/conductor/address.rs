@@ -34,6 +34,8 @@ pub enum Address {
     GameSound(SoundId, SoundParam),
     /// A layer's share of its parent's power.
     Share(SoundId),
+    /// How much of its way a sound that a script is moving has gone.
+    Flight(SoundId),
     /// In a script's units.
     ScriptBus(u16, BusParam),
     /// In the game's units.
@@ -61,7 +63,7 @@ impl Address {
             Self::Register(Cell::Local(Home::Root(scope), _)) | Self::Fade(scope) => Some(scope),
             Self::Part(id, ..) | Self::Tempo(id) => id.into(),
             Self::Standing(id, _) => id.into(),
-            Self::Sound(id, _) | Self::GameSound(id, _) | Self::Share(id) => id.into(),
+            Self::Sound(id, _) | Self::GameSound(id, _) | Self::Share(id) | Self::Flight(id) => id.into(),
             Self::Knob(..) => None,
             Self::Register(_) | Self::Variable(..) | Self::ScriptBus(..) | Self::GameBus(..) | Self::Snapshot(_) => {
                 None
@@ -93,7 +95,7 @@ impl Address {
             Self::Register(_) | Self::Share(_) | Self::ScriptBus(..) => (0.0, 127.0),
             Self::Knob(.., setting) => (setting.least.into(), setting.most.into()),
             Self::GameBus(_, BusParam::Gain) => (SILENT.into(), 48.0),
-            Self::GameBus(..) | Self::Snapshot(_) | Self::Fade(_) => (0.0, 1.0),
+            Self::GameBus(..) | Self::Snapshot(_) | Self::Fade(_) | Self::Flight(_) => (0.0, 1.0),
         };
         // Unlike `clamp`, this also disposes of a NaN.
         number.max(low).min(high)

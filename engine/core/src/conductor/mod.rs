@@ -54,6 +54,7 @@ pub use self::explore::Playhead;
 use self::frame::{Extent, State};
 use self::restoring::Restoring;
 use self::sizes::Sizes;
+pub use self::space::{Axes, Coordinates};
 pub use self::view::*;
 pub use crate::link::Capacities;
 use crate::link::{BASE_SLOT, Directory, Linked};
@@ -94,6 +95,11 @@ impl Conductor {
     pub fn new(rate: u32, seed: u64, capacities: &Capacities) -> Self {
         let (banks, state) = (Banks::new(capacities), State::new(rate.max(1), seed, capacities));
         Self { banks, state, restoring: Restoring::new(&Sizes::new(capacities)) }
+    }
+
+    /// Says how the game's positions, velocities and directions are to be read.
+    pub fn set_coordinates(&mut self, coordinates: Coordinates) {
+        self.state.space.coordinates = coordinates;
     }
 
     /// An empty save that can hold whatever an engine with these banks does.

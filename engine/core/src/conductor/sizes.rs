@@ -63,6 +63,10 @@ impl Sizes {
             (capacities.voice_slots(), 384),
             (capacities.registers, 48),
             (capacities.buses, 512),
+            // Flights, surroundings and listeners.
+            (sounds, 48),
+            (emitters, 144),
+            (dalsegno_format::command::MAX_LISTENERS, 256),
             (knobs, value),
         ];
         4096 + things.iter().map(|(count, bytes)| count * bytes).sum::<usize>()

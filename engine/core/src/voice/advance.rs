@@ -137,7 +137,7 @@ impl Voice {
             reverb: self.sends[0],
             chorus: self.sends[1],
             sends: self.bus_sends,
-            bearing: [0.0; 3],
+            bearing: self.bearing,
         }
     }
 

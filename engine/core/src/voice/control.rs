@@ -10,7 +10,7 @@ use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::{Looping, Patch, Zone};
 use dalsegno_format::channel::Channel;
 use dalsegno_format::math::{OCTAVES_PER_DB, bounded, exp2};
-use dalsegno_format::run::{FRAME, MAX_STEP, Sends};
+use dalsegno_format::run::{Bearing, FRAME, MAX_STEP, Sends};
 use dalsegno_format::save::{Progress, Ramps, Steering};
 
 /// Ages count as at most this many frames, some months, so that sums of them cannot overflow.
@@ -80,14 +80,11 @@ impl Voice {
         self.sounded = sounded;
     }
 
-    /// Whether it stands at a place in the world. Both channels of a stereo sample are then heard from either side.
-    pub fn set_placed(&mut self, placed: bool) {
-        self.placed = placed;
-    }
-
-    /// Has it feed other buses than its own too.
-    pub fn set_sends(&mut self, sends: Sends) {
-        self.bus_sends = sends;
+    /// Says where a plain sample is, if anywhere, and what it sends to the shared room and to buses. With a place, both
+    /// channels of a stereo sample are heard from either side.
+    pub fn route(&mut self, bearing: Option<Bearing>, reverb: f32, sends: Sends) {
+        (self.placed, self.bearing) = (bearing.is_some(), bearing.unwrap_or_default());
+        (self.sends[0], self.bus_sends) = (reverb, sends);
     }
 
     /// Moves smoothly to new steering.
@@ -190,6 +187,11 @@ impl Voice {
 
     pub(super) fn swing_gate(&mut self) {
         self.fader.gate.swing(!self.parked, self.now, self.tone.rate);
+    }
+
+    /// Whether any of it has been mixed.
+    pub fn has_sounded(&self) -> bool {
+        self.sounded
     }
 
     /// Whether a jump would be heard.

@@ -39,7 +39,7 @@ use self::tone::Tone;
 use dalsegno_format::bank::{Index, Looping, NoteTrigger, Profile, Sample, Zone, console_words};
 pub use dalsegno_format::channel::Channel;
 use dalsegno_format::gain::Gain;
-use dalsegno_format::run::{BankSlot, FRAME, Position, Sends};
+use dalsegno_format::run::{BankSlot, Bearing, FRAME, Position, Sends};
 pub use dalsegno_format::save::{Progress, Steering};
 
 /// Where and when a voice starts.
@@ -89,6 +89,7 @@ pub struct Voice {
     /// To the room and to the chorus.
     sends: [f32; 2],
     bus_sends: Sends,
+    bearing: Bearing,
     sample: Index,
     bus: u16,
     bank: BankSlot,
@@ -189,6 +190,7 @@ impl Voice {
             lowpass: [0.0; 2],
             sends: [0.0; 2],
             bus_sends: Sends::NONE,
+            bearing: [0.0; 3],
             sample: index,
             bus: setting.bus,
             bank: setting.bank,

@@ -371,6 +371,8 @@ pub enum Op {
     Release(Option<TimeUnit>),
     /// Takes a name and reports it to the game.
     Emit,
+    /// Takes x, y and z in [`Knob::PARTS`] of a metre, and a time if there is a unit, and moves this sound there.
+    Move(Option<TimeUnit>),
 }
 
 impl Op {
@@ -414,6 +416,7 @@ impl Op {
             Self::Start(_) | Self::Pause | Self::Resume | Self::Play { .. } | Self::Emit => (1, 0),
             Self::Wait(_) => (2, 0),
             Self::Sweep(..) => (3, 0),
+            Self::Move(unit) => (3 + time(unit), 0),
             Self::Stop(unit) | Self::Snapshot(unit) | Self::Release(unit) => (1 + time(unit), 0),
             Self::Switch { via, fade, at, .. } => {
                 (1 + usize::from(via) + time(fade) + usize::from(at == Some(EntryKind::Label)), 0)

@@ -35,6 +35,8 @@ pub struct Effects {
     pub pauses: Named,
     /// The snapshots that it lays.
     pub lays: Named,
+    /// Whether it moves its sound.
+    pub moves: bool,
 }
 
 impl Effects {
@@ -53,6 +55,7 @@ impl Effects {
                     self.writes.push(it);
                 }
                 Op::Play { .. } | Op::Start(_) => self.starts.add(name(0)),
+                Op::Move(_) => self.moves = true,
                 Op::Pause => self.pauses.add(name(0)),
                 Op::Snapshot(unit) => self.lays.add(name(if unit.is_some() { 2 } else { 0 })),
                 _ => {}

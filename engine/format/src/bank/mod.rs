@@ -69,6 +69,15 @@ pub struct Contents {
 }
 
 impl Contents {
+    /// Whether its place does more to any sound than change its level, direction and pitch, or any script moves one.
+    pub fn has_scene(&self) -> bool {
+        let is_shaped = |Sound { cone, spread, distance, .. }: &Sound| {
+            cone.is_some() || *spread > 0.0 || distance.changes_more_than_level()
+        };
+        self.sounds.iter().any(is_shaped)
+            || self.scripts.iter().flat_map(|it| &it.code).any(|op| matches!(op, Op::Move(_)))
+    }
+
     /// Whether any bus comes before its parent, as only a standard one does.
     pub fn has_late_parents(&self) -> bool {
         self.buses.iter().zip(0..).any(|(bus, index)| bus.parent > Some(index))

@@ -45,6 +45,12 @@ pub struct Sound {
     pub script: Option<Index>,
     /// How it is heard from an emitter.
     pub distance: Distance,
+    /// Which way it is loudest, on an emitter that has been aimed.
+    pub cone: Option<Cone>,
+    /// Its radius in metres, within which it surrounds the listener.
+    pub spread: f32,
+    /// What a wall does to it. With none that is what it does to the sound that plays it, or else the default.
+    pub occlusion: Option<Occlusion>,
     /// Sounds that play for as long as it does, each at a level that follows a register.
     pub layers: Vec<Layer>,
     /// One-shots that it scatters for as long as it plays.
@@ -69,6 +75,9 @@ impl Default for Sound {
             sends: Vec::new(),
             script: None,
             distance: Distance::default(),
+            cone: None,
+            spread: 0.0,
+            occlusion: None,
             layers: Vec::new(),
             scatter: Vec::new(),
         }
@@ -118,11 +127,62 @@ pub struct Distance {
     pub rolloff: Rolloff,
     /// 1 is physical, 0 is none.
     pub doppler: f32,
+    /// The cutoff in Hz at `far`. At `near` it is open.
+    pub lowpass: Option<f32>,
+    /// Its send to the shared room at `near` and at `far`, from 0 to 1.
+    pub reverb: [f32; 2],
+    /// The dB that its sends to buses have gained by `far`.
+    pub sends: f32,
+}
+
+/// How a sound is heard from its side and from behind. The angles are whole widths, in degrees.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cone {
+    /// Within this nothing changes.
+    pub inner: f32,
+    /// Outside this the gain and the cutoff apply in full.
+    pub outer: f32,
+    /// In dB.
+    pub gain: f32,
+    /// In Hz.
+    pub lowpass: f32,
+}
+
+/// What becomes of a sound whose emitter is wholly occluded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Occlusion {
+    /// The change in its direct level, in dB.
+    pub gain: f32,
+    /// In Hz.
+    pub lowpass: f32,
+    /// The change in the level that it sends, in dB, whatever `gain` is.
+    pub sends: f32,
+}
+
+impl Default for Occlusion {
+    fn default() -> Self {
+        Self { gain: -12.0, lowpass: 800.0, sends: -6.0 }
+    }
+}
+
+impl Distance {
+    /// Whether it has a cutoff, or changes any send.
+    pub fn changes_more_than_level(&self) -> bool {
+        self.lowpass.is_some() || self.reverb != [0.0; 2] || self.sends != 0.0
+    }
 }
 
 impl Default for Distance {
     fn default() -> Self {
-        Self { near: 1.0, far: 100.0, rolloff: Rolloff::Inverse, doppler: 1.0 }
+        Self {
+            near: 1.0,
+            far: 100.0,
+            rolloff: Rolloff::Inverse,
+            doppler: 1.0,
+            lowpass: None,
+            reverb: [0.0; 2],
+            sends: 0.0,
+        }
     }
 }
 

@@ -144,7 +144,7 @@ fn sound(bank: &Contents, sound: &Sound) -> Check {
     within(&bank.samples, sound.samples.iter().map(|(sample, _)| *sample))?;
     between(f32::MIN_POSITIVE, 1e12, sound.samples.iter().map(|(_, weight)| *weight))?;
     within(&bank.buses, sound.bus).and(within(&bank.scripts, sound.script))?;
-    sends(&bank.buses, &sound.sends, MAX_SOUND_SENDS)?;
+    sends(&bank.buses, &sound.sends, MAX_SOUND_SENDS).and(scene(sound))?;
     gains(sound.gain).and(between(-240.0, 240.0, sound.pitch)).and(between(-1.0, 1.0, sound.pan))?;
     not_negative([sound.cooldown, sound.distance.near, sound.distance.far, sound.distance.doppler])?;
     if let Rolloff::Curve(curve) = sound.distance.rolloff {
@@ -159,6 +159,14 @@ fn sound(bank: &Contents, sound: &Sound) -> Check {
         within(&bank.sounds, [it.sound]).and(within(&bank.registers, it.register))?;
         within(&bank.curves, it.curve).and(not_negative(it.distance.into_iter().flatten().chain([it.density])))
     })
+}
+
+fn scene(Sound { cone, spread, occlusion, distance, .. }: &Sound) -> Check {
+    let Occlusion { gain, lowpass, sends } = occlusion.unwrap_or_default();
+    between(-144.0, 24.0, [gain, sends, distance.sends]).and(between(0.0, 1.0, distance.reverb))?;
+    between(10.0, OPEN, [lowpass, distance.lowpass.unwrap_or(OPEN)]).and(not_negative([*spread]))?;
+    let Some(Cone { inner, outer, gain, lowpass }) = *cone else { return Ok(()) };
+    between(0.0, 360.0, [inner, outer]).and(between(-144.0, 0.0, [gain])).and(between(10.0, OPEN, [lowpass]))
 }
 
 fn buses(buses: &[Bus]) -> Check {

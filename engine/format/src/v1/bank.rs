@@ -55,11 +55,11 @@ frozen! {
         name: Name, samples: Vec<(u32, f32)>, pick: Pick, repeat: Repeat, polyphony: u32, limit: Limit, cooldown: f32,
         priority: u8, gain: [f32; 2], pitch: [f32; 2], pan: [f32; 2], bus: Option<u32>, script: Option<u32>,
         distance: Distance, layers: Vec<Layer>, scatter: Vec<Scatter>,
-    } later { sends };
+    } later { cone, spread, occlusion, sends };
     enum Pick { Random, NoRepeat, InOrder };
     enum Repeat { Once, Loop, Chain };
     enum Limit { Steal, Block };
-    struct Distance { near: f32, far: f32, rolloff: Rolloff, doppler: f32 };
+    struct Distance { near: f32, far: f32, rolloff: Rolloff, doppler: f32 } later { lowpass, reverb, sends };
     enum Rolloff { Inverse, Linear, Curve(index: u32) };
     struct Layer { sound: u32, register: u32, curve: u32 };
     struct Scatter { sound: u32, density: f32, register: Option<u32>, curve: Option<u32>, distance: Option<[f32; 2]> };

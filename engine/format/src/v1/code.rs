@@ -38,6 +38,7 @@ frozen! {
         Call, Switch { grid: Option<Grid>, via: bool, fade: Option<TimeUnit>, at: Option<EntryKind> },
         Start(grid: Grid), Stop(unit: Option<TimeUnit>), Pause, Resume, End, Play { wait: bool },
         Wait(unit: TimeUnit), Snapshot(unit: Option<TimeUnit>), Release(unit: Option<TimeUnit>), Emit,
+        Move(unit: Option<TimeUnit>) since 2,
     };
     struct Curve { name: Name, points: Vec<[f32; 2]> };
     struct List { name: Name, holds_names: bool, elements: Vec<i32> };

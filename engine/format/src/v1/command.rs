@@ -24,9 +24,13 @@ frozen! {
         Stop { subject: Subject, fade: Option<Duration> },
         Pause(subject: Subject),
         Resume(subject: Subject),
-        Move { emitter: NameId, to: Placement },
+        Move { emitter: NameId, to: Placement, forward: Option<[f32; 3]> },
+        Aim { emitter: NameId, forward: [f32; 3] },
+        Occlude { emitter: NameId, amount: f32 },
+        Send { emitter: NameId, bus: NameId, level: f32 },
         Remove { emitter: NameId },
-        Listener { at: Placement, forward: [f32; 3], up: [f32; 3] },
+        Listener { number: u8, place: ListenerPlace },
+        RemoveListener(number: u8),
         SetBus { bus: NameId, param: BusParam, value: f32, over: Option<Duration> },
         SetKnob { bus: NameId, knob: NameId, value: f32, over: Option<Duration> },
         Snapshot { name: NameId, over: Option<Duration> },
@@ -34,5 +38,6 @@ frozen! {
     };
     enum Subject { Handle(handle: Handle), Name(name: NameId) };
     struct Placement { position: [f32; 3], velocity: Option<[f32; 3]> };
+    struct ListenerPlace { at: Placement, forward: Option<[f32; 3]>, up: Option<[f32; 3]>, from: Option<[f32; 3]> };
     struct Switch { to: NameId, on: Option<Grid>, via: Option<NameId>, fade: Option<Duration>, at: Option<Entry> };
 }

@@ -47,7 +47,10 @@ frozen! {
         Draws { of: u64, draws: [f32; 3] } since 2,
         Score { of: u64, notes: u32, zones: u32 } since 2,
         GamePausedBus(bus: NameId) since 2,
-        ListenerHistory(tracking: Tracking) since 2,
+        ListenerState(number: u8, listener: SavedListener) since 2,
+        EmitterSurroundings { key: NameId, forward: Option<[f32; 3]>, occlusion: [f32; 2] } since 2,
+        EmitterSend { key: NameId, bus: NameId, level: f32 } since 2,
+        Flight(of: u64, flight: Flight) since 2,
         EmitterHistory { key: NameId, name: NameId, idle: u64, needs_place: bool, tracking: Option<Tracking> } since 2,
         EmittersLost since 2,
         Beat(seconds: f32) since 2,
@@ -70,6 +73,10 @@ frozen! {
     enum Line { Count(unit: Unit, count: i64), Marker(name: NameId), End };
     enum Purpose { Sound, List, Script, Scatter, Notes };
     struct Body { position: [f32; 3], velocity: [f32; 3] };
+    struct SavedListener {
+        body: Body, still_in: Option<u64>, tracking: Option<Tracking>, eyes: Option<[f32; 3]>, facing: [[f32; 3]; 3],
+    };
+    struct Flight { from: [f32; 3], to: [f32; 3], seconds: f32, progress: f32 };
     struct SavedScope {
         id: u64, parent: Option<u64>, name: NameId, bank: NameId, emitter: Option<NameId>, life: Life,
         paused: bool, exempt: bool, crossfades: bool,
@@ -92,7 +99,7 @@ frozen! {
         Variable(of: u64, name: NameId), Part(of: u64, part: PartId, param: Param), Tempo(of: u64),
         Standing(of: u64, setting: Option<(u32, Param)>), Sound(of: u64, param: Param), Share(of: u64),
         ScriptBus(bus: NameId, param: BusParam), GameBus(bus: NameId, param: BusParam), Snapshot(name: NameId),
-        Fade(of: u64), Knob(bus: NameId, name: NameId) since 2,
+        Fade(of: u64), Knob(bus: NameId, name: NameId) since 2, Flight(of: u64) since 2,
         GameSound(of: u64, param: SoundParam) since 2,
     };
 }

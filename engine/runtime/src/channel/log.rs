@@ -9,13 +9,18 @@ use dalsegno_format::name::NameId;
 /// Pointless calls that may gather before they are swept out.
 pub(super) const SLACK: usize = 256;
 
+/// What a call sets on an emitter. The four kinds of move come first.
+const AIM: u8 = 4;
+const OCCLUDE: u8 = 5;
+
 /// What a call overwrites.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key {
     Register(Option<Subject>, NameId),
-    /// With whether it has a velocity, since one without is measured from the last that had.
-    Emitter(NameId, bool),
-    Listener(bool),
+    /// With what it sets. A move without a velocity is measured from the last that had one, so the two differ.
+    Emitter(NameId, u8),
+    Send(NameId, NameId),
+    Listener(u8, bool),
     /// With whether it takes time, since one that does starts from the last that did not.
     Bus(NameId, u8, bool),
     Knob(NameId, NameId, bool),
@@ -28,8 +33,13 @@ fn key(command: &Command) -> Option<Key> {
     Some(match *command {
         Command::Set { register, .. } => Key::Register(None, register),
         Command::SetLocal { of, register, .. } => Key::Register(Some(of), register),
-        Command::Move { emitter, to } => Key::Emitter(emitter, to.velocity.is_some()),
-        Command::Listener { at, .. } => Key::Listener(at.velocity.is_some()),
+        Command::Move { emitter, to, forward } => {
+            Key::Emitter(emitter, u8::from(to.velocity.is_some()) + 2 * u8::from(forward.is_some()))
+        }
+        Command::Aim { emitter, .. } => Key::Emitter(emitter, AIM),
+        Command::Occlude { emitter, .. } => Key::Emitter(emitter, OCCLUDE),
+        Command::Send { emitter, bus, .. } => Key::Send(emitter, bus),
+        Command::Listener { number, place } => Key::Listener(number, place.at.velocity.is_some()),
         Command::SetBus { bus, param, over, .. } => {
             Key::Bus(bus, param as u8, over.is_some_and(|it| it.numerator != 0))
         }
@@ -114,8 +124,7 @@ impl Log {
         | Command::Pause(Subject::Name(name))
         | Command::Resume(Subject::Name(name)) = *command
         {
-            self.latest.remove(&Key::Emitter(name, false));
-            self.latest.remove(&Key::Emitter(name, true));
+            (0..=OCCLUDE).for_each(|what| _ = self.latest.remove(&Key::Emitter(name, what)));
         }
     }
 

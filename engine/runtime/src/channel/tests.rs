@@ -22,7 +22,7 @@ fn stop(number: u64) -> Command {
 }
 
 fn place(emitter: u64, x: f32) -> Command {
-    Command::Move { emitter: NameId(emitter), to: Placement { position: [x, 0.0, 0.0], velocity: None } }
+    Command::Move { emitter: NameId(emitter), to: Placement { position: [x, 0.0, 0.0], velocity: None }, forward: None }
 }
 
 fn gain(value: f32, seconds: Option<i32>) -> Command {
@@ -108,7 +108,7 @@ fn moves_take_no_room_from_plays_and_each_play_sees_its_own_emitter_placed() {
     let (mut places, mut plays) = ([-1.0; 500], 0);
     for command in round(&mut receiver) {
         match command {
-            Command::Move { emitter, to } => places[emitter.0 as usize] = to.position[0],
+            Command::Move { emitter, to, .. } => places[emitter.0 as usize] = to.position[0],
             Command::Play { sound, emitter: Some(emitter), .. } => {
                 assert_eq!((sound.0, places[emitter.0 as usize]), (plays, plays as f32));
                 plays += 1;
@@ -122,7 +122,7 @@ fn moves_take_no_room_from_plays_and_each_play_sees_its_own_emitter_placed() {
 #[test]
 fn a_game_that_runs_on_while_the_renderer_sleeps_needs_no_more_memory() {
     let (mut sender, mut receiver) = channel(64);
-    let listener = Command::Listener { at: Placement::default(), forward: [0.0, 0.0, -1.0], up: [0.0, 1.0, 0.0] };
+    let listener = Command::Listener { number: 0, place: Default::default() };
     // The fade that is under way at the end starts from this.
     sender.send(&[gain(-60.0, None)], NOW).unwrap();
     for frame in 0..20_000 {

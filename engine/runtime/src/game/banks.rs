@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::imports::{Imported, Imports};
 use crate::listing::{self, Entry};
 use dalsegno_core::conductor::Conductor;
-use dalsegno_core::link::{BASE_SLOT, Directory, EFFECTS, Linked};
+use dalsegno_core::link::{BASE_SLOT, Directory, EFFECTS, Linked, SCENE};
 use dalsegno_format::bank::{self, Index, Knob, Register, Sequence};
 use dalsegno_format::command::Subject;
 use dalsegno_format::event::BankSerial;
@@ -64,6 +64,12 @@ impl Banks {
 
     /// Also says whether it replaces one. The bank is only borrowed, so that a refusal frees nothing here.
     pub(super) fn add(&mut self, Opened { bank, file, path, .. }: &Opened) -> Result<(&Loaded, bool)> {
+        if !SCENE && bank.has_scene() {
+            return Err(Error::new(
+                ErrorKind::Bank,
+                "the bank's sounds need `scene`, which the engine was built without",
+            ));
+        }
         if !EFFECTS && bank.has_effects() {
             return Err(Error::new(
                 ErrorKind::Bank,

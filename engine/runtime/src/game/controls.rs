@@ -206,7 +206,9 @@ impl Controls {
 
     /// Places an emitter.
     pub fn move_emitter<'a>(&self, emitter: impl Into<Name<'a>>, to: impl Into<Position>) -> Result<()> {
-        self.call_with(|banks| Ok(Command::Move { emitter: banks.noted(emitter.into()), to: to.into().0 }))
+        self.call_with(|banks| {
+            Ok(Command::Move { emitter: banks.noted(emitter.into()), to: to.into().0, forward: None })
+        })
     }
 
     /// Forgets an emitter. Its one-shots play out where it was, and its loops stop.
@@ -214,9 +216,10 @@ impl Controls {
         self.call_with(|banks| Ok(Command::Remove { emitter: banks.spelt(emitter.into().id) }))
     }
 
-    /// Places the listener. Until then it is at the origin and faces `[0, 0, -1]`, with `[0, 1, 0]` up.
+    /// Places listener 0. Until then it is at the origin, and faces as [`Axes`](crate::Axes) says.
     pub fn move_listener(&self, to: impl Into<Position>, forward: [f32; 3], up: [f32; 3]) -> Result<()> {
-        self.call_with(|_| Ok(Command::Listener { at: to.into().0, forward, up }))
+        let place = command::ListenerPlace { at: to.into().0, forward: Some(forward), up: Some(up), from: None };
+        self.call_with(|_| Ok(Command::Listener { number: 0, place }))
     }
 
     /// Moves one setting of a bus.
@@ -265,7 +268,7 @@ impl Controls {
         debug_assert!(sent.is_ok(), "writes and stops are never refused");
     }
 
-    fn call_with(&self, make: impl FnOnce(&mut Banks) -> Result<Command>) -> Result<()> {
+    pub(super) fn call_with(&self, make: impl FnOnce(&mut Banks) -> Result<Command>) -> Result<()> {
         let mut state = self.shared.lock();
         let command = make(&mut state.banks)?;
         check_numbers(&command)?;

@@ -123,7 +123,11 @@ impl Influence {
             Command::Silence { .. }
             | Command::Note { .. }
             | Command::Move { .. }
+            | Command::Aim { .. }
+            | Command::Occlude { .. }
+            | Command::Send { .. }
             | Command::Listener { .. }
+            | Command::RemoveListener(_)
             | Command::SetBus { .. }
             | Command::SetKnob { .. }
             | Command::Snapshot { .. }

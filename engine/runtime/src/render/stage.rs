@@ -1,6 +1,6 @@
 //! A conductor joined to a mixer: all of the state that decides the samples.
 
-use dalsegno_core::conductor::Conductor;
+use dalsegno_core::conductor::{Conductor, Coordinates};
 use dalsegno_core::output::Output;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::{Bank, Index};
@@ -55,7 +55,8 @@ impl Stage {
     pub(crate) fn new(config: &Config, streams: Streams) -> Box<Self> {
         let capacities = config.capacities();
         let settings = Self::mixer_settings(config);
-        let conductor = Conductor::new(config.rate, config.seed, &capacities);
+        let mut conductor = Conductor::new(config.rate, config.seed, &capacities);
+        conductor.set_coordinates(Coordinates(config.axes, config.unit));
         Box::new(Self { conductor, mixer: Mixer::new(&settings), streams, origin: 0 })
     }
 

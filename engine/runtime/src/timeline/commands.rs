@@ -2,7 +2,9 @@
 
 use super::sounds;
 use dalsegno_format::bank::{BusParam, Duration, Entry, Grid, Register};
-use dalsegno_format::command::{Command, Handle, Placement, PlayOptions, Subject, Switch};
+use dalsegno_format::command::{
+    Command, Handle, ListenerPlace, MAX_LISTENERS, Placement, PlayOptions, Subject, Switch,
+};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::Unit;
 
@@ -11,9 +13,9 @@ use super::music;
 use crate::arguments::audible_or_silent;
 use crate::words::{Kind, Words};
 
-pub(super) const VERBS: [&str; 18] = [
+pub(super) const VERBS: [&str; 21] = [
     "set", "start", "switch", "call", "goto", "seek", "note", "play", "sound", "stop", "pause", "resume", "move",
-    "remove", "listener", "bus", "snapshot", "release",
+    "aim", "occlude", "send", "remove", "listener", "bus", "snapshot", "release",
 ];
 
 const BUS_SETTINGS: [(&str, BusParam); 4] = [
@@ -98,11 +100,32 @@ pub(super) fn print(command: &Command, words: &Words) -> String {
         }
         Command::Pause(what) => format!("pause {}", subject(what)),
         Command::Resume(what) => format!("resume {}", subject(what)),
-        Command::Move { emitter, to } => format!("move {} {}", name(Kind::Emitter, emitter), show_placement(to)),
-        Command::Remove { emitter } => format!("remove {}", name(Kind::Emitter, emitter)),
-        Command::Listener { at, forward, up } => {
-            format!("listener {} forward {} up {}", show_placement(at), show_vector(forward), show_vector(up))
+        Command::Move { emitter, to, forward } => {
+            format!(
+                "move {} {}{}",
+                name(Kind::Emitter, emitter),
+                show_placement(to),
+                clause(" forward", forward, show_vector)
+            )
         }
+        Command::Aim { emitter, forward } => format!("aim {} {}", name(Kind::Emitter, emitter), show_vector(forward)),
+        Command::Occlude { emitter, amount } => format!("occlude {} {amount}", name(Kind::Emitter, emitter)),
+        Command::Send { emitter, bus, level } => {
+            format!("send {} {} {level}", name(Kind::Emitter, emitter), name(Kind::Bus, bus))
+        }
+        Command::Remove { emitter } => format!("remove {}", name(Kind::Emitter, emitter)),
+        Command::Listener { number, place } => [
+            format!(
+                "listener{} {}",
+                clause("", Some(number).filter(|it| *it > 0), |it| it.to_string()),
+                show_placement(place.at)
+            ),
+            clause(" forward", place.forward, show_vector),
+            clause(" up", place.up, show_vector),
+            clause(" from", place.from, show_vector),
+        ]
+        .concat(),
+        Command::RemoveListener(number) => format!("listener {number} off"),
         Command::SetBus { bus, param, value, over } => {
             format!("bus {} {} {value}{}", name(Kind::Bus, bus), word_for(param, &BUS_SETTINGS), length(" over", over))
         }
@@ -187,15 +210,22 @@ pub(super) fn parse(verb: &str, line: &mut Line, names: &mut dyn Names) -> Resul
         }
         "pause" => Command::Pause(subject(&line.word(TARGET)?, names)),
         "resume" => Command::Resume(subject(&line.word(TARGET)?, names)),
-        "move" => Command::Move { emitter: name(Kind::Emitter, line, names)?, to: placement(line)? },
-        "remove" => Command::Remove { emitter: name(Kind::Emitter, line, names)? },
-        "listener" => {
-            let (at, mut forward, mut up) = (placement(line)?, [0.0, 0.0, -1.0], [0.0, 1.0, 0.0]);
-            while let Some(keyword) = line.clause(&["forward", "up"])? {
-                *(if keyword == "up" { &mut up } else { &mut forward }) = line.vector()?;
+        "move" => {
+            let emitter = name(Kind::Emitter, line, names)?;
+            let (mut to, mut forward) = (Placement { position: line.vector()?, velocity: None }, None);
+            while let Some(keyword) = line.clause(&["velocity", "forward"])? {
+                *(if keyword == "forward" { &mut forward } else { &mut to.velocity }) = Some(line.vector()?);
             }
-            Command::Listener { at, forward, up }
+            Command::Move { emitter, to, forward }
         }
+        "aim" => Command::Aim { emitter: name(Kind::Emitter, line, names)?, forward: line.vector()? },
+        "occlude" => Command::Occlude { emitter: name(Kind::Emitter, line, names)?, amount: line.float("an amount")? },
+        "send" => {
+            let (emitter, bus) = (name(Kind::Emitter, line, names)?, name(Kind::Bus, line, names)?);
+            Command::Send { emitter, bus, level: value_or_silence(line)? }
+        }
+        "remove" => Command::Remove { emitter: name(Kind::Emitter, line, names)? },
+        "listener" => listener(line)?,
         "bus" => {
             let bus = name(Kind::Bus, line, names)?;
             if line.peek().is_some_and(|word| word.hash().is_some() || word.text.contains('.')) {
@@ -341,7 +371,22 @@ fn show_placement(placement: Placement) -> String {
     show_vector(placement.position) + &clause(" velocity", placement.velocity, show_vector)
 }
 
-fn placement(line: &mut Line) -> Result<Placement, Problem> {
-    let position = line.vector()?;
-    Ok(Placement { position, velocity: line.take("velocity").then(|| line.vector()).transpose()? })
+/// A listener's number comes first, where there are not just the three numbers of a position.
+fn listener(line: &mut Line) -> Result<Command, Problem> {
+    let is_numbered = matches!(line.count_numbers(), 1 | 4);
+    let number = if is_numbered { line.integer("a listener's number", 0..=MAX_LISTENERS as u8 - 1)? } else { 0 };
+    if is_numbered && line.take("off") {
+        return Ok(Command::RemoveListener(number));
+    }
+    let mut place = ListenerPlace::default();
+    place.at.position = line.vector()?;
+    while let Some(keyword) = line.clause(&["velocity", "forward", "up", "from"])? {
+        *match keyword {
+            "velocity" => &mut place.at.velocity,
+            "forward" => &mut place.forward,
+            "up" => &mut place.up,
+            _ => &mut place.from,
+        } = Some(line.vector()?);
+    }
+    Ok(Command::Listener { number, place })
 }

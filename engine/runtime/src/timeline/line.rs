@@ -197,6 +197,11 @@ impl<'a> Line<'a> {
         value.ok_or_else(|| word.problem(format!("expected {what}, a number such as `-1.5`")))
     }
 
+    /// How many of the next words are numbers.
+    pub(super) fn count_numbers(&self) -> usize {
+        self.rest.iter().take_while(|word| word.text.parse::<f32>().is_ok()).count()
+    }
+
     pub(super) fn vector(&mut self) -> Result<[f32; 3], Problem> {
         Ok([self.float("x")?, self.float("y")?, self.float("z")?])
     }

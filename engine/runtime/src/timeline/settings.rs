@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use dalsegno_core::conductor::Axes;
 use dalsegno_mixer::Quality;
 
 use super::line::{Line, Problem, word_for};
@@ -12,6 +13,8 @@ const VERSION: u32 = 1;
 
 const QUALITIES: [(&str, Quality); 4] =
     [("sinc", Quality::Sinc), ("cubic", Quality::Cubic), ("linear", Quality::Linear), ("spu", Quality::Spu)];
+const HANDS: [(&str, (Axes, Axes)); 2] =
+    [("right", (Axes::Right, Axes::RightZUp)), ("left", (Axes::Left, Axes::LeftZUp))];
 const SWITCH: [(&str, bool); 2] = [("on", true), ("off", false)];
 
 /// An `engine` line.
@@ -25,6 +28,10 @@ pub enum Setting {
     Quality(Quality),
     /// Whether there are reverb and chorus.
     Effects(bool),
+    /// Which way the game's coordinates run.
+    Axes(Axes),
+    /// The metres in the game's unit.
+    Unit(f32),
     /// Whether the input is loaded before the first line.
     Preload(bool),
     /// The rate or a capacity, by its name.
@@ -38,6 +45,8 @@ impl Setting {
         settings.extend(config.clone().counts().map(|(name, value, _)| Self::Count(name, *value)));
         settings.extend(config.quality.map(Self::Quality));
         settings.push(Self::Effects(!config.dry));
+        settings.extend((config.axes != Axes::Right).then_some(Self::Axes(config.axes)));
+        settings.extend((config.unit != 1.0).then_some(Self::Unit(config.unit)));
         settings
     }
 
@@ -46,6 +55,8 @@ impl Setting {
         match self {
             Self::Seed(seed) => config.seed = seed,
             Self::Quality(quality) => config.quality = Some(quality),
+            Self::Axes(axes) => config.axes = axes,
+            Self::Unit(metres) => config.unit = metres,
             Self::Effects(on) => config.dry = !on,
             Self::Count(name, value) => {
                 config.counts().into_iter().filter(|count| count.0 == name).for_each(|count| *count.1 = value);
@@ -57,7 +68,7 @@ impl Setting {
     /// Reads what follows the word `engine`.
     pub fn parse(line: &mut Line) -> Result<Self, Problem> {
         let counts = Config::default().counts().map(|(name, _, limits)| (name, limits));
-        let mut names = vec!["version", "seed", "quality", "effects", "preload"];
+        let mut names = vec!["version", "seed", "quality", "effects", "axes", "unit", "preload"];
         names.extend(counts.iter().map(|(name, _)| *name));
         let name = line.one_of("setting", names.iter().map(|&name| (name, name)))?;
         let setting = match (name, counts.into_iter().find(|(count, _)| *count == name)) {
@@ -65,6 +76,17 @@ impl Setting {
             ("seed", _) => Self::Seed(line.integer("a seed", 0..=u64::MAX)?),
             ("quality", _) => Self::Quality(line.one_of("quality", QUALITIES)?),
             ("effects", _) => Self::Effects(line.one_of("choice", SWITCH)?),
+            ("axes", _) => {
+                let (y_up, z_up) = line.one_of("handedness", HANDS)?;
+                Self::Axes(if line.take("z-up") { z_up } else { y_up })
+            }
+            ("unit", _) => {
+                let (span, metres) = (line.span(), line.float("the metres in one unit")?);
+                Config { unit: metres, ..Config::default() }
+                    .check()
+                    .map_err(|error| Problem::new(span, error.to_string()))?;
+                Self::Unit(metres)
+            }
             ("preload", _) => Self::Preload(line.one_of("choice", SWITCH)?),
             _ => {
                 let version = line.integer("the version", 1..=VERSION);
@@ -84,6 +106,11 @@ impl fmt::Display for Setting {
             Self::Seed(seed) => write!(f, "engine seed {seed}"),
             Self::Quality(quality) => write!(f, "engine quality {}", word_for(quality, &QUALITIES)),
             Self::Effects(on) => write!(f, "engine effects {}", word_for(on, &SWITCH)),
+            Self::Axes(axes) => {
+                let (word, (_, z_up)) = HANDS[usize::from(matches!(axes, Axes::Left | Axes::LeftZUp))];
+                write!(f, "engine axes {word}{}", if axes == z_up { " z-up" } else { "" })
+            }
+            Self::Unit(metres) => write!(f, "engine unit {metres}"),
             Self::Preload(on) => write!(f, "engine preload {}", word_for(on, &SWITCH)),
             Self::Count(name, value) => write!(f, "engine {name} {value}"),
         }

@@ -156,9 +156,18 @@ fn command() -> impl Strategy<Value = Command> {
         }),
         subject().prop_map(Command::Pause),
         subject().prop_map(Command::Resume),
-        (name(), placement()).prop_map(|(emitter, to)| Command::Move { emitter, to }),
+        (name(), placement(), proptest::option::of(Just([0.5, -1.0, 0.0])))
+            .prop_map(|(emitter, to, forward)| Command::Move { emitter, to, forward }),
+        name().prop_map(|emitter| Command::Aim { emitter, forward: [1e-30, 0.0, -2.0] }),
+        (name(), 0.0..1.0_f32).prop_map(|(emitter, amount)| Command::Occlude { emitter, amount }),
+        (name(), name(), -1000.0..24.0_f32).prop_map(|(emitter, bus, level)| Command::Send { emitter, bus, level }),
+        (1..4_u8).prop_map(Command::RemoveListener),
         name().prop_map(|emitter| Command::Remove { emitter }),
-        placement().prop_map(|at| Command::Listener { at, forward: [0.1, 0.0, -0.7], up: [-0.0, 3.0, 0.2] }),
+        (0..4_u8, placement(), any::<[bool; 3]>()).prop_map(|(number, at, has)| {
+            let [forward, up, from] =
+                [0, 1, 2].map(|which| has[which].then_some([[0.1, 0.0, -0.7], [-0.0, 3.0, 0.2], [4.0; 3]][which]));
+            Command::Listener { number, place: dalsegno_format::command::ListenerPlace { at, forward, up, from } }
+        }),
         (name(), setting, length()).prop_map(|(bus, (param, value), over)| Command::SetBus { bus, param, value, over }),
         (name(), name(), -1000.0..20_000.0_f32, length()).prop_map(|(bus, knob, value, over)| Command::SetKnob {
             bus,

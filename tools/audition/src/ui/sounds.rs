@@ -28,6 +28,8 @@ pub struct Pads {
     played: u64,
     /// The map's reach is 10 metres doubled this many times.
     zoom: i32,
+    /// What each emitter's slider was last set to.
+    occlusions: HashMap<NameId, f32>,
 }
 
 impl Pads {
@@ -126,6 +128,12 @@ impl Pads {
                 - i32::from(ui.button("Closer").clicked()))
             .clamp(-2, 8);
         });
+        if let Some(emitter) = self.emitter {
+            let amount = self.occlusions.entry(emitter).or_default();
+            if ui.add(egui::Slider::new(amount, 0.0..=1.0).text("Occlusion")).changed() {
+                shell.send(Command::Occlude { emitter, amount: *amount });
+            }
+        }
         let (rect, painter) = theme::well(ui, 220.0);
         let reach = 10.0 * (self.zoom as f32).exp2();
         let (centre, scale) = (rect.center(), (rect.height() / 2.0 - 6.0) / reach);
@@ -146,7 +154,7 @@ impl Pads {
             {
                 let way = (rect.clamp(to) - centre) / scale;
                 let to = Placement { position: [way.x, emitter.position[1], way.y], velocity: None };
-                shell.send(Command::Move { emitter: emitter.id, to });
+                shell.send(Command::Move { emitter: emitter.id, to, forward: None });
             }
         }
     }

@@ -1,8 +1,8 @@
 //! Sound effects and ambience.
 
 use dalsegno_format::bank::{
-    Contents, Curve, Distance, Index, Layer, MAX_CHOICES, MAX_SCATTER, MAX_SOUND_SENDS, Pick, Repeat, Rolloff, Scatter,
-    Sound,
+    Cone, Contents, Curve, Distance, Index, Layer, MAX_CHOICES, MAX_SCATTER, MAX_SOUND_SENDS, Occlusion, Pick, Repeat,
+    Rolloff, Scatter, Sound,
 };
 use dalsegno_lang::{Owner, Program};
 use dalsegno_media::audio;
@@ -13,7 +13,7 @@ use super::resolver::Resolver;
 use super::samples::Samples;
 use super::{mix, routing};
 use crate::project::keys;
-use crate::project::value::{At, Table, Text};
+use crate::project::value::{At, Spread, Table, Text};
 
 pub(super) fn add_sounds(
     resolver: &mut Resolver,
@@ -82,6 +82,9 @@ fn build_sound(
         sends: routing::sends(resolver, &sound.sends, MAX_SOUND_SENDS),
         script: None,
         distance: build_distance(resolver, &sound.distance, sound.doppler),
+        cone: sound.cone.as_ref().map(|cone| build_cone(resolver, cone)),
+        spread: sound.spread,
+        occlusion: sound.occlusion.map(|keys::Occlusion { gain, lowpass, sends }| Occlusion { gain, lowpass, sends }),
         layers,
         scatter: sound.scatter.iter().map(|scatter| build_scatter(resolver, scatter)).collect(),
     }
@@ -109,7 +112,7 @@ fn choices(resolver: &mut Resolver, samples: &mut Samples, name: &Text, sound: &
 }
 
 fn build_distance(resolver: &mut Resolver, written: &At<keys::Distance>, doppler: f32) -> Distance {
-    let keys::Distance { near, far, .. } = written.value;
+    let keys::Distance { near, far, lowpass, sends, .. } = written.value;
     if near >= far {
         resolver.messages.error(&written.span, format!("`far` ({far}) must lie beyond `near` ({near})"));
     }
@@ -118,7 +121,20 @@ fn build_distance(resolver: &mut Resolver, written: &At<keys::Distance>, doppler
         (None, keys::Rolloff::Inverse) => Rolloff::Inverse,
         (None, keys::Rolloff::Linear) => Rolloff::Linear,
     };
-    Distance { near, far, rolloff, doppler }
+    let reverb = match written.reverb {
+        Some(Spread::Between(ends)) => ends,
+        Some(Spread::Fixed(at_far)) => [0.0, at_far],
+        None => [0.0; 2],
+    };
+    Distance { near, far, rolloff, doppler, lowpass, reverb, sends }
+}
+
+fn build_cone(resolver: &mut Resolver, written: &At<keys::Cone>) -> Cone {
+    let keys::Cone { inner, outer, gain, lowpass } = written.value;
+    if inner > outer {
+        resolver.messages.error(&written.span, format!("`outer` ({outer}) must be no less than `inner` ({inner})"));
+    }
+    Cone { inner, outer, gain, lowpass }
 }
 
 fn build_layer(resolver: &mut Resolver, contents: &mut Contents, owner: &Text, layer: &keys::Layer) -> Layer {

@@ -2,7 +2,7 @@
 
 use super::one_sound;
 use super::state::Frame;
-use super::{buses, lifetime, live, playing, subjects, switching, values};
+use super::{buses, lifetime, live, playing, scene, subjects, switching, values};
 use crate::conductor::address::{Address, Cell, Home};
 use crate::conductor::cause::{Asker, Cause};
 use crate::conductor::ids::SoundId;
@@ -51,12 +51,21 @@ pub fn apply(f: &mut Frame, command: Command, asker: Asker) -> Option<SoundId> {
         Command::Stop { subject, fade } => subjects::stop(f, subject, fade, asker),
         Command::Pause(subject) => subjects::pause(f, subject, true, asker),
         Command::Resume(subject) => subjects::pause(f, subject, false, asker),
-        Command::Move { emitter, to } => {
+        Command::Move { emitter, to, forward } => {
             let emitter = playing::emitter_named(f, emitter)?;
             f.space.move_emitter(emitter, to, f.cx.clock);
+            forward.inspect(|forward| f.space.aim_emitter(emitter, *forward));
         }
+        Command::Aim { .. } | Command::Occlude { .. } | Command::Send { .. } if !crate::link::SCENE => {}
+        Command::Aim { emitter, forward } => {
+            let emitter = playing::emitter_named(f, emitter)?;
+            f.space.aim_emitter(emitter, forward);
+        }
+        Command::Occlude { emitter, amount } => scene::occlude(f, emitter, amount),
+        Command::Send { emitter, bus, level } => scene::send(f, emitter, bus, level, asker),
         Command::Remove { emitter } => remove_emitter(f, emitter),
-        Command::Listener { at, forward, up } => f.space.move_listener(at, forward, up, f.cx.clock),
+        Command::Listener { number, place } => f.space.move_listener(number, place, f.cx.clock),
+        Command::RemoveListener(number) => f.space.remove_listener(number),
         Command::SetBus { bus, param, value, over } => match f.cx.banks.buses().named(bus) {
             Some(bus) => {
                 _ = values::sweep(f, Address::GameBus(bus, param), value.into(), mix_frames(f, over, 0.0, asker), None)

@@ -1,5 +1,6 @@
 //! The order in which the parts write a save: whatever a record refers to comes before it.
 
+use super::scene::capture_sends;
 use super::settle::catch_up;
 use super::spots::spot_of;
 use super::state::Frame;
@@ -60,6 +61,7 @@ fn capture_world(f: &Frame, save: &mut Save) {
     registers.capture(save, cx.clock);
     cues.all().iter().for_each(|cue| save.push(&Record::Cue(*cue)));
     space.capture(save, cx.clock, |save, id| {
+        capture_sends(f, save, id);
         registers.capture_locals(save, Home::Emitter(id), |name| Spot::EmitterLocal(space.emitters[id].key, name));
     });
     for (name, slot) in cx.banks.buses().names() {

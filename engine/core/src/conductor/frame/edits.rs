@@ -41,6 +41,7 @@ pub fn may_be_written(f: &Frame, address: Address) -> bool {
     let writes = |script: Option<Asset>, target| script.is_some_and(|it| effects_of(f, it).writes.contains(&target));
     match address {
         Address::Sound(id, param) => writes(script_of(f, id.into()), Target::Own(param)),
+        Address::Flight(id) => script_of(f, id.into()).is_some_and(|script| effects_of(f, script).moves),
         Address::Standing(id, target) => writes(script_of(f, id.into()), target),
         Address::Tempo(id) => scripts_over(f, id).any(|script| writes(Some(script), Target::Tempo)),
         Address::Part(id, part, param) => scripts_over(f, id).any(|script| {

@@ -21,6 +21,7 @@ mod one_sound;
 mod playing;
 mod reader;
 mod restore;
+mod scene;
 mod settle;
 mod spots;
 mod state;

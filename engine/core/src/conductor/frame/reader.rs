@@ -49,6 +49,7 @@ impl Reader<'_> {
             Address::Standing(player, target) => self.players[player].standing.get(target),
             Address::Sound(sound, param) => self.sounds[sound].params.get(param),
             Address::GameSound(sound, param) => self.sounds[sound].options[param].into(),
+            Address::Flight(sound) => self.sounds[sound].flight.map_or(1.0, |it| it.progress).into(),
             Address::Share(sound) => self.sounds[sound].share.into(),
             Address::ScriptBus(bus, param) => self.desk.script_value(bus, param).into(),
             Address::GameBus(bus, param) => self.desk.game_value(bus, param).into(),

@@ -194,7 +194,8 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
         Record::BeatCount { of, count } => f.playbacks.beats.restore(restoring.scope(of)?, count),
         Record::HeldWrite { .. } => f.registers.restore(record, restoring),
         Record::Listener { .. }
-        | Record::ListenerHistory(_)
+        | Record::ListenerState(..)
+        | Record::EmitterSurroundings { .. }
         | Record::Emitter { .. }
         | Record::EmitterHistory { .. }
         | Record::Moved(_)
@@ -202,6 +203,9 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
             if !f.space.restore(record, restoring) {
                 f.cx.report_full(Resource::Emitters, None, Cause::GAME);
             }
+        }
+        Record::EmitterSend { key, bus, level } => {
+            f.space.restore_send(f.space.emitters.find(key)?, f.cx.banks.buses().named(bus)?, level);
         }
         Record::PausedBus(name) => f.cx.tree.pause_bus(f.cx.banks.buses().named(name)?, Pauser::Script),
         Record::GamePausedBus(name) => f.cx.tree.pause_bus(f.cx.banks.buses().named(name)?, Pauser::Game),
@@ -270,6 +274,10 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
             let id = restoring.sound(of).filter(|_| f.sounds.deferred().is_none())?;
             f.end_script(id.into());
             f.sounds.defer(Some(id));
+        }
+        Record::Flight(of, flight) => {
+            let id = restoring.sound(of).filter(|id| edits::may_be_written(f, Address::Flight(*id)))?;
+            f.sounds.set_flight(f.cx.tree, id, flight);
         }
         Record::Draws { of, draws } => f.sounds.restore_draws(&mut f.cx, restoring.sound(of)?, draws),
         Record::SampleVoice { of, sample, progress } => {

@@ -29,6 +29,7 @@ pub fn spot_of(f: &Frame, address: Address) -> Option<Spot> {
         Address::Standing(it, target) => Players::standing_spot(id(it.into()), target),
         Address::Sound(it, param) => Spot::Sound(id(it.into()), param),
         Address::GameSound(it, param) => Spot::GameSound(id(it.into()), param),
+        Address::Flight(it) => Spot::Flight(id(it.into())),
         Address::Share(it) => Spot::Share(id(it.into())),
         Address::ScriptBus(slot, param) => Spot::ScriptBus(bus_name(slot)?, param),
         Address::GameBus(slot, param) => Spot::GameBus(bus_name(slot)?, param),
@@ -70,6 +71,7 @@ pub fn address_of(f: &Frame, restoring: &Restoring, spot: Spot) -> Option<Addres
         }
         Spot::Sound(id, param) => Address::Sound(restoring.sound(id)?, param),
         Spot::GameSound(id, param) => Address::GameSound(restoring.sound(id)?, param),
+        Spot::Flight(id) => Address::Flight(restoring.sound(id)?),
         Spot::Share(id) => Address::Share(restoring.sound(id)?),
         Spot::ScriptBus(name, param) => Address::ScriptBus(f.cx.banks.buses().named(name)?, param),
         Spot::GameBus(name, param) => Address::GameBus(f.cx.banks.buses().named(name)?, param),

@@ -150,6 +150,7 @@ fn act(f: &mut Frame, action: Action, thread: &mut Thread, asker: Asker) {
         }
         Action::Set(target, value) => values::set_target(f, thread.script, target, value, asker),
         Action::Sweep(target, to, over) => values::sweep_target(f, thread.script, target, (to, over), asker),
+        Action::Move(to, over) => super::scene::fly(f, thread.script, to, over, asker),
         Action::Bind(target, pc) => values::bind_target(f, thread.script, target, pc),
         Action::Wait(duration) => {
             let left = f.playbacks.length_of(f.cx.as_ref(), duration, asker.scope) - thread.late;

@@ -13,6 +13,7 @@ use crate::conductor::tree::Children;
 use crate::conductor::work;
 use dalsegno_format::bank::{Duration, Param, Reads, Target};
 use dalsegno_format::event::{EventKind, Resource};
+use dalsegno_format::save::Flight;
 
 /// Binds that still change anything after a frame has gone round this often chase each other in a ring. One that only
 /// counts a register up to its top needs half as many.
@@ -67,6 +68,11 @@ pub fn write(f: &mut Frame, address: Address, value: Value, by: Option<ScopeId>,
         Address::Snapshot(name) => f.desk.snapshots_mut().set_weight(name, narrow),
         Address::Sound(sound, param) => f.sounds.set_param(f.cx.tree, sound, param, value),
         Address::GameSound(sound, param) => f.sounds.set_by_game(f.cx.tree, sound, param, narrow),
+        Address::Flight(sound) => {
+            if let Some(flight) = f.sounds[sound].flight {
+                f.sounds.set_flight(f.cx.tree, sound, Flight { progress: narrow, ..flight });
+            }
+        }
         Address::Share(sound) => f.sounds.set_share(f.cx.tree, sound, narrow),
         Address::Fade(scope) => {
             f.cx.tree.set_fade(scope, narrow);

@@ -17,6 +17,7 @@ pub enum Action {
     Set(Target, i32),
     Sweep(Target, i32, Duration),
     Bind(Target, u32),
+    Move([i32; 3], Option<Duration>),
     Wait(Duration),
     Emit(NameId),
     End,
@@ -44,6 +45,10 @@ pub fn action_of(op: Op, stack: &mut Stack, bank: &Bank) -> Option<Action> {
             Action::Sweep(target, stack.pop(), over)
         }
         Op::Bind(target, pc) => Action::Bind(target, pc),
+        Op::Move(unit) => {
+            let (over, [z, y, x]) = (unit.map(|unit| stack.pop_time(unit)), [(); 3].map(|()| stack.pop()));
+            Action::Move([x, y, z], over)
+        }
         Op::Wait(unit) => Action::Wait(stack.pop_time(unit)),
         Op::Emit => Action::Emit(pop_name(stack, bank)),
         Op::End => Action::End,

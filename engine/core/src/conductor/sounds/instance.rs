@@ -8,6 +8,7 @@ use crate::conductor::space::Vector;
 use crate::voice::Steering;
 use dalsegno_format::bank::{Repeat, Sound, Spread};
 use dalsegno_format::command::{Handle, PlayOptions};
+use dalsegno_format::save::Flight;
 
 /// A layer's share of its parent's power when it has all of it.
 pub const WHOLE: f32 = 127.0;
@@ -29,6 +30,8 @@ pub struct Instance {
     pub share: f32,
     /// Where it was scattered to: from its emitter, or else in the world.
     pub offset: Option<Vector>,
+    /// Where its script has moved it from there, or else from the listener's head.
+    pub flight: Option<Flight>,
     /// Its script and layers have been started.
     pub begun: bool,
     /// It has played another sound.

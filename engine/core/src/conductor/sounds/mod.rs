@@ -1,5 +1,6 @@
 //! Sounds and their handles. They call on the tree, the voices and the space.
 
+mod hearing;
 mod instance;
 mod limits;
 mod place;
@@ -8,6 +9,7 @@ mod scatter;
 #[cfg(test)]
 mod tests;
 
+use self::hearing::Hearing;
 pub use self::instance::Request;
 use self::instance::{Instance, WHOLE};
 pub use self::limits::Limits;
@@ -18,18 +20,19 @@ use super::banks::{Asset, Banks};
 use super::cause::Cause;
 use super::context::{Context, ContextRef};
 use super::ids::{OfSound, ScopeId, SoundId, VoiceId};
-use super::params::{Params, Value, combine, decibels_to_gain};
-use super::space::Space;
+use super::params::{Params, Value};
+use super::space::{Space, Vector, tame};
 use super::store::{Column, Lookup, Walk};
 use super::tree::{NewScope, Scope, Tree};
 use super::view::SoundView;
 use super::voices::{Claim, Role};
-use crate::voice::{Ending, Steering, Voice};
-use dalsegno_format::bank::{Bus, Distance, Duration, Index, Param, Reads, Repeat, Sample, Sound};
+use crate::voice::{Ending, Voice};
+use dalsegno_format::bank::{Bus, Duration, Index, Param, Reads, Repeat, Sample, Sound};
 use dalsegno_format::command::{Handle, SoundParam};
 use dalsegno_format::event::{Event, EventKind, Reason};
-use dalsegno_format::run::{FRAME, Position, Sends};
-use dalsegno_format::save::{Body, Life, Purpose};
+use dalsegno_format::math::bounded;
+use dalsegno_format::run::{FRAME, Position};
+use dalsegno_format::save::{Flight, Life, Purpose};
 
 #[derive(educe::Educe)]
 #[educe(Clone)]
@@ -182,7 +185,19 @@ impl Sounds {
         let (share, (drawn, begun, has_played, draws)) = (share.unwrap_or(WHOLE), Default::default());
         self.all.put(
             id,
-            Instance { sound, drawn, params: Params::UNSET, options, cause, share, offset, begun, has_played, draws },
+            Instance {
+                sound,
+                drawn,
+                params: Params::UNSET,
+                options,
+                cause,
+                share,
+                offset,
+                flight: None,
+                begun,
+                has_played,
+                draws,
+            },
         );
         self.waiting += usize::from(options.next.is_some());
         cx.welcome(id.into());
@@ -262,17 +277,15 @@ impl Sounds {
         index: Index,
         start: Start,
     ) -> Result<VoiceId, Reason> {
-        let (sound, (steering, placed)) = (self.sound(cx.banks, id), self.steering(cx.as_ref(), space, id));
+        let (sound, hearing) = (self.sound(cx.banks, id), Hearing::of(&self.all, cx.as_ref(), space, id));
         let (sample, repeat) = (&cx.banks.get(cx.tree[id].bank).samples[index as usize], self.all[id].repeat(sound));
         let looping = repeat == Repeat::Loop;
         let (start, ramps_in) = start.position_in(sample, looping);
         let (persistent, paused) = (repeat != Repeat::Once, cx.tree[id].suspended);
         let claim = Claim { scope: id.into(), role: Role::Sample, priority: sound.priority, persistent, paused };
-        let sends = self.sends(cx.as_ref(), id);
         cx.add_voice(claim, |setting| {
-            let mut voice = Voice::for_sample(setting, index, sample, looping, start, ramps_in, steering);
-            voice.set_placed(placed);
-            voice.set_sends(sends);
+            let mut voice = Voice::for_sample(setting, index, sample, looping, start, ramps_in, hearing.steering);
+            hearing.route(&mut voice);
             voice
         })
     }
@@ -313,51 +326,39 @@ impl Sounds {
         true
     }
 
-    fn place_of(&self, tree: &Tree, space: &Space, id: SoundId) -> Option<Body> {
-        space.place_of(tree[id].emitter, self.all[id].offset)
+    /// Sets it off from wherever its script has it now. The flight's progress is then moved from 0 to 1.
+    pub fn fly(&mut self, tree: &mut Tree, id: SoundId, to: Vector, seconds: f32) {
+        let from = self.all[id].flight.map(|flight| hearing::body_in(flight).position).unwrap_or_default();
+        self.set_flight(tree, id, Flight { from, to, seconds, progress: 0.0 });
     }
 
-    /// Its own, or else those of the nearest sound above it that has any.
-    fn sends(&self, cx: ContextRef, id: SoundId) -> Sends {
-        let mut sounds = cx.tree.lineage(id.into()).filter_map(ScopeId::sound).map(|id| self.all[id].sound);
-        let mut sends = Sends::NONE;
-        if let Some(asset) = sounds.find(|it| !cx.banks.sound(*it).sends.is_empty()) {
-            for (at, &(bus, level)) in cx.banks.sound(asset).sends.iter().enumerate().take(Sends::MOST) {
-                (sends.buses[at], sends.levels[at]) = (cx.banks.bus_slot(asset.bank, bus), decibels_to_gain(level));
-            }
-        }
-        sends
-    }
-
-    /// With whether it has a place.
-    fn steering(&self, cx: ContextRef, space: &Space, id: SoundId) -> (Steering, bool) {
-        let own = cx.tree.steering(id.into());
-        let Some(place) = self.place_of(cx.tree, space, id) else { return (own, false) };
-        // A layer or a line that says nothing of distance is heard as the sound that plays it is.
-        let mut sounds = cx.tree.lineage(id.into()).filter_map(ScopeId::sound).map(|id| self.all[id].sound);
-        let asset = sounds.find(|it| cx.banks.sound(*it).distance != Distance::default()).unwrap_or(self.all[id].sound);
-        (combine(own, space.hear(place, &cx.banks.sound(asset).distance, cx.banks.get(asset.bank))), true)
+    /// Any values are safe.
+    pub fn set_flight(&mut self, tree: &mut Tree, id: SoundId, Flight { from, to, seconds, progress }: Flight) {
+        let (seconds, progress) = (bounded(seconds, 0.0, 1e9), bounded(progress, 0.0, 1.0));
+        self.all[id].flight = Some(Flight { from: tame(from), to: tame(to), seconds, progress });
+        tree.queue_steering_below(id.into());
     }
 
     pub fn steer(&self, cx: &mut Context, space: &Space, id: SoundId) {
         if let Some(voice) = cx.voices.of_sound(id) {
-            let (steering, placed) = self.steering(cx.as_ref(), space, id);
+            let hearing = Hearing::of(&self.all, cx.as_ref(), space, id);
             cx.change_level(voice, cx.tree[id].suspended, |voice| {
-                voice.set_placed(placed);
-                voice.steer(steering);
+                hearing.route(voice);
+                voice.steer(hearing.steering);
             });
         }
     }
 
     /// Has the sounds of whatever has moved on this frame steered.
     pub fn follow_moves(&self, cx: &mut Context, space: &mut Space) {
-        space.follow_moves(cx.clock.now, |space| {
+        let clock = *cx.clock;
+        space.follow_moves(&clock, |space| {
             let mut sounds = Walk::default();
             while let Some(id) = sounds.next(cx.tree.sounds()) {
-                if space.has_moved(cx.tree[id].emitter)
-                    && cx.voices.of_sound(id).is_some()
-                    && self.place_of(cx.tree, space, id).is_some()
-                {
+                let (emitter, offset) = (cx.tree[id].emitter, self.all[id].offset);
+                let has_changed = emitter.is_some_and(|emitter| space.emitters[emitter].moved)
+                    || (space.has_listener_moved() && space.place_of(emitter, offset).is_some());
+                if has_changed && cx.voices.of_sound(id).is_some() {
                     cx.tree.queue_steering(id.into());
                 }
             }
@@ -402,7 +403,7 @@ impl Sounds {
             sound: scope.name,
             handle: scope.handle,
             emitter: scope.emitter.map(|emitter| space.emitters[emitter].name),
-            position: self.place_of(tree, space, id).map(|body| body.position),
+            position: hearing::position_of(&self.all, tree, space, id),
             stopping: scope.life != Life::Live,
         })
     }

@@ -17,7 +17,7 @@ use dalsegno_format::save::{Record, Save, SavedScope, Spot};
 impl Sounds {
     pub fn capture(&self, save: &mut Save, cx: ContextRef, id: SoundId, scope: SavedScope) {
         // Every sound is saved as one that is to begin once its children are back.
-        let Instance { drawn, params, share, offset, has_played, draws, options, sound: _, begun: _, cause: _ } =
+        let Instance { drawn, params, share, offset, flight, has_played, draws, options, sound: _, begun: _, cause: _ } =
             self.all[id];
         if options != PlayOptions::default() {
             save.push(&Record::PlayOptions(options));
@@ -27,6 +27,7 @@ impl Sounds {
         if self.deferred == Some(id) {
             save.push(&Record::Deferred(of));
         }
+        flight.inspect(|flight| save.push(&Record::Flight(of, *flight)));
         draws.inspect(|draws| save.push(&Record::Draws { of, draws: *draws }));
         params.changed().for_each(|(param, value)| value.capture(save, Spot::Sound(of, param), cx.banks));
         if share != WHOLE {
@@ -119,6 +120,7 @@ impl Sounds {
             drawn: _,
             share: _,
             offset: _,
+            flight: _,
             begun: _,
             draws: _,
         } = &self.all[id];

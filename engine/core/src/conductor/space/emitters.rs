@@ -1,5 +1,6 @@
 //! The emitters by name, and which gives way when there are too many.
 
+use super::surroundings::Surroundings;
 use super::tracked::Tracked;
 use crate::conductor::clock::Clock;
 use crate::conductor::ids::{EmitterId, OfEmitter};
@@ -15,6 +16,8 @@ pub struct Emitter {
     pub key: NameId,
     /// Until it is placed, its sounds are heard as if they had no emitter.
     pub place: Option<Tracked>,
+    pub surroundings: Surroundings,
+    /// On this frame, or its surroundings have changed.
     pub moved: bool,
     /// The frame on which the game last named it.
     used: u64,
@@ -81,7 +84,8 @@ impl Emitters {
             self.has_lost = true;
             self.take_out(oldest?);
         }
-        let id = self.all.insert(Emitter { name, key: name, place: None, moved: false, used: now, needs_place })?;
+        let (place, surroundings, moved) = Default::default();
+        let id = self.all.insert(Emitter { name, key: name, place, surroundings, moved, used: now, needs_place })?;
         self.by_key.set(name, id);
         Some(id)
     }
@@ -143,11 +147,16 @@ impl Emitters {
 
     pub(super) fn capture(&self, save: &mut Save, clock: &Clock, after: impl Fn(&mut Save, EmitterId)) {
         let Self { all, has_lost, by_key: _ } = self;
-        for (id, &Emitter { name, key, place, used, needs_place, moved }) in all.iter() {
+        for (id, &Emitter { name, key, place, used, needs_place, moved, ref surroundings }) in all.iter() {
             let still_in = place.and_then(|it| it.still_at).map(|frame| clock.until(frame));
             save.push(&Record::Emitter { name: key, body: place.map(|it| it.body), still_in });
             let tracking = place.and_then(|it| it.saved(clock));
             save.push(&Record::EmitterHistory { key, name, idle: clock.since(used), needs_place, tracking });
+            // Whoever knows the buses' names saves the sends.
+            let &Surroundings { forward, occlusion, sends: _ } = surroundings;
+            if forward.is_some() || occlusion != [0.0; 2] {
+                save.push(&Record::EmitterSurroundings { key, forward, occlusion });
+            }
             moved.then(|| save.push(&Record::Moved(Some(key))));
             after(save, id);
         }
@@ -169,6 +178,9 @@ impl Emitters {
                         (name, restoring.frame_before(idle), needs_place);
                     emitter.place.iter_mut().for_each(|place| place.restore(tracking, restoring));
                 }
+            }
+            Record::EmitterSurroundings { key, forward, occlusion } => {
+                self.find(key).inspect(|id| self.all[*id].surroundings.restore(forward, occlusion));
             }
             Record::Moved(Some(key)) => _ = self.find(key).inspect(|id| self.all[*id].moved = true),
             Record::EmittersLost => self.has_lost = true,

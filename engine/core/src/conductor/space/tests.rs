@@ -1,5 +1,7 @@
 use super::*;
 use crate::conductor::testing::{RATE, Rig, captured, contents, id};
+use crate::voice::Steering;
+use dalsegno_format::bank::Distance;
 
 fn at(position: Vector) -> Placement {
     Placement { position, velocity: None }
@@ -10,7 +12,10 @@ fn add(space: &mut Space, name: &str, now: u64) -> Option<EmitterId> {
 }
 
 fn heard(space: &Space, rig: &Rig, name: &str) -> Steering {
-    space.hear(space.place_of(space.emitters.find(id(name)), None).unwrap(), &Distance::default(), rig.banks.get(0))
+    let (body, distance) = (space.place_of(space.emitters.find(id(name)), None).unwrap(), &Distance::default());
+    space
+        .hear(&Sounding { body, follows_head: false, cone: None, spread: 0.0, distance, bank: rig.banks.get(0) })
+        .steering
 }
 
 #[test]
@@ -19,7 +24,8 @@ fn level_halves_with_each_doubling_and_the_side_follows_the_listener() {
     let emitter = add(&mut space, "a", 0).unwrap();
     space.move_emitter(emitter, at([4.0, 0.0, 0.0]), &rig.clock);
     assert_eq!((heard(&space, &rig, "a").gain, heard(&space, &rig, "a").pan), (0.25, 1.0));
-    space.move_listener(at([-4.0, 0.0, 0.0]), [0.0, 0.0, 1.0], [0.0, 1.0, 0.0], &rig.clock);
+    let turned = ListenerPlace { at: at([-4.0, 0.0, 0.0]), forward: Some([0.0, 0.0, 1.0]), ..ListenerPlace::default() };
+    space.move_listener(0, turned, &rig.clock);
     assert_eq!((heard(&space, &rig, "a").gain, heard(&space, &rig, "a").pan), (0.125, -1.0));
 }
 
@@ -38,8 +44,16 @@ fn steady_moves_bend_the_pitch_until_they_stop_and_a_save_keeps_that() {
     for space in [&mut space, &mut restored] {
         // A tenth of the speed of sound.
         assert!((heard(space, &rig, "a").cents - 182.4).abs() < 0.5);
-        space.follow_moves(rig.clock.now + u64::from(RATE), |_| {});
+        space.follow_moves(&Clock { now: rig.clock.now + u64::from(RATE), ..rig.clock }, |_| {});
         assert_eq!(heard(space, &rig, "a").cents, 0.0);
+    }
+}
+
+#[test]
+fn a_point_goes_back_to_the_games_coordinates() {
+    for axes in [Axes::Right, Axes::Left, Axes::RightZUp, Axes::LeftZUp] {
+        let game = Coordinates(axes, 0.25);
+        assert_eq!(game.of_game(game.point([1.0, 2.0, 3.0])), [1.0, 2.0, 3.0]);
     }
 }
 

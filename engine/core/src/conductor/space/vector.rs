@@ -32,3 +32,15 @@ pub fn distance_from_segment(point: Vector, end: Vector) -> f32 {
 pub fn tame(vector: Vector) -> Vector {
     vector.map(|value| if value.is_nan() { 0.0 } else { value.clamp(-1e9, 1e9) })
 }
+
+pub fn cross(a: Vector, b: Vector) -> Vector {
+    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+}
+
+/// The same way and one long, however short it was, unless it points nowhere.
+pub fn unit(vector: Vector) -> Option<Vector> {
+    let longest = vector.iter().fold(0.0, |longest: f32, value| longest.max(value.abs()));
+    let vector = vector.map(|value| value / longest);
+    let length = length(vector);
+    (length > 0.0).then(|| vector.map(|value| value / length))
+}

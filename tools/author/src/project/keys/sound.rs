@@ -45,8 +45,15 @@ pub(crate) struct Sound {
     pub sends: Table<SendLevel>,
     /// Its commands: a `.dsg` file, or several. A sound with only a script lives while that runs.
     pub script: Several<String>,
-    /// How its level falls with the distance of its emitter.
+    /// How it changes with its distance from the listener.
     pub distance: At<Distance>,
+    /// Makes it quieter and duller from the side and behind, on an emitter that the game has aimed.
+    pub cone: Option<At<Cone>>,
+    /// Its radius in metres. It is half spread round the listener at that distance, and all round at none.
+    #[schemars(range(min = 0, max = 1_000_000))]
+    pub spread: f32,
+    /// What becomes of it when the game says that its emitter is wholly occluded.
+    pub occlusion: Option<Occlusion>,
     /// How much an emitter's movement bends its pitch: 1 is physical and 0 is none.
     #[schemars(range(min = 0, max = 10))]
     pub doppler: f32,
@@ -87,6 +94,9 @@ impl Default for Sound {
             sends: Table::default(),
             script: Several::default(),
             distance: At::default(),
+            cone: None,
+            spread: 0.0,
+            occlusion: None,
             doppler: core.distance.doppler,
             blend: None,
             layers: Several::default(),
@@ -116,12 +126,72 @@ pub(crate) struct Distance {
     pub rolloff: Rolloff,
     /// In place of `near`, `far` and `rolloff`: a curve from metres to a level of 0 to 127.
     pub curve: Option<Text>,
+    /// The cutoff in Hz at `far`. It falls from open at `near`, by the same ratio for each doubling.
+    #[schemars(range(min = 10, max = 20_000))]
+    pub lowpass: Option<f32>,
+    /// Its send to the shared room at `far`, which grows from none at `near`; or `[at near, at far]`.
+    pub reverb: Option<Spread<0, 1>>,
+    /// The dB that its sends to buses, and its emitter's, have gained by `far`.
+    #[schemars(range(min = -144, max = 24))]
+    pub sends: f32,
+}
+
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Cone {
+    /// The whole angle in degrees within which nothing changes.
+    #[schemars(range(min = 0, max = 360))]
+    pub inner: f32,
+    /// The whole angle outside which `gain` and `lowpass` apply in full.
+    #[schemars(range(min = 0, max = 360))]
+    pub outer: f32,
+    /// In dB.
+    #[schemars(range(min = -144, max = 0))]
+    pub gain: f32,
+    /// The cutoff in Hz; 20000 is off.
+    #[schemars(range(min = 10, max = 20_000))]
+    pub lowpass: f32,
+}
+
+impl Default for Cone {
+    fn default() -> Self {
+        Self { inner: 90.0, outer: 270.0, gain: -12.0, lowpass: dalsegno_format::bank::OPEN }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Occlusion {
+    /// The change in its direct level, in dB.
+    #[schemars(range(min = -60, max = 0))]
+    pub gain: f32,
+    /// The cutoff in Hz; 20000 is off.
+    #[schemars(range(min = 10, max = 20_000))]
+    pub lowpass: f32,
+    /// The change in the level that it sends to rooms, in dB. At 0 it is round a corner, and at `gain` behind a wall.
+    #[schemars(range(min = -60, max = 0))]
+    pub sends: f32,
+}
+
+impl Default for Occlusion {
+    fn default() -> Self {
+        let dalsegno_format::bank::Occlusion { gain, lowpass, sends } = Default::default();
+        Self { gain, lowpass, sends }
+    }
 }
 
 impl Default for Distance {
     fn default() -> Self {
         let core = dalsegno_format::bank::Distance::default();
-        Self { near: core.near, far: core.far, rolloff: Rolloff::Inverse, curve: None }
+        Self {
+            near: core.near,
+            far: core.far,
+            rolloff: Rolloff::Inverse,
+            curve: None,
+            lowpass: None,
+            reverb: None,
+            sends: 0.0,
+        }
     }
 }
 
