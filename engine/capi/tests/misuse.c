@@ -57,6 +57,10 @@ static void calls_with_text(dsg_engine *engine, const char *text, dsg_status exp
     REFUSED(dsg_sound_set(engine, 1, text, 1));
     REFUSED(dsg_move_emitter(engine, text, &ahead, NULL));
     REFUSED(dsg_remove_emitter(engine, text));
+    REFUSED(dsg_aim_emitter(engine, text, &ahead));
+    REFUSED(dsg_occlude(engine, text, 1));
+    REFUSED(dsg_send(engine, text, "music", 0));
+    REFUSED(dsg_send(engine, "troll", text, 0));
     REFUSED(dsg_set_bus(engine, text, DSG_BUS_GAIN, 0, 0, DSG_DEFAULT_TIME));
     REFUSED(dsg_set_bus_value(engine, text, "bell.hz", 800, 0, DSG_DEFAULT_TIME));
     REFUSED(dsg_set_bus_value(engine, "music", text, 800, 0, DSG_DEFAULT_TIME));
@@ -114,6 +118,8 @@ static void calls_without_text(dsg_engine *engine, dsg_status expected) {
     REFUSED(dsg_sound_resume(engine, 1));
     REFUSED(dsg_sound_is_paused(engine, 1, &frames));
     REFUSED(dsg_move_listener(engine, &ahead, NULL, &ahead, &above));
+    REFUSED(dsg_place_listener(engine, 1, &ahead, NULL, &ahead, &above, NULL));
+    REFUSED(dsg_remove_listener(engine, 1));
     REFUSED(dsg_poll(engine, &event));
     REFUSED(dsg_get_clock(engine, &clock));
     REFUSED(dsg_get_stats(engine, &stats));
@@ -145,6 +151,8 @@ static void null_pointers(dsg_engine *engine) {
     REFUSED(dsg_load_memory(engine, NULL, 1, NULL, NULL, NULL));
     REFUSED(dsg_load_reader(engine, NULL, 1, NULL, NULL, NULL));
     REFUSED(dsg_move_emitter(engine, "troll", NULL, NULL));
+    REFUSED(dsg_aim_emitter(engine, "troll", NULL));
+    REFUSED(dsg_place_listener(engine, 1, NULL, NULL, &ahead, &above, NULL));
     REFUSED(dsg_move_listener(engine, NULL, NULL, &ahead, &above));
     REFUSED(dsg_move_listener(engine, &ahead, NULL, NULL, &above));
     REFUSED(dsg_move_listener(engine, &ahead, NULL, &ahead, NULL));

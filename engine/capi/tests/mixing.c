@@ -1,4 +1,4 @@
-// Puts an effect of the game's on the jungle demo, and reads the loudness.
+// Puts an effect of the game's on the jungle demo, reads the loudness, and hears a hit in Unreal's coordinates.
 #include "check.h"
 
 enum { FRAMES = 24000 };
@@ -27,6 +27,30 @@ static void listen(dsg_engine *engine, float peaks[2]) {
         if (samples[i] > peaks[i % 2]) peaks[i % 2] = samples[i];
 }
 
+static void hear_a_scene(const char *bank) {
+    static float samples[2 * FRAMES];
+    const dsg_vector far_off = {90000, 0, 0}, beside = {90000, 100, 0}, ahead = {1, 0, 0}, above = {0, 0, 1};
+    float powers[2][2] = {{0, 0}, {0, 0}};
+    for (int is_occluded = 0; is_occluded < 2; is_occluded++) {
+        dsg_engine *engine;
+        dsg_config config = DSG_INIT(dsg_config);
+        config.axes = DSG_AXES_LEFT_Z_UP;
+        config.unit = 0.01f;
+        config.dry = 1;
+        OK(dsg_engine_create(&config, &engine));
+        OK(dsg_load(engine, bank, NULL));
+        CHECK(dsg_place_listener(engine, 256, &far_off, NULL, &ahead, &above, NULL) == DSG_ERROR_ARGUMENT);
+        OK(dsg_place_listener(engine, 1, &far_off, NULL, &ahead, &above, NULL));
+        OK(dsg_move_emitter(engine, "troll", &beside, NULL));
+        OK(dsg_occlude(engine, "troll", (float)is_occluded));
+        OK(dsg_play(engine, "hit", "troll", NULL));
+        OK(dsg_render(engine, samples, FRAMES));
+        for (int i = 0; i < 2 * FRAMES; i++) powers[is_occluded][i % 2] += samples[i] * samples[i];
+        OK(dsg_engine_destroy(engine));
+    }
+    CHECK(powers[0][1] > 10 * powers[0][0] && powers[0][1] > 10 * powers[1][1] && powers[1][1] > 0);
+}
+
 void test_mixing(const char *bank) {
     float peaks[2];
     Counts counts = {0, 0};
@@ -52,4 +76,5 @@ void test_mixing(const char *bank) {
     CHECK(peaks[1] > 0.001f);
     OK(dsg_engine_destroy(engine));
     CHECK(counts.releases == 3);
+    hear_a_scene(bank);
 }
