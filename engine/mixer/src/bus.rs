@@ -4,8 +4,8 @@
 //! are heard, so that turning down or muffling a bus does the same to its sends.
 
 use crate::effects::{Context, Effect, Lowpass};
+use crate::layout::Layout;
 use crate::meter::{Ballistics, Levels};
-use crate::panner::Layout;
 use crate::plane::{Plane, Ramp};
 use crate::signal::{SENDS, Signal};
 use crate::simd::{Vector, vectorized};

@@ -3,10 +3,12 @@
 use dalsegno_format::run::{Mix, Run};
 
 use crate::bus::Bus;
-use crate::effects::{Context, Effect, LATENCY, Limiter};
+use crate::effects::{Context, Effect, LATENCY};
 use crate::filter;
+use crate::layout::{Layout, SURROUNDS};
 use crate::meter::{Ballistics, Meter};
-use crate::panner::Layout;
+use crate::output::Output;
+use crate::panner::{SHARES, Shares, loudness};
 use crate::plane::{Plane, Ramp};
 use crate::rack::Rack;
 use crate::returns::Returns;
@@ -24,18 +26,20 @@ pub struct Feed {
     pub frames: u16,
     /// For the left and right planes, then for the shared effects.
     pub gains: [Ramp; 2 + SENDS],
+    /// What its shares are multiplied by, if it has a place: on its first frame, and after its last.
+    pub loudness: [f32; 2],
 }
 
 pub struct Buses {
     tree: Tree,
     gatherings: Gatherings,
     unit: Unit,
-    layout: Layout,
+    pub layout: Layout,
     rate: u32,
     dry: bool,
     filters: Box<filter::Batch>,
     returns: Returns,
-    limiter: Limiter,
+    output: Output,
 }
 
 impl Buses {
@@ -52,21 +56,34 @@ impl Buses {
             dry,
             filters: filter::Batch::new(),
             returns: Returns::new(rate, layout, dry),
-            limiter: Limiter::new(layout, rate),
+            output: Output::new(unit, layout, rate),
         }
     }
 
+    /// Adds one channel of a run to its bus and its `others`: in front, or else by `shares`.
     #[inline]
-    pub fn add(&mut self, input: &mut Plane, feed: &Feed, others: Option<&SendGlides>) {
+    pub fn add(&mut self, input: &mut Plane, feed: &Feed, shares: Option<[&Shares; 2]>, others: Option<&SendGlides>) {
         let (unit, bus) = (self.unit, &mut self.tree.slot(feed.bus).signal);
         input.end_at(feed.frames.into());
         let sends = bus.heard() - 2;
-        vectorized!(unit, simd => for gain in 0..2 + SENDS {
+        vectorized!(unit, simd => for gain in if shares.is_some() { 2 } else { 0 }..2 + SENDS {
             bus.take(simd, if gain < 2 { gain } else { gain + sends }, input, feed.offset, feed.frames, feed.gains[gain]);
         });
-        if let Some(others) = others {
-            self.add_sends(input, feed, others);
+        if let Some(shares) = shares.filter(|_| SURROUNDS) {
+            share_out(unit, bus, input, feed, shares, feed.loudness);
         }
+        if let Some(others) = others {
+            self.add_sends(input, feed, shares, others);
+        }
+    }
+
+    /// The fast path, for a mono run that has a place and no sends.
+    #[inline(always)]
+    pub fn add_placed(&mut self, input: &mut Plane, run: &Run, shares: [&Shares; 2]) {
+        let feed = Feed { bus: run.bus, offset: run.offset, frames: run.frames, ..Feed::default() };
+        let loudness = [loudness(run.gain, 1), loudness(run.gain_after, 1)];
+        input.end_at(run.frames.into());
+        share_out(self.unit, &mut self.tree.slot(run.bus).signal, input, &feed, shares, loudness);
     }
 
     /// The fast path, for a mono run in front that has no sends.
@@ -83,9 +100,14 @@ impl Buses {
     }
 
     #[inline(never)]
-    fn add_sends(&mut self, input: &Plane, feed: &Feed, sends: &SendGlides) {
+    fn add_sends(&mut self, input: &Plane, feed: &Feed, shares: Option<[&Shares; 2]>, sends: &SendGlides) {
         for send in sends.heard() {
             let to = self.gatherings.between(feed.bus, send.to).unwrap_or(&mut self.tree.slot(send.to).signal);
+            if let Some(shares) = shares.filter(|_| SURROUNDS) {
+                let levels = [feed.loudness[0] * send.levels[0], feed.loudness[1] * send.levels[1]];
+                share_out(self.unit, to, input, feed, shares, levels);
+                continue;
+            }
             vectorized!(self.unit, simd => for side in 0..2 {
                 to.take(simd, side, input, feed.offset, feed.frames, feed.gains[side].times(send.levels, feed.frames));
             });
@@ -112,15 +134,17 @@ impl Buses {
         if tree.shape(context, 0) {
             tree.slots[0].remember(settings.gain, sends_of(settings));
         }
-        // Its gain must come back to one in silence too, so it is never skipped.
         let master = &mut tree.slots[0];
-        self.limiter.process(context, &mut master.signal, None);
-        master.levels.reduce(self.limiter.reduction() + tree.rack.nodes.first().map_or(0.0, |it| it.chain.reduction()));
-        if master.signal.is_silent() {
-            return out.fill(0.0);
-        }
-        layout.interleave(unit, master.signal.planes(), out);
-        master.signal.clear();
+        self.output.write(context, &mut master.signal, out);
+        let compressed = tree.rack.nodes.first().map_or(0.0, |node| node.chain.reduction());
+        master.levels.reduce(self.output.limiter.reduction() + compressed);
+    }
+
+    /// Carries on from the buses of another layout, whose sound has been faded out.
+    pub fn follow(&mut self, old: &Self) {
+        self.set_dry(old.dry);
+        self.output.limiter.follow(&old.output.limiter);
+        self.output.is_joining = old.ring();
     }
 
     pub fn install(&mut self, rack: Box<Rack>) {
@@ -154,12 +178,33 @@ impl Buses {
     }
 
     pub fn limited(&self) -> f32 {
-        self.limiter.deepest()
+        self.output.limiter.deepest()
     }
 
     /// Whether an effect will still sound with no more input.
     pub fn ring(&self) -> bool {
         let Tree { slots, used, rack, .. } = &self.tree;
-        self.limiter.tail() > 0 || self.returns.ring() || rack.rings() || slots[..*used].iter().any(Bus::rings)
+        self.output.rings() || self.returns.ring() || rack.rings() || slots[..*used].iter().any(Bus::rings)
     }
+}
+
+/// Adds a channel to each plane that has a share of it, at a level that moves from one value to another.
+#[inline(always)]
+fn share_out(unit: Unit, bus: &mut Signal, input: &Plane, feed: &Feed, shares: [&Shares; 2], levels: [f32; 2]) {
+    let per_frame = 1.0 / f32::from(feed.frames);
+    vectorized!(unit, simd => {
+        let (mut starts, mut slopes, mut heard) = (Shares::default(), Shares::default(), 0_u32);
+        for share in 0..SHARES {
+            starts[share] = shares[0][share] * levels[0];
+            slopes[share] = (shares[1][share] * levels[1] - starts[share]) * per_frame;
+            heard |= u32::from((starts[share] != 0.0) | (slopes[share] != 0.0)) << share;
+        }
+        // Which speakers sound differs from voice to voice, so a test of each would be mispredicted.
+        heard &= (1 << bus.heard()) - 1;
+        while heard != 0 {
+            let share = heard.trailing_zeros() as usize % SHARES;
+            bus.take(simd, share, input, feed.offset, feed.frames, Ramp { first: starts[share], slope: slopes[share] });
+            heard &= heard - 1;
+        }
+    });
 }

@@ -15,30 +15,35 @@
 // Without `simd128` there is no vector unit to run the kernels.
 #![cfg_attr(all(target_arch = "wasm32", not(target_feature = "simd128")), allow(dead_code, unused))]
 // What the optional effects share with the rest is not worth a gate for each item.
-#![cfg_attr(not(feature = "effects"), allow(dead_code, unused_imports))]
+#![cfg_attr(not(all(feature = "effects", feature = "surround")), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "surround")]
+mod binaural;
 mod bus;
 mod buses;
 mod effects;
-#[cfg(feature = "effects")]
+#[cfg(any(feature = "effects", feature = "surround"))]
 mod fft;
 mod filter;
 #[cfg(feature = "effects")]
 mod inserts;
 mod lag;
+mod layout;
 #[cfg(feature = "loudness")]
 mod loudness;
 mod meter;
 mod mixer;
 #[cfg(feature = "effects")]
 mod offline;
+mod output;
 mod panner;
-#[cfg(feature = "effects")]
+#[cfg(any(feature = "effects", feature = "surround"))]
 mod partitions;
 mod plane;
-#[cfg(feature = "effects")]
+#[cfg(any(feature = "effects", feature = "surround"))]
 mod polyphase;
 mod rack;
+mod remix;
 mod resample;
 mod returns;
 mod settings;
@@ -52,14 +57,16 @@ mod tree;
 mod voice_sends;
 
 pub use self::effects::{GameEffect, MAX_LATENCY};
+pub use self::layout::{Layout, MAX_CHANNELS};
 #[cfg(feature = "loudness")]
 pub use self::loudness::LoudnessMeter;
 pub use self::meter::{Loudness, Meter};
 pub use self::mixer::Mixer;
 #[cfg(feature = "effects")]
 pub use self::offline::process;
-pub use self::panner::Layout;
+pub use self::panner::harmonics;
 pub use self::rack::{BusPlan, EffectPlan, GamePlan, Rack, RackError, RackPlan, SendPlan};
+pub use self::remix::Remix;
 pub use self::settings::{MixerSettings, Quality};
 pub use self::simd::VectorUnit;
 pub use self::source::Source;

@@ -1,9 +1,11 @@
 //! Loudness and true peak as EBU R 128 defines them, while the audio plays.
 
+use dalsegno_format::QUANTUM;
 use ebur128::{EbuR128, Mode};
 
+use crate::layout::{Layout, MAX_CHANNELS};
 use crate::meter::Loudness;
-use crate::panner::Layout;
+use crate::remix::Remix;
 
 /// Tenths of a second in the short-term and the momentary window.
 const SHORT_TERM: usize = 30;
@@ -19,14 +21,30 @@ pub struct LoudnessMeter {
     /// The energy of the latest tenths, newest first. The library would sum 3 s of samples for each reading.
     energies: [f64; SHORT_TERM],
     reading: Loudness,
+    layout: Layout,
 }
 
 impl LoudnessMeter {
     /// For output at this rate, with this layout's channels.
     pub fn new(rate: u32, layout: Layout) -> Self {
-        let meter = EbuR128::new(layout.channels() as u32, rate, Mode::I | Mode::TRUE_PEAK | Mode::HISTOGRAM).ok();
+        let mut meter = EbuR128::new(layout.channels() as u32, rate, Mode::I | Mode::TRUE_PEAK | Mode::HISTOGRAM).ok();
+        if let (Some(meter), Layout::Surround71) = (&mut meter, layout) {
+            use ebur128::Channel::*;
+            meter.set_channel_map(&[Left, Right, Center, Unused, Mp135, Mm135, Mp090, Mm090]).ok();
+        }
         let tenth = (rate as usize / 10).max(1) * layout.channels();
-        Self { meter, tenth, left: tenth, energies: [0.0; SHORT_TERM], reading: Loudness::default() }
+        Self { meter, tenth, left: tenth, energies: [0.0; SHORT_TERM], reading: Loudness::default(), layout }
+    }
+
+    /// Takes a quantum of any layout, as its own speakers would play it.
+    pub fn add_quantum(&mut self, samples: &[f32]) {
+        let (from, to) = (samples.len() / QUANTUM, self.layout.channels());
+        let Some(layout) = Layout::of_channels(from).filter(|_| from != to) else { return self.add(samples) };
+        let (remix, mut fitted) = (Remix::new(layout, self.layout), [0.0; MAX_CHANNELS * QUANTUM]);
+        for (at, sample) in fitted[..to * QUANTUM].iter_mut().enumerate() {
+            *sample = remix.channel(&samples[at / to * from..][..from], at % to);
+        }
+        self.add(&fitted[..to * QUANTUM]);
     }
 
     /// Takes whole, interleaved frames.

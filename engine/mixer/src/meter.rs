@@ -3,11 +3,10 @@
 use dalsegno_format::QUANTUM;
 use fearless_simd::{f32x16, prelude::*};
 
-use crate::panner::PerSpeaker;
 use crate::plane::Plane;
 use crate::simd::{LANES, Vector};
 
-/// A bus's recent level after its gain, left and right, where 1 is full scale. The master's is before the limiter.
+/// A bus's recent level after its gain, left and right, where 1 is full scale. Other speakers count on their side. The master's is before the limiter.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Meter {
@@ -34,8 +33,8 @@ impl Ballistics {
 
 #[derive(Clone, Copy, Default)]
 pub struct Levels {
-    peak: PerSpeaker,
-    mean_square: PerSpeaker,
+    peak: [f32; 2],
+    mean_square: [f32; 2],
     reduction: f32,
 }
 

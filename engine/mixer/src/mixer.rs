@@ -5,6 +5,7 @@ use dalsegno_format::bank::{Bank, Codec, Profile, Sample};
 use dalsegno_format::run::{MAX_STEP, Mix, Run};
 
 use crate::buses::Buses;
+use crate::layout::Layout;
 use crate::meter::Meter;
 use crate::rack::Rack;
 use crate::resample::{Kernel, Tables};
@@ -163,6 +164,21 @@ impl Mixer {
         for (node, old) in self.buses.rack().nodes.iter_mut().zip(&mut old.buses.rack().nodes) {
             node.chain.take_game_effects(&mut old.chain);
         }
+    }
+
+    /// Changes layouts with a fresh mixer whose settings differ only in that, and takes its rack. Call it between
+    /// quanta, with the last faded out. The voices and the game's effects go on, but no tail does.
+    pub fn take_layout(&mut self, other: &mut Self) {
+        other.take_game_effects(self);
+        std::mem::swap(&mut self.buses, &mut other.buses);
+        std::mem::swap(&mut self.strips.panner, &mut other.strips.panner);
+        self.buses.follow(&other.buses);
+    }
+
+    /// What it mixes for.
+    #[inline]
+    pub fn layout(&self) -> Layout {
+        self.buses.layout
     }
 
     /// The most that the limiter has ever taken off, in dB.

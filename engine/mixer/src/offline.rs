@@ -6,7 +6,7 @@ use dalsegno_format::run::Mix;
 
 use crate::effects::{Context, Effect, INAUDIBLE, LATENCY, Limiter};
 use crate::filter;
-use crate::panner::Layout;
+use crate::layout::Layout;
 use crate::rack::{EffectPlan, RackError, chain_of};
 use crate::signal::{SENDS, Signal};
 use crate::simd::{Unit, VectorUnit};

@@ -1,121 +1,215 @@
-//! Shares a voice out among the speakers. Nothing before it knows how many there are, or where.
+//! Shares a voice out among a bus's planes. Nothing before it knows how many there are, or where.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use dalsegno_format::QUANTUM;
 use dalsegno_format::gain::Gain;
-use fearless_simd::{f32x16, prelude::*};
+use dalsegno_format::run::{Bearing, Run};
 
-use crate::plane::{Plane, Ramp};
-use crate::signal::Signal;
-use crate::simd::{LANES, Unit, Vector, load, store, vectorized};
+use crate::layout::{HARMONICS, Layout, SURROUNDS};
 
-/// Speakers in the widest layout.
-pub const MAX_SPEAKERS: usize = 2;
+/// Planes that are heard, in the widest layout.
+pub const SHARES: usize = 2 + HARMONICS;
 
-/// A value for each speaker of a layout, and zeros after them.
-pub type PerSpeaker = [f32; MAX_SPEAKERS];
+/// A gain for each plane.
+pub type Shares = [f32; SHARES];
 
-/// The speakers that a mixer feeds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layout {
-    /// Left, then right.
-    Stereo,
+/// Seconds in which a voice gets to a new bearing, as it does to a new gain.
+const GLIDE: f32 = 0.005;
+/// How far each channel of a stereo sample is turned from its bearing: as far as the front speakers stand.
+const HALF_WIDTH: f32 = 30.0;
+
+/// How much of a sample's `channel`, of so many `channels`, the left and the right get.
+#[inline(always)]
+pub fn pan(gain: Gain, channel: usize, channels: usize, placed: bool) -> [f32; 2] {
+    let axes = gain.vector().axes;
+    if channels == 2 && placed {
+        // What the far channel loses goes to the near speaker. At the side each has half of its power there.
+        let (own, other) = (axes[channel], axes[1 - channel]);
+        let kept = own - (1.0 - FRAC_1_SQRT_2) * (own - other).max(0.0);
+        let crossed = FRAC_1_SQRT_2 * (other - own).max(0.0);
+        if channel == 0 { [kept, crossed] } else { [crossed, kept] }
+    } else {
+        // The two speakers stand on a direction's axes. Mono feeds both, and each channel of stereo its own.
+        [if channel == 0 { axes[0] } else { 0.0 }, if channel == channels - 1 { axes[1] } else { 0.0 }]
+    }
 }
 
-impl Layout {
-    /// Channels in its output.
-    #[inline(always)]
-    pub const fn channels(self) -> usize {
-        match self {
-            Self::Stereo => 2,
+/// A gain with its pan left out.
+#[inline(always)]
+pub fn loudness(gain: Gain, channels: usize) -> f32 {
+    let [left, right] = gain.direction.axes;
+    gain.level * if channels == 2 { left.max(right) } else { (left * left + right * right).sqrt() }
+}
+
+/// Places voices by their bearings, in any layout but stereo.
+pub struct Panner {
+    layout: Layout,
+    /// Each speaker's plane, and the way to it to the right and ahead, going round to the right.
+    ring: Box<[(usize, [f32; 2])]>,
+    glide: u32,
+    /// By the voice's slot.
+    voices: Box<[Placing]>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Placing {
+    /// False until its first run, which after a change of layout is not a fresh one.
+    is_known: bool,
+    /// `None` if its last run had no place.
+    bearing: Option<Bearing>,
+    /// Frames until it is there.
+    left: u32,
+    /// For each channel: the shares on the first frame of its latest run, after the last, and at the bearing.
+    channels: [[Shares; 3]; 2],
+}
+
+impl Panner {
+    /// `None` for stereo, which goes by a run's gain alone.
+    pub fn new(layout: Layout, rate: u32, voice_slots: usize) -> Option<Self> {
+        let ring: &[(usize, f32)] = match layout {
+            _ if !SURROUNDS => return None,
+            Layout::Stereo => return None,
+            Layout::Mono | Layout::Headphones => &[],
+            Layout::Quad => &[(1, 45.0), (3, 135.0), (2, -135.0), (0, -45.0)],
+            Layout::Surround51 => &[(2, 0.0), (1, 30.0), (5, 110.0), (4, -110.0), (0, -30.0)],
+            Layout::Surround71 => &[(2, 0.0), (1, 30.0), (7, 90.0), (5, 150.0), (4, -150.0), (6, -90.0), (0, -30.0)],
+        };
+        let ring = ring.iter().map(|&(plane, degrees)| (plane, libm::sincosf(degrees.to_radians()).into())).collect();
+        let voices = vec![Placing::default(); voice_slots].into();
+        Some(Self { layout, ring, glide: (GLIDE * rate as f32) as u32, voices })
+    }
+
+    /// Moves a voice on by a run. False if it is simply panned in front.
+    #[inline]
+    pub fn advance(&mut self, run: &Run, channels: usize) -> bool {
+        if !SURROUNDS {
+            return false;
         }
-    }
-
-    /// Planes of a bus that are heard. The first two are the left and the right in front.
-    #[inline(always)]
-    pub(crate) const fn planes(self) -> usize {
-        self.channels()
-    }
-
-    /// How many of them, from the first, say how loud it is.
-    #[inline(always)]
-    pub(crate) const fn measured(self) -> usize {
-        self.planes()
-    }
-
-    /// Adds the `live` ones of a bus's planes to a mono signal, with a gain that moves from one value to another.
-    #[inline(always)]
-    pub(crate) fn add_mono<S: Vector>(self, simd: S, planes: &[Plane], live: u32, gain: [f32; 2], mono: &mut Plane) {
-        for plane in (0..self.measured()).filter(|plane| live >> plane & 1 == 1) {
-            mono.add(simd, &planes[plane], Ramp::between(gain[0] * self.to_mono(), gain[1] * self.to_mono()));
+        let (slot, frames, bearing) = (run.voice as usize, u32::from(run.frames), run.placed.then_some(run.bearing));
+        let fresh = !std::mem::replace(&mut self.voices[slot].is_known, true) || run.fresh;
+        if fresh || self.voices[slot].bearing != bearing {
+            self.aim(run, channels, fresh);
         }
-    }
-
-    /// Fills a pair with a bus as stereo.
-    #[inline(always)]
-    pub(crate) fn fold<S: Vector>(self, simd: S, bus: &Signal, pair: &mut [Plane; 2]) {
-        for side in 0..2 {
-            pair[side].set(simd, &bus.planes()[side], Ramp::UNITY);
+        if !run.placed && self.voices[slot].left == 0 {
+            return false;
         }
-    }
-
-    /// The same, fit to be remembered. Gives its peak.
-    #[inline(always)]
-    pub(crate) fn fold_tamed<S: Vector>(self, simd: S, bus: &Signal, pair: &mut [Plane; 2]) -> f32 {
-        self.fold(simd, bus, pair);
-        pair[0].tame(simd);
-        pair[1].tame(simd);
-        pair[0].peak(simd).max(pair[1].peak(simd))
-    }
-
-    /// Adds a stereo reverb to a bus.
-    pub(crate) fn surround(self, unit: Unit, pair: &[Plane; 2], bus: &mut Signal) {
-        vectorized!(unit, simd => for side in 0..2 {
-            bus.take(simd, side, &pair[side], 0, QUANTUM as u16, Ramp::UNITY);
-        });
-    }
-
-    /// How much of a sample's `channel`, of so many `channels`, each speaker gets.
-    #[inline(always)]
-    pub(crate) fn pan(self, gain: Gain, channel: usize, channels: usize, placed: bool) -> PerSpeaker {
-        match self {
-            // What the far channel loses goes to the near speaker. At the side each has half of its power there.
-            Self::Stereo if channels == 2 && placed => {
-                let axes = gain.vector().axes;
-                let (own, other) = (axes[channel], axes[1 - channel]);
-                let kept = own - (1.0 - FRAC_1_SQRT_2) * (own - other).max(0.0);
-                let crossed = FRAC_1_SQRT_2 * (other - own).max(0.0);
-                if channel == 0 { [kept, crossed] } else { [crossed, kept] }
-            }
-            // The two speakers stand on a direction's axes. Mono feeds both, and each channel of stereo its own.
-            Self::Stereo => {
-                let [left, right] = gain.vector().axes;
-                [if channel == 0 { left } else { 0.0 }, if channel == channels - 1 { right } else { 0.0 }]
+        let placing = &mut self.voices[slot];
+        let rest = if placing.left > frames { 1.0 - frames as f32 / placing.left as f32 } else { 0.0 };
+        placing.left = placing.left.saturating_sub(frames);
+        for [first, after, goal] in &mut placing.channels[..channels] {
+            *first = *after;
+            for plane in 0..SHARES {
+                after[plane] = goal[plane] + (first[plane] - goal[plane]) * rest;
             }
         }
+        true
     }
 
-    /// What turns the sum of the speakers into a mono signal as loud as a voice in the middle.
+    /// One channel's shares on the first frame of the voice's latest run, and after its last.
     #[inline(always)]
-    pub(crate) const fn to_mono(self) -> f32 {
-        match self {
-            Self::Stereo => FRAC_1_SQRT_2,
-        }
+    pub fn shares(&self, voice: usize, channel: usize) -> [&Shares; 2] {
+        let [first, after, _] = &self.voices[voice].channels[channel];
+        [first, after]
     }
 
-    /// Writes a quantum of the speakers' planes as frames.
-    pub(crate) fn interleave(self, unit: Unit, planes: &[Plane], out: &mut [f32]) {
-        match self {
-            Self::Stereo => {
-                let (left, right, out) = (&planes[0], &planes[1], &mut out[..2 * QUANTUM]);
-                vectorized!(unit, simd => for at in (0..QUANTUM / LANES).map(|vector| vector * LANES) {
-                    let left: f32x16<_> = load(simd, &left[..], at);
-                    let (early, late) = left.interleave(load::<_, f32x16<_>>(simd, &right[..], at));
-                    store(early, out, 2 * at);
-                    store(late, out, 2 * at + LANES);
-                });
+    fn aim(&mut self, run: &Run, channels: usize, fresh: bool) {
+        let (slot, [right, up, ahead]) = (run.voice as usize, within_reach(run.bearing));
+        let was_in_front = self.voices[slot].bearing.is_none() && self.voices[slot].left == 0;
+        for channel in 0..channels {
+            let turn = if channel == 0 { -HALF_WIDTH } else { HALF_WIDTH };
+            let (sin, cos) = if channels == 1 { (0.0, 1.0) } else { libm::sincosf(turn.to_radians()) };
+            let goal = match run.placed {
+                true => self.at([right * cos + ahead * sin, up, ahead * cos - right * sin]),
+                false => in_front(run, channel, channels),
+            };
+            let [_, now, aim] = &mut self.voices[slot].channels[channel];
+            *aim = goal;
+            if fresh || was_in_front {
+                *now = if fresh { goal } else { in_front(run, channel, channels) };
             }
         }
+        let placing = &mut self.voices[slot];
+        (placing.bearing, placing.left) = (run.placed.then_some(run.bearing), if fresh { 0 } else { self.glide });
     }
+
+    fn at(&self, bearing: Bearing) -> Shares {
+        let mut shares = Shares::default();
+        match self.layout {
+            Layout::Headphones => {
+                // With only the lowest harmonic, a head's filters lose 3 to 8 dB above the bass.
+                let lift = 1.5 - 0.5 * bearing.iter().map(|axis| axis * axis).sum::<f32>();
+                shares[2..].copy_from_slice(&harmonics(bearing).map(|share| share * lift));
+            }
+            Layout::Mono | Layout::Stereo => shares[..2].fill(FRAC_1_SQRT_2),
+            _ => self.pan_round(bearing, &mut shares),
+        }
+        shares
+    }
+
+    /// Between the two speakers that the bearing lies between. Height and spread blend that with all of them alike.
+    fn pan_round(&self, [right, _, ahead]: Bearing, shares: &mut Shares) {
+        // A point that rounding has left a hair short still has two speakers only.
+        let focus = ((right * right + ahead * ahead).sqrt() * 1.0001).min(1.0);
+        let past = |[x, z]: [f32; 2]| right * z - ahead * x;
+        let mut before = self.ring[self.ring.len() - 1];
+        for &after in &self.ring {
+            let (first, second) = (-past(after.1), past(before.1));
+            if first > 0.0 && second >= 0.0 {
+                let scale = focus / (first * first + second * second).sqrt().max(1e-12);
+                (shares[before.0], shares[after.0]) = (first * scale, second * scale);
+                break;
+            }
+            before = after;
+        }
+        if focus < 1.0 {
+            self.ring.iter().for_each(|(plane, _)| shares[*plane] += (1.0 - focus) / (self.ring.len() as f32).sqrt());
+            let scale = 1.0 / shares.iter().map(|share| share * share).sum::<f32>().sqrt();
+            shares.iter_mut().for_each(|share| *share *= scale);
+        }
+    }
+}
+
+/// The shares that come to what [`pan`] gives a run with no place.
+fn in_front(run: &Run, channel: usize, channels: usize) -> Shares {
+    let (gain, mut shares) = (Gain { level: 1.0, ..run.gain }, Shares::default());
+    let whole = loudness(gain, channels).max(1e-12);
+    shares[..2].copy_from_slice(&pan(gain, channel, channels, false).map(|side| side / whole));
+    shares
+}
+
+/// Shortens a bearing that is too long, and takes one that is next to nothing, or not a number, for all round.
+fn within_reach(bearing: Bearing) -> Bearing {
+    let bearing = bearing.map(|axis| if axis.abs() < 1e-6 { 0.0 } else { axis });
+    let square: f32 = bearing.iter().map(|axis| axis * axis).sum();
+    match square {
+        ..=1.0 => bearing,
+        ..=f32::MAX => bearing.map(|axis| axis / square.sqrt()),
+        _ => [0.0; 3],
+    }
+}
+
+/// The spherical harmonics up to the third order, in ACN order with SN3D scaling.
+///
+/// Each is a polynomial whose terms all have its order, so a shorter bearing weakens the higher ones and spreads.
+pub fn harmonics([right, up, ahead]: Bearing) -> [f32; HARMONICS] {
+    let (x, y, z, root) = (ahead, -right, up, f32::sqrt);
+    let (level, xx, yy, zz) = (x * x + y * y, x * x, y * y, z * z);
+    [
+        1.0,
+        y,
+        z,
+        x,
+        root(3.0) * x * y,
+        root(3.0) * y * z,
+        zz - 0.5 * level,
+        root(3.0) * x * z,
+        root(0.75) * (xx - yy),
+        root(0.625) * y * (3.0 * xx - yy),
+        root(15.0) * x * y * z,
+        root(0.375) * y * (4.0 * zz - level),
+        z * (zz - 1.5 * level),
+        root(0.375) * x * (4.0 * zz - level),
+        root(3.75) * z * (xx - yy),
+        root(0.625) * x * (xx - 3.0 * yy),
+    ]
 }

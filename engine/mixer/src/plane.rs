@@ -179,6 +179,11 @@ pub struct Ramp {
 impl Ramp {
     pub const UNITY: Self = Self { first: 1.0, slope: 0.0 };
 
+    #[inline(always)]
+    pub fn flat(value: f32) -> Self {
+        Self { first: value, slope: 0.0 }
+    }
+
     /// From `first` now to `after` on the first frame of the next quantum.
     #[inline(always)]
     pub fn between(first: f32, after: f32) -> Self {

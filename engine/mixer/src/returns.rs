@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use dalsegno_format::run::Mix;
 
 use crate::effects::{Chorus, Context, Effect, Reverb};
-use crate::panner::Layout;
+use crate::layout::Layout;
 use crate::plane::Ramp;
 use crate::rack::Rack;
 use crate::signal::{SENDS, Signal};

@@ -1,6 +1,6 @@
 //! The choices that a mixer is made with.
 
-use crate::panner::Layout;
+use crate::layout::Layout;
 use crate::simd::VectorUnit;
 
 /// How voices are resampled.

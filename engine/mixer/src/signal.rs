@@ -1,9 +1,10 @@
-//! One quantum of a bus: a plane for each speaker of its layout, and then one for each send.
+//! One quantum of a bus: the planes of its layout, and then one for each send.
 //!
 //! A plane that nothing was added to is known to be silent, so that later stages can skip it.
 
 use dalsegno_format::QUANTUM;
 
+use crate::layout::HARMONICS;
 use crate::plane::{Plane, Ramp};
 use crate::simd::{Unit, Vector, vectorized};
 
@@ -11,7 +12,7 @@ use crate::simd::{Unit, Vector, vectorized};
 pub const SENDS: usize = 2;
 
 /// Planes on a bus of the widest layout.
-pub const MAX_PLANES: usize = 2 + SENDS;
+pub const MAX_PLANES: usize = 2 + HARMONICS + SENDS;
 
 pub struct Signal {
     planes: Box<[Plane]>,
@@ -68,15 +69,20 @@ impl Signal {
     /// The planes that are heard, to be written to.
     #[inline(always)]
     pub fn heard_mut(&mut self) -> &mut [Plane] {
-        self.live |= (1 << self.heard) - 1;
-        &mut self.planes[..self.heard]
+        self.first_mut(self.heard)
     }
 
     /// The left and the right, to be written to.
     #[inline(always)]
     pub fn front_mut(&mut self) -> &mut [Plane] {
-        self.live |= 0b11;
-        &mut self.planes[..2]
+        self.first_mut(2)
+    }
+
+    /// So many planes, to be written to.
+    #[inline(always)]
+    pub fn first_mut(&mut self, planes: usize) -> &mut [Plane] {
+        self.live |= (1 << planes) - 1;
+        &mut self.planes[..planes]
     }
 
     /// Adds `frames` of `input` to one plane, from frame `offset` on.

@@ -1,11 +1,13 @@
 //! Takes a voice's window through its resampler, its filter and the panner to its bus.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use dalsegno_format::gain::Gain;
 use dalsegno_format::run::{Run, Sends};
 
 use crate::buses::{Buses, Feed};
 use crate::filter::{self, Glide};
-use crate::panner::Layout;
+use crate::panner::{Panner, loudness, pan};
 use crate::plane::{Plane, Ramp, part_way};
 use crate::resample::Kernel;
 use crate::settings::MixerSettings;
@@ -31,6 +33,8 @@ struct Strip {
 struct Waiting {
     voice: usize,
     channel: usize,
+    /// It goes by its shares.
+    is_placed: bool,
     feed: Feed,
 }
 
@@ -41,7 +45,8 @@ pub struct Strips {
     /// Sends would be thrown away, so none are made.
     dry: bool,
     unit: Unit,
-    layout: Layout,
+    /// In any layout but stereo.
+    pub panner: Option<Panner>,
     resampled: Plane,
     batch: Box<filter::Batch>,
     waiting: [Waiting; LANES],
@@ -56,7 +61,7 @@ impl Strips {
             sends: vec![SendGlides::default(); settings.voice_slots],
             dry: settings.dry,
             unit,
-            layout: settings.layout,
+            panner: Panner::new(settings.layout, settings.rate, settings.voice_slots),
             resampled: Plane::SILENT,
             batch: filter::Batch::new(),
             waiting: [Waiting::default(); LANES],
@@ -85,11 +90,16 @@ impl Strips {
         let sends = run.sends.levels.iter().fold(sends, |bits, level| bits | level.to_bits());
         let is_plain =
             sends == 0 && run.lowpass.is_none() && strip.glide.is_off() && !strip.filtering && !strip.sending;
-        match (self.layout, windows) {
-            // Most sound effects: with nothing to remember or to glide, only the two sides are left.
-            (Layout::Stereo, [window]) if is_plain => {
+        match windows {
+            // Most sound effects: with nothing to remember or to glide, only the panning is left.
+            [window] if is_plain => {
                 kernel.resample(self.unit, window, run, &mut self.resampled);
-                buses.add_to_stereo(&mut self.resampled, run);
+                match self.panner.as_mut().map(|panner| (panner.advance(run, 1), panner)) {
+                    Some((true, panner)) => {
+                        buses.add_placed(&mut self.resampled, run, panner.shares(run.voice as usize, 0))
+                    }
+                    _ => buses.add_to_stereo(&mut self.resampled, run),
+                }
             }
             _ => self.play_in_full(run, kernel, windows, buses),
         }
@@ -111,20 +121,27 @@ impl Strips {
         }
         let others = strip.sending.then(|| &self.sends[slot]);
         let sweep = strip.glide.advance(run.lowpass, frames);
+        let is_placed = self.panner.as_mut().is_some_and(|panner| panner.advance(run, windows.len()));
         for (channel, window) in windows.iter().enumerate() {
-            let feed = |share| feed(self.layout, run, [channel, windows.len()], sends, share);
+            let feed = |share| feed(run, is_placed, [channel, windows.len()], sends, share);
+            let shares = self.panner.as_ref().filter(|_| is_placed).map(|panner| panner.shares(slot, channel));
             let Some(sweep) = &sweep else {
                 kernel.resample(self.unit, window, run, &mut self.resampled);
-                buses.add(&mut self.resampled, &feed([1.0; 2]), others);
+                buses.add(&mut self.resampled, &feed([1.0; 2]), shares, others);
                 continue;
             };
             let lane = self.batch.push(sweep, strip.filters[channel], frames);
             kernel.resample(self.unit, window, run, &mut self.batch.planes[lane]);
             if sweep.wet != [1.0; 2] {
                 self.batch.seed(lane, sweep);
-                buses.add(&mut self.batch.planes[lane], &feed([1.0 - sweep.wet[0], 1.0 - sweep.wet[1]]), others);
+                buses.add(
+                    &mut self.batch.planes[lane],
+                    &feed([1.0 - sweep.wet[0], 1.0 - sweep.wet[1]]),
+                    shares,
+                    others,
+                );
             }
-            self.waiting[lane] = Waiting { voice: slot, channel, feed: feed(sweep.wet) };
+            self.waiting[lane] = Waiting { voice: slot, channel, is_placed, feed: feed(sweep.wet) };
             strip.filtering = true;
         }
     }
@@ -143,7 +160,14 @@ impl Strips {
         for (lane, waiting) in waiting.iter().enumerate() {
             let strip = &mut self.slots[waiting.voice];
             (strip.filters[waiting.channel], strip.filtering) = (self.batch.state(lane), false);
-            buses.add(&mut self.batch.planes[lane], &waiting.feed, strip.sending.then(|| &self.sends[waiting.voice]));
+            let shares =
+                self.panner.as_ref().filter(|_| waiting.is_placed).map(|it| it.shares(waiting.voice, waiting.channel));
+            buses.add(
+                &mut self.batch.planes[lane],
+                &waiting.feed,
+                shares,
+                strip.sending.then(|| &self.sends[waiting.voice]),
+            );
         }
     }
 }
@@ -162,13 +186,19 @@ impl Strip {
 
 /// How one channel of so many reaches its bus. `share` scales it, on the first frame and after the last.
 #[inline(always)]
-fn feed(layout: Layout, run: &Run, [channel, channels]: [usize; 2], sends: [[f32; SENDS]; 2], share: [f32; 2]) -> Feed {
+fn feed(
+    run: &Run,
+    is_placed: bool,
+    [channel, channels]: [usize; 2],
+    sends: [[f32; SENDS]; 2],
+    share: [f32; 2],
+) -> Feed {
     let gains = |gain: Gain, sends: [f32; SENDS], share: f32| {
-        let (panned, speakers, mut gains) = (layout.pan(gain, channel, channels, run.placed), 2, [0.0; 2 + SENDS]);
+        let (panned, speakers, mut gains) = (pan(gain, channel, channels, run.placed), 2, [0.0; 2 + SENDS]);
         for speaker in 0..speakers {
             gains[speaker] = panned[speaker] * share;
         }
-        let mono = gains[..speakers].iter().sum::<f32>() * layout.to_mono();
+        let mono = gains[..speakers].iter().sum::<f32>() * FRAC_1_SQRT_2;
         for send in 0..SENDS {
             gains[speakers + send] = mono * sends[send];
         }
@@ -176,5 +206,9 @@ fn feed(layout: Layout, run: &Run, [channel, channels]: [usize; 2], sends: [[f32
     };
     let (first, after) = (gains(run.gain, sends[0], share[0]), gains(run.gain_after, sends[1], share[1]));
     let gains = std::array::from_fn(|plane| Ramp::over(first[plane], after[plane], run.frames));
-    Feed { bus: run.bus, offset: run.offset, frames: run.frames, gains }
+    let loudness = match is_placed {
+        true => [loudness(run.gain, channels) * share[0], loudness(run.gain_after, channels) * share[1]],
+        false => [0.0; 2],
+    };
+    Feed { bus: run.bus, offset: run.offset, frames: run.frames, gains, loudness }
 }

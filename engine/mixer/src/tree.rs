@@ -4,6 +4,7 @@ use dalsegno_format::run::{BusMix, Mix};
 
 use crate::bus::Bus;
 use crate::effects::{Context, NEUTRAL};
+use crate::layout::SURROUNDS;
 use crate::meter::Ballistics;
 use crate::plane::{Ramp, factor};
 use crate::rack::{Purpose, Rack};
@@ -56,8 +57,9 @@ impl Tree {
     pub fn shape(&mut self, context: &mut Context, slot: usize) -> bool {
         let (bus, node) = (&mut self.slots[slot], self.rack.nodes.get_mut(slot));
         bus.levels.fall(self.ballistics);
-        let is_busy =
-            node.as_ref().is_some_and(|node| node.chain.is_busy() || self.rack.latency > 0 && node.is_lagging());
+        let is_busy = node.as_ref().is_some_and(|node| {
+            node.chain.is_busy() || node.has_bass_ringing() || self.rack.latency > 0 && node.is_lagging()
+        });
         if bus.signal.is_silent() && !bus.rings() && !is_busy {
             bus.rest();
             return false;
@@ -65,6 +67,7 @@ impl Tree {
         (context.bus, context.fresh) = (settings_of(context.mix, slot), bus.is_fresh());
         if let Some(node) = node {
             node.chain.process(context, &mut bus.signal, &mut self.spare);
+            node.centre.iter_mut().filter(|_| SURROUNDS).for_each(|centre| centre.process(context, &mut bus.signal));
             bus.levels.reduce(node.chain.reduction());
         }
         bus.shape(context, self.ballistics);

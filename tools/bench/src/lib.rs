@@ -1,5 +1,7 @@
 //! What every benchmark shares: the clock, the way that contenders take turns, and the tables.
 
+pub mod head;
+
 use std::hint::black_box;
 
 /// Seconds of CPU that this thread has used. Unlike the wall clock, it stands still while other programs run.

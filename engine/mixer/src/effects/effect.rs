@@ -5,7 +5,7 @@ use dalsegno_format::bank::{EffectKind, OPEN};
 use dalsegno_format::run::{BusMix, Mix};
 
 use crate::filter;
-use crate::panner::Layout;
+use crate::layout::Layout;
 use crate::signal::Signal;
 use crate::simd::Unit;
 

@@ -12,7 +12,7 @@ use fearless_simd::{f32x16, prelude::*};
 
 use super::effect::{Context, Effect};
 use super::true_peak::TruePeak;
-use crate::panner::{Layout, MAX_SPEAKERS};
+use crate::layout::{Layout, MAX_CHANNELS};
 use crate::plane::{COUNTING, LOUDEST, Plane, TINY, bounded, factor};
 use crate::signal::Signal;
 use crate::simd::{LANES, Vector, load, store, vectorized};
@@ -32,7 +32,7 @@ const MARGIN: f32 = 0.1;
 #[repr(C, align(64))]
 pub struct Limiter {
     /// For each speaker, the end of the last quantum and then this one.
-    delayed: [[f32; LATENCY + QUANTUM]; MAX_SPEAKERS],
+    delayed: [[f32; LATENCY + QUANTUM]; MAX_CHANNELS],
     /// For each block of `delayed`, the gain that brings it down to full scale.
     bearable: [f32; AHEAD + BLOCKS],
     gain: f32,
@@ -53,7 +53,7 @@ impl Limiter {
     pub fn new(layout: Layout, rate: u32) -> Self {
         let blocks_a_second = rate as f32 / BLOCK as f32;
         Self {
-            delayed: [[0.0; LATENCY + QUANTUM]; MAX_SPEAKERS],
+            delayed: [[0.0; LATENCY + QUANTUM]; MAX_CHANNELS],
             bearable: [1.0; AHEAD + BLOCKS],
             gain: 1.0,
             holding: 0,
@@ -64,6 +64,11 @@ impl Limiter {
             true_peak: TruePeak::new(),
             lowest: [1.0; 2],
         }
+    }
+
+    /// Keeps the record of one that it replaces.
+    pub fn follow(&mut self, old: &Self) {
+        self.lowest[1] = old.lowest[1];
     }
 
     /// The most that it has ever taken off, in dB.
@@ -154,7 +159,7 @@ impl Effect for Limiter {
         if bus.is_silent() && self.empty && self.gain == 1.0 {
             return;
         }
-        let speakers = bus.heard_mut();
+        let speakers = bus.first_mut(self.layout.channels());
         vectorized!(context.unit, simd => {
             self.take(simd, speakers);
             if let Some(ceiling) = context.mix.ceiling {

@@ -12,8 +12,6 @@ use crate::plane::Ramp;
 use crate::signal::{MAX_PLANES, Signal};
 use crate::simd::{LANES, vectorized};
 
-const _: () = assert!(MAX_PLANES <= LANES, "a bus is filtered in one batch");
-
 pub struct Lowpass {
     rate: f32,
     glide: Glide,
@@ -25,21 +23,22 @@ impl Lowpass {
         Self { rate: rate as f32, glide: Glide::OFF, states: [[0.0; 2]; MAX_PLANES] }
     }
 
-    fn filter(&mut self, context: &mut Context, bus: &mut Signal, sweep: &Sweep) {
+    /// Filters a batch of planes, from `first` on.
+    fn filter(&mut self, context: &mut Context, bus: &mut Signal, sweep: &Sweep, first: usize) {
         let (unit, batch) = (context.unit, &mut *context.filters);
-        for (plane, state) in bus.planes().iter().zip(self.states) {
+        for (plane, state) in bus.planes().iter().zip(self.states).skip(first).take(LANES) {
             let lane = batch.push(sweep, state, QUANTUM);
             batch.planes[lane] = *plane;
             batch.seed(lane, sweep);
         }
         batch.run(unit);
         let [from, to] = sweep.wet;
-        for lane in 0..bus.planes().len() {
-            if self.states[lane] != [0.0; 2] {
-                bus.mark_live(lane);
+        for (lane, plane) in (0..LANES).zip(first..bus.planes().len()) {
+            if self.states[plane] != [0.0; 2] {
+                bus.mark_live(plane);
             }
-            self.states[lane] = if self.glide.is_off() { [0.0; 2] } else { batch.state(lane) };
-            let plane = &mut bus.planes_mut()[lane];
+            self.states[plane] = if self.glide.is_off() { [0.0; 2] } else { batch.state(lane) };
+            let plane = &mut bus.planes_mut()[plane];
             vectorized!(unit, simd => {
                 plane.scale(simd, Ramp::between(1.0 - from, 1.0 - to));
                 plane.add(simd, &batch.planes[lane], Ramp::between(from, to));
@@ -57,7 +56,7 @@ impl Effect for Lowpass {
             self.glide = Glide::at(setting);
         }
         if let Some(sweep) = self.glide.advance(setting, QUANTUM) {
-            self.filter(context, bus, &sweep);
+            (0..bus.planes().len()).step_by(LANES).for_each(|first| self.filter(context, bus, &sweep, first));
         }
     }
 

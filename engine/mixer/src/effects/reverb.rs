@@ -21,6 +21,8 @@ const SMEARS: [f32; 4] = [0.0003, 0.0016, 0.0041, 0.0074];
 const SMEAR_GAIN: f32 = 0.6;
 /// The sign with which the input enters each line. The matrix spreads this pattern evenly over all of them.
 const INPUT_SIGNS: u16 = 0b0111_1000_1000_1000;
+/// The mixture that each speaker gets. No two have anything in common.
+const RETURNS: [usize; 6] = [5, 10, 3, 12, 6, 9];
 const FADE_QUANTA: usize = 16;
 
 pub struct Reverb {
@@ -55,8 +57,9 @@ impl Reverb {
     /// Adds to `bus` what this room makes of a mono signal.
     pub fn add(&mut self, context: &Context, room: &Room, send: Option<&Signal>, bus: &mut Signal) {
         let Some((input, heard)) = self.sleep.listen(context.unit, send) else { return };
-        let Some(out) = bus.front_mut().first_chunk_mut() else { return };
-        let made = self.add_return(context.unit, room, input, out);
+        let speakers = context.layout.reverberant();
+        speakers.iter().for_each(|&plane| bus.mark_live(plane));
+        let made = self.add_return(context.unit, room, input, bus.planes_mut(), speakers);
         if self.sleep.pass(heard.max(made)) {
             self.clear();
         }
@@ -68,8 +71,8 @@ impl Reverb {
         (self.tuning, self.fading) = (None, None);
     }
 
-    /// Adds a quantum of the return to `out`, and gives its peak.
-    fn add_return(&mut self, unit: Unit, room: &Room, input: &Plane, out: &mut [Plane; 2]) -> f32 {
+    /// Adds a quantum of the return to these planes of `out`, and gives its peak.
+    fn add_return(&mut self, unit: Unit, room: &Room, input: &Plane, out: &mut [Plane], speakers: &[usize]) -> f32 {
         if self.fading.is_none() && self.tuning.as_ref().is_none_or(|tuning| tuning.room != *room) {
             self.fading = self.tuning.replace(Tuning::new(room, self.rate)).map(|old| (old, 0));
         }
@@ -85,7 +88,7 @@ impl Reverb {
             first: new.level + (old.level - new.level) * share.first,
             slope: (old.level - new.level) * share.slope,
         });
-        vectorized!(unit, simd => self.scatter(simd, &smeared, level, out))
+        vectorized!(unit, simd => self.scatter(simd, &smeared, level, out, speakers))
     }
 
     /// Delays the input and passes it through the all-passes.
@@ -135,10 +138,17 @@ impl Reverb {
         }
     }
 
-    /// Mixes the lines' outputs, returns two of the mixtures, and feeds all of them back with the input.
+    /// Mixes the lines' outputs, returns one mixture to each speaker, and feeds all of them back with the input.
     #[inline(always)]
-    fn scatter<S: Vector>(&mut self, simd: S, input: &Plane, level: Ramp, out: &mut [Plane; 2]) -> f32 {
-        let mut peak = S::f32s::splat(simd, 0.0);
+    fn scatter<S: Vector>(
+        &mut self,
+        simd: S,
+        input: &Plane,
+        level: Ramp,
+        out: &mut [Plane],
+        speakers: &[usize],
+    ) -> f32 {
+        let (mut peak, share) = (S::f32s::splat(simd, 0.0), (1.0 / speakers.len() as f32).sqrt());
         for at in vectors::<S>() {
             let mut lines = [peak; LINES];
             for line in 0..LINES {
@@ -151,11 +161,13 @@ impl Reverb {
                     (lines[low], lines[high]) = (lines[low] + lines[high], lines[low] - lines[high]);
                 }
             }
-            let level = level.at(simd, at) * std::f32::consts::FRAC_1_SQRT_2;
-            for side in 0..2 {
-                let wet = lines[5 + 5 * side] * level;
-                peak = peak.max(wet.abs());
-                store(load::<S, S::f32s>(simd, &out[side][..], at) + wet, &mut out[side][..], at);
+            let level = level.at(simd, at) * share;
+            for speaker in 0..RETURNS.len() {
+                if let Some(&plane) = speakers.get(speaker) {
+                    let wet = lines[RETURNS[speaker]] * level;
+                    peak = peak.max(wet.abs());
+                    store(out[plane].at(simd, at) + wet, &mut out[plane][..], at);
+                }
             }
             let input: S::f32s = load(simd, &input[..], at);
             for line in 0..LINES {

@@ -3,7 +3,7 @@
 use dalsegno_format::bank::EffectKind;
 
 use crate::effects::{Context, Effect};
-use crate::panner::Layout;
+use crate::layout::Layout;
 use crate::plane::{Ramp, factor};
 use crate::signal::Signal;
 use crate::simd::vectorized;

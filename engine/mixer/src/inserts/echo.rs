@@ -5,7 +5,7 @@ use dalsegno_format::bank::LONGEST_DELAY;
 
 use super::blend::Wet;
 use crate::effects::{Context, INAUDIBLE};
-use crate::panner::Layout;
+use crate::layout::Layout;
 use crate::plane::{Plane, Ramp, bounded, tame};
 use crate::signal::Signal;
 use crate::simd::{Vector, store, vectorized};

@@ -14,7 +14,7 @@ use dalsegno_format::bank::EffectKind;
 
 use self::blend::Blend;
 use crate::effects::Effect;
-use crate::panner::Layout;
+use crate::layout::Layout;
 use crate::rack::EffectPlan;
 
 /// Makes an effect, with all the memory that it will need.

@@ -2,13 +2,14 @@
 
 use dalsegno_format::bank::{EffectKind, Ps1Room};
 
+use super::centre::Centre;
 use super::chain::Chain;
 use super::insert::Insert;
 use super::plan::{BusPlan, EffectPlan};
 use super::route::{Purpose, Route};
 use crate::effects::{Effect, MAX_LATENCY};
 use crate::lag::Lag;
-use crate::panner::Layout;
+use crate::layout::Layout;
 use crate::settings::MixerSettings;
 use crate::signal::{SENDS, Signal};
 
@@ -41,12 +42,19 @@ pub struct Node {
     /// Holds back the voices that play on it, to meet what comes from other buses.
     pub lag: Option<Lag>,
     pub chain: Chain,
+    /// If the layout has a centre and an LFE.
+    pub centre: Option<Centre>,
     /// That of the chain.
     latency: usize,
     pub routes: Vec<Route>,
 }
 
 impl Node {
+    #[inline]
+    pub fn has_bass_ringing(&self) -> bool {
+        self.centre.as_ref().is_some_and(Centre::rings)
+    }
+
     pub fn is_lagging(&self) -> bool {
         self.lag.iter().chain(self.routes.iter().flat_map(|route| &route.lag)).any(|lag| lag.tail() > 0)
     }
@@ -95,7 +103,8 @@ pub fn nodes(settings: &MixerSettings, buses: Vec<BusPlan>) -> Result<Box<[Node]
         let latency = bus.game.as_ref().map_or(0, |game| game.latency.min(MAX_LATENCY));
         inserts.extend(bus.game.map(|game| Insert::of_game(game, latency)));
         let parent = if own == 0 { 0 } else { slot(bus.parent) };
-        nodes.push(Node { parent, lag: None, chain: Chain::new(inserts), latency, routes: Vec::new() });
+        let centre = settings.layout.has_centre().then(|| Centre::new(bus.centre, bus.lfe, settings.rate));
+        nodes.push(Node { parent, lag: None, chain: Chain::new(inserts), centre, latency, routes: Vec::new() });
     }
     for (from, to, purpose) in routes {
         let level = f32::from(purpose == Purpose::Parent);

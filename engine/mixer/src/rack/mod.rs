@@ -1,6 +1,7 @@
 //! The buses' effects and the routes between them, which are built off the audio thread and swapped in whole.
 
 mod build;
+mod centre;
 mod chain;
 mod insert;
 mod order;
@@ -47,6 +48,7 @@ impl Rack {
         let count = self.nodes.len();
         for (node, old) in self.nodes.iter_mut().zip(&mut old.nodes) {
             node.chain.carry_on(&mut old.chain);
+            node.centre.iter_mut().zip(&old.centre).for_each(|(centre, old)| centre.carry_on(old));
             Lag::carry_on(&mut node.lag, &mut old.lag);
             node.routes.iter_mut().for_each(|route| route.level = 0.0);
             for old in old.routes.iter_mut().filter(|old| old.to < count) {
@@ -76,7 +78,8 @@ impl Rack {
 
     /// Whether anything in it will still sound with no more input.
     pub(crate) fn rings(&self) -> bool {
-        self.room.rings() || self.nodes.iter().any(|node| node.chain.rings() || node.is_lagging())
+        self.room.rings()
+            || self.nodes.iter().any(|node| node.chain.rings() || node.is_lagging() || node.has_bass_ringing())
     }
 }
 

@@ -25,6 +25,10 @@ pub struct BusPlan<'a> {
     pub game: Option<GamePlan>,
     /// The other buses that it feeds.
     pub sends: Vec<SendPlan>,
+    /// The share of the power of its left and right that goes to a centre speaker instead, 0 to 1.
+    pub centre: f32,
+    /// Its send to an LFE, 0 to 1.
+    pub lfe: f32,
 }
 
 /// One effect. It carries on from one of the same name, kind and response on its bus in the rack before.

@@ -6,6 +6,7 @@ mod dynamics;
 mod effects;
 mod filter;
 mod inserts;
+mod layouts;
 mod limiter;
 mod ps1_reverb;
 mod quality;
@@ -51,6 +52,8 @@ struct Rig {
     ceiling: Option<f32>,
     /// All that it has given, the limiter's delay included.
     out: Vec<Frame>,
+    /// The same for every channel of its layout.
+    channels: [Vec<f64>; 8],
 }
 
 fn settings(quality: Quality) -> MixerSettings {
@@ -87,7 +90,18 @@ impl Rig {
     fn with(settings: &MixerSettings, bank: Bank) -> Self {
         let buses = [0, 0, 1, 0, 0].map(|parent| BusMix { parent, gain: 1.0, lowpass: OPEN, reverb: 0.0, chorus: 0.0 });
         let (mixer, room, values) = (Mixer::new(settings), Room::default(), Vec::new());
-        Self { mixer, bank, settings: *settings, buses, room, values, beat: 0.5, ceiling: None, out: Vec::new() }
+        Self {
+            mixer,
+            bank,
+            settings: *settings,
+            buses,
+            room,
+            values,
+            beat: 0.5,
+            ceiling: None,
+            out: Vec::new(),
+            channels: Default::default(),
+        }
     }
 
     /// Installs a rack of its buses, as `change` leaves them.
@@ -143,16 +157,20 @@ impl Rig {
     }
 
     fn finish(&mut self) {
-        let mut out = [[f32::NAN; 2]; QUANTUM];
+        let channels = self.mixer.layout().channels();
+        let mut out = vec![f32::NAN; channels * QUANTUM];
         let mix =
             Mix { buses: &self.buses, room: self.room, values: &self.values, beat: self.beat, ceiling: self.ceiling };
         drop(assert_no_alloc(|| {
-            self.mixer.finish(&mix, out.as_flattened_mut());
+            self.mixer.finish(&mix, &mut out);
             self.mixer.take_retired()
         }));
         let sound = |value: &f32| *value == 0.0 || (value.is_normal() && value.abs() <= 1.0);
-        assert!(out.as_flattened().iter().all(sound), "{out:?}");
-        self.out.extend(out);
+        assert!(out.iter().all(sound), "{out:?}");
+        for frame in out.chunks(channels) {
+            self.out.push([frame[0], frame[1 % channels]]);
+            self.channels.iter_mut().zip(frame).for_each(|(channel, sample)| channel.push((*sample).into()));
+        }
     }
 
     fn play(&mut self, run: &mut Run, quanta: usize) {
