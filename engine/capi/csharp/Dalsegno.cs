@@ -124,6 +124,14 @@ namespace Dalsegno
         public uint pumped;
         // Must be 0.
         public uint padding;
+        // What the player listens on, and so the channels of each frame: a DSG_SPEAKERS_ constant (stereo).
+        public uint speakers;
+        // Must be 0.
+        public uint unused;
+        // Which way the game's coordinates run: a DSG_AXES_ constant. With the wrong hand, left and right change places.
+        public uint axes;
+        // The metres in one unit of the game's positions and velocities (1).
+        public float unit;
     }
 
     // A sound device that can play.
@@ -177,7 +185,7 @@ namespace Dalsegno
         public uint reserved;
     }
 
-    // A place in metres, a velocity in metres a second, or a direction.
+    // A place, a velocity or a direction, in the game's axes and unit. Each field says what it is by default.
     [StructLayout(LayoutKind.Sequential)]
     public sealed class dsg_vector
     {
@@ -324,7 +332,7 @@ namespace Dalsegno
     public delegate void dsg_log_fn(IntPtr user, uint level, IntPtr message);
 
     // Changes a bus's audio in place. `planes` holds `frames` samples of its first channel, then as many of the next, and
-    // so on, in WAV's order. Returns the frames for which it may still sound once its input has fallen silent; after those
+    // so on, in WAV's order; for headphones, the left, the right and 16 of ambisonics. Returns the frames for which it may still sound once its input has fallen silent; after those
     // it is not called until the bus sounds again. It is called on the audio thread, where it must not lock, allocate,
     // wait or call Dalsegno.
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
@@ -552,6 +560,18 @@ namespace Dalsegno
         // No vectors.
         public const uint DSG_VECTORS_PLAIN = 3;
 
+        // For dsg_config.axes: a listener at rest has +x to its right, +y up and -z ahead, as in Godot and Bevy. The default.
+        public const uint DSG_AXES_RIGHT = 0;
+
+        // +x right, +y up and +z ahead, as in Unity.
+        public const uint DSG_AXES_LEFT = 1;
+
+        // +x right, +z up and +y ahead, as in Blender.
+        public const uint DSG_AXES_RIGHT_Z_UP = 2;
+
+        // +y right, +z up and +x ahead, as in Unreal.
+        public const uint DSG_AXES_LEFT_Z_UP = 3;
+
         // For a `grid`: at once. The default, 0, is this for a start, and for a switch what the bank says or the next bar.
         public const uint DSG_GRID_NOW = 1;
 
@@ -746,8 +766,10 @@ namespace Dalsegno
             IntPtr engine,
             [MarshalAs(UnmanagedType.LPUTF8Str)] string device);
 
-        // Fills `samples` with so many frames of interleaved stereo, from -1 to 1, or with silence if it fails. It never
-        // locks, allocates or waits, and the samples do not depend on how they are cut into buffers.
+        // Fills `samples` with so many interleaved frames, from -1 to 1. They are stereo unless dsg_config.speakers or
+        // dsg_set_output_speakers says otherwise. If it fails it leaves silence, but a host that uses other layouts must then
+        // clear the buffer itself. It never locks, allocates or waits, and the samples do not depend on how they are cut into
+        // buffers.
         // [audio thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_render(IntPtr engine, [Out] float[] samples, uint frames);
@@ -761,6 +783,12 @@ namespace Dalsegno
         // [audio thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_latency(IntPtr engine, out uint frames);
+
+        // Says that the host's buffers are for these speakers from now on, as when it has opened another device. While the
+        // engine mixes for others, each of their channels goes to the nearest.
+        // [audio thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_set_output_speakers(IntPtr engine, uint speakers);
 
         // Tells the clock how many frames pass between a call of dsg_render and its first frame being heard.
         // [audio thread]
@@ -967,7 +995,7 @@ namespace Dalsegno
             IntPtr engine,
             [MarshalAs(UnmanagedType.LPUTF8Str)] string emitter);
 
-        // Places the listener; `velocity` may be NULL. Until then it is at the origin and faces -z, with +y up.
+        // Places listener 0; `velocity` may be NULL. Until then it is at the origin, and faces as dsg_config.axes says.
         // It never finds the queue full.
         // [any thread] [batch]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
@@ -1212,6 +1240,53 @@ namespace Dalsegno
         // [any thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_get_loudness(IntPtr engine, ref dsg_loudness loudness);
+
+        // Points an emitter, for the cones of its sounds. Until then they are heard alike from all sides. `forward` may have
+        // any length but 0. It never finds the queue full.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_aim_emitter(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string emitter,
+            dsg_vector forward);
+
+        // Says how much lies between an emitter and the listener, from 0 to 1. Each sound says what that does to it, and the
+        // change is smoothed. It never finds the queue full.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_occlude(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string emitter,
+            float amount);
+
+        // Has an emitter's sounds feed a bus too, such as the room that it is in. `level` is in dB, up to 24, and -INFINITY
+        // takes the send away. An emitter has four at most. It never finds the queue full.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_send(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string emitter,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string bus,
+            float level);
+
+        // dsg_move_listener for one of the listeners 0 to 3. Number 0 is always there, and another comes into being. Each
+        // sound is heard by the nearest. Unless `focus` is NULL, distance, cones and Doppler are measured from that point,
+        // such as the character that a camera follows, and `velocity` is that point's.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_place_listener(
+            IntPtr engine,
+            uint number,
+            dsg_vector position,
+            dsg_vector velocity,
+            dsg_vector forward,
+            dsg_vector up,
+            dsg_vector focus);
+
+        // Takes away one of the listeners 1 to 3.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_remove_listener(IntPtr engine, uint number);
 
         // The next event, or DSG_EMPTY if none is waiting. It allocates only to keep a name that it has not met before.
         // [any thread]

@@ -30,6 +30,13 @@
  * NAMES are UTF-8, and letter case does not matter. "#" and 16 hex digits stands for the name with that hash.
  * `dalsegno build --header` writes a constant for each name in a bank, so that the compiler catches a misspelt one.
  *
+ * COORDINATES are the game's own, once dsg_config says what they are:
+ *   Godot, Bevy   the defaults
+ *   Unity         axes = DSG_AXES_LEFT
+ *   Unreal        axes = DSG_AXES_LEFT_Z_UP, unit = 0.01
+ *   2D            unit = 1.0 / the pixels in a metre. With y down the screen, pass {x, 0, y} for a view from above.
+ *                 For a view from the side pass {x, -y, 0}, and put the listener's z at half the screen's width.
+ *
  * STRUCTS begin with their size, so that programs keep working as the library grows. Begin each, whether it is to be
  * read or filled, with DSG_INIT, which sets the size and zeroes the rest:
  *
@@ -74,6 +81,18 @@
 
 // No vectors.
 #define DSG_VECTORS_PLAIN 3
+
+// For dsg_config.axes: a listener at rest has +x to its right, +y up and -z ahead, as in Godot and Bevy. The default.
+#define DSG_AXES_RIGHT 0
+
+// +x right, +y up and +z ahead, as in Unity.
+#define DSG_AXES_LEFT 1
+
+// +x right, +z up and +y ahead, as in Blender.
+#define DSG_AXES_RIGHT_Z_UP 2
+
+// +y right, +z up and +x ahead, as in Unreal.
+#define DSG_AXES_LEFT_Z_UP 3
 
 // For a `grid`: at once. The default, 0, is this for a start, and for a switch what the bank says or the next bar.
 #define DSG_GRID_NOW 1
@@ -362,6 +381,14 @@ typedef struct dsg_config {
     uint32_t pumped;
     // Must be 0.
     uint32_t padding;
+    // What the player listens on, and so the channels of each frame: a DSG_SPEAKERS_ constant (stereo).
+    uint32_t speakers;
+    // Must be 0.
+    uint32_t unused;
+    // Which way the game's coordinates run: a DSG_AXES_ constant. With the wrong hand, left and right change places.
+    uint32_t axes;
+    // The metres in one unit of the game's positions and velocities (1).
+    float unit;
 } dsg_config;
 
 // A sound device that can play.
@@ -413,7 +440,7 @@ typedef struct dsg_switch_options {
 // One playing sound; never 0. Once the sound has ended, calls that name it do nothing.
 typedef uint64_t dsg_sound;
 
-// A place in metres, a velocity in metres a second, or a direction.
+// A place, a velocity or a direction, in the game's axes and unit. Each field says what it is by default.
 typedef struct dsg_vector {
     // To the right of a listener at rest.
     float x;
@@ -545,7 +572,7 @@ typedef void (*dsg_entry_fn)(void *user, const struct dsg_entry *entry);
 typedef void (*dsg_log_fn)(void *user, uint32_t level, const char *message);
 
 // Changes a bus's audio in place. `planes` holds `frames` samples of its first channel, then as many of the next, and
-// so on, in WAV's order. Returns the frames for which it may still sound once its input has fallen silent; after those
+// so on, in WAV's order; for headphones, the left, the right and 16 of ambisonics. Returns the frames for which it may still sound once its input has fallen silent; after those
 // it is not called until the bus sounds again. It is called on the audio thread, where it must not lock, allocate,
 // wait or call Dalsegno.
 typedef uint32_t (*dsg_effect_fn)(void *user, float *planes, uint32_t channels, uint32_t frames);
@@ -772,8 +799,10 @@ dsg_status dsg_get_device(struct dsg_engine *engine, struct dsg_device *device);
 // [any thread]
 dsg_status dsg_set_device(struct dsg_engine *engine, dsg_text device);
 
-// Fills `samples` with so many frames of interleaved stereo, from -1 to 1, or with silence if it fails. It never
-// locks, allocates or waits, and the samples do not depend on how they are cut into buffers.
+// Fills `samples` with so many interleaved frames, from -1 to 1. They are stereo unless dsg_config.speakers or
+// dsg_set_output_speakers says otherwise. If it fails it leaves silence, but a host that uses other layouts must then
+// clear the buffer itself. It never locks, allocates or waits, and the samples do not depend on how they are cut into
+// buffers.
 // [audio thread]
 dsg_status dsg_render(struct dsg_engine *engine, float *samples, uint32_t frames);
 
@@ -784,6 +813,11 @@ dsg_status dsg_render_i16(struct dsg_engine *engine, int16_t *samples, uint32_t 
 // The frames by which the limiter delays the output: the engine's frame N is frame N + latency of it.
 // [audio thread]
 dsg_status dsg_latency(struct dsg_engine *engine, uint32_t *frames);
+
+// Says that the host's buffers are for these speakers from now on, as when it has opened another device. While the
+// engine mixes for others, each of their channels goes to the nearest.
+// [audio thread]
+dsg_status dsg_set_output_speakers(struct dsg_engine *engine, uint32_t speakers);
 
 // Tells the clock how many frames pass between a call of dsg_render and its first frame being heard.
 // [audio thread]
@@ -909,7 +943,7 @@ dsg_status dsg_move_emitter(struct dsg_engine *engine,
 // [any thread] [batch]
 dsg_status dsg_remove_emitter(struct dsg_engine *engine, dsg_text emitter);
 
-// Places the listener; `velocity` may be NULL. Until then it is at the origin and faces -z, with +y up.
+// Places listener 0; `velocity` may be NULL. Until then it is at the origin, and faces as dsg_config.axes says.
 // It never finds the queue full.
 // [any thread] [batch]
 dsg_status dsg_move_listener(struct dsg_engine *engine,
@@ -1079,6 +1113,37 @@ dsg_status dsg_measure_loudness(struct dsg_engine *engine, uint32_t on);
 // The latest reading, or DSG_EMPTY unless the renderer is measuring.
 // [any thread]
 dsg_status dsg_get_loudness(struct dsg_engine *engine, struct dsg_loudness *loudness);
+
+// Points an emitter, for the cones of its sounds. Until then they are heard alike from all sides. `forward` may have
+// any length but 0. It never finds the queue full.
+// [any thread] [batch]
+dsg_status dsg_aim_emitter(struct dsg_engine *engine, dsg_text emitter, const struct dsg_vector *forward);
+
+// Says how much lies between an emitter and the listener, from 0 to 1. Each sound says what that does to it, and the
+// change is smoothed. It never finds the queue full.
+// [any thread] [batch]
+dsg_status dsg_occlude(struct dsg_engine *engine, dsg_text emitter, float amount);
+
+// Has an emitter's sounds feed a bus too, such as the room that it is in. `level` is in dB, up to 24, and -INFINITY
+// takes the send away. An emitter has four at most. It never finds the queue full.
+// [any thread] [batch]
+dsg_status dsg_send(struct dsg_engine *engine, dsg_text emitter, dsg_text bus, float level);
+
+// dsg_move_listener for one of the listeners 0 to 3. Number 0 is always there, and another comes into being. Each
+// sound is heard by the nearest. Unless `focus` is NULL, distance, cones and Doppler are measured from that point,
+// such as the character that a camera follows, and `velocity` is that point's.
+// [any thread] [batch]
+dsg_status dsg_place_listener(struct dsg_engine *engine,
+                              uint32_t number,
+                              const struct dsg_vector *position,
+                              const struct dsg_vector *velocity,
+                              const struct dsg_vector *forward,
+                              const struct dsg_vector *up,
+                              const struct dsg_vector *focus);
+
+// Takes away one of the listeners 1 to 3.
+// [any thread] [batch]
+dsg_status dsg_remove_listener(struct dsg_engine *engine, uint32_t number);
 
 // The next event, or DSG_EMPTY if none is waiting. It allocates only to keep a name that it has not met before.
 // [any thread]

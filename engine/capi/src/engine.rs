@@ -7,6 +7,7 @@ use dalsegno::{Axes, Config, Engine, Id, Quality, VectorUnit};
 use crate::boundary::{Foreign, Versioned, dsg_text, null, spelt_id};
 use crate::handles::{self, Object, dsg_engine, with_engine};
 use crate::render;
+use crate::speakers::layout;
 use crate::status::{Outcome, Refusal, dsg_status, guarded};
 
 /// For dsg_config.quality: windowed sinc. The default, 0, is this, or DSG_QUALITY_SPU for a `ps1` bank.
@@ -82,6 +83,10 @@ pub struct dsg_config {
     pub pumped: u32,
     /// Must be 0.
     pub padding: u32,
+    /// What the player listens on, and so the channels of each frame: a DSG_SPEAKERS_ constant (stereo).
+    pub speakers: u32,
+    /// Must be 0.
+    pub unused: u32,
     /// Which way the game's coordinates run: a DSG_AXES_ constant. With the wrong hand, left and right change places.
     pub axes: u32,
     /// The metres in one unit of the game's positions and velocities (1).
@@ -117,6 +122,7 @@ pub(crate) unsafe fn read_config(config: *const dsg_config) -> Outcome<Config> {
     counts.into_iter().filter(|(_, given)| *given != 0).for_each(|(count, given)| *count = given);
     (read.seed, read.dry, read.offline) = (config.seed, config.dry != 0, config.offline != 0);
     read.pumped = config.pumped != 0;
+    read.speakers = layout(config.speakers)?;
     read.device = config.device.optional("config.device")?.map(str::to_owned);
     read.quality = match config.quality {
         0 => None,

@@ -21,5 +21,6 @@ mod saves;
 mod scene;
 mod song;
 mod sounds;
+mod speakers;
 mod status;
 mod texts;

@@ -10,7 +10,7 @@ use crate::handles::{dsg_engine, with_engine};
 use crate::status::{Refusal, dsg_status};
 
 /// Changes a bus's audio in place. `planes` holds `frames` samples of its first channel, then as many of the next, and
-/// so on, in WAV's order. Returns the frames for which it may still sound once its input has fallen silent; after those
+/// so on, in WAV's order; for headphones, the left, the right and 16 of ambisonics. Returns the frames for which it may still sound once its input has fallen silent; after those
 /// it is not called until the bus sounds again. It is called on the audio thread, where it must not lock, allocate,
 /// wait or call Dalsegno.
 pub type dsg_effect_fn =
@@ -35,7 +35,7 @@ pub struct dsg_loudness {
 unsafe impl Versioned for dsg_loudness {}
 
 /// The most channels that a bus has, and the frames of each that an effect is given.
-const PLANES: (usize, usize) = (8, 128);
+const PLANES: (usize, usize) = (18, 128);
 
 struct Callback {
     process: unsafe extern "C" fn(*mut c_void, *mut f32, u32, u32) -> u32,

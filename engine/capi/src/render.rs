@@ -8,6 +8,7 @@ use crossbeam_utils::atomic::AtomicCell;
 use dalsegno::Renderer;
 
 use crate::handles::dsg_engine;
+use crate::speakers::layout;
 use crate::status::{Outcome, Refusal, dsg_status, guarded};
 
 /// Engines that hosts pull from at once. The table is searched on every call.
@@ -25,12 +26,16 @@ struct Slot {
 static SLOTS: [Slot; MAX_ENGINES] =
     [const { Slot { handle: AtomicUsize::new(0), renderer: AtomicCell::new(None) } }; MAX_ENGINES];
 
+/// The fewest channels that any engine's frames have had. That much of a buffer can be cleared even if its engine has gone.
+static FEWEST_CHANNELS: AtomicUsize = AtomicUsize::new(2);
+
 fn claim(from: usize, to: usize) -> Option<&'static Slot> {
     SLOTS.iter().find(|slot| slot.handle.compare_exchange(from, to, SeqCst, SeqCst).is_ok())
 }
 
 pub(crate) fn add(engine: *mut dsg_engine, renderer: Renderer) -> Outcome {
     let full = || Refusal(dsg_status::DSG_ERROR_FULL, format!("there are already {MAX_ENGINES} engines").into());
+    FEWEST_CHANNELS.fetch_min(renderer.channels(), SeqCst);
     claim(0, engine.addr()).ok_or_else(full)?.renderer.store(Some(Box::new((engine.addr(), renderer))));
     Ok(())
 }
@@ -62,7 +67,7 @@ fn with_renderer(engine: *mut dsg_engine, body: impl FnOnce(&mut Renderer)) -> O
 }
 
 /// # Safety
-/// `samples` is NULL, or has room for `frames` pairs.
+/// `samples` is NULL, or has room for `frames` of the engine's frames.
 unsafe fn render<T>(
     engine: *mut dsg_engine,
     samples: *mut T,
@@ -72,17 +77,22 @@ unsafe fn render<T>(
     if samples.is_null() || !samples.is_aligned() {
         return Err(Refusal::argument("`samples` is NULL or is not aligned"));
     }
-    let length = 2 * frames as usize;
     // SAFETY: the caller vouches for the room, and zero bytes make valid samples of either type.
-    let samples = unsafe {
-        samples.write_bytes(0, length);
-        std::slice::from_raw_parts_mut(samples, length)
+    let cleared = |channels: usize| unsafe {
+        samples.write_bytes(0, channels * frames as usize);
+        std::slice::from_raw_parts_mut(samples, channels * frames as usize)
     };
-    with_renderer(engine, |renderer| fill(renderer, samples))
+    with_renderer(engine, |renderer| {
+        let samples = cleared(renderer.channels());
+        fill(renderer, samples);
+    })
+    .inspect_err(|_| _ = cleared(FEWEST_CHANNELS.load(SeqCst)))
 }
 
-/// Fills `samples` with so many frames of interleaved stereo, from -1 to 1, or with silence if it fails. It never
-/// locks, allocates or waits, and the samples do not depend on how they are cut into buffers.
+/// Fills `samples` with so many interleaved frames, from -1 to 1. They are stereo unless dsg_config.speakers or
+/// dsg_set_output_speakers says otherwise. If it fails it leaves silence, but a host that uses other layouts must then
+/// clear the buffer itself. It never locks, allocates or waits, and the samples do not depend on how they are cut into
+/// buffers.
 /// [audio thread]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dsg_render(engine: *mut dsg_engine, samples: *mut f32, frames: u32) -> dsg_status {
@@ -105,6 +115,18 @@ pub extern "C" fn dsg_latency(engine: *mut dsg_engine, frames: Option<&mut Maybe
     guarded(|| {
         let frames = frames.ok_or(Refusal::argument("`frames` is NULL"))?.write(0);
         with_renderer(engine, |renderer| *frames = renderer.latency())
+    })
+}
+
+/// Says that the host's buffers are for these speakers from now on, as when it has opened another device. While the
+/// engine mixes for others, each of their channels goes to the nearest.
+/// [audio thread]
+#[unsafe(no_mangle)]
+pub extern "C" fn dsg_set_output_speakers(engine: *mut dsg_engine, speakers: u32) -> dsg_status {
+    guarded(|| {
+        let speakers = layout(speakers)?;
+        FEWEST_CHANNELS.fetch_min(speakers.channels(), SeqCst);
+        with_renderer(engine, |renderer| renderer.set_output_speakers(speakers))
     })
 }
 

@@ -16,6 +16,7 @@
 
 void test_misuse(const char *bank);
 void test_mixing(const char *bank);
+void test_speakers(const char *bank);
 void test_music(const char *bank);
 void test_outside(void);
 void test_shutdown(const char *bank);

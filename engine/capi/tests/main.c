@@ -8,6 +8,7 @@ int main(int argc, char **argv) {
     test_mixing(argv[1]);
     test_music(argv[1]);
     test_outside();
+    test_speakers(argv[1]);
     test_shutdown(argv[1]);
     return 0;
 }

@@ -295,6 +295,7 @@ fn is_one_bus((new, bus): (&Bank, &Bus), (old, other): (&Bank, &Bus)) -> bool {
     let are_same = |a: Option<u32>, b: Option<u32>| a.zip(b).map_or(a == b, |(a, b)| is_same(a, b));
     let is_mention = |bus: &Bus| EFFECTS && bus.is_plain() && bus.parent == Some(Bus::MASTER);
     let agree = (bus.settings, bus.polyphony, bus.limit) == (other.settings, other.polyphony, other.limit)
+        && (bus.centre, bus.lfe) == (other.centre, other.lfe)
         && pair_off(&bus.ducks, &other.ducks, |a, b| is_same(a.by, b.by) && Duck { by: b.by, ..*a } == *b)
         && (!EFFECTS
             || (pair_off(&bus.sends, &other.sends, |a, b| is_same(a.0, b.0) && a.1 == b.1)

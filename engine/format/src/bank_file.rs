@@ -96,6 +96,8 @@ sections! {
         b"PSRM" [] about.ps1_room: Option<additions::Ps1Room>, required = true;
         b"BEFF" [buses] effects: Vec<additions::Effect>, required = true;
         b"BSND" [buses] sends: Vec<(u32, f32)>, required = true;
+        b"BCEN" [buses] centre: f32, required = false;
+        b"BLFE" [buses] lfe: f32, required = false;
         b"SSND" [sounds] sends: Vec<(u32, f32)>, required = true;
         b"CONE" [sounds] cone: Option<additions::Cone>, required = true;
         b"SPRD" [sounds] spread: f32, required = true;

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use dalsegno_core::conductor::{Axes, Capacities};
-use dalsegno_mixer::{Quality, VectorUnit};
+use dalsegno_mixer::{Layout, Quality, VectorUnit};
 
 use crate::error::{Error, ErrorKind, Result};
 
@@ -18,6 +18,8 @@ use crate::error::{Error, ErrorKind, Result};
 pub struct Config {
     /// Frames a second, from 8,000 to 192,000. The default is 48,000.
     pub rate: u32,
+    /// What the player listens on, and so the channels of each frame. The default is stereo.
+    pub speakers: Layout,
     /// Decides every random choice. The default is 0.
     pub seed: u64,
     /// The resampler. The default, `None`, is `Spu` for a bank with the `ps1` profile and `Sinc` for any other.
@@ -66,6 +68,7 @@ impl Default for Config {
         let usual = Capacities::default();
         Self {
             rate: 48_000,
+            speakers: Layout::Stereo,
             seed: 0,
             quality: None,
             dry: false,
@@ -90,6 +93,14 @@ impl Default for Config {
     }
 }
 
+/// Refuses a layout that this build cannot mix for.
+pub(crate) fn check_speakers(speakers: Layout) -> Result<()> {
+    if speakers == Layout::Stereo || cfg!(feature = "surround") {
+        return Ok(());
+    }
+    Err(Error::new(ErrorKind::Argument, "the engine was built without `surround`, and mixes only stereo"))
+}
+
 impl Config {
     /// The settings that bear on the samples and are plain counts, as recordings name them, each with its limits.
     /// Slots are 16 bits wide, but a bank's is 8 and it may need two.
@@ -111,6 +122,7 @@ impl Config {
             let text = format!("`unit` is {}, but must be from 0.000001 to 1000000 metres", self.unit);
             return Err(Error::new(ErrorKind::Argument, text));
         }
+        check_speakers(self.speakers)?;
         let mut copy = self.clone();
         let counts = copy.counts().map(|(name, value, limits)| (name, *value, limits));
         let others = [

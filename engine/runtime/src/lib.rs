@@ -63,7 +63,7 @@ mod words;
 pub use arguments::{BusSetting, Grid, Position, Switch, Time};
 pub use config::Config;
 pub use dalsegno_core::conductor::Axes;
-pub use dalsegno_mixer::{GameEffect, Loudness, Meter, Quality, VectorUnit};
+pub use dalsegno_mixer::{GameEffect, Layout, Loudness, Meter, Quality, VectorUnit};
 #[cfg(feature = "device")]
 pub use device::{Device, devices};
 pub use error::{Error, ErrorKind, Result};

@@ -50,6 +50,7 @@ fn rig_for(take: &Take) -> Result<Rig, Vec<Message>> {
     let mut rig = Rig::new(&take.config, None).map_err(failed)?;
     take.names.iter().for_each(|name| rig.words.remember(NameId::of(name), name));
     rig.engine.measure_loudness(true).map_err(failed)?;
+    rig.renderer.set_output_speakers(dalsegno::Layout::Stereo);
     rig.watch().map_err(failed)?;
     Ok(rig)
 }
@@ -154,9 +155,15 @@ impl Deck {
         let mut saves = std::mem::replace(&mut self.rig, fresh).saves;
         let save = saves.remove(HANDOVER).unwrap_or_default();
         (self.rig.saves, self.origin) = (saves, frame);
-        // A save holds neither banks nor the parts that were silenced for listening.
+        // A save holds neither banks, speakers nor the parts that were silenced for listening.
         let lasts = |operation: &&Operation| {
-            matches!(operation, Operation::Load(_) | Operation::Unload(_) | Operation::Command(Command::Silence { .. }))
+            matches!(
+                operation,
+                Operation::Load(_)
+                    | Operation::Unload(_)
+                    | Operation::Speakers(_)
+                    | Operation::Command(Command::Silence { .. })
+            )
         };
         let lasting: Vec<_> =
             self.take.cues[..self.next].iter().map(|cue| &cue.operation).filter(lasts).cloned().collect();

@@ -15,10 +15,10 @@ const AHEAD: f64 = 0.05;
 /// With no device, the speaker still takes samples at the pace of the clock.
 pub fn connect(deck: &Arc<Mutex<Deck>>, device: Option<&str>) -> Result<Speaker, String> {
     let mut config = lock(deck).take.config.clone();
-    config.device = device.map(str::to_owned);
+    (config.device, config.speakers) = (device.map(str::to_owned), dalsegno::Layout::Stereo);
     let (mut producer, mut consumer) =
         rtrb::RingBuffer::new(2 * ((f64::from(config.rate) * AHEAD) as usize + config.buffer as usize));
-    let fill = move |out: &mut [f32], _| consumer.pop_partial_slice(out).1.fill(0.0);
+    let fill = move |out: &mut [f32], _, _| consumer.pop_partial_slice(out).1.fill(0.0);
     let speaker = Speaker::open(&config, fill, |_| {}).map_err(|error| error.to_string())?;
     let deck = deck.clone();
     let feed = move || {

@@ -90,7 +90,7 @@ impl Game {
     /// Renders some blocks, and takes their events as a game would.
     pub fn pass(&mut self, blocks: usize) {
         for _ in 0..blocks {
-            self.renderer.render(&mut [0.0; 2 * BLOCK]);
+            self.renderer.render(&mut [0.0; 8 * BLOCK][..self.renderer.channels() * BLOCK]);
             while self.engine.poll().is_some() {}
         }
     }

@@ -1,7 +1,8 @@
 //! Measures the engine through its public API, beside its peers, and prints the tables of docs/performance.md.
 //!
-//! With arguments it runs only those parts: `mix`, `synth`, `scale`.
+//! With arguments it runs only those parts: `mix`, `synth`, `scale`, `space`, `ears`.
 
+mod ears;
 mod engine;
 mod goals;
 mod memory;
@@ -9,6 +10,7 @@ mod mix;
 mod peers;
 mod scale;
 mod scene;
+mod space;
 mod synth;
 
 use anyhow::{Result, bail};
@@ -27,10 +29,11 @@ type Player = Box<dyn FnMut(&mut [f32; 2 * BLOCK])>;
 type Part = fn(&mut Goals) -> Result<()>;
 
 fn main() -> Result<()> {
-    let parts: [(&str, Part); 3] = [("mix", mix::run), ("synth", synth::run), ("scale", scale::run)];
+    let parts: [(&str, Part); 5] =
+        [("mix", mix::run), ("synth", synth::run), ("scale", scale::run), ("space", space::run), ("ears", ears::run)];
     let asked: Vec<String> = std::env::args().skip(1).collect();
     if let Some(unknown) = asked.iter().find(|name| parts.iter().all(|(part, _)| part != name)) {
-        bail!("there is no part called `{unknown}`; there are mix, synth and scale");
+        bail!("there is no part called `{unknown}`; there are mix, synth, scale, space and ears");
     }
     let mut goals = Goals::default();
     // The first engine also builds the tables that all share, so it is the one to weigh.

@@ -52,7 +52,9 @@ fn entries(scenes: &[Scene]) -> Result<Vec<Entry>> {
     match openal::Library::load() {
         Ok(library) => {
             for (resampler, name) in [("Cubic Spline", "cubic"), ("23rd order Sinc (fast)", "fast bsinc24")] {
-                add(format!("OpenAL Soft, {name}"), &|_, scene| library.play(scene, resampler))?;
+                add(format!("OpenAL Soft, {name}"), &|_, scene| {
+                    library.play(scene, resampler, dalsegno::Layout::Stereo, None)
+                })?;
             }
         }
         Err(error) => eprintln!("{error:#}"),

@@ -51,3 +51,31 @@ impl Scene {
         Self { name, samples: vec![(0..SAMPLE_FRAMES).map(frame).collect()], voices }
     }
 }
+
+/// Voices that circle the listener at a metre, each at a height of its own, once in four seconds.
+#[derive(Clone)]
+pub struct Orbit {
+    /// Every voice's place at each move of a lap.
+    laps: Vec<Vec<[f32; 3]>>,
+    blocks: usize,
+}
+
+impl Orbit {
+    /// Blocks from one move to the next, which makes about 60 a second.
+    pub const BLOCKS: usize = 3;
+
+    /// `tilt` is how far, in radians, the highest is above the horizon and the lowest below it.
+    pub fn new(voices: usize, tilt: f64) -> Self {
+        let place = |step: usize, voice: usize| {
+            let (round, up) = (TAU * (step as f64 / 250.0 + voice as f64 * 0.382), tilt * (voice as f64).sin());
+            [round.sin() * up.cos(), up.sin(), round.cos() * up.cos()].map(|axis| axis as f32)
+        };
+        Self { laps: (0..250).map(|step| (0..voices).map(|voice| place(step, voice)).collect()).collect(), blocks: 0 }
+    }
+
+    /// The voices' new places before the next block, if they move then.
+    pub fn moves(&mut self) -> &[[f32; 3]] {
+        self.blocks += 1;
+        if self.blocks % Self::BLOCKS == 1 { &self.laps[self.blocks / Self::BLOCKS % self.laps.len()] } else { &[] }
+    }
+}

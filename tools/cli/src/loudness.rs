@@ -25,7 +25,13 @@ pub struct Measures {
 
 impl Meter {
     pub fn new(channels: u32, rate: u32) -> Result<Self, ebur128::Error> {
-        EbuR128::new(channels, rate, Mode::I | Mode::LRA | Mode::TRUE_PEAK).map(Self)
+        let mut meter = EbuR128::new(channels, rate, Mode::I | Mode::LRA | Mode::TRUE_PEAK)?;
+        // The library knows the speakers of up to six channels.
+        if channels == 8 {
+            use ebur128::Channel::*;
+            meter.set_channel_map(&[Left, Right, Center, Unused, Mp135, Mm135, Mp090, Mm090])?;
+        }
+        Ok(Self(meter))
     }
 
     /// Takes whole interleaved frames.

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use dalsegno::Quality;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use dalsegno::{Layout, Quality};
 use dalsegno_author::build::InputKind;
 use dalsegno_perform::{Input, Performance, Timeline};
 
@@ -35,6 +36,9 @@ pub struct Arguments {
     /// The resampler [default: sinc, or spu in the ps1 profile]
     #[arg(long)]
     quality: Option<Resampler>,
+    /// What it is heard on; channels are in WAV's order [default: stereo]
+    #[arg(long, value_name = "LAYOUT", value_parser = layout())]
+    speakers: Option<Layout>,
     /// Leave out reverb and chorus
     #[arg(long)]
     dry: bool,
@@ -82,6 +86,7 @@ impl Arguments {
                 Resampler::Linear => Quality::Linear,
                 Resampler::Spu => Quality::Spu,
             }),
+            speakers: self.speakers,
             dry: self.dry,
             ..Default::default()
         };
@@ -96,6 +101,11 @@ impl Prepared {
         tell(performance.warnings());
         Ok(performance)
     }
+}
+
+fn layout() -> impl TypedValueParser<Value = Layout> {
+    let named = |name: String| Layout::NAMED.iter().find(|it| it.0 == name).map(|it| it.1).unwrap_or_default();
+    PossibleValuesParser::new(Layout::NAMED.iter().map(|it| it.0)).map(named)
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

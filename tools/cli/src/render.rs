@@ -19,7 +19,7 @@ const MAX_WAV_BYTES: u64 = u32::MAX as u64 - 1024;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The stereo WAV file to write
+    /// The WAV file to write
     #[arg(short, long, value_name = "FILE.wav")]
     output: PathBuf,
     /// Bits in a sample; 32 is floating point
@@ -65,7 +65,8 @@ pub fn write(
     trace_path: Option<&Path>,
 ) -> Outcome<Measures> {
     let (rate, frames) = (performance.rate(), performance.frames()?);
-    let most = MAX_WAV_BYTES / (2 * bits as u64 / 8);
+    let (layout, channels) = (performance.config().speakers, performance.config().speakers.channels());
+    let most = MAX_WAV_BYTES / (channels as u64 * bits as u64 / 8);
     if frames > most {
         let text =
             format!("a WAV file holds {} seconds at this rate and depth; give fewer --seconds", most / u64::from(rate));
@@ -77,15 +78,18 @@ pub fn write(
         Bits::Float => Depth::Float,
     };
     let (mut audio, mut trace) = (Output::create(path)?, trace_path.map(Output::create).transpose()?);
-    let spec = WavSpec { rate, channels: 2, depth, ..Default::default() };
+    // Every reader knows where one or two channels go, and not all can read a mask.
+    let speakers = (channels > 2).then_some(layout.mask());
+    let spec = WavSpec { rate, channels: channels as u16, depth, speakers, ..Default::default() };
     let mut wav = WavWriter::new(BufWriter::new(audio.file()), spec).map_err(|error| cannot_write(path, &error))?;
     let mut lines = trace.as_mut().map(|trace| BufWriter::new(trace.file()));
     let progress = ProgressBar::new(frames).with_finish(ProgressFinish::AndClear);
-    let mut meter = Meter::new(2, rate).map_err(|error| Message::error(path.display(), error.to_string()))?;
+    let mut meter =
+        Meter::new(channels as u32, rate).map_err(|error| Message::error(path.display(), error.to_string()))?;
     let (mut dither, mut block) = (dither.then(|| Dither::new(bits as u8)), Vec::new());
     let mut sink = |samples: &[f32]| {
         meter.add(samples);
-        progress.inc(samples.len() as u64 / 2);
+        progress.inc((samples.len() / channels) as u64);
         samples.clone_into(&mut block);
         dither.iter_mut().for_each(|dither| dither.add(&mut block));
         wav.write(&block)

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::thread::sleep;
 use std::time::Duration;
 
-use dalsegno::Config;
 use dalsegno::tools::Speaker;
+use dalsegno::{Config, Layout};
 use rtrb::{Consumer, RingBuffer};
 
 use crate::outcome::{Failure, Report, Sink};
@@ -17,20 +17,22 @@ const NAP: Duration = Duration::from_millis(1);
 
 pub(super) fn play(
     rate: u32,
+    speakers: Layout,
     device: Option<&str>,
     perform: impl FnOnce(Sink) -> Result<Report, Failure>,
 ) -> Result<Report, Failure> {
     let mut config = Config::default();
     (config.rate, config.buffer, config.device) = (rate, BUFFER, device.map(str::to_owned));
+    config.speakers = speakers;
     if let Some(device) = device {
         check_exists(device)?;
     }
     // Half a second.
-    let (producer, mut consumer) = RingBuffer::new(rate as usize);
+    let (producer, mut consumer) = RingBuffer::new(rate as usize / 2 * speakers.channels());
     let latency = Arc::new(AtomicU32::new(0));
     let told = latency.clone();
-    let fill = move |out: &mut [f32], frames: u32| {
-        told.store(frames + out.len() as u32 / 2, Ordering::Relaxed);
+    let fill = move |out: &mut [f32], _, frames: u32| {
+        told.store(frames + (out.len() / speakers.channels()) as u32, Ordering::Relaxed);
         drain(&mut consumer, out);
     };
     let speaker = Speaker::open(&config, fill, |_| {}).map_err(|error| Failure::NoDevice(error.to_string()))?;

@@ -1,6 +1,6 @@
 //! How to perform.
 
-use dalsegno::{Config, Quality, VectorUnit};
+use dalsegno::{Config, Layout, Quality, VectorUnit};
 use dalsegno_format::bank::{Bank, Profile};
 
 use crate::timeline::Timeline;
@@ -25,6 +25,8 @@ pub struct Options {
     pub seed: Option<u64>,
     /// The resampler.
     pub quality: Option<Quality>,
+    /// What it is heard on, and so the channels of each frame.
+    pub speakers: Option<Layout>,
     /// No reverb or chorus.
     pub dry: bool,
     /// The widest vector unit to use.
@@ -50,6 +52,7 @@ pub(crate) fn config(bank: &Bank, options: &Options) -> Config {
     config.rate = options.rate.unwrap_or(config.rate);
     config.seed = options.seed.unwrap_or(config.seed);
     config.quality = options.quality.or(config.quality);
+    config.speakers = options.speakers.unwrap_or(config.speakers);
     config.dry |= options.dry;
     config.vector_unit = options.vector_unit;
     config.offline = !options.impatient;

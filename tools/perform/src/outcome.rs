@@ -34,5 +34,5 @@ pub enum Failure {
     NoDevice(String),
 }
 
-/// Takes interleaved stereo as it is made.
+/// Takes interleaved frames as they are made.
 pub type Sink<'a> = &'a mut dyn FnMut(&[f32]) -> io::Result<()>;

@@ -82,7 +82,9 @@ impl Performance {
     /// Plays the same samples through the device with this id or name, or the default. Endless music plays for ever.
     pub fn play(&self, device: Option<&str>, trace: Option<&mut dyn Write>) -> Result<Report, Failure> {
         let runner = self.runner()?;
-        crate::live::play(self.config.rate, device, |sink| runner.perform(sink, trace, self.block, true))
+        crate::live::play(self.config.rate, self.config.speakers, device, |sink| {
+            runner.perform(sink, trace, self.block, true)
+        })
     }
 
     fn runner(&self) -> Result<Runner<'_>, Message> {
@@ -95,7 +97,7 @@ impl Performance {
 pub struct Rendered {
     /// Frames a second.
     pub rate: u32,
-    /// Interleaved stereo.
+    /// Interleaved frames, which are stereo unless other speakers were asked for.
     pub samples: Vec<f32>,
     /// JSON Lines.
     pub trace: String,

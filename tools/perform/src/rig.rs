@@ -61,6 +61,7 @@ impl Rig {
             }
             Operation::OnBeat(cue) => tools::cue(&self.engine, *cue),
             Operation::Ask(_) => Ok(()),
+            Operation::Speakers(speakers) => self.engine.set_speakers(*speakers),
             Operation::Unload(bank) => self.engine.unload(bank),
             Operation::Save(slot) => self.engine.save().map(|pending| {
                 self.guarded(tools::take_calls);

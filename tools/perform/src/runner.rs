@@ -77,8 +77,9 @@ impl<'a> Runner<'a> {
         block: usize,
         live: bool,
     ) -> Result<Report, Failure> {
-        let (plan, outlet) = (self.plan, Outlet::new(sink, self.plan.end.is_none() && !live));
-        let mut out = Progress { outlet, trace, block: vec![0.0; 2 * block], pulled: 0, busy_until: 0 };
+        let channels = self.rig.renderer.channels();
+        let (plan, outlet) = (self.plan, Outlet::new(sink, channels, self.plan.end.is_none() && !live));
+        let mut out = Progress { outlet, trace, block: vec![0.0; channels * block], pulled: 0, busy_until: 0 };
         let latency = u64::from(self.rig.renderer.latency());
         let last = plan.end.map(|end| end + latency);
         self.rig.watch().map_err(|error| Message::error(plan.input_name(), error.to_string()))?;
@@ -132,12 +133,13 @@ impl<'a> Runner<'a> {
     }
 
     fn pull_until(&mut self, frame: u64, out: &mut Progress) -> Result<(), Failure> {
+        let channels = self.rig.renderer.channels();
         while out.pulled < frame {
-            let frames = (frame - out.pulled).min(out.block.len() as u64 / 2) as usize;
-            self.rig.guarded(|renderer| renderer.render(&mut out.block[..2 * frames]));
+            let frames = (frame - out.pulled).min((out.block.len() / channels) as u64) as usize;
+            self.rig.guarded(|renderer| renderer.render(&mut out.block[..channels * frames]));
             let delay = u64::from(self.rig.renderer.latency()).saturating_sub(out.pulled).min(frames as u64) as usize;
             out.pulled += frames as u64;
-            out.outlet.write(&out.block[2 * delay..2 * frames]).map_err(Failure::Audio)?;
+            out.outlet.write(&out.block[channels * delay..channels * frames]).map_err(Failure::Audio)?;
             self.report_events(out)?;
         }
         Ok(())

@@ -28,6 +28,10 @@ pub struct Bus {
     pub effects: Vec<Effect>,
     /// The other buses that it feeds, each with a level in dB.
     pub sends: Vec<(Index, f32)>,
+    /// The share of the power of its left and right that goes to a centre speaker instead, 0 to 1.
+    pub centre: f32,
+    /// Its send to an LFE, 0 to 1.
+    pub lfe: f32,
 }
 
 /// One link of a bus's chain.
@@ -59,18 +63,34 @@ impl Bus {
 
     /// A bus that changes nothing.
     pub fn plain(name: &str, parent: Option<Index>) -> Self {
-        let (settings, ducks, effects, sends) = Default::default();
-        Self { name: name.into(), parent, settings, polyphony: 0, limit: Limit::Steal, ducks, effects, sends }
+        let (settings, ducks, effects, sends, centre, lfe) = Default::default();
+        Self {
+            name: name.into(),
+            parent,
+            settings,
+            polyphony: 0,
+            limit: Limit::Steal,
+            ducks,
+            effects,
+            sends,
+            centre,
+            lfe,
+        }
     }
 
     /// Whether it says nothing but its name and its parent.
     pub fn is_plain(&self) -> bool {
-        self.settings == BusSettings::default() && self.polyphony == 0 && self.ducks.is_empty() && !self.has_knobs()
+        self.settings == BusSettings::default() && self.polyphony == 0 && self.ducks.is_empty() && !self.is_routed()
     }
 
-    /// Whether it has any effect or send.
+    /// Whether it has effects or sends, whose settings are its knobs.
     pub fn has_knobs(&self) -> bool {
         !self.effects.is_empty() || !self.sends.is_empty()
+    }
+
+    /// Whether it has effects, or feeds anything but its parent and the shared effects.
+    pub fn is_routed(&self) -> bool {
+        self.has_knobs() || self.centre > 0.0 || self.lfe > 0.0
     }
 
     /// The five buses that every bank's table begins with.

@@ -178,6 +178,7 @@ fn buses(buses: &[Bus]) -> Check {
     each(buses, "bus", |bus| {
         BusParam::ALL.into_iter().try_for_each(|param| bus_setting(param, bus.settings[param]))?;
         within(buses, bus.parent).and(sends(buses, &bus.sends, MAX_SENDS))?;
+        between(0.0, 1.0, [bus.centre, bus.lfe])?;
         require(bus.effects.len() <= MAX_EFFECTS, "it has too many effects")?;
         each(&bus.effects, "effect", |it| effect(buses, it))?;
         require(bus.ducks.len() <= MAX_DUCKS, "too many buses duck it")?;

@@ -65,7 +65,7 @@ frozen! {
     struct Scatter { sound: u32, density: f32, register: Option<u32>, curve: Option<u32>, distance: Option<[f32; 2]> };
 
     struct Bus { name: Name, parent: Option<u32>, settings: BusSettings, polyphony: u32, limit: Limit, ducks: Vec<Duck> }
-        later { effects, sends };
+        later { effects, sends, centre, lfe };
     struct BusSettings { gain: f32, lowpass: f32, reverb: f32, chorus: f32 };
     struct Duck { by: u32, gain: f32, attack: f32, release: f32 };
     struct Snapshot { name: Name, settings: Vec<(u32, BusParam, f32)>, room: Option<Room>, fade: f32 }

@@ -1,4 +1,4 @@
-//! What runs in the device's callback: fits the engine's stereo floats to the device's rate, channels and format.
+//! What runs in the device's callback: fits the engine's floats to the device's rate, channels and format.
 #![deny(clippy::disallowed_methods, clippy::disallowed_types)]
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -7,12 +7,17 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
+use dalsegno_mixer::{Layout, MAX_CHANNELS, Remix};
+
 use super::feed::Feed;
 use super::pace::Pace;
-use super::resample::Resampler;
+use super::resample::{Frame, Resampler};
 
 /// Frames converted at once.
 const CHUNK: usize = 1024;
+
+/// Whether the system's sound goes through ALSA, which has the back speakers before the centre and the LFE.
+pub(super) const IS_ALSA: bool = cfg!(any(target_os = "linux", target_os = "freebsd", target_os = "netbsd"));
 
 /// The longest sleep of a device with no clock, after which it looks whether the speaker is closing.
 const NAP: Duration = Duration::from_millis(5);
@@ -38,6 +43,7 @@ pub(super) struct Plug {
     pub health: Arc<Health>,
     pub rate: u32,
     pub buffer: u32,
+    pub speakers: Layout,
 }
 
 pub(super) struct Adapter {
@@ -45,18 +51,29 @@ pub(super) struct Adapter {
     device_rate: u32,
     channels: usize,
     resampler: Option<Resampler>,
-    stereo: Vec<[f32; 2]>,
+    /// To the device's speakers, and which of those, in WAV's order, each of its first channels is.
+    remix: Remix,
+    order: &'static [usize],
+    /// The engine's frames as it gives them, and then at the device's rate.
+    pulled: Vec<f32>,
+    frames: Vec<Frame>,
     pace: Pace,
 }
 
 impl Adapter {
     pub(super) fn new(plug: Plug, device_rate: u32, channels: usize) -> Self {
         let resampler = (device_rate != plug.rate).then(|| Resampler::new(plug.rate, device_rate));
-        let (stereo, pace) = (vec![[0.0; 2]; CHUNK], Pace::new(Instant::now()));
-        Self { plug, device_rate, channels: channels.max(1), resampler, stereo, pace }
+        // There is no telling where the speakers of any other number of channels stand.
+        let speakers = Layout::of_channels(channels.max(1)).unwrap_or(Layout::Stereo);
+        let order =
+            if IS_ALSA && speakers.channels() > 4 { &[0, 1, 4, 5, 2, 3, 6, 7] } else { &[0, 1, 2, 3, 4, 5, 6, 7] };
+        let (remix, order) = (Remix::new(plug.speakers, speakers), &order[..speakers.channels()]);
+        let (pulled, frames, pace) =
+            (vec![0.0; MAX_CHANNELS * CHUNK], vec![Frame::default(); CHUNK], Pace::new(Instant::now()));
+        Self { plug, device_rate, channels: channels.max(1), resampler, remix, order, pulled, frames, pace }
     }
 
-    /// `delay` is the time until the first frame of `out` is heard. Channels past the second are silent.
+    /// `delay` is the time until the first frame of `out` is heard.
     pub(super) fn fill<T: Copy>(&mut self, out: &mut [T], delay: Duration, convert: impl Fn(f32) -> T) {
         let (Plug { feed, health, .. }, frames) = (&self.plug, (out.len() / self.channels) as u64);
         let length = frames * 1_000_000 / u64::from(self.device_rate.max(1));
@@ -82,24 +99,28 @@ impl Adapter {
     }
 
     fn convert<T: Copy>(&mut self, out: &mut [T], delay: Duration, convert: impl Fn(f32) -> T) {
-        let Self { plug, channels, resampler, stereo, .. } = self;
+        let Self { plug, channels, resampler, remix, order, pulled, frames, .. } = self;
         let mut latency = (delay.as_secs_f64().min(10.0) * f64::from(plug.rate)) as u32;
         latency += resampler.as_ref().map_or(0, Resampler::latency);
-        let mut pull = |frames: &mut [[f32; 2]]| {
-            plug.feed.pull(frames.as_flattened_mut(), latency);
+        let given = plug.speakers.channels();
+        let mut pull = |frames: &mut [Frame]| {
+            plug.feed.pull(&mut pulled[..frames.len() * given], plug.speakers, latency);
+            frames
+                .iter_mut()
+                .zip(pulled.chunks(given))
+                .for_each(|(frame, pulled)| frame[..given].copy_from_slice(pulled));
             latency = latency.saturating_add(frames.len() as u32);
         };
         for out in out.chunks_mut(CHUNK * *channels) {
-            let stereo = &mut stereo[..out.len() / *channels];
+            let frames = &mut frames[..out.len() / *channels];
             match resampler {
-                Some(resampler) => resampler.fill(stereo, &mut pull),
-                None => pull(stereo),
+                Some(resampler) => resampler.fill(frames, &mut pull),
+                None => pull(frames),
             }
-            for (frame, &[left, right]) in out.chunks_exact_mut(*channels).zip(&*stereo) {
-                match frame {
-                    [first, second, ..] => (*first, *second) = (convert(left), convert(right)),
-                    mono => mono.fill(convert(0.5 * (left + right))),
-                }
+            for (out, frame) in out.chunks_exact_mut(*channels).zip(&*frames) {
+                out.iter_mut()
+                    .zip(*order)
+                    .for_each(|(sample, at)| *sample = convert(remix.channel(&frame[..given], *at)));
             }
         }
     }

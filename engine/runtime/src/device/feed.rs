@@ -7,9 +7,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use crossbeam_utils::atomic::AtomicCell;
+use dalsegno_mixer::Layout;
 
 /// Boxed twice, because only a thin pointer can be swapped without a lock.
-type Fill = Box<Box<dyn FnMut(&mut [f32], u32) + Send>>;
+type Fill = Box<Box<dyn FnMut(&mut [f32], Layout, u32) + Send>>;
 
 const _: () = assert!(AtomicCell::<Option<Fill>>::is_lock_free());
 
@@ -23,18 +24,18 @@ pub(super) struct Feed {
 }
 
 impl Feed {
-    pub(super) fn new(fill: impl FnMut(&mut [f32], u32) + Send + 'static) -> Arc<Self> {
+    pub(super) fn new(fill: impl FnMut(&mut [f32], Layout, u32) + Send + 'static) -> Arc<Self> {
         let fill: Fill = Box::new(Box::new(fill));
         let (is_closed, has_panicked, underruns) = Default::default();
         Arc::new(Self { fill: AtomicCell::new(Some(fill)), is_closed, has_panicked, underruns })
     }
 
     /// Gives silence if another stream's callback is at work, or if filling panics.
-    pub(super) fn pull(&self, out: &mut [f32], latency: u32) {
+    pub(super) fn pull(&self, out: &mut [f32], speakers: Layout, latency: u32) {
         let Some(mut fill) = (!self.is_closed.load(Relaxed)).then(|| self.fill.take()).flatten() else {
             return out.fill(0.0);
         };
-        if catch_unwind(AssertUnwindSafe(|| fill(out, latency))).is_err() {
+        if catch_unwind(AssertUnwindSafe(|| fill(out, speakers, latency))).is_err() {
             out.fill(0.0);
             self.has_panicked.store(true, Relaxed);
         }

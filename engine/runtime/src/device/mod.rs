@@ -18,6 +18,8 @@ use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
+use dalsegno_mixer::Layout;
+
 use self::backend::Backend;
 pub use self::backend::Device;
 use self::feed::Feed;
@@ -43,10 +45,11 @@ pub struct Speaker {
 }
 
 impl Speaker {
-    /// `fill` makes interleaved stereo at the config's rate, and is told the frames until that will be heard.
+    /// `fill` makes interleaved frames at the config's rate. It is told their layout, which is the config's until that
+    /// is [changed](Self::set_speakers), and the frames until they will be heard.
     pub fn open(
         config: &Config,
-        fill: impl FnMut(&mut [f32], u32) + Send + 'static,
+        fill: impl FnMut(&mut [f32], Layout, u32) + Send + 'static,
         tell: impl FnMut(News) + Send + 'static,
     ) -> Result<Self> {
         Self::open_on(System::new, config, Feed::new(fill), Box::new(tell))
@@ -82,6 +85,11 @@ impl Speaker {
     /// How often the device has said that it ran dry.
     pub fn underruns(&self) -> u64 {
         self.feed.underruns.load(Relaxed)
+    }
+
+    /// Asks for another layout from now on, and opens the device again if that has other channels.
+    pub fn set_speakers(&self, speakers: Layout) {
+        self.requests.send(Request::Speakers(speakers)).ok();
     }
 
     /// Moves to the device with this id or name, or to the system's default.

@@ -3,6 +3,11 @@
 
 use std::f64::consts::PI;
 
+use dalsegno_mixer::MAX_CHANNELS;
+
+/// A sample of each channel, and zeros after them.
+pub(super) type Frame = [f32; MAX_CHANNELS];
+
 /// Taps at the lower of the two rates. With the window below they keep 18 kHz at 44.1 kHz, and reject by 90 dB.
 const TAPS: usize = 80;
 /// Rows of the table. Straight lines between so many err by under -100 dB.
@@ -17,7 +22,7 @@ pub(super) struct Resampler {
     taps: usize,
     /// `PHASES + 1` rows of `taps`.
     table: Vec<f32>,
-    source: Vec<[f32; 2]>,
+    source: Vec<Frame>,
     /// The window begins `remainder / to` of a frame after `source[start]`.
     start: usize,
     remainder: u32,
@@ -35,7 +40,7 @@ impl Resampler {
         };
         let row = |phase| (0..taps).map(move |tap| tap as f64 + 1.0 - half - phase as f64 / PHASES as f64);
         let table = (0..=PHASES).flat_map(row).map(|x| weight(x) as f32).collect();
-        Self { from, to, taps, table, source: vec![[0.0; 2]; taps + FETCH], start: FETCH, remainder: 0 }
+        Self { from, to, taps, table, source: vec![Frame::default(); taps + FETCH], start: FETCH, remainder: 0 }
     }
 
     /// Source frames between one being fetched and being put out, on average.
@@ -43,7 +48,7 @@ impl Resampler {
         ((self.taps + FETCH) / 2) as u32
     }
 
-    pub(super) fn fill(&mut self, out: &mut [[f32; 2]], mut fetch: impl FnMut(&mut [[f32; 2]])) {
+    pub(super) fn fill(&mut self, out: &mut [Frame], mut fetch: impl FnMut(&mut [Frame])) {
         for frame in out {
             while self.start > FETCH {
                 self.source.copy_within(FETCH.., 0);
@@ -53,10 +58,10 @@ impl Resampler {
             let phase = u64::from(self.remainder) * PHASES as u64;
             let (row, blend) = (phase / u64::from(self.to), (phase % u64::from(self.to)) as f32 / self.to as f32);
             let (before, after) = self.table[row as usize * self.taps..].split_at(self.taps);
-            let mut sum = [0.0_f32; 2];
-            for ((before, after), [left, right]) in before.iter().zip(after).zip(&self.source[self.start..]) {
+            let mut sum = Frame::default();
+            for ((before, after), source) in before.iter().zip(after).zip(&self.source[self.start..]) {
                 let weight = before + (after - before) * blend;
-                sum = [sum[0] + weight * left, sum[1] + weight * right];
+                sum = std::array::from_fn(|channel| sum[channel] + weight * source[channel]);
             }
             *frame = sum.map(|sample| sample.clamp(-1.0, 1.0));
             self.start += ((self.remainder + self.from) / self.to) as usize;

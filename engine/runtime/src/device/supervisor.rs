@@ -5,6 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use dalsegno_mixer::{Layout, MAX_CHANNELS};
+
 use super::adapter::{Health, Plug};
 use super::backend::{Backend, Device, guarded};
 use super::feed::Feed;
@@ -30,6 +32,7 @@ const MOST_DOUBLINGS: u32 = 5;
 pub(super) enum Request {
     /// Replies whether there is such a device.
     Choose(Option<String>, Reply),
+    Speakers(Layout),
     Close,
 }
 
@@ -89,6 +92,11 @@ impl<B: Backend> Supervisor<B> {
                 Ok(Request::Choose(choice, reply)) => {
                     let exists = self.attempt(Some(""), |own| own.choose(choice));
                     reply.send(exists == Some(true));
+                }
+                Ok(Request::Speakers(speakers)) => {
+                    if std::mem::replace(&mut self.config.speakers, speakers).channels() != speakers.channels() {
+                        self.attempt(Some(""), |own| own.reopen(Some("the speakers changed")));
+                    }
                 }
                 Err(RecvTimeoutError::Timeout) => self.watch(),
                 Ok(Request::Close) | Err(RecvTimeoutError::Disconnected) => return self.stop(),
@@ -176,7 +184,8 @@ impl<B: Backend> Supervisor<B> {
         }
         if self.silent_until <= now {
             let frames = SILENT_FRAMES.min(self.config.rate as usize / 100);
-            self.feed.pull(&mut [0.0; 2 * SILENT_FRAMES][..2 * frames], 0);
+            let (speakers, mut unheard) = (self.config.speakers, [0.0; MAX_CHANNELS * SILENT_FRAMES]);
+            self.feed.pull(&mut unheard[..speakers.channels() * frames], speakers, 0);
             self.silent_until += Duration::from_secs_f64(frames as f64 / f64::from(self.config.rate));
         }
     }
@@ -188,8 +197,8 @@ impl<B: Backend> Supervisor<B> {
     }
 
     fn start(&mut self, device: &Device) -> Result<Playing<B::Stream>, String> {
-        let (Config { rate, buffer, .. }, health) = (&self.config, Arc::new(Health::default()));
-        let plug = Plug { feed: self.feed.clone(), health: health.clone(), rate: *rate, buffer: *buffer };
+        let (&Config { rate, buffer, speakers, .. }, health) = (&self.config, Arc::new(Health::default()));
+        let plug = Plug { feed: self.feed.clone(), health: health.clone(), rate, buffer, speakers };
         let _stream =
             self.backend().open(device, plug).map_err(|why| format!("cannot open `{}`: {why}", device.name))?;
         let (last_callback, opened) = (Instant::now(), Instant::now());

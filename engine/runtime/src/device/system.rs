@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{BufferSize, FromSample, SampleFormat, SizedSample, StreamConfig};
 
-use super::adapter::{Adapter, Plug};
+use super::adapter::{Adapter, IS_ALSA, Plug};
 use super::backend::{Backend, Device};
 
 pub(super) struct System {
@@ -86,7 +86,13 @@ impl Backend for System {
         let device = chosen.or_else(|| self.host.default_output_device()).ok_or("it has gone")?;
         let native = device.default_output_config().map_err(|error| error.to_string())?;
         // Asking CoreAudio for a rate would change the device's own, for every program.
-        let exact = (SampleFormat::F32, 2, plug.rate);
+        // Only ALSA, whose devices take any number of channels and favour two, needs to be asked for more.
+        let channels = match plug.speakers.channels() as u16 {
+            ..=2 => 2,
+            more if IS_ALSA => more,
+            _ => native.channels(),
+        };
+        let exact = (SampleFormat::F32, channels, plug.rate);
         let exact = Some(exact).filter(|_| !cfg!(target_vendor = "apple") || native.sample_rate() == plug.rate);
         let formats = exact.into_iter().chain([(native.sample_format(), native.channels(), native.sample_rate())]);
         let mut trouble = String::new();

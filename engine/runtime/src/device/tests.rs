@@ -67,7 +67,7 @@ fn pull(adapter: &mut Adapter, samples: usize) -> Vec<f32> {
 /// A sine at 48 kHz on the left, and half of it on the right.
 fn tone(hz: f64) -> Arc<Feed> {
     let mut frames = 0_u32..;
-    Feed::new(move |out, _| {
+    Feed::new(move |out, _, _| {
         for (frame, index) in out.chunks_exact_mut(2).zip(&mut frames) {
             let sample = 0.5 * (TAU * hz * f64::from(index) / 48e3).sin() as f32;
             frame.copy_from_slice(&[sample, 0.5 * sample]);
@@ -86,7 +86,11 @@ fn measure(stereo: &[f32], hz: f64, rate: u32) -> (f64, f64) {
 }
 
 fn adapter(hz: f64, rate: u32, channels: usize) -> Adapter {
-    Adapter::new(Plug { feed: tone(hz), health: Arc::default(), rate: 48_000, buffer: 512 }, rate, channels)
+    Adapter::new(
+        Plug { feed: tone(hz), health: Arc::default(), rate: 48_000, buffer: 512, speakers: Layout::Stereo },
+        rate,
+        channels,
+    )
 }
 
 fn speaker(system: &Pretend, choice: Option<&str>) -> Speaker {
@@ -103,7 +107,7 @@ fn speaker_of(system: &Pretend, choice: Option<&str>, feed: Arc<Feed>) -> Speake
 fn counter(mut each_time: impl FnMut() + Send + 'static) -> (Arc<Feed>, Arc<AtomicU64>) {
     let frames = Arc::<AtomicU64>::default();
     let counted = frames.clone();
-    let fill = move |out: &mut [f32], _| {
+    let fill = move |out: &mut [f32], _, _| {
         out.fill(0.0);
         each_time();
         counted.fetch_add(out.len() as u64 / 2, Relaxed);
@@ -245,11 +249,26 @@ fn closing_does_not_wait_for_rendering_that_can_never_catch_up() {
 
 #[test]
 fn an_underrun_is_counted_once_however_often_it_is_told() {
-    let plug = Plug { feed: tone(1000.0), health: Arc::default(), rate: 48_000, buffer: 512 };
+    let plug = Plug { feed: tone(1000.0), health: Arc::default(), rate: 48_000, buffer: 512, speakers: Layout::Stereo };
     let mut adapter = Adapter::new(plug.clone(), 48_000, 2);
     for told in [0, 3, 0, 1] {
         (0..told).for_each(|_| plug.health.ran_dry.store(true, Relaxed));
         pull(&mut adapter, 64);
     }
     assert_eq!(plug.feed.underruns.load(Relaxed), 2);
+}
+
+#[test]
+fn surround_reaches_any_device_in_its_order_and_at_its_rate() {
+    let (wav, stereo) = ([0.01, 0.02, 0.04, 0.5, 0.08, 0.16], [0.094_85, 0.161_42]);
+    let own = if adapter::IS_ALSA { [0.01, 0.02, 0.08, 0.16, 0.04, 0.5] } else { wav };
+    for (rate, wanted) in
+        [(48_000, &own[..]), (44_100, &own), (48_000, &stereo), (96_000, &[stereo[0], stereo[1], 0.0])]
+    {
+        let feed = Feed::new(move |out, _, _| out.chunks_mut(6).for_each(|frame| frame.copy_from_slice(&wav)));
+        let plug = Plug { feed, health: Arc::default(), rate: 48_000, buffer: 512, speakers: Layout::Surround51 };
+        let out = pull(&mut Adapter::new(plug, rate, wanted.len()), 1500 * wanted.len());
+        let last = &out[out.len() - wanted.len()..];
+        assert!(last.iter().zip(wanted).all(|(found, wanted)| (found - wanted).abs() < 1e-4), "{last:?}");
+    }
 }

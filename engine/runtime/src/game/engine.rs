@@ -13,7 +13,7 @@ use crate::logging::LogCallback;
 use crate::play::SoundInfo;
 use crate::tap::Tap;
 use dalsegno_format::command::Handle;
-use dalsegno_mixer::{GameEffect, Loudness, Meter};
+use dalsegno_mixer::{GameEffect, Layout, Loudness, Meter};
 
 use super::batch::Batch;
 use super::controls::Controls;
@@ -227,10 +227,23 @@ impl Engine {
         state.banks.has(Kind::Bus, id).then(|| rendered.unwrap_or_default())
     }
 
+    /// What it mixes for.
+    pub fn speakers(&self) -> Layout {
+        self.shared().speakers()
+    }
+
+    /// Mixes for other speakers from now on. Everything plays on through a dip of 5 ms, but the tails of effects end.
+    ///
+    /// An engine on a device opens that again if the channels differ. A host's buffers keep their channels until it calls
+    /// [`Renderer::set_output_speakers`].
+    pub fn set_speakers(&self, speakers: Layout) -> Result<()> {
+        self.shared().set_speakers(speakers)
+    }
+
     /// Starts afresh to measure the output's [loudness](Self::loudness), or stops. It costs the audio thread some time.
     pub fn measure_loudness(&self, on: bool) -> Result<()> {
         let missing = || Error::new(ErrorKind::Argument, "the engine was built without `loudness`");
-        let gauge = on.then(|| gauge(&self.shared().config).ok_or_else(missing)).transpose()?;
+        let gauge = on.then(|| gauge(&self.shared().config, self.speakers()).ok_or_else(missing)).transpose()?;
         self.shared().lock().start(Job::Measure(gauge))
     }
 
@@ -262,17 +275,16 @@ impl Engine {
 }
 
 #[cfg(feature = "loudness")]
-fn gauge(config: &Config) -> Option<Gauge> {
-    let mut meter =
-        dalsegno_mixer::LoudnessMeter::new(config.rate, crate::render::Stage::mixer_settings(config).layout);
+fn gauge(config: &Config, speakers: Layout) -> Option<Gauge> {
+    let mut meter = dalsegno_mixer::LoudnessMeter::new(config.rate, speakers);
     Some(Box::new(move |output| {
-        meter.add(output);
+        meter.add_quantum(output);
         meter.read()
     }))
 }
 
 #[cfg(not(feature = "loudness"))]
-fn gauge(_: &Config) -> Option<Gauge> {
+fn gauge(_: &Config, _: Layout) -> Option<Gauge> {
     None
 }
 

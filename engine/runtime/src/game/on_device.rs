@@ -21,7 +21,8 @@ impl Engine {
         let (engine, mut renderer) = Self::new(config)?;
         let rendered = Arc::new(AtomicU64::new(0));
         let now = rendered.clone();
-        let fill = move |out: &mut [f32], latency| {
+        let fill = move |out: &mut [f32], speakers, latency| {
+            renderer.set_output_speakers(speakers);
             renderer.set_output_latency(latency);
             renderer.render(out);
             rendered.store(renderer.stage.frame(), Ordering::Relaxed);

@@ -9,6 +9,7 @@ use dalsegno_core::output::Output;
 use dalsegno_format::bank::Bank;
 use dalsegno_format::event::Event;
 use dalsegno_format::run::Run;
+use dalsegno_mixer::Layout;
 use rtrb::{Consumer, Producer, RingBuffer};
 
 use super::banks::{Banks, Loaded};
@@ -52,7 +53,7 @@ impl Output for Unheard {
 
 impl Recording {
     /// Makes the memory of a recording, which takes long enough to be done outside the lock.
-    pub(super) fn new(config: &Config) -> (Self, Handover) {
+    pub(super) fn new(config: &Config, speakers: Layout) -> (Self, Handover) {
         let (queued, logged) = (config.queue as usize + config.scheduled(), LOGGED);
         let ((ring, log), (spares, far_end)) = (RingBuffer::new(queued + logged), RingBuffer::new(MAX_RINGS));
         let (log, number, (expected, origin, last_frame, has_gap)) = ([log].into(), 0, Default::default());
@@ -61,7 +62,10 @@ impl Recording {
         settings.for_each(|setting| _ = writeln!(text, "{setting}"));
         let mut transcript = Transcript::default();
         transcript.text = text;
-        let stage = Stage::new(config, Streams::default());
+        if speakers != config.speakers {
+            writeln!(transcript.text, "0f {}", line(Call::Speakers(speakers))).ok();
+        }
+        let stage = Stage::new(&Config { speakers, ..config.clone() }, Streams::default());
         (
             Self { number, transcript, log, spares, queued, logged, expected, origin, last_frame, has_gap },
             Handover { number, stage, save: None, log: Some(Log::new(ring, far_end)), left_behind: Vec::new() },

@@ -8,11 +8,15 @@ use dalsegno_format::bank::{Bus, Ps1Room};
 use dalsegno_format::event::BankSerial;
 use dalsegno_mixer::{BusPlan, EffectPlan, GameEffect, GamePlan, MixerSettings, Rack, RackError, RackPlan, SendPlan};
 
+use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
+use crate::render::Stage;
 
 /// What the renderer's rack was built from.
 #[derive(Clone)]
 pub(super) struct Routing {
+    /// Those of the renderer's mixer, with the layout that it was last told to take.
+    pub settings: MixerSettings,
     tree: BusTree,
     /// For each slot, its parent and the bank that gives it effects or sends; and the console's reverb.
     built: (Vec<(u16, Option<BankSerial>)>, Option<Ps1Room>),
@@ -41,14 +45,15 @@ struct Insert {
 }
 
 impl Routing {
-    pub(super) fn new(buses: usize) -> Self {
-        Self { tree: BusTree::new(buses), built: Default::default(), inserts: Vec::new(), serials: 0 }
+    pub(super) fn new(config: &Config) -> Self {
+        let (settings, tree) = (Stage::mixer_settings(config), BusTree::new(config.buses as usize));
+        Self { settings, tree, built: Default::default(), inserts: Vec::new(), serials: 0 }
     }
 
     /// Takes in the banks as they are to be, and gives a rack unless the last still serves.
-    pub(super) fn follow(&mut self, banks: &Directory, settings: &MixerSettings) -> Result<Option<Box<Rack>>> {
+    pub(super) fn follow(&mut self, banks: &Directory) -> Result<Option<Box<Rack>>> {
         self.tree.adopt(banks.banks().iter().map(|linked| &**linked));
-        let route = |slot| self.declared(banks, slot).filter(|(_, bus)| bus.has_knobs()).map(|(bank, _)| bank.serial);
+        let route = |slot| self.declared(banks, slot).filter(|(_, bus)| bus.is_routed()).map(|(bank, _)| bank.serial);
         let routes = self.tree.nodes().iter().enumerate().map(|(slot, node)| (node.parent, route(slot))).collect();
         let room = banks.banks().iter().rev().find(|bank| bank.about.room.is_some());
         let wanted = (routes, room.and_then(|bank| bank.about.ps1_room));
@@ -56,30 +61,24 @@ impl Routing {
             return Ok(None);
         }
         self.built = wanted;
-        self.build(banks, settings, None).map(Some)
+        self.build(banks, None).map(Some)
     }
 
     /// Gives a bus an effect of the game's, with its latency, in place of any other. `None` takes that away.
     pub(super) fn insert(
         &mut self,
         banks: &Directory,
-        settings: &MixerSettings,
         bus: u16,
         effect: Option<(Box<dyn GameEffect>, usize)>,
     ) -> Result<Box<Rack>> {
         self.inserts.retain(|insert| insert.bus != bus);
         self.serials += 1;
         self.inserts.extend(effect.as_ref().map(|&(_, latency)| Insert { bus, serial: self.serials, latency }));
-        self.build(banks, settings, effect.map(|(effect, _)| effect))
+        self.build(banks, effect.map(|(effect, _)| effect))
     }
 
     /// `newest` is the game's latest effect. The rack takes the others from the one before it.
-    pub(super) fn build(
-        &mut self,
-        banks: &Directory,
-        settings: &MixerSettings,
-        mut newest: Option<Box<dyn GameEffect>>,
-    ) -> Result<Box<Rack>> {
+    pub(super) fn build(&mut self, banks: &Directory, mut newest: Option<Box<dyn GameEffect>>) -> Result<Box<Rack>> {
         // A bank's slot is not settled until it is really linked.
         self.tree.adopt(banks.banks().iter().map(|linked| &**linked));
         let mut buses = Vec::new();
@@ -93,7 +92,7 @@ impl Routing {
             }
             buses.push(plan);
         }
-        Rack::new(settings, RackPlan { buses, ps1_room: self.built.1 }).map_err(|error| {
+        Rack::new(&self.settings, RackPlan { buses, ps1_room: self.built.1 }).map_err(|error| {
             let bus = if let RackError::Cycle(slot) = error { self.declared(banks, slot.into()) } else { None };
             match bus {
                 Some((_, bus)) => Error::new(
@@ -115,6 +114,7 @@ impl Routing {
 /// The values lie in the order of the bus's knobs, from `value` on.
 fn add_declared<'a>(plan: &mut BusPlan<'a>, bank: &Linked, bus: &'a Bus, mut value: usize) {
     let slot = |bus: u32| bank.bus_slots[bus as usize];
+    (plan.centre, plan.lfe) = (bus.centre, bus.lfe);
     for effect in &bus.effects {
         let (sidechain, response) = (effect.sidechain.map(slot), effect.response.as_ref());
         plan.effects.push(EffectPlan {

@@ -11,7 +11,7 @@ use dalsegno_format::command::{Command, Cue};
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::NameId;
 use dalsegno_format::save::{MAX_KEPT_BUSES, Record, Save};
-use dalsegno_mixer::{GameEffect, MAX_LATENCY, Rack};
+use dalsegno_mixer::{GameEffect, Layout, MAX_LATENCY, Mixer, Rack};
 use rtrb::{Consumer, RingBuffer};
 
 use super::banks::Banks;
@@ -24,7 +24,7 @@ use super::routing::{Rerouting, Routing};
 use crate::arguments::{check_beat, check_numbers};
 use crate::channel::exchange::{self, Reader};
 use crate::channel::{self, NOW};
-use crate::config::Config;
+use crate::config::{Config, check_speakers};
 use crate::error::{Error, ErrorKind, Result};
 use crate::name::Name;
 use crate::render::{Change, ChosenParts, Intake, Job, Notice, Renderer, Reporter, Retired, Schedule, Stage};
@@ -117,7 +117,7 @@ impl Shared {
             #[cfg(feature = "device")]
             speaker: std::sync::OnceLock::new(),
             state,
-            routing: Mutex::new(Routing::new(config.buses as usize)),
+            routing: Mutex::new(Routing::new(config)),
             log,
             loading_base: Mutex::new(()),
             config: config.clone(),
@@ -185,7 +185,7 @@ impl Shared {
         let is_base = opened.bank.about.name.text() == BASE;
         let (rerouting, rack) = self.reroute(|routing, directory| {
             directory.link(opened.bank.clone()).map_err(|error| Error::new(ErrorKind::Bank, error))?;
-            routing.follow(directory, &Stage::mixer_settings(&self.config))
+            routing.follow(directory)
         })?;
         let mut state = self.lock();
         state.send_imports()?;
@@ -213,7 +213,7 @@ impl Shared {
         }
         let (rerouting, rack) = self.reroute(|routing, directory| {
             directory.unlink(self.lock().banks.spelt(name.id));
-            routing.follow(directory, &Stage::mixer_settings(&self.config))
+            routing.follow(directory)
         })?;
         let mut state = self.lock();
         state.send_imports()?;
@@ -235,13 +235,34 @@ impl Shared {
         let (rerouting, rack) = self.reroute(|routing, directory| {
             let slot = directory.bus(self.lock().banks.known(Kind::Bus, bus)?).unwrap_or_default();
             let effect = effect.map(|effect| (effect, latency));
-            routing.insert(directory, &Stage::mixer_settings(&self.config), slot, effect).map(Some)
+            routing.insert(directory, slot, effect).map(Some)
         })?;
         let rack = rack.ok_or_else(|| Error::new(ErrorKind::Argument, "the engine was built without `effects`"))?;
         let mut state = self.lock();
         // Refused here, the game's effect is dropped once the lock has been let go.
         state.outbox.reserve(false)?;
         state.outbox.post(Change::Rack(rack)).map(|_| rerouting.keep())
+    }
+
+    pub(super) fn speakers(&self) -> Layout {
+        self.routing.lock().unwrap_or_else(PoisonError::into_inner).settings.layout
+    }
+
+    pub(super) fn set_speakers(&self, speakers: Layout) -> Result<()> {
+        check_speakers(speakers)?;
+        let (rerouting, rack) = self.reroute(|routing, directory| {
+            let is_new = std::mem::replace(&mut routing.settings.layout, speakers) != speakers;
+            is_new.then(|| routing.build(directory, None)).transpose()
+        })?;
+        let Some(rack) = rack.filter(|_| cfg!(feature = "surround")) else { return Ok(()) };
+        let mut mixer = Box::new(Mixer::new(&Stage::mixer_settings(&Config { speakers, ..self.config.clone() })));
+        mixer.install(rack);
+        let change = Change::Job(Box::new(Job::Speakers(Some(mixer))));
+        self.lock().post(change, || record::line(Call::Speakers(speakers)))?;
+        #[cfg(feature = "device")]
+        self.speaker.get().inspect(|speaker| speaker.set_speakers(speakers));
+        rerouting.keep();
+        Ok(())
     }
 
     /// Restores a save, with the game's own bus settings if `everything` is set.
@@ -284,9 +305,9 @@ impl Shared {
     }
 
     pub(super) fn record(&self) -> Result<()> {
-        let (mut recording, mut handover) = Recording::new(&self.config);
-        let settings = Stage::mixer_settings(&self.config);
-        let (_held, rack) = self.reroute(|routing, directory| routing.build(directory, &settings, None).map(Some))?;
+        let (held, rack) = self.reroute(|routing, directory| routing.build(directory, None).map(Some))?;
+        let speakers = held.0.as_ref().map_or(self.config.speakers, |(routing, _)| routing.settings.layout);
+        let (mut recording, mut handover) = Recording::new(&self.config, speakers);
         handover.stage.install(rack);
         let state = &mut *self.lock();
         if state.recording.is_some() {
@@ -356,6 +377,7 @@ impl State {
                 }
                 // It may hold an effect of the game's.
                 Retired::Rack(rack) => self.banks.free(rack),
+                Retired::Mixer(mixer) => self.banks.free(mixer),
                 Retired::Watcher(_) => {}
                 Retired::Feed(reader) => {
                     self.feeds -= 1;
@@ -433,6 +455,7 @@ impl State {
                 handover.left_behind.iter().for_each(|&serial| self.banks.retire(serial));
                 self.banks.free(handover);
             }
+            Job::Speakers(passed_over) => self.banks.free(passed_over),
             Job::Forecast(double) => self.outlook.receive(double, &self.banks),
             Job::Import(imports) => self.banks.free(imports),
             Job::Reload { .. } | Job::Restore { .. } | Job::StopRecording(_) | Job::Watch(_) | Job::Measure(_) => {}

@@ -99,6 +99,9 @@ impl Intake {
         if let Some(watcher) = reporter.watcher.take_if(|watcher| watcher.is_abandoned() && !self.retired.is_full()) {
             send_back(&mut self.retired, Retired::Watcher(watcher));
         }
+        if let Some(mixer) = stage.outgoing.take_if(|_| !self.retired.is_full()) {
+            send_back(&mut self.retired, Retired::Mixer(mixer));
+        }
         if !self.retired.is_full()
             && let Some(rack) = stage.mixer.take_retired()
         {
@@ -159,7 +162,7 @@ impl Intake {
                 other.origin = stage.frame();
                 stage.streams.release_all();
                 std::mem::swap(&mut stage.streams, &mut other.streams);
-                other.mixer.take_game_effects(&mut stage.mixer);
+                other.take_game_effects(stage);
                 std::mem::swap(stage, other);
                 std::mem::swap(&mut self.log, log);
                 if let Some(save) = save {
@@ -177,6 +180,7 @@ impl Intake {
                 let (conductor, mut out) = stage.wired(reporter);
                 imports.iter().for_each(|import| conductor.install(import.clone(), &mut out));
             }
+            Job::Speakers(mixer) => stage.expect_speakers(mixer),
             Job::StopRecording(log) => std::mem::swap(&mut self.log, log),
             Job::Measure(gauge) => reporter.swap_gauge(gauge),
             Job::Watch(watcher) => std::mem::swap(&mut reporter.watcher, watcher),

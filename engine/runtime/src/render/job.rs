@@ -9,7 +9,7 @@ use dalsegno_format::command::Cue;
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::NameId;
 use dalsegno_format::save::Save;
-use dalsegno_mixer::Rack;
+use dalsegno_mixer::{Mixer, Rack};
 
 use super::double::Double;
 use super::log::Log;
@@ -47,6 +47,8 @@ pub(crate) enum Job {
     Forecast(Box<Double>),
     /// Installs imports that have had to wait.
     Import(Vec<Arc<Linked>>),
+    /// Changes to the layout and the rack of this mixer.
+    Speakers(Option<Box<Mixer>>),
     /// Begins a recording.
     Record(Handover),
     /// Takes the log away.
@@ -74,5 +76,6 @@ pub(crate) enum Retired {
     Feed(Box<FeedReader>),
     Tap(Box<TapWriter>),
     Rack(Box<Rack>),
+    Mixer(Box<Mixer>),
     Watcher(#[expect(dead_code, reason = "it comes back only to be freed")] Box<Watcher>),
 }

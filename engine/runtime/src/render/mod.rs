@@ -13,6 +13,7 @@ mod watcher;
 use std::time::Instant;
 
 use dalsegno_format::QUANTUM;
+use dalsegno_mixer::{Layout, MAX_CHANNELS, Remix};
 
 pub(crate) use self::double::Double;
 pub(crate) use self::intake::Intake;
@@ -34,7 +35,11 @@ pub struct Renderer {
     pub(crate) stage: Box<Stage>,
     pub(crate) intake: Intake,
     pub(crate) reporter: Reporter,
-    quantum: [[f32; 2]; QUANTUM],
+    /// The latest quantum, interleaved, and what it was mixed for.
+    quantum: [f32; MAX_CHANNELS * QUANTUM],
+    mixed: Layout,
+    /// That of the host's buffers.
+    output: Layout,
     /// Frames of `quantum` that the host has taken.
     taken: usize,
     /// Frames that the host has taken in all.
@@ -45,11 +50,13 @@ pub struct Renderer {
 
 impl Renderer {
     pub(crate) fn new(config: &Config, stage: Box<Stage>, intake: Intake, reporter: Reporter) -> Self {
-        let (quantum, offline) = ([[0.0; 2]; QUANTUM], config.offline);
-        Self { stage, intake, reporter, quantum, taken: QUANTUM, position: 0, host_latency: 0, offline }
+        let (quantum, offline, [mixed, output]) = ([0.0; MAX_CHANNELS * QUANTUM], config.offline, [config.speakers; 2]);
+        Self { stage, intake, reporter, quantum, mixed, output, taken: QUANTUM, position: 0, host_latency: 0, offline }
     }
 
-    /// Fills `out` with interleaved stereo, from -1 to 1. Any even length will do; an odd last sample is set to 0.
+    /// Fills `out` with interleaved frames of [so many channels](Self::channels), from -1 to 1, in WAV's order.
+    ///
+    /// Any number of frames will do. What is left over of a last one is set to 0.
     pub fn render(&mut self, out: &mut [f32]) {
         // Adding 0 turns -0 into 0, so that silence has one spelling.
         self.fill(out, |sample| sample + 0.0);
@@ -70,23 +77,45 @@ impl Renderer {
         self.host_latency = frames;
     }
 
+    /// Samples in each frame that it renders: two, unless the config or [`Self::set_output_speakers`] says otherwise.
+    pub fn channels(&self) -> usize {
+        self.output.channels()
+    }
+
+    /// Says that the host's buffers are for these speakers from now on, as when it has opened another device.
+    ///
+    /// While the engine [mixes for others](crate::Engine::set_speakers), each of their channels goes to the nearest.
+    pub fn set_output_speakers(&mut self, speakers: Layout) {
+        self.output = speakers;
+    }
+
     fn fill<T: Default>(&mut self, out: &mut [T], convert: impl Fn(f32) -> T) {
         // The standard library has no clock in a browser.
         let asked = (!cfg!(target_family = "wasm")).then(Instant::now);
-        let (mut frames, odd) = out.as_chunks_mut::<2>();
+        let (channels, length) = (self.channels(), out.len() / self.channels());
+        let (mut rest, odd) = out.split_at_mut(length * channels);
         odd.fill_with(T::default);
         let start = self.position as i64 - i64::from(self.latency());
-        let (length, rendered_before) = (frames.len(), self.stage.frame());
-        while !frames.is_empty() {
+        let rendered_before = self.stage.frame();
+        while !rest.is_empty() {
             if self.taken == QUANTUM {
                 self.render_quantum();
             }
-            let (now, later) = frames.split_at_mut(frames.len().min(QUANTUM - self.taken));
-            for (frame, rendered) in now.iter_mut().zip(&self.quantum[self.taken..]) {
-                *frame = rendered.map(&convert);
+            let (now, later) = rest.split_at_mut(rest.len().min((QUANTUM - self.taken) * channels));
+            let rendered = &self.quantum[self.taken * self.mixed.channels()..];
+            if self.mixed.channels() == channels {
+                now.iter_mut().zip(rendered).for_each(|(sample, rendered)| *sample = convert(*rendered));
+            } else {
+                let remix = Remix::new(self.mixed, self.output);
+                for (frame, rendered) in now.chunks_mut(channels).zip(rendered.chunks(self.mixed.channels())) {
+                    frame
+                        .iter_mut()
+                        .enumerate()
+                        .for_each(|(at, sample)| *sample = convert(remix.channel(rendered, at)));
+                }
             }
-            self.taken += now.len();
-            frames = later;
+            self.taken += now.len() / channels;
+            rest = later;
         }
         self.position += length as u64;
         let rendered = self.stage.frame() - rendered_before;
@@ -108,10 +137,12 @@ impl Renderer {
         let end = (self.stage.frame() / QUANTUM as u64 + 1) * QUANTUM as u64;
         self.take_calls();
         self.run_until(end);
-        self.stage.finish(&mut self.quantum, &mut self.reporter);
-        if self.intake.is_changing_stage() {
-            for (index, frame) in self.quantum.iter_mut().enumerate() {
-                *frame = frame.map(|sample| sample * (1.0 - (index + 1) as f32 / QUANTUM as f32));
+        self.mixed = self.stage.mixer.layout();
+        let quantum = &mut self.quantum[..self.mixed.channels() * QUANTUM];
+        self.stage.finish(quantum, &mut self.reporter);
+        if self.stage.change_speakers() || self.intake.is_changing_stage() {
+            for (index, frame) in quantum.chunks_mut(self.mixed.channels()).enumerate() {
+                frame.iter_mut().for_each(|sample| *sample *= 1.0 - (index + 1) as f32 / QUANTUM as f32);
             }
         }
         self.intake.send_back_retired(&mut self.stage, &mut self.reporter);

@@ -10,12 +10,15 @@ use dalsegno_format::run::{BankSlot, Run};
 use super::report::Reporter;
 use crate::config::Config;
 use crate::stream::Streams;
-use dalsegno_mixer::{Layout, Mixer, MixerSettings, Rack};
+use dalsegno_mixer::{Mixer, MixerSettings, Rack};
 
 /// A recording begins on a fresh stage, as its replay will.
 pub(crate) struct Stage {
     pub conductor: Conductor,
     pub mixer: Mixer,
+    /// Has the layout that the mixer takes when this quantum ends, and then the old one, until that is sent away.
+    incoming: Option<Box<Mixer>>,
+    pub outgoing: Option<Box<Mixer>>,
     pub streams: Streams,
     /// The engine's frame on which the conductor's count began.
     pub origin: u64,
@@ -57,14 +60,14 @@ impl Stage {
         let settings = Self::mixer_settings(config);
         let mut conductor = Conductor::new(config.rate, config.seed, &capacities);
         conductor.set_coordinates(Coordinates(config.axes, config.unit));
-        Box::new(Self { conductor, mixer: Mixer::new(&settings), streams, origin: 0 })
+        Box::new(Self { conductor, mixer: Mixer::new(&settings), incoming: None, outgoing: None, streams, origin: 0 })
     }
 
     pub(crate) fn mixer_settings(config: &Config) -> MixerSettings {
         let capacities = config.capacities();
         MixerSettings {
             rate: config.rate,
-            layout: Layout::Stereo,
+            layout: config.speakers,
             quality: config.quality,
             // The last is for the edges of joins.
             voice_slots: capacities.voice_slots() + 1,
@@ -76,8 +79,33 @@ impl Stage {
 
     pub(crate) fn install(&mut self, rack: Option<Box<Rack>>) {
         if let Some(rack) = rack.filter(|_| dalsegno_core::link::EFFECTS) {
-            self.mixer.install(rack);
+            self.incoming.as_deref_mut().unwrap_or(&mut self.mixer).install(rack);
         }
+    }
+
+    /// Takes a mixer whose layout is to follow, and leaves in its place any that was waiting to.
+    pub(crate) fn expect_speakers(&mut self, mixer: &mut Option<Box<Mixer>>) {
+        std::mem::swap(&mut self.incoming, mixer);
+        self.incoming.iter_mut().zip(mixer).for_each(|(new, passed_over)| new.take_game_effects(passed_over));
+        // With nothing to fade out, what starts on this frame is heard whole.
+        if self.mixer.is_silent() && self.frame().is_multiple_of(QUANTUM as u64) {
+            self.change_speakers();
+        }
+    }
+
+    /// Between quanta, takes the layout that waits, if any. True if it has, and the last quantum must be faded out.
+    pub(crate) fn change_speakers(&mut self) -> bool {
+        let is_free = cfg!(feature = "surround") && self.outgoing.is_none();
+        let Some(mut other) = self.incoming.take_if(|_| is_free) else { return false };
+        self.mixer.take_layout(&mut other);
+        self.outgoing = Some(other);
+        true
+    }
+
+    /// Takes the game's effects from a stage that it replaces.
+    pub(crate) fn take_game_effects(&mut self, old: &mut Self) {
+        old.incoming.iter_mut().for_each(|incoming| self.mixer.take_game_effects(incoming));
+        self.mixer.take_game_effects(&mut old.mixer);
     }
 
     /// The first frame that has not been decided.
@@ -86,7 +114,7 @@ impl Stage {
     }
 
     pub(crate) fn wired<'a>(&'a mut self, reporter: &'a mut Reporter) -> (&'a mut Conductor, Wiring<'a>) {
-        let Self { conductor, mixer, streams, origin } = self;
+        let Self { conductor, mixer, streams, origin, .. } = self;
         (conductor, Wiring { mixer, streams, reporter, origin: *origin })
     }
 
@@ -98,8 +126,8 @@ impl Stage {
     }
 
     /// Mixes the quantum whose end has just been reached.
-    pub(crate) fn finish(&mut self, out: &mut [[f32; 2]; QUANTUM], reporter: &mut Reporter) {
-        self.mixer.finish(&self.conductor.mix(), out.as_flattened_mut());
+    pub(crate) fn finish(&mut self, out: &mut [f32], reporter: &mut Reporter) {
+        self.mixer.finish(&self.conductor.mix(), out);
         let start = self.frame() - QUANTUM as u64;
         if cfg!(feature = "feeds") {
             reporter.taps.iter_mut().for_each(|tap| tap.copy(&self.mixer));
@@ -108,7 +136,7 @@ impl Stage {
             }
         }
         self.streams.end_quantum(|bank, sample| reporter.starved(start, bank, sample));
-        reporter.measure(out.as_flattened());
+        reporter.measure(out);
         reporter.follow_music(&self.conductor, start, self.frame());
     }
 }

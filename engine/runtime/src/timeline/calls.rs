@@ -5,15 +5,29 @@ use std::borrow::Cow;
 use super::imports::{ImportKind, ImportLine};
 use dalsegno_format::command::{Command, Cue};
 use dalsegno_format::name::NameId;
+use dalsegno_mixer::Layout;
 
 use super::commands::{self, Names};
-use super::line::{Line, Problem, Word, quoted};
+use super::line::{Line, Problem, Word, quoted, word_for};
 use super::music::{self, Question};
 use crate::arguments::{check_beat, check_numbers};
 use crate::words::{Kind, Words};
 
-const VERBS: [&str; 12] =
-    ["data", "silence", "unsilence", "song", "forecast", "latency", "on", "save", "restore", "load", "unload", "end"];
+const VERBS: [&str; 13] = [
+    "data",
+    "silence",
+    "unsilence",
+    "song",
+    "forecast",
+    "latency",
+    "on",
+    "save",
+    "restore",
+    "load",
+    "unload",
+    "speakers",
+    "end",
+];
 
 /// What one line says.
 #[derive(Clone, Debug)]
@@ -45,6 +59,8 @@ pub enum Call<'a> {
     Data(Cow<'a, [u8]>),
     /// Unloads the import or the bank of this name.
     Unload(Word<'a>),
+    /// Mixes for other speakers.
+    Speakers(Layout),
     /// Ends the performance.
     End,
 }
@@ -88,6 +104,7 @@ impl<'a> Call<'a> {
                 format!("load {} as {} checksum {checksum:08x}", quoted(&path.text), quoted(&name.text))
             }
             Self::Unload(bank) => format!("unload {}", quoted(&bank.text)),
+            Self::Speakers(speakers) => format!("speakers {}", word_for(*speakers, Layout::NAMED)),
             Self::End => "end".to_owned(),
         }
     }
@@ -129,6 +146,7 @@ impl<'a> Call<'a> {
             "load" => load(line, names)?,
             "data" => Self::Data(hex(line)?.into()),
             "unload" => Self::Unload(line.word("the name of a bank")?),
+            "speakers" => Self::Speakers(line.one_of("layout", Layout::NAMED.iter().copied())?),
             "end" => Self::End,
             verb => {
                 let command = commands::parse(verb, line, names)?;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use dalsegno_core::conductor::Axes;
-use dalsegno_mixer::Quality;
+use dalsegno_mixer::{Layout, Quality};
 
 use super::line::{Line, Problem, word_for};
 use crate::config::Config;
@@ -26,6 +26,8 @@ pub enum Setting {
     Seed(u64),
     /// The resampler.
     Quality(Quality),
+    /// What the player listens on.
+    Speakers(Layout),
     /// Whether there are reverb and chorus.
     Effects(bool),
     /// Which way the game's coordinates run.
@@ -44,6 +46,7 @@ impl Setting {
         let mut settings = vec![Self::Seed(config.seed)];
         settings.extend(config.clone().counts().map(|(name, value, _)| Self::Count(name, *value)));
         settings.extend(config.quality.map(Self::Quality));
+        settings.extend((config.speakers != Layout::Stereo).then_some(Self::Speakers(config.speakers)));
         settings.push(Self::Effects(!config.dry));
         settings.extend((config.axes != Axes::Right).then_some(Self::Axes(config.axes)));
         settings.extend((config.unit != 1.0).then_some(Self::Unit(config.unit)));
@@ -57,6 +60,7 @@ impl Setting {
             Self::Quality(quality) => config.quality = Some(quality),
             Self::Axes(axes) => config.axes = axes,
             Self::Unit(metres) => config.unit = metres,
+            Self::Speakers(speakers) => config.speakers = speakers,
             Self::Effects(on) => config.dry = !on,
             Self::Count(name, value) => {
                 config.counts().into_iter().filter(|count| count.0 == name).for_each(|count| *count.1 = value);
@@ -68,13 +72,14 @@ impl Setting {
     /// Reads what follows the word `engine`.
     pub fn parse(line: &mut Line) -> Result<Self, Problem> {
         let counts = Config::default().counts().map(|(name, _, limits)| (name, limits));
-        let mut names = vec!["version", "seed", "quality", "effects", "axes", "unit", "preload"];
+        let mut names = vec!["version", "seed", "quality", "speakers", "effects", "axes", "unit", "preload"];
         names.extend(counts.iter().map(|(name, _)| *name));
         let name = line.one_of("setting", names.iter().map(|&name| (name, name)))?;
         let setting = match (name, counts.into_iter().find(|(count, _)| *count == name)) {
             (_, Some((_, limits))) => Self::Count(name, line.integer(&format!("`{name}`"), limits)?),
             ("seed", _) => Self::Seed(line.integer("a seed", 0..=u64::MAX)?),
             ("quality", _) => Self::Quality(line.one_of("quality", QUALITIES)?),
+            ("speakers", _) => Self::Speakers(line.one_of("layout", Layout::NAMED.iter().copied())?),
             ("effects", _) => Self::Effects(line.one_of("choice", SWITCH)?),
             ("axes", _) => {
                 let (y_up, z_up) = line.one_of("handedness", HANDS)?;
@@ -105,6 +110,7 @@ impl fmt::Display for Setting {
             Self::Version => write!(f, "engine version {VERSION}"),
             Self::Seed(seed) => write!(f, "engine seed {seed}"),
             Self::Quality(quality) => write!(f, "engine quality {}", word_for(quality, &QUALITIES)),
+            Self::Speakers(speakers) => write!(f, "engine speakers {}", word_for(speakers, Layout::NAMED)),
             Self::Effects(on) => write!(f, "engine effects {}", word_for(on, &SWITCH)),
             Self::Axes(axes) => {
                 let (word, (_, z_up)) = HANDS[usize::from(matches!(axes, Axes::Left | Axes::LeftZUp))];

@@ -59,10 +59,21 @@ fn build_bus(resolver: &mut Resolver, own: Index, name: &Text, bus: &keys::Bus) 
         let by = resolver.index(Kind::Bus, &duck.by);
         ducks.push(Duck { by, gain: duck.gain, attack: duck.attack, release: duck.release });
     }
-    let keys::Bus { gain, lowpass, reverb, chorus, polyphony, .. } = *bus;
+    let keys::Bus { gain, lowpass, reverb, chorus, polyphony, centre, lfe, .. } = *bus;
     let settings = BusSettings { gain, lowpass: lowpass.min(OPEN), reverb, chorus };
     let (effects, sends) = (routing::chain(resolver, &bus.effects), routing::sends(resolver, &bus.sends, MAX_SENDS));
-    Bus { name: name.as_str().into(), parent, settings, polyphony, limit: limit(bus.limit), ducks, effects, sends }
+    Bus {
+        name: name.as_str().into(),
+        parent,
+        settings,
+        polyphony,
+        limit: limit(bus.limit),
+        ducks,
+        effects,
+        sends,
+        centre,
+        lfe,
+    }
 }
 
 fn refuse_ducks_under_own_sounds(messages: &mut Messages, buses: &[Bus], written: &Table<keys::Bus>) {

@@ -1,25 +1,17 @@
-//! OpenAL Soft on a loopback device, with no HRTF, limiter or sends.
+//! OpenAL Soft on a loopback device, with no limiter or sends. Its HRTF is third-order ambisonics, as ours is.
 
 use std::ffi::{CStr, c_char};
 use std::ptr::null;
 
 use anyhow::{Context, Result, ensure};
+use dalsegno::Layout;
+use dalsegno_bench::head::{self, Ears};
 
 use super::{Handle, function};
 use crate::engine::workspace;
-use crate::scene::{SAMPLE_FRAMES, SAMPLE_RATE, Scene};
+use crate::scene::{Orbit, SAMPLE_FRAMES, SAMPLE_RATE, Scene};
 use crate::{BLOCK, Player, RATE};
 
-const ATTRIBUTES: [[i32; 2]; 8] = [
-    [0x1990, 0x1501],      // stereo
-    [0x1991, 0x1406],      // float
-    [0x1007, RATE as i32], // rate
-    [0x1010, 512],         // mono sources
-    [0x1992, 0],           // HRTF
-    [0x199a, 0],           // limiter
-    [0x20003, 0],          // sends
-    [0, 0],
-];
 const PITCH: i32 = 0x1003;
 const POSITION: i32 = 0x1004;
 const LOOPING: i32 = 0x1007;
@@ -39,6 +31,12 @@ impl Library {
     pub fn load() -> Result<Self> {
         let prefix = workspace("openal");
         let path = std::env::var_os("OPENAL").unwrap_or_else(|| prefix.join("lib/libopenal.so.1").into());
+        if std::env::var_os("ALSOFT_CONF").is_none() {
+            std::fs::create_dir_all(workspace("data"))?;
+            std::fs::write(workspace("data/alsoft.conf"), "[general]\nhrtf-mode = ambi3\n")?;
+            // SAFETY: no other thread of the benchmark reads the environment.
+            unsafe { std::env::set_var("ALSOFT_CONF", workspace("data/alsoft.conf")) };
+        }
         super::open(path).map(Self).with_context(|| {
             format!(
                 "OpenAL Soft is left out. To get it:\n  micromamba create -y -p {} -c conda-forge openal-soft=1.25\n",
@@ -47,13 +45,23 @@ impl Library {
         })
     }
 
-    /// The device is never closed: there are only a few, and they last as long as the benchmark.
-    pub fn play(&self, scene: &Scene, resampler: &str) -> Result<Player> {
+    /// Makes a context current. The device is never closed: there are only a few, and they last as long as the benchmark.
+    fn open(&self, speakers: Layout, rate: u32) -> Result<(Handle, Handle)> {
+        let attributes: [[i32; 2]; 8] = [
+            [0x1990, if speakers == Layout::Surround51 { 0x1504 } else { 0x1501 }], // channels
+            [0x1991, 0x1406],                                                       // float
+            [0x1007, rate as i32],                                                  // rate
+            [0x1010, 512],                                                          // mono sources
+            [0x1992, (speakers == Layout::Headphones).into()],                      // HRTF
+            [0x199a, 0],                                                            // limiter
+            [0x20003, 0],                                                           // sends
+            [0, 0],
+        ];
         let al = self.0;
         // SAFETY: the types are those of al.h, alc.h and alext.h, and each pointer is good for its call.
         unsafe {
             let device = call!(al, alcLoopbackOpenDeviceSOFT(null::<c_char>()) -> Handle);
-            let context = call!(al, alcCreateContext(device, ATTRIBUTES.as_ptr()) -> Handle);
+            let context = call!(al, alcCreateContext(device, attributes.as_ptr()) -> Handle);
             ensure!(
                 call!(al, alcMakeContextCurrent(context) -> u8) != 0 && !context.is_null(),
                 "OpenAL gave no context"
@@ -63,7 +71,37 @@ impl Library {
                 version.contains("ALSOFT 1.25"),
                 "the goals are set against OpenAL Soft 1.25, and this is {version}"
             );
+            Ok((device, context))
+        }
+    }
 
+    /// What each ear hears of a click from each bearing, at the measured head's rate.
+    pub fn clicks(&self, bearings: &[[f64; 3]]) -> Result<Vec<Ears>> {
+        let (al, (device, _)) = (self.0, self.open(Layout::Headphones, head::RATE)?);
+        let (mut click, mut buffer, mut source) = ([0_i16; 2048], 0_i32, 0_u32);
+        click[1024] = 16384;
+        // SAFETY: as in `open`.
+        unsafe {
+            call!(al, alGenBuffers(1_i32, &raw mut buffer));
+            call!(al, alBufferData(buffer, FORMAT_MONO16, click.as_ptr(), 4096_i32, head::RATE));
+            call!(al, alGenSources(1_i32, &raw mut source));
+            call!(al, alSourcei(source, BUFFER, buffer));
+            let ears = |&[right, up, ahead]: &[f64; 3]| {
+                let mut out = [[0.0_f32; 2]; 3072];
+                call!(al, alSource3f(source, POSITION, right as f32, up as f32, -ahead as f32));
+                call!(al, alSourcePlay(source));
+                call!(al, alcRenderSamplesSOFT(device, out.as_mut_ptr(), 3072_i32));
+                [0, 1].map(|ear| out[1000..1512].iter().map(|frame| frame[ear].into()).collect())
+            };
+            Ok(bearings.iter().map(ears).collect())
+        }
+    }
+
+    /// With an `orbit`, the voices move as it says.
+    pub fn play(&self, scene: &Scene, resampler: &str, speakers: Layout, orbit: Option<Orbit>) -> Result<Player> {
+        let (al, (device, context), mut sources) = (self.0, self.open(speakers, RATE)?, Vec::new());
+        // SAFETY: as in `open`.
+        unsafe {
             // Its resamplers' numbers differ between versions.
             let name_of = call!(al, alGetProcAddress(c"alGetStringiSOFT".as_ptr()) -> Option<extern "C" fn(i32, i32) -> *const c_char>);
             let name_of = name_of.context("OpenAL does not name its resamplers")?;
@@ -92,10 +130,22 @@ impl Library {
                 call!(al, alSourcef(source, GAIN, voice.gain as f32));
                 call!(al, alSource3f(source, POSITION, pan, 0.0_f32, -(1.0 - pan * pan).sqrt()));
                 call!(al, alSourcePlay(source));
+                sources.push(source);
             }
             ensure!(call!(al, alGetError() -> i32) == 0, "OpenAL refused the scene");
             let render = function::<unsafe extern "C" fn(Handle, *mut f32, i32)>(al, "alcRenderSamplesSOFT");
-            Ok(Box::new(move |out| render(device, out.as_mut_ptr(), BLOCK as i32)))
+            let Some(mut orbit) = orbit else {
+                return Ok(Box::new(move |out| render(device, out.as_mut_ptr(), BLOCK as i32)));
+            };
+            let place = function::<unsafe extern "C" fn(u32, i32, f32, f32, f32)>(al, "alSource3f");
+            let make_current = function::<unsafe extern "C" fn(Handle) -> u8>(al, "alcMakeContextCurrent");
+            let mut frames = vec![0.0; speakers.channels() * BLOCK];
+            Ok(Box::new(move |out| {
+                make_current(context);
+                sources.iter().zip(orbit.moves()).for_each(|(&source, &[x, y, z])| place(source, POSITION, x, y, z));
+                render(device, frames.as_mut_ptr(), BLOCK as i32);
+                out.copy_from_slice(&frames[..2 * BLOCK]);
+            }))
         }
     }
 }

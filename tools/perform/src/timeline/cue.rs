@@ -23,6 +23,8 @@ pub enum Operation {
     Load(Box<Input>),
     /// Unloads the bank of this name.
     Unload(String),
+    /// Mixes for other speakers.
+    Speakers(dalsegno::Layout),
     /// Saves under this name.
     Save(String),
     /// Restores what was saved under this name, but leaves these buses playing.

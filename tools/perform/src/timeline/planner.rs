@@ -164,6 +164,7 @@ impl<'a> Planner<'a> {
                 self.shelf.take_off(&bank)?;
                 add(Operation::Unload(bank.text.into_owned()));
             }
+            Call::Speakers(speakers) => add(Operation::Speakers(speakers)),
             Call::End => self.findings.end = self.findings.end.or(Some(frame)),
         }
         line.finish()

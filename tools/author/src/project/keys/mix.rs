@@ -34,13 +34,32 @@ pub(crate) struct Bus {
     pub effects: Several<Effect>,
     /// Other buses that it also feeds, each with a level in dB: `{ cave = -6.0 }`.
     pub sends: Table<SendLevel>,
+    /// On 5.1 and 7.1, the share of its power that moves from the front pair to the centre speaker.
+    #[schemars(range(min = 0, max = 1))]
+    pub centre: f32,
+    /// On 5.1 and 7.1, the send of its bass to the LFE.
+    #[schemars(range(min = 0, max = 1))]
+    pub lfe: f32,
 }
 
 impl Default for Bus {
     fn default() -> Self {
         let dalsegno_format::bank::BusSettings { gain, lowpass, reverb, chorus } = Default::default();
-        let (duck, effects, sends) = Default::default();
-        Self { parent: None, gain, lowpass, reverb, chorus, polyphony: 0, limit: Limit::Steal, duck, effects, sends }
+        let (duck, effects, sends, centre, lfe) = Default::default();
+        Self {
+            parent: None,
+            gain,
+            lowpass,
+            reverb,
+            chorus,
+            polyphony: 0,
+            limit: Limit::Steal,
+            duck,
+            effects,
+            sends,
+            centre,
+            lfe,
+        }
     }
 }
 
