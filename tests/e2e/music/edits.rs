@@ -68,3 +68,20 @@ fn held_notes_take_up_their_file_and_their_instrument() {
     let toml = std::fs::read_to_string(other.path("dalsegno.toml")).unwrap().replace("'sine.wav'", "'700.wav'");
     assert_taken_up("start it", &music(pad()), &other.file("dalsegno.toml", toml));
 }
+
+#[test]
+fn statements_that_the_music_has_passed_are_chased() {
+    let pad = Midi::new().note(0.0, 8.0, 69);
+    let music = |script: &str| project("[sequences.it]\nmidi = 'it.mid'\nscript = 'it.dsg'", script, &pad);
+    let old = music("volume 1 100\nat 1:1\nvolume 1 40\nat 2:1\nvolume 1 10");
+    let edits = [
+        "volume 1 70",
+        "emit nothing",
+        "sweep volume 1 to 70 over 0.1 s",
+        "bind volume 1 to x - 50",
+        "if x > 5 then bus music 60 else volume 1 0",
+    ];
+    for new in edits {
+        assert_taken_up("start it", &old, &music(&format!("volume 1 100\nat 1:1\n{new}\nat 2:1\nvolume 1 10")));
+    }
+}

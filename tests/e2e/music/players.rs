@@ -188,3 +188,9 @@ fn joining_in_the_middle_of_an_if_decides_it_and_skips_what_lies_behind() {
         assert_eq!(heard.texts("emit", "name"), [expected]);
     }
 }
+
+#[test]
+fn a_player_that_waits_to_start_first_plays_what_it_is_asked_to_call() {
+    let heard = player("").render("0 start b\n1.5 start main on bar\n1.6 call short in main", 5.0);
+    assert_eq!(starts(&heard), [(0, "b"), (76_800, "short"), (2 * BAR, "a")]);
+}

@@ -145,3 +145,11 @@ fn stems_follow_jumps_calls_and_fades_without_a_click() {
     let expected = |frame: usize| tone(331.0, 4.0).channels[0][120_000 + 48_000 - 14_434 + frame] * 0.5_f32.sqrt();
     assert_near(heard.left[3 * RATE + 1000], expected(1000).into(), 1e-4);
 }
+
+#[test]
+fn a_stem_that_is_moved_while_it_is_paused_comes_back_without_a_click() {
+    let project = Project::new("[sequences.main]\nbars = 1\nstems = { pad = 'pad.wav' }\nscript = 'main.dsg'");
+    let project = project.wav("pad.wav", &steady(0.5, 2.0)).file("main.dsg", "at 1:3\nlabel middle");
+    let heard = project.render("0 start main\n0.1 pause main\n0.2 goto middle\n0.3 resume main", 0.5);
+    assert!(peak(heard.during(0.3..0.301)) < 0.1 && peak(heard.during(0.31..0.4)) > 0.3);
+}

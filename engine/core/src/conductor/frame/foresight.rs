@@ -131,7 +131,7 @@ fn serve(f: &mut Frame, script: ScriptId, rehearsal: &mut Rehearsal, outcome: &m
     let Some(mut round) = rehearsal.begin_round(f.cx.banks, outcome.lines.clone(), at_end) else { return };
     while outcome.due(f).is_none() {
         let mut probe = outcome.shown(f, code);
-        let fired = round.next_to_fire(&mut rehearsal.interpreter(f.host_with(&mut probe)));
+        let fired = round.next_to_fire(&mut rehearsal.interpreter(f.host_with(Some(&mut probe))));
         let Some((thread, Ok(()))) = fired else { return };
         run(f, rehearsal, thread, outcome);
     }
@@ -143,7 +143,7 @@ fn run(f: &mut Frame, rehearsal: &mut Rehearsal, mut thread: Thread, outcome: &m
     let is_main = matches!(std::mem::replace(&mut thread.wait, Wait::Ready), Wait::Tick(_));
     loop {
         let mut probe = outcome.shown(f, code);
-        let next = rehearsal.interpreter(f.host_with(&mut probe)).next_action(&mut thread);
+        let next = rehearsal.interpreter(f.host_with(Some(&mut probe))).next_action(&mut thread);
         let Ok(Some((_, action))) = next else { return };
         match action {
             Action::At(tick) if tick > outcome.tick => return,

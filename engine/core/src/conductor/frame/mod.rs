@@ -1,14 +1,13 @@
 //! The order of work on a frame, and all that joins one part to another.
 //!
-//! Each module calls only those before it: `reader`, `state`, `between`, `values`, `lifetime`, `subjects`, `switching`, `playing`,
-//! `one_sound`,
-//! `live`, `cueing`, `apply`, `threads`, `handlers`, `drive`, `foresight`, `joining`, `settle`, and then `spots`, `edits`, `capture` and
-//! `restore`.
+//! `settle` has the order and `apply` the commands; `capture` and `restore` make saves. No modules call each other in a
+//! circle.
 
 mod apply;
 mod between;
 mod buses;
 mod capture;
+mod chase;
 mod cueing;
 mod drive;
 mod edits;

@@ -2,7 +2,7 @@
 
 use super::settle::catch_up;
 use super::state::Frame;
-use super::{cueing, edits, lifetime, spots, subjects, threads, values};
+use super::{chase, cueing, edits, lifetime, spots, subjects, threads, values};
 use crate::conductor::address::Address;
 use crate::conductor::cause::Cause;
 use crate::conductor::ids::{ScopeId, SoundId};
@@ -296,6 +296,7 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
             for scope in restoring.scopes() {
                 if f.cx.tree[scope].script.is_some_and(|script| f.scripts[script].rerunning) {
                     threads::run_main(f, scope);
+                    scope.playback().and_then(|id| chase::chase(f, id));
                 }
             }
         }

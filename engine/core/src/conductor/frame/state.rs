@@ -146,10 +146,10 @@ impl Frame<'_> {
         self.scripts.fuel(script).spend_work(std::mem::replace(&mut self.cx.pending.work, before));
     }
 
-    /// What a rehearsal is lent, with a probe of its own.
-    pub fn host_with<'h>(&'h mut self, watcher: &'h mut dyn Output) -> Host<'h, Reader<'h>> {
+    /// What a rehearsal is lent, with any probe of its own.
+    pub fn host_with<'h>(&'h mut self, watcher: Option<&'h mut dyn Output>) -> Host<'h, Reader<'h>> {
         let (world, banks, changed) = (reader!(self), self.cx.banks, &mut self.cx.pending.changed);
-        Host { world, banks, random: self.cx.random, changed, watcher: Some(watcher) }
+        Host { world, banks, random: self.cx.random, changed, watcher }
     }
 
     /// Gives a scope a script of its own bank.

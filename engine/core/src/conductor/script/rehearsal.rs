@@ -21,8 +21,12 @@ pub struct Rehearsal {
 
 impl Rehearsal {
     pub fn of(script: &Running) -> Self {
+        Self::within(script, OPS)
+    }
+
+    pub fn within(script: &Running, ops: i64) -> Self {
         let script = Running { account: Account::NEW, served: Flags::default(), unfinished: None, ..script.clone() };
-        Self { script, budget: Budget::of_ops(OPS), changed: Reads::NOTHING }
+        Self { script, budget: Budget::of_ops(ops), changed: Reads::NOTHING }
     }
 
     pub fn interpreter<'a, W: World>(&'a mut self, host: Host<'a, W>) -> Interpreter<'a, W> {
