@@ -52,9 +52,9 @@ pub struct ScriptFile {
 /// A decoded meta-event, which may be a command, a label or prose.
 #[derive(Clone, Debug)]
 pub struct TextEvent {
-    /// The MIDI file's path, relative to the project.
+    /// The path of the MIDI file or stem, relative to the project.
     pub file: String,
-    /// From 1.
+    /// From 1, or 0 in a stem.
     pub track: u32,
     /// Where it stands.
     pub tick: Tick,

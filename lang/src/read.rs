@@ -1,7 +1,7 @@
 //! Reads all the text of one owner into one list of statements, in the order in which they stand.
 
 use dalsegno_format::bank::Sequence;
-use dalsegno_format::time::{BarBeat, MAX_TICK, QUARTER, Tick, Unit};
+use dalsegno_format::time::{BarBeat, MAX_TICK, QUARTER, SECOND, Tick, Unit};
 
 use crate::events::{self, Meaning};
 use crate::limits::MAX_FILE;
@@ -119,7 +119,19 @@ impl<'a> Reader<'a, '_> {
         } else if in_handler {
             return refuse("`at` cannot stand in a handler".into(), "close the handler first, or use `wait` in it");
         }
-        let Place::BarBeat { bar, beat, ticks } = place else { return Ok(AT_END) };
+        let (bar, beat, ticks) = match place {
+            Place::BarBeat { bar, beat, ticks } => (bar, beat, ticks),
+            Place::Seconds(over, under) => {
+                let tick = (over / under < 1_000_000)
+                    .then(|| self.ruler.time.tick_at(SECOND * i128::from(over) / i128::from(under)));
+                let tick = tick.filter(|tick| *tick <= MAX_TICK - 4 * QUARTER);
+                return tick.map_or_else(
+                    || refuse("this lies past the longest sequence there can be".into(), "check the time"),
+                    Ok,
+                );
+            }
+            Place::End => return Ok(AT_END),
+        };
         let (time, resolution) = (&self.ruler.time, Tick::from(self.ruler.ticks_per_quarter));
         let on_beat = time.tick_of(BarBeat { bar: bar as i32, beat: beat as i32, ticks: 0 });
         let (next_bar, beat_length) = (time.start_of(Unit::Bar, bar), time.meter_at(on_beat).beat());

@@ -88,6 +88,7 @@ impl Ruler {
     /// The file and the place in it.
     pub fn locate(&self, line: &Line) -> String {
         match line.event {
+            Some((0, tick)) => format!("{}, {}", line.file, self.name(tick)),
             Some((track, tick)) => format!("{}, track {track}, {}", line.file, self.name(tick)),
             None => format!("{}:{}", line.file, line.number),
         }
@@ -132,7 +133,8 @@ impl Report {
         let mut message = Message::new(severity, line.file, problem.text).showing(line.text, problem.span);
         message = message.on_line(line.number);
         if let Some((track, tick)) = line.event {
-            message = message.at(format!("track {track}, {}", ruler.name(tick)));
+            let place = ruler.name(tick);
+            message = message.at(if track == 0 { place.to_string() } else { format!("track {track}, {place}") });
         }
         if let Some(help) = problem.help {
             message = message.with_help(help);

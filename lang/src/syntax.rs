@@ -99,7 +99,13 @@ impl Block {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Place {
-    BarBeat { bar: i64, beat: i64, ticks: i64 },
+    BarBeat {
+        bar: i64,
+        beat: i64,
+        ticks: i64,
+    },
+    /// As a fraction.
+    Seconds(i64, i64),
     End,
 }
 
@@ -197,6 +203,8 @@ pub struct Switch<'a> {
     pub on: Option<Grid<'a>>,
     pub via: Option<Named<'a>>,
     pub fade: Option<Time<'a>>,
+    /// Out, and in.
+    pub fades: [Option<Time<'a>>; 2],
     pub at: Option<Entry<'a>>,
 }
 
@@ -204,4 +212,5 @@ pub struct Switch<'a> {
 pub enum Entry<'a> {
     Label(Named<'a>),
     Same,
+    Last,
 }

@@ -24,6 +24,8 @@ pub const DSG_ENTER_START: u32 = 1;
 pub const DSG_ENTER_SAME: u32 = 2;
 /// At `label`.
 pub const DSG_ENTER_LABEL: u32 = 3;
+/// Where the sequence was last left, or else at its start.
+pub const DSG_ENTER_LAST: u32 = 4;
 
 /// How to change sequence. What is zero comes from the bank's transitions.
 #[repr(C)]
@@ -50,6 +52,14 @@ pub struct dsg_switch_options {
     pub fade_unit: u32,
     /// Must be 0.
     pub reserved: u32,
+    /// How long the old sequence fades out, in place of `fade`.
+    pub fade_out: f64,
+    /// How long the new one fades in, in place of `fade`.
+    pub fade_in: f64,
+    /// The unit of `fade_out`.
+    pub fade_out_unit: u32,
+    /// The unit of `fade_in`.
+    pub fade_in_unit: u32,
 }
 
 // SAFETY: it holds only numbers and pointers.
@@ -74,10 +84,13 @@ impl dsg_switch_options {
         let switch = self.player.optional_name("player")?.into_iter().fold(switch, Switch::player);
         let switch = self.via.optional_name("via")?.into_iter().fold(switch, Switch::via);
         let switch = switch.fade(time(self.fade, self.fade_unit)?);
+        let switch =
+            switch.fade_out(time(self.fade_out, self.fade_out_unit)?).fade_in(time(self.fade_in, self.fade_in_unit)?);
         match self.enter {
             0 => Ok(switch),
             DSG_ENTER_START => Ok(switch.at_start()),
             DSG_ENTER_SAME => Ok(switch.at_same()),
+            DSG_ENTER_LAST => Ok(switch.at_last()),
             DSG_ENTER_LABEL => Ok(switch.at(self.label.name("label")?)),
             _ => Err(Refusal::argument("`enter` is not a DSG_ENTER_ constant")),
         }

@@ -90,6 +90,9 @@ sections! {
         b"ZTRN" [instruments zones] keys_share_turns: bool, required = false;
         b"ZKEY" [instruments zones] key_switches: v2::KeySwitches, required = true;
         b"IBUS" [] instrument_buses: Vec<(u32, u32)>, required = false;
+        b"LOOP" [sequences] loop_start: Option<i64>, required = true;
+        b"SGAI" [sequences] stem_gains: Vec<(u8, f32)>, required = true;
+        b"FADE" [transitions] fades: [Option<v1::Duration>; 2], required = true;
         b"PACK" [] packed: Vec<additions::Packed>, required = true;
         b"VORB" [] vorbis_headers: Vec<Vec<u8>>, required = true;
         b"CEIL" [] about.ceiling: Option<f32>, required = true;

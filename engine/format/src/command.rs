@@ -53,6 +53,8 @@ pub struct Switch {
     pub via: Option<NameId>,
     /// The length of a cross-fade.
     pub fade: Option<Duration>,
+    /// How long the old sequence and the new one take to fade, each in place of `fade`.
+    pub fades: [Option<Duration>; 2],
     /// Where to enter.
     pub at: Option<Entry>,
 }

@@ -251,6 +251,16 @@ pub enum Record {
         of: Id,
         count: f64,
     },
+    /// Where a sequence was last left.
+    LastPlace {
+        sequence: NameId,
+        tick: i64,
+    },
+    /// How a player's waiting switch fades in, if not as it fades out.
+    FadeIn {
+        of: Id,
+        fade: Option<Duration>,
+    },
 }
 
 /// A straight line that reaches its `target` in so many `frames`. For each still to go it is `slope` away.

@@ -108,13 +108,22 @@ pub struct Switch<'a> {
     pub(crate) on: Option<Grid<'a>>,
     pub(crate) via: Option<Name<'a>>,
     pub(crate) fade: Time,
+    pub(crate) fades: [Time; 2],
     pub(crate) at: Option<bank::Entry>,
 }
 
 impl<'a> Switch<'a> {
     /// Leads to this sequence.
     pub fn to(sequence: impl Into<Name<'a>>) -> Self {
-        Self { to: sequence.into(), player: None, on: None, via: None, fade: Time::Default, at: None }
+        Self {
+            to: sequence.into(),
+            player: None,
+            on: None,
+            via: None,
+            fade: Time::Default,
+            fades: [Time::Default; 2],
+            at: None,
+        }
     }
 
     /// Acts on this player, and not on `main`.
@@ -135,6 +144,21 @@ impl<'a> Switch<'a> {
     /// Cross-fades.
     pub fn fade(self, fade: impl Into<Time>) -> Self {
         Self { fade: fade.into(), ..self }
+    }
+
+    /// Fades the old sequence out over this time, whatever the new one does.
+    pub fn fade_out(self, fade: impl Into<Time>) -> Self {
+        Self { fades: [fade.into(), self.fades[1]], ..self }
+    }
+
+    /// Fades the new sequence in over this time, whatever the old one does.
+    pub fn fade_in(self, fade: impl Into<Time>) -> Self {
+        Self { fades: [self.fades[0], fade.into()], ..self }
+    }
+
+    /// Enters where the sequence was last left, or else at its start.
+    pub fn at_last(self) -> Self {
+        Self { at: Some(bank::Entry::Last), ..self }
     }
 
     /// Enters at a label.

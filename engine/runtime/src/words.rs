@@ -170,7 +170,8 @@ impl Words {
             let Some(track) = source.track else {
                 return write!(f, "{file}:{}:{}: {}", source.line, source.column, source.text);
             };
-            write!(f, "{file}, track {track}")?;
+            // A stem has no tracks.
+            if track == 0 { write!(f, "{file}") } else { write!(f, "{file}, track {track}") }?;
             let sequence = bank.sequences.iter().find(|sequence| sequence.script == Some(place.script));
             if let Some(at) = sequence.zip(source.tick).map(|(sequence, tick)| sequence.time.bar_beat(tick)) {
                 write!(f, ", {}:{}", at.bar, at.beat)?;

@@ -1,16 +1,16 @@
 //! The statements that do something: each is its operands and one op.
 
-use dalsegno_format::bank::{BusParam, EntryKind, Knob, List, Op, Param, Target, TimeUnit};
+use dalsegno_format::bank::{Binary, BusParam, EntryKind, Knob, List, Op, Param, Target, TimeUnit};
 
 use super::assembler::Code;
-use super::fraction::{duration, in_parts};
+use super::fraction::{duration, in_decibels, in_parts};
 use super::linker::Wanted;
 use super::scope::Scope;
 use super::value::{constant, element, number, symbol};
 use crate::names::Thing;
 use crate::outline::MAIN;
 use crate::report::{Problem, Result};
-use crate::syntax::{self, Action, Entry, Expr, Named, Switch, Time};
+use crate::syntax::{self, Action, Entry, Expr, Named, Switch, Term, Time};
 
 const SEQUENCE: Wanted = Wanted::OneOf(&[Thing::Sequence]);
 const SNAPSHOT: Wanted = Wanted::OneOf(&[Thing::Snapshot]);
@@ -102,6 +102,8 @@ fn switch_action(scope: &mut Scope, switch: &Switch) -> Result<(Code, Op)> {
         code.extend(symbol(scope, via, SEQUENCE)?);
     }
     let fade = append_time(scope, &mut code, switch.fade.as_ref())?;
+    let [out, into] = &switch.fades;
+    let fades = [append_time(scope, &mut code, out.as_ref())?, append_time(scope, &mut code, into.as_ref())?];
     if let Some(Entry::Label(label)) = &switch.at {
         let destination = match (&switch.to, label) {
             (Named::Literal(to), _) => scope.linker.names.find(to.id(), &[Thing::Sequence]),
@@ -113,9 +115,17 @@ fn switch_action(scope: &mut Scope, switch: &Switch) -> Result<(Code, Op)> {
         };
         code.extend(symbol(scope, label, Wanted::Label(destination))?);
     }
-    let at = switch.at.as_ref().map(|at| if matches!(at, Entry::Same) { EntryKind::Same } else { EntryKind::Label });
+    let at = switch.at.as_ref().map(|at| match at {
+        Entry::Label(_) => EntryKind::Label,
+        Entry::Same => EntryKind::Same,
+        Entry::Last => EntryKind::Last,
+    });
     let grid = switch.on.as_ref().map(|grid| scope.grid(grid, false)).transpose()?;
-    Ok((code, Op::Switch { grid, via: switch.via.is_some(), fade, at }))
+    let via = switch.via.is_some();
+    Ok((
+        code,
+        if fades == [None; 2] { Op::Switch { grid, via, fade, at } } else { Op::SwitchFading { grid, via, fades, at } },
+    ))
 }
 
 /// Code that gives a pitch map's index.
@@ -153,6 +163,9 @@ fn resolve_target(scope: &mut Scope, target: &syntax::Target) -> Result<Target> 
 /// The value of a `set`, `sweep` or `bind`, and its target.
 fn assign(scope: &mut Scope, target: &syntax::Target, value: &Expr) -> Result<(Code, Target)> {
     let target = resolve_target(scope, target)?;
+    if let Term::Binary(Binary::Decibels, operands) = &value.term {
+        return Ok((in_decibels(scope, &operands[0])?, target));
+    }
     if let Target::Knob(bus, at) = target {
         let (code, setting) =
             (in_parts(scope, value)?, scope.linker.names.knobs[bus as usize][usize::from(at)].setting);
@@ -192,7 +205,8 @@ fn program(number: i32) -> Option<u8> {
 
 /// The values that a target can hold, and what they mean.
 fn range(target: Target) -> Option<(i32, i32, &'static str)> {
-    const LEVEL: (i32, i32, &str) = (0, 127, "a level is 0 to 127, not decibels, and 127 changes nothing");
+    const LEVEL: (i32, i32, &str) =
+        (0, 127, "a level is 0 to 127, and 127 changes nothing; decibels are written `-6 dB`");
     match target {
         Target::Register(_) => Some((0, 127, "a register holds 0 to 127; a variable holds 32 bits")),
         Target::Tempo => Some((1, 1000, "tempo is a percentage of the written tempo, from 1 to 1000")),

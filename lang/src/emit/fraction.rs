@@ -132,6 +132,17 @@ pub fn in_parts(scope: &mut Scope, expr: &Expr) -> Result<Code> {
     Ok(binary(Binary::InParts, over, under))
 }
 
+/// Code that gives the level for an exact number of dB.
+pub fn in_decibels(scope: &mut Scope, expr: &Expr) -> Result<Code> {
+    if Ratio::of(expr).is_some_and(|ratio| ratio.0 > 0) {
+        let problem = Problem::new(&expr.span, "this is above 0 dB, and acts as 0 dB");
+        scope.warn(problem.help("a script can only turn down; raise `gain` in dalsegno.toml"));
+    }
+    let Fraction { over, under } = fraction(scope, expr)?;
+    // Left unfolded, so that a reader that does not know the operator refuses the bank.
+    Ok(then([over, under].concat(), Op::Binary(Binary::Decibels)))
+}
+
 fn fraction(scope: &mut Scope, expr: &Expr) -> Result<Fraction> {
     use Binary::{Add, Divide, Max, Min, Multiply, Remainder, Subtract};
     let span = &expr.span;

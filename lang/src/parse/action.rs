@@ -1,6 +1,6 @@
 //! The statements that do something, as against those that steer.
 
-use dalsegno_format::bank::{BusParam, Param};
+use dalsegno_format::bank::{Binary, BusParam, Param};
 use dalsegno_format::name::NameId;
 
 use super::Parser;
@@ -53,7 +53,8 @@ impl Parser<'_> {
             let is_name = c.sees_at(1, "=") && !c.sees("tempo") || self.sees_declared(c);
             let target = if is_name { Target::Name(c.name("a name")?) } else { self.target(c)? };
             c.take("=");
-            Action::Set(target, c.expression()?)
+            let value = value_for(c, &target)?;
+            Action::Set(target, value)
         } else if c.take("get") {
             let name = c.name("a variable or register")?;
             c.take("=");
@@ -70,7 +71,7 @@ impl Parser<'_> {
                 return Err(problem.help("to fade a part, sweep its `volume`"));
             }
             c.expect("to")?;
-            let value = c.expression()?;
+            let value = value_for(c, &target)?;
             c.expect("over")?;
             Action::Sweep(target, value, c.time()?)
         } else if c.take("move") {
@@ -82,13 +83,14 @@ impl Parser<'_> {
         } else if c.take("bind") {
             let target = self.target(c)?;
             c.expect("to")?;
-            Action::Bind(target, c.expression()?)
+            let value = value_for(c, &target)?;
+            Action::Bind(target, value)
         } else if let Some(target) = self.parameter(c)? {
             c.take("=");
             match &target {
                 Target::Parts(_, Param::Program) if c.take("off") => Action::Set(target, constant(-1)),
                 Target::Parts(parts, _) if c.at_statement_end() => return Err(needs_both(parts)),
-                _ => Action::Set(target, c.expression()?),
+                _ => value_for(c, &target).map(|value| Action::Set(target, value))?,
             }
         } else {
             return playback(c);
@@ -169,6 +171,18 @@ impl Parser<'_> {
     }
 }
 
+/// What a target is given. A volume may be in dB.
+fn value_for<'a>(c: &mut Cursor<'a>, target: &Target) -> Result<Expr<'a>> {
+    let value = c.expression()?;
+    let is_level =
+        matches!(target, Target::Parts(_, Param::Volume) | Target::Own(Param::Volume) | Target::Bus(_, BusParam::Gain));
+    if !(is_level && c.take("db")) {
+        return Ok(value);
+    }
+    let (span, one) = (c.since(&value.span), Expr { span: value.span.clone(), term: Term::Number(1, 1) });
+    Ok(Expr { span, term: Term::Binary(Binary::Decibels, Box::new([value, one])) })
+}
+
 fn needs_both(parts: &Parts) -> Problem {
     Problem::new(&parts.span, "this needs both parts and a value").help("as in `volume 3 100` or `volume all 100`")
 }
@@ -236,7 +250,8 @@ fn no_command(c: &Cursor) -> Problem {
 }
 
 fn switch<'a>(c: &mut Cursor<'a>) -> Result<Switch<'a>> {
-    let mut switch = Switch { to: c.named("a sequence")?, on: None, via: None, fade: None, at: None };
+    let mut switch =
+        Switch { to: c.named("a sequence")?, on: None, via: None, fade: None, fades: [None, None], at: None };
     while !c.at_statement_end() {
         let option = c.here();
         let repeated = if c.take("on") {
@@ -244,9 +259,21 @@ fn switch<'a>(c: &mut Cursor<'a>) -> Result<Switch<'a>> {
         } else if c.take("via") {
             switch.via.replace(c.named("a sequence")?).is_some()
         } else if c.take("fade") {
-            switch.fade.replace(c.time()?).is_some()
+            // A register may be called `in` or `out`.
+            let is_amount = c.peek(1).is_none_or(|it| it.kind == Kind::Sign && it.text != "(")
+                || crate::lex::UNITS.iter().flat_map(|spellings| spellings.iter()).any(|unit| c.sees_at(1, unit));
+            match if is_amount { None } else { c.take_from(&[("out", 0), ("in", 1)]) } {
+                Some(side) => switch.fades[side].replace(c.time()?).is_some() || switch.fade.is_some(),
+                None => switch.fade.replace(c.time()?).is_some() || switch.fades.iter().any(Option::is_some),
+            }
         } else if c.take("at") {
-            let entry = if c.take("same") { Entry::Same } else { Entry::Label(c.named("a label or `same`")?) };
+            let entry = if c.take("same") {
+                Entry::Same
+            } else if !c.sees_at(1, "[") && c.take("last") {
+                Entry::Last
+            } else {
+                Entry::Label(c.named("a label, `same` or `last`")?)
+            };
             switch.at.replace(entry).is_some()
         } else {
             let problem = c.expected("`on`, `via`, `fade` or `at`", &["on", "via", "fade", "at"]);

@@ -13,7 +13,7 @@ pub use expression::FUNCTIONS;
 pub use self::action::COMMANDS;
 use crate::names::Names;
 use crate::report::{Line, Problem, Result, Span};
-use crate::syntax::{Action, Block, Grid, Kind, Place, Statement, Target};
+use crate::syntax::{Action, Block, Grid, Kind, Place, Statement, Target, Term, TimeWord};
 
 const CLOSERS: [(&str, &str, Block); 5] = [
     ("endif", "if", Block::If),
@@ -192,7 +192,7 @@ fn leftover(c: &Cursor, kind: &Kind) -> Problem {
         Kind::Do(Action::Set(Target::Knob(..), _)) if c.sees_any(&["db", "hz", "s", "ms"]) => {
             problem.help("a setting is in the project file's unit, which is left out")
         }
-        Kind::Do(Action::Set(..)) if c.sees("db") => problem.help("levels are 0 to 127, not decibels"),
+        Kind::Do(Action::Set(..)) if c.sees("db") => problem.help("only a volume can be given in decibels"),
         _ if c.sees_any(&options) => problem.help(format!("this statement takes no `{found}`")),
         _ => {
             problem.help("put `;` between statements, and quotes around a name with spaces").suggesting(found, options)
@@ -204,8 +204,20 @@ fn place(c: &mut Cursor) -> Result<Place> {
     if c.take("end") {
         return Ok(Place::End);
     }
-    let as_place =
-        |problem: Problem| problem.help("a place is `BAR:BEAT` or `BAR:BEAT:TICK`, as in `at 9:1`, or `end`");
+    if crate::lex::UNITS[2..].iter().flat_map(|spellings| spellings.iter()).any(|unit| c.sees_at(1, unit)) {
+        let time = c.time()?;
+        let Term::Number(over, under) = time.amount.term else {
+            return Err(Problem::new(&time.amount.span, "a place in seconds is a number, as in `at 2.35 s`"));
+        };
+        c.take(":");
+        return Ok(Place::Seconds(
+            over,
+            under.saturating_mul(if let TimeWord::Seconds = time.unit { 1 } else { 1000 }),
+        ));
+    }
+    let as_place = |problem: Problem| {
+        problem.help("a place is `BAR:BEAT` or `BAR:BEAT:TICK`, as in `at 9:1`, a time such as `2.35 s`, or `end`")
+    };
     let bar = c.integer("a bar", 0..=1_000_000).map_err(as_place)?;
     let mut field = |what, least| {
         let follows = c.sees(":") && c.peek(1).is_some_and(|token| token.kind == crate::lex::Kind::Number);

@@ -80,10 +80,12 @@ fn moves() -> impl Strategy<Value = Move> {
     let (label, sequence) = (name(&["l0", "l1", "l2", "l3"]), name(&SEQUENCES));
     let grids = vec![Grid::Now, Grid::Every(1, Unit::Beat), Grid::Every(1, Unit::Bar), Grid::Marker(None), Grid::End];
     let fade = prop::option::of((0.0..2.0).prop_map(Duration::from_seconds));
-    let entry = prop::option::of(prop_oneof![Just(Entry::Same), label.clone().prop_map(Entry::Label)]);
+    let entry =
+        prop::option::of(prop_oneof![Just(Entry::Same), Just(Entry::Last), label.clone().prop_map(Entry::Label)]);
     let switch =
         (sequence.clone(), prop::sample::select(grids), prop::option::of(sequence.clone()), fade.clone(), entry);
-    let switch = switch.prop_map(|(to, on, via, fade, at)| Switch { to, on: Some(on), via, fade, at });
+    let switch =
+        switch.prop_map(|(to, on, via, fade, at)| Switch { to, on: Some(on), via, fade, fades: [None; 2], at });
     let subject = name(&["main", "music", "a", "c"]).prop_map(Subject::Name);
     let command = prop_oneof![
         6 => label.prop_map(|label| Command::Goto { player: None, label }),

@@ -221,7 +221,11 @@ impl Planner<'_> {
                 vec![inert(NO_NAME), inert(0), inert(1)]
             }
             // A sound acts on the music as the game does, so what it names is explored from its own start.
-            Op::Call | Op::Switch { .. } | Op::Start(_) if self.of_sounds.contains(&index) => vec![noted; 5],
+            Op::Call | Op::Switch { .. } | Op::SwitchFading { .. } | Op::Start(_)
+                if self.of_sounds.contains(&index) =>
+            {
+                vec![noted; 7]
+            }
             Op::Start(Grid::Now)
                 if code::names(self.bank, script, &instruction.operands[0])
                     .iter()
@@ -273,7 +277,7 @@ impl Planner<'_> {
             Op::Set(target) | Op::Sweep(target, _) | Op::Bind(target, _) => {
                 !matches!(self.value_role(target, index), Role::Inert { .. })
             }
-            Op::Call | Op::Switch { .. } | Op::Start(_) => !self.of_sounds.contains(&index),
+            Op::Call | Op::Switch { .. } | Op::SwitchFading { .. } | Op::Start(_) => !self.of_sounds.contains(&index),
             Op::Stop(_) | Op::Pause | Op::Resume => {
                 self.of_sounds.contains(&index)
                     || !code::names(self.bank, script, &instruction.operands[0]).iter().all(is_only_a_sound)

@@ -155,6 +155,9 @@ impl<'b> Findings<'b> {
                 let file = &self.bank.scripts[script as usize].files[source.file as usize];
                 let message = in_file(file).showing(&line, indent..line.len()).on_line(source.line as usize);
                 match (source.track.zip(source.tick), self.owners[script as usize]) {
+                    (Some((0, tick)), Some(Piece::Sequence(index))) => {
+                        message.at(code::bar_beat(&self.bank.sequences[index as usize], tick).to_string())
+                    }
                     (Some((track, tick)), Some(Piece::Sequence(index))) => message
                         .at(format!("track {track}, {}", code::bar_beat(&self.bank.sequences[index as usize], tick))),
                     _ => message,

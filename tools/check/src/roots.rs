@@ -110,7 +110,7 @@ fn named_by(bank: &Bank, piece: Piece) -> (Vec<Piece>, HashSet<NameId>) {
         match instruction.op {
             Op::Start(_) => named.extend(names(0).filter_map(|name| Piece::started(bank, name))),
             Op::Call => named.extend(names(0).filter_map(|name| Piece::sequence(bank, name))),
-            Op::Switch { via, .. } => {
+            Op::Switch { via, .. } | Op::SwitchFading { via, .. } => {
                 switches.extend(names(0));
                 named.extend((0..=via.into()).flat_map(names).filter_map(|name| Piece::sequence(bank, name)));
             }

@@ -1,5 +1,6 @@
 //! Puts a violation into words.
 
+use dalsegno_format::bank::Op;
 use std::collections::BTreeSet;
 
 use dalsegno_format::bank::{Index, PartSource};
@@ -26,7 +27,7 @@ pub fn describe<'b>(
         Violation::Fault(failure, at) => {
             // Switches that follow one another in no time fill the engine before it calls them a spin.
             let op = at.and_then(|(script, pc)| bank.scripts[script as usize].code.get(pc as usize));
-            let is_relay = matches!((failure, op), (Fault::Full(_), Some(dalsegno_format::bank::Op::Switch { .. })));
+            let is_relay = matches!((failure, op), (Fault::Full(_), Some(Op::Switch { .. } | Op::SwitchFading { .. })));
             let (kind, text, help) = match if is_relay { Fault::Spin } else { failure } {
                 Fault::Spin => ("spin", "this can loop with no time passing".into(), "the engine stops the script"),
                 Fault::Full(noun) => (

@@ -2,7 +2,7 @@
 
 use super::ids::{EmitterId, PlaybackId, PlayerId, ScopeId, ScriptId, SoundId};
 use super::params::SILENT;
-use dalsegno_format::bank::{BusParam, Knob, Measure, OPEN, Param, Setting, Target};
+use dalsegno_format::bank::{Binary, BusParam, Knob, Measure, OPEN, Param, Setting, Target};
 use dalsegno_format::command::SoundParam;
 use dalsegno_format::name::NameId;
 
@@ -79,7 +79,12 @@ impl Address {
 
     /// What a script means by this number.
     pub fn in_own_units(self, number: i32) -> f64 {
-        f64::from(number) / if let Self::Knob(..) = self { Knob::PARTS.into() } else { 1.0 }
+        match self {
+            Self::Knob(..) => f64::from(number) / f64::from(Knob::PARTS),
+            Self::ScriptBus(_, BusParam::Gain) => Binary::level(number),
+            _ if self.param() == Some(Param::Volume) => Binary::level(number),
+            _ => number.into(),
+        }
     }
 
     /// The nearest number that it can take.

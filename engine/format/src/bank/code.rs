@@ -137,6 +137,13 @@ pub enum Entry {
     Label(NameId),
     /// On the beat that the old sequence has reached, wrapped to the new one's length.
     Same,
+    /// Where it was last left, or else at its start.
+    Last,
+}
+
+impl Entry {
+    /// A sequence that has a label of this name is entered there by [`Self::Last`], as release 1 has it.
+    pub const LAST: &str = "last";
 }
 
 /// How [`Op::Switch`] is told its [`Entry`].
@@ -146,6 +153,8 @@ pub enum EntryKind {
     Label,
     /// See [`Entry::Same`].
     Same,
+    /// See [`Entry::Last`].
+    Last,
 }
 
 /// The parts that a statement names.
@@ -237,9 +246,19 @@ pub enum Binary {
     Max,
     /// Divides exactly, and gives the result in [`Knob::PARTS`].
     InParts,
+    /// Divides exactly, and gives the level for that many dB, as only [`Self::level`] can read it.
+    Decibels,
 }
 
 impl Binary {
+    /// Steps in a level of 1.
+    const FINE: f64 = 65536.0;
+
+    /// The level of 0 to 127 that a number stands for. [`Self::Decibels`] gives fractions as the very lowest numbers.
+    pub fn level(number: i32) -> f64 {
+        Some(f64::from(number.abs_diff(i32::MIN)) / Self::FINE).filter(|level| *level <= 127.0).unwrap_or(number.into())
+    }
+
     /// Computes it.
     #[inline]
     pub fn apply(self, a: i32, b: i32) -> i32 {
@@ -247,7 +266,11 @@ impl Binary {
             Self::Add => a.wrapping_add(b),
             Self::Subtract => a.wrapping_sub(b),
             Self::Multiply => a.wrapping_mul(b),
-            Self::Divide | Self::Remainder | Self::InParts if b == 0 => 0,
+            Self::Divide | Self::Remainder | Self::InParts | Self::Decibels if b == 0 => 0,
+            Self::Decibels => {
+                let ratio = libm::exp10f(a as f32 / b as f32 / 40.0).min(1.0);
+                i32::MIN + (f64::from(ratio) * 127.0 * Self::FINE) as i32
+            }
             Self::InParts => libm::round(f64::from(a) * f64::from(Knob::PARTS) / f64::from(b)) as i32,
             Self::Divide => a.wrapping_div(b),
             Self::Remainder => a.wrapping_rem(b),
@@ -348,6 +371,9 @@ pub enum Op {
         /// Where to enter.
         at: Option<EntryKind>,
     },
+    /// As [`Self::Switch`], with a time to fade out and then one to fade in.
+    #[expect(missing_docs, reason = "they are those of `Switch`")]
+    SwitchFading { grid: Option<Grid>, via: bool, fades: [Option<TimeUnit>; 2], at: Option<EntryKind> },
     /// Takes a player's or sequence's name, and opens it on the next line of the grid.
     Start(Grid),
     /// Takes a player's, sequence's, sound's or bus's name, and a time if there is a unit.
@@ -418,6 +444,9 @@ impl Op {
             Self::Sweep(..) => (3, 0),
             Self::Move(unit) => (3 + time(unit), 0),
             Self::Stop(unit) | Self::Snapshot(unit) | Self::Release(unit) => (1 + time(unit), 0),
+            Self::SwitchFading { via, fades: [out, into], at, .. } => {
+                (1 + usize::from(via) + time(out) + time(into) + usize::from(at == Some(EntryKind::Label)), 0)
+            }
             Self::Switch { via, fade, at, .. } => {
                 (1 + usize::from(via) + time(fade) + usize::from(at == Some(EntryKind::Label)), 0)
             }

@@ -16,8 +16,10 @@ pub struct Sequence {
     pub time: TimeMap,
     /// Where it ends. Notes and stems may ring on past it.
     pub end: Tick,
-    /// At its end it goes back to bar 1.
+    /// At its end it goes back to [`Self::restart`].
     pub looped: bool,
+    /// Where its loop starts, if not at bar 1.
+    pub loop_start: Option<Tick>,
     /// What scripts can address.
     pub parts: Vec<Part>,
     /// In order of tick.
@@ -33,8 +35,22 @@ pub struct Sequence {
     pub bus: Index,
     /// In dB.
     pub gain: f32,
+    /// The parts that have a gain of their own, and that gain in dB.
+    pub stem_gains: Vec<(u8, f32)>,
     /// Its voices' standing when the engine runs out; higher stays.
     pub priority: u8,
+}
+
+impl Sequence {
+    /// Where its loop starts.
+    pub fn restart(&self) -> Tick {
+        self.loop_start.unwrap_or_else(|| self.time.origin())
+    }
+
+    /// A part's own gain, in dB.
+    pub fn gain_of(&self, part: u8) -> f32 {
+        self.stem_gains.iter().find(|it| it.0 == part).map_or(0.0, |it| it.1)
+    }
 }
 
 /// One track's notes on one channel, or one stem.
@@ -115,6 +131,8 @@ pub struct Transition {
     pub into: Option<Index>,
     /// The length of a cross-fade.
     pub fade: Option<Duration>,
+    /// How long the old sequence and the new one take to fade, each in place of `fade`.
+    pub fades: [Option<Duration>; 2],
     /// Where the destination is entered.
     pub at: Option<Entry>,
 }

@@ -108,6 +108,8 @@ fn sample(sample: &Sample, [resident, decoded]: [u64; 2], streamed: u64, headers
 fn sequence(bank: &Contents, sequence: &Sequence) -> Check {
     let shortest = sequence.time.origin() + Tick::from(sequence.looped);
     require((shortest..=MAX_TICK).contains(&sequence.end), "its length is out of range")?;
+    require(sequence.loop_start.is_none_or(|start| (0..sequence.end).contains(&start)), "its loop is out of range")?;
+    gains(sequence.stem_gains.iter().map(|(_, gain)| *gain))?;
     require(sequence.parts.len() <= MAX_PARTS, "it has too many parts")?;
     within(&bank.scripts, sequence.script).and(within(&bank.buses, [sequence.bus])).and(gains([sequence.gain]))?;
     each(&sequence.parts, "part", |part| match part.source {

@@ -16,8 +16,8 @@ frozen! {
     enum Grid { Now, Every(count: u16, unit: Unit), Marker(name: Option<NameId>), End };
     enum TimeUnit { Musical(unit: Unit), Seconds };
     struct Duration { numerator: i32, denominator: i32, unit: TimeUnit };
-    enum Entry { Start, Label(name: NameId), Same };
-    enum EntryKind { Label, Same };
+    enum Entry { Start, Label(name: NameId), Same, Last since 2 };
+    enum EntryKind { Label, Same, Last since 2 };
     struct PartSet { all: bool, channels: Vec<u8>, names: Vec<NameId> };
     enum Param { Volume, Pan, Pitch, Lowpass, Transpose, Degrees, PitchMap, Mute, Program };
     enum BusParam { Gain, Lowpass, Reverb, Chorus };
@@ -27,7 +27,7 @@ frozen! {
     };
     enum Binary {
         Add, Subtract, Multiply, Divide, Remainder, Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual,
-        And, Or, Min, Max, InParts since 2,
+        And, Or, Min, Max, InParts since 2, Decibels since 2,
     };
     enum Op {
         Push(value: i32), Get(target: Target), Binary(operator: Binary), Not, Abs, Position(unit: Unit),
@@ -38,6 +38,7 @@ frozen! {
         Call, Switch { grid: Option<Grid>, via: bool, fade: Option<TimeUnit>, at: Option<EntryKind> },
         Start(grid: Grid), Stop(unit: Option<TimeUnit>), Pause, Resume, End, Play { wait: bool },
         Wait(unit: TimeUnit), Snapshot(unit: Option<TimeUnit>), Release(unit: Option<TimeUnit>), Emit,
+        SwitchFading { grid: Option<Grid>, via: bool, fades: [Option<TimeUnit>; 2], at: Option<EntryKind> } since 2,
         Move(unit: Option<TimeUnit>) since 2,
     };
     struct Curve { name: Name, points: Vec<[f32; 2]> };

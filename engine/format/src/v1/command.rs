@@ -39,5 +39,8 @@ frozen! {
     enum Subject { Handle(handle: Handle), Name(name: NameId) };
     struct Placement { position: [f32; 3], velocity: Option<[f32; 3]> };
     struct ListenerPlace { at: Placement, forward: Option<[f32; 3]>, up: Option<[f32; 3]>, from: Option<[f32; 3]> };
-    struct Switch { to: NameId, on: Option<Grid>, via: Option<NameId>, fade: Option<Duration>, at: Option<Entry> };
+    struct Switch {
+        to: NameId, on: Option<Grid>, via: Option<NameId>, fade: Option<Duration>, fades: [Option<Duration>; 2],
+        at: Option<Entry>,
+    };
 }

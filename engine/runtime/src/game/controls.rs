@@ -71,13 +71,14 @@ impl Controls {
 
     /// Changes what a player plays. Pass a sequence's name, or a [`Switch`].
     pub fn switch<'a>(&self, switch: impl Into<Switch<'a>>) -> Result<()> {
-        let Switch { to, player, on, via, fade, at } = switch.into();
+        let Switch { to, player, on, via, fade, fades, at } = switch.into();
         self.call_with(|banks| {
             let player = player.map(|player| banks.known(Kind::Player, player)).transpose()?;
             let via = via.map(|via| banks.known(Kind::Sequence, via)).transpose()?;
             let (to, on) = (banks.known(Kind::Sequence, to)?, on.map(|on| banks.grid(on)).transpose()?);
             let at = at.map(|at| if let Entry::Label(label) = at { Entry::Label(banks.spelt(label)) } else { at });
-            Ok(Command::Switch { player, switch: command::Switch { to, on, via, fade: fade.lower()?, at } })
+            let fades = [fades[0].lower()?, fades[1].lower()?];
+            Ok(Command::Switch { player, switch: command::Switch { to, on, via, fade: fade.lower()?, fades, at } })
         })
     }
 

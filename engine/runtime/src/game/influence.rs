@@ -41,7 +41,14 @@ fn acts_on_music(op: &Op) -> bool {
         Op::Set(target) | Op::Sweep(target, _) | Op::Bind(target, _) => {
             matches!(target, Target::Parts(..) | Target::Tempo)
         }
-        Op::Goto | Op::Call | Op::Switch { .. } | Op::Start(_) | Op::Stop(_) | Op::Pause | Op::Resume => true,
+        Op::Goto
+        | Op::Call
+        | Op::Switch { .. }
+        | Op::SwitchFading { .. }
+        | Op::Start(_)
+        | Op::Stop(_)
+        | Op::Pause
+        | Op::Resume => true,
         _ => false,
     }
 }

@@ -69,9 +69,12 @@ pub(super) fn print(command: &Command, words: &Words) -> String {
             clause(" on", switch.on, grid),
             clause(" via", switch.via, |id| name(Kind::Sequence, id)),
             length(" fade", switch.fade),
+            length(" fade out", switch.fades[0]),
+            length(" fade in", switch.fades[1]),
             clause(" at", switch.at, |entry| match entry {
                 Entry::Start => "beginning".to_owned(),
                 Entry::Same => "same".to_owned(),
+                Entry::Last => "last".to_owned(),
                 Entry::Label(id) => name(Kind::Marker, id),
             }),
             in_player(player),
@@ -318,7 +321,10 @@ fn switch(line: &mut Line, names: &mut dyn Names) -> Result<Command, Problem> {
         match keyword {
             "on" => switch.on = Some(grid(line, names)?),
             "via" => switch.via = Some(name(Kind::Sequence, line, names)?),
+            "fade" if line.take("out") => switch.fades[0] = Some(line.duration()?),
+            "fade" if line.take("in") => switch.fades[1] = Some(line.duration()?),
             "fade" => switch.fade = Some(line.duration()?),
+            "at" if line.take("last") => switch.at = Some(Entry::Last),
             "at" if line.take("same") => switch.at = Some(Entry::Same),
             "at" if line.take("beginning") => switch.at = Some(Entry::Start),
             "at" => switch.at = Some(Entry::Label(name(Kind::Marker, line, names)?)),

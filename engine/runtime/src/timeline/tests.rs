@@ -108,9 +108,9 @@ fn play_options() -> impl Strategy<Value = PlayOptions> {
 }
 
 fn command() -> impl Strategy<Value = Command> {
-    let entry = prop_oneof![Just(Entry::Start), Just(Entry::Same), name().prop_map(Entry::Label)];
-    let switch = (name(), maybe(grid()), maybe(name()), length(), maybe(entry));
-    let switch = switch.prop_map(|(to, on, via, fade, at)| Switch { to, on, via, fade, at });
+    let entry = prop_oneof![Just(Entry::Start), Just(Entry::Same), Just(Entry::Last), name().prop_map(Entry::Label)];
+    let switch = (name(), maybe(grid()), maybe(name()), length(), [length(), length()], maybe(entry));
+    let switch = switch.prop_map(|(to, on, via, fade, fades, at)| Switch { to, on, via, fade, fades, at });
     let setting = prop_oneof![
         (Just(BusParam::Gain), -1000.0..48.0_f32),
         (Just(BusParam::Lowpass), 1.0..1e6_f32),

@@ -20,6 +20,7 @@ pub(super) struct Encoded {
     pub source_frames: usize,
     pub source_rate: f64,
     pub root: Option<f64>,
+    pub has_inner_loop: bool,
     /// The dB by which it was turned down to fit 16 bits.
     pub lowered: f32,
     pub warnings: Vec<Message>,
@@ -67,9 +68,9 @@ pub(super) fn encode(request: &Request, cache: &DiskCache) -> Result<Encoded, Me
         keys::Codec::Stream => streamed(&original)?,
         keys::Codec::Adpcm | keys::Codec::Vorbis => compressed(&original, cache)?,
     };
-    let Facts { source_frames, source_rate, root, peak, .. } = facts;
+    let Facts { source_frames, source_rate, root, peak, has_inner_loop, .. } = facts;
     let (lowered, warnings) = (20.0 * libm::log10f(peak), facts.warnings(&original.name));
-    Ok(Encoded { audio, source_frames, source_rate, root, lowered, warnings })
+    Ok(Encoded { audio, source_frames, source_rate, root, has_inner_loop, lowered, warnings })
 }
 
 /// A stream that loses nothing: the file's own Vorbis, or else 16 bits.

@@ -20,6 +20,7 @@ mod original;
 mod presets;
 mod progress;
 mod reach;
+mod recordings;
 mod request;
 mod resolver;
 mod routing;

@@ -31,6 +31,8 @@ pub(super) struct Facts {
     pub source_frames: usize,
     pub source_rate: f64,
     pub root: Option<f64>,
+    /// Its file or the project gives it a loop that is not all of it.
+    pub has_inner_loop: bool,
     /// What it was divided by to fit 16 bits.
     pub peak: f32,
     pub rate: f64,
@@ -89,6 +91,13 @@ impl<'a> Original<'a> {
         Ok(())
     }
 
+    /// The loop that the project or else its file gives it, in seconds.
+    pub fn own_loop(&self) -> Result<Option<[f64; 2]>, Message> {
+        let mut audio = audio::decode(&self.name, &self.bytes, &mut Vec::new())?;
+        place_loop(&mut audio, &self.request.recipe).map_err(|fault| self.error(fault))?;
+        Ok(audio.looped.map(|frames| [frames.start, frames.end].map(|frame| frame as f64 / audio.rate)))
+    }
+
     /// Decodes it, and does all that its recipe asks but encode it.
     pub fn prepare(&self) -> Result<(Audio, Facts), Message> {
         let (Request { recipe, audio: lazy, .. }, mut warnings) = (self.request, Vec::new());
@@ -109,7 +118,16 @@ impl<'a> Original<'a> {
             return Err(self.error(format!("a sample rate of {source_rate} Hz cannot be played")));
         }
         audio = if recipe.mono { audio.into_mono() } else { audio.into_stereo_or_mono() };
+        let has_inner_loop = match recipe.own_loop {
+            Some(Loop::Frames([start, end])) => (start, end as usize) != (0, source_frames),
+            Some(_) => false,
+            None => audio.looped.as_ref().is_some_and(|frames| frames.len() + 1 < source_frames),
+        };
         place_loop(&mut audio, recipe).map_err(|fault| self.error(fault))?;
+        if let Some(nanos) = recipe.end_nanos {
+            let end = ((nanos as f64 * source_rate / 1e9).round() as usize).max(1);
+            audio.channels.iter_mut().for_each(|channel| channel.truncate(end));
+        }
         // The ADPCM encoder resamples as it fits the loop, and once is better than twice.
         if let Some(rate) = recipe.rate.filter(|_| recipe.codec != keys::Codec::Adpcm) {
             audio = resample(audio, rate.into());
@@ -118,6 +136,7 @@ impl<'a> Original<'a> {
             source_frames,
             source_rate,
             root,
+            has_inner_loop,
             peak: fit_to_full_scale(&mut audio),
             rate: audio.rate,
             channels: audio.channels.len() as u8,

@@ -44,6 +44,8 @@ pub(super) struct Recipe {
     pub rotations: Option<u32>,
     pub rate: Option<u32>,
     pub mono: bool,
+    /// Where a stem is cut off, because its sequence's loop ends there.
+    pub end_nanos: Option<u64>,
     /// Where a stem can be entered, in microseconds.
     pub entries: Vec<u64>,
 }

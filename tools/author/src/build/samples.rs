@@ -11,6 +11,7 @@ use super::encode::Encoded;
 use super::files::{Found, Version};
 use super::layout::Layout;
 use super::messages::Messages;
+use super::original::Original;
 use super::progress::Progress;
 use super::request::{LoopUse, Origin, Recipe, Request};
 use super::storage::Storage;
@@ -27,16 +28,32 @@ pub(super) struct Samples<'a> {
     /// In the order of the bank's table.
     pub requests: Vec<Request>,
     indices: HashMap<(Origin, Recipe), Index>,
+    /// Stems whose sequence says nothing of loop points, and whether their markers give some.
+    pub unheeded_loops: BTreeMap<Index, bool>,
 }
 
 impl<'a> Samples<'a> {
     pub fn new(cache: &'a Cache, storage: &'a Storage, progress: Progress<'a>) -> Self {
-        Self { cache, progress, storage, requests: Vec::new(), indices: HashMap::new() }
+        Self {
+            cache,
+            progress,
+            storage,
+            requests: Vec::new(),
+            indices: HashMap::new(),
+            unheeded_loops: BTreeMap::new(),
+        }
     }
 
     /// One sample, as the bank will store it.
     pub fn encoded(&self, sample: Index) -> Result<Arc<Encoded>, Message> {
         self.progress.during(sample, self.requests.len(), || self.cache.encoded(&self.requests[sample as usize]))
+    }
+
+    /// A file's loop, in seconds.
+    pub fn own_loop(&self, file: &Found) -> Result<Option<[f64; 2]>, Message> {
+        let (origin, recipe) =
+            (Origin::File(Version::of(&file.path)), self.storage.recipe(&file.name, LoopUse::Own, false));
+        Original::read(&Request { origin, name: file.name.clone(), audio: None, recipe, root: None })?.own_loop()
     }
 
     /// Asks for the audio file of a sound or a stem, and gives the index that it will have.
@@ -77,13 +94,17 @@ impl<'a> Samples<'a> {
         encoded
     }
 
-    /// At bar 1 and at each label of every sequence, a stream keeps a decoded head, and Vorbis is made fit to join.
+    /// At bar 1, the loop and each label of a sequence, a stream keeps a decoded head, and Vorbis is made fit to join.
     fn note_entries(&mut self, sequences: &[Sequence]) {
         for sequence in sequences {
             for sample in stems(sequence) {
                 let recipe = &mut self.requests[sample as usize].recipe;
                 if matches!(recipe.codec, keys::Codec::Stream | keys::Codec::Vorbis) {
-                    let ticks = sequence.markers.iter().map(|marker| marker.tick).chain([sequence.time.origin()]);
+                    let ticks = sequence
+                        .markers
+                        .iter()
+                        .map(|marker| marker.tick)
+                        .chain([sequence.time.origin(), sequence.restart()]);
                     recipe.entries.extend(ticks.map(|tick| (sequence.time.seconds_at(tick) * 1e6) as u64));
                     recipe.entries.retain(|micros| *micros > 0);
                     recipe.entries.sort_unstable();
@@ -101,7 +122,21 @@ impl<'a> Samples<'a> {
             messages.all.extend(over_budget(&messages.document.name, contents));
         }
         self.warn_of_lowered(encoded, contents, messages);
+        self.warn_of_unheeded_loops(encoded, messages);
         layout
+    }
+
+    fn warn_of_unheeded_loops(&self, encoded: &[Arc<Encoded>], messages: &mut Messages) {
+        for (&sample, &is_marked) in &self.unheeded_loops {
+            if let Origin::File(file) = &self.requests[sample as usize].origin
+                && (is_marked || encoded[sample as usize].has_inner_loop)
+            {
+                let help =
+                    "give it `loop = \"file\"`; to keep it as it is, give this file `loop = false` under [samples]";
+                let text = "this stem has loop points, which its sequence does not use";
+                messages.all.push(Message::warning(file.path.display(), text).with_help(help));
+            }
+        }
     }
 
     /// An instrument's zones make up for it, but a sound or a stem is heard that much quieter.

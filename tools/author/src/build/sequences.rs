@@ -1,15 +1,15 @@
 //! Sequences: MIDI and stems on one clock, and how long they last.
 
-use dalsegno_format::bank::{Bus, Contents, Index, MAX_PARTS, Part, PartSource, Sequence};
-use dalsegno_format::time::{MAX_TICK, SECOND, Tick, TimeMap, Unit, Written};
+use dalsegno_format::bank::{Bus, Contents, Index, Sequence};
+use dalsegno_format::time::{MAX_TICK, Tick, TimeMap, Unit};
 use dalsegno_lang::{Owner, Program, TextEvent};
 use dalsegno_media::midi;
 use rayon::prelude::*;
 
 use super::embedded::Embedded;
-use super::encode::LoopUse;
 use super::messages::Messages;
 use super::names::Kind;
+use super::recordings::{add_stems, written_time};
 use super::resolver::Resolver;
 use super::samples::{Samples, stems};
 use crate::project::keys;
@@ -34,10 +34,12 @@ pub(super) fn add_sequences(
         let mut sequence = arrange(resolver, index, written, &mut program, &mut embedded).unwrap_or_default();
         sequence.name = name.as_str().into();
         sequence.bus = resolver.optional_index(Kind::Bus, &written.bus).unwrap_or(Bus::MUSIC);
-        (sequence.looped, sequence.gain, sequence.priority) = (written.r#loop, written.gain, written.priority);
-        add_stems(resolver, samples, name, written, &mut sequence);
+        sequence.looped = written.r#loop.as_ref().is_some_and(|it| it.value != keys::SequenceLoop::Whole(false));
+        (sequence.gain, sequence.priority) = (written.gain, written.priority);
+        let ends_with_loop = add_stems(resolver, samples, (name, written), &mut sequence, &mut program);
         let stems_alone = written.midi.is_empty() && !written.stems.is_empty();
         sequence.end = match &written.bars {
+            _ if ends_with_loop => sequence.end,
             Some(bars) => after_bars(&sequence.time, bars.value),
             None => midi::whole_beats(&sequence),
         };
@@ -46,12 +48,12 @@ pub(super) fn add_sequences(
             let text = format!("{unplayed} of the notes of `{}` begin after these bars, and never play", name.value);
             resolver.messages.warn(&bars.span, text);
         }
-        if stems_alone && written.bars.is_none() {
+        if stems_alone && written.bars.is_none() && !ends_with_loop {
             as_long_as_their_stems.push(index);
         } else if sequence.end > MAX_TICK {
             resolver.messages.error(&name.span, format!("the sequence `{}` lasts too long", name.value));
         }
-        program.fixed_length = stems_alone || written.bars.is_some();
+        program.fixed_length = stems_alone || written.bars.is_some() || ends_with_loop;
         programs.push(program);
         contents.sequences.push(sequence);
     }
@@ -108,25 +110,6 @@ fn parse_meter(messages: &mut Messages, written: &Text) -> Option<(u8, u8)> {
     })
 }
 
-fn add_stems(
-    resolver: &mut Resolver,
-    samples: &mut Samples,
-    name: &Text,
-    written: &keys::Sequence,
-    sequence: &mut Sequence,
-) {
-    resolver.names_of(&written.stems);
-    for (name, path) in written.stems.iter() {
-        let Some(file) = resolver.find(path) else { continue };
-        let source = PartSource::Stem { sample: samples.want_file(file, LoopUse::Never) };
-        sequence.parts.push(Part { name: name.as_str().into(), source });
-    }
-    if sequence.parts.len() > MAX_PARTS {
-        let count = sequence.parts.len();
-        resolver.messages.error(&name.span, format!("a sequence has {MAX_PARTS} parts at most, and this has {count}"));
-    }
-}
-
 /// Unrounded, so that a recording cut in two joins up again.
 fn end_with_stems(
     messages: &mut Messages,
@@ -152,11 +135,6 @@ fn end_with_stems(
             messages.error(&name.span, format!("the stems of `{}` end before its pickup does", name.value));
         }
     }
-}
-
-/// Exact for any rate that is a whole number of thousandths.
-fn written_time(frames: usize, rate: f64) -> Written {
-    frames as Written * SECOND * 1000 / ((rate * 1000.0).round() as Written).max(1)
 }
 
 fn after_bars(time: &TimeMap, bars: f64) -> Tick {

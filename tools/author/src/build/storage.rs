@@ -71,6 +71,7 @@ impl Storage {
             rotations: options.rotations,
             rate: options.rate,
             mono: options.mono.unwrap_or(false),
+            end_nanos: None,
             entries: Vec::new(),
         }
     }

@@ -55,16 +55,22 @@ pub(super) fn add_transitions(resolver: &mut Resolver, contents: &mut Contents, 
             via: resolver.optional_index(Kind::Sequence, &written.via),
             into: resolver.optional_index(Kind::Sequence, &written.into),
             fade: written.fade.as_ref().and_then(|fade| resolver.duration(fade)),
-            at: written.at.as_ref().map(|at| match at.eq_ignore_ascii_case("same") {
-                true => Entry::Same,
-                false => Entry::Label(NameId::of(at)),
-            }),
+            fades: [&written.fade_out, &written.fade_in].map(|fade| resolver.duration(fade.as_ref()?)),
+            at: written.at.as_ref().map(|at| entry(at)),
         };
         ranked.push((from_naming as u8 + to_naming as u8, transition));
     }
     // The sort is stable, so among equals the first still wins.
     ranked.sort_by_key(|(vagueness, _)| *vagueness);
     contents.transitions = ranked.into_iter().map(|(_, transition)| transition).collect();
+}
+
+fn entry(at: &str) -> Entry {
+    match at.to_ascii_lowercase().as_str() {
+        "same" => Entry::Same,
+        "last" => Entry::Last,
+        _ => Entry::Label(NameId::of(at)),
+    }
 }
 
 fn side(resolver: &mut Resolver, written: &Several<String>, sequences: &Sorted) -> (Naming, Vec<NameId>) {
@@ -93,14 +99,14 @@ pub(super) fn check_entry_labels(
 ) {
     let sequences = Sorted::new(resolver.names(Kind::Sequence).iter());
     for written in transitions {
-        let Some(label) = written.at.as_ref().filter(|at| !at.eq_ignore_ascii_case("same")) else { continue };
+        let Some(label) = written.at.as_ref().filter(|at| matches!(entry(at), Entry::Label(_))) else { continue };
         let targets = Several(written.into.clone().map_or(written.to.0.clone(), |into| vec![into]));
         let (naming, targets) = side(resolver, &targets, &sequences);
         let reached = contents.sequences.iter().filter(|s| naming == Naming::Any || targets.contains(&s.name.id()));
         let labels: Vec<_> = reached.flat_map(|sequence| &sequence.markers).map(|marker| &marker.name).collect();
         if !labels.iter().any(|known| known.id() == NameId::of(label)) {
             let fault = format!("no sequence that this leads to has a label `{}`", label.value);
-            let known = labels.iter().map(|known| known.text()).chain(["same"]);
+            let known = labels.iter().map(|known| known.text()).chain(["same", "last"]);
             let message = resolver.messages.document.error(&label.span, fault).suggesting(label, known);
             resolver.messages.report(|_| message);
         }

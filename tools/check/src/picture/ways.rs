@@ -53,7 +53,7 @@ pub(super) fn ways_out(bank: &Bank, piece: Piece) -> Vec<Way> {
         && let sequence = &bank.sequences[index as usize]
         && sequence.looped
     {
-        let goals = vec![Goal::Place(index, sequence.time.origin())];
+        let goals = vec![Goal::Place(index, sequence.restart())];
         ways.push(Way { tick: Some(sequence.end), text: "loops".to_owned(), goals });
     }
     ways
@@ -77,7 +77,7 @@ fn goals(bank: &Bank, piece: Piece, script: &Script, instruction: &Instruction) 
         }
         Op::Start(_) => named(&operands[0], Piece::started).into_iter().collect(),
         Op::Call => named(&operands[0], Piece::sequence).into_iter().collect(),
-        Op::Switch { via, .. } => {
+        Op::Switch { via, .. } | Op::SwitchFading { via, .. } => {
             operands[..=usize::from(via)].iter().filter_map(|it| named(it, Piece::sequence)).collect()
         }
         Op::End => Vec::new(),

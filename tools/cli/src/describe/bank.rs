@@ -74,6 +74,7 @@ fn sequence(sequence: &Sequence) -> Value {
         "bars": sequence.time.count_at(Unit::Bar, sequence.end - 1) + 1,
         "seconds": (sequence.time.seconds_at(sequence.end) * 1e3).round() / 1e3,
         "loop": sequence.looped,
+        "loop_start": sequence.looped.then(|| sequence.time.seconds_at(sequence.restart())),
         "notes": sequence.notes.len(),
         "parts": sequence.parts.iter().map(|part| part.name.text()).collect::<Vec<_>>(),
         "labels": sequence.markers.iter().map(|marker| marker.name.text()).collect::<Vec<_>>(),

@@ -1,7 +1,10 @@
-//! Loops that a WAV file marks with cue points, as Quake, the Source engine and Sound Forge have them.
+//! A WAV file's cue points: markers, and loops as Quake, the Source engine and Sound Forge have them.
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
+use std::path::Path;
 
 use super::Report;
 use super::chunks::{Chunk, Order, chunks, find};
@@ -10,7 +13,6 @@ struct Cue {
     frame: usize,
     /// More than 0 in a region.
     length: usize,
-    /// In lower case.
     label: String,
 }
 
@@ -23,6 +25,7 @@ pub fn is_notes(chunk: &Chunk) -> bool {
 /// More than that are slices or bookmarks.
 pub fn read(file: &[Chunk], order: Order, frames: usize, report: &mut Report) -> Option<Range<usize>> {
     let mut cues = cues(file, order);
+    cues.iter_mut().for_each(|cue| cue.label = cue.label.to_lowercase());
     let is_loop = |cue: &Cue| cue.label.contains("loop");
     let is_labelled = cues.iter().any(is_loop);
     cues.retain(|cue| is_loop(cue) || !is_labelled);
@@ -64,6 +67,33 @@ pub fn read(file: &[Chunk], order: Order, frames: usize, report: &mut Report) ->
     }
 }
 
+/// The rate of a WAV file, and the frame and label of each cue point that has a label, in order. No audio is read.
+pub fn markers(path: &Path) -> Option<(f64, Vec<(usize, String)>)> {
+    const MOST_BYTES: u64 = 1 << 22;
+    const MOST_CHUNKS: usize = 4096;
+    let (mut file, mut head, mut kept) = (File::open(path).ok()?, [0; 12], Vec::new());
+    file.read_exact(&mut head).ok().filter(|()| head.ends_with(b"WAVE"))?;
+    let (order, mut at) = (if head.starts_with(b"RIFX") { Order::Big } else { Order::Little }, 12);
+    for _ in 0..MOST_CHUNKS {
+        let mut header = [0; 8];
+        if file.seek(SeekFrom::Start(at)).and_then(|_| file.read_exact(&mut header)).is_err() {
+            break;
+        }
+        let length = order.number(&header[4..]).next_multiple_of(2);
+        if matches!(&header[..4], b"fmt " | b"cue " | b"LIST" | b"list") && kept.len() as u64 + length < MOST_BYTES {
+            kept.extend(header);
+            (&file).take(length).read_to_end(&mut kept).ok()?;
+        }
+        at += 8 + length;
+    }
+    let file: Vec<_> = chunks(&kept, order).collect();
+    let rate = order.u32(find(&file, b"fmt ")?.body, 4).filter(|rate| *rate > 0)?;
+    let labelled = cues(&file, order).into_iter().filter(|cue| !cue.label.is_empty());
+    let mut markers: Vec<_> = labelled.map(|cue| (cue.frame, crate::text::composed(&cue.label))).collect();
+    markers.sort_by_key(|marker| marker.0);
+    Some((rate.into(), markers))
+}
+
 fn cues(file: &[Chunk], order: Order) -> Vec<Cue> {
     let (mut lengths, mut labels) = (HashMap::new(), HashMap::new());
     for note in file.iter().filter(|chunk| is_notes(chunk)).flat_map(|list| chunks(&list.body[4..], order)) {
@@ -83,7 +113,7 @@ fn cues(file: &[Chunk], order: Order) -> Vec<Cue> {
             // Some writers fill in only the place in the order of play.
             frame: if offset == 0 { position } else { offset } as usize,
             length: lengths.remove(&id).unwrap_or(0),
-            label: label.trim_matches([' ', '\0']).to_lowercase(),
+            label: label.trim_matches([' ', '\0']).to_owned(),
         })
     };
     list.get(4..).unwrap_or_default().chunks_exact(24).take(count).filter_map(cue).collect()

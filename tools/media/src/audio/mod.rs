@@ -30,6 +30,7 @@ mod write;
 
 use std::path::Path;
 
+pub use self::cues::markers;
 pub use self::describe::{Description, describe};
 pub use self::dither::Dither;
 pub use self::encode::{tags_of_loop, write_flac, write_ogg};

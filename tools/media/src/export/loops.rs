@@ -18,7 +18,7 @@ pub(super) struct Loop {
 pub(super) fn loops(bank: &Bank, sequence: &Sequence, losses: &mut Losses) -> Vec<Loop> {
     let script = sequence.script.and_then(|script| bank.scripts.get(script as usize));
     let mut found = script.map(|script| placed(bank, sequence, script, losses)).unwrap_or_default();
-    found.extend(sequence.looped.then_some(Loop { start: sequence.time.origin(), end: sequence.end, passes: ENDLESS }));
+    found.extend(sequence.looped.then_some(Loop { start: sequence.restart(), end: sequence.end, passes: ENDLESS }));
     let mut loops: Vec<Loop> = Vec::new();
     for next in found.into_iter().filter(|next| next.start < next.end) {
         if loops.last().is_some_and(|last| last.passes == ENDLESS) {

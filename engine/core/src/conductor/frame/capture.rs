@@ -59,6 +59,7 @@ fn capture_world(f: &Frame, save: &mut Save) {
     } = f;
     cx.random.capture(save, cx.clock);
     registers.capture(save, cx.clock);
+    f.playbacks.places.capture(save);
     cues.all().iter().for_each(|cue| save.push(&Record::Cue(*cue)));
     space.capture(save, cx.clock, |save, id| {
         capture_sends(f, save, id);

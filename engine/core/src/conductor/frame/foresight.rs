@@ -90,7 +90,7 @@ pub fn destination(f: &mut Frame, id: PlaybackId, ticks: RangeInclusive<Tick>) -
         run(f, rehearsal, main, outcome);
     }
     if outcome.due(f).is_none() && outcome.tick >= sequence.end && wraps {
-        outcome.jump(f, sequence.time.origin());
+        outcome.jump(f, sequence.restart());
     }
     let players = f.cx.tree[player].script.map(|script| (script, Rehearsal::of(&f.scripts[script])));
     for (script, mut rehearsal) in own.into_iter().chain(players) {
@@ -102,8 +102,9 @@ pub fn destination(f: &mut Frame, id: PlaybackId, ticks: RangeInclusive<Tick>) -
         return outcome.has_jumped.then_some(Destination { sequence: asset, tick: outcome.tick, is_jump: true });
     };
     let from = (f.playbacks.timing(f.cx.as_ref(), id), outcome.tick);
-    let Opening { sequence, tick, .. } = waiting.opening(f.cx.banks, f.cx.tree[player].bank, from)?;
-    waiting.fade.is_none().then_some(Destination { sequence, tick, is_jump: false })
+    let Opening { sequence, tick, .. } =
+        waiting.opening(f.cx.banks, &f.playbacks.places, f.cx.tree[player].bank, from)?;
+    waiting.fade_out.or(waiting.fade_in).is_none().then_some(Destination { sequence, tick, is_jump: false })
 }
 
 impl Outcome {

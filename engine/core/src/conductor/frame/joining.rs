@@ -96,9 +96,12 @@ fn lead_in_stems(f: &mut Frame, id: PlaybackId) -> Option<()> {
     }
     for (part, ending) in endings {
         let stays = is_jump && tick == 0 && ending.run().unrolling.repeats > 0;
-        if let Some(sample) = stems::counterpart(from, part, to).filter(|_| !stays) {
+        if let Some((next, sample)) = stems::counterpart(from, part, to).filter(|_| !stays) {
             let first = stems::frame_at(&f.cx.banks.get(sequence.bank).samples[sample as usize], to, tick);
-            let (bus, gain) = (f.cx.banks.bus_slot(sequence.bank, to.bus), decibels_to_gain(to.gain - from.gain));
+            let (bus, gain) = (
+                f.cx.banks.bus_slot(sequence.bank, to.bus),
+                decibels_to_gain(to.gain + to.gain_of(next) - from.gain - from.gain_of(part)),
+            );
             mix(f, &ending, Follower { bank: sequence.bank, sample, first, bus, gain });
         }
     }

@@ -33,6 +33,9 @@ pub fn restore(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Resto
     catch_up(f);
     restoring.begin(f.cx.clock);
     clear(f, save, extent, restoring);
+    if extent == Extent::Everything {
+        f.playbacks.places.clear();
+    }
     let keeps_music = restoring.keeping.has_any() && f.cx.tree.players().len() > 0;
     f.scripts.set_may_defer(false);
     let (mut has_new_sweep, mut layers, mut changed) = (false, None, Reads::EVERYTHING);
@@ -191,6 +194,8 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
         }
         Record::Deck { .. } => f.cx.random.restore(record, restoring),
         Record::Cue(cue) => cueing::restore(f, cue, restoring),
+        Record::LastPlace { sequence, tick } => f.playbacks.places.set(sequence, Some(tick)),
+        Record::FadeIn { .. } => f.players.restore_calls(&mut f.cx, f.playbacks, record, restoring)?,
         Record::BeatCount { of, count } => f.playbacks.beats.restore(restoring.scope(of)?, count),
         Record::HeldWrite { .. } => f.registers.restore(record, restoring),
         Record::Listener { .. }

@@ -108,7 +108,7 @@ pub fn switch_if_silent(f: &mut Frame, player: PlayerId) {
 /// Starts what a switch leads to. What was playing gives way once the pickup of that has passed.
 pub fn carry_out(f: &mut Frame, player: PlayerId, Change { from, lead, waiting }: Change, late: i128) {
     let departure = f.players.depart(&mut f.cx, f.playbacks, player, waiting);
-    let (route, fade, mut leaving) = (departure.route, departure.fade, departure.old);
+    let (route, [fade, fade_in], mut leaving) = (departure.route, departure.fades, departure.old);
     while let Some(id) = leaving {
         let lingers = from == Some(id) && lead > 0 && waiting.grid != Grid::Now;
         leaving = Players::supersede(f.cx.tree, f.playbacks, id, lingers.then_some((lead - late, fade)));
@@ -126,10 +126,10 @@ pub fn carry_out(f: &mut Frame, player: PlayerId, Change { from, lead, waiting }
     }
     let Some(id) = open(f, player, &Opening { late, ..opening }, waiting.cause) else { return };
     Players::arrive(f.playbacks, id, route, departure.onward);
-    if fade > 0 {
+    if fade_in > 0 {
         f.cx.tree.set_fade(id.into(), 0.0);
         f.cx.tree.set_crossfading(id.into());
-        values::sweep(f, Address::Fade(id.into()), 1.0, fade, None);
+        values::sweep(f, Address::Fade(id.into()), 1.0, fade_in, None);
     }
 }
 
@@ -161,10 +161,10 @@ pub fn locate(f: &mut Frame, id: PlaybackId, bar: Option<i32>, after: Duration) 
     send_main_to(f, id, Opening::at(f.cx.banks, f.playbacks[id].sequence, tick).pc);
 }
 
-/// Goes back to bar 1.
+/// Goes back to the start of the loop.
 pub fn wrap(f: &mut Frame, id: PlaybackId) {
     let sequence = f.playbacks[id].sequence;
-    let Opening { tick, pc, .. } = Opening::at(f.cx.banks, sequence, f.cx.banks.sequence(sequence).time.origin());
+    let Opening { tick, pc, .. } = Opening::at(f.cx.banks, sequence, f.cx.banks.sequence(sequence).restart());
     f.playbacks.jump(&mut f.cx, id, tick, None, Cause::because(Reason::Loop));
     send_main_to(f, id, pc);
 }

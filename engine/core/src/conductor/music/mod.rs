@@ -4,6 +4,7 @@ mod beats;
 mod notes;
 mod parts;
 mod performance;
+mod places;
 mod playback;
 mod playbacks;
 mod player;

@@ -82,7 +82,7 @@ impl<'a> Performance<'_, 'a> {
         let gain = match role {
             _ if self.parts.is_silenced(self.scope().name, part) => 0.0,
             Role::Note { trim, .. } => trim,
-            _ => 1.0,
+            _ => decibels_to_gain(self.sequence.gain_of(part)),
         };
         combine(combine(whole, self.part(part).params.steering()), Steering { gain, ..Steering::default() })
     }

@@ -63,7 +63,8 @@ pub struct Waiting {
     pub route: Route,
     pub via: Option<NameId>,
     pub grid: Grid,
-    pub fade: Option<Duration>,
+    pub fade_out: Option<Duration>,
+    pub fade_in: Option<Duration>,
     /// The caller on whose grid it waits, and for whose return.
     pub behind: Option<PlaybackId>,
     pub cause: Cause,

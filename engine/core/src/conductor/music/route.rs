@@ -1,5 +1,6 @@
 //! Working out a switch: what the transitions make of it, and where it enters.
 
+use super::places::LastPlaces;
 use super::playback::Opening;
 use super::player::Waiting;
 use super::timing::Timing;
@@ -21,11 +22,13 @@ pub fn complete(switch: Switch, from: Option<NameId>, bank: &Bank, cause: Cause)
     let name_of = |index: Index| bank.sequences[index as usize].name.id();
     let entry = switch.at.or(usual.and_then(|it| it.at)).unwrap_or(Entry::Start);
     let plays = usual.and_then(|it| it.into).map_or(switch.to, name_of);
+    let fade = |side: usize| switch.fades[side].or(switch.fade).or(usual.and_then(|it| it.fades[side].or(it.fade)));
     let waiting = Waiting {
         route: Route { plays, counts_as: switch.to, entry, beats_before: 0 },
         via: switch.via.or(usual.and_then(|it| it.via).map(name_of)),
         grid: switch.on.or(usual.and_then(|it| it.on)).unwrap_or(Grid::Every(1, Unit::Bar)),
-        fade: switch.fade.or(usual.and_then(|it| it.fade)),
+        fade_out: fade(0),
+        fade_in: fade(1),
         behind: None,
         cause,
     };
@@ -33,12 +36,26 @@ pub fn complete(switch: Switch, from: Option<NameId>, bank: &Bank, cause: Cause)
 }
 
 /// Where a route enters its sequence, for a player of the bank `own` that comes `from` a tick of a playback.
-pub fn opening(banks: &Banks, own: BankSlot, route: Route, from: Option<(Timing, Tick)>) -> Option<Opening> {
+pub fn opening(
+    banks: &Banks,
+    places: &LastPlaces,
+    own: BankSlot,
+    route: Route,
+    from: Option<(Timing, Tick)>,
+) -> Option<Opening> {
     let asset = banks.find(Kind::Sequence, route.plays, Some(own))?;
     Some(match (route.entry, from) {
         (Entry::Label(label), _) => match banks.get(asset.bank).label(asset.index, label) {
             Some(marker) => Opening { pc: marker.pc, ..Opening::at(banks, asset, marker.tick) },
             None => Opening::at(banks, asset, 0),
+        },
+        (Entry::Last, _) => match banks.get(asset.bank).label(asset.index, NameId::of(Entry::LAST)) {
+            Some(marker) => Opening { pc: marker.pc, ..Opening::at(banks, asset, marker.tick) },
+            None => Opening::at(
+                banks,
+                asset,
+                places.get(route.plays).filter(|it| *it < banks.sequence(asset).end).unwrap_or(0),
+            ),
         },
         (Entry::Same, Some((from, at))) => {
             let (old, new) = (&from.sequence.time, banks.sequence(asset));
@@ -67,7 +84,7 @@ impl Waiting {
     }
 
     /// Where that enters.
-    pub fn opening(&self, banks: &Banks, own: BankSlot, from: (Timing, Tick)) -> Option<Opening> {
-        opening(banks, own, self.first_route(), Some(from))
+    pub fn opening(&self, banks: &Banks, places: &LastPlaces, own: BankSlot, from: (Timing, Tick)) -> Option<Opening> {
+        opening(banks, places, own, self.first_route(), Some(from))
     }
 }

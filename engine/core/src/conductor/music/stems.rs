@@ -29,11 +29,11 @@ pub fn stems_of(sequence: &Sequence) -> impl Iterator<Item = (u8, Index)> {
 }
 
 /// The stem of `to` that carries on from a part of `from`: the one of its name, or else a new one in its place.
-pub fn counterpart(from: &Sequence, part: u8, to: &Sequence) -> Option<Index> {
+pub fn counterpart(from: &Sequence, part: u8, to: &Sequence) -> Option<(u8, Index)> {
     let name = |sequence: &Sequence, part: u8| sequence.parts[usize::from(part)].name.id();
     let named = |sequence, wanted| stems_of(sequence).find(|it| name(sequence, it.0) == wanted);
     let in_its_place = || stems_of(to).nth(stems_of(from).position(|it| it.0 == part)?);
-    Some(named(to, name(from, part)).or_else(|| in_its_place().filter(|it| named(from, name(to, it.0)).is_none()))?.1)
+    named(to, name(from, part)).or_else(|| in_its_place().filter(|it| named(from, name(to, it.0)).is_none()))
 }
 
 /// A sequence's start and its first bar are onsets, which no ramp may blunt.
@@ -183,7 +183,7 @@ fn place_one(on: &mut Performance, part: u8, index: Index) {
         return;
     }
     // A loop whose length is no whole number of frames would leave a gap of one frame now and then.
-    let can_wrap = sample.looped.is_none() && !matches!(sample.codec, Codec::Adpcm(_)) && sequence.time.origin() == 0;
+    let can_wrap = sample.looped.is_none() && !matches!(sample.codec, Codec::Adpcm(_)) && sequence.restart() == 0;
     let wraps = can_wrap && sequence.looped && on.playback.may_wrap() && pass.abs_diff(length) <= 2 * FRAME;
     // Where the last pass has just run out, the composer's own join is left alone.
     let ramp_in = overlaps || !(from_the_top || runs_on);

@@ -50,14 +50,14 @@ impl Timing<'_> {
                 start + (i128::from(next - start) * i128::from(over % under) / i128::from(under)) as Tick
             }
         };
-        let pass = end - map.origin();
-        if tick >= end && self.wraps() && pass > 0 { map.origin() + (tick - end) % pass } else { tick.clamp(0, end) }
+        let (start, pass) = (self.sequence.restart(), end - self.sequence.restart());
+        if tick >= end && self.wraps() && pass > 0 { start + (tick - end) % pass } else { tick.clamp(0, end) }
     }
 
     /// The tick at a written time. Each pass of a loop has the same tempos, so time is folded before it is converted.
     fn folded(&self, time: Written) -> Tick {
         let map = &self.sequence.time;
-        let (start, end) = (map.time_at(map.origin()), map.time_at(self.sequence.end));
+        let (start, end) = (map.time_at(self.sequence.restart()), map.time_at(self.sequence.end));
         map.tick_at(if time >= end && self.wraps() && end > start {
             start + (time - end) % (end - start)
         } else {
@@ -71,6 +71,12 @@ impl Timing<'_> {
 
     pub fn wraps(&self) -> bool {
         self.sequence.looped && self.playback.may_wrap()
+    }
+
+    /// Whether a loop of its script ends on this tick.
+    pub fn ends_pass_at(&self, tick: Tick) -> bool {
+        let script = self.sequence.script.map(|index| Asset { index, ..self.playback.sequence });
+        script.is_some_and(|script| self.banks.script_index(script).pass_ends.contains(&tick))
     }
 
     /// The first line of a grid after `tick`, or else the sequence's end.
@@ -95,7 +101,7 @@ impl Timing<'_> {
     /// that leaves time for it. At or below zero, it starts on this frame. Jumps that are yet to be made are not foreseen.
     pub fn time_to_lead_in(&self, grid: Grid, lead: i128) -> Option<i128> {
         let transport = &self.playback.transport;
-        let (start, end) = (self.time_at(self.sequence.time.origin()), self.time_at(self.sequence.end));
+        let (start, end) = (self.time_at(self.sequence.restart()), self.time_at(self.sequence.end));
         let earliest = transport.time - transport.pace + lead;
         let passes = match earliest - end {
             ..0 => 0,

@@ -64,11 +64,23 @@ fn command_of(op: Op, stack: &mut Stack, bank: &Bank) -> Option<Command> {
     Some(match op {
         Op::Goto => Command::Goto { player: None, label: pop_name(stack, bank) },
         Op::Call => Command::Call { player: None, sequence: pop_name(stack, bank) },
-        Op::Switch { grid, via, fade, at } => {
-            let at = at.map(|at| if at == EntryKind::Same { Entry::Same } else { Entry::Label(pop_name(stack, bank)) });
-            let fade = fade.map(|unit| stack.pop_time(unit));
+        Op::Switch { grid, via, at, .. } | Op::SwitchFading { grid, via, at, .. } => {
+            let at = at.map(|at| match at {
+                EntryKind::Label => Entry::Label(pop_name(stack, bank)),
+                EntryKind::Same => Entry::Same,
+                EntryKind::Last => Entry::Last,
+            });
+            let mut pop = |unit: Option<_>| unit.map(|unit| stack.pop_time(unit));
+            let (fade, fade_in, fade_out) = match op {
+                Op::Switch { fade, .. } => (pop(fade), None, None),
+                Op::SwitchFading { fades, .. } => (None, pop(fades[1]), pop(fades[0])),
+                _ => return None,
+            };
             let via = via.then(|| pop_name(stack, bank));
-            Command::Switch { player: None, switch: Switch { to: pop_name(stack, bank), on: grid, via, fade, at } }
+            Command::Switch {
+                player: None,
+                switch: Switch { to: pop_name(stack, bank), on: grid, via, fade, fades: [fade_out, fade_in], at },
+            }
         }
         Op::Start(on) => Command::Start { player: pop_name(stack, bank), on },
         Op::Pause => Command::Pause(Subject::Name(pop_name(stack, bank))),

@@ -101,7 +101,11 @@ impl<'a, W: World> Interpreter<'a, W> {
             self.fuel().spend_ops(granted - ops);
             match stop {
                 // The music stays where it is while a changed script runs its opening lines again.
-                Some((_, Op::Goto | Op::Call | Op::Switch { .. })) if self.script.rerunning => stack.clear(),
+                Some((_, Op::Goto | Op::Call | Op::Switch { .. } | Op::SwitchFading { .. }))
+                    if self.script.rerunning =>
+                {
+                    stack.clear()
+                }
                 Some((pc, op)) => return Ok(action_of(op, &mut stack, self.bank).map(|action| (pc, action))),
                 None => {}
             }

@@ -14,8 +14,11 @@ pub(crate) struct Sequence {
     pub midi: Several<String>,
     /// A `.dsg` file, or several. It joins the commands inside the MIDI file.
     pub script: Several<String>,
-    /// Recorded parts by name, such as `{ drums = "drums.wav" }`. Each starts with the pickup.
-    pub stems: Table<Text>,
+    /// Recorded parts by name, such as `{ drums = "drums.wav" }` or, with a gain in dB,
+    /// `{ drums = { file = "drums.wav", gain = -3.0 } }`. Each starts with the pickup.
+    pub stems: Table<At<TextOr<Stem>>>,
+    /// The markers in its stems' WAV files are labels and commands, as those of a MIDI file are.
+    pub markers: bool,
     /// Quarter notes a minute, in place of the MIDI file's tempo map. Without either it is 120.
     #[schemars(range(min = 1, max = 2000))]
     pub tempo: Option<f64>,
@@ -28,8 +31,9 @@ pub(crate) struct Sequence {
     /// Beats before bar 1. They are no part of `bars` or of a loop.
     #[schemars(range(min = 0, max = 1024))]
     pub pickup: f64,
-    /// At its end it goes back to bar 1.
-    pub r#loop: bool,
+    /// With `true` it goes back to bar 1 at its end. `[start, end]` in seconds plays an intro and then repeats that
+    /// span, and `"file"` takes the span from a stem's own loop points.
+    pub r#loop: Option<At<SequenceLoop>>,
     /// Reads a loop from the MIDI file's controllers: `rpgmaker` (111), `hmi` (110 and 111), `xmi` (116 and 117),
     /// `emidi` (116 to 119) or `touhou` (2 and 4). The markers `loopStart` and `loopEnd`, and `[` and `]`, need no key.
     pub loop_controllers: dalsegno_media::midi::LoopControllers,
@@ -40,6 +44,31 @@ pub(crate) struct Sequence {
     pub gain: f32,
     /// Its voices' standing when the engine runs out; higher stays.
     pub priority: u8,
+}
+
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(inline, extend("required" = ["file"]))]
+pub(crate) struct Stem {
+    /// An audio file.
+    pub file: String,
+    /// In dB.
+    #[schemars(range(min = -144, max = 48))]
+    pub gain: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub(crate) enum SequenceLoop {
+    Whole(bool),
+    Seconds([f64; 2]),
+    File(FromFile),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum FromFile {
+    File,
 }
 
 impl Sequence {
@@ -56,11 +85,12 @@ impl Default for Sequence {
             midi: Several::default(),
             script: Several::default(),
             stems: Table::default(),
+            markers: true,
             tempo: None,
             meter: None,
             bars: None,
             pickup: 0.0,
-            r#loop: false,
+            r#loop: None,
             loop_controllers: Default::default(),
             bus: None,
             gain: 0.0,
@@ -84,7 +114,12 @@ pub(crate) struct Transition {
     pub into: Option<Text>,
     /// A cross-fade: seconds, or a time as scripts write it, such as `"2 beats"`.
     pub fade: Option<At<TextOr<f64>>>,
-    /// Where to enter: a label, or `"same"` for the beat that the old sequence has reached.
+    /// How long the old sequence fades out, in place of `fade`.
+    pub fade_out: Option<At<TextOr<f64>>>,
+    /// How long the new one fades in, in place of `fade`.
+    pub fade_in: Option<At<TextOr<f64>>>,
+    /// Where to enter: a label, `"same"` for the beat that the old sequence has reached, or `"last"` for where the new
+    /// one was last left.
     pub at: Option<Text>,
 }
 

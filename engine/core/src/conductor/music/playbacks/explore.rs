@@ -5,12 +5,12 @@ use std::hash::{Hash, Hasher};
 use super::Playbacks;
 use crate::conductor::address::Address;
 use crate::conductor::banks::Asset;
-use crate::conductor::context::ContextRef;
+use crate::conductor::context::{Context, ContextRef};
 use crate::conductor::digest::{Digest, in_any_order};
 use crate::conductor::ids::PlaybackId;
 use crate::conductor::music::playback::Playback;
 use crate::conductor::music::timing::Timing;
-use dalsegno_format::bank::Entry;
+use dalsegno_format::bank::{Entry, EntryKind, Op};
 use dalsegno_format::save::Route;
 use dalsegno_format::time::{QUARTER, Tick, Unit};
 
@@ -66,7 +66,22 @@ impl Playbacks {
         }
     }
 
+    /// Where sequences were left matters only in a bank that goes back there.
+    pub(super) fn explore_places(&mut self, cx: &mut Context, id: PlaybackId) {
+        let bank = cx.banks.get(self.all[id].sequence.bank);
+        let goes_back = |op: &Op| {
+            matches!(
+                op,
+                Op::Switch { at: Some(EntryKind::Last), .. } | Op::SwitchFading { at: Some(EntryKind::Last), .. }
+            )
+        };
+        self.places.are_explored = cx.out.probe().is_some()
+            && (bank.transitions.iter().any(|it| it.at == Some(Entry::Last))
+                || bank.scripts.iter().any(|it| it.code.iter().any(goes_back)));
+    }
+
     pub fn fingerprint_notes(&self, digest: &Digest, h: &mut impl Hasher) {
+        self.places.latest().map(|(name, tick)| (name, (tick + TICK_GRAIN / 3) / TICK_GRAIN)).hash(h);
         in_any_order(self.notes.all().iter(), h, |note, h| {
             let playback = &self.all[note.playback];
             let ends = note.ends.map(|end| digest.time(end - playback.transport.elapsed));

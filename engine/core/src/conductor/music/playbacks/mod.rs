@@ -8,6 +8,7 @@ use super::beats::BeatCounts;
 use super::notes::{Notes, TURNS};
 use super::parts::{Part, Parts};
 use super::performance::Performance;
+use super::places::{self, LastPlaces};
 use super::playback::{Opening, Playback};
 use super::timing::{self, Timing};
 use super::{stems, zones};
@@ -33,6 +34,7 @@ pub struct Playbacks {
     parts: Parts,
     notes: Notes,
     pub beats: BeatCounts,
+    pub places: LastPlaces,
 }
 
 impl std::ops::Index<PlaybackId> for Playbacks {
@@ -50,6 +52,7 @@ impl Playbacks {
             parts: Parts::new(sizes),
             notes: Notes::new(sizes.notes),
             beats: BeatCounts::new(sizes),
+            places: LastPlaces::default(),
         }
     }
 
@@ -320,6 +323,12 @@ impl Playbacks {
     pub fn report_end(&mut self, cx: &mut Context, id: PlaybackId, cause: Cause) {
         if !std::mem::replace(&mut self.all[id].end_reported, true) {
             cx.report(EventKind::SequenceEnd { name: cx.tree[id].name }, id, cause);
+            // The game's own notes have a player with no name.
+            if cause.reason != Cause::RESTORED.reason && cx.tree[self.all[id].player].name != NameId::NONE {
+                self.places.set(cx.tree[id].name, places::place_of(self.timing(cx.as_ref(), id)));
+                #[cfg(feature = "explore")]
+                self.explore_places(cx, id);
+            }
         }
     }
 

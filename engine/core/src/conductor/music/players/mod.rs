@@ -38,8 +38,8 @@ pub struct Departure {
     pub onward: Option<Route>,
     /// None if no bank has the sequence.
     pub opening: Option<Opening>,
-    /// The frames of the cross-fade.
-    pub fade: u64,
+    /// The frames of the fade out, and of the fade in.
+    pub fades: [u64; 2],
 }
 
 #[derive(educe::Educe)]
@@ -230,10 +230,16 @@ impl Players {
         let onward = || {
             let route = playbacks[from].onward?;
             let cause = Cause::because(Reason::SwitchedTo(route.counts_as));
-            Some(Waiting { route, via: None, grid: Grid::End, fade: None, behind: None, cause })
+            Some(Waiting { route, via: None, grid: Grid::End, fade_out: None, fade_in: None, behind: None, cause })
         };
         let waiting = self.0[id].waiting.filter(|waiting| waiting.behind.is_none()).or_else(onward)?;
-        let from_start = waiting.via.or((waiting.route.entry == Entry::Start).then_some(waiting.route.plays));
+        let Route { entry, plays, .. } = waiting.route;
+        let is_new = || {
+            let asset = cx.banks.find(Kind::Sequence, plays, Some(cx.tree[id].bank));
+            playbacks.places.get(plays).is_none()
+                && asset.is_some_and(|it| cx.banks.get(it.bank).label(it.index, NameId::of(Entry::LAST)).is_none())
+        };
+        let from_start = waiting.via.or((entry == Entry::Start || (entry == Entry::Last && is_new())).then_some(plays));
         let sequence = from_start.and_then(|name| cx.banks.find(Kind::Sequence, name, Some(cx.tree[id].bank)));
         let tempo = self.0[id].standing.get(Target::Tempo).number();
         let lead = sequence.map_or(0, |sequence| playbacks.timing(cx, from).lead_of(sequence, tempo));
@@ -268,7 +274,7 @@ impl Players {
         let at = wait.map(|wait| music.playback.transport.time + wait);
         let opening = change.filter(|change| change.waiting.via.is_none()).zip(at).and_then(|(change, at)| {
             let own = cx.tree[music.playback.player].bank;
-            route::opening(cx.banks, own, change.waiting.route, Some((music, music.tick_at(at))))
+            route::opening(cx.banks, &playbacks.places, own, change.waiting.route, Some((music, music.tick_at(at))))
         });
         playbacks.get_mut(from).changes_at = at;
         opening.inspect(|opening| stems::expect(cx, opening));
@@ -282,11 +288,12 @@ impl Players {
         let beats_before = base.map_or(0, |(base, at)| base.sequence.time.count_at(Unit::Beat, at));
         let onward = waiting.via.map(|_| Route { beats_before, ..waiting.route });
         let route = waiting.first_route();
-        let fade = waiting.fade.map_or(0, |fade| playbacks.frames_in(cx.as_ref(), fade, id.into()));
-        let opening = route::opening(cx.banks, cx.tree[id].bank, route, base);
+        let frames = |fade| playbacks.frames_in(cx.as_ref(), fade, id.into());
+        let fades = [waiting.fade_out.map_or(0, frames), waiting.fade_in.map_or(0, frames)];
+        let opening = route::opening(cx.banks, &playbacks.places, cx.tree[id].bank, route, base);
         self.0[id].waiting = None;
         self.make_current(cx, playbacks, id, None);
-        Departure { old, route, onward, opening, fade }
+        Departure { old, route, onward, opening, fades }
     }
 
     /// Cuts a playback loose from its player, and gives its caller. With `leaves` it plays on for that long under the

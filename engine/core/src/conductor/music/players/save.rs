@@ -35,14 +35,14 @@ impl Players {
     /// What it plays, what that will go back to, and what it waits for.
     pub fn capture_calls(&self, save: &mut Save, tree: &Tree, playbacks: &Playbacks, id: PlayerId) {
         let serial = |id: PlaybackId| tree[id].serial;
-        let waiting = self.0[id].waiting.map(|Waiting { route, via, grid, fade, behind, cause: _ }| SavedSwitch {
-            route,
-            via,
-            grid,
-            fade,
-            behind: behind.map(serial),
-        });
+        let waiting =
+            self.0[id].waiting.map(|Waiting { route, via, grid, fade_out: fade, fade_in: _, behind, cause: _ }| {
+                SavedSwitch { route, via, grid, fade, behind: behind.map(serial) }
+            });
         save.push(&Record::Playing { of: tree[id].serial, current: tree[id].current.map(serial), waiting });
+        if let Some(waiting) = self.0[id].waiting.filter(|it| it.fade_in != it.fade_out) {
+            save.push(&Record::FadeIn { of: tree[id].serial, fade: waiting.fade_in });
+        }
         for callee in playbacks.calls(tree[id].current) {
             if let Some(caller) = playbacks[callee].returns_to {
                 let for_stop = playbacks[callee].for_stop.map(|scope| tree[scope].serial);
@@ -98,12 +98,13 @@ impl Players {
                 let id = restoring.player(of).filter(|id| !cx.tree[*id].is_over())?;
                 self.0[id].waiting = waiting.map(|SavedSwitch { route, via, grid, fade, behind }| {
                     let behind = behind.and_then(|id| restoring.playback(id));
-                    Waiting { route, via, grid, fade, behind, cause: Cause::RESTORED }
+                    Waiting { route, via, grid, fade_out: fade, fade_in: fade, behind, cause: Cause::RESTORED }
                 });
                 let current = unclaimed(current?).filter(|it| playbacks[*it].player == id)?;
                 cx.tree.set_current(id, cx.tree[id].current.or(Some(current)));
                 claim(cx, playbacks, current);
             }
+            Record::FadeIn { of, fade } => self.0[restoring.player(of)?].waiting.as_mut()?.fade_in = fade,
             Record::Call { callee, caller, for_stop } => {
                 let caller = unclaimed(caller)?;
                 let id = playbacks[caller].player;
@@ -133,8 +134,9 @@ impl Players {
         use crate::conductor::{address::Address, music::player::Standing};
         use std::hash::Hash;
         let Player { awaiting, waiting, standing, plan: _, passed: _, changes: _ } = &self.0[id];
-        let waiting = waiting
-            .map(|Waiting { route, via, grid, fade, behind, cause: _ }| (route, via, grid, fade, digest.age(behind)));
+        let waiting = waiting.map(|Waiting { route, via, grid, fade_out, fade_in, behind, cause: _ }| {
+            (route, via, grid, fade_out, fade_in, digest.age(behind))
+        });
         (awaiting.map(|it| it.0), waiting).hash(h);
         // A usual value matters only where it lies over another.
         for &(target, value) in standing.all().iter().skip_while(|(target, value)| *value == Standing::usual(*target)) {
