@@ -25,6 +25,7 @@ mod ps1;
 mod ps1_library;
 mod real_scores;
 mod release_1;
+mod scene;
 mod small_banks;
 mod soak;
 mod sounds;

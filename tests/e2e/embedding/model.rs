@@ -8,16 +8,16 @@ use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread::ThreadId;
 
-use dalsegno::{BusSetting, ErrorKind, Grid, Play, Sound, SoundSetting, Switch, Time, tools};
+use dalsegno::{BusSetting, ErrorKind, Grid, Listener, Play, Sound, SoundSetting, Switch, Time, tools};
 
 use super::*;
 
 const TOML: &str = "
     [bank]\nname = 'game'\n[registers]\nx = {}\nrpm = { local = true }\n[snapshots.low]\nmusic = { gain = -6.0 }
     [buses.sfx]\nsends = { ambience = -12.0 }\n[buses.far]\n[buses.music]\nduck = { by = 'voice' }
-    [sounds.shot]\nsamples = ['a.wav', 'b.wav']\npolyphony = 3\npitch = [-2.0, 2.0]\ngain = [-30.0, -24.0]
+    [sounds.shot]\nsamples = ['a.wav', 'b.wav']\npolyphony = 3\npitch = [-2.0, 2.0]\ngain = [-30.0, -24.0]\nocclusion = { lowpass = 20000 }
     [sounds.line]\nsamples = 'b.wav'\nbus = 'voice'\ngain = -24.0
-    [sounds.hum]\nsamples = 'a.wav'\nloop = true\ngain = -30.0\nscript = 'hum.dsg'
+    [sounds.hum]\nsamples = 'a.wav'\nloop = true\ngain = -30.0\nscript = 'hum.dsg'\ncone = {}\nspread = 1.0\nocclusion = { lowpass = 20000 }
     [sounds.rain]\nsamples = ['a.wav', 'b.wav']\nchain = true\ngain = -30.0
     [sounds.bed]\nblend = { register = 'x', sounds = { hum = 0, rain = 127 } }
     [sounds.distant]\nextends = 'rain'\nbus = 'far'
@@ -87,6 +87,15 @@ impl Model {
                 .move_emitter(&far, [500.0, 0.0, 0.0])
                 .and_then(|()| game.play_on("distant", &far))
                 .map(|it| self.note(it))?,
+            6 if number < 3 => game.aim_emitter(&near, [place[0], place[1], 1.0]).expect("aims merge"),
+            6 if number < 6 => game.occlude(&near, roll(3) as f32 / 2.0).expect("amounts merge"),
+            7 if number < 3 => {
+                game.send(&near, "ambience", [-9.0, f32::NEG_INFINITY][roll(2) as usize]).expect("sends merge")
+            }
+            8 if number < 2 => game.remove_listener(1)?,
+            8 if number < 5 => {
+                game.place_listener(1, Listener::new(place, [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]).measuring_from([0.0; 3]))?
+            }
             6 | 7 => game.move_emitter(&near, place).expect("moves merge"),
             8 => game.move_listener(place, [place[0], 0.0, -1.0], [0.0, 1.0, 0.0])?,
             9 => game.remove_emitter(&near).and(game.remove_emitter(&far))?,

@@ -51,6 +51,13 @@ fn the_mix_can_be_rendered() {
 }
 
 #[test]
+fn the_generator_goes_behind_its_wall() {
+    let (folder, _) = follow("space.md", Project::empty().wav("generator.wav", &noise(1, RATE)));
+    let heard = &dalsegno_media::audio::read(&folder.path("cave.wav"), &mut Vec::new()).unwrap().channels[1];
+    assert!(level(&heard[RATE..2 * RATE]) > level(&heard[7 * RATE / 2..4 * RATE]) + 10.0);
+}
+
+#[test]
 fn the_first_score_can_be_followed_to_the_end() {
     let folder =
         Project::empty().midi("theme.mid", &theme().tempo(0.0, 120.0)).wav("forest/sfx/sword1.wav", &impulse());
