@@ -76,7 +76,9 @@ fn haunted_climbs_the_diminished_scale_within_the_consoles_memory() {
     assert!(built.bank.resident_length() < 512 * 1024);
     let heard = performance("haunted", &built);
     let loops: Vec<_> = heard.texts("sound_start", "sound");
-    assert_eq!(loops, [(0, "breathing"), (0, "heartbeat")]);
+    let (loops, whispers) = loops.split_at(3);
+    assert_eq!(loops, [(0, "breathing"), (0, "heartbeat"), (0, "ghosts")]);
+    assert!(whispers.len() > 10 && whispers.iter().all(|(frame, sound)| *sound == "whisper" && *frame > 19 * RATE));
 
     let enemies = values(&heard, "numberofenemies");
     let written = notes(&excerpt(&built, "", 60.0));
@@ -159,6 +161,25 @@ fn airfield_scatters_life_runs_its_engine_and_annoys_only_one_mechanic() {
     assert!(near > fourth_harmonic(36.0..37.0) + 6.0 && near > zoomed_out + 6.0, "{near} and {zoomed_out} dB");
     let ended = heard.texts("sound_end", "sound").into_iter().find(|(_, sound)| *sound == "engine").unwrap();
     assert_near(ended.0 as f64 / RATE as f64, 55.0 + 2.5, 0.01);
+}
+
+#[test]
+fn the_aircraft_crosses_from_one_side_to_the_other_and_falls_in_pitch() {
+    let heard = excerpt(&demo("airfield"), "0 play flyby", 10.0);
+    let sides = |at: usize| [&heard.left, &heard.right].map(|side| &side[at * RATE..(at + 1) * RATE]);
+    let [coming, overhead, going] = [2, 4, 7].map(|at| sides(at).map(level));
+    assert!((coming[0] - coming[1]) * (going[0] - going[1]) < -9.0, "{coming:?} {going:?}");
+    assert!(overhead[0].max(overhead[1]) > coming[0].max(coming[1]) + 6.0);
+    let near = usize::from(coming[1] > coming[0]);
+    // Twice the Doppler shift of 60 metres a second, a little off its line.
+    assert_near(cents(pitch(sides(2)[near]), pitch(sides(7)[1 - near])), 600.0, 30.0);
+}
+
+#[test]
+fn the_ghosts_whisper_from_both_sides() {
+    let heard = excerpt(&demo("haunted"), "0 set numberofenemies 8\n0 play ghosts", 15.0);
+    let leans: Vec<_> = heard.left.chunks(RATE / 4).zip(heard.right.chunks(RATE / 4)).map(|(left, right)| level(left) - level(right)).collect();
+    assert!(leans.iter().any(|lean| *lean > 5.0) && leans.iter().any(|lean| *lean < -5.0), "{leans:.0?}");
 }
 
 #[test]

@@ -38,6 +38,8 @@ pub fn files() -> Vec<File> {
         foley::breathing().file("haunted/ambience/breathing"),
         foley::heartbeat().file("haunted/ambience/heartbeat"),
     ];
+    let lines = ["hei ki sau", "su hia", "ta sei ho ku"].into_iter().zip(1..);
+    files.extend(lines.map(|(line, take)| foley::whisper(line).file(&format!("haunted/ambience/whisper{take}"))));
     let library = starter::library();
     for (instrument, root) in SAMPLES.iter().flat_map(|(name, roots)| roots.iter().map(move |root| (name, root))) {
         let found = library.samples.iter().find(|(name, _)| *name == format!("starter/{instrument} {root}"));
@@ -54,7 +56,7 @@ fn waltz() -> Score {
         .mark(
             1,
             1,
-            "#play breathing; play heartbeat; pitchmap 1..4 dread; bind degrees 1..4 to min(numberofenemies, 8)",
+            "#play breathing; play heartbeat; play ghosts; pitchmap 1..4 dread; bind degrees 1..4 to min(numberofenemies, 8)",
         )
         .mark(2, 1, "#every bar do sweep tempo to hurry(numberofenemies) over 1 bar")
         .mark(3, 1, "waltz")

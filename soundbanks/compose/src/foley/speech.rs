@@ -84,6 +84,29 @@ pub fn say(speaker: &Speaker, line: &str, temper: f64) -> Clip {
     })
 }
 
+/// Breathes a line of syllables, slowly and with no voice.
+pub fn whisper(line: &str) -> Clip {
+    const SYLLABLE: f64 = 0.36;
+    let syllables: Vec<Syllable> = line.split_whitespace().map(Syllable::parse).collect();
+    let (mut mouth, mut teeth, mut formants) = ([Filter::default(); 3], Filter::new(5500.0, 2.0, RATE), CLOSED);
+    Clip::once(SYLLABLE * syllables.len() as f64, line.len() as u64, |time, noise| {
+        let (at, progress) = ((time / SYLLABLE) as usize, (time / SYLLABLE).fract());
+        let Some(Syllable { consonant, vowels, .. }) = syllables.get(at) else { return 0.0 };
+        let target = vowels[(progress * vowels.len() as f64) as usize];
+        formants = std::array::from_fn(|n| formants[n] + (target[n] - formants[n]) * 30.0 / RATE);
+        let hiss = match consonant {
+            's' => arch(progress / 0.5),
+            'h' => 0.0,
+            _ => arch(progress / 0.2),
+        };
+        let resonate = |n: usize| {
+            mouth[n].tune(1.1 * formants[n], [5.0, 9.0, 11.0][n], RATE);
+            mouth[n].step(noise * arch(progress)).band * [0.5, -1.0, 0.8][n]
+        };
+        (0..3).map(resonate).sum::<f64>() + 0.5 * teeth.step(noise * hiss).band
+    })
+}
+
 /// A sawtooth whose edge is rounded over one sample each side, so that little of it aliases.
 fn sawtooth(turns: f64, step: f64) -> f64 {
     let (after, before) = ((1.0 - turns / step).max(0.0), (1.0 - (1.0 - turns) / step).max(0.0));
