@@ -183,6 +183,14 @@ namespace Dalsegno
         public uint fade_unit;
         // Must be 0.
         public uint reserved;
+        // How long the old sequence fades out, in place of `fade`.
+        public double fade_out;
+        // How long the new one fades in, in place of `fade`.
+        public double fade_in;
+        // The unit of `fade_out`.
+        public uint fade_out_unit;
+        // The unit of `fade_in`.
+        public uint fade_in_unit;
     }
 
     // A place, a velocity or a direction, in the game's axes and unit. Each field says what it is by default.
@@ -595,6 +603,9 @@ namespace Dalsegno
 
         // At `label`.
         public const uint DSG_ENTER_LABEL = 3;
+
+        // Where the sequence was last left, or else at its start.
+        public const uint DSG_ENTER_LAST = 4;
 
         // For a `unit`: the length is ignored, and is what the bank says, or else just long enough not to click.
         public const uint DSG_DEFAULT_TIME = 0;

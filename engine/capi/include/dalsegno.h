@@ -118,6 +118,9 @@
 // At `label`.
 #define DSG_ENTER_LABEL 3
 
+// Where the sequence was last left, or else at its start.
+#define DSG_ENTER_LAST 4
+
 // For a `unit`: the length is ignored, and is what the bank says, or else just long enough not to click.
 #define DSG_DEFAULT_TIME 0
 
@@ -435,6 +438,14 @@ typedef struct dsg_switch_options {
     uint32_t fade_unit;
     // Must be 0.
     uint32_t reserved;
+    // How long the old sequence fades out, in place of `fade`.
+    double fade_out;
+    // How long the new one fades in, in place of `fade`.
+    double fade_in;
+    // The unit of `fade_out`.
+    uint32_t fade_out_unit;
+    // The unit of `fade_in`.
+    uint32_t fade_in_unit;
 } dsg_switch_options;
 
 // One playing sound; never 0. Once the sound has ended, calls that name it do nothing.
