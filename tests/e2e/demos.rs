@@ -178,7 +178,12 @@ fn the_aircraft_crosses_from_one_side_to_the_other_and_falls_in_pitch() {
 #[test]
 fn the_ghosts_whisper_from_both_sides() {
     let heard = excerpt(&demo("haunted"), "0 set numberofenemies 8\n0 play ghosts", 15.0);
-    let leans: Vec<_> = heard.left.chunks(RATE / 4).zip(heard.right.chunks(RATE / 4)).map(|(left, right)| level(left) - level(right)).collect();
+    let leans: Vec<_> = heard
+        .left
+        .chunks(RATE / 4)
+        .zip(heard.right.chunks(RATE / 4))
+        .map(|(left, right)| level(left) - level(right))
+        .collect();
     assert!(leans.iter().any(|lean| *lean > 5.0) && leans.iter().any(|lean| *lean < -5.0), "{leans:.0?}");
 }
 
