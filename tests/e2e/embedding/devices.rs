@@ -127,20 +127,27 @@ impl Drop for Helper {
 
 /// Starts a sound server on the folder's socket, and records its output until it has half a second of sound.
 fn listen_on_a_new_server(folder: &Path, rate: u32) -> (Helper, Vec<f32>) {
-    let (socket, heard) = (folder.join("socket"), folder.join(format!("{rate}.raw")));
-    std::fs::remove_file(&socket).ok();
-    let mut server = Command::new("pulseaudio");
-    server.args("-n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --realtime=no --high-priority=no".split(' '));
-    server.args(["-L", &format!("module-null-sink sink_name=cap format=float32le rate={rate} channels=2 norewinds=1")]);
-    server.args(["-L", &format!("module-native-protocol-unix socket={} auth-anonymous=1", socket.display())]);
-    let server = Helper(server.stderr(Stdio::null()).spawn().unwrap());
-    wait_until("the server listens", || socket.exists());
+    let (server, heard) =
+        (start_server(folder, &format!("rate={rate} channels=2")), folder.join(format!("{rate}.raw")));
     let mut recorder = Command::new("parec");
     recorder.args("-d cap.monitor --format=float32le --rate=48000 --channels=1 --latency-msec=20".split(' '));
     let _recorder = Helper(recorder.stdout(std::fs::File::create(&heard).unwrap()).spawn().unwrap());
     let sound = || floats(&heard).into_iter().filter(|sample| *sample != 0.0).collect::<Vec<_>>();
     wait_until("the server plays", || sound().len() > 24_000);
     (server, sound())
+}
+
+/// A private server, whose sink `cap` has these settings.
+fn start_server(folder: &Path, sink: &str) -> Helper {
+    let socket = folder.join("socket");
+    std::fs::remove_file(&socket).ok();
+    let mut server = Command::new("pulseaudio");
+    server.args("-n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --realtime=no --high-priority=no".split(' '));
+    server.args(["-L", &format!("module-null-sink sink_name=cap format=float32le {sink} norewinds=1")]);
+    server.args(["-L", &format!("module-native-protocol-unix socket={} auth-anonymous=1", socket.display())]);
+    let server = Helper(server.stderr(Stdio::null()).spawn().unwrap());
+    wait_until("the server listens", || socket.exists());
+    server
 }
 
 #[test]
@@ -165,4 +172,38 @@ fn the_audio_resumes_when_a_stopped_sound_server_comes_back() {
     let beats: Vec<_> = of(EventKind::Beat).map(|event| event.frame).collect();
     assert!(beats.len() > 2 && beats.windows(2).all(|pair| pair[1] - pair[0] == 24_000));
     assert!(of(EventKind::DeviceChanged).filter(|event| !event.name.is_empty()).count() >= 2);
+}
+
+#[test]
+fn each_channel_of_5_1_reaches_its_speaker_through_a_sound_server() {
+    const MAP: &str = "front-left,front-right,front-center,lfe,rear-left,rear-right";
+    let (Some(_), Some(_)) = (program("pulseaudio"), program("parec")) else { return };
+    let Some(folder) = in_child(r#"pcm.!default { type pulse; server "unix:FOLDER/socket"; device cap }"#) else {
+        return;
+    };
+    let (_server, heard) =
+        (start_server(&folder, &format!("rate=48000 channels=6 channel_map={MAP}")), folder.join("six.raw"));
+    let mut config = Config::default();
+    config.buffer = 4096;
+    // It begins in stereo, so the device must be opened again.
+    let engine = Engine::open(&config).unwrap();
+    engine.load_bytes(speakers::project().build().bytes().to_vec()).unwrap();
+    engine.set_speakers(dalsegno::Layout::Surround51).unwrap();
+    speakers::play_each(&engine);
+    let mut recorder = Command::new("parec");
+    recorder.args(
+        format!("-d cap.monitor --format=float32le --rate=48000 --channels=6 --channel-map={MAP} --latency-msec=20")
+            .split(' '),
+    );
+    let _recorder = Helper(recorder.stdout(std::fs::File::create(&heard).unwrap()).spawn().unwrap());
+    // The tones repeat every 0.1 s, so a stretch that is like the one before has no gap in it.
+    let steady = || {
+        let (heard, tenth) = (floats(&heard), 6 * 4800);
+        let stretches: Vec<_> = heard.chunks_exact(tenth).collect();
+        let is_steady =
+            |pair: &&[&[f32]]| pair[0][3] != 0.0 && pair[0].iter().zip(pair[1]).all(|(a, b)| (a - b).abs() < 1e-4);
+        stretches.windows(2).find(is_steady).map(|pair| pair[1].to_vec())
+    };
+    wait_until("all six play", || steady().is_some());
+    speakers::assert_each_in_its_speaker(&steady().unwrap());
 }

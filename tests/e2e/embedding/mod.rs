@@ -14,6 +14,7 @@ mod music;
 mod one_sound;
 mod recording;
 mod reports;
+mod speakers;
 mod spellings;
 mod stress;
 mod threads;
@@ -126,7 +127,7 @@ impl Game {
 
     fn pull(&mut self, frames: usize) {
         let start = self.pulled.len();
-        self.pulled.resize(start + 2 * frames, f32::NAN);
+        self.pulled.resize(start + self.renderer.channels() * frames, f32::NAN);
         assert_no_alloc::assert_no_alloc(|| self.renderer.render(&mut self.pulled[start..]));
     }
 

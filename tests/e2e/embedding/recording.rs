@@ -63,9 +63,12 @@ pub(super) fn assert_replays(recording: &str, pulled: &[f32], latency: u32, fold
         Options { timeline, guard: Some(|work| assert_no_alloc::assert_no_alloc(work)), ..Options::default() };
     let replay = or_fail(dalsegno_perform::render(&Input::bytes("game.dsb", bank()).unwrap(), &options)).samples;
     let origin = recording.split("engine's frame ").nth(1).and_then(|rest| rest.split('.').next()).unwrap();
-    let heard = &pulled[2 * (origin.parse::<usize>().unwrap() + latency as usize)..];
+    let speakers =
+        dalsegno::Layout::NAMED.iter().find(|(name, _)| recording.contains(&format!("engine speakers {name}")));
+    let channels = speakers.map_or(2, |(_, layout)| layout.channels());
+    let heard = &pulled[channels * (origin.parse::<usize>().unwrap() + latency as usize)..];
     let shared = heard.len().min(replay.len());
-    assert!(shared + 2 * (128 + latency as usize) > replay.len(), "the replay is longer than what was heard");
+    assert!(shared + channels * (128 + latency as usize) > replay.len(), "the replay is longer than what was heard");
     assert_same_bits(&heard[..shared], &replay[..shared]);
 }
 

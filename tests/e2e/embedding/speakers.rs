@@ -33,7 +33,13 @@ pub(super) fn assert_each_in_its_speaker(frames: &[f32]) {
         let heard: Vec<_> = frames.iter().copied().skip(channel).step_by(6).collect();
         for (other, hertz) in PITCHES.into_iter().enumerate() {
             let level = level_at(&heard, hertz);
-            let wanted = if other == channel { -18.5..-17.9 } else if other == 3 && channel < 2 { -21.2..-20.9 } else { -400.0..-70.0 };
+            let wanted = if other == channel {
+                -18.5..-17.9
+            } else if other == 3 && channel < 2 {
+                -21.2..-20.9
+            } else {
+                -400.0..-70.0
+            };
             assert!(wanted.contains(&level.max(-300.0)), "{hertz} Hz is at {level} dB in channel {channel}");
         }
     }
@@ -96,7 +102,7 @@ fn a_games_effect_and_the_meters_outlive_changes_that_come_all_at_once() {
     game.set_speakers(Layout::Headphones).and(game.set_speakers(Layout::Surround71)).unwrap();
     game.pull(24_000);
     assert_near(level_at(&game.left()[19_000..23_800], 900.0), -33.07, 0.1);
-    assert_near(game.loudness().unwrap().momentary.into(), -33.3, 0.3);
+    assert_near(game.loudness().unwrap().momentary, -33.3, 0.3);
 }
 
 #[test]

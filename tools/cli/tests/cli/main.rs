@@ -7,6 +7,7 @@ mod failures;
 mod manual;
 mod mastering;
 mod release_1;
+mod speakers;
 
 use std::process::Command;
 
