@@ -7,6 +7,7 @@ mod checker;
 mod compressed_audio;
 mod damaged;
 mod demos;
+mod dialogue;
 mod embedding;
 mod fidelity;
 mod finding_files;

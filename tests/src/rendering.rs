@@ -28,6 +28,7 @@ impl Rendering {
         let timeline = (!timeline.trim().is_empty()).then(|| or_fail(Timeline::parse("test.timeline", timeline)));
         let options = Options { timeline, guard: Some(|render| assert_no_alloc::assert_no_alloc(render)), ..options };
         let input = or_fail(Input::bytes("test.dsb", built.bytes().to_vec()).map_err(|message| vec![message]));
+        let input = input.with_languages(&built.languages);
         let rendered = or_fail(dalsegno_perform::render(&input, &options));
         let wild = rendered.samples.iter().position(|sample| !(-1.0..=1.0).contains(sample));
         assert_eq!(wild, None, "a sample is past full scale, or not a number");

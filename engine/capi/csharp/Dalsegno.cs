@@ -44,7 +44,7 @@ namespace Dalsegno
         DSG_EVENT_BEAT = 1,
         // A bar began. It follows the bar's first beat, on the same frame.
         DSG_EVENT_BAR = 2,
-        // The music passed a marker.
+        // The music passed a marker, or a sound one of its sample's.
         DSG_EVENT_MARKER = 3,
         // A script ran `emit`.
         DSG_EVENT_EMIT = 4,
@@ -74,6 +74,10 @@ namespace Dalsegno
         DSG_EVENT_NOTE_ON = 16,
         // It was let go.
         DSG_EVENT_NOTE_OFF = 17,
+        // A line of dialogue began, or goes on after a restore. It follows the line's DSG_EVENT_SOUND_START.
+        DSG_EVENT_SUBTITLE = 18,
+        // A line was cut short, and `reason` says why. This comes before the subtitle of any line that takes its place.
+        DSG_EVENT_INTERRUPTED = 19,
     }
 
     // What is fixed when an engine is made. Zero picks the default, which is given in brackets.
@@ -403,6 +407,18 @@ namespace Dalsegno
         public uint channel;
         // The frames that a note or a beat will last if the tempo holds, or 0 for a note that the game is holding.
         public uint length;
+        // The emitter of the sound that it is about or that it happened in.
+        public IntPtr emitter;
+        // The path, in its project, of the sample that this sound picked.
+        public IntPtr sample;
+        // A line's text.
+        public IntPtr text;
+        // Who says it.
+        public IntPtr speaker;
+        // The hash of `emitter`.
+        public ulong emitter_id;
+        // How long a line has to go, if it is left alone.
+        public double seconds;
     }
 
     // What is being heard now. Frames count from the engine's first.

@@ -280,7 +280,7 @@ enum dsg_event_kind
     DSG_EVENT_BEAT = 1,
     // A bar began. It follows the bar's first beat, on the same frame.
     DSG_EVENT_BAR = 2,
-    // The music passed a marker.
+    // The music passed a marker, or a sound one of its sample's.
     DSG_EVENT_MARKER = 3,
     // A script ran `emit`.
     DSG_EVENT_EMIT = 4,
@@ -310,6 +310,10 @@ enum dsg_event_kind
     DSG_EVENT_NOTE_ON = 16,
     // It was let go.
     DSG_EVENT_NOTE_OFF = 17,
+    // A line of dialogue began, or goes on after a restore. It follows the line's DSG_EVENT_SOUND_START.
+    DSG_EVENT_SUBTITLE = 18,
+    // A line was cut short, and `reason` says why. This comes before the subtitle of any line that takes its place.
+    DSG_EVENT_INTERRUPTED = 19,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -641,6 +645,18 @@ typedef struct dsg_event {
     uint32_t channel;
     // The frames that a note or a beat will last if the tempo holds, or 0 for a note that the game is holding.
     uint32_t length;
+    // The emitter of the sound that it is about or that it happened in.
+    const char *emitter;
+    // The path, in its project, of the sample that this sound picked.
+    const char *sample;
+    // A line's text.
+    const char *text;
+    // Who says it.
+    const char *speaker;
+    // The hash of `emitter`.
+    uint64_t emitter_id;
+    // How long a line has to go, if it is left alone.
+    double seconds;
 } dsg_event;
 
 // What is being heard now. Frames count from the engine's first.

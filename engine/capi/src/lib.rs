@@ -7,6 +7,7 @@ mod boundary;
 mod callbacks;
 mod controls;
 mod device;
+mod dialogue;
 mod engine;
 mod feeds;
 mod forecast;

@@ -10,7 +10,7 @@ use crate::controls::dsg_sound;
 use crate::handles::{self, Object, dsg_engine, with_engine};
 use crate::lent;
 use crate::status::{Outcome, Refusal, dsg_status, guarded};
-use crate::texts::Poller;
+use crate::texts::{Kept, Poller};
 
 /// The kinds of event. Later versions may add more, so ignore any that you do not know.
 #[repr(u32)]
@@ -21,7 +21,7 @@ pub enum dsg_event_kind {
     DSG_EVENT_BEAT = 1,
     /// A bar began. It follows the bar's first beat, on the same frame.
     DSG_EVENT_BAR = 2,
-    /// The music passed a marker.
+    /// The music passed a marker, or a sound one of its sample's.
     DSG_EVENT_MARKER = 3,
     /// A script ran `emit`.
     DSG_EVENT_EMIT = 4,
@@ -51,6 +51,10 @@ pub enum dsg_event_kind {
     DSG_EVENT_NOTE_ON = 16,
     /// It was let go.
     DSG_EVENT_NOTE_OFF = 17,
+    /// A line of dialogue began, or goes on after a restore. It follows the line's DSG_EVENT_SOUND_START.
+    DSG_EVENT_SUBTITLE = 18,
+    /// A line was cut short, and `reason` says why. This comes before the subtitle of any line that takes its place.
+    DSG_EVENT_INTERRUPTED = 19,
 }
 
 /// Something that happened. Fields that do not apply to its kind are 0 or "", and never NULL. Its texts last
@@ -93,6 +97,18 @@ pub struct dsg_event {
     pub channel: u32,
     /// The frames that a note or a beat will last if the tempo holds, or 0 for a note that the game is holding.
     pub length: u32,
+    /// The emitter of the sound that it is about or that it happened in.
+    pub emitter: *const c_char,
+    /// The path, in its project, of the sample that this sound picked.
+    pub sample: *const c_char,
+    /// A line's text.
+    pub text: *const c_char,
+    /// Who says it.
+    pub speaker: *const c_char,
+    /// The hash of `emitter`.
+    pub emitter_id: u64,
+    /// How long a line has to go, if it is left alone.
+    pub seconds: f64,
 }
 
 /// What is being heard now. Frames count from the engine's first.
@@ -186,11 +202,14 @@ fn kind(kind: EventKind) -> dsg_event_kind {
         EventKind::DeviceChanged => DSG_EVENT_DEVICE_CHANGED,
         EventKind::NoteOn => DSG_EVENT_NOTE_ON,
         EventKind::NoteOff => DSG_EVENT_NOTE_OFF,
+        EventKind::Subtitle => DSG_EVENT_SUBTITLE,
+        EventKind::Interrupted => DSG_EVENT_INTERRUPTED,
         _ => DSG_EVENT_OTHER,
     }
 }
 
-pub(crate) fn event_for(event: &Event, [name, player, sequence, source, reason]: [*const c_char; 5]) -> dsg_event {
+pub(crate) fn event_for(event: &Event, texts: Kept) -> dsg_event {
+    let [name, player, sequence, source, sample, text, speaker, reason, emitter] = texts;
     dsg_event {
         size: 0,
         kind: kind(event.kind),
@@ -210,6 +229,12 @@ pub(crate) fn event_for(event: &Event, [name, player, sequence, source, reason]:
         velocity: event.velocity.into(),
         channel: event.channel.into(),
         length: event.length,
+        emitter,
+        sample,
+        text,
+        speaker,
+        emitter_id: event.emitter_id.to_bits(),
+        seconds: event.seconds.into(),
     }
 }
 

@@ -9,6 +9,9 @@ use dalsegno::{Engine, Event, EventKind};
 /// Stands for a text that found no room.
 const NO_ROOM: *const c_char = c"(too many texts)".as_ptr();
 
+/// An event's name, player, sequence, source, sample, text, speaker, reason and emitter.
+pub(crate) type Kept = [*const c_char; 9];
+
 /// Texts that never move, each ending in a NUL.
 struct Pool {
     /// Never filled past their capacity.
@@ -68,30 +71,40 @@ pub(crate) struct Texts {
     names: Pool,
     /// These quote the values of registers, and so have none. They get all their memory at once.
     reasons: Pool,
+    /// The game may make up any number of these, which must not crowd out the names.
+    emitters: Pool,
 }
 
 impl Poller {
     pub(crate) fn new() -> Self {
         let mut event = Event::default();
         event.reason.reserve(256);
-        Self { event, texts: Texts { names: Pool::new(64 << 10, 256), reasons: Pool::new(512 << 10, 1) } }
+        Self {
+            event,
+            texts: Texts {
+                names: Pool::new(64 << 10, 256),
+                reasons: Pool::new(512 << 10, 1),
+                emitters: Pool::new(16 << 10, 256),
+            },
+        }
     }
 
     /// The next event, with its texts.
-    pub(crate) fn poll(&mut self, engine: &Engine) -> Option<(&Event, [*const c_char; 5])> {
+    pub(crate) fn poll(&mut self, engine: &Engine) -> Option<(&Event, Kept)> {
         engine.poll_into(&mut self.event).then(|| (&self.event, self.texts.keep(&self.event)))
     }
 }
 
 impl Texts {
-    /// An event's name, player, sequence, source and reason.
-    pub(crate) fn keep(&mut self, event: &Event) -> [*const c_char; 5] {
-        let Self { names, reasons } = self;
+    pub(crate) fn keep(&mut self, event: &Event) -> Kept {
+        let Self { names, reasons, emitters } = self;
         let mut keep = |text: &str| names.keep(text).unwrap_or(NO_ROOM);
         let reason = match event.kind {
             EventKind::Error | EventKind::DeviceChanged => keep(&event.reason),
             _ => reasons.keep(&event.reason).unwrap_or_else(|| keep(event.reason.split(", ").next().unwrap_or(""))),
         };
-        [keep(&event.name), keep(&event.player), keep(&event.sequence), keep(&event.source), reason]
+        let Event { name, player, sequence, source, sample, text, speaker, emitter, .. } = event;
+        let [a, b, c, d, e, f, g] = [name, player, sequence, source, sample, text, speaker].map(|text| keep(text));
+        [a, b, c, d, e, f, g, reason, emitters.keep(emitter).unwrap_or(NO_ROOM)]
     }
 }

@@ -68,6 +68,7 @@ static void calls_with_text(dsg_engine *engine, const char *text, dsg_status exp
     REFUSED(dsg_remove_effect(engine, text));
     REFUSED(dsg_snapshot(engine, text, 0, DSG_DEFAULT_TIME));
     REFUSED(dsg_release(engine, text, 0, DSG_DEFAULT_TIME));
+    REFUSED(dsg_set_language(engine, text, text));
     REFUSED(dsg_is_paused(engine, text, &paused));
     REFUSED(dsg_get(engine, text, &value));
     REFUSED(dsg_get_meter(engine, text, &meter));

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::bank as working;
 use crate::stored::{Stored, frozen};
-use crate::v1::Name;
+use crate::v1::{Name, NameId};
 use crate::v2::Vorbis;
 
 frozen! {
@@ -14,6 +14,10 @@ frozen! {
         Ps1Reverb(room: Ps1Room),
     };
     enum Ps1Room { Room, StudioSmall, StudioMedium, StudioLarge, Hall, HalfEcho, SpaceEcho, ChaosEcho, Delay };
+    struct Dialogue { languages: Vec<Name>, spoken: u8, lines: Vec<DialogueLine> };
+    struct DialogueLine { sound: u32, speaker: String, texts: Vec<String> };
+    struct Speech { of: Name, language: Name, takes: Vec<(NameId, Vec<(u32, f32)>)> };
+    struct SampleMarkers { sample: u32, markers: Vec<(u32, Name)> };
     struct Packed {
         vorbis: Vorbis, bytes: Range<u64>, checksum: u32, skip: u16, channels: u8, frames: u32, corrections: Vec<(u32, Vec<i16>)>,
     };

@@ -93,6 +93,9 @@ sections! {
         b"LOOP" [sequences] loop_start: Option<i64>, required = true;
         b"SGAI" [sequences] stem_gains: Vec<(u8, f32)>, required = true;
         b"FADE" [transitions] fades: [Option<v1::Duration>; 2], required = true;
+        b"DIAL" [] dialogue: additions::Dialogue, required = true;
+        b"SPCH" [] speech: Option<additions::Speech>, required = true;
+        b"SMRK" [] sample_markers: Vec<additions::SampleMarkers>, required = false;
         b"PACK" [] packed: Vec<additions::Packed>, required = true;
         b"VORB" [] vorbis_headers: Vec<Vec<u8>>, required = true;
         b"CEIL" [] about.ceiling: Option<f32>, required = true;

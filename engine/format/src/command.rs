@@ -112,6 +112,8 @@ pub enum Command {
     SetBus { bus: NameId, param: BusParam, value: f32, over: Option<Duration> },
     /// Moves a setting of one of a bus's effects, or a send.
     SetKnob { bus: NameId, knob: NameId, value: f32, over: Option<Duration> },
+    /// Chooses the language that lines are spoken in, and that of their subtitles.
+    Language { voice: NameId, text: NameId },
     /// Lays a snapshot on top of the others.
     Snapshot { name: NameId, over: Option<Duration> },
     /// Lifts a snapshot.

@@ -18,6 +18,10 @@ pub struct Event {
     pub sequence: Option<NameId>,
     /// The sound that it happened in, if the game played that.
     pub sound: Option<Handle>,
+    /// The emitter of the sound that it is about or that it happened in.
+    pub emitter: Option<NameId>,
+    /// The sample that this sound last picked.
+    pub sample: Option<(BankSerial, Index)>,
     /// The statement that caused it.
     pub source: Option<CodePlace>,
     /// Why.
@@ -39,6 +43,17 @@ pub struct CodePlace {
     pub pc: u32,
 }
 
+/// One line of dialogue, in one language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Caption {
+    /// The main bank.
+    pub bank: BankSerial,
+    /// An index into its lines.
+    pub line: Index,
+    /// An index into its languages.
+    pub language: u8,
+}
+
 /// What happened. Channels count from 0 here.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(missing_docs, reason = "the variants explain their fields")]
@@ -49,13 +64,19 @@ pub enum EventKind {
     /// A note was let go: its length was over and no pedal held it, or it was cut short.
     NoteOff { part: u8, name: NameId, channel: u8, key: u8, velocity: u8 },
     /// A sound started, or a chain went on to its next sample.
-    SoundStart { sound: NameId, handle: Option<Handle>, sample: Option<(BankSerial, Index)> },
+    SoundStart { sound: NameId, handle: Option<Handle> },
     /// A sound that started is over, for whatever reason.
     SoundEnd { sound: NameId, handle: Option<Handle> },
     /// A sound is fading out to make room.
     SoundStolen { sound: NameId, handle: Option<Handle> },
     /// A sound was refused; no end follows.
     SoundBlocked { sound: NameId, handle: Option<Handle> },
+    /// A line of dialogue began or was restored, and has so long to go.
+    Subtitle { sound: NameId, caption: Caption, seconds: f32 },
+    /// A line was cut short.
+    Interrupted { sound: NameId, caption: Caption },
+    /// A sound passed this one of its sample's markers.
+    SampleMarker { name: NameId, number: u32 },
     /// A voice of the music was taken or refused.
     VoiceStolen,
     /// A sequence began.
@@ -99,6 +120,7 @@ pub enum Noun {
     GlobalRegister,
     Instrument,
     Label,
+    LanguageBank,
     LocalRegister,
     PlayerOrSequence,
     RunningPlayer,
@@ -117,6 +139,7 @@ impl std::fmt::Display for Noun {
             Self::GlobalRegister => "global register",
             Self::Instrument => "instrument",
             Self::Label => "label",
+            Self::LanguageBank => "loaded bank for the language",
             Self::RunningPlayer => "running player",
             Self::LocalRegister => "local register",
             Self::PlayerOrSequence => "player or sequence",

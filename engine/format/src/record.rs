@@ -211,6 +211,11 @@ pub enum Record {
     Beat(f32),
     /// There have been more emitters than the engine could hold.
     EmittersLost,
+    /// What the game has chosen for dialogue.
+    Languages {
+        voice: NameId,
+        text: NameId,
+    },
     /// Comes just before [`Self::Begun`]: the shape of the layers that its sound has started, whether or not they still play.
     Layers(u32),
     /// A stem has a voice, whose position follows from the transport.

@@ -29,6 +29,7 @@
 //! | `realtime-dbus` | on Linux, real-time priority for the device through rtkit; it needs libdbus |
 //! | `scene` (default) | cones, spread, air, occlusion, emitters' sends, several listeners, and scripts that move sounds |
 //! | `stream` (default) | samples that are read and decoded while they play |
+//! | `dialogue` (default) | lines of dialogue, their subtitles, and the markers in samples |
 //! | `vorbis` (with `stream`) | banks built with `codec = "vorbis"` |
 
 mod arguments;

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use dalsegno_format::bank::{Bank, Index, Sequence};
-use dalsegno_format::event::{BankSerial, CodePlace, Fault, Reason};
+use dalsegno_format::event::{BankSerial, Caption, CodePlace, Fault, Reason};
 use dalsegno_format::name::{Name, NameId};
 
 use crate::name::Id;
@@ -29,12 +29,13 @@ pub enum Kind {
     Knob,
     Part,
     Instrument,
+    Language,
 }
 
 impl Kind {
-    const ALL: [Self; 12] = {
+    const ALL: [Self; 13] = {
         use Kind::*;
-        [Register, Sound, Sequence, Player, Bus, Snapshot, Marker, Symbol, Emitter, Knob, Part, Instrument]
+        [Register, Sound, Sequence, Player, Bus, Snapshot, Marker, Symbol, Emitter, Knob, Part, Instrument, Language]
     };
 
     /// The word for it in a message.
@@ -52,6 +53,7 @@ impl Kind {
             "setting",
             "part",
             "instrument",
+            "language",
         ][self as usize]
     }
 
@@ -68,6 +70,7 @@ impl Kind {
             Self::Marker => bank.sequences.iter().flat_map(|s| &s.markers).map(|marker| &marker.name).collect(),
             Self::Symbol => bank.symbols.iter().collect(),
             Self::Emitter => Vec::new(),
+            Self::Language => bank.dialogue.languages.iter().chain(bank.speech.iter().map(|it| &it.language)).collect(),
             Self::Part => bank.sequences.iter().flat_map(|it| &it.parts).map(|part| &part.name).collect(),
             Self::Instrument => bank.instruments.iter().map(|instrument| &instrument.name).collect(),
             Self::Knob => bank.indexes.knobs.iter().flatten().map(|knob| &knob.name).collect(),
@@ -134,6 +137,17 @@ impl Words {
     /// A sample's path in its project.
     pub fn sample(&self, bank: BankSerial, sample: Index) -> Option<&str> {
         Some(&self.bank(bank)?.samples.get(sample as usize)?.name)
+    }
+
+    /// A line's speaker and text.
+    pub fn caption(&self, Caption { bank, line, language }: Caption) -> Option<[&str; 2]> {
+        let line = self.bank(bank)?.dialogue.lines.get(line as usize)?;
+        Some([&line.speaker, line.text(language)])
+    }
+
+    /// The name of one of a sample's markers. Its letter case may matter to the game, so it is not found by its hash.
+    pub fn sample_marker(&self, (bank, sample): (BankSerial, Index), number: u32) -> Option<&str> {
+        Some(self.bank(bank)?.markers_of(sample).get(number as usize)?.1.text())
     }
 
     /// Where a statement was written, and its text.

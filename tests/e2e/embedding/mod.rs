@@ -3,6 +3,7 @@
 mod calls;
 mod deadline;
 mod devices;
+mod dialogue;
 mod feeds;
 mod forecast;
 mod header;

@@ -16,7 +16,7 @@ const TOML: &str = "
     [bank]\nname = 'game'\n[registers]\nx = {}\nrpm = { local = true }\n[snapshots.low]\nmusic = { gain = -6.0 }
     [buses.sfx]\nsends = { ambience = -12.0 }\n[buses.far]\n[buses.music]\nduck = { by = 'voice' }
     [sounds.shot]\nsamples = ['a.wav', 'b.wav']\npolyphony = 3\npitch = [-2.0, 2.0]\ngain = [-30.0, -24.0]\nocclusion = { lowpass = 20000 }
-    [sounds.line]\nsamples = 'b.wav'\nbus = 'voice'\ngain = -24.0
+    [sounds.line]\ngain = -24.0\n[dialogue]\nlines = 'lines.csv'\naudio = '{key}-{language}*.wav'\nlanguages = ['en', 'fr']
     [sounds.hum]\nsamples = 'a.wav'\nloop = true\ngain = -30.0\nscript = 'hum.dsg'\ncone = {}\nspread = 1.0\nocclusion = { lowpass = 20000 }
     [sounds.rain]\nsamples = ['a.wav', 'b.wav']\nchain = true\ngain = -30.0
     [sounds.bed]\nblend = { register = 'x', sounds = { hum = 0, rain = 127 } }
@@ -25,14 +25,18 @@ const TOML: &str = "
     [sequences.main]\nmidi = 'a.mid'\nscript = 'main.dsg'\nloop = true\n[sequences.other]\nmidi = 'a.mid'\nstems = { pad = 'pad.wav' }\ngain = -24.0\nscript = 'main.dsg'
     [samples.'pad.wav']\ncodec = 'stream'";
 
-static BANK: LazyLock<Vec<u8>> = LazyLock::new(|| {
+/// The main bank, and then those of its languages.
+static BANKS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     let midi = Midi::new().tempo(0.0, 417.0).notes(0.0, 0.5, 60..68).marker(2.0, "middle").note(0.0, 3.5, 50).end(4.0);
     let project =
         Project::new(TOML).midi("a.mid", &midi).wav("a.wav", &tone(200.0, 0.1)).wav("b.wav", &tone(330.0, 0.3));
     let project = project
         .wav("pad.wav", &tone(150.0, 1.0))
         .file("hum.dsg", "bind pitch to rpm * 10 + random(0, 50)\nwhen x + random(0, 60) > 90 do volume random(90, 127)\non stop do sweep volume to 0 over 0.1 s");
-    project.file("main.dsg", "every bar do sweep tempo to 80 + x over 3 beats").build().bytes().to_vec()
+    let project = project.file("lines.csv", "key,en\nline").wav("line-en.wav", &tone(330.0, 0.3));
+    let project = project.wav("line-fr1.wav", &tone(440.0, 0.2)).wav("line-fr2.wav", &tone(550.0, 0.4));
+    let built = project.file("main.dsg", "every bar do sweep tempo to 80 + x over 3 beats").build();
+    [&built.bank].into_iter().chain(&built.languages).map(|bank| (**bank.bytes().unwrap()).as_ref().to_vec()).collect()
 });
 
 /// Once it has been loaded it is slow, and may not be read by the game's thread.
@@ -131,6 +135,7 @@ impl Model {
             }
             20 => game.call("main", "other")?,
             21 => game.goto("main", "middle")?,
+            22 if number > 4 => game.set_language(["en", "fr"][number as usize % 2], "en")?,
             22 => game.silence("main", "1", number < 2).unwrap_or_default(),
             _ => {
                 self.errors_due += 1;
@@ -184,7 +189,7 @@ fn disturb(game: &mut Game, roll: &mut impl FnMut(u64) -> u64) {
     for _ in 0..=roll(2) {
         if roll(2) == 0 {
             let loaded_by = Arc::new(OnceLock::new());
-            game.load_reader(SlowReader(Cursor::new(BANK.clone()), loaded_by.clone())).unwrap();
+            game.load_reader(SlowReader(Cursor::new(BANKS[0].clone()), loaded_by.clone())).unwrap();
             loaded_by.set(std::thread::current().id()).unwrap();
         } else {
             let save = game.save().unwrap();
@@ -203,7 +208,7 @@ fn play(seed: u64) {
             (config.voices, config.sounds, config.players, config.emitters, config.queue) = sizes;
             (config.seed, config.dry, config.offline, config.events) = (seed, true, true, 1 << 14);
         });
-        game.load_bytes(BANK.clone()).unwrap();
+        BANKS.iter().for_each(|bank| _ = game.load_bytes(bank.clone()).unwrap());
         (game, Model::default())
     });
     for turn in 0..40 {

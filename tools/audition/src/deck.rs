@@ -204,10 +204,11 @@ impl Link for Deck {
 
     fn load(&mut self, input: Input) {
         let old = std::mem::replace(&mut self.input, input.clone());
-        self.take.replace_bank(&old, &input);
+        let languages = self.take.replace_bank(&old, &input);
         self.log.branches.clear();
         if old.bank().about.name.id() == input.bank().about.name.id() {
-            self.carry_out(&Operation::Load(Box::new(input)));
+            // The languages go first, so that a line which is being spoken goes on in its new recording.
+            languages.into_iter().chain([input]).for_each(|bank| self.carry_out(&Operation::Load(Box::new(bank))));
         } else {
             // An engine would take it for a second bank.
             self.wind_to(self.now());

@@ -59,6 +59,8 @@ pub struct Log {
     pub written: HashMap<NameId, u64>,
     /// What the game last wrote to each.
     pub said: HashMap<NameId, u8>,
+    /// The languages of the voice and of the text that it last chose.
+    pub languages: Option<[NameId; 2]>,
     /// When each sound last started.
     pub started: HashMap<NameId, u64>,
 }
@@ -85,6 +87,9 @@ impl Log {
     }
 
     pub fn note_command(&mut self, command: &Command) {
+        if let Command::Language { voice, text } = *command {
+            self.languages = Some([voice, text]);
+        }
         if let Command::Set { register, value } = *command {
             self.said.insert(register, value.round() as u8);
         }
@@ -135,8 +140,20 @@ fn describe(event: &Event, words: &Words) -> Option<(Topic, String)> {
         }
         EventKind::Marker { name } => (Topic::Music, format!("passed {}", marker(name))),
         EventKind::Emit { name } => (Topic::Music, format!("emitted {}", words.name(Kind::Symbol, name))),
-        EventKind::SoundStart { sound: name, sample, .. } => {
-            let sample = sample.and_then(|(bank, index)| words.sample(bank, index));
+        EventKind::Subtitle { caption, seconds, .. } => {
+            let [speaker, text] = words.caption(caption)?;
+            (Topic::Sounds, format!("{speaker} says “{text}” for {seconds:.1} s").trim().replace('\n', " "))
+        }
+        EventKind::Interrupted { sound: name, .. } => (Topic::Steals, format!("{} interrupted", sound(name))),
+        EventKind::SampleMarker { number, .. } => {
+            let (bank, sample) = event.sample?;
+            (
+                Topic::Sounds,
+                format!("{} passed {}", words.sample(bank, sample)?, words.sample_marker((bank, sample), number)?),
+            )
+        }
+        EventKind::SoundStart { sound: name, .. } => {
+            let sample = event.sample.and_then(|(bank, index)| words.sample(bank, index));
             (Topic::Sounds, format!("{} played{}", sound(name), sample.map(|it| format!(" {it}")).unwrap_or_default()))
         }
         EventKind::SoundEnd { sound: name, .. } => (Topic::Sounds, format!("{} ended", sound(name))),

@@ -23,6 +23,8 @@ pub struct Scene {
     pub said: HashMap<NameId, u8>,
     pub written: HashMap<NameId, u64>,
     pub started: HashMap<NameId, u64>,
+    /// Those of the voice and of the text, if any have been chosen.
+    pub languages: Option<[NameId; 2]>,
     pub branches: HashMap<(Index, u32), Outcome>,
     pub players: Vec<Player>,
     pub sounds: Vec<SoundView>,
@@ -131,6 +133,7 @@ impl Scene {
             said: log.said.clone(),
             written: log.written.clone(),
             started: log.started.clone(),
+            languages: log.languages,
             branches: log.branches.clone(),
             players: view.players.iter().filter_map(|it| player(it, reading)).collect(),
             sounds: view.sounds.clone(),

@@ -1,5 +1,6 @@
 //! Everything that has been done, as a timeline that can be played again, cut short and added to.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use dalsegno::Config;
@@ -61,14 +62,23 @@ impl Take {
         Ok(new)
     }
 
-    /// Has the take play on a rebuilt bank from its beginning.
-    pub fn replace_bank(&mut self, old: &Input, new: &Input) {
+    /// Has the take play on a rebuilt bank from its beginning. Gives the banks of the languages that it loads.
+    pub fn replace_bank(&mut self, old: &Input, new: &Input) -> Vec<Input> {
+        let mut languages = BTreeMap::new();
         for cue in &mut self.cues {
+            if let Operation::Load(input) = &mut cue.operation
+                && let Some(speech) = input.bank().speech.as_ref().filter(|it| it.of.id() == old.bank().about.name.id())
+                && let Some(Ok(rebuilt)) = new.language(speech.language.id())
+            {
+                languages.insert(speech.language.id(), rebuilt.clone());
+                **input = rebuilt;
+            }
             if matches!(&cue.operation, Operation::Load(input) if input.bank().about.name.id() == old.bank().about.name.id())
             {
                 cue.operation = Operation::Load(Box::new(new.clone()));
             }
         }
+        languages.into_values().collect()
     }
 
     /// The timeline up to `end`.

@@ -48,6 +48,7 @@ pub fn generate(bank: &Contents) -> String {
         ("SETTING", knobs.iter().map(|knob| &knob.name).collect()),
         ("SNAPSHOT", bank.snapshots.iter().map(|snapshot| &snapshot.name).collect()),
         ("MARKER", markers.map(|marker| &marker.name).collect()),
+        ("LANGUAGE", bank.dialogue.languages.iter().collect()),
         ("EMIT", emitted(bank)),
     ];
     for (kind, mut names) in groups.into_iter().filter(|(_, names)| !names.is_empty()) {

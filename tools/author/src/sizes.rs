@@ -73,6 +73,9 @@ impl Sizes {
             let responses = bus.effects.iter().flat_map(|effect| &effect.response).flat_map(|it| &it.channels);
             add("response", bus.name.text(), [responses.map(|channel| size_of_val(&channel[..]) as u64).sum(); 2]);
         }
+        let texts = bank.dialogue.lines.iter().flat_map(|line| line.texts.iter().chain([&line.speaker]));
+        let with = |overhead: usize| texts.clone().map(|text| (text.len() + overhead) as u64).sum();
+        add("tables", "subtitles", [with(1), with(size_of::<String>())]);
         let file = bank.bytes().map_or(0, |bytes| (**bytes).as_ref().len() as u64);
         let rest = file.saturating_sub(sizes.values().map(|size| size[0]).sum());
         sizes.insert(("tables", "everything else"), [rest, tables_memory(bank) as u64]);
@@ -184,6 +187,8 @@ fn tables_memory(bank: &Bank) -> usize {
         bank.samples.iter().map(|sample| size_of_val(sample) + sample.name.len()).sum(),
         bank.sounds.iter().map(|sound| size_of_val(sound) + size_of_val(&sound.samples[..])).sum(),
         bank.scripts.iter().map(script).sum(),
+        bank.speech.iter().flat_map(|it| &it.takes).map(|line| size_of_val(line) + size_of_val(&line.1[..])).sum(),
+        bank.sample_markers.iter().flat_map(|it| &it.markers).map(|it| size_of_val(it) + it.1.text().len()).sum(),
         bank.curves.iter().map(|curve| size_of_val(&curve.points[..])).sum(),
         bank.lists.iter().map(|list| size_of_val(&list.elements[..])).sum(),
     ];

@@ -54,6 +54,7 @@ impl Default for Options {
 
 /// Explores a bank. Findings about the project as a whole name the file `name`.
 pub fn check(name: &str, bank: &Arc<Bank>, checks: &Checks, options: &Options) -> Report {
+    let bank = &stage::without_speech(bank);
     let stated: Vec<_> = checks.start.iter().filter_map(|name| Piece::started(bank, NameId::of(name))).collect();
     let roots = roots::Roots::of(bank, &stated);
     let mut survey = survey::Survey::new(bank, name.to_owned(), options);

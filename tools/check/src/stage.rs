@@ -53,6 +53,13 @@ pub fn variant(bank: &Bank, contents: Contents) -> Result<Arc<Bank>, String> {
     bank.with_contents(contents).map(Arc::new).map_err(|error| error.to_string())
 }
 
+/// The bank with each line as a plain sound, which is its silence: as long as the longest language makes it.
+pub fn without_speech(bank: &Arc<Bank>) -> Arc<Bank> {
+    let has_any = !bank.dialogue.lines.is_empty() || !bank.sample_markers.is_empty();
+    let plain = || Contents { dialogue: Default::default(), sample_markers: Vec::new(), ..Contents::clone(bank) };
+    has_any.then(|| variant(bank, plain()).ok()).flatten().unwrap_or_else(|| bank.clone())
+}
+
 /// The bank's tables with every write seen at once, and no limit on voices.
 pub fn unhindered(bank: &Bank) -> Contents {
     let mut contents = Contents::clone(bank);

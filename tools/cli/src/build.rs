@@ -1,10 +1,11 @@
 //! `dalsegno build`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use dalsegno_author::header;
 use dalsegno_author::sizes::Sizes;
-use dalsegno_media::output::{Output, write_atomically};
+use dalsegno_format::bank::{Bank, Dialogue};
+use dalsegno_media::output::Output;
 use indicatif::HumanBytes;
 
 use crate::console::{Outcome, say};
@@ -17,7 +18,7 @@ const LARGEST: usize = 5;
 pub struct Arguments {
     #[command(flatten)]
     input: InputArguments,
-    /// The bank to write
+    /// The bank to write; each language of its dialogue goes beside it, in FILE.LANGUAGE.dsb
     #[arg(short, long, value_name = "FILE.dsb")]
     output: PathBuf,
     /// Also write a C header with the bank's names
@@ -27,14 +28,29 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let built = arguments.input.build()?;
-    check_outputs(arguments.header.as_deref().into_iter().chain([&*arguments.output]), &built.files)?;
-    // Opened first, so that a header that cannot be written leaves the old bank beside the old header.
+    let mut banks = vec![(arguments.output.clone(), &*built.bank)];
+    // Nothing lies beside a device or a pipe.
+    if !arguments.output.metadata().is_ok_and(|existing| !existing.is_file()) {
+        let spoken = built.languages.iter().filter_map(|bank| Some((&bank.speech.as_ref()?.language, &**bank)));
+        banks.extend(spoken.map(|(language, bank)| (Dialogue::file_of(language, &arguments.output), bank)));
+    }
+    check_outputs(arguments.header.as_deref().into_iter().chain(banks.iter().map(|(path, _)| &**path)), &built.files)?;
+    // All are opened first, so that one that cannot be written leaves the old files together.
     let header = arguments.header.as_deref().map(Output::create).transpose()?;
-    write_atomically(&arguments.output, built.bytes())?;
+    let files = banks.iter().map(|(path, _)| Output::create(path)).collect::<Result<Vec<_>, _>>()?;
+    for (file, (path, bank)) in files.into_iter().zip(&banks) {
+        write(file, path, bank)?;
+    }
     if let Some(file) = header {
         file.finish_with(header::generate(&built.bank).as_bytes())?;
     }
-    say(format_args!("wrote {} ({})", arguments.output.display(), HumanBytes(built.bytes().len() as u64)));
-    say(Sizes::of(&built.bank).table(LARGEST).trim_end());
+    Ok(())
+}
+
+fn write(file: Output, path: &Path, bank: &Bank) -> Outcome {
+    let bytes = bank.bytes().map_or(&[][..], |bytes| (**bytes).as_ref());
+    file.finish_with(bytes)?;
+    say(format_args!("wrote {} ({})", path.display(), HumanBytes(bytes.len() as u64)));
+    say(Sizes::of(bank).table(LARGEST).trim_end());
     Ok(())
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use dalsegno_author::Message;
+use dalsegno_author::build::Lack;
 use dalsegno_check::{Finding, Report, ScoreGraph};
 use dalsegno_media::output::{cannot_write, spare_inputs, write_atomically};
 use serde_json::{Value, json};
@@ -32,7 +33,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let (messages, report) = match build_showing_progress(&arguments.input.path, &arguments.input.options()?) {
+    let (messages, lacks, report) = match build_showing_progress(&arguments.input.path, &arguments.input.options()?) {
         Ok(built) => {
             let report = dalsegno_check::check(
                 &built.name,
@@ -44,9 +45,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
                 spare_inputs(path, &built.files)?;
                 write_atomically(path, ScoreGraph::of(&built.bank).to_svg(|row| report.is_unheard(row)).as_bytes())?;
             }
-            (built.warnings, Some(report))
+            (built.warnings, built.lacks, Some(report))
         }
-        Err(messages) => (messages, None),
+        Err(messages) => (messages, Vec::new(), None),
     };
     let findings = report.as_ref().map_or(&[][..], |report| &report.findings);
     let witnesses: Vec<_> =
@@ -69,6 +70,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
             "states": report.states,
             "started": report.started,
             "messages": messages,
+            "lacks": lacks,
             "allowed": report.allowed.iter().map(|finding| &finding.name).collect::<Vec<_>>(),
             "waits": waits.collect::<Vec<_>>(),
         });
@@ -79,6 +81,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
             let shown =
                 witness.as_ref().map_or(String::new(), |path| format!("to hear it: --timeline {}\n", path.display()));
             say(format_args!("{}\n{shown}", finding.message));
+        }
+        for Lack { language, kind, keys } in &lacks {
+            print(format_args!("{language} lacks {kind} for:\n  {}", keys.join("\n  ")))?;
         }
         report.as_ref().map_or(Ok(()), print_waits)?;
         say(verdict(report.as_ref(), errors, warnings));

@@ -70,7 +70,11 @@ impl Arguments {
             (InputKind::Bank, path) if self.input.options().is_ok() => (Input::file(&path)?, vec![path]),
             _ => {
                 let built = self.input.build()?;
-                (Input::bytes(&self.input.path.display().to_string(), built.bytes().to_vec())?, built.files)
+                (
+                    Input::bytes(&self.input.path.display().to_string(), built.bytes().to_vec())?
+                        .with_languages(&built.languages),
+                    built.files,
+                )
             }
         };
         let options = dalsegno_perform::Options {

@@ -1,10 +1,11 @@
 //! The bank that is performed.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use dalsegno::tools::Opened;
-use dalsegno_format::bank::Bank;
+use dalsegno_format::bank::{Bank, Dialogue};
+use dalsegno_format::name::NameId;
 use dalsegno_lang::Message;
 
 /// The bank to perform.
@@ -12,7 +13,12 @@ use dalsegno_lang::Message;
 pub struct Input {
     pub(crate) name: String,
     pub(crate) opened: Opened,
+    /// The banks of its dialogue.
+    pub(crate) languages: Vec<(NameId, Arc<Language>)>,
 }
+
+/// A language's bank is opened only if it is spoken, since that decodes it.
+type Language = LazyLock<Result<Input, Message>, Box<dyn FnOnce() -> Result<Input, Message> + Send>>;
 
 impl Input {
     /// A bank that has just been built from the file or folder `name`.
@@ -20,13 +26,37 @@ impl Input {
         Self::new(name.to_owned(), Opened::bytes(Arc::new(bytes)))
     }
 
-    /// A bank's file.
+    /// A bank's file. The banks of its languages lie beside it.
     pub fn file(path: &Path) -> Result<Self, Message> {
-        Self::new(path.display().to_string(), Opened::file(path))
+        let mut input = Self::new(path.display().to_string(), Opened::file(path))?;
+        for language in input.bank().clone().dialogue.spoken() {
+            let path = Dialogue::file_of(language, path);
+            input.languages.push((language.id(), Arc::new(Language::new(Box::new(move || Self::file(&path))))));
+        }
+        Ok(input)
+    }
+
+    /// The same, with the banks that have just been built for its languages.
+    pub fn with_languages(mut self, banks: &[Arc<Bank>]) -> Self {
+        for (speech, bytes) in banks.iter().filter_map(|bank| bank.speech.as_ref().zip(bank.bytes().cloned())) {
+            let name = self.name.clone();
+            let open = move || Self::new(name, Opened::bytes(bytes));
+            self.languages.push((speech.language.id(), Arc::new(Language::new(Box::new(open)))));
+        }
+        self
+    }
+
+    /// The bank of one of its languages, if that is spoken.
+    pub fn language(&self, name: NameId) -> Option<Result<Self, Message>> {
+        self.languages.iter().find(|(own, _)| *own == name).map(|(_, bank)| LazyLock::force(bank).clone())
     }
 
     fn new(name: String, opened: dalsegno::Result<Opened>) -> Result<Self, Message> {
-        Ok(Self { opened: opened.map_err(|error| Message::error(&name, error.to_string()))?, name })
+        Ok(Self {
+            opened: opened.map_err(|error| Message::error(&name, error.to_string()))?,
+            name,
+            languages: Vec::new(),
+        })
     }
 
     /// The bank.

@@ -45,6 +45,7 @@ pub(crate) fn config(bank: &Bank, options: &Options) -> Config {
     }
     config.voices = config.voices.max(bank.about.voices);
     config.registers = config.registers.max(bank.registers.len() as u32);
+    config.banks = config.banks.max(8 + u32::from(bank.dialogue.spoken)).min(127);
     config.buses = config.buses.max(bank.buses.len() as u32);
     if let Some(timeline) = &options.timeline {
         timeline.configure(&mut config);

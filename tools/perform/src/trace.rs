@@ -93,15 +93,27 @@ fn line_of(event: &Event, words: &Words, handles: &HashMap<Handle, String>) -> L
         fields.extend(value.map(|value| (key, value)));
         fields
     };
+    let line = |id, caption| {
+        let [speaker, text] = words.caption(caption).unwrap_or_default();
+        [sound(id, event.sound), vec![("speaker", speaker.into()), ("text", text.into())]].concat()
+    };
+    let sample = event.sample.and_then(|(bank, sample)| words.sample(bank, sample));
     let (name, fields) = match event.kind {
         EventKind::NoteOn { name, channel, key, written, velocity, voices, .. } => {
             let fields = with(note(name, channel, key, velocity), "written", (written != key).then(|| written.into()));
             ("note_on", with(fields, "silent", (voices == 0).then_some(true.into())))
         }
         EventKind::NoteOff { name, channel, key, velocity, .. } => ("note_off", note(name, channel, key, velocity)),
-        EventKind::SoundStart { sound: id, handle, sample } => {
-            let path = sample.and_then(|(bank, sample)| words.sample(bank, sample));
-            ("sound_start", with(sound(id, handle), "sample", Some(path.into())))
+        EventKind::SoundStart { sound: id, handle } => {
+            ("sound_start", with(sound(id, handle), "sample", sample.is_none().then_some(Value::Null)))
+        }
+        EventKind::Subtitle { sound: id, caption, seconds } => {
+            ("subtitle", with(line(id, caption), "seconds", Some(((f64::from(seconds) * 1e3).round() / 1e3).into())))
+        }
+        EventKind::Interrupted { sound: id, caption } => ("interrupted", line(id, caption)),
+        EventKind::SampleMarker { number, .. } => {
+            let name = event.sample.and_then(|sample| words.sample_marker(sample, number));
+            ("marker", with(vec![("name", name.into())], "handle", event.sound.map(|it| handle_name(it).into())))
         }
         EventKind::SoundEnd { sound: id, handle } => ("sound_end", sound(id, handle)),
         EventKind::SoundStolen { sound: id, handle } => ("sound_stolen", sound(id, handle)),
@@ -126,6 +138,8 @@ fn line_of(event: &Event, words: &Words, handles: &HashMap<Handle, String>) -> L
         EventKind::Error(fault) => ("error", vec![("message", words.fault(fault).into())]),
     };
     let context = [
+        ("sample", sample.map(str::to_owned)),
+        ("emitter", event.emitter.map(|id| words.name(Kind::Emitter, id))),
         ("sequence", event.sequence.map(|id| words.name(Kind::Sequence, id))),
         ("player", event.player.map(|id| words.name(Kind::Player, id))),
         ("source", event.source.and_then(|place| words.source(place))),

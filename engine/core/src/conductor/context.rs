@@ -14,6 +14,7 @@ use crate::voice::{Setting, Voice};
 use dalsegno_format::bank::Reads;
 use dalsegno_format::event::{Event, EventKind, Fault, Noun, Reason, Resource};
 use dalsegno_format::name::NameId;
+use dalsegno_format::run::BankSlot;
 
 /// What has happened on this frame that the rest of the conductor has yet to react to.
 #[derive(educe::Educe)]
@@ -68,7 +69,9 @@ impl ContextRef<'_> {
     /// An event in `scope`, on the present frame.
     pub fn event(&self, kind: EventKind, scope: Option<ScopeId>, Cause { statement, reason }: Cause) -> Event {
         let ((player, sequence), sound) = (self.tree.setting_of(scope), self.tree.handle_of(scope));
-        Event { frame: self.clock.now, kind, player, sequence, sound, source: statement, reason }
+        let own = scope.and_then(ScopeId::sound).map(|id| (self.tree[id].emitter_name, self.tree[id].sample));
+        let (emitter, sample) = own.unwrap_or_default();
+        Event { frame: self.clock.now, kind, player, sequence, sound, emitter, sample, source: statement, reason }
     }
 }
 
@@ -145,9 +148,20 @@ impl Context<'_> {
     /// Starts the voice that `make` builds for the claim's scope.
     #[inline(always)]
     pub fn add_voice(&mut self, claim: Claim, make: impl FnOnce(Setting) -> Voice) -> Result<VoiceId, Reason> {
+        self.add_voice_from(self.tree[claim.scope].bank, claim, make)
+    }
+
+    /// The same, for a sample that may lie in another bank than the scope's.
+    #[inline(always)]
+    pub fn add_voice_from(
+        &mut self,
+        bank: BankSlot,
+        claim: Claim,
+        make: impl FnOnce(Setting) -> Voice,
+    ) -> Result<VoiceId, Reason> {
         let (scope, Clock { rate, now, .. }) = (&self.tree[claim.scope], *self.clock);
-        let profile = self.banks.get(scope.bank).about.profile;
-        let setting = Setting { rate, profile, bank: scope.bank, bus: scope.bus.unwrap_or(0), now };
+        let profile = self.banks.get(bank).about.profile;
+        let setting = Setting { rate, profile, bank, bus: scope.bus.unwrap_or(0), now };
         let serial = self.tree.next_serial();
         self.charge(work::VOICE_START);
         self.charge_for_place();

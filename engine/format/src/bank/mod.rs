@@ -2,6 +2,7 @@
 
 mod code;
 mod control;
+mod dialogue;
 mod effect;
 mod effects;
 mod index;
@@ -19,8 +20,8 @@ mod sound;
 mod validate;
 
 pub use self::{
-    code::*, control::*, effect::*, effects::*, index::*, instrument::*, live::*, loaded::*, mix::*, packed::*,
-    pitch_map::*, room::*, routing::*, sample::*, sequence::*, sound::*,
+    code::*, control::*, dialogue::*, effect::*, effects::*, index::*, instrument::*, live::*, loaded::*, mix::*,
+    packed::*, pitch_map::*, room::*, routing::*, sample::*, sequence::*, sound::*,
 };
 use crate::name::Name;
 
@@ -62,6 +63,12 @@ pub struct Contents {
     pub curves: Vec<Curve>,
     /// Lists for scripts.
     pub lists: Vec<List>,
+    /// Its lines, and their text in every language.
+    pub dialogue: Dialogue,
+    /// If it is one language's bank, the lines' audio.
+    pub speech: Option<Speech>,
+    /// For the samples of sounds and lines that have any, in the order of those.
+    pub sample_markers: Vec<SampleMarkers>,
     /// The audio that is decoded at load.
     pub packed: Vec<Packed>,
     /// Each is an identification header and then a set-up header, which all that was encoded alike shares.

@@ -55,6 +55,7 @@ pub(super) fn contents(bank: &Contents, resident: u64, streamed: u64) -> Check {
     each(&bank.sequences, "sequence", |it| sequence(bank, it))?;
     each(&bank.players, "player", |it| within(&bank.sequences, it.sequence).and(within(&bank.scripts, it.script)))?;
     each(&bank.transitions, "transition", |it| within(&bank.sequences, it.via.into_iter().chain(it.into)))?;
+    require(super::dialogue::is_valid(bank), "its dialogue or its markers are out of range")?;
     each(&bank.pitch_maps, "pitch map", pitch_map)?;
     each(&bank.sounds, "sound", |it| sound(bank, it))?;
     buses(&bank.buses)?;

@@ -35,6 +35,7 @@ frozen! {
         SetKnob { bus: NameId, knob: NameId, value: f32, over: Option<Duration> },
         Snapshot { name: NameId, over: Option<Duration> },
         Release { name: NameId, over: Option<Duration> },
+        Language { voice: NameId, text: NameId },
     };
     enum Subject { Handle(handle: Handle), Name(name: NameId) };
     struct Placement { position: [f32; 3], velocity: Option<[f32; 3]> };

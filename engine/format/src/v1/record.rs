@@ -69,6 +69,7 @@ frozen! {
         PlayOptions(options: PlayOptions) since 2,
         Cue(cue: Cue) since 2,
         BeatCount { of: u64, count: f64 } since 2,
+        Languages { voice: NameId, text: NameId } since 2,
         LastPlace { sequence: NameId, tick: i64 } since 2,
         FadeIn { of: u64, fade: Option<Duration> } since 2,
     };

@@ -76,6 +76,9 @@ impl Banks {
                 "the bank's mix needs `effects`, which the engine was built without",
             ));
         }
+        if cfg!(not(feature = "dialogue")) && (bank.speech.is_some() || !bank.dialogue.lines.is_empty()) {
+            return Err(Error::new(ErrorKind::Bank, "the bank has lines, but the engine was built without `dialogue`"));
+        }
         if cfg!(not(feature = "stream")) && file.is_some() {
             return Err(Error::new(ErrorKind::Bank, "the bank has streams, but the engine was built without `stream`"));
         }
@@ -223,6 +226,12 @@ impl Banks {
         own.flatten()
             .find(|knob| [name.id, self.spelt(name.id)].contains(&knob.name.id()))
             .ok_or_else(|| unknown(&format!("setting of the bus `{}`", self.words.name(Kind::Bus, bus)), name))
+    }
+
+    /// Refuses a language that no loaded bank speaks.
+    pub(super) fn spoken(&self, language: Name) -> Result<NameId> {
+        let mut spoken = self.current().flat_map(|loaded| &loaded.linked.speech).map(|speech| speech.language.id());
+        spoken.find(|id| *id == language.id).ok_or_else(|| unknown("bank for the language", language))
     }
 
     /// Refuses a name that no loaded bank has.

@@ -123,6 +123,16 @@ impl Controls {
         self.play_with(Play::new(sound))
     }
 
+    /// Chooses the language in which lines are spoken and that of their subtitles, from the next line on.
+    ///
+    /// Load the voice's bank first: that of `fr` beside `game.dsb` is `game.fr.dsb`. The main bank has every language's
+    /// text. A restore brings back the languages of its save.
+    pub fn set_language<'a>(&self, voice: impl Into<Name<'a>>, text: impl Into<Name<'a>>) -> Result<()> {
+        self.call_with(|banks| {
+            Ok(Command::Language { voice: banks.spoken(voice.into())?, text: banks.known(Kind::Language, text)? })
+        })
+    }
+
     /// Plays a sound from an emitter, which comes into being when it is first named.
     pub fn play_on<'a>(&self, sound: impl Into<Name<'a>>, emitter: impl Into<Name<'a>>) -> Result<Sound> {
         self.play_with(Play::new(sound).on(emitter))

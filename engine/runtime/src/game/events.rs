@@ -50,6 +50,18 @@ pub struct Event {
     pub source: String,
     /// Why it happened or, for an error, what went wrong.
     pub reason: String,
+    /// The emitter of the sound that it is about or that it happened in.
+    pub emitter: String,
+    /// The hash of `emitter`.
+    pub emitter_id: Id,
+    /// The path, in its project, of the sample that this sound picked.
+    pub sample: String,
+    /// A line's text.
+    pub text: String,
+    /// Who says it.
+    pub speaker: String,
+    /// How long it has to go, if it is left alone.
+    pub seconds: f32,
 }
 
 /// The kinds of [`Event`].
@@ -60,7 +72,7 @@ pub enum EventKind {
     Beat,
     /// A bar began. It follows the bar's first beat, on the same frame.
     Bar,
-    /// The music passed a marker.
+    /// The music passed a marker, or a sound one of its sample's.
     Marker,
     /// A script ran `emit`.
     Emit,
@@ -90,6 +102,10 @@ pub enum EventKind {
     NoteOn,
     /// It was let go.
     NoteOff,
+    /// A line of dialogue began, or goes on after a restore. It follows the line's [`Self::SoundStart`].
+    Subtitle,
+    /// A line was cut short, and `reason` says why. This comes before the subtitle of any line that takes its place.
+    Interrupted,
 }
 
 /// An error with no text, for [`Engine::poll_into`](crate::Engine::poll_into) to fill.
@@ -97,7 +113,8 @@ impl Default for Event {
     fn default() -> Self {
         let (frame, id, sound, value, bar, beat) = Default::default();
         let (key, velocity, channel, length) = Default::default();
-        let [name, player, sequence, source, reason] = Default::default();
+        let (emitter_id, seconds) = Default::default();
+        let [name, player, sequence, source, reason, emitter, sample, text, speaker] = Default::default();
         Self {
             kind: EventKind::Error,
             frame,
@@ -115,6 +132,12 @@ impl Default for Event {
             sequence,
             source,
             reason,
+            emitter,
+            emitter_id,
+            sample,
+            text,
+            speaker,
+            seconds,
         }
     }
 }
@@ -126,12 +149,13 @@ fn say(text: &mut String, what: Option<impl Display>) {
 impl Event {
     /// Makes it an event with only these, in the memory that its texts have.
     fn reset(&mut self, kind: EventKind, frame: u64, name: &str) {
-        let Self { name: own, player, sequence, source, reason, .. } = self;
-        [own, player, sequence, source, reason].into_iter().for_each(String::clear);
+        let Self { name: own, player, sequence, source, reason, emitter, sample, text, speaker, .. } = self;
+        [own, player, sequence, source, reason, emitter, sample, text, speaker].into_iter().for_each(String::clear);
         self.name.push_str(name);
         self.id = if name.is_empty() { Id::default() } else { Id::of(name) };
         (self.kind, self.frame, self.sound, self.value, self.bar, self.beat) = (kind, frame, None, 0, 0, 0);
         (self.key, self.velocity, self.channel, self.length) = (0, 0, 0, 0);
+        (self.emitter_id, self.seconds) = Default::default();
     }
 
     /// Adds to a list what polling would give for one of the conductor's events.
@@ -152,7 +176,21 @@ impl Event {
         say(&mut self.sequence, event.sequence.map(|id| words.show_name(Kind::Sequence, id)));
         say(&mut self.source, event.source.and_then(|place| words.show_source(place)));
         self.sound = event.sound.map(|handle| Sound(handle.0));
+        self.emitter_id = event.emitter.map(Id).unwrap_or_default();
+        say(&mut self.emitter, event.emitter.map(|id| words.show_name(Kind::Emitter, id)));
+        self.sample.extend(event.sample.and_then(|(bank, sample)| words.sample(bank, sample)));
         match event.kind {
+            Core::Subtitle { caption, .. } | Core::Interrupted { caption, .. } => {
+                let [speaker, text] = words.caption(caption).unwrap_or_default();
+                self.speaker.push_str(speaker);
+                self.text.push_str(text);
+                self.seconds = if let Core::Subtitle { seconds, .. } = event.kind { seconds } else { 0.0 };
+            }
+            Core::SampleMarker { number, .. } => {
+                if let Some(name) = event.sample.and_then(|sample| words.sample_marker(sample, number)) {
+                    name.clone_into(&mut self.name);
+                }
+            }
             Core::Error(fault) => return say(&mut self.reason, Some(words.show_fault(fault))),
             Core::Beat { bar, beat, length } => (self.bar, self.beat, self.length) = (bar, beat, length),
             Core::NoteOn { key, velocity, channel, .. } | Core::NoteOff { key, velocity, channel, .. } => {
@@ -178,7 +216,9 @@ fn classify(kind: core::EventKind) -> Option<(EventKind, Option<(Kind, NameId)>)
         Core::Beat { .. } => (EventKind::Beat, None),
         Core::NoteOn { name, .. } => named(EventKind::NoteOn, Kind::Part, name),
         Core::NoteOff { name, .. } => named(EventKind::NoteOff, Kind::Part, name),
-        Core::Marker { name } => named(EventKind::Marker, Kind::Marker, name),
+        Core::Subtitle { sound, .. } => named(EventKind::Subtitle, Kind::Sound, sound),
+        Core::Interrupted { sound, .. } => named(EventKind::Interrupted, Kind::Sound, sound),
+        Core::Marker { name } | Core::SampleMarker { name, .. } => named(EventKind::Marker, Kind::Marker, name),
         Core::Emit { name } => named(EventKind::Emit, Kind::Symbol, name),
         Core::Register { name, .. } => named(EventKind::Register, Kind::Register, name),
         Core::SequenceStart { name } => named(EventKind::SequenceStart, Kind::Sequence, name),

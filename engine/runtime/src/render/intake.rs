@@ -129,13 +129,15 @@ impl Intake {
         if let Some((sound, handle)) = self.schedule.cancel(&command) {
             // Neither call comes to anything, so a recording holds neither.
             let (kind, reason) = (EventKind::SoundBlocked { sound, handle: Some(handle) }, Some(Reason::Stopped));
-            let (player, sequence, source) = Default::default();
+            let (player, sequence, emitter, sample, source) = Default::default();
             return reporter.event(Event {
                 frame: stage.frame(),
                 kind,
                 player,
                 sequence,
                 sound: Some(handle),
+                emitter,
+                sample,
                 source,
                 reason,
             });

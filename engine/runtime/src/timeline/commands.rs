@@ -13,9 +13,9 @@ use super::music;
 use crate::arguments::audible_or_silent;
 use crate::words::{Kind, Words};
 
-pub(super) const VERBS: [&str; 21] = [
+pub(super) const VERBS: [&str; 22] = [
     "set", "start", "switch", "call", "goto", "seek", "note", "play", "sound", "stop", "pause", "resume", "move",
-    "aim", "occlude", "send", "remove", "listener", "bus", "snapshot", "release",
+    "aim", "occlude", "send", "remove", "listener", "bus", "language", "snapshot", "release",
 ];
 
 const BUS_SETTINGS: [(&str, BusParam); 4] = [
@@ -141,6 +141,10 @@ pub(super) fn print(command: &Command, words: &Words) -> String {
             };
             format!("bus {} {knob} {value}{}", name(Kind::Bus, bus), length(" over", over))
         }
+        Command::Language { voice, text } => {
+            let text = clause(" text", Some(text).filter(|text| *text != voice), |id| name(Kind::Language, id));
+            format!("language {}{text}", name(Kind::Language, voice))
+        }
         Command::Snapshot { name: id, over } => {
             format!("snapshot {}{}", name(Kind::Snapshot, id), length(" over", over))
         }
@@ -238,6 +242,11 @@ pub(super) fn parse(verb: &str, line: &mut Line, names: &mut dyn Names) -> Resul
             let param = line.one_of("bus setting", BUS_SETTINGS)?;
             let value = if param == BusParam::Gain { value_or_silence(line)? } else { line.float("the new value")? };
             Command::SetBus { bus, param, value, over: length("over", line)? }
+        }
+        "language" => {
+            let voice = name(Kind::Language, line, names)?;
+            let text = line.clause(&["text"])?.map(|_| name(Kind::Language, line, names)).transpose()?;
+            Command::Language { voice, text: text.unwrap_or(voice) }
         }
         "snapshot" => Command::Snapshot { name: name(Kind::Snapshot, line, names)?, over: length("over", line)? },
         _ => Command::Release { name: name(Kind::Snapshot, line, names)?, over: length("over", line)? },

@@ -154,6 +154,7 @@ fn command() -> impl Strategy<Value = Command> {
             velocity,
             length
         }),
+        (name(), name()).prop_map(|(voice, text)| Command::Language { voice, text }),
         subject().prop_map(Command::Pause),
         subject().prop_map(Command::Resume),
         (name(), placement(), proptest::option::of(Just([0.5, -1.0, 0.0])))

@@ -51,6 +51,8 @@ pub struct Simulator {
     messages: Vec<Message>,
     /// A build that is held back, and the file that looks half written.
     held_back: Option<(Built, PathBuf)>,
+    /// The checksums of the last build's languages.
+    languages: Vec<u32>,
     is_themed: bool,
     score: transport::Score,
     graph: graph::Graph,
@@ -63,7 +65,12 @@ pub struct Simulator {
 }
 
 fn input_of(options: &Options, built: &Built) -> Result<Input, Vec<Message>> {
-    Input::bytes(&options.input.display().to_string(), built.bytes().to_vec()).map_err(|message| vec![message])
+    let input = Input::bytes(&options.input.display().to_string(), built.bytes().to_vec());
+    input.map(|input| input.with_languages(&built.languages)).map_err(|message| vec![message])
+}
+
+fn checksums(built: &Built) -> Vec<u32> {
+    built.languages.iter().map(|bank| bank.checksum()).collect()
 }
 
 impl Simulator {
@@ -74,6 +81,7 @@ impl Simulator {
         let deck = Deck::new(input_of(options, &built)?, timeline)?;
         Ok(Self {
             options: options.clone(),
+            languages: checksums(&built),
             shell: Shell::new(deck, options.input.clone(), built.folder),
             speaker: None,
             rebuilder,
@@ -135,7 +143,9 @@ impl Simulator {
 
     fn adopt(&mut self, built: Built, notice: String) {
         // A file beside the sources, or one that was saved unchanged, is no reason to disturb the music.
-        let is_same = self.bank_checksum() == built.bank.checksum();
+        let languages = checksums(&built);
+        let is_same = self.bank_checksum() == built.bank.checksum() && self.languages == languages;
+        self.languages = languages;
         if is_same && built.warnings == self.messages {
             return;
         }

@@ -32,6 +32,32 @@ pub struct Pads {
     occlusions: HashMap<NameId, f32>,
 }
 
+/// The choice of the voice's language and of the text's.
+fn languages(ui: &mut Ui, scene: &Scene, shell: &mut Shell) {
+    let dialogue = &scene.bank.dialogue;
+    let Some(first) = dialogue.languages.first() else { return };
+    let named = |id| dialogue.languages.iter().find(|language| language.id() == id).unwrap_or(first);
+    let before = scene.languages.map_or([first; 2], |chosen| chosen.map(named));
+    let mut chosen = before;
+    for (at, (title, languages)) in
+        [("Voice", dialogue.spoken()), ("Text", &dialogue.languages[..])].into_iter().enumerate()
+    {
+        ui.horizontal_wrapped(|ui| {
+            ui.label(faint(title));
+            for language in languages {
+                let button = ui.selectable_value(&mut chosen[at], language, language.text());
+                theme::named(button, egui::Role::Button, format!("{title} in {language}"));
+            }
+        });
+    }
+    if chosen != before {
+        // As a line, so that the voice's bank is loaded for it.
+        let [voice, text] = chosen;
+        let outcome = lock(&shell.deck).obey(&format!("language \"{voice}\" text \"{text}\""));
+        shell.report(outcome.map(|()| format!("Lines are now spoken in {voice} and shown in {text}")));
+    }
+}
+
 impl Pads {
     /// The emitter or sound whose local registers are shown.
     pub fn focus(&self) -> NameId {
@@ -48,6 +74,7 @@ impl Pads {
         if scene.bank.sounds.is_empty() {
             ui.label(faint("This bank has no sounds."));
         }
+        languages(ui, scene, shell);
         let sounds = shell.filtered(ui, &scene.bank.sounds, |sound| sound.name.text());
         let rows: Vec<_> = sounds.chunks(((ui.available_width() / (PAD.x + 6.0)) as usize).max(1)).collect();
         egui::ScrollArea::vertical().id_salt("pads").auto_shrink(false).show_rows(

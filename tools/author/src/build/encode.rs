@@ -1,6 +1,7 @@
 //! One piece of audio, from its file to the bytes that a bank stores.
 
 use dalsegno_format::bank::{AdpcmHistory, Codec, Packed, Sample};
+use dalsegno_format::name::Name;
 use dalsegno_media::stream;
 use dalsegno_media::vorbis::{self, Correction, Packets};
 
@@ -23,6 +24,8 @@ pub(super) struct Encoded {
     pub has_inner_loop: bool,
     /// The dB by which it was turned down to fit 16 bits.
     pub lowered: f32,
+    /// In order, each with its frame as it is stored.
+    pub markers: Vec<(u32, Name)>,
     pub warnings: Vec<Message>,
 }
 
@@ -70,7 +73,20 @@ pub(super) fn encode(request: &Request, cache: &DiskCache) -> Result<Encoded, Me
     };
     let Facts { source_frames, source_rate, root, peak, has_inner_loop, .. } = facts;
     let (lowered, warnings) = (20.0 * libm::log10f(peak), facts.warnings(&original.name));
-    Ok(Encoded { audio, source_frames, source_rate, root, has_inner_loop, lowered, warnings })
+    let markers = markers(&facts, &audio.sample);
+    Ok(Encoded { markers, audio, source_frames, source_rate, root, has_inner_loop, lowered, warnings })
+}
+
+/// Cue points that only mark the loop are left out.
+fn markers(facts: &Facts, sample: &Sample) -> Vec<(u32, Name)> {
+    let stored = |frame: usize| ((frame as f64 * sample.rate / facts.source_rate).round() as u32).min(sample.frames);
+    let is_at_loop =
+        |frame| sample.looped.iter().any(|it| it.start.abs_diff(frame) <= 1 || it.end.abs_diff(frame) <= 1);
+    let inside = facts.markers.iter().filter(|(frame, _)| *frame <= facts.source_frames);
+    let markers = inside.map(|(frame, label)| (stored(*frame), label.as_str()));
+    let own = markers
+        .filter(|(frame, label)| !(label.is_empty() && is_at_loop(*frame) || label.to_lowercase().contains("loop")));
+    own.map(|(frame, label)| (frame, if label.is_empty() { "marker" } else { label }.into())).collect()
 }
 
 /// A stream that loses nothing: the file's own Vorbis, or else 16 bits.

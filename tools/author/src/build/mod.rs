@@ -4,10 +4,12 @@ mod about;
 mod budget;
 mod cache;
 mod compress;
+mod dialogue;
 mod disk_cache;
 mod embedded;
 mod encode;
 mod files;
+mod finish;
 mod input;
 mod instruments;
 mod key_switches;
@@ -37,11 +39,13 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use dalsegno_format::bank::{Bank, Bus, Contents};
+use dalsegno_format::bank::{Bank, Bus, Contents, Dialogue};
 use dalsegno_format::name::NameId;
 use dalsegno_lang::{Checks, Registers};
 
 use self::cache::Cache;
+pub use self::dialogue::Lack;
+use self::dialogue::Lines;
 use self::files::Files;
 pub use self::input::InputKind;
 use self::messages::Messages;
@@ -67,6 +71,10 @@ pub struct Options {
 pub struct Built {
     /// The bank, validated.
     pub bank: Arc<Bank>,
+    /// The bank of each language that its dialogue is spoken in.
+    pub languages: Vec<Arc<Bank>>,
+    /// What those languages lack.
+    pub lacks: Vec<Lack>,
     /// What the user should be told.
     pub warnings: Vec<Message>,
     /// See [`Builder::files`].
@@ -114,9 +122,7 @@ impl Builder {
         let mut files = Files::beside(&path);
         self.cache.disk.move_to((kind == InputKind::Project).then_some(&files.folder));
         let outcome = match kind {
-            InputKind::Bank => {
-                load(&path).map_err(|message| vec![message]).map(|bank| (bank, Vec::new(), Checks::default()))
-            }
+            InputKind::Bank => load_with_languages(&path, &mut files).map_err(|message| vec![message]),
             InputKind::Project => input::project(&path, options, &mut files)
                 .and_then(|(project, document)| assemble(project, &document, Registers::Declared, &mut files, self)),
             InputKind::Midi => {
@@ -125,10 +131,12 @@ impl Builder {
             }
         };
         self.files = files.watched();
-        let (bank, warnings, checks) = outcome?;
+        let Assembled { bank, languages, lacks, warnings, checks } = outcome?;
         self.cache.forget_unused();
         Ok(Built {
             bank: Arc::new(bank),
+            languages: languages.into_iter().map(Arc::new).collect(),
+            lacks,
             warnings,
             files: self.files.clone(),
             folder: files.folder,
@@ -149,6 +157,23 @@ impl Builder {
     }
 }
 
+struct Assembled {
+    bank: Bank,
+    languages: Vec<Bank>,
+    lacks: Vec<Lack>,
+    warnings: Vec<Message>,
+    checks: Checks,
+}
+
+/// A bank, and those of its languages' banks that lie beside it.
+fn load_with_languages(path: &Path, files: &mut Files) -> Result<Assembled, Message> {
+    let bank = load(path)?;
+    let paths: Vec<_> = bank.dialogue.spoken().iter().map(|language| Dialogue::file_of(language, path)).collect();
+    paths.iter().for_each(|path| files.watch(path));
+    let languages = paths.iter().filter(|path| path.exists()).map(|path| load(path)).collect::<Result<_, _>>()?;
+    Ok(Assembled { bank, languages, lacks: Vec::new(), warnings: Vec::new(), checks: Checks::default() })
+}
+
 fn load(path: &Path) -> Result<Bank, Message> {
     let bytes = dalsegno_media::text::read_bytes(path, u64::MAX)?;
     Bank::from_bytes(Arc::new(bytes)).map_err(|error| Message::error(path.display(), error.to_string()))
@@ -160,8 +185,9 @@ fn assemble(
     registers: Registers,
     files: &mut Files,
     builder: &mut Builder,
-) -> Result<(Bank, Vec<Message>, Checks), Vec<Message>> {
+) -> Result<Assembled, Vec<Message>> {
     let (mut messages, cache) = (Messages::new(document), &builder.cache);
+    let template = dialogue::take_template(&mut messages, &mut project);
     drop_templates(&mut project.sounds, |sound| &sound.extends, keys::Sound::is_empty);
     drop_templates(&mut project.sequences, |sequence| &sequence.extends, keys::Sequence::is_empty);
     drop_templates(&mut project.instruments, |instrument| &instrument.extends, keys::Instrument::is_incomplete);
@@ -169,13 +195,17 @@ fn assemble(
     let resolver = &mut Resolver::new(&project, messages, files);
 
     let contents = &mut Contents { about: about::about(&mut resolver.messages, &project.bank), ..Contents::default() };
-    let budget = project.bank.budget.as_ref().and_then(|written| budget::allowance(&mut resolver.messages, written));
+    let budgets = [project.bank.budget.as_ref(), project.dialogue.as_ref().and_then(|it| it.budget.as_ref())];
+    let [budget, of_languages] = budgets.map(|written| budget::allowance(&mut resolver.messages, written?));
+    let lines = Lines::read(resolver, &project).unwrap_or_default();
     let (storage, progress) = (Storage::new(resolver, &project), Progress::new(builder.listener.as_deref()));
     let (samples, programs) = (&mut Samples::new(cache, &storage, progress), &mut Vec::new());
     let mut checks = Checks::default();
     tables::add_tables(resolver, contents, &mut checks, &project);
     mix::add_mix(resolver, contents, &project);
-    sounds::add_sounds(resolver, samples, contents, programs, &project.sounds);
+    sounds::add_sounds(resolver, samples, contents, programs, &project.sounds, &lines.sounds());
+    let template = template.map(|(name, written)| sounds::build_sound(resolver, samples, contents, &name, &written));
+    lines.add_to(contents, &template.unwrap_or_default());
     let embedded = sequences::add_sequences(resolver, samples, contents, programs, &project.sequences);
     transitions::add_players(resolver, contents, programs, &project.players);
     transitions::add_transitions(resolver, contents, &project.transitions);
@@ -194,19 +224,14 @@ fn assemble(
 
     instruments::add_reached_instruments(messages, cache, samples, contents, &available, &compiled.reach);
     unanswered::warn(messages, contents, &project.sequences);
+    let languages = dialogue::build_languages(messages, &lines, (contents, samples), of_languages.as_ref())?;
     let encoded = samples.encode(&contents.sequences, messages);
     messages.stop_on_errors()?;
 
     instruments::fit_zones(samples, contents, &encoded);
     let audio = samples.lay_out(&encoded, contents, messages);
-    budget::check_decoded(messages, contents);
-    messages.stop_on_errors()?;
-
-    let bank = Bank::from_bytes(Arc::new(contents.to_file(&audio.resident, &audio.streamed)))
-        .map_err(|error| vec![Message::error(&document.name, format!("this makes no valid bank: {error}"))])?;
-    budget.inspect(|budget| budget::check(messages, &bank, budget));
-    messages.stop_on_errors()?;
-    Ok((bank, std::mem::take(&mut messages.all), checks))
+    let bank = finish::into_bank(messages, contents, audio, budget.as_ref())?;
+    Ok(Assembled { bank, languages, lacks: lines.lacks, warnings: std::mem::take(&mut messages.all), checks })
 }
 
 /// Leaves out what is there only to be extended.

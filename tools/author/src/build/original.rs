@@ -39,6 +39,8 @@ pub(super) struct Facts {
     pub channels: u8,
     pub frames: u32,
     pub looped: Option<Range<u32>>,
+    /// Each with its frame in the file.
+    pub markers: Vec<(usize, String)>,
     /// The text, place and help of each.
     warnings: Vec<(String, Option<String>, Option<String>)>,
 }
@@ -137,6 +139,10 @@ impl<'a> Original<'a> {
             source_rate,
             root,
             has_inner_loop,
+            markers: match &self.request.origin {
+                Origin::File(file) => audio::markers(&file.path).unwrap_or_default().1,
+                _ => Vec::new(),
+            },
             peak: fit_to_full_scale(&mut audio),
             rate: audio.rate,
             channels: audio.channels.len() as u8,

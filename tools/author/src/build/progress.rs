@@ -19,6 +19,11 @@ impl<'a> Progress<'a> {
         Self { listener, done: Mutex::default() }
     }
 
+    /// With nothing done.
+    pub fn afresh(&self) -> Self {
+        Self::new(self.listener)
+    }
+
     /// Does the work on one of `total` samples.
     pub fn during<T>(&self, sample: Index, total: usize, work: impl FnOnce() -> T) -> T {
         self.tell(None, total);

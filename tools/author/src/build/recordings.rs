@@ -101,6 +101,7 @@ fn place_loop(samples: &Samples, first: Option<Index>, seconds: [f64; 2], sequen
 /// Makes a file's markers the sequence's, and says whether some of them are left out for marking a loop.
 fn add_markers(file: &Found, time: &TimeMap, program: &mut Program) -> bool {
     let (rate, mut markers) = audio::markers(&file.path).unwrap_or_default();
+    markers.retain(|(_, label)| !label.is_empty());
     let count = markers.len();
     markers.retain(|(_, text)| text.starts_with('#') || !text.to_lowercase().contains("loop"));
     let marks_loop = markers.len() < count;

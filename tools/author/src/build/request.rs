@@ -15,7 +15,12 @@ pub(super) const STARTER: usize = 0;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Origin {
     File(Version),
-    Library { serial: usize, sample: u32 },
+    Library {
+        serial: usize,
+        sample: u32,
+    },
+    /// Of so many frames.
+    Silence(usize),
 }
 
 /// The loop that a sample's user wants. ADPCM and Vorbis are made to fit one loop, so each use is a sample of its own.

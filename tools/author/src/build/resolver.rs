@@ -51,6 +51,12 @@ impl<'a> Resolver<'a> {
         names
     }
 
+    /// Adds a name that no table of the project file has, and gives its index.
+    pub fn add_name(&mut self, kind: Kind, name: &str) -> Result<Index, String> {
+        let names = &mut self.names[kind as usize];
+        names.add(name).map(|()| names.index_of(name).unwrap_or_default())
+    }
+
     pub fn names(&self, kind: Kind) -> &Names {
         &self.names[kind as usize]
     }

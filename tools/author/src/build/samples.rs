@@ -1,9 +1,10 @@
 //! The table of samples: what is asked for, with the project's options, and where it lies in the bank.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use dalsegno_format::bank::{Codec, Contents, Index, PartSource, Profile, Sequence};
+use dalsegno_format::bank::{Codec, Contents, Index, PartSource, Profile, SampleMarkers, Sequence};
+use dalsegno_media::audio::Audio;
 use rayon::prelude::*;
 
 use super::cache::{Cache, CachedLibrary};
@@ -20,6 +21,9 @@ use crate::project::keys;
 
 /// The PlayStation's sound memory.
 const PS1_BYTES: usize = 512 * 1024;
+
+/// The rate of a silence, which needs only a length.
+const SILENCE_RATE: f64 = 20.0;
 
 pub(super) struct Samples<'a> {
     cache: &'a Cache,
@@ -44,6 +48,11 @@ impl<'a> Samples<'a> {
         }
     }
 
+    /// An empty table, whose samples are stored by the same rules.
+    pub fn for_another_bank(&self) -> Self {
+        Self::new(self.cache, self.storage, self.progress.afresh())
+    }
+
     /// One sample, as the bank will store it.
     pub fn encoded(&self, sample: Index) -> Result<Arc<Encoded>, Message> {
         self.progress.during(sample, self.requests.len(), || self.cache.encoded(&self.requests[sample as usize]))
@@ -66,6 +75,15 @@ impl<'a> Samples<'a> {
     pub fn want_file_as(&mut self, file: Found, recipe: Recipe) -> Index {
         let root = self.storage.root(&file.name);
         self.want(Request { origin: Origin::File(Version::of(&file.path)), name: file.name, audio: None, recipe, root })
+    }
+
+    /// Asks for at least so many seconds of silence.
+    pub fn want_silence(&mut self, seconds: f64) -> Index {
+        let frames = (seconds * SILENCE_RATE).ceil() as usize;
+        let audio = Audio { rate: SILENCE_RATE, channels: vec![vec![0.0; frames]], ..Audio::default() };
+        let recipe = Recipe { codec: keys::Codec::Pcm, ..self.storage.recipe("", LoopUse::Never, false) };
+        let (name, origin) = ("silence".into(), Origin::Silence(frames));
+        self.want(Request { name, origin, audio: Some(audio.into()), recipe, root: None })
     }
 
     /// Asks for a sample of an instrument file.
@@ -122,6 +140,9 @@ impl<'a> Samples<'a> {
             messages.all.extend(over_budget(&messages.document.name, contents));
         }
         self.warn_of_lowered(encoded, contents, messages);
+        let marked = of_sounds(contents).filter(|&sample| !encoded[sample as usize].markers.is_empty());
+        let markers = |sample: Index| SampleMarkers { sample, markers: encoded[sample as usize].markers.clone() };
+        contents.sample_markers = marked.collect::<BTreeSet<_>>().into_iter().map(markers).collect();
         self.warn_of_unheeded_loops(encoded, messages);
         layout
     }
@@ -141,8 +162,7 @@ impl<'a> Samples<'a> {
 
     /// An instrument's zones make up for it, but a sound or a stem is heard that much quieter.
     fn warn_of_lowered(&self, encoded: &[Arc<Encoded>], contents: &Contents, messages: &mut Messages) {
-        let of_sounds = contents.sounds.iter().flat_map(|sound| &sound.samples).map(|(sample, _)| *sample);
-        for sample in of_sounds.chain(contents.sequences.iter().flat_map(stems)) {
+        for sample in of_sounds(contents).chain(contents.sequences.iter().flat_map(stems)) {
             let (origin, lowered) = (&self.requests[sample as usize].origin, encoded[sample as usize].lowered);
             if let Origin::File(file) = origin
                 && lowered >= 0.05
@@ -168,6 +188,12 @@ fn over_budget(project: &str, contents: &Contents) -> Option<Message> {
     let text = format!("the samples take {} KiB, and the `ps1` profile has {} KiB", kib(total), kib(PS1_BYTES));
     let help = format!("shorten the largest, or give them a lower `rate` or `mono = true` under [samples]:{largest}");
     (total > PS1_BYTES).then(|| Message::error(project, text).with_help(help))
+}
+
+/// The samples of all sounds and lines.
+fn of_sounds(contents: &Contents) -> impl Iterator<Item = Index> {
+    let takes = contents.speech.iter().flat_map(|speech| &speech.takes).flat_map(|(_, takes)| takes);
+    contents.sounds.iter().flat_map(|sound| &sound.samples).chain(takes).map(|(sample, _)| *sample)
 }
 
 /// The samples of a sequence's stems.

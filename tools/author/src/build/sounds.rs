@@ -1,5 +1,7 @@
 //! Sound effects and ambience.
 
+use std::collections::HashSet;
+
 use dalsegno_format::bank::{
     Cone, Contents, Curve, Distance, Index, Layer, MAX_CHOICES, MAX_SCATTER, MAX_SOUND_SENDS, Occlusion, Pick, Repeat,
     Rolloff, Scatter, Sound,
@@ -7,8 +9,8 @@ use dalsegno_format::bank::{
 use dalsegno_lang::{Owner, Program};
 use dalsegno_media::audio;
 
-use super::encode::LoopUse;
 use super::names::Kind;
+use super::request::LoopUse;
 use super::resolver::Resolver;
 use super::samples::Samples;
 use super::{mix, routing};
@@ -21,8 +23,15 @@ pub(super) fn add_sounds(
     contents: &mut Contents,
     programs: &mut Vec<Program>,
     sounds: &Table<keys::Sound>,
+    lines: &HashSet<Index>,
 ) {
     for (name, written) in sounds.iter() {
+        if written.is_empty() && !lines.contains(&(contents.sounds.len() as Index)) {
+            resolver.messages.warn(
+                &name.span,
+                format!("the sound `{}` has no `samples` or `script`, so it plays nothing", name.value),
+            );
+        }
         if !written.script.is_empty() {
             let program = resolver.program(Owner::Sound(contents.sounds.len() as Index), &written.script);
             programs.push(program);
@@ -38,18 +47,13 @@ pub(super) fn add_sounds(
     }
 }
 
-fn build_sound(
+pub(super) fn build_sound(
     resolver: &mut Resolver,
     samples: &mut Samples,
     contents: &mut Contents,
     name: &Text,
     sound: &keys::Sound,
 ) -> Sound {
-    if sound.is_empty() {
-        resolver
-            .messages
-            .warn(&name.span, format!("the sound `{}` has no `samples` or `script`, so it plays nothing", name.value));
-    }
     if sound.r#loop && sound.chain {
         resolver.messages.error(&name.span, format!("the sound `{}` can `loop` or `chain`, but not both", name.value));
     }

@@ -1,5 +1,6 @@
 //! The keys of `dalsegno.toml`. The schema, the checks of type and range, and the manual all come from these structs.
 
+mod dialogue;
 mod effect;
 mod mix;
 mod music;
@@ -8,7 +9,7 @@ mod sound;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::{effect::*, mix::*, music::*, sound::*};
+pub(crate) use self::{dialogue::*, effect::*, mix::*, music::*, sound::*};
 use super::value::{At, Level, Several, Table, Text, TextOr};
 
 /// A Dalsegno project.
@@ -25,6 +26,8 @@ pub(crate) struct File {
     pub samples: Table<Sample>,
     /// Sound effects and ambience.
     pub sounds: Table<Sound>,
+    /// Lines of dialogue, from a table and a folder for each language. Each key is a sound on the `voice` bus.
+    pub dialogue: Option<Dialogue>,
     /// The mix, as a tree. `master` and its children `music`, `sfx`, `voice` and `ambience` always exist; declare one
     /// to change it.
     pub buses: Table<Bus>,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use dalsegno_author::build::Built;
 use dalsegno_author::sizes::Sizes;
 use dalsegno_format::bank::{
-    Bank, Codec, DRUM_BANK, Instrument, Profile, Register, Sample, Sequence, Sound, StreamEncoding,
+    Bank, Codec, DRUM_BANK, DialogueLine, Instrument, Profile, Register, Sample, Sequence, Sound, StreamEncoding,
 };
 use dalsegno_format::name::Name;
 use dalsegno_format::time::Unit;
@@ -32,6 +32,11 @@ pub(super) fn describe(built: &Built) -> Description {
         ("sequences", bank.sequences.iter().map(sequence).collect()),
         ("players", bank.players.iter().map(|player| named(&player.name)).collect()),
         ("sounds", bank.sounds.iter().map(|written| sound(written, bank)).collect()),
+        (
+            "languages",
+            bank.dialogue.languages.iter().chain(bank.speech.iter().map(|it| &it.language)).map(named).collect(),
+        ),
+        ("lines", bank.dialogue.lines.iter().map(|it| line(it, bank)).collect()),
         ("buses", bank.buses.iter().map(|written| bus(written, bank)).collect()),
         ("snapshots", bank.snapshots.iter().map(|snapshot| named(&snapshot.name)).collect()),
         ("instruments", bank.instruments.iter().map(instrument).collect()),
@@ -84,6 +89,13 @@ fn sequence(sequence: &Sequence) -> Value {
 fn sound(sound: &Sound, bank: &Bank) -> Value {
     let bus = &bank.buses[sound.bus.unwrap_or(dalsegno_format::bank::Bus::SFX) as usize].name;
     json!({ "name": sound.name.text(), "bus": bus.text(), "samples": sound.samples.len(), "script": sound.script.is_some() })
+}
+
+fn line(line: &DialogueLine, bank: &Bank) -> Value {
+    let texts =
+        bank.dialogue.languages.iter().zip(&line.texts).map(|(language, text)| (language.to_string(), json!(text)));
+    let name = bank.sounds[line.sound as usize].name.text();
+    json!({ "name": name, "speaker": line.speaker, "text": texts.collect::<serde_json::Map<_, _>>() })
 }
 
 fn instrument(instrument: &Instrument) -> Value {

@@ -3,6 +3,7 @@
 
 mod commands;
 mod convert;
+mod dialogue;
 mod failures;
 mod manual;
 mod mastering;

@@ -67,7 +67,7 @@ pub fn read(file: &[Chunk], order: Order, frames: usize, report: &mut Report) ->
     }
 }
 
-/// The rate of a WAV file, and the frame and label of each cue point that has a label, in order. No audio is read.
+/// The rate of a WAV file, and the frame and label of each cue point, in order. No audio is read.
 pub fn markers(path: &Path) -> Option<(f64, Vec<(usize, String)>)> {
     const MOST_BYTES: u64 = 1 << 22;
     const MOST_CHUNKS: usize = 4096;
@@ -88,8 +88,7 @@ pub fn markers(path: &Path) -> Option<(f64, Vec<(usize, String)>)> {
     }
     let file: Vec<_> = chunks(&kept, order).collect();
     let rate = order.u32(find(&file, b"fmt ")?.body, 4).filter(|rate| *rate > 0)?;
-    let labelled = cues(&file, order).into_iter().filter(|cue| !cue.label.is_empty());
-    let mut markers: Vec<_> = labelled.map(|cue| (cue.frame, crate::text::composed(&cue.label))).collect();
+    let mut markers: Vec<_> = cues(&file, order).into_iter().map(|cue| (cue.frame, cue.label)).collect();
     markers.sort_by_key(|marker| marker.0);
     Some((rate.into(), markers))
 }
@@ -108,12 +107,12 @@ fn cues(file: &[Chunk], order: Order) -> Vec<Cue> {
     let count = order.u32(list, 0).unwrap_or(0) as usize;
     let cue = |entry: &[u8]| {
         let (id, position, offset) = (order.u32(entry, 0)?, order.u32(entry, 4)?, order.u32(entry, 20)?);
-        let label = String::from_utf8_lossy(labels.remove(&id).unwrap_or_default());
+        let label = crate::text::decode_field(labels.remove(&id).unwrap_or_default());
         Some(Cue {
             // Some writers fill in only the place in the order of play.
             frame: if offset == 0 { position } else { offset } as usize,
             length: lengths.remove(&id).unwrap_or(0),
-            label: label.trim_matches([' ', '\0']).to_owned(),
+            label,
         })
     };
     list.get(4..).unwrap_or_default().chunks_exact(24).take(count).filter_map(cue).collect()

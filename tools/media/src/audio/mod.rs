@@ -9,6 +9,7 @@ mod cues;
 pub(crate) mod demuxer;
 mod describe;
 mod dither;
+#[cfg(feature = "encode")]
 mod encode;
 mod flac;
 mod foreign;
@@ -33,6 +34,7 @@ use std::path::Path;
 pub use self::cues::markers;
 pub use self::describe::{Description, describe};
 pub use self::dither::Dither;
+#[cfg(feature = "encode")]
 pub use self::encode::{tags_of_loop, write_flac, write_ogg};
 pub use self::foreign::FOREIGN_EXTENSIONS;
 pub use self::write::{Depth, WavSpec, WavWriter, write_wav};

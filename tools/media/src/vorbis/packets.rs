@@ -8,10 +8,11 @@ use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDe
 use symphonia::core::packet::PacketRef;
 
 use crate::audio::demuxer::{append, open, without_panics};
-use crate::audio::{Audio, to_i16, write_ogg};
+use crate::audio::{Audio, to_i16};
 
 /// Audio is encoded as if it had the nearest of these rates. The headers depend on the rate, and are 4 KB, so samples
 /// with odd rates of their own would spend more on them than on their sound.
+#[cfg(feature = "encode")]
 const RATES: [f64; 9] = [8e3, 11_025.0, 16e3, 22_050.0, 32e3, 44_100.0, 48e3, 96e3, 192e3];
 
 /// One piece of audio as Vorbis.
@@ -37,10 +38,11 @@ struct End {
 
 impl Packets {
     /// Encodes mono or stereo audio, at a quality of -1 to 10.
+    #[cfg(feature = "encode")]
     pub fn encode(audio: &Audio, quality: f32) -> Result<Self, String> {
         let distance = |rate: &f64| libm::log(rate / audio.rate).abs();
         let rate = RATES.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(48e3);
-        let file = write_ogg(&audio.channels, rate as u32, quality, &[])?;
+        let file = crate::audio::write_ogg(&audio.channels, rate as u32, quality, &[])?;
         read(&file, audio, false, &|_, _| true).ok_or_else(|| "the Vorbis that was made of it cannot be read".into())
     }
 

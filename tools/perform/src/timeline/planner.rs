@@ -76,8 +76,7 @@ impl<'a> Planner<'a> {
     /// The cues of the next piece, and its errors.
     pub(super) fn plan(&mut self, piece: &Arc<Piece>) -> (Vec<Cue>, Vec<Message>) {
         self.piece = piece.clone();
-        let mut cues: Vec<_> =
-            self.preload.take().map(|input| Cue::new(0, self.load(input.clone()))).into_iter().collect();
+        let mut cues = self.preload.take().map(|input| self.load_first(input)).unwrap_or_default();
         let mut calls: Vec<_> = piece.calls.iter().map(|(moment, span)| (moment.frame(self.rate), span)).collect();
         calls.sort_by_key(|(frame, _)| *frame);
         let problems = calls.into_iter().filter_map(|(frame, span)| {
@@ -115,6 +114,14 @@ impl<'a> Planner<'a> {
             (&call, grid_as_emitter)
         {
             self.warn(problem);
+        }
+        // A recording has the game's own loads.
+        if let Ok(Call::Command(Command::Language { voice, .. })) = call
+            && !self.is_recording
+            && self.shelf.has(Kind::Language, voice)
+            && let Some(bank) = self.shelf.language_to_load(voice).map_err(|text| Problem::new(span.clone(), text))?
+        {
+            add(self.load(bank));
         }
         if let Ok(Call::Command(Command::SetKnob { bus, knob, value, .. })) = call {
             self.check_knob(bus, knob, value).map_err(|text| Problem::new(span, text))?;
@@ -168,6 +175,13 @@ impl<'a> Planner<'a> {
             Call::End => self.findings.end = self.findings.end.or(Some(frame)),
         }
         line.finish()
+    }
+
+    /// Loads the input, and the bank of its first language.
+    fn load_first(&mut self, input: &Input) -> Vec<Cue> {
+        let first = input.bank().dialogue.spoken().first().and_then(|language| input.language(language.id()));
+        let first = first.and_then(|bank| bank.map_err(|error| self.findings.warnings.push(error.into_warning())).ok());
+        [input.clone()].into_iter().chain(first).map(|bank| Cue::new(0, self.load(bank))).collect()
     }
 
     fn load(&mut self, input: Input) -> Operation {

@@ -14,7 +14,7 @@ use super::file::Timeline;
 use crate::input::Input;
 
 /// The kinds of name that a call can take from a bank.
-const KINDS: [Kind; 9] = [
+const KINDS: [Kind; 10] = [
     Kind::Register,
     Kind::Sound,
     Kind::Sequence,
@@ -24,6 +24,7 @@ const KINDS: [Kind; 9] = [
     Kind::Marker,
     Kind::Knob,
     Kind::Instrument,
+    Kind::Language,
 ];
 
 pub(super) struct Shelf<'a> {
@@ -77,7 +78,11 @@ impl<'a> Shelf<'a> {
             _ => banks.extend(options.like.and_then(|like| self.imports.get(&like)).cloned()),
         }
         let opened = Opened::import(&name.text, material, options, &banks, warnings);
-        Ok(Input { opened: opened.map_err(|error| blamed.problem(error.to_string()))?, name: blamed.text.to_string() })
+        Ok(Input {
+            opened: opened.map_err(|error| blamed.problem(error.to_string()))?,
+            name: blamed.text.to_string(),
+            languages: Vec::new(),
+        })
     }
 
     pub(super) fn put(&mut self, input: &Input) {
@@ -148,6 +153,16 @@ impl<'a> Shelf<'a> {
             .find(|sequence| sequence.name.id() == name)
     }
 
+    /// The input's bank for a language, unless one that speaks it is loaded.
+    pub(super) fn language_to_load(&self, language: NameId) -> Result<Option<Input>, String> {
+        if self.loaded.iter().flat_map(|bank| &bank.speech).any(|speech| speech.language.id() == language) {
+            return Ok(None);
+        }
+        let bank =
+            self.input.language(language).ok_or("no bank speaks this language; to show it, write `text` before it")?;
+        bank.map(Some).map_err(|error| format!("cannot load {}: {}", error.file, error.text))
+    }
+
     pub(super) fn open(&self, path: &Word) -> Result<Input, Problem> {
         open(&text::find_path(&self.timeline.folder, &path.text), path)
     }
@@ -158,8 +173,11 @@ impl<'a> Shelf<'a> {
         if name.id() == self.input.bank().about.name.id() && *self.played_by_input.get_or_insert(checksum) == checksum {
             return Ok(self.input.clone());
         }
+        let languages = self.input.bank().dialogue.spoken().iter();
+        let mut own = languages.filter(|it| NameId::of(&format!("{}.{it}", self.input.bank().about.name)) == name.id());
+        let own = own.next().and_then(|language| self.input.language(language.id())?.ok());
         let is_exact = |input: &Input| input.bank().checksum() == checksum;
-        if let Some(found) = self.found.iter().find(|input| is_exact(input)) {
+        if let Some(found) = own.iter().chain(&self.found).find(|input| is_exact(input)) {
             return Ok(found.clone());
         }
         let in_home = path.text.strip_prefix("~/").zip(std::env::home_dir());
@@ -174,7 +192,7 @@ impl<'a> Shelf<'a> {
             std::iter::once(written.clone()).chain(beside).filter_map(|file| open(&file, path).ok()).find(is_exact);
         self.found.extend(exact.clone());
         let help = "put the bank that the game loaded beside this timeline";
-        exact.map_or_else(|| open(&written, path).map_err(|problem| problem.with_help(help)), Ok)
+        exact.or(own).map_or_else(|| open(&written, path).map_err(|problem| problem.with_help(help)), Ok)
     }
 }
 

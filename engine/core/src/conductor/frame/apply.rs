@@ -7,6 +7,7 @@ use crate::conductor::address::{Address, Cell, Home};
 use crate::conductor::cause::{Asker, Cause};
 use crate::conductor::ids::SoundId;
 use crate::conductor::mix::SMOOTHING;
+use crate::conductor::sounds::Languages;
 use dalsegno_format::bank::{Duration, Kind};
 use dalsegno_format::command::{Command, Subject};
 use dalsegno_format::event::{Noun, Resource};
@@ -76,6 +77,7 @@ pub fn apply(f: &mut Frame, command: Command, asker: Asker) -> Option<SoundId> {
             Some(address) => _ = values::sweep(f, address, value.into(), mix_frames(f, over, 0.0, asker), None),
             None => f.cx.report_unknown(Noun::Setting, knob, asker.scope, asker.cause),
         },
+        Command::Language { voice, text } => f.sounds.languages = Languages { voice, text },
         Command::Snapshot { name, over } => lay_snapshot(f, name, over, true, asker),
         Command::Release { name, over } => lay_snapshot(f, name, over, false, asker),
     }

@@ -52,11 +52,12 @@ fn capture_world(f: &Frame, save: &mut Save) {
         motions: _,
         players: _,
         playbacks: _,
-        sounds: _,
+        sounds,
         scatterers: _,
         scripts: _,
         cues,
     } = f;
+    sounds.languages.capture(save);
     cx.random.capture(save, cx.clock);
     registers.capture(save, cx.clock);
     f.playbacks.places.capture(save);

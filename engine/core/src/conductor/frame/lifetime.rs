@@ -179,6 +179,9 @@ fn end_life(f: &mut Frame, scope: ScopeId, cause: Cause) {
                 f.scripts.serve_again(script, f.cx.banks);
             }
         }
+        ScopeId::Sound(id) if f.cx.tree[id].ended_by != Reason::Finished && !f.sounds[id].is_waiting() => {
+            f.sounds.languages.report_interruption(&mut f.cx, id, f.sounds[id].sound, cause);
+        }
         ScopeId::Sound(_) => {}
     }
     f.cx.pending.changed |= Reads::PLAYING;

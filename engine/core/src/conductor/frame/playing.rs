@@ -10,7 +10,7 @@ use crate::conductor::sounds::{Limits, Request, check_cooldown};
 use crate::conductor::work;
 use dalsegno_format::bank::{Duration, Grid, Kind, TimeUnit};
 use dalsegno_format::command::{Handle, PlayOptions};
-use dalsegno_format::event::{EventKind, Noun, Reason, Resource};
+use dalsegno_format::event::{Event, EventKind, Noun, Reason, Resource};
 use dalsegno_format::name::NameId;
 
 /// The first that gives way to another is reported, and so is each for which none can.
@@ -36,7 +36,7 @@ pub fn play_named(
     };
     let emitter = on.filter(|on| f.space.emitters.can_play_on(*on)).and_then(|on| emitter_named(f, on));
     if on.is_some() && emitter.is_none() {
-        f.cx.report(EventKind::SoundBlocked { sound: name, handle }, asker.scope, asker.cause.with(Reason::Full));
+        report_blocked(f, (name, handle), on, asker, Reason::Full);
         return None;
     }
     play(f, asset, Request { handle, emitter, options, ..Request::default() }, asker)
@@ -44,13 +44,31 @@ pub fn play_named(
 
 /// Whoever calls this has the sound's layers and script begun.
 pub fn play(f: &mut Frame, asset: Asset, request: Request, asker: Asker) -> Option<SoundId> {
+    let emitter = request.emitter.or_else(|| f.cx.tree[asker.scope?].emitter).map(|id| f.space.emitters[id].name);
     let played = try_to_play(f, asset, request, asker);
     lifetime::end_stolen(f);
     if let Err(reason) = played {
-        let blocked = EventKind::SoundBlocked { sound: f.cx.banks.sound(asset).name.id(), handle: request.handle };
-        f.cx.report(blocked, asker.scope, asker.cause.with(reason));
+        report_blocked(f, (f.cx.banks.sound(asset).name.id(), request.handle), emitter, asker, reason);
     }
     played.ok()
+}
+
+/// It has no scope of its own to give the event its emitter.
+fn report_blocked(
+    f: &mut Frame,
+    (sound, handle): (NameId, Option<Handle>),
+    emitter: Option<NameId>,
+    asker: Asker,
+    reason: Reason,
+) {
+    let event = f.cx.as_ref().event(EventKind::SoundBlocked { sound, handle }, asker.scope, asker.cause.with(reason));
+    f.cx.charge(work::EVENT);
+    f.cx.out.event(&Event { emitter, sample: None, ..event });
+}
+
+/// Call for each sound that has been added.
+pub fn name_emitter(f: &mut Frame, id: SoundId) {
+    f.cx.tree.name_emitter(id, f.cx.tree[id].emitter.map(|emitter| f.space.emitters[emitter].name));
 }
 
 fn try_to_play(f: &mut Frame, asset: Asset, request: Request, asker: Asker) -> Result<SoundId, Reason> {
@@ -64,6 +82,7 @@ fn try_to_play(f: &mut Frame, asset: Asset, request: Request, asker: Asker) -> R
         .ok()
         .and_then(|()| f.sounds.add(&mut f.cx, asset, request, asker.scope, asker.cause))
         .ok_or(Reason::Full)?;
+    name_emitter(f, id);
     if next.is_none() {
         start(f, id, asker.cause).inspect_err(|_| f.sounds.discard(&mut f.cx, f.space, id))?;
     }

@@ -2,7 +2,7 @@
 
 use super::settle::catch_up;
 use super::state::Frame;
-use super::{chase, cueing, edits, lifetime, spots, subjects, threads, values};
+use super::{chase, cueing, edits, lifetime, playing, spots, subjects, threads, values};
 use crate::conductor::address::Address;
 use crate::conductor::cause::Cause;
 use crate::conductor::ids::{ScopeId, SoundId};
@@ -10,7 +10,7 @@ use crate::conductor::keeping::Keeping;
 use crate::conductor::motion::{Drive, Sweep, Sweeper};
 use crate::conductor::params::Value;
 use crate::conductor::restoring::Restoring;
-use crate::conductor::sounds::{Request, Start, bus_for};
+use crate::conductor::sounds::{Languages, Request, Start, bus_for};
 use crate::conductor::tree::Pauser;
 use dalsegno_format::bank::{Index, Kind, Op, Reads, Repeat};
 use dalsegno_format::event::{EventKind, Reason, Resource};
@@ -164,6 +164,7 @@ fn clear(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Restoring) 
         _ => false,
     });
     f.registers.drop_held_writes();
+    f.sounds.languages = Languages::default();
     f.cx.random.clear(&|name| restoring.keeping.has_name(name));
     f.cx.tree.resume_buses(|_, by| !(keeps_game_mix && by == Pauser::Game));
     f.desk.reset(keeps_game_mix);
@@ -197,6 +198,7 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
         Record::LastPlace { sequence, tick } => f.playbacks.places.set(sequence, Some(tick)),
         Record::FadeIn { .. } => f.players.restore_calls(&mut f.cx, f.playbacks, record, restoring)?,
         Record::BeatCount { of, count } => f.playbacks.beats.restore(restoring.scope(of)?, count),
+        Record::Languages { voice, text } => f.sounds.languages = Languages { voice, text },
         Record::HeldWrite { .. } => f.registers.restore(record, restoring),
         Record::Listener { .. }
         | Record::ListenerState(..)
@@ -265,13 +267,14 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
                 &scope,
                 f.sounds.sound(f.cx.banks, id).script.filter(|_| options.next.is_none()),
             );
+            playing::name_emitter(f, id);
             // The game is not told that a sound has ended when it goes on.
             let (end, waits) = (restoring.take_end_for(&scope, handle), options.next.is_some());
             let end = end.filter(|end| end.kind != EventKind::SoundBlocked { sound: scope.name, handle });
             if waits || end.is_none_or(|end| end.kind != EventKind::SoundEnd { sound: scope.name, handle }) {
                 end.inspect(|end| f.cx.out.event(end));
                 if !waits {
-                    f.cx.report(EventKind::SoundStart { sound: scope.name, handle, sample: None }, id, Cause::RESTORED);
+                    f.cx.report(EventKind::SoundStart { sound: scope.name, handle }, id, Cause::RESTORED);
                 }
             }
         }

@@ -11,7 +11,7 @@ use crate::conductor::ids::ScopeId;
 use crate::conductor::motion::Motion;
 use crate::conductor::script::{Scripts, World};
 use crate::conductor::voices::{Ended, Stem};
-use crate::conductor::work;
+use crate::conductor::{sounds, work};
 use dalsegno_format::QUANTUM;
 use dalsegno_format::command::{Command, Cue, Subject};
 use dalsegno_format::event::Reason;
@@ -98,6 +98,7 @@ fn settle(f: &mut Frame) {
     while let Some((cell, value)) = f.registers.take_due(f.cx.clock.now) {
         values::write_register(f, cell, value.into(), None, Cause::GAME);
     }
+    sounds::report_markers(&mut f.cx);
     end_due_voices(f);
     move_sweeps(f);
     threads::scatter(f);
@@ -142,6 +143,7 @@ fn settle(f: &mut Frame) {
         steer(f);
         f.cx.voices.set_resuming(false);
     }
+    sounds::report_markers(&mut f.cx);
     let cx = f.cx.as_ref();
     f.scatterers.plan(cx, f.sounds, |register, sound| f.registers.exact(cell_of(cx, register, sound.into())));
     f.cx.clock.wake = next_wake(f).max(f.cx.pending.load.resumes_at);
@@ -207,6 +209,7 @@ fn next_wake(f: &Frame) -> u64 {
         f.scripts.frames_to_next(cx.clock, &world),
         f.motions.frames_to_next(cx.clock.skipping, |it| sweep_rests(f.scripts, &world, it)),
         f.scatterers.frames_to_next(),
+        sounds::frames_to_marker(cx),
         cueing::frames_to_next(f),
         f.registers.next_due().map(|due| cx.clock.until(due)),
         f.space.next_due().map(|due| cx.clock.until(due)),

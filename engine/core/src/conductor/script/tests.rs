@@ -57,7 +57,17 @@ impl World for Register0 {
     }
 
     fn event(&self, kind: EventKind, _: ScopeId, _: Cause) -> Event {
-        Event { frame: 0, kind, player: None, sequence: None, sound: None, source: None, reason: None }
+        Event {
+            frame: 0,
+            kind,
+            player: None,
+            sequence: None,
+            sound: None,
+            emitter: None,
+            sample: None,
+            source: None,
+            reason: None,
+        }
     }
 }
 

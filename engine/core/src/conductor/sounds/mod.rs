@@ -3,9 +3,11 @@
 mod hearing;
 mod instance;
 mod limits;
+mod markers;
 mod place;
 mod save;
 mod scatter;
+mod speech;
 #[cfg(test)]
 mod tests;
 
@@ -13,8 +15,10 @@ use self::hearing::Hearing;
 pub use self::instance::Request;
 use self::instance::{Instance, WHOLE};
 pub use self::limits::Limits;
+pub use self::markers::{frames_to_marker, report_markers};
 pub use self::place::{places, seek};
 pub use self::scatter::Scatterers;
+pub use self::speech::Languages;
 use super::address::game_range;
 use super::banks::{Asset, Banks};
 use super::cause::Cause;
@@ -40,6 +44,7 @@ pub struct Sounds {
     all: Column<OfSound, Instance>,
     handles: Lookup<Handle, SoundId>,
     most: usize,
+    pub languages: Languages,
     /// The game's latest sound. Its script waits for the writes to its own registers that follow the command.
     deferred: Option<SoundId>,
     /// How many wait for a grid.
@@ -97,7 +102,14 @@ pub fn bus_for(cx: ContextRef, sound: Asset, parent: Option<ScopeId>) -> u16 {
 impl Sounds {
     /// It plays `most` at once, out of the tree's `slots`.
     pub fn new(most: usize, slots: usize) -> Self {
-        Self { all: Column::new(slots), handles: Lookup::new(slots), most, deferred: None, waiting: 0 }
+        Self {
+            all: Column::new(slots),
+            handles: Lookup::new(slots),
+            most,
+            languages: Languages::default(),
+            deferred: None,
+            waiting: 0,
+        }
     }
 
     pub fn with_handle(&self, handle: Handle) -> Option<SoundId> {
@@ -240,15 +252,14 @@ impl Sounds {
         !self.all[id].is_waiting() && !std::mem::replace(&mut self.all[id].begun, true) && !tree[id].is_over()
     }
 
-    fn pick_sample(&self, cx: &mut Context, id: SoundId) -> Option<Index> {
-        let sound = self.sound(cx.banks, id);
-        let choice = match sound.samples.len() {
-            count @ 2.. => {
-                cx.random.deck(Purpose::Sound, sound.name.id()).pick(sound.pick, count, |at| sound.samples[at].1)
-            }
+    fn pick_sample(&self, cx: &mut Context, id: SoundId) -> Option<Asset> {
+        let (sound, (bank, samples)) =
+            (self.sound(cx.banks, id), self.languages.samples_of(cx.banks, self.all[id].sound));
+        let choice = match samples.len() {
+            count @ 2.. => cx.random.deck(Purpose::Sound, sound.name.id()).pick(sound.pick, count, |at| samples[at].1),
             _ => 0,
         };
-        sound.samples.get(choice).map(|(sample, _)| *sample)
+        samples.get(choice).map(|&(index, _)| Asset { bank, index })
     }
 
     pub fn start_next_sample(
@@ -264,8 +275,8 @@ impl Sounds {
             self.start_sample(cx, space, id, sample, start)?;
         }
         let scope = &cx.tree[id];
-        let sample = sample.map(|sample| (cx.banks.get(scope.bank).serial, sample));
-        cx.report(EventKind::SoundStart { sound: scope.name, handle: scope.handle, sample }, id, cause);
+        cx.report(EventKind::SoundStart { sound: scope.name, handle: scope.handle }, id, cause);
+        self.languages.report_subtitle(cx, id, self.all[id].sound, cause);
         Ok(())
     }
 
@@ -274,16 +285,20 @@ impl Sounds {
         cx: &mut Context,
         space: &Space,
         id: SoundId,
-        index: Index,
+        Asset { bank, index }: Asset,
         start: Start,
     ) -> Result<VoiceId, Reason> {
         let (sound, hearing) = (self.sound(cx.banks, id), Hearing::of(&self.all, cx.as_ref(), space, id));
-        let (sample, repeat) = (&cx.banks.get(cx.tree[id].bank).samples[index as usize], self.all[id].repeat(sound));
+        let (sample, repeat) = (&cx.banks.get(bank).samples[index as usize], self.all[id].repeat(sound));
         let looping = repeat == Repeat::Loop;
         let (start, ramps_in) = start.position_in(sample, looping);
+        cx.tree.set_sample(id, cx.banks.get(bank).serial, index);
+        // A link of a chain may start a little way in, and has yet to pass its first frames.
+        let first = if ramps_in { (start / FRAME) as u32 } else { 0 };
+        cx.tree.set_markers_from(id, Some(first).filter(|_| !cx.banks.get(bank).markers_of(index).is_empty()));
         let (persistent, paused) = (repeat != Repeat::Once, cx.tree[id].suspended);
         let claim = Claim { scope: id.into(), role: Role::Sample, priority: sound.priority, persistent, paused };
-        cx.add_voice(claim, |setting| {
+        cx.add_voice_from(bank, claim, |setting| {
             let mut voice = Voice::for_sample(setting, index, sample, looping, start, ramps_in, hearing.steering);
             hearing.route(&mut voice);
             voice
@@ -299,7 +314,7 @@ impl Sounds {
         cx.random.rehearse(true);
         let link = self.pick_sample(cx, id);
         cx.random.rehearse(false);
-        link.filter(|_| self.has_next_link(cx, id))
+        link.filter(|_| self.has_next_link(cx, id)).map(|link| link.index)
     }
 
     /// Starts a chain's next link, `overshoot` into it and joined to the last, and says whether the sound goes on.

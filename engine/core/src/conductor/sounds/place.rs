@@ -1,6 +1,7 @@
 //! Where a sound is in its sample: where it starts, going elsewhere, and telling the game.
 
 use super::{Sounds, Start};
+use crate::conductor::banks::Asset;
 use crate::conductor::context::{Context, ContextRef};
 use crate::conductor::ids::{ScopeId, SoundId, VoiceId};
 use crate::conductor::space::Space;
@@ -12,7 +13,7 @@ use dalsegno_format::save::Life;
 /// Cross-fades a sound's own voice to so many seconds into its sample. After an error the sound has no voice.
 pub fn seek(sounds: &Sounds, cx: &mut Context, space: &Space, id: SoundId, seconds: f64) -> Result<(), Reason> {
     let Some(old) = cx.voices.of_sound(id).filter(|_| !cx.tree[id].is_over()) else { return Ok(()) };
-    let sample = cx.voices[old].voice.sample();
+    let sample = Asset { bank: cx.voices[old].bank, index: cx.voices[old].voice.sample() };
     let (voices, mut sink) = cx.voices_and_sink();
     voices.disown(&mut sink, old);
     sounds.start_sample(cx, space, id, sample, Start::Seconds(seconds)).map(drop)

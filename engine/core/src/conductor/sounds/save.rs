@@ -2,6 +2,7 @@
 
 use super::instance::{Instance, Request, WHOLE};
 use super::{Sounds, Start};
+use crate::conductor::banks::Asset;
 use crate::conductor::cause::Cause;
 use crate::conductor::context::{Context, ContextRef};
 use crate::conductor::ids::{ScopeId, SoundId};
@@ -11,7 +12,7 @@ use dalsegno_format::bank::{Kind, Repeat};
 use dalsegno_format::command::PlayOptions;
 use dalsegno_format::math::bounded;
 use dalsegno_format::name::NameId;
-use dalsegno_format::run::BankSlot;
+use dalsegno_format::run::{BankSlot, FRAME};
 use dalsegno_format::save::{Record, Save, SavedScope, Spot};
 
 impl Sounds {
@@ -87,18 +88,23 @@ impl Sounds {
         sample: NameId,
         progress: Progress,
     ) -> Option<()> {
-        let names = &cx.banks.get(cx.tree[id].bank).indexes.sample_names;
+        let (bank, samples) = self.languages.samples_of(cx.banks, self.all[id].sound);
+        let names = &cx.banks.get(bank).indexes.sample_names;
         let sound = self.sound(cx.banks, id);
         // A one-shot whose sample is gone goes on in another. A loop takes another from its start, when it begins.
-        let stand_in = sound.samples.first().filter(|_| self.all[id].repeat(sound) == Repeat::Once);
-        let &(index, _) = sound.samples.iter().find(|it| names[it.0 as usize] == sample).or(stand_in)?;
+        let stand_in = samples.first().filter(|_| self.all[id].repeat(sound) == Repeat::Once);
+        let &(index, _) = samples.iter().find(|it| names[it.0 as usize] == sample).or(stand_in)?;
         let voice = cx
             .voices
             .of_sound(id)
             .is_none()
-            .then(|| self.start_sample(cx, space, id, index, Start::At(progress.position)))?
+            .then(|| self.start_sample(cx, space, id, Asset { bank, index }, Start::At(progress.position)))?
             .ok()?;
         cx.change_voice(voice, |voice| voice.resume(progress));
+        cx.tree.set_markers_from(id, cx.tree[id].markers_from.map(|_| progress.position.div_ceil(FRAME) as u32));
+        if !cx.tree[id].is_over() {
+            self.languages.report_subtitle(cx, id, self.all[id].sound, Cause::RESTORED);
+        }
         Some(())
     }
 

@@ -14,7 +14,9 @@ use super::params::combine;
 use super::sizes::Sizes;
 use super::store::{Bounded, Pool, SparseColumn};
 use crate::voice::Steering;
-use dalsegno_format::event::Reason;
+use dalsegno_format::bank::Index;
+use dalsegno_format::event::{BankSerial, Reason};
+use dalsegno_format::name::NameId;
 use dalsegno_format::save::Life;
 
 /// Scopes inside one another. Walks of the tree recurse, and a sound that plays itself must stop somewhere.
@@ -30,6 +32,8 @@ pub enum Pauser {
 #[derive(educe::Educe)]
 #[educe(Clone)]
 pub struct Tree {
+    /// Whether any sound may have markers to report.
+    has_markers: bool,
     players: Pool<OfPlayer, Scope>,
     playbacks: Pool<OfPlayback, Scope>,
     sounds: Pool<OfSound, Scope>,
@@ -62,6 +66,7 @@ impl<I: Into<ScopeId>> std::ops::Index<I> for Tree {
 impl Tree {
     pub fn new(sizes: &Sizes, buses: usize) -> Self {
         Self {
+            has_markers: false,
             players: Pool::new(sizes.players),
             playbacks: Pool::new(sizes.playbacks),
             sounds: Pool::new(sizes.sounds),
@@ -163,6 +168,28 @@ impl Tree {
 
     pub fn set_life(&mut self, id: ScopeId, life: Life) {
         self.scope_mut(id).life = life;
+    }
+
+    pub fn name_emitter(&mut self, id: SoundId, name: Option<NameId>) {
+        self.sounds[id].emitter_name = name;
+    }
+
+    pub fn set_sample(&mut self, id: SoundId, bank: BankSerial, sample: Index) {
+        self.sounds[id].sample = Some((bank, sample));
+    }
+
+    pub fn set_markers_from(&mut self, id: SoundId, frame: Option<u32>) {
+        self.sounds[id].markers_from = frame;
+        self.has_markers |= frame.is_some();
+    }
+
+    pub fn has_markers(&self) -> bool {
+        self.has_markers
+    }
+
+    /// Each sound that still has any must then be given its frame again.
+    pub fn forget_markers(&mut self) {
+        self.has_markers = false;
     }
 
     pub fn set_ended_by(&mut self, id: ScopeId, reason: Reason) {

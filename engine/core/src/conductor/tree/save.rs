@@ -38,6 +38,10 @@ impl Tree {
             bus: _,
             needs_steering: _,
             needs_review: _,
+            // These follow from its emitter and its voice.
+            emitter_name: _,
+            sample: _,
+            markers_from: _,
         } = self[id];
         let (parent, bank) = (parent.map(|parent| self[parent].serial), banks.get(bank).about.name.id());
         SavedScope {
@@ -186,6 +190,10 @@ impl Tree {
             handle: _,
             needs_steering: _,
             needs_review: _,
+            // These follow from its emitter and its voice.
+            emitter_name: _,
+            sample: _,
+            markers_from: _,
         } = self[id];
         let above = self.lineage(parent).find_map(|above| digest.age(Some(above)));
         std::hash::Hash::hash(

@@ -2,8 +2,9 @@
 
 use crate::conductor::ids::{EmitterId, PlaybackId, ScopeId, ScriptId};
 use crate::voice::Steering;
+use dalsegno_format::bank::Index;
 use dalsegno_format::command::Handle;
-use dalsegno_format::event::Reason;
+use dalsegno_format::event::{BankSerial, Reason};
 use dalsegno_format::name::NameId;
 use dalsegno_format::run::BankSlot;
 use dalsegno_format::save::Life;
@@ -49,6 +50,11 @@ pub struct Scope {
     pub emitter: Option<EmitterId>,
     /// A sound that the game played: the game's name for it.
     pub handle: Option<Handle>,
+    /// A sound: its emitter's name and the sample that it last picked, which its events give.
+    pub emitter_name: Option<NameId>,
+    pub sample: Option<(BankSerial, Index)>,
+    /// A sound whose sample has markers: the first frame of which they are yet to be reported.
+    pub markers_from: Option<u32>,
     /// A player: what it plays now.
     pub current: Option<PlaybackId>,
     /// A playback: it waits for the sequence that it called.
@@ -82,6 +88,9 @@ impl Scope {
             bus,
             emitter,
             handle,
+            emitter_name: None,
+            sample: None,
+            markers_from: None,
             current: None,
             calling: false,
             superseded: false,
