@@ -1,11 +1,12 @@
 //! The buses, from the leaves to the limiter. A silent bus only takes note of its settings.
 
+use dalsegno_format::QUANTUM;
 use dalsegno_format::run::{Mix, Run};
 
 use crate::bus::Bus;
 use crate::effects::{Context, Effect, LATENCY};
 use crate::filter;
-use crate::layout::{Layout, SURROUNDS};
+use crate::layout::{Layout, MAX_CHANNELS, SURROUNDS};
 use crate::meter::{Ballistics, Meter};
 use crate::output::Output;
 use crate::panner::{SHARES, Shares, loudness};
@@ -14,7 +15,7 @@ use crate::rack::Rack;
 use crate::returns::Returns;
 use crate::settings::MixerSettings;
 use crate::signal::{SENDS, Signal};
-use crate::simd::{Unit, vectorized};
+use crate::simd::{Unit, Vector, vectorized};
 use crate::tree::{Tree, sends_of, settings_of};
 use crate::voice_sends::{Gatherings, SendGlides};
 
@@ -191,20 +192,35 @@ impl Buses {
 /// Adds a channel to each plane that has a share of it, at a level that moves from one value to another.
 #[inline(always)]
 fn share_out(unit: Unit, bus: &mut Signal, input: &Plane, feed: &Feed, shares: [&Shares; 2], levels: [f32; 2]) {
-    let per_frame = 1.0 / f32::from(feed.frames);
-    vectorized!(unit, simd => {
-        let (mut starts, mut slopes, mut heard) = (Shares::default(), Shares::default(), 0_u32);
-        for share in 0..SHARES {
-            starts[share] = shares[0][share] * levels[0];
-            slopes[share] = (shares[1][share] * levels[1] - starts[share]) * per_frame;
-            heard |= u32::from((starts[share] != 0.0) | (slopes[share] != 0.0)) << share;
-        }
-        // Which speakers sound differs from voice to voice, so a test of each would be mispredicted.
-        heard &= (1 << bus.heard()) - 1;
-        while heard != 0 {
-            let share = heard.trailing_zeros() as usize % SHARES;
-            bus.take(simd, share, input, feed.offset, feed.frames, Ramp { first: starts[share], slope: slopes[share] });
-            heard &= heard - 1;
-        }
-    });
+    if bus.heard() <= MAX_CHANNELS {
+        vectorized!(unit, simd => share_among::<_, MAX_CHANNELS>(simd, bus, input, feed, shares, levels));
+    } else {
+        vectorized!(unit, simd => share_among::<_, SHARES>(simd, bus, input, feed, shares, levels));
+    }
+}
+
+#[inline(always)]
+fn share_among<S: Vector, const PLANES: usize>(
+    simd: S,
+    bus: &mut Signal,
+    input: &Plane,
+    feed: &Feed,
+    shares: [&Shares; 2],
+    levels: [f32; 2],
+) {
+    let per_frame =
+        if usize::from(feed.frames) == QUANTUM { 1.0 / QUANTUM as f32 } else { 1.0 / f32::from(feed.frames) };
+    // Which speakers sound differs from voice to voice, so a test of each would be mispredicted.
+    let mut heard = 0_u32;
+    for plane in 0..PLANES {
+        heard |= u32::from((shares[0][plane].to_bits() | shares[1][plane].to_bits()) << 1 != 0) << plane;
+    }
+    heard &= (1 << bus.heard()) - 1;
+    while heard != 0 {
+        let plane = (heard.trailing_zeros() as usize).min(PLANES - 1);
+        let first = shares[0][plane] * levels[0];
+        let gain = Ramp { first, slope: (shares[1][plane] * levels[1] - first) * per_frame };
+        bus.take(simd, plane, input, feed.offset, feed.frames, gain);
+        heard &= heard - 1;
+    }
 }

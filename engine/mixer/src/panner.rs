@@ -5,7 +5,8 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use dalsegno_format::gain::Gain;
 use dalsegno_format::run::{Bearing, Run};
 
-use crate::layout::{HARMONICS, Layout, SURROUNDS};
+use crate::layout::{HARMONICS, Layout, MAX_CHANNELS, SURROUNDS};
+use crate::simd::prefetch;
 
 /// Planes that are heard, in the widest layout.
 pub const SHARES: usize = 2 + HARMONICS;
@@ -52,9 +53,12 @@ pub struct Panner {
 }
 
 #[derive(Clone, Copy, Default)]
+#[repr(C)]
 struct Placing {
     /// False until its first run, which after a change of layout is not a fresh one.
     is_known: bool,
+    /// Its shares changed in its latest run, or have been set since.
+    was_moving: bool,
     /// `None` if its last run had no place.
     bearing: Option<Bearing>,
     /// Frames until it is there.
@@ -79,8 +83,13 @@ impl Panner {
         Some(Self { layout, ring, glide: (GLIDE * rate as f32) as u32, voices })
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self, voice: usize) {
+        prefetch(self.voices.as_ptr().wrapping_add(voice).cast::<Shares>(), 2);
+    }
+
     /// Moves a voice on by a run. False if it is simply panned in front.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, run: &Run, channels: usize) -> bool {
         if !SURROUNDS {
             return false;
@@ -94,6 +103,10 @@ impl Panner {
             return false;
         }
         let placing = &mut self.voices[slot];
+        // At rest all three sets of shares are alike, and that is most of the time.
+        if !std::mem::replace(&mut placing.was_moving, placing.left > 0) && placing.left == 0 {
+            return true;
+        }
         let rest = if placing.left > frames { 1.0 - frames as f32 / placing.left as f32 } else { 0.0 };
         placing.left = placing.left.saturating_sub(frames);
         for [first, after, goal] in &mut placing.channels[..channels] {
@@ -112,6 +125,7 @@ impl Panner {
         [first, after]
     }
 
+    #[inline(never)]
     fn aim(&mut self, run: &Run, channels: usize, fresh: bool) {
         let (slot, [right, up, ahead]) = (run.voice as usize, within_reach(run.bearing));
         let was_in_front = self.voices[slot].bearing.is_none() && self.voices[slot].left == 0;
@@ -129,6 +143,7 @@ impl Panner {
             }
         }
         let placing = &mut self.voices[slot];
+        placing.was_moving = true;
         (placing.bearing, placing.left) = (run.placed.then_some(run.bearing), if fresh { 0 } else { self.glide });
     }
 
@@ -163,6 +178,7 @@ impl Panner {
         }
         if focus < 1.0 {
             self.ring.iter().for_each(|(plane, _)| shares[*plane] += (1.0 - focus) / (self.ring.len() as f32).sqrt());
+            let shares = &mut shares[..MAX_CHANNELS];
             let scale = 1.0 / shares.iter().map(|share| share * share).sum::<f32>().sqrt();
             shares.iter_mut().for_each(|share| *share *= scale);
         }

@@ -80,6 +80,9 @@ impl Strips {
     #[inline(always)]
     pub fn prefetch(&self, voice: u32) {
         prefetch(self.slots.as_ptr().wrapping_add(voice as usize), 0);
+        if let Some(panner) = &self.panner {
+            panner.prefetch(voice as usize);
+        }
     }
 
     /// Mixes a run, given a window for each channel of its sample.
@@ -94,14 +97,24 @@ impl Strips {
             // Most sound effects: with nothing to remember or to glide, only the panning is left.
             [window] if is_plain => {
                 kernel.resample(self.unit, window, run, &mut self.resampled);
-                match self.panner.as_mut().map(|panner| (panner.advance(run, 1), panner)) {
-                    Some((true, panner)) => {
-                        buses.add_placed(&mut self.resampled, run, panner.shares(run.voice as usize, 0))
-                    }
-                    _ => buses.add_to_stereo(&mut self.resampled, run),
+                if self.panner.is_some() {
+                    self.place(run, buses);
+                } else {
+                    buses.add_to_stereo(&mut self.resampled, run);
                 }
             }
             _ => self.play_in_full(run, kernel, windows, buses),
+        }
+    }
+
+    /// The same for the other layouts, out of stereo's way.
+    #[inline(never)]
+    fn place(&mut self, run: &Run, buses: &mut Buses) {
+        let Some(panner) = &mut self.panner else { return };
+        if panner.advance(run, 1) {
+            buses.add_placed(&mut self.resampled, run, panner.shares(run.voice as usize, 0));
+        } else {
+            buses.add_to_stereo(&mut self.resampled, run);
         }
     }
 

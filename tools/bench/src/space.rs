@@ -1,9 +1,11 @@
 //! SPACE: what a moving voice costs on headphones and on speakers, with the game's calls that move it.
+//!
+//! Neither mixer is given a velocity, so neither bends the pitch.
 
 use anyhow::{Result, ensure};
 use dalsegno::Layout::{Headphones, Stereo, Surround51};
 use dalsegno::Quality::{Cubic, Sinc};
-use dalsegno::{Config, Id, VectorUnit};
+use dalsegno::{Config, Id, Position, VectorUnit};
 use dalsegno_bench::{print_table, race};
 
 use crate::engine::{Bank, Game, build_scene, config};
@@ -28,7 +30,7 @@ fn play(config: &Config, bank: &Bank, voices: usize, mut orbit: Orbit) -> Result
     let mut frames = vec![0.0; config.speakers.channels() * BLOCK];
     Ok(Box::new(move |out| {
         for (&emitter, &place) in emitters.iter().zip(orbit.moves()) {
-            game.engine.move_emitter(emitter, place).expect("a move is never refused");
+            game.engine.move_emitter(emitter, Position::moving(place, [0.0; 3])).expect("a move is never refused");
         }
         game.renderer.render(&mut frames);
         out.copy_from_slice(&frames[..2 * BLOCK]);
