@@ -109,6 +109,7 @@ fn polling_into_a_kept_event_gives_the_same_and_does_not_allocate_once_warm() {
     let ([mut game, mut twin], mut event) = ([Game::new(), Game::new()], Event::default());
     [&mut event.name, &mut event.player, &mut event.sequence, &mut event.source, &mut event.reason]
         .into_iter()
+        .chain([&mut event.emitter, &mut event.sample, &mut event.text, &mut event.speaker])
         .for_each(|text| text.reserve(100));
     for game in [&mut game, &mut twin] {
         game.start("main").and(game.play("shot")).unwrap();

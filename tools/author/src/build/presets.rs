@@ -5,9 +5,9 @@ use std::sync::Arc;
 use dalsegno_format::bank::{DRUM_BANK, Instrument, LOW_BANK, Zone};
 
 use super::cache::{Cache, CachedLibrary};
-use super::encode::LoopUse;
 use super::files::Found;
 use super::reach::Slot;
+use super::request::LoopUse;
 use super::resolver::Resolver;
 use crate::project::value::Text;
 

@@ -4,10 +4,10 @@ use dalsegno_format::bank::{DRUM_BANK, Envelope, EnvelopeShape, Instrument, Loop
 use dalsegno_media::audio;
 
 use super::cache::Cache;
-use super::encode::LoopUse;
 use super::messages::Messages;
 use super::presets::{Candidate, InstrumentFile, SAMPLES_OWN_ROOT, ZoneAudio, banks_for, describe};
 use super::reach::Slot;
+use super::request::LoopUse;
 use super::resolver::Resolver;
 use crate::project::keys;
 use crate::project::value::{At, Level, Text, TextOr};

@@ -93,12 +93,16 @@ impl Sounds {
         let sound = self.sound(cx.banks, id);
         // A one-shot whose sample is gone goes on in another. A loop takes another from its start, when it begins.
         let stand_in = samples.first().filter(|_| self.all[id].repeat(sound) == Repeat::Once);
-        let &(index, _) = samples.iter().find(|it| names[it.0 as usize] == sample).or(stand_in)?;
+        let asset = |&(index, _): &(_, f32)| Asset { bank, index };
+        let same = samples.iter().find(|it| names[it.0 as usize] == sample).map(asset);
+        // A line ends in the language that it began in.
+        let same = same.or_else(|| super::speech::recording(cx.banks, self.all[id].sound, sample));
+        let sample = same.or(stand_in.map(asset))?;
         let voice = cx
             .voices
             .of_sound(id)
             .is_none()
-            .then(|| self.start_sample(cx, space, id, Asset { bank, index }, Start::At(progress.position)))?
+            .then(|| self.start_sample(cx, space, id, sample, Start::At(progress.position)))?
             .ok()?;
         cx.change_voice(voice, |voice| voice.resume(progress));
         cx.tree.set_markers_from(id, cx.tree[id].markers_from.map(|_| progress.position.div_ceil(FRAME) as u32));

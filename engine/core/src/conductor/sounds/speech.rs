@@ -22,6 +22,23 @@ fn line_of(banks: &Banks, sound: Asset) -> Option<Index> {
     cfg!(feature = "dialogue").then(|| banks.get(sound.bank).dialogue.line_of(sound.index))?
 }
 
+/// The loaded banks that speak a main bank's lines.
+fn speeches<'a>(banks: &'a Banks, main: &Linked) -> impl Iterator<Item = (BankSlot, &'a Speech)> + use<'a> {
+    let name = main.about.name.id();
+    let all = banks.loaded().filter_map(|linked| Some((linked.slot, linked.speech.as_ref()?)));
+    all.filter(move |(_, speech)| speech.of.id() == name)
+}
+
+/// A line's recording of this name, in whichever loaded language has it.
+pub fn recording(banks: &Banks, sound: Asset, sample: NameId) -> Option<Asset> {
+    line_of(banks, sound)?;
+    speeches(banks, banks.get(sound.bank)).find_map(|(bank, speech)| {
+        let names = &banks.get(bank).indexes.sample_names;
+        let takes = speech.takes_of(banks.sound(sound).name.id())?;
+        takes.iter().find(|take| names[take.0 as usize] == sample).map(|&(index, _)| Asset { bank, index })
+    })
+}
+
 impl Languages {
     pub fn capture(self, save: &mut Save) {
         if self != Self::default() {
@@ -32,9 +49,8 @@ impl Languages {
     /// Of the loaded banks that speak a main bank's lines: the chosen language's, or the first's, or else the newest.
     fn speech<'a>(self, banks: &'a Banks, main: &Linked) -> Option<(BankSlot, &'a Speech)> {
         let first = main.dialogue.languages.first().map(|language| language.id());
-        let all = banks.loaded().filter_map(|linked| Some((linked.slot, linked.speech.as_ref()?)));
         let rank = |speech: &Speech| (speech.language.id() == self.voice, Some(speech.language.id()) == first);
-        all.filter(|(_, speech)| speech.of.id() == main.about.name.id()).max_by_key(|(_, speech)| rank(speech))
+        speeches(banks, main).max_by_key(|(_, speech)| rank(speech))
     }
 
     /// The samples that a sound picks from, and the bank that they lie in.
