@@ -32,7 +32,7 @@ static BANKS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
         Project::new(TOML).midi("a.mid", &midi).wav("a.wav", &tone(200.0, 0.1)).wav("b.wav", &tone(330.0, 0.3));
     let project = project
         .wav("pad.wav", &tone(150.0, 1.0))
-        .file("hum.dsg", "bind pitch to rpm * 10 + random(0, 50)\nwhen x + random(0, 60) > 90 do volume random(90, 127)\non stop do sweep volume to 0 over 0.1 s");
+        .file("hum.dsg", "bind pitch to rpm * 10 + random(0, 50)\nmove 1 0 -1 over 0.3 s\nwhen x + random(0, 60) > 90 do volume random(90, 127)\non stop do sweep volume to 0 over 0.1 s");
     let project = project.file("lines.csv", "key,en\nline").wav("line-en.wav", &tone(330.0, 0.3));
     let project = project.wav("line-fr1.wav", &tone(440.0, 0.2)).wav("line-fr2.wav", &tone(550.0, 0.4));
     let built = project.file("main.dsg", "every bar do sweep tempo to 80 + x over 3 beats").build();

@@ -35,6 +35,23 @@ fn a_large_sound_surrounds_a_listener_who_is_near_and_keeps_its_power() {
 }
 
 #[test]
+fn on_four_speakers_a_sound_behind_is_heard_there_and_spreads_to_the_front_as_it_nears() {
+    let built = hum("distance = { near = 100, far = 1000 }\nspread = 4.0").build();
+    let levels = |lines: &str| {
+        let timeline = dalsegno_perform::Timeline::parse("t", &format!("engine speakers quad\n{lines}\n0 play hum on e"));
+        let options = Options { timeline: Some(or_fail(timeline)), seconds: Some(0.1), ..Options::default() };
+        let input = dalsegno_perform::Input::bytes("b", built.bytes().to_vec()).unwrap();
+        let samples = or_fail(dalsegno_perform::render(&input, &options)).samples;
+        [0, 1, 2, 3].map(|channel| level(&samples[channel..].iter().copied().step_by(4).collect::<Vec<_>>()))
+    };
+    let [far, near, within] = ["80", "4", "0"].map(|z| levels(&format!("0 move e 0 0 {z}")));
+    assert!(far[2] > far[0] + 20.0 && near[2] > near[0] + 2.0 && near[0] > far[0] + 10.0, "{far:?} {near:?}");
+    within.into_iter().for_each(|level| assert_near(level, CENTRED - 3.01, 0.1));
+    let turned = levels("0 move e 0 0 80\n0 listener 0 0 0 forward 0 0 1");
+    assert_near(turned[0], far[2], 0.1);
+}
+
+#[test]
 fn highs_fall_with_distance_by_the_same_ratio_for_each_doubling() {
     let project = hum("distance = { near = 1, far = 100, lowpass = 50 }");
     assert_sides(&project, "0 move e 0 0 -1", [0.0; 2]);

@@ -194,6 +194,9 @@ fn a_pads_sound_follows_its_local_register_and_its_emitter() {
     window.drag(emitter, emitter + vec2(70.0, 15.0));
     let [left, right] = window.listen_to_both(1.0);
     assert!(level(&right) > level(&left) + 20.0);
+    window.slide("Occlusion", 1.0);
+    window.listen(0.3);
+    assert!(level(&window.listen_to_both(0.3)[1]) < level(&right) - 20.0);
 }
 
 #[test]
