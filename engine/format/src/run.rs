@@ -66,6 +66,8 @@ pub struct Run {
     pub fresh: bool,
     /// It belongs to no voice, and only supplies what the resampler spreads across a join. It is always fresh.
     pub is_edge: bool,
+    /// Its step changes its pace and not its pitch.
+    pub is_stretched: bool,
     /// The slot of the bank that holds the sample.
     pub bank: BankSlot,
     /// An index into that bank's samples.

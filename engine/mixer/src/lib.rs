@@ -22,7 +22,7 @@ mod binaural;
 mod bus;
 mod buses;
 mod effects;
-#[cfg(any(feature = "effects", feature = "surround"))]
+#[cfg(any(feature = "effects", feature = "stretch", feature = "surround"))]
 mod fft;
 mod filter;
 #[cfg(feature = "effects")]
@@ -50,6 +50,8 @@ mod settings;
 mod signal;
 mod simd;
 mod source;
+#[cfg(feature = "stretch")]
+mod stretch;
 mod strips;
 #[cfg(test)]
 mod tests;

@@ -12,6 +12,8 @@ use crate::resample::{Kernel, Tables};
 use crate::settings::{MixerSettings, Quality};
 use crate::simd::Unit;
 use crate::source::{Adpcm, Pcm, Source, Window};
+#[cfg(feature = "stretch")]
+use crate::stretch::Stretchers;
 use crate::strips::Strips;
 
 /// A run with all its gains below this is not mixed: at its loudest it is half a step of 16-bit audio (-96 dB).
@@ -24,6 +26,8 @@ pub struct Mixer {
     /// For each channel, a window that cannot be read in place.
     scratch: [Vec<i16>; 2],
     adpcm: Adpcm,
+    #[cfg(feature = "stretch")]
+    stretchers: Stretchers,
     strips: Strips,
     buses: Buses,
 }
@@ -49,6 +53,8 @@ impl Mixer {
             tables: Tables::get(),
             scratch: [vec![0; Window::LONGEST], vec![0; Window::LONGEST]],
             adpcm: Adpcm::new(settings.voice_slots, unit),
+            #[cfg(feature = "stretch")]
+            stretchers: Stretchers::new(settings, unit),
             strips: Strips::new(settings, unit),
             buses: Buses::new(settings, unit),
         }
@@ -70,6 +76,12 @@ impl Mixer {
         }
     }
 
+    #[inline(always)]
+    fn kernel(&self, run: &Run, bank: &Bank) -> Kernel {
+        let native = if bank.about.profile == Profile::Ps1 { Quality::Spu } else { Quality::Sinc };
+        Kernel::choose(self.quality.unwrap_or(native), run, self.tables)
+    }
+
     /// Fills in `plan`, unless the run is to be dropped. Returning it would cost a copy that stalls the processor.
     #[inline(always)]
     fn plan<'a>(&self, run: &Run, bank: &'a Bank, plan: &mut Option<Plan<'a>>) {
@@ -83,8 +95,7 @@ impl Mixer {
             return;
         }
         self.strips.prefetch(run.voice);
-        let native = if bank.about.profile == Profile::Ps1 { Quality::Spu } else { Quality::Sinc };
-        let kernel = Kernel::choose(self.quality.unwrap_or(native), run, self.tables);
+        let kernel = self.kernel(run, bank);
         // A copy spreads nothing across a join.
         if matches!(kernel, Kernel::Copy) && run.is_edge {
             return;
@@ -103,12 +114,42 @@ impl Mixer {
         if self.adpcm.holds(run.voice) {
             self.flush_adpcm();
         }
+        #[cfg(feature = "stretch")]
+        if self.stretchers.may_take(run) && self.stretch(plan, run, bank, streams) {
+            return;
+        }
         let windows = match plan.in_place {
             Some(windows) => windows,
             None if self.fetch(plan, run, bank, streams) => [&self.scratch[0][..], &self.scratch[1][..]],
             None => return,
         };
         self.strips.play(run, plan.kernel, &windows[..plan.channels], &mut self.buses);
+    }
+
+    /// Plays a run at its sample's own pitch and returns true, unless there is no stretcher for it.
+    #[cfg(feature = "stretch")]
+    #[inline(never)]
+    fn stretch(
+        &mut self,
+        &Plan { sample, channels, .. }: &Plan,
+        run: &Run,
+        bank: &Bank,
+        streams: &mut dyn Source,
+    ) -> bool {
+        if run.is_edge {
+            self.run(&[(self.stretchers.edge(run, sample), bank)], streams);
+            return true;
+        }
+        let source: &mut dyn Source = match sample.codec {
+            Codec::Pcm16 => &mut Pcm,
+            Codec::Adpcm(_) => &mut self.adpcm,
+            _ => streams,
+        };
+        let Some((mut run, made)) = self.stretchers.advance(run, bank, sample, source) else { return false };
+        let kernel = self.kernel(&run, bank);
+        self.stretchers.write(made, &Window::of(&run, kernel.taps()), &mut run, &mut self.scratch[..channels]);
+        self.strips.play(&run, kernel, &[&self.scratch[0][..], &self.scratch[1][..]][..channels], &mut self.buses);
+        true
     }
 
     /// Has the sample's source fill the scratch memory and returns true, or leaves the run in the ADPCM batch.
@@ -145,6 +186,8 @@ impl Mixer {
             self.flush_adpcm();
         }
         self.strips.flush(&mut self.buses);
+        #[cfg(feature = "stretch")]
+        self.stretchers.end_quantum();
         self.buses.finish(mix, out);
     }
 

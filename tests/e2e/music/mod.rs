@@ -7,9 +7,11 @@ mod joins;
 mod pitch_maps;
 mod players;
 mod random_play;
+mod recorded;
 mod saves;
 mod scenes;
 mod stems;
+mod stretching;
 
 use dalsegno_tests::*;
 

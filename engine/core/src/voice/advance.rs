@@ -122,6 +122,7 @@ impl Voice {
             voice: slot,
             fresh: self.fresh,
             is_edge: false,
+            is_stretched: self.is_stretched,
             bank: self.bank,
             sample: self.sample,
             unrolling: self.playhead.unrolling,

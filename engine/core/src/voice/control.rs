@@ -100,6 +100,16 @@ impl Voice {
         self.take(&self.strike.patch(zone, channel));
     }
 
+    /// Has its step change its pace and not its pitch.
+    pub fn stretch(&mut self, is_stretched: bool) {
+        self.is_stretched = is_stretched;
+    }
+
+    /// See [`Self::stretch`].
+    pub fn is_stretched(&self) -> bool {
+        self.is_stretched
+    }
+
     /// Slides an extra offset of its pitch.
     pub fn glide(&mut self, from_cents: f32, to_cents: f32, frames: u32) {
         self.tone.glide(from_cents, to_cents, self.age, frames);

@@ -94,6 +94,7 @@ pub struct Voice {
     bus: u16,
     bank: BankSlot,
     placed: bool,
+    is_stretched: bool,
     /// It is making runs of its own.
     audible: bool,
     fresh: bool,
@@ -195,6 +196,7 @@ impl Voice {
             bus: setting.bus,
             bank: setting.bank,
             placed: false,
+            is_stretched: false,
             audible: false,
             fresh: true,
             gain_moves: false,

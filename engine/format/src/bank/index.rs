@@ -90,6 +90,8 @@ pub struct Indexes {
     pub sequences: Vec<SequenceIndex>,
     /// For the notes that the game plays.
     pub live: Live,
+    /// The same for each live sequence.
+    of_live: SequenceIndex,
     /// For each script.
     pub scripts: Vec<ScriptIndex>,
     /// Of all the scripts together.
@@ -203,6 +205,7 @@ impl Indexes {
             instruments: contents.instruments.iter().map(InstrumentIndex::new).collect(),
             sequences: contents.sequences.iter().map(SequenceIndex::new).collect(),
             live: Live::new(contents),
+            of_live: SequenceIndex::new(&Sequence::default()),
             scripts,
         })
     }
@@ -218,7 +221,7 @@ impl Indexes {
 
     /// That of a sequence, be it the bank's own or a live one.
     pub fn sequence(&self, sequence: Index) -> &SequenceIndex {
-        self.sequences.get(sequence as usize).unwrap_or(&self.live.index)
+        self.sequences.get(sequence as usize).unwrap_or(&self.of_live)
     }
 
     pub(super) fn marker(&self, sequence: Index, name: NameId) -> Option<Index> {

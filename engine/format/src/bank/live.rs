@@ -3,7 +3,7 @@
 //! Each instrument has a *live* sequence, of one part and no length. It is numbered after the bank's own, and is in no
 //! file and no list. So the game's notes are played, paused, stopped and saved as those of the music are.
 
-use super::{Bus, Contents, Index, Instrument, Part, PartSource, Sequence, SequenceIndex};
+use super::{Bus, Contents, Index, Instrument, Part, PartSource, Sequence};
 use crate::name::NameId;
 
 /// As for a sequence that gives none.
@@ -13,8 +13,6 @@ const PRIORITY: u8 = 64;
 pub struct Live {
     first: Index,
     sequences: Vec<Sequence>,
-    /// The same for each of them.
-    pub index: SequenceIndex,
 }
 
 impl Live {
@@ -30,7 +28,7 @@ impl Live {
         for &(instrument, bus) in &contents.instrument_buses {
             sequences.get_mut(instrument as usize).into_iter().for_each(|sequence| sequence.bus = bus);
         }
-        Self { first: contents.sequences.len() as Index, sequences, index: SequenceIndex::new(&Sequence::default()) }
+        Self { first: contents.sequences.len() as Index, sequences }
     }
 
     /// The number of the live sequence of the instrument of this name.

@@ -37,6 +37,8 @@ pub struct Sequence {
     pub gain: f32,
     /// The parts that have a gain of their own, and that gain in dB.
     pub stem_gains: Vec<(u8, f32)>,
+    /// Its stems keep their pitch when its tempo changes.
+    pub stretches: bool,
     /// Its voices' standing when the engine runs out; higher stays.
     pub priority: u8,
 }

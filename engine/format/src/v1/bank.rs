@@ -30,7 +30,7 @@ frozen! {
     struct Sequence {
         name: Name, time: TimeMap, end: i64, looped: bool, parts: Vec<Part>, notes: Vec<Note>,
         controls: Vec<ControlChange>, markers: Vec<Marker>, script: Option<u32>, bus: u32, gain: f32, priority: u8,
-    } later { loop_start, stem_gains };
+    } later { loop_start, stem_gains, stretches };
     struct Part { name: Name, source: PartSource };
     enum PartSource { Midi { channel: u8, lane: u16 }, Stem { sample: u32 } };
     struct Note { tick: i64, length: i64, part: u8, key: u8, velocity: u8 };

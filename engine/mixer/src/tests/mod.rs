@@ -131,6 +131,7 @@ impl Rig {
             voice: 0,
             fresh: true,
             is_edge: false,
+            is_stretched: false,
             bank: 0,
             sample: 0,
             unrolling: Unrolling { start: 0, end, loop_start: 0, loop_end: end, repeats: Unrolling::FOREVER },

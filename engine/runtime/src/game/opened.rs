@@ -73,6 +73,12 @@ impl Opened {
         let kind = |error: &BankError| if matches!(error, BankError::Io(_)) { ErrorKind::Io } else { ErrorKind::Bank };
         let refusal = |error| Error::new(kind(&error), error);
         let mut bank = bank.map_err(refusal)?;
+        if !cfg!(feature = "stretch") && bank.sequences.iter().any(|sequence| sequence.stretches) {
+            return Err(Error::new(
+                ErrorKind::Bank,
+                "the bank stretches stems, but the engine was built without `stretch`",
+            ));
+        }
         if cfg!(feature = "vorbis") {
             unpack(&mut bank, &mut file).map_err(refusal)?;
         } else if !bank.packed.is_empty() {

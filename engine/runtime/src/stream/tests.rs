@@ -82,6 +82,7 @@ impl Rig {
             voice: 0,
             fresh: true,
             is_edge: false,
+            is_stretched: false,
             bank: 3,
             sample: 0,
             unrolling: Unrolling { start: 0, end: FRAMES, loop_start: 0, loop_end: FRAMES, repeats: 0 },

@@ -35,7 +35,7 @@ pub(super) fn add_sequences(
         sequence.name = name.as_str().into();
         sequence.bus = resolver.optional_index(Kind::Bus, &written.bus).unwrap_or(Bus::MUSIC);
         sequence.looped = written.r#loop.as_ref().is_some_and(|it| it.value != keys::SequenceLoop::Whole(false));
-        (sequence.gain, sequence.priority) = (written.gain, written.priority);
+        (sequence.gain, sequence.priority, sequence.stretches) = (written.gain, written.priority, written.stretch);
         let ends_with_loop = add_stems(resolver, samples, (name, written), &mut sequence, &mut program);
         let stems_alone = written.midi.is_empty() && !written.stems.is_empty();
         sequence.end = match &written.bars {

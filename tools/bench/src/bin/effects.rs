@@ -82,6 +82,7 @@ fn ours(vector_unit: VectorUnit, kind: Option<EffectKind>, seconds: usize, ceili
         voice: 0,
         fresh: true,
         is_edge: false,
+        is_stretched: false,
         bank: 0,
         sample: 0,
         unrolling: Unrolling { start: 0, end: frames, loop_start: 0, loop_end: frames, repeats: 0 },

@@ -14,6 +14,7 @@ mod edits;
 mod foresight;
 mod handlers;
 mod joining;
+mod kept;
 mod lifetime;
 mod live;
 mod one_sound;

@@ -84,6 +84,13 @@ impl<'a> Performance<'_, 'a> {
             Role::Note { trim, .. } => trim,
             _ => decibels_to_gain(self.sequence.gain_of(part)),
         };
-        combine(combine(whole, self.part(part).params.steering()), Steering { gain, ..Steering::default() })
+        let steering =
+            combine(combine(whole, self.part(part).params.steering()), Steering { gain, ..Steering::default() });
+        // A stretched stem's step is its pace, so any `pitch` would only take it out of time.
+        if self.sequence.stretches && !matches!(role, Role::Note { .. }) {
+            Steering { cents: 0.0, ..steering }
+        } else {
+            steering
+        }
     }
 }

@@ -70,11 +70,16 @@ pub fn drift(cx: ContextRef, id: PlaybackId, playback: &Playback) -> i64 {
     stems.filter_map(|it| it.to_save(cx.clock.now)).find_map(drift_of).unwrap_or(playback.drift)
 }
 
-/// A recording can only keep pace by changing its pitch. It does so at once, since any smoothing would leave it behind.
+/// A recording keeps pace by changing its step, at once, since any smoothing would leave it behind.
 pub fn keep_pace(on: &mut Performance, voice: VoiceId) {
     let cents = (1200.0 * libm::log2(on.playback.transport.pace as f64 / SECOND as f64)) as f32;
-    if on.cx.voices[voice].voice.glide_cents() != cents {
-        on.cx.change_voice(voice, |voice| voice.glide(cents, cents, 0));
+    let own = &on.cx.voices[voice].voice;
+    let is_stretched = on.sequence.stretches && cents != 0.0;
+    if (own.glide_cents(), own.is_stretched()) != (cents, is_stretched) {
+        on.cx.change_voice(voice, |voice| {
+            voice.glide(cents, cents, 0);
+            voice.stretch(is_stretched);
+        });
     }
 }
 

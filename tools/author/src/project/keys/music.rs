@@ -19,6 +19,8 @@ pub(crate) struct Sequence {
     pub stems: Table<At<TextOr<Stem>>>,
     /// The markers in its stems' WAV files are labels and commands, as those of a MIDI file are.
     pub markers: bool,
+    /// When a script changes its `tempo`, its stems keep their pitch.
+    pub stretch: bool,
     /// Quarter notes a minute, in place of the MIDI file's tempo map. Without either it is 120.
     #[schemars(range(min = 1, max = 2000))]
     pub tempo: Option<f64>,
@@ -86,6 +88,7 @@ impl Default for Sequence {
             script: Several::default(),
             stems: Table::default(),
             markers: true,
+            stretch: false,
             tempo: None,
             meter: None,
             bars: None,
