@@ -39,21 +39,28 @@ pub fn build(arguments: &[&OsStr]) -> Result<Bank> {
     Ok(std::fs::read(bank)?.into())
 }
 
+/// Writes a project's files into a folder of this name, and builds it.
+pub fn build_files(name: &str, files: &[(&str, &[u8])]) -> Result<Bank> {
+    let folder = workspace("data").join(name);
+    std::fs::create_dir_all(&folder)?;
+    files.iter().try_for_each(|(name, bytes)| std::fs::write(folder.join(name), bytes))?;
+    build(&[folder.as_ref()])
+}
+
+/// A 16-bit WAV file of interleaved samples.
+pub fn wav(channels: u16, sample_rate: u32, samples: impl IntoIterator<Item = i16>) -> Result<Vec<u8>> {
+    let spec = hound::WavSpec { channels, sample_rate, bits_per_sample: 16, sample_format: hound::SampleFormat::Int };
+    let mut file = std::io::Cursor::new(Vec::new());
+    let mut writer = hound::WavWriter::new(&mut file, spec)?;
+    samples.into_iter().try_for_each(|sample| writer.write_sample(sample))?;
+    writer.finalize()?;
+    Ok(file.into_inner())
+}
+
 /// A scene as a bank with a sound for each voice, `v0` and on. `more` is added to the project file, beside `files`.
 pub fn build_scene(scene: &Scene, codec: &str, more: &str, files: &[(&str, &str)]) -> Result<Bank> {
-    let folder = workspace("data").join(scene.name);
-    std::fs::create_dir_all(&folder)?;
-    let spec = hound::WavSpec {
-        channels: 1,
-        sample_rate: SAMPLE_RATE,
-        bits_per_sample: 16,
-        sample_format: hound::SampleFormat::Int,
-    };
-    for (index, sample) in scene.samples.iter().enumerate() {
-        let mut writer = hound::WavWriter::create(folder.join(format!("{index}.wav")), spec)?;
-        sample.iter().try_for_each(|&frame| writer.write_sample(frame))?;
-        writer.finalize()?;
-    }
+    let samples = scene.samples.iter().map(|sample| wav(1, SAMPLE_RATE, sample.iter().copied()));
+    let samples: Vec<_> = (0..).map(|index| format!("{index}.wav")).zip(samples.collect::<Result<Vec<_>>>()?).collect();
     let mut project = format!("[bank]\nname = 'bench'\nvoices = 4096\nmusic_voices = 0\n{more}\n");
     writeln!(project, "[samples.'*.wav']\ncodec = '{codec}'\nloop = true")?;
     for (index, voice) in scene.voices.iter().enumerate() {
@@ -61,10 +68,8 @@ pub fn build_scene(scene: &Scene, codec: &str, more: &str, files: &[(&str, &str)
         writeln!(project, "[sounds.v{index}]\nsamples = ['{}.wav']\nloop = true\npolyphony = 0", voice.sample)?;
         writeln!(project, "pitch = {semitones:?}\ngain = {decibels:?}\npan = {:?}", voice.pan)?;
     }
-    for (name, text) in files.iter().copied().chain([("dalsegno.toml", &*project)]) {
-        std::fs::write(folder.join(name), text)?;
-    }
-    build(&[folder.as_ref()])
+    let texts = files.iter().copied().chain([("dalsegno.toml", &*project)]).map(|(name, text)| (name, text.as_bytes()));
+    build_files(scene.name, &texts.chain(samples.iter().map(|(name, wav)| (&**name, &**wav))).collect::<Vec<_>>())
 }
 
 pub fn config(quality: Quality, vector_unit: VectorUnit, voices: u32) -> Config {

@@ -1,9 +1,11 @@
 //! Measures the engine through its public API, beside its peers, and prints the tables of docs/performance.md.
 //!
-//! With arguments it runs only those parts: `mix`, `synth`, `scale`, `space`, `ears`.
+//! With arguments it runs only the parts of those names.
 
+mod deadline;
 mod ears;
 mod engine;
+mod forecast;
 mod goals;
 mod memory;
 mod mix;
@@ -11,6 +13,7 @@ mod peers;
 mod scale;
 mod scene;
 mod space;
+mod stretch;
 mod synth;
 
 use anyhow::{Result, bail};
@@ -29,11 +32,19 @@ type Player = Box<dyn FnMut(&mut [f32; 2 * BLOCK])>;
 type Part = fn(&mut Goals) -> Result<()>;
 
 fn main() -> Result<()> {
-    let parts: [(&str, Part); 5] =
-        [("mix", mix::run), ("synth", synth::run), ("scale", scale::run), ("space", space::run), ("ears", ears::run)];
+    let parts: [(&str, Part); 8] = [
+        ("mix", mix::run),
+        ("synth", synth::run),
+        ("scale", scale::run),
+        ("deadline", deadline::run),
+        ("space", space::run),
+        ("ears", ears::run),
+        ("stretch", stretch::run),
+        ("forecast", forecast::run),
+    ];
     let asked: Vec<String> = std::env::args().skip(1).collect();
     if let Some(unknown) = asked.iter().find(|name| parts.iter().all(|(part, _)| part != name)) {
-        bail!("there is no part called `{unknown}`; there are mix, synth, scale, space and ears");
+        bail!("there is no part called `{unknown}`; there are {}", parts.map(|(part, _)| part).join(", "));
     }
     let mut goals = Goals::default();
     // The first engine also builds the tables that all share, so it is the one to weigh.
