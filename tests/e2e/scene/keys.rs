@@ -38,7 +38,8 @@ fn a_large_sound_surrounds_a_listener_who_is_near_and_keeps_its_power() {
 fn on_four_speakers_a_sound_behind_is_heard_there_and_spreads_to_the_front_as_it_nears() {
     let built = hum("distance = { near = 100, far = 1000 }\nspread = 4.0").build();
     let levels = |lines: &str| {
-        let timeline = dalsegno_perform::Timeline::parse("t", &format!("engine speakers quad\n{lines}\n0 play hum on e"));
+        let timeline =
+            dalsegno_perform::Timeline::parse("t", &format!("engine speakers quad\n{lines}\n0 play hum on e"));
         let options = Options { timeline: Some(or_fail(timeline)), seconds: Some(0.1), ..Options::default() };
         let input = dalsegno_perform::Input::bytes("b", built.bytes().to_vec()).unwrap();
         let samples = or_fail(dalsegno_perform::render(&input, &options)).samples;

@@ -72,6 +72,10 @@ pub struct Graph {
 }
 
 impl Graph {
+    pub fn is_broken(&self) -> bool {
+        self.violations.iter().any(|(violation, ..)| violation.breaks())
+    }
+
     pub fn edges_from(&self, node: u32) -> &[Edge] {
         let edges = &self.nodes[node as usize].edges;
         &self.edges[edges.start as usize..edges.end as usize]

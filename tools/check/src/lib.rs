@@ -13,6 +13,7 @@ mod longest_waits;
 mod odometer;
 mod oracle;
 mod pass;
+mod passages;
 mod picture;
 mod pile_ups;
 mod plan;
@@ -20,6 +21,7 @@ mod report;
 mod roots;
 mod stage;
 mod survey;
+mod turn;
 mod unheard;
 mod verdicts;
 mod violations;
@@ -36,6 +38,7 @@ use self::code::Piece;
 use self::report::{Diagnosis, Place, slug};
 use self::verdicts::NOT_PROVEN;
 
+pub use passages::{Passage, Passages};
 pub use picture::{Arrow, Card, Row, RowKind, ScoreGraph};
 pub use report::{Finding, Report, Wait};
 
@@ -52,11 +55,21 @@ impl Default for Options {
     }
 }
 
+fn roots_of(bank: &Bank, checks: &Checks) -> roots::Roots {
+    let stated: Vec<_> = checks.start.iter().filter_map(|name| Piece::started(bank, NameId::of(name))).collect();
+    roots::Roots::of(bank, &stated)
+}
+
+/// Finds a play that comes to each transition, jump and loop seam, or says why no engine can load the bank.
+pub fn passages(bank: &Arc<Bank>, checks: &Checks, options: &Options) -> Result<Passages, String> {
+    let bank = &stage::without_speech(bank);
+    survey::Survey::new(bank, String::new(), options).passages(&roots_of(bank, checks))
+}
+
 /// Explores a bank. Findings about the project as a whole name the file `name`.
 pub fn check(name: &str, bank: &Arc<Bank>, checks: &Checks, options: &Options) -> Report {
     let bank = &stage::without_speech(bank);
-    let stated: Vec<_> = checks.start.iter().filter_map(|name| Piece::started(bank, NameId::of(name))).collect();
-    let roots = roots::Roots::of(bank, &stated);
+    let roots = roots_of(bank, checks);
     let mut survey = survey::Survey::new(bank, name.to_owned(), options);
     let mut report = survey.run(&roots, checks).unwrap_or_else(|why| {
         let (text, help) = (format!("not proven: {why}"), "the engine cannot load this bank".into());

@@ -18,6 +18,7 @@ use super::odometer::Odometer;
 use super::plan::{Plan, Role, Site};
 use super::roots::{Root, Roots};
 use super::stage::Follower;
+use super::turn::Turn;
 
 /// Times that one random choice is followed in full within one step.
 const MOST_DRAWS: usize = 12;
@@ -68,6 +69,7 @@ pub struct Happening {
     pub plays: BTreeSet<u32>,
     /// The sequences that ended.
     pub ended: BTreeSet<Index>,
+    pub turns: BTreeSet<Turn>,
     pub sounds: bool,
     /// The last sequence that reached its end with nothing said.
     pub ran_off: Option<Index>,
@@ -323,6 +325,7 @@ impl Output for Oracle<'_, '_> {
     }
 
     fn event(&mut self, event: &Event) {
+        self.happening.turns.extend(Turn::of(event));
         match event.kind {
             EventKind::SequenceStart { name } => {
                 self.effect((0, name), None, false);

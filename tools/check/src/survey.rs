@@ -11,6 +11,7 @@ use super::knowledge::Knowledge;
 use super::longest_waits::LongestWaits;
 use super::oracle::{Seen, Study};
 use super::pass::{Pass, adds_to};
+use super::passages::Passages;
 use super::plan::{Detail, Plan};
 use super::roots::{Root, Roots};
 use super::verdicts::Verdicts;
@@ -40,6 +41,9 @@ impl<'b> Survey<'b> {
             let is_needed = |root: &&Root| pass == Pass::Steering || adds_to(pass, root, study.plan, bank);
             let needed: Vec<_> = roots.all.iter().filter(is_needed).collect();
             self.explore(study, &reduced, pass, &needed, |verdicts, study, root, graph| {
+                if graph.is_unfinished || graph.is_broken() {
+                    return;
+                }
                 let responsive = longest.measure(study, root, graph, pass);
                 for pile_up in pile_ups::find(graph, study) {
                     verdicts.report_pile_up(study, root, graph, pile_up);
@@ -73,7 +77,24 @@ impl<'b> Survey<'b> {
         Ok(super::Report { waits, unheard, states: self.states, ..Default::default() })
     }
 
-    /// Explores some roots, reports their violations, and hands each finished graph to `then`.
+    pub fn passages(&mut self, roots: &Roots) -> Result<Passages, String> {
+        let (whole, plan) = (self.bank, Plan::new(self.bank, Detail::Flow));
+        let study = &mut Study {
+            bank: whole,
+            roots,
+            plan: &plan,
+            knowledge: Knowledge::new(whole),
+            seen: Seen::new(whole, &plan),
+        };
+        let (reduced, mut passages) =
+            (stage::reduced(whole, Detail::Flow), Passages { all: Vec::new(), is_complete: true });
+        self.explore(study, &reduced, Pass::Steering, &Vec::from_iter(&roots.all), |_, study, root, graph| {
+            passages.add(study, whole, root.piece, graph);
+        })?;
+        Ok(Passages { is_complete: passages.is_complete && !self.verdicts.has_gaps, ..passages })
+    }
+
+    /// Explores some roots, reports their violations, and hands each graph to `then`.
     fn explore<'r>(
         &mut self,
         study: &mut Study,
@@ -108,13 +129,10 @@ impl<'b> Survey<'b> {
             let graph = explore::explore(study, &Search { root, conductor: &conductor, may_stop, steps });
             self.states += graph.nodes.len();
             self.verdicts.report_violations(study, root, &graph);
-            if graph.violations.iter().any(|(violation, ..)| violation.breaks()) {
-                continue;
-            } else if graph.is_unfinished {
+            if graph.is_unfinished && !graph.is_broken() {
                 self.verdicts.report_unfinished(study, root, &graph);
-            } else {
-                then(&mut self.verdicts, study, root, &graph);
             }
+            then(&mut self.verdicts, study, root, &graph);
         }
         Ok(())
     }

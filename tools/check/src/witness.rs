@@ -19,6 +19,7 @@ use super::formula::{Input, Overrun};
 use super::knowledge::{Region, lowest};
 use super::oracle::{Study, Violation};
 use super::stage::{self, Follower, RATE};
+use super::turn::Turn;
 use super::waits::Worst;
 
 /// Seeds that are tried where the path depends on chance, and steps for all of them together.
@@ -35,12 +36,16 @@ pub enum Goal<'g> {
     Place(Option<(Index, Tick)>),
     /// The same, and then comes the write that waits longest.
     Wait(Option<(Index, Tick)>, &'g Worst),
+    /// It comes in the last step.
+    Turn(Turn),
 }
 
 pub struct Witness {
     pub timeline: String,
     /// The values that the game has written by the end, such as `kills = 1 and location = cave`.
     pub values: String,
+    /// The frame of the turn, if that was the goal.
+    pub frame: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,6 +62,8 @@ struct Lookout<'b> {
     goal: Goal<'b>,
     last_value: i32,
     seen: bool,
+    /// The frame on which the goal was last seen, if it is a turn.
+    turned: u64,
 }
 
 impl Lookout<'_> {
@@ -96,6 +103,9 @@ impl Output for Lookout<'_> {
     }
 
     fn event(&mut self, event: &Event) {
+        if matches!(self.goal, Goal::Turn(goal) if Turn::of(event) == Some(goal)) {
+            (self.seen, self.turned) = (true, event.frame);
+        }
         let sequence = event.sequence.and_then(|name| self.bank.find(Kind::Sequence, name));
         match (event.kind, sequence) {
             (EventKind::Error(fault), _) => {
@@ -146,7 +156,7 @@ pub fn find(study: &Study, whole: &Arc<Bank>, piece: Piece, moves: &[Move], goal
             values: HashMap::new(),
             calls: Vec::new(),
         };
-        let mut lookout = Lookout { bank, goal, last_value: 0, seen: false };
+        let mut lookout = Lookout { bank, goal, last_value: 0, seen: false, turned: 0 };
         let mut conductor = stage::load(unhindered.clone(), seed).ok()?;
         attempt.play(&mut conductor, moves, &mut lookout);
         lookout.has_seen(&mut conductor).then_some(())?;
@@ -167,7 +177,10 @@ pub fn find(study: &Study, whole: &Arc<Bank>, piece: Piece, moves: &[Move], goal
             (end == delay || lookout.has_seen(&mut conductor)).then_some(())?;
         }
         let wait = if let Goal::Wait(_, worst) = goal { worst.span.frames.min(1e7) as u64 } else { 0 };
-        Some(attempt.witness(seed, end + wait + AFTERMATH * u64::from(RATE)))
+        Some(Witness {
+            frame: lookout.turned + delay,
+            ..attempt.witness(seed, end + wait + AFTERMATH * u64::from(RATE))
+        })
     })
 }
 
@@ -240,6 +253,7 @@ impl Attempt<'_, '_> {
             if left <= usize::from(matches!(lookout.goal, Goal::Wait(..))) {
                 return;
             }
+            lookout.seen &= !matches!(lookout.goal, Goal::Turn(_));
             stage::step(conductor, self.study.plan.watches, lookout);
         }
     }
@@ -330,6 +344,10 @@ impl Attempt<'_, '_> {
         let mut values: Vec<_> =
             self.values.iter().map(|(index, value)| (*index, assignment(*index, *value, " = "))).collect();
         values.sort_unstable();
-        Witness { timeline, values: values.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(" and ") }
+        Witness {
+            timeline,
+            values: values.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(" and "),
+            frame: 0,
+        }
     }
 }

@@ -17,6 +17,7 @@ mod new;
 mod number;
 mod performance;
 mod play;
+mod reel;
 mod render;
 
 use std::process::ExitCode;
@@ -34,6 +35,8 @@ enum Command {
     Build(build::Arguments),
     /// Compile a project and report what is wrong with it
     Check(check::Arguments),
+    /// Render a few seconds round every transition, jump and loop seam, and rank them on a page
+    Reel(reel::Arguments),
     /// Render to a WAV file
     Render(render::Arguments),
     /// Play through the sound device
@@ -60,6 +63,7 @@ fn main() -> ExitCode {
         Command::New(arguments) => new::run(&arguments),
         Command::Build(arguments) => build::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
+        Command::Reel(arguments) => reel::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
         Command::Play(arguments) => play::run(&arguments),
         #[cfg(feature = "audition")]

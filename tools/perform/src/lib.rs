@@ -1,6 +1,7 @@
 //! Plays a bank as a game would, from a timeline: into samples and a trace, or through a sound device.
 
 mod backlog;
+mod excerpt;
 mod input;
 #[cfg(feature = "device")]
 mod live;
@@ -8,6 +9,7 @@ mod options;
 mod outcome;
 mod outlet;
 mod performance;
+mod reel;
 mod rig;
 mod runner;
 mod timeline;
@@ -17,6 +19,7 @@ pub use self::input::Input;
 pub use self::options::{Guard, Options};
 pub use self::outcome::{Failure, Report, Sink};
 pub use self::performance::{Performance, Rendered, render};
+pub use self::reel::{Clip, Flaws, Reel};
 pub use self::rig::Rig;
 pub use self::timeline::{Cue, MAX_SECONDS, Operation, Timeline};
 

@@ -8,7 +8,6 @@ use dalsegno_media::vorbis::{self, Correction, Packets};
 use super::compress::{Compressed, Form, compress, pcm16};
 use super::disk_cache::DiskCache;
 use super::original::{Facts, Original};
-use super::request::LoopUse;
 use super::request::Request;
 use crate::Message;
 use crate::project::keys;

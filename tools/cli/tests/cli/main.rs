@@ -7,6 +7,7 @@ mod dialogue;
 mod failures;
 mod manual;
 mod mastering;
+mod reel;
 mod release_1;
 mod speakers;
 

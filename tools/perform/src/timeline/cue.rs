@@ -40,6 +40,13 @@ pub enum Operation {
     },
 }
 
+impl Operation {
+    /// Whether a save leaves out what it does: it holds neither banks, speakers nor the parts silenced for listening.
+    pub fn outlasts_saves(&self) -> bool {
+        matches!(self, Self::Load(_) | Self::Unload(_) | Self::Speakers(_) | Self::Command(Command::Silence { .. }))
+    }
+}
+
 /// An operation on its frame.
 #[derive(Clone)]
 pub struct Cue {
