@@ -3,7 +3,7 @@
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 
-use crate::bank::{Bank, BankError, Bytes, Contents, Storage};
+use crate::bank::{Bank, BankError, Bytes, Contents, Extents, Storage};
 use crate::container::{self, Kind, NewSection, Section, Tag};
 use crate::stored::Stored;
 use crate::{additions, v1, v2};
@@ -159,6 +159,22 @@ impl Bank {
         }
         storage.file = Some(bytes);
         Self::assemble(contents, storage)
+    }
+
+    /// Its tables as a file with no audio.
+    pub fn tables(&self) -> Vec<u8> {
+        self.to_file(&[], &[])
+    }
+
+    /// Validates what [`Self::tables`] gave. The bank is silent until it is given its audio.
+    pub fn from_tables(file: &[u8], extents: Extents) -> Result<Self, BankError> {
+        let mut contents = Contents::default();
+        for section in container::read_table(&BANK, file, file.len() as u64)? {
+            if is_wanted(&section)? {
+                decode_table(&mut contents, &section, section.of(file))?;
+            }
+        }
+        Self::assemble(contents, Storage::silent(extents))
     }
 
     /// Reads and validates all but the streamed audio, which stays where it is.

@@ -1,15 +1,17 @@
 //! What a game can ask of the conductor.
 
+use serde::{Deserialize, Serialize};
+
 use crate::bank::{BusParam, Duration, Entry, Grid};
 use crate::name::NameId;
 pub use crate::play::{PlayOptions, SoundParam};
 
 /// Names one playing sound. The caller numbers them and never uses a number twice, so a stale one is harmless.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Handle(pub u64);
 
 /// What a command acts on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Subject {
     /// One playing sound.
     Handle(Handle),
@@ -18,7 +20,7 @@ pub enum Subject {
 }
 
 /// Where something is and how far it moves in a second, in the game's axes and unit.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Placement {
     /// Where it is.
     pub position: [f32; 3],
@@ -30,7 +32,7 @@ pub struct Placement {
 pub const MAX_LISTENERS: usize = 4;
 
 /// Where a listener is and how it is turned. A direction that is left out is as it is at rest.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ListenerPlace {
     /// Where directions are judged from.
     pub at: Placement,
@@ -43,7 +45,7 @@ pub struct ListenerPlace {
 }
 
 /// A change of sequence. What is left out comes from the bank's transitions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Switch {
     /// The destination.
     pub to: NameId,
@@ -60,7 +62,7 @@ pub struct Switch {
 }
 
 /// One call by the game. Every number must be finite. An unknown name becomes an error event.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the variants explain their fields")]
 pub enum Command {
     /// Writes a global register, from 0 to 127.
@@ -124,7 +126,7 @@ pub enum Command {
 pub const MAX_CUES: usize = 1024;
 
 /// A command that waits for a player.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cue {
     /// The player.
     pub player: NameId,

@@ -1,12 +1,14 @@
 //! What the conductor reports, and why. Events hold no text: a reader looks names up in the banks.
 
+use serde::{Deserialize, Serialize};
+
 use crate::bank::{Grid, Index};
 use crate::command::Handle;
 use crate::name::NameId;
 use crate::time::Tick;
 
 /// One thing that happened.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     /// When.
     pub frame: u64,
@@ -29,11 +31,11 @@ pub struct Event {
 }
 
 /// Tells apart every bank that an engine has ever loaded.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct BankSerial(pub u32);
 
 /// One op of one script.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct CodePlace {
     /// The bank.
     pub bank: BankSerial,
@@ -44,7 +46,7 @@ pub struct CodePlace {
 }
 
 /// One line of dialogue, in one language.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Caption {
     /// The main bank.
     pub bank: BankSerial,
@@ -55,7 +57,7 @@ pub struct Caption {
 }
 
 /// What happened. Channels count from 0 here.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the variants explain their fields")]
 pub enum EventKind {
     /// A note started on `key`, having been written on `written`. With no `voices`, no zone could play it. `name` is its
@@ -102,7 +104,7 @@ pub enum EventKind {
 }
 
 /// What can go wrong while playing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Fault {
     /// A script looped with no time passing, and was stopped.
     Spin,
@@ -113,7 +115,7 @@ pub enum Fault {
 }
 
 /// What a name was taken for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "each is its name")]
 pub enum Noun {
     Bus,
@@ -153,7 +155,7 @@ impl std::fmt::Display for Noun {
 }
 
 /// What an engine holds only so many of. It is displayed in the plural.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "each is its name")]
 pub enum Resource {
     Cues,
@@ -188,7 +190,7 @@ impl std::fmt::Display for Resource {
 }
 
 /// Why something happened.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Reason {
     /// The game asked.
     Game,
@@ -221,7 +223,7 @@ pub enum Reason {
 }
 
 /// The last few registers that a thread read, with their values.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Readings {
     names: [NameId; 3],
     values: [u8; 3],

@@ -23,6 +23,7 @@ mod stored;
 pub mod time;
 mod v1;
 mod v2;
+pub mod view;
 
 /// Frames computed at once. Trial kernels cost 1.0, 0.68 and 0.62 ns a voice-frame at 32, 64 and 128.
 pub const QUANTUM: usize = 128;

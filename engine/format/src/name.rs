@@ -1,8 +1,10 @@
 //! Names as 64-bit hashes, so that the renderer never handles text.
 
+use serde::{Deserialize, Serialize};
+
 /// The FNV-1a hash of a name's lower-case UTF-8. Games store these, so the function never changes: the two
 /// Unicode forms of a name have two hashes, which the runtime takes to the one that a bank holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct NameId(pub u64);
 
 impl NameId {

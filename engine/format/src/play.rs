@@ -1,9 +1,11 @@
 //! How one sound is played, beyond what its bank says.
 
+use serde::{Deserialize, Serialize};
+
 use crate::bank::{Duration, Grid, OPEN};
 
 /// What the game can set on one sound. Each acts on top of what the bank and scripts do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum SoundParam {
     /// In dB.
     Gain,
@@ -21,7 +23,7 @@ impl SoundParam {
 }
 
 /// How one sound is played. The default leaves everything to its bank.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PlayOptions {
     /// The value of each [`SoundParam`].
     pub settings: [f32; 4],

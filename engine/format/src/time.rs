@@ -1,5 +1,7 @@
 //! Musical time in exact integers: ticks, tempo and metre.
 
+use serde::{Deserialize, Serialize};
+
 /// A place in a sequence, from the start of its file (so a pickup begins at 0).
 pub type Tick = i64;
 
@@ -48,7 +50,7 @@ impl Meter {
 }
 
 /// A tick as a musician names it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct BarBeat {
     /// From 1; a pickup lies in bar 0.
     pub bar: i32,
@@ -59,7 +61,7 @@ pub struct BarBeat {
 }
 
 /// A unit that is counted from bar 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Unit {
     /// The metre's denominator.
     Beat,

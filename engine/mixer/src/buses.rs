@@ -1,13 +1,14 @@
 //! The buses, from the leaves to the limiter. A silent bus only takes note of its settings.
 
 use dalsegno_format::QUANTUM;
-use dalsegno_format::run::{Mix, Run};
+use dalsegno_format::run::{BusMix, Mix, Run};
 
 use crate::bus::Bus;
 use crate::effects::{Context, Effect, LATENCY};
 use crate::filter;
 use crate::layout::{Layout, MAX_CHANNELS, SURROUNDS};
 use crate::meter::{Ballistics, Meter};
+use crate::monitor::Monitor;
 use crate::output::Output;
 use crate::panner::{SHARES, Shares, loudness};
 use crate::plane::{Plane, Ramp};
@@ -48,8 +49,9 @@ impl Buses {
         let &MixerSettings { rate, layout, dry, .. } = settings;
         let slots: Vec<_> = (0..settings.buses.max(1)).map(|_| Bus::new(layout, rate)).collect();
         let (ballistics, spare) = (Ballistics::new(rate), Signal::new(layout.planes(), SENDS));
+        let monitor = Monitor::new(slots.len(), rate);
         Self {
-            tree: Tree { slots, used: 1, rack: Box::default(), ballistics, spare },
+            tree: Tree { slots, used: 1, rack: Box::default(), ballistics, spare, monitor },
             gatherings: Gatherings::new(settings.buses.max(16), layout.planes()),
             unit,
             layout,
@@ -117,10 +119,32 @@ impl Buses {
 
     /// Sums the buses and writes the master's frames to `out`. The returns join the master before its effects and gain.
     pub fn finish(&mut self, mix: &Mix, out: &mut [f32]) {
+        if self.tree.monitor.is_active() {
+            self.sum_monitored(mix, out);
+        } else {
+            self.sum(mix, out);
+        }
+        self.tree.monitor.note_quantum();
+    }
+
+    #[cold]
+    fn sum_monitored(&mut self, mix: &Mix, out: &mut [f32]) {
+        self.tree.follow_monitor(self.unit, mix, self.gatherings.pairs());
+        let mut buses = std::mem::take(&mut self.tree.monitor.spare);
+        let muted = |(slot, bus): (_, &BusMix)| BusMix { gain: bus.gain * self.tree.monitor.unmuted(slot), ..*bus };
+        buses.clear();
+        buses.extend(mix.buses.iter().take(buses.capacity()).enumerate().map(muted));
+        self.sum(&Mix { buses: &buses, ..*mix }, out);
+        self.tree.monitor.spare = buses;
+    }
+
+    fn sum(&mut self, mix: &Mix, out: &mut [f32]) {
         let (unit, layout, tree) = (self.unit, self.layout, &mut self.tree);
         let context = &mut Context { dry: self.dry, ..Context::new(unit, layout, self.rate, mix, &mut self.filters) };
         self.gatherings.drain(|sent| {
-            let level = tree.gain_until_shared(mix, sent.from.into(), sent.to.into());
+            let (from, to) = (sent.from.into(), sent.to.into());
+            let left = if tree.monitor.is_active() { tree.monitor.sent(from, to) } else { 1.0 };
+            let level = tree.gain_until_shared(mix, from, to) * left;
             let ramp = Ramp::between(sent.level.replace(level).unwrap_or(level), level);
             tree.slot(sent.to).signal.add_scaled(unit, &sent.signal, ramp);
         });
@@ -152,6 +176,10 @@ impl Buses {
         let old = std::mem::replace(&mut self.tree.rack, rack);
         self.tree.rack.follow(old);
         self.tree.used = self.tree.used.max(self.tree.rack.nodes.len());
+    }
+
+    pub fn monitor(&mut self) -> &mut Monitor {
+        &mut self.tree.monitor
     }
 
     #[inline]

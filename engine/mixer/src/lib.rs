@@ -33,6 +33,7 @@ mod layout;
 mod loudness;
 mod meter;
 mod mixer;
+mod monitor;
 #[cfg(feature = "effects")]
 mod offline;
 mod output;
@@ -64,6 +65,7 @@ pub use self::layout::{Layout, MAX_CHANNELS};
 pub use self::loudness::LoudnessMeter;
 pub use self::meter::{Loudness, Meter};
 pub use self::mixer::Mixer;
+pub use self::monitor::Switches;
 #[cfg(feature = "effects")]
 pub use self::offline::process;
 pub use self::panner::harmonics;

@@ -8,6 +8,7 @@ use crate::simd::{LANES, Vector};
 
 /// A bus's recent level after its gain, left and right, where 1 is full scale. Other speakers count on their side. The master's is before the limiter.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "attach", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Meter {
     /// It rises at once, and falls by about 29 dB a second.
@@ -77,6 +78,7 @@ impl Levels {
 
 /// How loud the output is. Silence is minus infinity.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "attach", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Loudness {
     /// In LUFS, over the last 0.4 s.

@@ -7,6 +7,7 @@ use dalsegno_format::run::{MAX_STEP, Mix, Run};
 use crate::buses::Buses;
 use crate::layout::Layout;
 use crate::meter::Meter;
+use crate::monitor::Switches;
 use crate::rack::Rack;
 use crate::resample::{Kernel, Tables};
 use crate::settings::{MixerSettings, Quality};
@@ -239,6 +240,11 @@ impl Mixer {
     pub fn set_dry(&mut self, dry: bool) {
         self.strips.set_dry(dry);
         self.buses.set_dry(dry);
+    }
+
+    /// Mutes and solos the buses in these slots, and no others. It needs the feature `attach`.
+    pub fn switch(&mut self, switches: impl Iterator<Item = (usize, Switches)>) {
+        self.buses.monitor().switch(switches);
     }
 
     /// The levels of the bus in this slot.

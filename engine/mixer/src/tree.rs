@@ -6,10 +6,11 @@ use crate::bus::Bus;
 use crate::effects::{Context, NEUTRAL};
 use crate::layout::SURROUNDS;
 use crate::meter::Ballistics;
+use crate::monitor::Monitor;
 use crate::plane::{Ramp, factor};
 use crate::rack::{Purpose, Rack};
 use crate::signal::{SENDS, Signal};
-use crate::simd::vectorized;
+use crate::simd::{Unit, vectorized};
 
 pub struct Tree {
     /// The master is first.
@@ -20,6 +21,7 @@ pub struct Tree {
     pub ballistics: Ballistics,
     /// Working memory, silent between uses.
     pub spare: Signal,
+    pub monitor: Monitor,
 }
 
 impl Tree {
@@ -30,6 +32,23 @@ impl Tree {
             self.used = slot + 1;
         }
         &mut self.slots[slot]
+    }
+
+    /// Moves the mutes and solos on, before any bus has been added to another. `sent` are the voices' sends.
+    pub fn follow_monitor(&mut self, unit: Unit, mix: &Mix, sent: impl Iterator<Item = (usize, usize)> + Clone) {
+        let rack = &self.rack;
+        let parents = (1..mix.buses.len()).map(|slot| (slot, parent_of(rack, mix, slot), true));
+        let sends = rack.nodes.iter().enumerate().flat_map(|(slot, node)| {
+            let sends = node.routes.iter().filter(|route| matches!(route.purpose, Purpose::Send(_)));
+            sends.map(move |route| (slot, route.to))
+        });
+        self.monitor.advance(parents.chain(sends.chain(sent).map(|(from, to)| (from, to, false))));
+        for (slot, bus) in self.slots[..self.used].iter_mut().enumerate() {
+            let own = self.monitor.own(slot);
+            if own != Ramp::UNITY {
+                bus.signal.scale(unit, own);
+            }
+        }
     }
 
     /// Mixes every bus but the master into those that it feeds. Any that the rack does not know go first.
@@ -76,21 +95,25 @@ impl Tree {
 
     /// Adds a bus to its parent, its sends and the side-chains that listen to it.
     fn pass_on(&mut self, context: &Context, slot: usize, fresh: bool) {
-        let (unit, mix, parent) = (context.unit, context.mix, self.parent(context.mix, slot));
+        let (unit, mix, parent) = (context.unit, context.mix, parent_of(&self.rack, context.mix, slot));
         let Some(node) = self.rack.nodes.get_mut(slot) else {
             if let Ok([from, to]) = self.slots.get_disjoint_mut([slot, parent]) {
-                to.signal.add_scaled(unit, &from.signal, Ramp::UNITY);
+                let [first, after] = self.monitor.passed(slot, parent);
+                to.signal.add_scaled(unit, &from.signal, Ramp::between(first, after));
             }
             return;
         };
         let mut routes = std::mem::take(&mut node.routes);
         for route in &mut routes {
+            let [_, passed] = self.monitor.passed(slot, route.to);
             let level = match route.purpose {
                 _ if route.is_leaving => 0.0,
                 Purpose::Send(value) => {
-                    mix.values.get(value).map_or(0.0, |&it| factor(it)) * self.gain_until_shared(mix, parent, route.to)
+                    let level = mix.values.get(value).map_or(0.0, |&it| factor(it));
+                    level * self.gain_until_shared(mix, parent, route.to) * passed
                 }
-                Purpose::Parent | Purpose::Key(_) => 1.0,
+                Purpose::Parent => passed,
+                Purpose::Key(_) => 1.0,
             };
             route.level = if fresh { level } else { route.level };
             let Ok([from, to]) = self.slots.get_disjoint_mut([slot, route.to]) else { continue };
@@ -104,17 +127,18 @@ impl Tree {
         self.rack.nodes[slot].routes = routes;
     }
 
-    fn parent(&self, mix: &Mix, slot: usize) -> usize {
-        let given = || usize::from(settings_of(mix, slot).parent).min(slot.saturating_sub(1));
-        self.rack.nodes.get(slot).map_or_else(given, |node| node.parent)
-    }
-
     /// The gain of `from` and the buses above it, short of the first that `to` also passes through.
     pub fn gain_until_shared(&self, mix: &Mix, from: usize, to: usize) -> f32 {
-        let lineage = |slot| std::iter::successors(Some(slot), |&slot| (slot != 0).then(|| self.parent(mix, slot)));
+        let lineage =
+            |slot| std::iter::successors(Some(slot), |&slot| (slot != 0).then(|| parent_of(&self.rack, mix, slot)));
         let own = lineage(from).take_while(|&slot| lineage(to).all(|other| other != slot));
         own.map(|slot| settings_of(mix, slot).gain).product()
     }
+}
+
+fn parent_of(rack: &Rack, mix: &Mix, slot: usize) -> usize {
+    let given = || usize::from(settings_of(mix, slot).parent).min(slot.saturating_sub(1));
+    rack.nodes.get(slot).map_or_else(given, |node| node.parent)
 }
 
 #[inline(always)]

@@ -79,6 +79,11 @@ impl Gatherings {
         Some(&mut new.signal)
     }
 
+    /// Which bus sends to which.
+    pub fn pairs(&self) -> impl Iterator<Item = (usize, usize)> + Clone {
+        self.all[..self.used].iter().map(|it| (it.from.into(), it.to.into()))
+    }
+
     /// Hands over each that has sounded in this quantum, and lets the rest go.
     #[inline]
     pub fn drain(&mut self, mut deliver: impl FnMut(&mut Gathered)) {

@@ -13,6 +13,7 @@ mod keeping;
 mod model;
 mod music;
 mod one_sound;
+mod overrides;
 mod recording;
 mod reports;
 mod speakers;

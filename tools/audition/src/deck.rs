@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use dalsegno::inspect::Overrides;
 use dalsegno::tools;
 use dalsegno_author::Message;
 use dalsegno_format::QUANTUM;
@@ -22,6 +23,8 @@ pub struct Deck {
     pub take: Take,
     rig: Rig,
     log: Log,
+    /// They are no part of the take.
+    overrides: Overrides,
     /// The first cue that has not been carried out.
     next: usize,
     /// The frame of the take on which the present engine began.
@@ -59,8 +62,9 @@ impl Deck {
     pub fn new(input: Input, timeline: Option<Timeline>) -> Result<Self, Vec<Message>> {
         let take = Take::new(&input, timeline)?;
         let (rig, scope) = (rig_for(&take)?, vec![0.0; SCOPE].into());
-        let (log, preview) = Default::default();
-        let mut deck = Self { input, take, rig, log, next: 0, origin: 0, played: 0, held: false, preview, scope };
+        let (log, overrides, preview) = Default::default();
+        let mut deck =
+            Self { input, take, rig, log, overrides, next: 0, origin: 0, played: 0, held: false, preview, scope };
         deck.carry_out_until(1, |_, _| {});
         Ok(deck)
     }
@@ -147,7 +151,7 @@ impl Deck {
         // The cues of frame 0 belong to the beginning: they load the bank.
         self.carry_out_until(frame.max(1), Self::skip_to);
         if frame == 0 {
-            return;
+            return self.rig.set_overrides(&self.overrides);
         }
         self.skip_to(frame);
         const HANDOVER: &str = "";
@@ -173,6 +177,7 @@ impl Deck {
             self.rig.carry_out(&operation).unwrap_or_else(|error| self.log.complain(frame, error.to_string()));
         }
         self.rig.events();
+        self.rig.set_overrides(&self.overrides);
     }
 
     fn skip_to(&mut self, frame: u64) {
@@ -193,6 +198,10 @@ impl Deck {
 impl Link for Deck {
     fn send(&mut self, commands: &[Command]) {
         for mut command in commands.iter().copied() {
+            if self.overrides.absorb(&command) {
+                self.rig.set_overrides(&self.overrides);
+                continue;
+            }
             // The window works in metres, and a timeline may have other coordinates.
             if let Command::Move { to, .. } = &mut command {
                 to.position =
@@ -200,6 +209,11 @@ impl Link for Deck {
             }
             self.add(Cue::new(0, Operation::Command(command)));
         }
+    }
+
+    fn set_overrides(&mut self, overrides: Overrides) {
+        self.rig.set_overrides(&overrides);
+        self.overrides = overrides;
     }
 
     fn load(&mut self, input: Input) {
@@ -218,6 +232,7 @@ impl Link for Deck {
     fn read(&mut self, focus: NameId) -> Reading<'_> {
         let mut view = self.rig.view(focus);
         view.frame += self.origin;
-        Reading { view, rate: self.take.config.rate, bank: self.input.bank(), words: &self.rig.words, log: &self.log }
+        let Self { take, input, rig, log, overrides, .. } = self;
+        Reading { view, rate: take.config.rate, bank: input.bank(), words: &rig.words, log, overrides }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dalsegno::inspect::View;
+use dalsegno::inspect::{Overrides, View};
 use dalsegno::tools::Words;
 use dalsegno_format::bank::Bank;
 use dalsegno_format::command::Command;
@@ -13,8 +13,12 @@ use crate::log::Log;
 
 /// A line to an engine. It keeps the log itself, since events go on coming while the window is not drawn.
 pub trait Link: Send {
-    /// Has the commands land together, now.
+    /// Has the commands land together, now. A write to a held register moves the hold.
     fn send(&mut self, commands: &[Command]);
+
+    /// Replaces what is held, muted and soloed. That lasts through rebuilds and winding.
+    #[allow(dead_code)]
+    fn set_overrides(&mut self, overrides: Overrides);
 
     /// Has it play on in a rebuilt bank.
     fn load(&mut self, bank: Input);
@@ -32,4 +36,6 @@ pub struct Reading<'a> {
     /// Gives the banks that `view` names by serial, and the text of its names.
     pub words: &'a Words,
     pub log: &'a Log,
+    #[allow(dead_code)]
+    pub overrides: &'a Overrides,
 }

@@ -122,7 +122,7 @@ fn voice(voice: &inspect::Voice, words: &Words) -> Voice {
 
 impl Scene {
     pub fn of(reading: &Reading) -> Self {
-        let Reading { view, rate, bank, words, log } = reading;
+        let Reading { view, rate, bank, words, log, .. } = reading;
         let emitter = |&(id, position)| Emitter { id, name: words.name(Kind::Emitter, id), position };
         Self {
             bank: Arc::clone(bank),

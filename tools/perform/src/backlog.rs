@@ -6,7 +6,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
-use dalsegno::inspect::{Inspector, View};
+use dalsegno::inspect::{Inspector, Overrides, View};
 use dalsegno::{Engine, tools};
 use dalsegno_format::event::Event;
 use dalsegno_format::name::NameId;
@@ -56,6 +56,10 @@ impl Backlog {
 
     pub(crate) fn ask(&self, focus: NameId) {
         gather(&self.held).inspector.iter().for_each(|inspector| inspector.ask(focus));
+    }
+
+    pub(crate) fn set_overrides(&self, overrides: &Overrides) {
+        gather(&self.held).inspector.iter_mut().for_each(|inspector| inspector.set_overrides(overrides));
     }
 
     pub(crate) fn view(&self) -> View {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use dalsegno::inspect::View;
+use dalsegno::inspect::{Overrides, View};
 use dalsegno::tools::{self, Words};
 use dalsegno::{Config, Engine, Id, Renderer, RestoreOptions};
 use dalsegno_format::event::Event;
@@ -50,6 +50,12 @@ impl Rig {
         self.backlog.iter().for_each(|backlog| backlog.ask(focus));
         self.guarded(tools::take_calls);
         self.backlog.as_ref().map(Backlog::view).unwrap_or_default()
+    }
+
+    /// Holds registers, and mutes and solos buses, if it is watched.
+    pub fn set_overrides(&mut self, overrides: &Overrides) {
+        self.backlog.iter().for_each(|backlog| backlog.set_overrides(overrides));
+        self.guarded(tools::take_calls);
     }
 
     /// Carries out an operation on the first frame that has not been played.

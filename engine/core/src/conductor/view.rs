@@ -2,28 +2,12 @@
 
 use super::ids::PlaybackId;
 use crate::link::Linked;
-use dalsegno_format::bank::{Grid, Index};
+use dalsegno_format::bank::Index;
 use dalsegno_format::command::Handle;
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::{BarBeat, Tick};
-
-/// How much is playing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Counts {
-    /// Voices that count against the limit.
-    pub audible: usize,
-    /// Voices that are virtual, paused or in their last few milliseconds.
-    pub unheard: usize,
-    /// The limit that the engine and its banks agree on.
-    pub limit: usize,
-    /// Sounds.
-    pub sounds: usize,
-    /// Players, with those that only ring on.
-    pub players: usize,
-    /// Notes that have not been let go.
-    pub notes: usize,
-}
+pub use dalsegno_format::view::{Counts, SoundView, WaitingView};
 
 /// Where a player is on the present frame.
 #[derive(Clone, Copy, Debug)]
@@ -72,19 +56,6 @@ pub struct SongView {
     pub beat_offset: f64,
 }
 
-/// A change of sequence that is to come.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct WaitingView {
-    /// The destination.
-    pub to: NameId,
-    /// What plays in between.
-    pub via: Option<NameId>,
-    /// What it waits for.
-    pub on: Grid,
-    /// Frames until then, if no script jumps first.
-    pub frames: Option<u64>,
-}
-
 /// One voice.
 #[derive(Clone, Copy, Debug)]
 pub struct VoiceView<'a> {
@@ -110,21 +81,6 @@ pub struct VoiceView<'a> {
     pub loudness: f32,
     /// Its standing.
     pub priority: u8,
-}
-
-/// One playing sound.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SoundView {
-    /// Its name.
-    pub sound: NameId,
-    /// The game's handle for it.
-    pub handle: Option<Handle>,
-    /// Its emitter.
-    pub emitter: Option<NameId>,
-    /// Where it is.
-    pub position: Option<[f32; 3]>,
-    /// Whether it is on its way out.
-    pub stopping: bool,
 }
 
 /// What a sound is doing.

@@ -3,6 +3,8 @@
 //! A stack machine on 32-bit integers. The stack is empty between statements, so a waiting thread is only a program
 //! counter and its loop counters. A name is an index into the bank's symbols; the op that takes it decides its kind.
 
+use serde::{Deserialize, Serialize};
+
 use super::{BusParam, Index, Knob};
 use crate::name::{Name, NameId};
 use crate::time::{Tick, Unit};
@@ -88,7 +90,7 @@ pub enum Trigger {
 }
 
 /// Moments in the music.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Grid {
     /// Any frame.
     Now,
@@ -101,7 +103,7 @@ pub enum Grid {
 }
 
 /// The unit of a [`Duration`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum TimeUnit {
     /// Beats or bars of the music that is playing, or of 4/4 at 120 where there is none.
     Musical(Unit),
@@ -110,7 +112,7 @@ pub enum TimeUnit {
 }
 
 /// An exact length of time. It is zero unless both numbers have one sign.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Duration {
     /// Over `denominator`.
     pub numerator: i32,
@@ -129,7 +131,7 @@ impl Duration {
 }
 
 /// Where a switch enters its destination.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Entry {
     /// At its pickup, or bar 1.
     Start,

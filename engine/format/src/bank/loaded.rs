@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::index::{Indexes, Kind};
 use super::{Codec, Contents, Index, Marker, Sample, validate};
 /// Why a bank cannot be used.
@@ -22,6 +24,17 @@ pub struct Bank {
     storage: Storage,
 }
 
+/// What a bank's tables leave unsaid of its file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Extents {
+    /// See [`Bank::checksum`].
+    pub checksum: u32,
+    /// Bytes of resident audio.
+    pub resident: u64,
+    /// Bytes of streamed audio.
+    pub streamed: u64,
+}
+
 /// Where a bank's audio is.
 #[derive(Clone)]
 pub(crate) struct Storage {
@@ -38,6 +51,12 @@ impl Storage {
         let checksums: Vec<u8> = sections.iter().flat_map(|section| section.checksum.to_le_bytes()).collect();
         let (decoded, checksum) = (Arc::default(), crc32fast::hash(&checksums));
         Self { resident: (Arc::new([]), 0..0), decoded, streamed: 0..0, file: None, checksum }
+    }
+
+    /// One whose audio is yet to come. The streams begin its file.
+    pub fn silent(Extents { checksum, resident, streamed }: Extents) -> Self {
+        let resident = (Arc::new([]) as Bytes, 0..resident as usize);
+        Self { resident, decoded: Arc::default(), streamed: 0..streamed, file: None, checksum }
     }
 
     pub fn hold(&mut self, resident: Vec<u8>) {
@@ -116,6 +135,34 @@ impl Bank {
     pub fn hold_decoded(&mut self, decoded: Vec<i16>) {
         self.contents.packed.iter_mut().for_each(|packed| packed.corrections = Vec::new());
         self.storage.decoded = Arc::new(decoded);
+    }
+
+    /// What [`Self::from_tables`] needs beside the tables.
+    pub fn extents(&self) -> Extents {
+        let Storage { checksum, streamed, .. } = &self.storage;
+        Extents {
+            checksum: *checksum,
+            resident: self.resident_length() as u64,
+            streamed: streamed.end - streamed.start,
+        }
+    }
+
+    /// Takes the resident audio of a bank that was made from its tables. It must be as long as they were told.
+    pub fn hold_resident(&mut self, resident: Vec<u8>) {
+        self.storage.resident = (Arc::new(resident), 0..self.resident_length());
+    }
+
+    /// Uses another bank's resident audio without a copy, if that is as long as its own.
+    pub fn share_resident(&mut self, other: &Self) {
+        if self.resident_length() == other.resident_length() {
+            self.storage.resident = other.storage.resident.clone();
+        }
+    }
+
+    /// The same for what another bank's packed audio was decoded to.
+    pub fn share_decoded(&mut self, other: &Self) {
+        self.hold_decoded(Vec::new());
+        self.storage.decoded = other.storage.decoded.clone();
     }
 
     /// Whether a sample is decoded at load.

@@ -1,5 +1,7 @@
 //! Buses, their effects, and snapshots.
 
+use serde::{Deserialize, Serialize};
+
 use super::{EffectKind, Index, Limit, Response, Room};
 use crate::name::{Name, NameId};
 
@@ -120,7 +122,7 @@ impl Default for BusSettings {
 }
 
 /// One of [`BusSettings`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BusParam {
     /// The level.
     Gain,

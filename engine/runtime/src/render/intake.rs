@@ -1,6 +1,6 @@
 //! Carries out the game's calls, and sends home whatever must be freed.
 
-use dalsegno_format::command::Command;
+use dalsegno_format::command::{Command, Cue};
 use dalsegno_format::event::{Event, EventKind, Reason};
 use dalsegno_format::name::NameId;
 use dalsegno_format::save::Save;
@@ -8,6 +8,7 @@ use rtrb::Producer;
 
 use super::job::{Change, Handover, Job, Retired};
 use super::log::{Done, Log};
+use super::overrider::{ATTACH, Overrider};
 use super::report::Reporter;
 use super::schedule::Schedule;
 use super::stage::Stage;
@@ -45,6 +46,10 @@ impl Intake {
         }
         self.run_schedule(stage, reporter);
         self.calls.begin_round();
+        if let Some(watcher) = reporter.watcher.as_mut().filter(|_| ATTACH) {
+            watcher.refresh_overrides();
+            self.obey_overrides(stage, reporter);
+        }
         while let Some(item) = self.calls.next() {
             let serial = self.calls.seen();
             if !matches!(item, Item::Command(..)) {
@@ -63,7 +68,9 @@ impl Intake {
                     stage.install(rack);
                 }
                 Item::Other(Change::Cue(cue)) => {
-                    conductor.cue(cue, &mut out);
+                    let held = overrider(reporter).and_then(|overrider| overrider.intercept(&cue.command));
+                    let (conductor, mut out) = stage.wired(reporter);
+                    conductor.cue(Cue { command: held.unwrap_or(cue.command), ..cue }, &mut out);
                     reporter.cues_taken += 1;
                 }
                 Item::Other(Change::Notes(choice, on)) => _ = reporter.chosen_parts.choose(choice, on),
@@ -88,6 +95,13 @@ impl Intake {
         }
     }
 
+    fn obey_overrides(&mut self, stage: &mut Stage, reporter: &mut Reporter) {
+        while let Some(write) = overrider(reporter).and_then(|overrider| overrider.next_write(&stage.conductor)) {
+            self.carry_out(write, stage, reporter);
+        }
+        overrider(reporter).into_iter().for_each(|overrider| overrider.switch(&stage.conductor, &mut stage.mixer));
+    }
+
     pub(crate) fn run_schedule(&mut self, stage: &mut Stage, reporter: &mut Reporter) {
         while let Some(command) = self.schedule.take_due(stage.frame()) {
             self.run_command(command, stage, reporter);
@@ -96,7 +110,7 @@ impl Intake {
 
     /// What finds the ring full stays where it is until the next time.
     pub(crate) fn send_back_retired(&mut self, stage: &mut Stage, reporter: &mut Reporter) {
-        if let Some(watcher) = reporter.watcher.take_if(|watcher| watcher.is_abandoned() && !self.retired.is_full()) {
+        if let Some(watcher) = reporter.watcher.take_if(|watcher| watcher.is_done() && !self.retired.is_full()) {
             send_back(&mut self.retired, Retired::Watcher(watcher));
         }
         if let Some(mixer) = stage.outgoing.take_if(|_| !self.retired.is_full()) {
@@ -142,6 +156,12 @@ impl Intake {
                 reason,
             });
         }
+        if overrider(reporter).and_then(|overrider| overrider.intercept(&command)).is_none() {
+            self.carry_out(command, stage, reporter);
+        }
+    }
+
+    fn carry_out(&mut self, command: Command, stage: &mut Stage, reporter: &mut Reporter) {
         self.note(stage, Done::Command(command));
         let (conductor, mut out) = stage.wired(reporter);
         conductor.command(command, &mut out);
@@ -150,7 +170,10 @@ impl Intake {
     fn run_job(&mut self, mut job: Box<Job>, stage: &mut Box<Stage>, reporter: &mut Reporter) {
         match &mut *job {
             Job::Capture { save, .. } => stage.conductor.capture(save),
-            Job::Restore { save, everything, keep } => restore(save, *everything, keep, stage, reporter),
+            Job::Restore { save, everything, keep } => {
+                restore(save, *everything, keep, stage, reporter);
+                overrider(reporter).into_iter().for_each(Overrider::note_restore);
+            }
             Job::Reload { bank, spare, rack } => {
                 let (conductor, mut out) = stage.wired(reporter);
                 if let Some(bank) = bank.take() {
@@ -185,8 +208,13 @@ impl Intake {
             Job::Speakers(mixer) => stage.expect_speakers(mixer),
             Job::StopRecording(log) => std::mem::swap(&mut self.log, log),
             Job::Measure(gauge) => reporter.swap_gauge(gauge),
-            Job::Watch(watcher) => std::mem::swap(&mut reporter.watcher, watcher),
+            Job::Watch(watcher) => {
+                overrider(reporter).into_iter().for_each(Overrider::end);
+                self.obey_overrides(stage, reporter);
+                std::mem::swap(&mut reporter.watcher, watcher);
+            }
         }
+        self.obey_overrides(stage, reporter);
         send_back(&mut self.finished, job);
     }
 
@@ -195,6 +223,10 @@ impl Intake {
             log.note(stage.conductor.frame(), done);
         }
     }
+}
+
+fn overrider(reporter: &mut Reporter) -> Option<&mut Overrider> {
+    reporter.watcher.as_mut().filter(|_| ATTACH).map(|watcher| &mut watcher.overrider)
 }
 
 fn restore(save: &Save, everything: bool, keep: &[NameId], stage: &mut Stage, reporter: &mut Reporter) {

@@ -5,6 +5,7 @@ mod intake;
 mod job;
 mod log;
 mod notes;
+mod overrider;
 mod report;
 mod schedule;
 mod stage;

@@ -11,9 +11,10 @@ use dalsegno_format::name::NameId;
 use dalsegno_mixer::{Loudness, Mixer};
 use rtrb::{Producer, RingBuffer};
 
+use super::overrider::Overrider;
 use crate::channel::exchange::{self, Writer};
 use crate::config::Config;
-use crate::inspect::{Flags, Inspector, Part, Player, View, Voice};
+use crate::inspect::{Flags, Inspector, Overrides, Part, Player, View, Voice};
 use crate::status::{meters, refill};
 
 /// Events that may wait for the inspector: some seconds of a busy score.
@@ -31,6 +32,7 @@ pub(crate) struct Watcher {
     events: Producer<Event>,
     flags: Arc<Flags>,
     wait: Option<Wait>,
+    pub(super) overrider: Overrider,
 }
 
 impl Watcher {
@@ -49,14 +51,27 @@ impl Watcher {
             ..View::default()
         });
         let ((events, consumer), flags) = (RingBuffer::new(EVENTS), Arc::<Flags>::default());
+        let (overrides, far_end) = exchange::exchange(Overrides::default);
+        let overrider = Overrider::new(far_end, capacities.registers);
         (
-            Box::new(Self { views, events, flags: flags.clone(), wait }),
-            Inspector { views: reader, events: consumer, flags },
+            Box::new(Self { views, events, flags: flags.clone(), wait, overrider }),
+            Inspector { views: reader, events: consumer, overrides, flags },
         )
     }
 
-    pub(super) fn is_abandoned(&self) -> bool {
-        self.events.is_abandoned()
+    /// Whether its inspector has gone, and its overrides have been undone.
+    pub(super) fn is_done(&self) -> bool {
+        self.events.is_abandoned() && !self.overrider.is_in_force()
+    }
+
+    /// Takes what the inspector now wants.
+    pub(super) fn refresh_overrides(&mut self) {
+        let is_new = &self.flags.has_new_overrides;
+        if self.events.is_abandoned() {
+            self.overrider.end();
+        } else if is_new.load(Ordering::Relaxed) && is_new.swap(false, Ordering::Acquire) {
+            self.overrider.refresh();
+        }
     }
 
     pub(super) fn event(&mut self, event: Event) {
