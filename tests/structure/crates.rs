@@ -19,8 +19,9 @@ const MAY_USE: &[(&str, &str)] = &[
     ("tools/author", "format mixer lang media"),
     ("tools/check", "format core mixer runtime lang media"),
     ("tools/perform", "format core mixer runtime lang media check"),
-    ("tools/audition", "format mixer runtime lang media author check perform"),
-    ("tools/cli", "format mixer runtime lang media author check perform audition"),
+    ("tools/live", "format runtime lang media author perform"),
+    ("tools/audition", "format mixer runtime lang media author check perform live"),
+    ("tools/cli", "format mixer runtime lang media author check perform live audition"),
 ];
 
 /// What a crate's code never mentions, as a segment of a path or as a method.

@@ -23,7 +23,7 @@ pub enum dsg_status {
     DSG_ERROR_UNKNOWN_NAME = -3,
     /// There is no room just now. The call may be made again.
     DSG_ERROR_FULL = -4,
-    /// A file cannot be read.
+    /// A file cannot be read, or an address cannot be listened on.
     DSG_ERROR_IO = -5,
     /// The bank is damaged, too new, too large for this engine, or at odds with one that is loaded.
     DSG_ERROR_BANK = -6,

@@ -19,7 +19,7 @@ pub enum ErrorKind {
     UnknownName,
     /// The queue has no room until the renderer has run. The call may be made again.
     Full,
-    /// A file cannot be read.
+    /// A file cannot be read, or an address cannot be listened on.
     Io,
     /// The bank is damaged, too new, too large for this engine, or at odds with one that is loaded.
     Bank,

@@ -20,6 +20,7 @@
 //!
 //! | Feature | Gives |
 //! |---|---|
+//! | `attach` (default) | [`Engine::listen`], which is refused without it |
 //! | `device` (default) | `Engine::open` and `devices`, through cpal |
 //! | `effects` (default) | effects on buses, the game's own too, sends between them, and parents for the standard buses |
 //! | `loudness` (default) | `Engine::measure_loudness`, through ebur128 |
@@ -43,11 +44,15 @@ mod game;
 mod import;
 #[doc(hidden)]
 pub mod inspect;
+mod listen_options;
 mod listing;
 mod logging;
 mod name;
 mod places;
 mod play;
+#[cfg(feature = "attach")]
+#[doc(hidden)]
+pub mod protocol;
 mod render;
 mod song;
 mod status;
@@ -71,6 +76,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use feed::Feed;
 pub use game::{Batch, Controls, Engine, Event, EventKind, Forecast, Listener, Parts, PendingSave, RestoreOptions};
 pub use import::{Audio, Import};
+pub use listen_options::ListenOptions;
 pub use listing::{Entry, EntryKind};
 pub use logging::{LogCallback, LogLevel};
 pub use name::{Id, Name, Sound, Target};

@@ -47,6 +47,12 @@ pub fn watch(engine: &Engine, wait: Option<Wait>) -> Result<Inspector> {
     engine.shared().lock().start(Job::Watch(Some(watcher))).map(|()| inspector)
 }
 
+/// Serves what a stream says as a listening game would serve a tool, on this thread, until it ends or makes no sense.
+#[cfg(feature = "attach")]
+pub fn serve(engine: &Engine, token: &str, stream: impl std::io::Read + std::io::Write) {
+    crate::game::serve(engine.shared(), token, stream);
+}
+
 /// Where a player will be heard to be when `frame` leaves the mixer, with the game's own latency allowed for.
 pub fn song(engine: &Engine, player: dalsegno_format::name::NameId, frame: u64) -> Option<crate::Song> {
     let heard = frame.saturating_add_signed(-engine.shared().lock().latency);
@@ -67,6 +73,7 @@ pub fn flush(engine: &Engine) {
 /// Drops the engine here, once the calls that are under way have ended and its other handles are gone.
 #[allow(clippy::disallowed_methods, reason = "this is the game's thread")]
 pub fn close(engine: Engine) {
+    engine.stop_listening();
     while std::sync::Arc::strong_count(engine.shared()) > 1 {
         std::thread::yield_now();
     }

@@ -98,7 +98,8 @@ impl Words {
         self.banks.insert(serial, bank.clone());
     }
 
-    pub(crate) fn drop_bank(&mut self, serial: BankSerial) {
+    /// Lets a bank go. Its names are kept.
+    pub fn drop_bank(&mut self, serial: BankSerial) {
         self.banks.remove(&serial);
     }
 

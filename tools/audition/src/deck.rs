@@ -1,6 +1,7 @@
 //! Plays a take on a real engine, a quantum at a time, and winds back to any moment of it.
 
 use std::collections::VecDeque;
+use std::path::Path;
 
 use dalsegno::inspect::Overrides;
 use dalsegno::tools;
@@ -134,14 +135,6 @@ impl Deck {
         self.carry_out_until(self.played + 1, |_, _| {});
     }
 
-    /// Does what a line of a timeline says.
-    pub fn obey(&mut self, line: &str) -> Result<(), Vec<Message>> {
-        let cues = self.take.read(&self.input, line)?;
-        self.take.names.iter().for_each(|name| self.rig.words.remember(NameId::of(name), name));
-        cues.into_iter().for_each(|cue| self.add(cue));
-        Ok(())
-    }
-
     /// Goes to any moment by playing the take silently from its start. A silent engine cannot go on aloud, so a fresh
     /// one takes over from a save.
     pub fn wind_to(&mut self, frame: u64) {
@@ -189,9 +182,14 @@ impl Deck {
         }
     }
 
-    /// The take as a timeline.
+    /// The take as a timeline, with whole paths.
     pub fn timeline(&self) -> String {
-        self.take.text(self.length(), &self.rig.words)
+        self.take.text(self.length(), &self.rig.words, None)
+    }
+
+    /// The same for this file, with paths that lead from there.
+    pub fn timeline_for(&self, file: &Path) -> String {
+        self.take.text(self.length(), &self.rig.words, file.parent())
     }
 }
 
@@ -209,6 +207,13 @@ impl Link for Deck {
             }
             self.add(Cue::new(0, Operation::Command(command)));
         }
+    }
+
+    fn obey(&mut self, line: &str) -> Result<(), Vec<Message>> {
+        let cues = self.take.read(&self.input, line)?;
+        self.take.names.iter().for_each(|name| self.rig.words.remember(NameId::of(name), name));
+        cues.into_iter().for_each(|cue| self.add(cue));
+        Ok(())
     }
 
     fn set_overrides(&mut self, overrides: Overrides) {

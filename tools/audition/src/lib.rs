@@ -11,7 +11,6 @@ mod link;
 mod lock;
 mod log;
 mod preview;
-mod rebuild;
 mod scene;
 mod speaker;
 mod take;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use dalsegno::inspect::{Overrides, View};
 use dalsegno::tools::Words;
+use dalsegno_author::Message;
 use dalsegno_format::bank::Bank;
 use dalsegno_format::command::Command;
 use dalsegno_format::name::NameId;
@@ -15,6 +16,9 @@ use crate::log::Log;
 pub trait Link: Send {
     /// Has the commands land together, now. A write to a held register moves the hold.
     fn send(&mut self, commands: &[Command]);
+
+    /// Does what a line of a timeline says.
+    fn obey(&mut self, line: &str) -> Result<(), Vec<Message>>;
 
     /// Replaces what is held, muted and soloed. That lasts through rebuilds and winding.
     #[allow(dead_code)]

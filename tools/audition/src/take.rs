@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::path::Path;
 
 use dalsegno::Config;
 use dalsegno::timeline::{Call, Setting};
@@ -81,23 +82,26 @@ impl Take {
         languages.into_values().collect()
     }
 
-    /// The timeline up to `end`.
-    pub fn text(&self, end: u64, words: &Words) -> String {
+    /// The timeline up to `end`, for a file in `folder` or else in any.
+    pub fn text(&self, end: u64, words: &Words, folder: Option<&Path>) -> String {
         let mut text = String::from("// A take from the simulator.\n");
         let usual = Setting::all_of(&Config::default());
         let is_said = |it: &Setting| matches!(it, Setting::Seed(_) | Setting::Count("rate", _)) || !usual.contains(it);
         let preloads =
             self.cues.first().is_some_and(|it| it.text().is_none() && matches!(it.operation, Operation::Load(_)));
         let settings = Setting::all_of(&self.config).into_iter().filter(is_said);
-        settings
+        let version = self.context.is_recording().then_some(Setting::Version);
+        version
+            .into_iter()
+            .chain(settings)
             .chain((!preloads).then_some(Setting::Preload(false)))
             .for_each(|setting| _ = writeln!(text, "{setting}"));
         for cue in self.cues.iter().take_while(|cue| cue.frame <= end) {
-            let line = match cue.operation {
-                Operation::Command(command) => Some(Call::Command(command).print(words)),
-                _ => cue.text().map(str::to_owned),
+            let lines = match cue.operation {
+                Operation::Command(command) => vec![Call::Command(command).print(words)],
+                _ => cue.lines(folder),
             };
-            line.into_iter().for_each(|line| _ = writeln!(text, "{}f {line}", cue.frame));
+            lines.into_iter().for_each(|line| _ = writeln!(text, "{}f {line}", cue.frame));
         }
         text + &format!("{end}f end\n")
     }

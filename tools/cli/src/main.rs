@@ -1,5 +1,6 @@
 //! The `dalsegno` command: arguments and printing. The work is done in the crates beside it.
 
+mod attach;
 #[cfg(feature = "audition")]
 mod audition;
 mod build;
@@ -44,6 +45,8 @@ enum Command {
     /// Open the simulator: move registers, send commands, and see and hear what happens
     #[cfg(feature = "audition")]
     Audition(audition::Arguments),
+    /// Attach to a running game with no window: send it each rebuild, make calls and write its trace
+    Attach(attach::Arguments),
     /// Convert audio files to VAG or WAV, with clean loops
     Convert(convert::Arguments),
     /// Write a project as PlayStation VAB and SEQ files
@@ -68,6 +71,7 @@ fn main() -> ExitCode {
         Command::Play(arguments) => play::run(&arguments),
         #[cfg(feature = "audition")]
         Command::Audition(arguments) => audition::run(&arguments),
+        Command::Attach(arguments) => attach::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),

@@ -124,7 +124,7 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
     }
 }
 
-fn seconds(text: &str) -> Result<f64, &'static str> {
+pub fn seconds(text: &str) -> Result<f64, &'static str> {
     match text.parse::<f64>() {
         Ok(seconds) if seconds > 0.0 && seconds <= dalsegno_perform::MAX_SECONDS => Ok(seconds),
         _ if text.contains(',') => Err("write a decimal point, not a comma"),

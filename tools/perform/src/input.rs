@@ -1,6 +1,6 @@
 //! The bank that is performed.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use dalsegno::tools::Opened;
@@ -13,6 +13,8 @@ use dalsegno_lang::Message;
 pub struct Input {
     pub(crate) name: String,
     pub(crate) opened: Opened,
+    /// What it was read from.
+    pub(crate) file: Option<PathBuf>,
     /// The banks of its dialogue.
     pub(crate) languages: Vec<(NameId, Arc<Language>)>,
 }
@@ -26,9 +28,16 @@ impl Input {
         Self::new(name.to_owned(), Opened::bytes(Arc::new(bytes)))
     }
 
+    /// The same for a bank and those of its languages, without a copy of their bytes.
+    pub fn built(name: &str, bank: &Bank, languages: &[Arc<Bank>]) -> Result<Self, Message> {
+        let bytes = bank.bytes().cloned().unwrap_or_else(|| Arc::new([]));
+        Self::new(name.to_owned(), Opened::bytes(bytes)).map(|input| input.with_languages(languages))
+    }
+
     /// A bank's file. The banks of its languages lie beside it.
     pub fn file(path: &Path) -> Result<Self, Message> {
         let mut input = Self::new(path.display().to_string(), Opened::file(path))?;
+        input.file = Some(path.to_owned());
         for language in input.bank().clone().dialogue.spoken() {
             let path = Dialogue::file_of(language, path);
             input.languages.push((language.id(), Arc::new(Language::new(Box::new(move || Self::file(&path))))));
@@ -55,8 +64,14 @@ impl Input {
         Ok(Self {
             opened: opened.map_err(|error| Message::error(&name, error.to_string()))?,
             name,
+            file: None,
             languages: Vec::new(),
         })
+    }
+
+    /// The bank, with the means to read its streams.
+    pub fn opened(&self) -> &Opened {
+        &self.opened
     }
 
     /// The bank.

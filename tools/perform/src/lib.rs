@@ -22,6 +22,7 @@ pub use self::performance::{Performance, Rendered, render};
 pub use self::reel::{Clip, Flaws, Reel};
 pub use self::rig::Rig;
 pub use self::timeline::{Cue, MAX_SECONDS, Operation, Timeline};
+pub use self::trace::write as write_event;
 
 #[cfg(not(feature = "device"))]
 mod live {

@@ -1,9 +1,11 @@
 //! A bank and a timeline, ready to be rendered or played.
 
+use std::collections::HashMap;
 use std::io::Write;
 use std::sync::OnceLock;
 
 use dalsegno::Config;
+use dalsegno_format::command::Handle;
 use dalsegno_lang::Message;
 
 use crate::input::Input;
@@ -55,6 +57,16 @@ impl Performance {
     /// The names that the timeline uses and no bank holds, such as emitters'.
     pub fn names(&self) -> Vec<String> {
         self.plan.names.values().cloned().collect()
+    }
+
+    /// The names that it gives to sounds.
+    pub fn handles(&self) -> &HashMap<Handle, String> {
+        &self.plan.handles
+    }
+
+    /// The frame on which it is cut off, if a length or an `end` was given.
+    pub fn end(&self) -> Option<u64> {
+        self.plan.end
     }
 
     /// What may be a mistake in the timeline.

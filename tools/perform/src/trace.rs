@@ -62,13 +62,8 @@ pub(crate) fn write_foreseen(out: &mut impl Write, frame: u64, event: &Event, wo
     Line(fields).write(out)
 }
 
-/// `handles` has the names that the timeline gave to sounds.
-pub(crate) fn write(
-    out: &mut impl Write,
-    event: &Event,
-    words: &Words,
-    handles: &HashMap<Handle, String>,
-) -> io::Result<()> {
+/// Writes one event as a line of a trace. `handles` has the names that the timeline gave to sounds.
+pub fn write(out: &mut impl Write, event: &Event, words: &Words, handles: &HashMap<Handle, String>) -> io::Result<()> {
     line_of(event, words, handles).write(out)
 }
 

@@ -32,7 +32,7 @@ const CLASS: &str = r#"    public static class Dsg
 const TEXT: &str = "[MarshalAs(UnmanagedType.LPUTF8Str)]";
 
 /// Structs that are only read become classes, so that they can be null and can set their own size.
-const INPUTS: [&str; 6] = ["dsg_import_options", "dsg_play_options", "dsg_restore_options", "dsg_config", "dsg_switch_options", "dsg_vector"];
+const INPUTS: [&str; 7] = ["dsg_import_options", "dsg_listen_options", "dsg_play_options", "dsg_restore_options", "dsg_config", "dsg_switch_options", "dsg_vector"];
 
 type Result<T> = std::result::Result<T, String>;
 

@@ -9,7 +9,7 @@ use std::path::Path;
 /// The C interface's files, in the order in which the header presents them.
 const SOURCES: &[&str] = &[
     "status", "boundary", "handles", "engine", "device", "render", "banks", "music", "controls", "sounds", "imports", "feeds", "callbacks", "mix", "scene",
-    "reports", "song", "forecast", "saves",
+    "speakers", "dialogue", "reports", "song", "forecast", "saves", "attach",
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

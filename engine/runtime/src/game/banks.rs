@@ -26,8 +26,8 @@ use crate::words::{Kind, Words};
 /// A bank that the renderer may be using.
 pub(super) struct Loaded {
     pub linked: Arc<Linked>,
-    /// Where it came from, as a recording says it.
-    pub path: Option<String>,
+    /// With its file and where that came from.
+    pub opened: Opened,
     /// Whether it has been neither replaced nor unloaded.
     current: bool,
     names: HashSet<(Kind, NameId)>,
@@ -63,7 +63,8 @@ impl Banks {
     }
 
     /// Also says whether it replaces one. The bank is only borrowed, so that a refusal frees nothing here.
-    pub(super) fn add(&mut self, Opened { bank, file, path, .. }: &Opened) -> Result<(&Loaded, bool)> {
+    pub(super) fn add(&mut self, opened: &Opened) -> Result<(&Loaded, bool)> {
+        let Opened { bank, file, .. } = opened;
         if !SCENE && bank.has_scene() {
             return Err(Error::new(
                 ErrorKind::Bank,
@@ -90,7 +91,13 @@ impl Banks {
                 .send(Message::Add(linked.slot, Box::new(BankReader::new(bank.clone(), Box::new(file.clone())))));
         }
         let names = Kind::all_names(bank).map(|(kind, name)| (kind, name.id())).collect();
-        self.loaded.push(Loaded { linked, path: path.clone(), current: true, names, spellings: Spellings::of(bank) });
+        self.loaded.push(Loaded {
+            linked,
+            opened: opened.clone(),
+            current: true,
+            names,
+            spellings: Spellings::of(bank),
+        });
         Ok((&self.loaded[self.loaded.len() - 1], replaces))
     }
 

@@ -1,6 +1,7 @@
 //! The game's handle.
 
 use std::io::{Read, Seek};
+use std::net::SocketAddr;
 use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
@@ -8,6 +9,7 @@ use std::sync::Arc;
 use super::importing;
 use crate::feed::Feed;
 use crate::import::{Audio, Import, Material};
+use crate::listen_options::ListenOptions;
 use crate::listing::Entry;
 use crate::logging::LogCallback;
 use crate::play::SoundInfo;
@@ -33,6 +35,9 @@ use crate::words::Kind;
 /// Calls take effect in the order made, on the first frame that has not been rendered. Those that play and change
 /// things are listed under [`Controls`].
 pub struct Engine {
+    /// Declared first: its threads hold the engine too, and must have ended before the last handle lets go.
+    #[cfg(feature = "attach")]
+    listening: Arc<std::sync::Mutex<Option<super::attach::Listening>>>,
     controls: Controls,
 }
 
@@ -40,7 +45,14 @@ impl Engine {
     /// Makes an engine whose audio the host pulls from the [`Renderer`].
     pub fn new(config: &Config) -> Result<(Self, Renderer)> {
         let (shared, renderer) = Shared::new(config)?;
-        Ok((Self { controls: Controls::immediate(shared) }, renderer))
+        Ok((
+            Self {
+                #[cfg(feature = "attach")]
+                listening: Arc::default(),
+                controls: Controls::immediate(shared),
+            },
+            renderer,
+        ))
     }
 
     pub(crate) fn shared(&self) -> &Arc<Shared> {
@@ -169,6 +181,38 @@ impl Engine {
         Ok(transcript.into_text())
     }
 
+    /// Lets the simulator and `dalsegno attach` watch and change the running game, and gives the address.
+    ///
+    /// It listens on threads of its own until the last handle is dropped, in place of any earlier call. A tool needs the
+    /// token, which one of the same user on this machine finds by itself. It needs the feature `attach`.
+    pub fn listen(&self, options: &ListenOptions) -> Result<SocketAddr> {
+        #[cfg(feature = "attach")]
+        {
+            self.stop_listening();
+            let listening = super::attach::Listening::start(self.shared(), options)?;
+            let address = listening.address;
+            self.swap_listening(Some(listening));
+            Ok(address)
+        }
+        #[cfg(not(feature = "attach"))]
+        {
+            _ = options;
+            Err(Error::new(ErrorKind::Argument, "the engine was built without `attach`"))
+        }
+    }
+
+    /// Sends any tool away, and ceases to listen. The banks that it sent play on.
+    pub fn stop_listening(&self) {
+        #[cfg(feature = "attach")]
+        self.swap_listening(None);
+    }
+
+    /// The one before ends once the lock has been let go.
+    #[cfg(feature = "attach")]
+    fn swap_listening(&self, mut listening: Option<super::attach::Listening>) {
+        std::mem::swap(&mut *self.listening.lock().unwrap_or_else(std::sync::PoisonError::into_inner), &mut listening);
+    }
+
     /// The next event, if one is waiting. Those that find no room are counted in [`Stats::lost_events`].
     pub fn poll(&self) -> Option<Event> {
         let mut event = Event::default();
@@ -290,7 +334,11 @@ fn gauge(_: &Config, _: Layout) -> Option<Gauge> {
 
 impl Clone for Engine {
     fn clone(&self) -> Self {
-        Self { controls: Controls::immediate(self.shared().clone()) }
+        Self {
+            #[cfg(feature = "attach")]
+            listening: self.listening.clone(),
+            controls: Controls::immediate(self.shared().clone()),
+        }
     }
 }
 

@@ -3,6 +3,8 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "none of this is on the audio thread")]
 
 mod asking;
+#[cfg(feature = "attach")]
+mod attach;
 mod banks;
 mod batch;
 mod controls;
@@ -17,6 +19,8 @@ mod on_device;
 mod opened;
 mod outbox;
 mod outlook;
+#[cfg(feature = "attach")]
+mod overheard;
 mod playing;
 mod privacy;
 mod record;
@@ -25,11 +29,15 @@ mod routing;
 mod saves;
 mod scene;
 mod spellings;
+#[cfg(feature = "attach")]
+mod splice;
 mod state;
 mod transcript;
 mod unpack;
 
 pub use self::asking::Parts;
+#[cfg(feature = "attach")]
+pub(crate) use self::attach::serve;
 pub use self::batch::Batch;
 pub use self::controls::Controls;
 pub use self::engine::Engine;

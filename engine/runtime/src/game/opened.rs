@@ -24,6 +24,9 @@ pub struct Opened {
     pub(super) path: Option<String>,
     /// Only for a sound or a sequence from outside a bank.
     pub(super) origin: Option<Arc<Origin>>,
+    /// For a bank that a tool has changed, what `file` is pieced together from.
+    #[cfg_attr(not(feature = "attach"), expect(dead_code))]
+    pub(super) stretches: Option<Arc<[Stretch]>>,
 }
 
 impl Opened {
@@ -48,7 +51,7 @@ impl Opened {
         warnings: &mut Vec<String>,
     ) -> Result<Self> {
         let (bank, origin) = import::build(name, material, options, banks, warnings)?;
-        Ok(Self { bank: Arc::new(bank), file: None, path: None, origin: Some(Arc::new(origin)) })
+        Ok(Self { bank: Arc::new(bank), file: None, path: None, origin: Some(Arc::new(origin)), stretches: None })
     }
 
     /// See [`BASE`].
@@ -73,25 +76,59 @@ impl Opened {
         let kind = |error: &BankError| if matches!(error, BankError::Io(_)) { ErrorKind::Io } else { ErrorKind::Bank };
         let refusal = |error| Error::new(kind(&error), error);
         let mut bank = bank.map_err(refusal)?;
-        if !cfg!(feature = "stretch") && bank.sequences.iter().any(|sequence| sequence.stretches) {
-            return Err(Error::new(
-                ErrorKind::Bank,
-                "the bank stretches stems, but the engine was built without `stretch`",
-            ));
-        }
+        check_features(&bank)?;
         if cfg!(feature = "vorbis") {
             unpack(&mut bank, &mut file).map_err(refusal)?;
         } else if !bank.packed.is_empty() {
             return Err(Error::new(ErrorKind::Bank, "the bank has Vorbis, but the engine was built without `vorbis`"));
         }
-        let file = bank.has_streams().then(|| SharedFile(Arc::new(Mutex::new(file)), 0));
-        Ok(Self { bank: Arc::new(bank), file, path: None, origin: None })
+        let file = bank.has_streams().then(|| SharedFile::new(file));
+        Ok(Self { bank: Arc::new(bank), file, path: None, origin: None, stretches: None })
+    }
+
+    /// Fills `bytes` with streamed audio, from so far into it.
+    pub fn read_streamed(&self, from: u64, bytes: &mut [u8]) -> io::Result<()> {
+        let mut file = self.file.clone().ok_or(io::ErrorKind::UnexpectedEof)?;
+        file.seek(SeekFrom::Start(self.bank.streamed().start + from))?;
+        file.read_exact(bytes)
+    }
+
+    /// What an import was made from, and how.
+    pub fn material(&self) -> Option<(Material<'_>, Options)> {
+        let origin = self.origin.as_ref()?;
+        let material = match (&origin.midi, &origin.fed) {
+            (Some(midi), _) => Material::Midi(midi),
+            (_, Some(fed)) => Material::Feed(fed.clone()),
+            _ => {
+                let it = self.bank.samples.first()?;
+                let (looped, bytes) = (it.looped.clone(), self.bank.resident(&it.bytes).to_vec());
+                Material::Clip(import::Clip { rate: it.rate, channels: it.channels, looped, bytes })
+            }
+        };
+        Some((material, origin.options))
     }
 
     /// The bank.
     pub fn bank(&self) -> &Arc<Bank> {
         &self.bank
     }
+}
+
+pub(super) fn check_features(bank: &Bank) -> Result<()> {
+    if cfg!(feature = "stretch") || bank.sequences.iter().all(|sequence| !sequence.stretches) {
+        return Ok(());
+    }
+    Err(Error::new(ErrorKind::Bank, "the bank stretches stems, but the engine was built without `stretch`"))
+}
+
+/// Some of a bank's streamed audio, and where to read it.
+#[derive(Clone)]
+#[cfg_attr(not(feature = "attach"), expect(dead_code))]
+pub(super) struct Stretch {
+    pub range: std::ops::Range<u64>,
+    pub file: SharedFile,
+    /// Where it begins in that.
+    pub from: u64,
 }
 
 /// Lets a cursor read bytes that a bank also uses.
@@ -106,6 +143,12 @@ impl AsRef<[u8]> for SharedBytes {
 /// One reader, of which each clone has its own position.
 #[derive(Clone)]
 pub(super) struct SharedFile(Arc<Mutex<dyn BankFile>>, u64);
+
+impl SharedFile {
+    pub(super) fn new(file: impl BankFile + 'static) -> Self {
+        Self(Arc::new(Mutex::new(file)), 0)
+    }
+}
 
 impl Read for SharedFile {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {

@@ -141,6 +141,20 @@ impl Outbox {
         self.sender.logged()
     }
 
+    /// That of the last call.
+    #[cfg(feature = "attach")]
+    pub(super) fn serial(&self) -> u64 {
+        self.sender.serial()
+    }
+
+    /// Whether a tool's call would leave the game plenty of room for its own.
+    #[cfg(feature = "attach")]
+    pub(super) fn has_room_for_tools(&self) -> bool {
+        /// Far more than wait while the renderer runs.
+        const MOST_LOGGED: usize = 1 << 15;
+        self.has_room_to_spare() && self.jobs < MAX_JOBS / 8 && self.logged() < MOST_LOGGED
+    }
+
     pub(super) fn job_is_back(&mut self) {
         self.jobs -= 1;
     }

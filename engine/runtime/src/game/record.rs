@@ -174,6 +174,6 @@ pub(super) fn load_line(loaded: &Loaded) -> String {
         return String::new();
     }
     let (name, checksum) = (loaded.linked.about.name.text(), loaded.linked.checksum());
-    let path = loaded.path.clone().unwrap_or_else(|| format!("{name}.dsb"));
+    let path = loaded.opened.path.clone().unwrap_or_else(|| format!("{name}.dsb"));
     line(Call::LoadRecorded { path: path.as_str().into(), name: name.into(), checksum, digits: 0..0 })
 }

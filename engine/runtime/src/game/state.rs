@@ -19,6 +19,8 @@ use super::events::{Announcement, EventKind, Inbox, log_trouble};
 use super::opened::Opened;
 use super::outbox::{MAX_JOBS, Outbox};
 use super::outlook::Outlook;
+#[cfg(feature = "attach")]
+use super::overheard::{Note, Overheard, topic_of};
 use super::record::{self, Recording};
 use super::routing::{Rerouting, Routing};
 use crate::arguments::{check_beat, check_numbers};
@@ -72,6 +74,9 @@ pub(crate) struct State {
     retired: Consumer<Retired>,
     recording: Option<Recording>,
     recordings: u64,
+    /// By serial, while a tool is attached.
+    #[cfg(feature = "attach")]
+    pub(super) overheard: Option<Vec<(u64, Overheard)>>,
     /// How many of each the renderer may be holding.
     feeds: usize,
     taps: usize,
@@ -105,6 +110,8 @@ impl Shared {
             retired,
             recording: None,
             recordings: 0,
+            #[cfg(feature = "attach")]
+            overheard: None,
             feeds: 0,
             taps: 0,
         };
@@ -285,7 +292,7 @@ impl Shared {
         let save = if state.banks.has_spellings() { save.renamed(&|id| state.banks.spelt(id)) } else { save };
         let keep = buses.iter().map(|bus| state.banks.known(Kind::Bus, *bus)).collect::<Result<Vec<_>>>()?;
         let call = Call::RestoreBytes { save: bytes.into(), everything, keep: keep.clone() };
-        let line = state.recording.as_ref().map(|_| call.print(&state.banks.words));
+        let line = state.is_noting().then(|| call.print(&state.banks.words));
         state.post(Change::Job(Box::new(Job::Restore { save, everything, keep })), || line.unwrap_or_default())?;
         state.outbox.note_restore(highest);
         Ok(())
@@ -434,6 +441,10 @@ impl State {
         let serial = self.outbox.post(change)?;
         self.outlook.note_upheaval(false);
         for it in std::mem::take(&mut self.banks.imports.unsent) {
+            #[cfg(feature = "attach")]
+            if let Some(overheard) = &mut self.overheard {
+                overheard.push((serial, Overheard::Call(Note::of_import(&it.opened, &self.banks))));
+            }
             if let Some(recording) = &mut self.recording {
                 recording.expect(serial, import_line(&it.opened, &self.banks.words), Some(it.opened));
             }
@@ -489,9 +500,12 @@ impl State {
         self.send_imports()?;
         let last = self.outbox.send_cues(&cues, self.status.get())?;
         self.outlook.note(commands, false, &self.banks);
-        if let Some(recording) = &mut self.recording {
+        if self.is_noting() {
             for (serial, cue) in (last + 1 - cues.len() as u64..).zip(cues) {
-                recording.expect(serial, Call::Cue(cue).print(&self.banks.words), None);
+                let line = Call::Cue(cue).print(&self.banks.words);
+                #[cfg(feature = "attach")]
+                self.overhear(serial, Note::plain(line.clone()));
+                self.recording.iter_mut().for_each(|recording| recording.expect(serial, line.clone(), None));
             }
         }
         Ok(())
@@ -501,12 +515,33 @@ impl State {
     fn post(&mut self, change: Change, line: impl FnOnce() -> String) -> Result<()> {
         self.send_imports()?;
         let is_restore = matches!(&change, Change::Job(job) if matches!(**job, Job::Restore { .. }));
+        #[cfg(feature = "attach")]
+        let topic = topic_of(&change, &self.banks);
         let serial = self.outbox.post(change)?;
         self.outlook.note_upheaval(is_restore);
+        let Some(line) = self.is_noting().then(line) else { return Ok(()) };
+        #[cfg(feature = "attach")]
+        self.overhear(serial, Note { topic, line: line.clone(), import: None });
         if let Some(recording) = &mut self.recording {
-            recording.expect(serial, line(), None);
+            recording.expect(serial, line, None);
         }
         Ok(())
+    }
+
+    /// Whether a recording or a tool wants the lines of calls.
+    fn is_noting(&self) -> bool {
+        #[cfg(feature = "attach")]
+        if self.overheard.is_some() {
+            return true;
+        }
+        self.recording.is_some()
+    }
+
+    #[cfg(feature = "attach")]
+    fn overhear(&mut self, serial: u64, note: Note) {
+        if let Some(overheard) = &mut self.overheard {
+            overheard.push((serial, Overheard::Call(note)));
+        }
     }
 
     /// Sends a job that a recording leaves out.

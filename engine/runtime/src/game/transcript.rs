@@ -26,16 +26,23 @@ impl Transcript {
         if self.imports.is_empty() {
             return self.text;
         }
-        let (mut whole, mut done, words) = (String::new(), 0, Words::default());
+        let (mut whole, mut done) = (String::new(), 0);
         for (at, frame, import) in &self.imports {
             whole += &self.text[std::mem::replace(&mut done, *at)..*at];
-            let midi = import.origin.as_ref().and_then(|origin| origin.midi.as_deref());
-            for data in midi.unwrap_or_else(|| import.bank.resident(&import.bank.samples[0].bytes)).chunks(DATA_BYTES) {
-                writeln!(whole, "{frame}f {}", Call::Data(data.into()).print(&words)).ok();
-            }
+            data_lines(import).for_each(|line| _ = writeln!(whole, "{frame}f {line}"));
         }
         whole + &self.text[done..]
     }
+}
+
+/// What an import is made from: a MIDI file, or frames.
+pub(super) fn data_of(import: &Opened) -> &[u8] {
+    let midi = import.origin.as_ref().and_then(|origin| origin.midi.as_deref());
+    midi.unwrap_or_else(|| import.bank.resident(&import.bank.samples[0].bytes))
+}
+
+pub(super) fn data_lines(import: &Opened) -> impl Iterator<Item = String> {
+    data_of(import).chunks(DATA_BYTES).map(|data| Call::Data(data.into()).print(&Words::default()))
 }
 
 /// The line that loads an import from the `data` lines before it.

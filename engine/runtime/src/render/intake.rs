@@ -53,7 +53,7 @@ impl Intake {
         while let Some(item) = self.calls.next() {
             let serial = self.calls.seen();
             if !matches!(item, Item::Command(..)) {
-                self.note(stage, Done::Other(serial));
+                self.note(stage, reporter, Done::Other(serial));
             }
             let (conductor, mut out) = stage.wired(reporter);
             match item {
@@ -162,7 +162,7 @@ impl Intake {
     }
 
     fn carry_out(&mut self, command: Command, stage: &mut Stage, reporter: &mut Reporter) {
-        self.note(stage, Done::Command(command));
+        self.note(stage, reporter, Done::Command(command));
         let (conductor, mut out) = stage.wired(reporter);
         conductor.command(command, &mut out);
     }
@@ -218,7 +218,10 @@ impl Intake {
         send_back(&mut self.finished, job);
     }
 
-    fn note(&mut self, stage: &Stage, done: Done) {
+    #[cfg_attr(not(feature = "attach"), expect(unused_variables))]
+    fn note(&mut self, stage: &Stage, reporter: &mut Reporter, done: Done) {
+        #[cfg(feature = "attach")]
+        reporter.relay().into_iter().for_each(|relay| relay.note(stage.frame(), done));
         if let Some(log) = &mut self.log {
             log.note(stage.conductor.frame(), done);
         }

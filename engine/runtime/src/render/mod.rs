@@ -6,6 +6,8 @@ mod job;
 mod log;
 mod notes;
 mod overrider;
+#[cfg(feature = "attach")]
+mod relay;
 mod report;
 mod schedule;
 mod stage;
@@ -21,6 +23,8 @@ pub(crate) use self::intake::Intake;
 pub(crate) use self::job::{Change, Handover, Job, Retired};
 pub(crate) use self::log::{Done, Log, MAX_RINGS};
 pub(crate) use self::notes::{Choice, ChosenParts, MAX_CHOICES};
+#[cfg(feature = "attach")]
+pub(crate) use self::relay::{Relay, Relayed};
 pub(crate) use self::report::{Gauge, Notice, Reporter};
 pub(crate) use self::schedule::Schedule;
 pub(crate) use self::stage::Stage;

@@ -120,10 +120,17 @@ impl Reporter {
 
     pub(crate) fn swap_gauge(&mut self, gauge: &mut Option<Gauge>) {
         std::mem::swap(&mut self.gauge, gauge);
-        self.measure(&[]);
+        self.loudness = self.gauge.as_mut().map(|gauge| gauge(&[]));
+    }
+
+    #[cfg(feature = "attach")]
+    pub(super) fn relay(&mut self) -> Option<&mut super::relay::Relay> {
+        self.watcher.as_mut()?.relay.as_mut()
     }
 
     pub(crate) fn measure(&mut self, output: &[f32]) {
+        #[cfg(feature = "attach")]
+        self.relay().into_iter().for_each(|relay| relay.copy(output));
         self.loudness = self.gauge.as_mut().map(|gauge| gauge(output));
     }
 

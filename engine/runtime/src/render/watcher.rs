@@ -33,6 +33,9 @@ pub(crate) struct Watcher {
     flags: Arc<Flags>,
     wait: Option<Wait>,
     pub(super) overrider: Overrider,
+    /// Only for a tool in another process.
+    #[cfg(feature = "attach")]
+    pub relay: Option<super::relay::Relay>,
 }
 
 impl Watcher {
@@ -54,7 +57,15 @@ impl Watcher {
         let (overrides, far_end) = exchange::exchange(Overrides::default);
         let overrider = Overrider::new(far_end, capacities.registers);
         (
-            Box::new(Self { views, events, flags: flags.clone(), wait, overrider }),
+            Box::new(Self {
+                views,
+                events,
+                flags: flags.clone(),
+                wait,
+                overrider,
+                #[cfg(feature = "attach")]
+                relay: None,
+            }),
             Inspector { views: reader, events: consumer, overrides, flags },
         )
     }

@@ -261,7 +261,7 @@ pub(super) fn fraction(number: &str) -> Option<(u64, u64)> {
 }
 
 /// A name as one word of a line.
-pub(super) fn quoted(name: &str) -> String {
+pub fn quoted(name: &str) -> String {
     // These could be taken for part of the line where a name stands.
     const KEYWORDS: [&str; 19] = [
         "data",

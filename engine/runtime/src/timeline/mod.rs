@@ -14,6 +14,6 @@ mod tests;
 pub use self::calls::Call;
 pub use self::commands::{Names, is_grid, register_value, show_grid};
 pub use self::imports::{ImportKind, ImportLine, Supply};
-pub use self::line::{Help, Line, Problem, Word};
+pub use self::line::{Help, Line, Problem, Word, quoted};
 pub use self::music::Question;
 pub use self::settings::Setting;

@@ -118,7 +118,7 @@ impl Files {
     }
 
     fn save_timeline(&mut self, shell: &Shell, path: PathBuf) -> Outcome {
-        let timeline = lock(&shell.deck).timeline();
+        let timeline = lock(&shell.deck).timeline_for(&path);
         write_atomically(&path, timeline.as_bytes()).map_err(|message| vec![message])?;
         Ok(format!("Saved {}", path.display()))
     }

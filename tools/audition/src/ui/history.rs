@@ -139,7 +139,7 @@ impl History {
             self.typed = self.earlier[0].clone();
         }
         if field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !self.typed.trim().is_empty() {
-            let outcome = lock(&shell.deck).obey(&self.typed).map(|()| std::mem::take(&mut self.typed));
+            let outcome = lock(&shell.link).obey(&self.typed).map(|()| std::mem::take(&mut self.typed));
             self.earlier.extend(outcome.iter().cloned());
             shell.report(outcome.map(|line| format!("Done: {line}")));
             field.request_focus();

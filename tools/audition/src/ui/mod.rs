@@ -20,6 +20,7 @@ use dalsegno::tools::Speaker;
 use dalsegno_author::Message;
 use dalsegno_author::build::Built;
 use dalsegno_format::QUANTUM;
+use dalsegno_live::Rebuilder;
 use dalsegno_perform::{Input, Timeline};
 use eframe::egui::{self, CentralPanel, Key, Modifiers, Panel, RichText, Ui};
 
@@ -29,7 +30,6 @@ use crate::Options;
 use crate::deck::{Deck, Progress};
 use crate::faders::Faders;
 use crate::lock::lock;
-use crate::rebuild::Rebuilder;
 use crate::scene::Scene;
 
 const TABS: [(Tab, Key); 5] = [
@@ -76,7 +76,7 @@ fn checksums(built: &Built) -> Vec<u32> {
 impl Simulator {
     /// Builds the input and begins to watch its files.
     pub fn new(options: &Options) -> Result<Self, Vec<Message>> {
-        let (rebuilder, built) = Rebuilder::start(options)?;
+        let (rebuilder, built) = Rebuilder::start(&options.input, &options.build)?;
         let timeline = options.timeline.as_deref().map(Timeline::read).transpose()?;
         let deck = Deck::new(input_of(options, &built)?, timeline)?;
         Ok(Self {

@@ -53,7 +53,7 @@ fn languages(ui: &mut Ui, scene: &Scene, shell: &mut Shell) {
     if chosen != before {
         // As a line, so that the voice's bank is loaded for it.
         let [voice, text] = chosen;
-        let outcome = lock(&shell.deck).obey(&format!("language \"{voice}\" text \"{text}\""));
+        let outcome = lock(&shell.link).obey(&format!("language \"{voice}\" text \"{text}\""));
         shell.report(outcome.map(|()| format!("Lines are now spoken in {voice} and shown in {text}")));
     }
 }
@@ -147,7 +147,7 @@ impl Pads {
             if ui.button("Add an emitter").clicked() {
                 let is_free = |name: &String| scene.emitters.iter().all(|emitter| emitter.name != *name);
                 let name = (1..).map(|number| format!("emitter{number}")).find(is_free).unwrap_or_default();
-                let outcome = lock(&shell.deck).obey(&format!("move {name} 0 0 -5"));
+                let outcome = lock(&shell.link).obey(&format!("move {name} 0 0 -5"));
                 self.emitter = Some(NameId::of(&name));
                 shell.report(outcome.map(|()| format!("Pads now play from {name}")));
             }

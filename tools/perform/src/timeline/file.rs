@@ -96,8 +96,13 @@ impl Timeline {
         Ok(Self { folder: self.folder.clone(), ..Self::parse(&self.name, &format!("{text}\n{line}"))? })
     }
 
+    /// Whether a game made it. A name that no bank has is then no error.
+    pub fn is_recording(&self) -> bool {
+        self.settings.contains(&Setting::Version)
+    }
+
     /// Applies the `engine` lines.
-    pub(crate) fn configure(&self, config: &mut Config) {
+    pub fn configure(&self, config: &mut Config) {
         self.settings.iter().for_each(|setting| setting.apply(config));
     }
 

@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-use dalsegno::timeline::{Call, Line, Names, Problem, Setting, Word, is_grid};
+use dalsegno::timeline::{Call, Line, Names, Problem, Setting, Supply, Word, is_grid};
 use dalsegno::tools::{Kind, check_knob};
 use dalsegno_format::bank::Register;
 use dalsegno_format::command::{Command, Handle, Subject};
 use dalsegno_format::name::NameId;
 use dalsegno_lang::Message;
 
-use super::cue::{Cue, Operation};
+use super::cue::{Cue, Operation, Source};
 use super::file::Timeline;
 use super::piece::{MAX_MESSAGES, MAX_SECONDS, Piece};
 use super::shelf::Shelf;
@@ -43,6 +43,8 @@ pub(super) struct Planner<'a> {
     piece: Arc<Piece>,
     /// What the `data` lines have given since the last import.
     data: Vec<u8>,
+    /// That of the present line.
+    source: Option<Source>,
     slots: HashSet<String>,
     handles: HashMap<NameId, Handle>,
     emitters: HashSet<NameId>,
@@ -56,7 +58,7 @@ impl<'a> Planner<'a> {
     pub(super) fn new(input: &'a Input, timeline: &'a Timeline, rate: u32) -> Self {
         let (findings, piece, slots, handles, emitters, grid_as_emitter, unknown) = Default::default();
         let preload = Some(input).filter(|_| !timeline.settings.contains(&Setting::Preload(false)));
-        let (shelf, is_recording) = (Shelf::new(input, timeline), timeline.settings.contains(&Setting::Version));
+        let (shelf, is_recording) = (Shelf::new(input, timeline), timeline.is_recording());
         Self {
             findings,
             shelf,
@@ -65,6 +67,7 @@ impl<'a> Planner<'a> {
             rate,
             piece,
             data: Vec::new(),
+            source: None,
             slots,
             handles,
             emitters,
@@ -83,8 +86,13 @@ impl<'a> Planner<'a> {
             let Some(frame) = frame else {
                 return Some(Problem::new(span.clone(), format!("a timeline lasts at most {MAX_SECONDS} seconds")));
             };
-            let mut add = |operation| cues.push(Cue { frame, operation, line: Some((piece.clone(), span.clone())) });
-            self.read(&piece.text, span.clone(), frame, &mut add).err()
+            let line = || Some((piece.clone(), span.clone()));
+            let mut add = |operation| cues.push(Cue { frame, operation, line: line(), source: None });
+            let problem = self.read(&piece.text, span.clone(), frame, &mut add).err();
+            if let Some((source, cue)) = self.source.take().zip(cues.last_mut()) {
+                cue.source = Some(Arc::new(source));
+            }
+            problem
         });
         let errors = problems.take(MAX_MESSAGES).map(|problem| piece.error(problem)).collect();
         (cues, errors)
@@ -151,21 +159,24 @@ impl<'a> Planner<'a> {
             Call::RestoreBytes { save, everything, keep } => {
                 add(Operation::RestoreBytes { save: save.into(), everything, keep })
             }
-            Call::Load(path) => add(self.load(self.shelf.open(&path)?)),
+            Call::Load(path) => add(self.load_file(self.shelf.open(&path)?, path.span)),
             Call::LoadRecorded { path, name, checksum, digits } => {
                 let found = self.shelf.find(&path, &name, checksum)?;
                 if found.bank().checksum() != checksum {
                     let text = format!("{} is not the bank that was recorded, so the samples may differ", found.name);
                     self.warn(Problem::new(digits, text));
                 }
-                add(self.load(found));
+                add(self.load_file(found, path.span));
             }
             Call::Data(bytes) => self.data.extend_from_slice(&bytes),
             Call::Import(import) => {
                 let (span, mut warnings) = (import.name.span.clone(), Vec::new());
-                let input = self.shelf.import(import, std::mem::take(&mut self.data), &mut warnings)?;
+                let path = if let Supply::File(path) = &import.supply { path.span.clone() } else { 0..0 };
+                let data = std::mem::take(&mut self.data);
+                let input = self.shelf.import(import, &data, &mut warnings)?;
                 warnings.into_iter().for_each(|text| self.warn(Problem::new(span.clone(), text)));
-                add(self.load(input));
+                add(self.load_file(input, path));
+                self.source.get_or_insert(Source::Data(data));
             }
             Call::Unload(bank) => {
                 self.shelf.take_off(&bank)?;
@@ -187,6 +198,12 @@ impl<'a> Planner<'a> {
     fn load(&mut self, input: Input) -> Operation {
         self.shelf.put(&input);
         Operation::Load(Box::new(input))
+    }
+
+    /// The same for what may have come from the file that the line names at `path`.
+    fn load_file(&mut self, input: Input, path: Range<usize>) -> Operation {
+        self.source = input.file.clone().map(|file| Source::File(path, file));
+        self.load(input)
     }
 
     /// A name that no bus has is reported as any other, and a recording may be played on a changed score.

@@ -50,7 +50,7 @@ impl<'a> Shelf<'a> {
     }
 
     /// Makes what a `load sound` or `load sequence` line loads. `data` is that of the lines before it.
-    pub(super) fn import(&self, line: ImportLine, data: Vec<u8>, warnings: &mut Vec<String>) -> Result<Input, Problem> {
+    pub(super) fn import(&self, line: ImportLine, data: &[u8], warnings: &mut Vec<String>) -> Result<Input, Problem> {
         let ImportLine { kind, name, supply, options } = line;
         let file = match kind {
             ImportKind::Sound => Material::AudioFile,
@@ -59,15 +59,17 @@ impl<'a> Shelf<'a> {
         };
         let frames = if kind == ImportKind::Feed { Material::Feed } else { Material::Clip };
         let read;
+        let mut source = None;
         let (material, blamed) = match &supply {
             Supply::File(path) => {
-                let bytes = text::read_bytes(&text::find_path(&self.timeline.folder, &path.text), audio::MAX_BYTES);
+                let found = source.insert(text::find_path(&self.timeline.folder, &path.text));
+                let bytes = text::read_bytes(found, audio::MAX_BYTES);
                 read = bytes.map_err(|error| path.problem(format!("cannot load {}: {}", error.file, error.text)))?;
                 (file(&read), path)
             }
-            Supply::Data => (file(&data), &name),
+            Supply::Data => (file(data), &name),
             &Supply::Pcm { rate, channels, ref looped } => {
-                (frames(Clip { rate, channels, looped: looped.clone(), bytes: data.clone() }), &name)
+                (frames(Clip { rate, channels, looped: looped.clone(), bytes: data.to_vec() }), &name)
             }
         };
         let mut banks = self.loaded.clone();
@@ -81,6 +83,7 @@ impl<'a> Shelf<'a> {
         Ok(Input {
             opened: opened.map_err(|error| blamed.problem(error.to_string()))?,
             name: blamed.text.to_string(),
+            file: source,
             languages: Vec::new(),
         })
     }

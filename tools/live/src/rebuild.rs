@@ -2,42 +2,50 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 use dalsegno_author::Message;
-use dalsegno_author::build::{Builder, Built};
-use notify::{RecursiveMode, Watcher};
+use dalsegno_author::build::{Builder, Built, Options};
 
-use crate::Options;
+use crate::folders::Folders;
 
 /// A save often comes as several writes, so a build waits until there has been none for this long.
 const QUIET: Duration = Duration::from_millis(40);
+/// How often it looks whether a folder has come, gone or been replaced.
+const ROUND: Duration = Duration::from_millis(200);
 
+/// How a build went.
 pub struct Rebuilt {
+    /// The bank, or the errors.
     pub outcome: Result<Built, Vec<Message>>,
     /// A file that seems to have been cut short.
     pub half_written: Option<PathBuf>,
+    /// How long it took.
     pub took: Duration,
 }
 
 enum Signal {
-    Changed(Vec<PathBuf>),
+    Changed(notify::Event),
     Quit,
 }
 
 /// The thread that builds. It ends when this is dropped.
 pub struct Rebuilder {
+    /// Each build after the first.
     pub results: Receiver<Rebuilt>,
     signals: Sender<Signal>,
 }
 
 struct Worker {
+    input: PathBuf,
     options: Options,
     builder: Builder,
-    watcher: Option<notify::RecommendedWatcher>,
-    folders: HashSet<PathBuf>,
+    folders: Folders,
+    /// As the watcher names them.
     files: HashSet<PathBuf>,
+    /// The last build read from a folder that was not yet watched, and may have missed a change there.
+    is_unsure: bool,
     /// Of each file in the last good build: its length, and the warnings about it.
     was: HashMap<PathBuf, (u64, usize)>,
 }
@@ -51,18 +59,20 @@ fn resolved(path: &Path) -> PathBuf {
 
 impl Rebuilder {
     /// Builds once, and from then on whenever a source changes.
-    pub fn start(options: &Options) -> Result<(Self, Built), Vec<Message>> {
+    pub fn start(input: &Path, options: &Options) -> Result<(Self, Built), Vec<Message>> {
         let ((signals, inbox), (sender, results)) = (channel(), channel());
         let changes = signals.clone();
         let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
             // Building reads the files, and that is no change.
             if let Some(event) = event.ok().filter(|event| !event.kind.is_access()) {
-                _ = changes.send(Signal::Changed(event.paths));
+                _ = changes.send(Signal::Changed(event));
             }
         });
-        let (builder, folders, files, was) = Default::default();
-        let mut worker = Worker { options: options.clone(), builder, watcher: watcher.ok(), folders, files, was };
+        let (input, options, folders) = (input.to_owned(), options.clone(), Folders::new(watcher.ok()));
+        let (builder, files, is_unsure, was) = Default::default();
+        let mut worker = Worker { input, options, builder, folders, files, is_unsure, was };
         let built = worker.build().outcome?;
+        worker.is_unsure = false;
         std::thread::spawn(move || while worker.wait(&inbox) && sender.send(worker.build()).is_ok() {});
         Ok((Self { results, signals }, built))
     }
@@ -76,37 +86,42 @@ impl Drop for Rebuilder {
 
 impl Worker {
     /// Waits for a change and the quiet after it, and says whether to go on.
-    fn wait(&self, inbox: &Receiver<Signal>) -> bool {
+    fn wait(&mut self, inbox: &Receiver<Signal>) -> bool {
         // A glob's folder is listed too, and any file in it may be a new match.
         let matters =
             |path: &PathBuf| self.files.contains(path) || path.parent().is_some_and(|it| self.files.contains(it));
-        let mut deadline: Option<Instant> = None;
+        let (mut has_changed, mut deadline) = (self.is_unsure, Instant::now() + QUIET);
         loop {
-            let signal = match deadline {
-                Some(deadline) => inbox.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok(),
-                None => Some(inbox.recv().unwrap_or(Signal::Quit)),
-            };
-            match signal {
-                Some(Signal::Changed(paths)) if paths.iter().any(matters) => deadline = Some(Instant::now() + QUIET),
-                Some(Signal::Changed(_)) => {}
-                Some(Signal::Quit) => return false,
-                None => return true,
+            match inbox.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+                Ok(Signal::Changed(event)) => {
+                    let removed = event.paths.iter().filter(|_| event.kind.is_remove());
+                    removed.for_each(|path| self.folders.note_removal(path));
+                    if event.need_rescan() || event.paths.iter().any(matters) {
+                        (has_changed, deadline) = (true, Instant::now() + QUIET);
+                    }
+                }
+                Ok(Signal::Quit) | Err(RecvTimeoutError::Disconnected) => return false,
+                Err(RecvTimeoutError::Timeout) if self.folders.refresh() => {
+                    (has_changed, deadline) = (true, Instant::now() + QUIET);
+                }
+                Err(RecvTimeoutError::Timeout) if has_changed => return true,
+                Err(RecvTimeoutError::Timeout) => deadline = Instant::now() + ROUND,
             }
         }
     }
 
     fn build(&mut self) -> Rebuilt {
         let began = Instant::now();
-        let outcome = self.builder.build(&self.options.input, &self.options.build);
-        self.files = self.builder.files().iter().map(|file| resolved(file)).collect();
-        for file in &self.files {
-            let folder = if file.is_dir() { Some(file.as_path()) } else { file.parent() };
-            if let (Some(watcher), Some(folder)) = (&mut self.watcher, folder.filter(|it| !self.folders.contains(*it)))
-                && watcher.watch(folder, RecursiveMode::NonRecursive).is_ok()
-            {
-                self.folders.insert(folder.to_owned());
-            }
+        let outcome = self.builder.build(&self.input, &self.options);
+        // One that fails may not get as far as the file whose return would mend it.
+        self.files.retain(|_| outcome.is_err());
+        for file in self.builder.files() {
+            let (written, real) = (std::path::absolute(file).unwrap_or_else(|_| file.clone()), resolved(file));
+            let folder = |file: &Path| if file.is_dir() { Some(file) } else { file.parent() }.map(Path::to_owned);
+            self.folders.add([folder(&written), folder(&real)].into_iter().flatten());
+            self.files.insert(real);
         }
+        self.is_unsure = self.folders.refresh();
         let half_written = outcome.as_ref().ok().and_then(|built| self.find_half_written(built));
         Rebuilt { outcome, half_written, took: began.elapsed() }
     }
