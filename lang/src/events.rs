@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use dalsegno_format::name::NameId;
 
-use crate::TextEvent;
 use crate::lex::{is_blank, lex};
 use crate::limits::MAX_LINE;
 use crate::names::Names;
-use crate::parse::{COMMANDS, Parser, after_hash, is_command};
+use crate::parse::{COMMANDS, Parser, after_hash, begins_command};
 use crate::report::{Line, Problem};
 use crate::syntax::{Action, Block, Expr, Kind, Statement, Target, Term, Word};
+use crate::{TextEvent, chord};
 
 pub enum Meaning<'a> {
     Commands,
@@ -30,7 +30,7 @@ pub fn distinct(events: &[TextEvent]) -> impl Iterator<Item = &TextEvent> {
 fn holds_commands(text: &str) -> bool {
     // `#loop end` is spelt like a marker, but is the closer of `#loop`.
     let is_marker = |rest: &str| loop_marker(name_in(text)).is_some() && !rest.trim().eq_ignore_ascii_case("end");
-    after_hash(text).is_some_and(|(word, rest)| is_command(word) && !is_marker(rest))
+    after_hash(text).is_some_and(|(word, rest)| begins_command(word, rest) && !is_marker(rest))
 }
 
 /// What a marker calls its place.
@@ -44,13 +44,15 @@ pub fn classify<'a>(event: &'a TextEvent, names: &Names) -> Meaning<'a> {
         return Meaning::Commands;
     }
     let text = event.text.trim_matches(is_blank);
-    let line = Line { file: &event.file, event: Some((event.track, event.tick)), number: 1, text };
+    let line = Line { file: &event.file, event: Some((event.track, event.tick)), number: 1, text, run: None };
     let (name, span) = (name_in(text), 0..text.len());
     let statement = |kind| Statement { line, span: span.clone(), tick: Some(event.tick), plain: true, kind };
     let label = statement(Kind::Label(Word { text: name, span: span.clone(), quoted: true }));
     // A lone bracket in a plain text event is more likely part of a lyric.
     let looping = loop_marker(name).filter(|_| event.marker || name.len() > 1 || text.starts_with('#'));
-    let statements = match looping {
+    let symbol = name.split_once(is_blank).filter(|(word, _)| word.eq_ignore_ascii_case("chord"));
+    let chord = symbol.map(|(_, symbol)| chord::tones(symbol.trim_matches(is_blank)));
+    let mut statements = match looping {
         Some(LoopMarker::Start(passes)) => {
             let passes = passes.map(|passes| Expr { span: span.clone(), term: Term::Number(passes, 1) });
             vec![statement(Kind::Loop(passes)), label]
@@ -65,6 +67,12 @@ pub fn classify<'a>(event: &'a TextEvent, names: &Names) -> Meaning<'a> {
         None if event.marker && !name.is_empty() => vec![label],
         None => Vec::new(),
     };
+    // It is a label as well, as any marker with no `#` is.
+    statements.extend(chord.flatten().map(|tones| statement(Kind::Chord(tones))));
+    if let Some(tones) = chord {
+        let is_slip = tones.is_none() && text.trim_start_matches('#').starts_with(char::is_lowercase);
+        return Meaning::Plain(statements, is_slip.then(|| (line, chord::unknown(&span))));
+    }
     let warning =
         if looping.is_none() && text.len() <= MAX_LINE { mistyped_command(line, event.marker, names) } else { None };
     Meaning::Plain(statements, warning.map(|problem| (line, problem)))
@@ -136,7 +144,8 @@ fn reads_as_command(statement: &Statement, marker: bool, names: &Names) -> bool 
         Kind::Close(block) => *block != Block::Loop || marker && text.starts_with(char::is_lowercase),
         Kind::Do(Action::Sweep(..)) => true,
         Kind::Do(Action::Set(Target::Name(_), _) | Action::Var(_, Some(_))) if has_number => true,
-        Kind::At(_) => false,
+        Kind::At(_) | Kind::Chord(_) => false,
+        Kind::Run(..) => text.contains('(') && text.starts_with(char::is_lowercase),
         _ => tokens.get(1).is_some_and(|operand| {
             names.is_known(NameId::of(operand.text)) && !operand.text.starts_with(char::is_numeric)
                 || marker && text.starts_with(char::is_lowercase)

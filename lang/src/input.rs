@@ -1,6 +1,7 @@
 //! What the compiler is given, and what it hands back.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use dalsegno_format::bank::Index;
 use dalsegno_format::time::Tick;
@@ -40,13 +41,22 @@ impl Program {
     }
 }
 
-/// A decoded `.dsg` file.
+/// A decoded `.dsg` file, or commands that stand in another file.
 #[derive(Clone, Debug)]
 pub struct ScriptFile {
     /// Its path, relative to the project.
     pub name: String,
     /// What it says.
     pub text: String,
+    /// The lines of the file that hold the text, from 1. Escapes can put several lines of text on one of them.
+    pub lines: RangeInclusive<usize>,
+}
+
+impl ScriptFile {
+    /// A file that holds nothing else.
+    pub fn whole(name: String, text: String) -> Self {
+        Self { name, text, lines: 1..=usize::MAX }
+    }
 }
 
 /// A decoded meta-event, which may be a command, a label or prose.

@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod checks;
+mod chord;
 mod emit;
 mod events;
 mod input;
@@ -15,6 +16,7 @@ mod order;
 mod outline;
 mod parse;
 mod phrase;
+mod procedures;
 mod read;
 mod report;
 mod spin;
@@ -29,6 +31,7 @@ pub use phrase::{parse_grid, parse_time};
 use crate::emit::Unit;
 use crate::names::Names;
 use crate::outline::Outline;
+use crate::procedures::Procedures;
 use crate::report::{Report, Ruler};
 
 /// Compiles every program of a bank at once, since they name one another's labels and parts.
@@ -39,6 +42,7 @@ use crate::report::{Report, Ruler};
 pub fn compile(contents: &mut Contents, programs: &[Program], registers: Registers) -> Compiled {
     let names = Names::of(contents);
     let mut report = Report::default();
+    let procedures = Procedures::of(programs, &mut report);
     let mut units = Vec::new();
     for program in programs {
         let sequence = match program.owner {
@@ -48,7 +52,7 @@ pub fn compile(contents: &mut Contents, programs: &[Program], registers: Registe
         let time = sequence.as_ref().map(|sequence| sequence.time.clone()).unwrap_or_default();
         let ruler = Ruler { time, ticks_per_quarter: program.ticks_per_quarter.max(1) };
         let errors = report.errors;
-        let statements = read::read(program, sequence, &names, &ruler, &mut report);
+        let statements = read::read(program, sequence, (&names, &procedures), &ruler, &mut report);
         if report.errors > errors || report.is_full() {
             continue;
         }

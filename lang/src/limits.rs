@@ -12,3 +12,9 @@ pub const MAX_TERMS: usize = 256;
 pub const MAX_CHANNEL: i64 = 256;
 /// Errors, and likewise warnings, that one build reports. Each suggestion reads every name in the bank.
 pub const MAX_MESSAGES: usize = 100;
+/// Procedures that run one another, which are expanded by recursion.
+pub const MAX_RUN_DEPTH: usize = 16;
+/// Lines that all the `run`s of a bank stand for. Procedures that each run the next twice would otherwise fill memory.
+pub const MAX_RUN_LINES: usize = 1 << 17;
+/// Bytes in those lines.
+pub const MAX_RUN_BYTES: usize = 16 << 20;

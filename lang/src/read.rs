@@ -1,15 +1,18 @@
 //! Reads all the text of one owner into one list of statements, in the order in which they stand.
 
 use dalsegno_format::bank::Sequence;
+use dalsegno_format::name::NameId;
 use dalsegno_format::time::{BarBeat, MAX_TICK, QUARTER, SECOND, Tick, Unit};
 
 use crate::events::{self, Meaning};
-use crate::limits::MAX_FILE;
+use crate::limits::{MAX_FILE, MAX_RUN_DEPTH};
 use crate::names::Names;
 use crate::order::{self, handler_step};
+use crate::outline::Outline;
 use crate::parse::Parser;
+use crate::procedures::{self, Procedures};
 use crate::report::{Line, Problem, Report, Result, Ruler};
-use crate::syntax::{Kind, Place, Statement};
+use crate::syntax::{Kind, Place, Statement, Word};
 use crate::{Owner, Program, ScriptFile};
 
 /// Stands for `at end` until the end is known.
@@ -19,6 +22,9 @@ const OVERHANG: Tick = QUARTER / 8;
 
 struct Reader<'a, 'r> {
     parser: Parser<'r>,
+    procedures: &'a Procedures<'a>,
+    /// The procedures that are being written out, and how many have been.
+    running: (Vec<NameId>, usize),
     ruler: &'r Ruler,
     report: &'r mut Report,
     /// Set-up, and the whole of a player's or sound's script.
@@ -32,12 +38,13 @@ struct Reader<'a, 'r> {
 pub fn read<'a>(
     program: &'a Program,
     sequence: Option<&mut Sequence>,
-    names: &Names,
+    (names, procedures): (&Names, &'a Procedures<'a>),
     ruler: &Ruler,
     report: &mut Report,
 ) -> Vec<Statement<'a>> {
     let parser = Parser::new(names, matches!(program.owner, Owner::Sound(_)));
-    let mut reader = Reader { parser, ruler, report, unplaced: Vec::new(), opening: Vec::new(), placed: Vec::new() };
+    let (running, unplaced, opening, placed) = Default::default();
+    let mut reader = Reader { parser, procedures, running, ruler, report, unplaced, opening, placed };
     for event in events::distinct(&program.events).filter(|_| sequence.is_some()) {
         match events::classify(event, names) {
             Meaning::Commands => {
@@ -70,7 +77,39 @@ impl<'a> Reader<'a, '_> {
         if self.report.is_full() {
             return Vec::new();
         }
-        self.parser.line(line).map_err(|problem| self.report.error(self.ruler, &line, problem)).unwrap_or_default()
+        let parsed = self.parser.line(line).and_then(|parsed| {
+            let mut statements = Vec::with_capacity(parsed.len());
+            for statement in parsed {
+                match &statement.kind {
+                    Kind::Run(name, arguments) => statements.extend(self.write_out(&statement, name, arguments)?),
+                    _ => statements.push(statement),
+                }
+            }
+            Ok(statements)
+        });
+        parsed.map_err(|problem| self.report.error(self.ruler, &line, problem)).unwrap_or_default()
+    }
+
+    /// The statements that a `run` stands for, all in its own place.
+    fn write_out(&mut self, run: &Statement, name: &Word, arguments: &[String]) -> Result<Vec<Statement<'a>>> {
+        if self.running.0.contains(&name.id()) {
+            return Err(Problem::new(&name.span, "a procedure cannot run itself").help("use a `loop`"));
+        } else if self.running.0.len() == MAX_RUN_DEPTH {
+            let text = format!("procedures run one another deeper than the limit of {MAX_RUN_DEPTH}");
+            return Err(Problem::new(&name.span, text));
+        }
+        self.running.1 += 1;
+        let lines = self.procedures.lines_for(name, arguments, &self.ruler.locate(&run.line), self.running.1)?;
+        let errors = self.report.errors;
+        self.running.0.push(name.id());
+        let statements: Vec<_> = lines.into_iter().flat_map(|line| self.parse(line)).collect();
+        self.running.0.pop();
+        match stands_alone(&statements, self.ruler) {
+            _ if self.report.errors > errors => {}
+            Ok(()) => return Ok(statements.into_iter().map(|it| Statement { tick: run.tick, ..it }).collect()),
+            Err((index, problem)) => self.report.error(self.ruler, &statements[index].line, problem),
+        }
+        Ok(Vec::new())
     }
 
     fn event_line(&mut self, line: Line<'a>) {
@@ -91,7 +130,7 @@ impl<'a> Reader<'a, '_> {
             return self.report.messages.push(crate::Message::error(&file.name, text));
         }
         let (mut set_up, mut tick, mut handlers) = (Vec::new(), None, 0_usize);
-        for line in Line::split(&file.name, None, &file.text) {
+        for line in procedures::split(file).0 {
             for statement in self.parse(line) {
                 if let Kind::At(place) = statement.kind {
                     match self.tick_of(place, &statement, in_sequence, std::mem::take(&mut handlers) > 0) {
@@ -152,6 +191,15 @@ impl<'a> Reader<'a, '_> {
     }
 }
 
+/// A procedure has no places of its own, and its blocks end inside it.
+fn stands_alone(statements: &[Statement], ruler: &Ruler) -> std::result::Result<(), (usize, Problem)> {
+    if let Some(index) = statements.iter().position(|statement| matches!(statement.kind, Kind::At(_))) {
+        let problem = Problem::new(&statements[index].span, "`at` cannot stand in a procedure");
+        return Err((index, problem.help("put it before the `run`")));
+    }
+    Outline::of(statements, ruler).map(drop)
+}
+
 /// A label needs a place, and so does a block that placed lines close: set-up ends before either.
 fn end_of_set_up(statements: &[Statement]) -> usize {
     let (mut depth, mut handlers, mut outermost) = (0_usize, 0, 0);
@@ -186,7 +234,11 @@ fn fit_to_end(placed: &mut Vec<Statement>, sequence: &mut Sequence, fixed: bool,
             return true;
         }
         let is_label = matches!(statement.kind, Kind::Label(_));
-        if handlers == 0 && step == 0 && !(statement.plain && is_label) && !std::mem::replace(&mut warned, true) {
+        if handlers == 0
+            && step == 0
+            && !(statement.plain && (is_label || matches!(statement.kind, Kind::Chord(_))))
+            && !std::mem::replace(&mut warned, true)
+        {
             let text = format!("the sequence ends at {}, so nothing from here on runs", ruler.name(end));
             let problem = Problem::new(&statement.span, text).help("move it, or raise `bars` in dalsegno.toml");
             report.warning(ruler, &statement.line, problem);

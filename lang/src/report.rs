@@ -18,13 +18,15 @@ pub struct Line<'a> {
     pub event: Option<(u32, Tick)>,
     pub number: usize,
     pub text: &'a str,
+    /// In a procedure, the `run` that it is read for, as messages name that.
+    pub run: Option<&'a str>,
 }
 
 impl<'a> Line<'a> {
     /// Each line of `text`, however lines end there.
     pub fn split(file: &'a str, event: Option<(u32, Tick)>, text: &'a str) -> impl Iterator<Item = Self> {
         let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
-        lines.zip(1..).map(move |(text, number)| Self { file, event, number, text })
+        lines.zip(1..).map(move |(text, number)| Self { file, event, number, text, run: None })
     }
 }
 
@@ -130,6 +132,7 @@ impl Report {
             }
             return;
         }
+        let problem = if let Some(run) = line.run { problem.within(run) } else { problem };
         let mut message = Message::new(severity, line.file, problem.text).showing(line.text, problem.span);
         message = message.on_line(line.number);
         if let Some((track, tick)) = line.event {

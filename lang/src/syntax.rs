@@ -31,6 +31,10 @@ pub enum Kind<'a> {
     Break,
     Label(Word<'a>),
     Goto(Named<'a>),
+    /// A procedure and the text of each argument. Reading puts the procedure's statements in its place.
+    Run(Word<'a>, Vec<String>),
+    /// A bit for each pitch class, from C.
+    Chord(u16),
     Do(Action<'a>),
 }
 
@@ -51,11 +55,13 @@ impl Kind<'_> {
 #[derive(Clone, Debug)]
 pub enum Action<'a> {
     Var(Word<'a>, Option<Expr<'a>>),
+    /// A script's own list, with a value for each element.
+    List(Word<'a>, Vec<Expr<'a>>),
     Set(Target<'a>, Expr<'a>),
     Get(Word<'a>, Target<'a>),
     PitchMap(Parts<'a>, Option<Named<'a>>),
     Sweep(Target<'a>, Expr<'a>, Time<'a>),
-    Bind(Target<'a>, Expr<'a>),
+    Bind(Target<'a>, Expr<'a>, Option<Time<'a>>),
     Call(Named<'a>),
     Switch(Box<Switch<'a>>),
     Start(Named<'a>, Grid<'a>),
@@ -63,7 +69,11 @@ pub enum Action<'a> {
     Pause(Named<'a>),
     Resume(Named<'a>),
     End,
-    Play { sound: Named<'a>, wait: bool },
+    Play {
+        sound: Named<'a>,
+        on: Option<Grid<'a>>,
+        wait: bool,
+    },
     Move(Box<[Expr<'a>; 3]>, Option<Time<'a>>),
     Wait(Time<'a>),
     Snapshot(Named<'a>, Option<Time<'a>>),
@@ -189,6 +199,8 @@ pub struct Parts<'a> {
 #[derive(Clone, Debug)]
 pub enum Target<'a> {
     Name(Word<'a>),
+    /// One of a script's own lists, and an index.
+    Element(Word<'a>, Box<Expr<'a>>),
     Parts(Parts<'a>, Param),
     Own(Param),
     Tempo,

@@ -60,7 +60,7 @@ fn keys_types_and_ranges() {
             ("[@sound.a]", &["unknown key `sound`", "did you mean `sounds`?"]),
             ("[sounds.a]|@gian = 1", &["unknown key `gian` in `sounds.a`", "did you mean `gain`?"]),
             ("[sounds.a]|@volume = 1", &["did you mean `gain`?"]),
-            ("[players.a]|@zzz = 1", &["the keys here are script, sequence"]),
+            ("[players.a]|@zzz = 1", &["the keys here are commands, script, sequence"]),
             ("[snapshots.a]|sfx = { @lowpas = 1 }", &["`snapshots.a.sfx`", "`lowpass`?"]),
             ("[sounds.a]|pick = @'norepaet'", &["`\"random\"`, `\"norepeat\"` or `\"inorder\"`", "`norepeat`?"]),
             ("[buses.a]|gain = @nan", &["a number from -144 to 48, not nan"]),
@@ -233,7 +233,7 @@ fn what_is_just_within_a_limit_builds() {
     let ducks = "{ by = 'sfx' },".repeat(dalsegno_format::bank::MAX_DUCKS);
     let toml = format!(
         "lists.a = [{}]\nsequences.a.stems = {{ {stems} }}\nbuses.a.duck = [{ducks}]
-        sounds = {{ a.scatter = [{scatter}], b.samples = 'a.wav' }}\nsamples.'a.wav'.loop = [0, 4800]",
+        sounds = {{ a.scatter = [{scatter}], b = {{ samples = 'a.wav', loop = true }} }}\nsamples.'a.wav'.loop = [0, 4800]",
         "0,".repeat(65_536)
     );
     assert_eq!(files().file("dalsegno.toml", toml).messages(), "");

@@ -268,7 +268,7 @@ fn check_agreement(new: &Bank, old: &Bank) -> Result<(), LinkError> {
     use dalsegno_format::bank::Kind;
     let conflict = |kind, name: &Name| LinkError::Conflict { kind, name: name.clone(), other: old.about.name.clone() };
     for register in &new.registers {
-        let behaviour = |it: &Register| (it.default, it.local, it.out, it.hysteresis, it.hold);
+        let behaviour = |it: &Register| (it.default, it.local, it.out, it.hysteresis, it.hold, it.smooth);
         let other = old.find(Kind::Register, register.name.id()).map(|index| &old.registers[index as usize]);
         let contradicts = |other: &Register| {
             let renumbered = |(name, value): &(Name, u8)| {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::bank as working;
 use crate::stored::{Stored, frozen};
-use crate::v1::{Name, NameId};
+use crate::v1::{Duration, Name, NameId};
 use crate::v2::Vorbis;
 
 frozen! {
@@ -23,5 +23,8 @@ frozen! {
     };
     struct Cone { inner: f32, outer: f32, gain: f32, lowpass: f32 };
     struct Occlusion { gain: f32, lowpass: f32, sends: f32 };
+    struct Glide { pc: u32, over: Duration, starts_there: bool };
+    struct Tuning { to: Harmony, roots: Vec<(u32, f32)> };
+    enum Harmony { Chord, Scale };
     struct Response { rate: u32, channels: Vec<Vec<f32>> };
 }

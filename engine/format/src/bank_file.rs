@@ -92,6 +92,7 @@ sections! {
         b"IBUS" [] instrument_buses: Vec<(u32, u32)>, required = false;
         b"LOOP" [sequences] loop_start: Option<i64>, required = true;
         b"SGAI" [sequences] stem_gains: Vec<(u8, f32)>, required = true;
+        b"STCH" [sequences] stretches: bool, required = true;
         b"FADE" [transitions] fades: [Option<v1::Duration>; 2], required = true;
         b"DIAL" [] dialogue: additions::Dialogue, required = true;
         b"SPCH" [] speech: Option<additions::Speech>, required = true;
@@ -113,6 +114,17 @@ sections! {
         b"DSND" [sounds] distance.sends: f32, required = true;
         b"STRI" [snapshots] trims: Vec<(u32, f32)>, required = true;
         b"SKNB" [snapshots] knobs: Vec<(u32, v1::NameId, f32)>, required = true;
+        b"SMTH" [registers] smooth: f32, required = true;
+        b"CTRL" [registers] controller: Option<u8>, required = false;
+        b"RCRV" [sequences] register_curves: Vec<(u32, Vec<(i64, u8)>)>, required = true;
+        b"CHRD" [sequences] chords: Vec<(i64, u16)>, required = false;
+        b"TUNE" [sounds] tuning: Option<additions::Tuning>, required = true;
+        b"FDIN" [sounds] fade_in: Option<v1::Duration>, required = true;
+        b"FDOU" [sounds] fade_out: Option<v1::Duration>, required = true;
+        b"OFFS" [sounds] offset: [f32; 2], required = true;
+        b"FLAY" [sounds] fixed_layers: Vec<u32>, required = true;
+        b"GLID" [scripts] glides: Vec<additions::Glide>, required = true;
+        b"PGRD" [scripts] play_grids: Vec<(u32, v1::Grid)>, required = true;
     }
 }
 

@@ -266,6 +266,21 @@ pub enum Record {
         of: Id,
         fade: Option<Duration>,
     },
+    /// A smoothed register on its way, or else the target of the bind before.
+    Glide {
+        spot: Spot,
+        from: f64,
+        to: f64,
+        done: u64,
+        frames: u64,
+    },
+    /// How far a sound was moved to fit the music.
+    Tuned {
+        of: Id,
+        cents: f32,
+    },
+    /// A sound that rings on after the stop that played it.
+    IsTail(Id),
 }
 
 /// A straight line that reaches its `target` in so many `frames`. For each still to go it is `slope` away.

@@ -5,12 +5,13 @@ use dalsegno_format::bank::{Binary, BusParam, EntryKind, Knob, List, Op, Param, 
 use super::assembler::Code;
 use super::fraction::{duration, in_decibels, in_parts};
 use super::linker::Wanted;
+use super::lists;
 use super::scope::Scope;
 use super::value::{constant, element, number, symbol};
 use crate::names::Thing;
 use crate::outline::MAIN;
 use crate::report::{Problem, Result};
-use crate::syntax::{self, Action, Entry, Expr, Named, Switch, Term, Time};
+use crate::syntax::{self, Action, Entry, Expr, Named, Switch, Term, Time, Word};
 
 const SEQUENCE: Wanted = Wanted::OneOf(&[Thing::Sequence]);
 const SNAPSHOT: Wanted = Wanted::OneOf(&[Thing::Snapshot]);
@@ -23,6 +24,15 @@ pub fn translate(scope: &mut Scope, action: &Action, defer: impl FnOnce(Code) ->
             let code = value.as_ref().map_or(Ok(vec![Op::Push(0)]), |value| number(scope, value, None))?;
             (code, Op::Set(Target::Variable(scope.variable(name.text)?)))
         }
+        Action::List(name, values) => {
+            let values = values.iter().map(|value| number(scope, value, None)).collect::<Result<_>>()?;
+            lists::fill(&own_list(scope, name)?, values)
+        }
+        Action::Set(syntax::Target::Element(list, index), value) => {
+            let (slots, index, value) =
+                (own_list(scope, list)?, number(scope, index, None)?, number(scope, value, None)?);
+            lists::write(scope, &slots, index, value)?
+        }
         Action::Set(target, value) => assign(scope, target, value).map(|(code, target)| (code, Op::Set(target)))?,
         Action::Get(name, source) => (vec![Op::Get(resolve_target(scope, source)?)], Op::Set(scope.place(name)?)),
         Action::PitchMap(parts, map) => {
@@ -34,8 +44,9 @@ pub fn translate(scope: &mut Scope, action: &Action, defer: impl FnOnce(Code) ->
             let ((value, target), (time, unit)) = (assign(scope, target, value)?, duration(scope, time)?);
             ([value, time].concat(), Op::Sweep(target, unit))
         }
-        Action::Bind(target, value) => {
+        Action::Bind(target, value, _) => {
             let (code, target) = assign(scope, target, value)?;
+            scope.refuse_first(&value.span)?;
             (Vec::new(), Op::Bind(target, defer(code)))
         }
         Action::Call(sequence) => (symbol(scope, sequence, SEQUENCE)?, Op::Call),
@@ -48,7 +59,7 @@ pub fn translate(scope: &mut Scope, action: &Action, defer: impl FnOnce(Code) ->
         Action::Pause(name) => (symbol(scope, name, PLAYING)?, Op::Pause),
         Action::Resume(name) => (symbol(scope, name, PLAYING)?, Op::Resume),
         Action::End => (Vec::new(), Op::End),
-        Action::Play { sound, wait } => {
+        Action::Play { sound, wait, .. } => {
             if *wait {
                 may_wait(scope)?;
             }
@@ -147,9 +158,21 @@ fn pitch_map(scope: &mut Scope, map: &Named) -> Result<Code> {
     element(scope, indices, index)
 }
 
+fn own_list(scope: &Scope, name: &Word) -> Result<Vec<u16>> {
+    scope.own_list(name).ok_or_else(|| {
+        Problem::new(&name.span, format!("this script has no list of its own called `{}`", name.text))
+            .help(format!("declare it with `var {}[8]`; those under `[lists]` cannot be written", name.text))
+    })
+}
+
 fn resolve_target(scope: &mut Scope, target: &syntax::Target) -> Result<Target> {
     Ok(match target {
         syntax::Target::Name(name) => scope.place(name)?,
+        syntax::Target::Element(list, index) => {
+            lists::known_element(&own_list(scope, list)?, &number(scope, index, None)?).ok_or_else(|| {
+                Problem::new(&index.span, "here the index must be a plain number").help("only `set` can compute it")
+            })?
+        }
         syntax::Target::Parts(parts, param) => Target::Parts(scope.parts(parts)?, *param),
         syntax::Target::Own(param) => Target::Own(*param),
         syntax::Target::Tempo => Target::Tempo,

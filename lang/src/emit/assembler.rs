@@ -112,7 +112,8 @@ impl<'a> Assembler<'a> {
             Trigger::When { condition, .. } => Some(condition),
             _ => None,
         });
-        in_code.chain(in_handlers).for_each(|pc| *pc = self.marks[*pc as usize]);
+        let in_glides = self.script.glides.iter_mut().map(|glide| &mut glide.pc);
+        in_code.chain(in_handlers).chain(in_glides).for_each(|pc| *pc = self.marks[*pc as usize]);
         self.script
     }
 }

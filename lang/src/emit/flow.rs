@@ -1,19 +1,19 @@
 //! Blocks, labels and jumps.
 
-use dalsegno_format::bank::{Binary, Handler, Marker, Op, Script, Target, Trigger};
+use dalsegno_format::bank::{Binary, Glide, Handler, Marker, Op, Script, Target, Trigger};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::Tick;
 
 use super::action;
 use super::assembler::{Assembler, Code, Mark};
-use super::fraction::whole_constant;
+use super::fraction::{constant_time, whole_constant};
 use super::linker::{Linker, Unit, Wanted};
 use super::scope::Scope;
 use super::value::{constant, number, symbol};
 use crate::Owner;
 use crate::outline::MAIN;
 use crate::report::{Problem, Result};
-use crate::syntax::{Block, Expr, Kind, Named};
+use crate::syntax::{Action, Block, Expr, Kind, Named};
 
 /// Holds a value that is needed twice. No script can name it, because no name holds both kinds of quote.
 const SCRATCH: &str = "\"scratch'";
@@ -21,7 +21,7 @@ const SCRATCH: &str = "\"scratch'";
 /// Compiles one owner's statements into its script and its markers.
 pub fn generate<'a>(linker: &mut Linker<'a>, unit: &'a Unit<'a>) -> (Script, Vec<Marker>) {
     let (scope, assembler) = (Scope::new(linker, unit), Assembler::new(unit.statements.len()));
-    Generator { unit, scope, assembler, markers: Vec::new(), waited: None }.run()
+    Generator { unit, scope, assembler, markers: Vec::new(), waited: None, has_waits: false }.run()
 }
 
 struct Generator<'l, 'a> {
@@ -31,6 +31,8 @@ struct Generator<'l, 'a> {
     markers: Vec<Marker>,
     /// The tick that the main thread has waited for on every path to here.
     waited: Option<Tick>,
+    /// Whether any statement so far lets time pass in the main thread of a player or sound.
+    has_waits: bool,
 }
 
 impl Generator<'_, '_> {
@@ -58,6 +60,7 @@ impl Generator<'_, '_> {
     /// Takes a statement in hand, and goes on past its error.
     fn attempt(&mut self, index: usize, work: fn(&mut Self) -> Result<()>) {
         self.scope.index = index;
+        self.scope.first.clear();
         if !self.scope.linker.report.is_full()
             && let Err(problem) = work(self)
         {
@@ -66,7 +69,8 @@ impl Generator<'_, '_> {
     }
 
     fn put(&mut self, code: Code, last: Op) -> Result<()> {
-        self.assembler.put(code, last, &self.scope.current().span)
+        let mut steps = std::mem::take(&mut self.scope.first).into_iter().chain([(code, last)]);
+        steps.try_for_each(|(code, last)| self.assembler.put(code, last, &self.scope.current().span))
     }
 
     fn statement(&mut self) -> Result<()> {
@@ -82,7 +86,8 @@ impl Generator<'_, '_> {
             }
         }
         match &self.scope.current().kind {
-            Kind::At(_) => {}
+            Kind::At(_) | Kind::Run(..) => {}
+            Kind::Chord(_) => self.check_chord()?,
             Kind::Label(name) => {
                 if let Some(tick) = self.scope.tick(index) {
                     self.markers.push(Marker { name: name.text.into(), tick, pc: self.assembler.pc() });
@@ -117,6 +122,7 @@ impl Generator<'_, '_> {
             }
             Kind::When(condition, grid) => {
                 let code = number(&mut self.scope, condition, None)?;
+                self.scope.refuse_first(&condition.span)?;
                 let trigger =
                     Trigger::When { condition: self.assembler.defer(index, code), grid: self.scope.grid(grid, true)? };
                 self.open_handler(trigger);
@@ -132,7 +138,43 @@ impl Generator<'_, '_> {
                 let (operands, op) =
                     action::translate(&mut self.scope, action, |code| self.assembler.defer(index, code))?;
                 self.put(operands, op)?;
+                self.note_timing(action)?;
             }
+        }
+        Ok(())
+    }
+
+    /// Keeps the `over` of the bind, or the `on` of the play, that has just been written.
+    fn note_timing(&mut self, action: &Action) -> Result<()> {
+        let index = self.scope.index;
+        match action {
+            Action::Bind(_, _, Some(time)) => {
+                let over = constant_time(time).filter(|over| over.numerator >= 0).ok_or_else(|| {
+                    Problem::new(&time.amount.span, "a bind takes a plain length of time").help("as in `over 2 beats`")
+                })?;
+                let is_early = self.scope.tick(index).is_none_or(|tick| tick <= self.unit.ruler.time.origin());
+                let starts_there = self.unit.outline.links[index].thread == MAIN && is_early && !self.has_waits;
+                self.assembler.script.glides.push(Glide { pc: Mark::Expression.of(index), over, starts_there });
+            }
+            Action::Play { on: Some(grid), .. } => {
+                let (pc, grid) = (self.assembler.pc() - 1, self.scope.grid(grid, false)?);
+                self.assembler.script.play_grids.push((pc, grid));
+            }
+            _ => {}
+        }
+        self.has_waits |= matches!(action, Action::Wait(_) | Action::Play { wait: true, .. });
+        Ok(())
+    }
+
+    /// A chord is never run. It belongs to its place, as a label does.
+    fn check_chord(&self) -> Result<()> {
+        let (statement, links) = (self.scope.current(), &self.unit.outline.links);
+        let own = links[self.scope.index];
+        let is_here = |index: usize| self.unit.statements[index].tick == statement.tick;
+        let is_governed = own.in_if && own.parent.is_some_and(|it| is_here(it) && is_here(links[it].closer));
+        if !statement.plain && (self.scope.sequence().is_none() || own.thread != MAIN || is_governed) {
+            let problem = Problem::new(&statement.span, "a chord belongs to a place in a sequence");
+            return Err(problem.help("write it after `at` or in a marker, outside any handler or `if`"));
         }
         Ok(())
     }

@@ -70,9 +70,9 @@ impl<'a> Linker<'a> {
         Self { bank, names, registers, report, reach, by_sequence, labels, checked, map_lists }
     }
 
-    /// Gives a unit's owner its script. Labels alone need none.
+    /// Gives a unit's owner its script. Labels and chords alone need none.
     pub fn add(&mut self, unit: &Unit, script: Script, mut markers: Vec<Marker>) {
-        let has_commands = unit.statements.iter().any(|statement| !matches!(statement.kind, Kind::Label(_)));
+        let has_commands = unit.statements.iter().any(|it| !matches!(it.kind, Kind::Label(_) | Kind::Chord(_)));
         let index = has_commands.then_some(self.bank.scripts.len() as Index);
         if has_commands {
             self.bank.scripts.push(script);
@@ -83,6 +83,10 @@ impl<'a> Linker<'a> {
             Owner::Sequence(owner) => {
                 let sequence = &mut self.bank.sequences[owner as usize];
                 (sequence.script, sequence.markers) = (index, markers);
+                let chord = |it: &Statement| {
+                    if let Kind::Chord(tones) = it.kind { Some((it.tick.unwrap_or(0), tones)) } else { None }
+                };
+                sequence.chords = unit.statements.iter().filter_map(chord).collect();
             }
             Owner::Player(owner) => self.bank.players[owner as usize].script = index,
             Owner::Sound(owner) => self.bank.sounds[owner as usize].script = index,

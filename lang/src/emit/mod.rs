@@ -8,6 +8,7 @@ mod assembler;
 mod flow;
 mod fraction;
 mod linker;
+mod lists;
 mod scope;
 mod value;
 

@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use dalsegno_format::bank::{self, Index, MAX_VARIABLES, PartSet, PartSource, Script, Target};
+use dalsegno_format::bank::{self, Index, MAX_VARIABLES, Op, PartSet, PartSource, Script, Target};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::{self, Tick};
 
+use super::assembler::Code;
 use super::linker::{Linker, Unit, Wanted};
 use crate::names::{Table, Thing};
 use crate::outline::MAIN;
-use crate::report::{Problem, Result};
+use crate::report::{Problem, Result, Span};
 use crate::syntax::{Action, Grid, Kind, Named, Parts, Statement, Word};
 use crate::{Owner, Registers};
 
@@ -31,14 +32,18 @@ pub struct Scope<'l, 'a> {
     /// The statement in hand.
     pub index: usize,
     variables: Table,
+    /// The variables that are the elements of each of its own lists.
+    lists: HashMap<NameId, Vec<u16>>,
+    /// What the statement in hand computes beforehand, and stores in a variable of its own.
+    pub first: Vec<(Code, Op)>,
     part_sets: Vec<PartSet>,
     part_set_indices: HashMap<(bool, Vec<u8>, Vec<NameId>), u32>,
 }
 
 impl<'l, 'a> Scope<'l, 'a> {
     pub fn new(linker: &'l mut Linker<'a>, unit: &'a Unit<'a>) -> Self {
-        let (variables, part_sets, part_set_indices) = Default::default();
-        Self { linker, unit, index: 0, variables, part_sets, part_set_indices }
+        let (variables, lists, first, part_sets, part_set_indices) = Default::default();
+        Self { linker, unit, index: 0, variables, lists, first, part_sets, part_set_indices }
     }
 
     /// Gives the script its variables and part sets.
@@ -65,14 +70,47 @@ impl<'l, 'a> Scope<'l, 'a> {
 
     /// A variable is known throughout its script, wherever its `var` stands.
     pub fn declare(&mut self) -> Result<()> {
-        let Kind::Do(Action::Var(name, _)) = &self.current().kind else { return Ok(()) };
+        let Kind::Do(action @ (Action::Var(name, _) | Action::List(name, _))) = &self.current().kind else {
+            return Ok(());
+        };
         refuse_own_word(name)?;
         let declared = self.linker.bank.registers.len() as Index;
         if self.linker.names.registers.get(name.id()).is_some_and(|index| index < declared) {
             let problem = Problem::new(&name.span, format!("`{}` is already a register", name.text));
             return Err(problem.help(format!("write `set {} ...`, or give the variable another name", name.text)));
         }
-        self.variable(name.text).map(drop)
+        let length = if let Action::List(_, values) = action { Some(values.len()) } else { None };
+        let earlier = self.lists.get(&name.id()).map(Vec::len);
+        if earlier != length && (earlier.is_some() || self.variables.has(name.id())) {
+            let problem = Problem::new(&name.span, format!("`{}` is declared with another length", name.text));
+            return Err(problem.help("give this one another name"));
+        }
+        let Some(length) = length else { return self.variable(name.text).map(drop) };
+        let slots = (0..length).map(|at| self.variable(&format!("{}[{at}]", name.text))).collect::<Result<_>>()?;
+        self.lists.insert(name.id(), slots);
+        Ok(())
+    }
+
+    /// The elements of one of the script's own lists.
+    pub fn own_list(&self, name: &Word) -> Option<Vec<u16>> {
+        self.lists.get(&name.id()).cloned()
+    }
+
+    /// Has a value computed before the statement in hand, and gives the op that then reads it.
+    pub fn compute_first(&mut self, code: Code) -> Result<Op> {
+        // No script can name it, because no name holds both kinds of quote.
+        let held = Target::Variable(self.variable(&format!("\"scratch' {}", self.first.len()))?);
+        self.first.push((code, Op::Set(held)));
+        Ok(Op::Get(held))
+    }
+
+    /// The expression of a `when` or `bind` is computed again and again, with nothing before it.
+    pub fn refuse_first(&mut self, span: &Span) -> Result<()> {
+        if std::mem::take(&mut self.first).is_empty() {
+            return Ok(());
+        }
+        let problem = Problem::new(span, "here the index of a script's own list cannot be random, or this long");
+        Err(problem.help("compute it first, with `var`"))
     }
 
     pub fn variable(&mut self, name: &str) -> Result<u16> {
@@ -94,6 +132,9 @@ impl<'l, 'a> Scope<'l, 'a> {
         refuse_own_word(word)?;
         if let Some(target) = self.stored(word) {
             return Ok(target);
+        } else if self.lists.contains_key(&word.id()) {
+            let problem = Problem::new(&word.span, format!("`{}` is a list", word.text));
+            return Err(problem.help(format!("name one of its elements, as in `{}[0]`", word.text)));
         } else if !word.quoted && word.text.parse::<f64>().is_ok_and(f64::is_finite) {
             return Err(Problem::new(&word.span, "expected a variable or register, but found a number"));
         } else if self.linker.registers == Registers::ByUse {
@@ -179,6 +220,12 @@ impl<'l, 'a> Scope<'l, 'a> {
 
     /// A list of names, or else of numbers.
     pub fn list(&self, word: &Word, of_names: bool) -> Result<Index> {
+        if self.lists.contains_key(&word.id()) {
+            let problem = Problem::new(&word.span, "a script's own list holds numbers, and has no `pick`");
+            return Err(
+                problem.help("use one of its elements as the index of a list under `[lists]`, or `random` as its own")
+            );
+        }
         let list = self.linker.names.resolve(word, &[Thing::List])?;
         let (holds, help) = match (self.linker.bank.lists[list as usize].holds_names, of_names) {
             (true, false) => ("names, but a number", "to remember a choice, keep its index in a variable"),

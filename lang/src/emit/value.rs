@@ -5,6 +5,7 @@ use dalsegno_format::name::NameId;
 
 use super::assembler::Code;
 use super::linker::Wanted;
+use super::lists;
 use super::scope::{POSITIONS, Scope};
 use crate::names::Thing;
 use crate::parse::FUNCTIONS;
@@ -40,7 +41,13 @@ pub fn number(scope: &mut Scope, expr: &Expr, of: Option<Index>) -> Result<Code>
             return Err(problem.help("values are whole numbers; for one and a half times x, write `x * 3 / 2`"));
         }
         Term::Name(Named::Literal(word)) => vec![read_name(scope, word, of)?],
-        Term::Name(Named::From(list, index)) => element(scope, scope.list(list, false)?, index.as_deref())?,
+        Term::Name(Named::From(list, index)) => match scope.own_list(list).zip(index.as_deref()) {
+            Some((slots, index)) => number(scope, index, None).and_then(|index| lists::read(scope, &slots, index))?,
+            None => element(scope, scope.list(list, false)?, index.as_deref())?,
+        },
+        Term::Count(Named::Literal(list)) if scope.own_list(list).is_some() => {
+            vec![Op::Push(scope.own_list(list).map_or(0, |slots| slots.len() as i32))]
+        }
         Term::Binary(op, operands) => {
             let [left, right] = &**operands;
             let compares = !matches!(op, Binary::And | Binary::Or);

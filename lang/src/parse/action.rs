@@ -1,6 +1,6 @@
 //! The statements that do something, as against those that steer.
 
-use dalsegno_format::bank::{Binary, BusParam, Param};
+use dalsegno_format::bank::{Binary, BusParam, MAX_VARIABLES, Param};
 use dalsegno_format::name::NameId;
 
 use super::Parser;
@@ -8,7 +8,7 @@ use super::cursor::Cursor;
 use crate::lex::Kind;
 use crate::limits::MAX_CHANNEL;
 use crate::names::Thing;
-use crate::report::{Problem, Result};
+use crate::report::{Problem, Result, Span};
 use crate::syntax::{Action, Entry, Expr, Grid, Parts, Switch, Target, Term, Word};
 
 /// The words that a statement can begin with.
@@ -47,11 +47,14 @@ impl Parser<'_> {
         Ok(if c.take("var") {
             let name = c.word("a variable's name")?;
             self.variables.insert(name.id());
+            if let Some(values) = list(c)? {
+                return Ok(Action::List(name, values));
+            }
             let valued = c.take("=") || !c.at_statement_end();
             Action::Var(name, if valued { Some(c.expression()?) } else { None })
         } else if c.take("set") {
             let is_name = c.sees_at(1, "=") && !c.sees("tempo") || self.sees_declared(c);
-            let target = if is_name { Target::Name(c.name("a name")?) } else { self.target(c)? };
+            let target = if is_name { stored(c, "a name")? } else { self.target(c)? };
             c.take("=");
             let value = value_for(c, &target)?;
             Action::Set(target, value)
@@ -66,10 +69,7 @@ impl Parser<'_> {
             Action::PitchMap(parts, if c.take("off") { None } else { Some(c.named("a pitch map or `off`")?) })
         } else if c.take("sweep") {
             let target = self.target(c)?;
-            if matches!(target, Target::Parts(_, Param::Mute | Param::Program)) {
-                let problem = Problem::new(&c.since(&start), "this has no values in between to sweep through");
-                return Err(problem.help("to fade a part, sweep its `volume`"));
-            }
+            has_values_between(&target, &c.since(&start), "sweep")?;
             c.expect("to")?;
             let value = value_for(c, &target)?;
             c.expect("over")?;
@@ -82,9 +82,13 @@ impl Parser<'_> {
             Action::Move(Box::new(c.point()?), c.after("over", Cursor::time)?)
         } else if c.take("bind") {
             let target = self.target(c)?;
+            let span = c.since(&start);
             c.expect("to")?;
-            let value = value_for(c, &target)?;
-            Action::Bind(target, value)
+            let (value, over) = (value_for(c, &target)?, c.after("over", Cursor::time)?);
+            if over.is_some() {
+                has_values_between(&target, &span, "bind")?;
+            }
+            Action::Bind(target, value, over)
         } else if let Some(target) = self.parameter(c)? {
             c.take("=");
             match &target {
@@ -98,8 +102,7 @@ impl Parser<'_> {
     }
 
     fn sees_declared(&self, c: &Cursor) -> bool {
-        let id = c.peek(0).map(|token| NameId::of(token.text));
-        id.is_some_and(|id| self.variables.contains(&id) || self.names.registers.has(id))
+        c.peek(0).is_some_and(|token| self.is_declared(NameId::of(token.text)))
     }
 
     /// Whether a setting such as `presence.hz` comes next, and not a level such as `location.cave`.
@@ -119,7 +122,7 @@ impl Parser<'_> {
         // A parameter that lacks its parts can only be a register of that name.
         let bare = !self.is_sound && !c.sees("tempo") && (c.sees_at(1, "to") || c.peek(1).is_none());
         let parameter = if bare && self.sees_declared(c) { None } else { self.parameter(c)? };
-        parameter.map_or_else(|| c.name("a register, variable or parameter").map(Target::Name), Ok)
+        parameter.map_or_else(|| stored(c, "a register, variable or parameter"), Ok)
     }
 
     fn parameter<'a>(&self, c: &mut Cursor<'a>) -> Result<Option<Target<'a>>> {
@@ -143,7 +146,7 @@ impl Parser<'_> {
         })
     }
 
-    fn parts_of<'a>(&self, c: &mut Cursor<'a>, command: &crate::report::Span) -> Result<Parts<'a>> {
+    fn parts_of<'a>(&self, c: &mut Cursor<'a>, command: &Span) -> Result<Parts<'a>> {
         const PARTS: &str = "parts (a channel, a range such as `2..4`, a track's name or `all`)";
         if self.is_sound {
             let problem = Problem::new(command, "this acts on the parts of a sequence, and a sound has none");
@@ -169,6 +172,37 @@ impl Parser<'_> {
             }
         }
     }
+}
+
+/// A register, a variable, or an element of a script's own list.
+fn stored<'a>(c: &mut Cursor<'a>, what: &str) -> Result<Target<'a>> {
+    let name = c.name(what)?;
+    let Some(index) = c.after("[", Cursor::expression)? else { return Ok(Target::Name(name)) };
+    c.expect("]").map(|()| Target::Element(name, Box::new(index)))
+}
+
+/// What follows the name in `var l[4]` or `var l = [1, 2]`.
+fn list<'a>(c: &mut Cursor<'a>) -> Result<Option<Vec<Expr<'a>>>> {
+    let zero = Expr { span: c.here(), term: Term::Number(0, 1) };
+    let mut values = Vec::new();
+    if c.take("[") {
+        values.resize(c.integer("a list's length", 1..=MAX_VARIABLES as i64)? as usize, zero);
+    } else if c.sees_at(1, "[") && c.take("=") {
+        while values.is_empty() && c.take("[") || c.take(",") {
+            values.push(c.expression()?);
+        }
+    } else {
+        return Ok(None);
+    }
+    c.expect("]").map(|()| Some(values))
+}
+
+fn has_values_between(target: &Target, span: &Span, command: &str) -> Result<()> {
+    if matches!(target, Target::Parts(_, Param::Mute | Param::Program)) {
+        let problem = Problem::new(span, "this has no values in between to sweep through");
+        return Err(problem.help(format!("to fade a part, {command} its `volume`")));
+    }
+    Ok(())
 }
 
 /// What a target is given. A volume may be in dB.
@@ -221,7 +255,8 @@ fn playback<'a>(c: &mut Cursor<'a>) -> Result<Action<'a>> {
     } else if c.take("end") {
         Action::End
     } else if c.take("play") {
-        Action::Play { sound: c.named("a sound")?, wait: c.after("and", |c| c.expect("wait"))?.is_some() }
+        let (sound, on) = (c.named("a sound")?, c.after("on", Cursor::grid)?);
+        Action::Play { sound, on, wait: c.after("and", |c| c.expect("wait"))?.is_some() }
     } else if c.take("wait") {
         Action::Wait(c.time()?)
     } else if c.take("snapshot") {
@@ -245,7 +280,7 @@ fn no_command(c: &Cursor) -> Problem {
     } else if c.sees("channel") {
         problem.help("a parameter comes next, as in `channel volume 3 100`")
     } else {
-        problem.suggesting(token.text, COMMANDS)
+        problem.suggesting(token.text, COMMANDS.into_iter().chain(["run", "chord", "define", "enddefine"]))
     }
 }
 

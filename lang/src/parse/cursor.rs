@@ -85,6 +85,10 @@ impl<'a> Cursor<'a> {
         first.start..self.tokens[..self.next].last().map_or(first.end, |token| token.span.end.max(first.start))
     }
 
+    pub fn text(&self, span: &Span) -> &'a str {
+        &self.line[span.clone()]
+    }
+
     /// Whether no space lies before the token so far ahead.
     pub fn touches(&self, ahead: usize) -> bool {
         let before = (self.next + ahead).checked_sub(1).and_then(|index| self.tokens.get(index));

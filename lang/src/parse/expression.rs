@@ -189,7 +189,8 @@ impl<'a> Cursor<'a> {
         } else if self.take("end") {
             return Ok(Grid::End);
         } else if self.take("marker") {
-            let named = !self.at_statement_end() && !self.sees_any(&["do", "via", "fade", "at"]);
+            let waits = self.sees("and") && self.sees_at(1, "wait");
+            let named = !waits && !self.at_statement_end() && !self.sees_any(&["do", "via", "fade", "at"]);
             return Ok(Grid::Marker(if named { Some(self.name("a marker's name")?) } else { None }));
         }
         let counted = self.sees_kind(Kind::Number);

@@ -3,6 +3,7 @@
 mod action;
 mod cursor;
 mod expression;
+mod run;
 
 use std::collections::HashSet;
 
@@ -42,6 +43,10 @@ struct Open {
 impl<'n> Parser<'n> {
     pub fn new(names: &'n Names, is_sound: bool) -> Self {
         Self { names, is_sound, variables: HashSet::new() }
+    }
+
+    fn is_declared(&self, name: NameId) -> bool {
+        self.variables.contains(&name) || self.names.registers.has(name)
     }
 
     pub fn line<'a>(&mut self, line: Line<'a>) -> Result<Vec<Statement<'a>>> {
@@ -136,6 +141,13 @@ impl<'n> Parser<'n> {
             Kind::Label(c.name("a label's name")?)
         } else if c.take("goto") {
             Kind::Goto(c.named("a label")?)
+        } else if c.take("run") {
+            run::run(c, |word| self.is_declared(NameId::of(word)))?
+        } else if c.take("chord") {
+            Kind::Chord(chord(c)?)
+        } else if c.sees_any(&["define", "enddefine"]) {
+            let problem = Problem::new(&c.here(), "`define` and `enddefine` come in pairs, each on a line of its own");
+            return Err(problem.help("write the procedure in a script, and not in a MIDI file or another procedure"));
         } else if c.take("at") {
             Kind::At(place(c)?)
         } else {
@@ -155,8 +167,28 @@ pub fn is_command(word: &str) -> bool {
     COMMANDS.iter().any(|command| command.eq_ignore_ascii_case(word))
 }
 
+/// Whether the word after a `#`, with what follows it, is a command. `#Run` and `#Chord solo` are names of sections.
+pub fn begins_command(word: &str, rest: &str) -> bool {
+    let sees = |is_there: fn(&mut Cursor) -> bool| Cursor::new(rest).is_ok_and(|mut c| is_there(&mut c));
+    is_command(word)
+        || word.eq_ignore_ascii_case("run") && sees(|c| c.sees_at(1, "("))
+        || word.eq_ignore_ascii_case("chord") && sees(|c| chord(c).is_ok())
+}
+
 fn is_hash_comment(line: Line) -> bool {
-    after_hash(line.text).is_some_and(|(word, _)| !is_command(word))
+    after_hash(line.text).is_some_and(|(word, rest)| !begins_command(word, rest))
+}
+
+fn chord(c: &mut Cursor) -> Result<u16> {
+    let start = c.here();
+    if c.at_statement_end() {
+        return Err(c.expected("a chord", &[]));
+    }
+    while !c.at_statement_end() {
+        c.advance();
+    }
+    let span = c.since(&start);
+    crate::chord::tones(c.text(&span)).ok_or_else(|| crate::chord::unknown(&span))
 }
 
 /// Whether `kind` belongs to a block outside the one-line form `top`.

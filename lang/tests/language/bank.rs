@@ -42,7 +42,7 @@ pub fn contents() -> Contents {
 }
 
 pub fn file(owner: Owner, text: &str) -> Program {
-    Program { files: vec![ScriptFile { name: "test.dsg".into(), text: text.into() }], ..Program::new(owner) }
+    Program { files: vec![ScriptFile::whole("test.dsg".into(), text.into())], ..Program::new(owner) }
 }
 
 pub fn marker(track: u32, tick: Tick, text: &str) -> TextEvent {

@@ -13,13 +13,17 @@ use dalsegno::{BusSetting, ErrorKind, Grid, Listener, Play, Sound, SoundSetting,
 use super::*;
 
 const TOML: &str = "
-    [bank]\nname = 'game'\n[registers]\nx = {}\nrpm = { local = true }\n[snapshots.low]\nmusic = { gain = -6.0 }
+    [bank]\nname = 'game'\n[registers]\nx = {}\nrpm = { local = true, smooth = 0.05 }\nwind = { smooth = 0.2 }\nwheel = { controller = 20, smooth = 0.03 }\n[snapshots.low]\nmusic = { gain = -6.0 }
     [buses.sfx]\nsends = { ambience = -12.0 }\n[buses.far]\n[buses.music]\nduck = { by = 'voice' }
     [sounds.shot]\nsamples = ['a.wav', 'b.wav']\npolyphony = 3\npitch = [-2.0, 2.0]\ngain = [-30.0, -24.0]\nocclusion = { lowpass = 20000 }
     [sounds.line]\ngain = -24.0\n[dialogue]\nlines = 'lines.csv'\naudio = '{key}-{language}*.wav'\nlanguages = ['en', 'fr']
     [sounds.hum]\nsamples = 'a.wav'\nloop = true\ngain = -30.0\nscript = 'hum.dsg'\ncone = {}\nspread = 1.0\nocclusion = { lowpass = 20000 }
     [sounds.rain]\nsamples = ['a.wav', 'b.wav']\nchain = true\ngain = -30.0
     [sounds.bed]\nblend = { register = 'x', sounds = { hum = 0, rain = 127 } }
+    [sounds.gun]\nsamples = 'a.wav'\nloop = true\ngain = -30.0\nfade_in = 0.05\nfade_out = 0.1\noffset = [0.0, 0.1]\ntail = 'coin'
+    commands = 'var l = [0, 1, 2]; set l[x] wind; bind pitch to l[1] + wind + wheel over 1/2 beat; bind volume to 127 - x / 4 over 80 ms'
+    [sounds.coin]\nsamples = 'b.wav'\ngain = -30.0\ntune = 'chord'\npitch = [0.0, 7.0]
+    [sounds.blast]\nlayers = ['coin', 'gun']\ncommands = 'run later(coin, beat)'
     [sounds.distant]\nextends = 'rain'\nbus = 'far'
     [instruments.sine]\nprogram = 0\nplayable = true\ngain = -24.0\nzones = [{ sample = 'a.wav', root = 60, loop = true }]
     [sequences.main]\nmidi = 'a.mid'\nscript = 'main.dsg'\nloop = true\n[sequences.other]\nmidi = 'a.mid'\nstems = { pad = 'pad.wav' }\ngain = -24.0\nscript = 'main.dsg'
@@ -27,7 +31,8 @@ const TOML: &str = "
 
 /// The main bank, and then those of its languages.
 static BANKS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
-    let midi = Midi::new().tempo(0.0, 417.0).notes(0.0, 0.5, 60..68).marker(2.0, "middle").note(0.0, 3.5, 50).end(4.0);
+    let midi = Midi::new().tempo(0.0, 417.0).notes(0.0, 0.5, 60..68).marker(2.0, "middle").note(0.0, 3.5, 50);
+    let midi = midi.control(0.3, 20, 10).control(1.7, 20, 90).marker(3.0, "#chord F#m").end(4.0);
     let project =
         Project::new(TOML).midi("a.mid", &midi).wav("a.wav", &tone(200.0, 0.1)).wav("b.wav", &tone(330.0, 0.3));
     let project = project
@@ -35,7 +40,7 @@ static BANKS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
         .file("hum.dsg", "bind pitch to rpm * 10 + random(0, 50)\nmove 1 0 -1 over 0.3 s\nwhen x + random(0, 60) > 90 do volume random(90, 127)\non stop do sweep volume to 0 over 0.1 s");
     let project = project.file("lines.csv", "key,en\nline").wav("line-en.wav", &tone(330.0, 0.3));
     let project = project.wav("line-fr1.wav", &tone(440.0, 0.2)).wav("line-fr2.wav", &tone(550.0, 0.4));
-    let built = project.file("main.dsg", "every bar do sweep tempo to 80 + x over 3 beats").build();
+    let built = project.file("main.dsg", "every bar do sweep tempo to 80 + x over 3 beats\nbind pan all to wind over 1 beat\ndefine later(what, grid)\nplay what on grid\nenddefine").build();
     [&built.bank].into_iter().chain(&built.languages).map(|bank| (**bank.bytes().unwrap()).as_ref().to_vec()).collect()
 });
 
@@ -74,8 +79,10 @@ impl Model {
         let (number, place) = (roll(9), [(); 3].map(|()| roll(400) as f32 / 100.0 - 2.0));
         let (near, far) = (format!("near{number}"), format!("far{number}"));
         let sound = *self.played.get(roll(self.played.len() as u64 + 1) as usize).unwrap_or(&Sound::from_bits(1 << 40));
-        let (name, bus) =
-            (["shot", "line", "hum", "rain", "bed"][roll(5) as usize], ["sfx", "music"][roll(2) as usize]);
+        let (name, bus) = (
+            ["shot", "line", "hum", "rain", "bed", "gun", "coin", "blast"][roll(8) as usize],
+            ["sfx", "music"][roll(2) as usize],
+        );
         let (time, grid) =
             (Time::Seconds(roll(30) as f64 / 100.0), [Grid::Now, Grid::BEAT, Grid::End][roll(3) as usize]);
         let sequence = ["main", "other"][roll(2) as usize];
@@ -103,6 +110,7 @@ impl Model {
             6 | 7 => game.move_emitter(&near, place).expect("moves merge"),
             8 => game.move_listener(place, [place[0], 0.0, -1.0], [0.0, 1.0, 0.0])?,
             9 => game.remove_emitter(&near).and(game.remove_emitter(&far))?,
+            10 if number < 4 => game.set("wind", roll(128) as i32),
             10 => {
                 self.x = roll(128) as u8;
                 game.set("x", self.x.into());

@@ -8,6 +8,8 @@ mod groups;
 mod options;
 mod patches;
 mod polyphony;
+mod scripting;
+mod shaping;
 
 use dalsegno_tests::*;
 

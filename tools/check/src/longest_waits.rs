@@ -103,7 +103,7 @@ impl LongestWaits {
             }
             let slowest = self.slowest.remove(&index);
             let span = slowest.as_ref().map(|it| it.span).or(followed.contains(&index).then(Span::default));
-            let hold = f64::from(register.hold);
+            let hold = f64::from(register.hold + register.smooth);
             let wait = span.map(|span| Wait {
                 register: name.to_owned(),
                 beats: ((span.beats + hold / shortest_beat) * 100.0).round() / 100.0,

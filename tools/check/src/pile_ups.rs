@@ -29,7 +29,10 @@ fn is_unchecked(bank: &Bank, index: Index, tracked: &HashSet<NameId>) -> bool {
     let sound = &bank.sounds[index as usize];
     let above = |bus: &&Bus| Some(&bank.buses[bus.parent? as usize]);
     let mut buses = std::iter::successors(bank.buses.get(sound.bus.unwrap_or(Bus::SFX) as usize), above);
-    (sound.repeat != Repeat::Once || !sound.layers.is_empty() || sound.samples.is_empty() && !sound.scatter.is_empty())
+    let has_loop = sound.fixed_layers.iter().any(|it| bank.sounds[*it as usize].repeat != Repeat::Once);
+    (sound.repeat != Repeat::Once
+        || !sound.layers.is_empty()
+        || sound.samples.is_empty() && (has_loop || !sound.scatter.is_empty()))
         && sound.script.is_none()
         && sound.polyphony == 0
         && !tracked.contains(&sound.name.id())

@@ -64,7 +64,10 @@ pub fn without_speech(bank: &Arc<Bank>) -> Arc<Bank> {
 pub fn unhindered(bank: &Bank) -> Contents {
     let mut contents = Contents::clone(bank);
     (contents.about.voices, contents.about.music_voices) = (VOICES, VOICES);
-    contents.registers.iter_mut().for_each(|register| (register.hold, register.hysteresis) = (0.0, 0));
+    contents
+        .registers
+        .iter_mut()
+        .for_each(|register| (register.hold, register.hysteresis, register.smooth) = (0.0, 0, 0.0));
     contents
 }
 
@@ -72,6 +75,7 @@ pub fn unhindered(bank: &Bank) -> Contents {
 pub fn reduced(bank: &Bank, detail: Detail) -> Contents {
     let mut contents = unhindered(bank);
     for sound in &mut contents.sounds {
+        (sound.offset, sound.tuning) = ([sound.offset[0]; 2], None);
         let seconds = |(index, _): &(u32, f32)| {
             let sample = &bank.samples[*index as usize];
             f64::from(sample.frames) / sample.rate

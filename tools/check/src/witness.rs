@@ -166,7 +166,12 @@ pub fn find(study: &Study, whole: &Arc<Bank>, piece: Piece, moves: &[Move], goal
         }
         let delay = attempt.allow_for_holds();
         end += delay;
-        if attempt.values.keys().map(|it| &bank.registers[*it as usize]).any(|it| it.hold > 0.0 || it.hysteresis > 0) {
+        if attempt
+            .values
+            .keys()
+            .map(|it| &bank.registers[*it as usize])
+            .any(|it| it.hold + it.smooth > 0.0 || it.hysteresis > 0)
+        {
             let (mut conductor, mut lookout) =
                 (stage::load(whole.clone(), seed).ok()?, Lookout { seen: false, ..lookout });
             for &(frame, call) in attempt.calls.iter().filter(|(frame, _)| *frame < end) {
@@ -271,7 +276,9 @@ impl Attempt<'_, '_> {
     /// Makes each write early by its hold time and wide of its hysteresis, and says how much later the start is.
     fn allow_for_holds(&mut self) -> u64 {
         self.calls.sort_unstable();
-        let hold = |index| (f64::from(self.register(index).hold) * f64::from(RATE)).round() as u64;
+        let hold = |index| {
+            (f64::from(self.register(index).hold + self.register(index).smooth) * f64::from(RATE)).round() as u64
+        };
         // A small change gets past a hysteresis only by way of a large one, which has its own time to last.
         let detour =
             |index| if self.register(index).hysteresis > 0 { hold(index) + u64::from(hold(index) > 0) } else { 0 };

@@ -48,7 +48,7 @@ impl Sizes {
         let (Largest { locals, variables, handlers, knobs }, value) = (largest, 32);
         let things = [
             (scopes, 192 + 2 * value),
-            (sounds, 128 + value * (10 + locals)),
+            (sounds, 160 + value * (10 + locals)),
             (players, 512 + value * (64 + locals)),
             (playbacks, 640),
             (parts, 300 + 48 * 9),
@@ -56,7 +56,7 @@ impl Sizes {
             (scripts, 224 + value * variables + 16 * handlers),
             (threads, 160),
             (notes, 96),
-            (motions, 112),
+            (motions, 176),
             (decks, 432),
             (MAX_CUES, 160),
             (capacities.sounds, 24),

@@ -36,6 +36,10 @@ pub struct Script {
     pub files: Vec<String>,
     /// The statements, in rising order of `pc`.
     pub sources: Vec<Location>,
+    /// The binds that glide, in rising order of `pc`.
+    pub glides: Vec<Glide>,
+    /// Each [`Op::Play`] that waits for a grid, by its place, in rising order.
+    pub play_grids: Vec<(u32, Grid)>,
 }
 
 impl Script {
@@ -43,6 +47,27 @@ impl Script {
     pub fn source_at(&self, pc: u32) -> Option<&Location> {
         self.sources[..self.sources.partition_point(|source| source.pc <= pc)].last()
     }
+
+    /// How the bind whose expression is at `pc` glides, if it does.
+    pub fn glide_at(&self, pc: u32) -> Option<Glide> {
+        Some(self.glides[self.glides.binary_search_by_key(&pc, |it| it.pc).ok()?])
+    }
+
+    /// The grid that the [`Op::Play`] at `pc` waits for, if any.
+    pub fn play_grid_at(&self, pc: u32) -> Option<Grid> {
+        Some(self.play_grids[self.play_grids.binary_search_by_key(&pc, |it| it.0).ok()?].1)
+    }
+}
+
+/// The `over` of a bind.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Glide {
+    /// The bind's expression.
+    pub pc: u32,
+    /// How long the target takes to reach each new value.
+    pub over: Duration,
+    /// The bind stands at the start of its script, so the target takes its first value at once.
+    pub starts_there: bool,
 }
 
 /// Where a statement was written.
@@ -357,7 +382,7 @@ pub enum Op {
     Set(Target),
     /// Takes a value and a time, and moves the target there.
     Sweep(Target, TimeUnit),
-    /// The target follows the expression at that op, which ends in [`Op::Yield`].
+    /// The target follows the expression at that op, which ends in [`Op::Yield`]. See [`Script::glides`].
     Bind(Target, u32),
 
     /// Takes a sequence's name, and plays it before going on with the present one.
@@ -386,7 +411,7 @@ pub enum Op {
     Resume,
     /// Ends this sequence, player or sound.
     End,
-    /// Takes a sound's name and plays it.
+    /// Takes a sound's name and plays it. See [`Script::play_grids`].
     Play {
         /// The thread goes on only once the sound has ended.
         wait: bool,

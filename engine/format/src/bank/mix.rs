@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{EffectKind, Index, Limit, Response, Room};
+use super::{EffectKind, Index, Response, Room};
 use crate::name::{Name, NameId};
 
 /// A low-pass at or above this many Hz is off.
@@ -181,4 +181,14 @@ pub struct Snapshot {
     pub room: Option<Room>,
     /// Seconds to come and go, where the caller gives no time.
     pub fade: f32,
+}
+
+/// What happens to a request past a limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Limit {
+    /// The oldest fades out.
+    #[default]
+    Steal,
+    /// The newest is refused.
+    Block,
 }

@@ -166,4 +166,8 @@ pub struct Register {
     pub hysteresis: u8,
     /// Scripts see a change by the game only once it has lasted this many seconds.
     pub hold: f32,
+    /// The seconds that it takes to reach what the game or a controller writes.
+    pub smooth: f32,
+    /// The MIDI controller that writes it. Only the readers of MIDI files go by this: see [`Sequence::register_curves`].
+    pub controller: Option<u8>,
 }

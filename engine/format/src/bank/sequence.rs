@@ -7,6 +7,9 @@ use crate::time::{Tick, TimeMap};
 /// Parts in one sequence: a playing sequence lists them in place.
 pub const MAX_PARTS: usize = 256;
 
+/// Registers that one sequence's controllers hold: each is looked at whenever the sequence has anything to do.
+pub const MAX_REGISTER_CURVES: usize = 128;
+
 /// One piece of music: MIDI, recorded stems or both, on one clock.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Sequence {
@@ -29,6 +32,10 @@ pub struct Sequence {
     pub controls: Vec<ControlChange>,
     /// Markers and labels, in order of tick.
     pub markers: Vec<Marker>,
+    /// Each chord lasts until the next. It has a bit for each pitch class from C, or none to go by the notes.
+    pub chords: Vec<(Tick, u16)>,
+    /// Each register that one of its controllers holds, and that controller's values in order of tick.
+    pub register_curves: Vec<(Index, Vec<(Tick, u8)>)>,
     /// Its commands.
     pub script: Option<Index>,
     /// Where it is mixed.

@@ -1,6 +1,6 @@
 //! Sound effects and ambience.
 
-use super::Index;
+use super::{Duration, Index, Limit};
 use crate::name::Name;
 
 /// Samples in one sound, and entries in one list that `pick` draws from: picks are remembered as 16-bit indices.
@@ -37,6 +37,14 @@ pub struct Sound {
     pub pitch: Spread,
     /// From -1 to 1.
     pub pan: Spread,
+    /// Its fade in, unless it is played with another.
+    pub fade_in: Option<Duration>,
+    /// Its fade out, unless it is stopped with another. With one, no fade touches the tails that its `on stop` plays.
+    pub fade_out: Option<Duration>,
+    /// How many seconds into its sample it starts, unless it is played from elsewhere.
+    pub offset: Spread,
+    /// How it takes its pitch from the music.
+    pub tuning: Option<Tuning>,
     /// Where it is mixed. With none it is where the sound that plays it is, or else on `sfx`.
     pub bus: Option<Index>,
     /// Other buses that it feeds, each with a level in dB. With none it has those of the sound that plays it.
@@ -53,8 +61,18 @@ pub struct Sound {
     pub occlusion: Option<Occlusion>,
     /// Sounds that play for as long as it does, each at a level that follows a register.
     pub layers: Vec<Layer>,
+    /// Sounds that start with it, at their own levels.
+    pub fixed_layers: Vec<Index>,
     /// One-shots that it scatters for as long as it plays.
     pub scatter: Vec<Scatter>,
+}
+
+impl Sound {
+    /// The sounds that its layers and its scattering play.
+    pub fn inner_sounds(&self) -> impl Iterator<Item = Index> {
+        let layers = self.layers.iter().map(|it| it.sound).chain(self.fixed_layers.iter().copied());
+        layers.chain(self.scatter.iter().map(|it| it.sound))
+    }
 }
 
 impl Default for Sound {
@@ -71,6 +89,10 @@ impl Default for Sound {
             gain: [0.0; 2],
             pitch: [0.0; 2],
             pan: [0.0; 2],
+            fade_in: None,
+            fade_out: None,
+            offset: [0.0; 2],
+            tuning: None,
             bus: None,
             sends: Vec::new(),
             script: None,
@@ -79,9 +101,28 @@ impl Default for Sound {
             spread: 0.0,
             occlusion: None,
             layers: Vec::new(),
+            fixed_layers: Vec::new(),
             scatter: Vec::new(),
         }
     }
+}
+
+/// How a sound takes its pitch from the music.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tuning {
+    /// The tones that it may take.
+    pub to: Harmony,
+    /// Each of its samples, with the key that it sounds.
+    pub roots: Vec<(Index, f32)>,
+}
+
+/// Some of the tones of the music that is playing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Harmony {
+    /// Those that are sounding.
+    Chord,
+    /// Those, and the others that are nearest in time, up to seven.
+    Scale,
 }
 
 /// How one of several is chosen.
@@ -104,16 +145,6 @@ pub enum Repeat {
     Loop,
     /// A fresh pick follows with no gap, until stopped.
     Chain,
-}
-
-/// What happens to a request past a limit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Limit {
-    /// The oldest fades out.
-    #[default]
-    Steal,
-    /// The newest is refused.
-    Block,
 }
 
 /// How a sound is heard from an emitter. Distances are metres.

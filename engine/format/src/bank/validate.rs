@@ -44,7 +44,9 @@ fn in_order(mut ticks: impl Iterator<Item = Tick>) -> Check {
 
 pub(super) fn contents(bank: &Contents, resident: u64, streamed: u64) -> Check {
     bank.about.room.iter().try_for_each(room).and(between(-24.0, 0.0, bank.about.ceiling))?;
-    each(&bank.registers, "register", |it| not_negative([it.hold]).and(between(0.0, 127.0, [it.default.into()])))?;
+    each(&bank.registers, "register", |it| {
+        not_negative([it.hold, it.smooth]).and(between(0.0, 127.0, [it.default.into()]))
+    })?;
     let headers = bank.vorbis_headers.len();
     each(&bank.packed, "packed audio", |it| require(it.is_valid(headers, streamed), "it is out of range"))?;
     require(bank.decoded_length() <= MAX_DECODED_BYTES, "its packed audio decodes to more than 4 GiB")?;
@@ -120,6 +122,12 @@ fn sequence(bank: &Contents, sequence: &Sequence) -> Check {
     in_order(sequence.notes.iter().map(|it| it.tick))?;
     in_order(sequence.controls.iter().map(|it| it.tick))?;
     in_order(sequence.markers.iter().map(|it| it.tick))?;
+    in_order(sequence.chords.iter().map(|it| it.0))?;
+    require(sequence.register_curves.len() <= MAX_REGISTER_CURVES, "its controllers hold too many registers")?;
+    each(&sequence.register_curves, "controller", |(register, points)| {
+        within(&bank.registers, [*register]).and(in_order(points.iter().map(|it| it.0)))?;
+        require(points.iter().all(|it| it.1 < 128), "it is out of range")
+    })?;
     each(&sequence.notes, "note", |note| {
         let source = sequence.parts.get(usize::from(note.part)).map(|part| part.source);
         let playable = note.key < 128 && note.velocity < 128 && (0..=MAX_TICK).contains(&note.length);
@@ -150,6 +158,8 @@ fn sound(bank: &Contents, sound: &Sound) -> Check {
     sends(&bank.buses, &sound.sends, MAX_SOUND_SENDS).and(scene(sound))?;
     gains(sound.gain).and(between(-240.0, 240.0, sound.pitch)).and(between(-1.0, 1.0, sound.pan))?;
     not_negative([sound.cooldown, sound.distance.near, sound.distance.far, sound.distance.doppler])?;
+    not_negative(sound.offset).and(within(&bank.sounds, sound.fixed_layers.iter().copied()))?;
+    between(-240.0, 240.0, sound.tuning.iter().flat_map(|it| &it.roots).map(|it| it.1))?;
     if let Rolloff::Curve(curve) = sound.distance.rolloff {
         within(&bank.curves, [curve])?;
     }

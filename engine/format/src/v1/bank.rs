@@ -15,7 +15,7 @@ frozen! {
     enum Profile { Modern, Ps1 };
     struct Register {
         name: Name, doc: String, default: u8, values: Vec<(Name, u8)>, out: bool, local: bool, hysteresis: u8, hold: f32,
-    };
+    } later { smooth, controller };
 
     struct Sample {
         name: String, rate: f64, channels: u8, frames: u32, looped: Option<Range<u32>>, codec: Codec, bytes: Range<u64>,
@@ -30,7 +30,7 @@ frozen! {
     struct Sequence {
         name: Name, time: TimeMap, end: i64, looped: bool, parts: Vec<Part>, notes: Vec<Note>,
         controls: Vec<ControlChange>, markers: Vec<Marker>, script: Option<u32>, bus: u32, gain: f32, priority: u8,
-    } later { loop_start, stem_gains, stretches };
+    } later { loop_start, stem_gains, stretches, chords, register_curves };
     struct Part { name: Name, source: PartSource };
     enum PartSource { Midi { channel: u8, lane: u16 }, Stem { sample: u32 } };
     struct Note { tick: i64, length: i64, part: u8, key: u8, velocity: u8 };
@@ -55,7 +55,7 @@ frozen! {
         name: Name, samples: Vec<(u32, f32)>, pick: Pick, repeat: Repeat, polyphony: u32, limit: Limit, cooldown: f32,
         priority: u8, gain: [f32; 2], pitch: [f32; 2], pan: [f32; 2], bus: Option<u32>, script: Option<u32>,
         distance: Distance, layers: Vec<Layer>, scatter: Vec<Scatter>,
-    } later { cone, spread, occlusion, sends };
+    } later { cone, spread, occlusion, sends, fade_in, fade_out, offset, tuning, fixed_layers };
     enum Pick { Random, NoRepeat, InOrder };
     enum Repeat { Once, Loop, Chain };
     enum Limit { Steal, Block };

@@ -9,7 +9,7 @@ frozen! {
     struct Script {
         code: Vec<Op>, handlers: Vec<Handler>, entries: Vec<(i64, u32)>, variables: Vec<Name>,
         part_sets: Vec<PartSet>, files: Vec<String>, sources: Vec<Location>,
-    };
+    } later { glides, play_grids };
     struct Location { pc: u32, file: u32, track: Option<u32>, line: u32, column: u32, tick: Option<i64>, text: String };
     struct Handler { trigger: Trigger, body: u32 };
     enum Trigger { When { condition: u32, grid: Grid }, Every(grid: Grid), Stop };

@@ -72,6 +72,9 @@ frozen! {
         Languages { voice: NameId, text: NameId } since 2,
         LastPlace { sequence: NameId, tick: i64 } since 2,
         FadeIn { of: u64, fade: Option<Duration> } since 2,
+        Glide { spot: Spot, from: f64, to: f64, done: u64, frames: u64 } since 2,
+        Tuned { of: u64, cents: f32 } since 2,
+        IsTail(of: u64) since 2,
     };
     enum Line { Count(unit: Unit, count: i64), Marker(name: NameId), End };
     enum Purpose { Sound, List, Script, Scatter, Notes };

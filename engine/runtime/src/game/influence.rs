@@ -65,6 +65,8 @@ impl Influence {
             }
             all.music.extend(bank.buses.iter().map(|bus| bus.name.id()));
             bank.scripts.iter().for_each(|script| all.written.extend(registers(bank, script, true)));
+            let held = bank.sequences.iter().flat_map(|it| &it.register_curves);
+            all.written.extend(held.map(|(index, _)| bank.registers[*index as usize].name.id()));
         }
         let (mut followed, mut known) = (HashSet::new(), None);
         while known.replace(all.size()) != Some(all.size()) {
@@ -107,10 +109,9 @@ impl Influence {
                 || registers(bank, script, true).any(|register| self.read.contains(&register))
                 || self.sounds.iter().any(|other| starts.has(*other))
         };
-        let mut inner = sound.layers.iter().map(|it| it.sound).chain(sound.scatter.iter().map(|it| it.sound));
         self.sounds.contains(&sound.name.id())
             || sound.script.is_some_and(by_script)
-            || inner.any(|index| self.sounds.contains(&bank.sounds[index as usize].name.id()))
+            || sound.inner_sounds().any(|index| self.sounds.contains(&bank.sounds[index as usize].name.id()))
     }
 
     /// `is_repeat` says that a write gives a register the value that the game last gave it.

@@ -48,7 +48,7 @@ fn settings_of(contents: &mut Contents, bank: &Bank, sound: &Sound) -> Sound {
         contents.curves.push(bank.curves[std::mem::replace(curve, contents.curves.len() as u32) as usize].clone());
     }
     let mut bus = |index: u32| mention_bus(contents, &bank.buses[index as usize].name);
-    let Sound { repeat, polyphony, limit, cooldown, priority, gain, pitch, pan, .. } = *sound;
+    let Sound { repeat, polyphony, limit, cooldown, priority, gain, pitch, pan, fade_in, fade_out, .. } = *sound;
     Sound {
         repeat,
         polyphony,
@@ -58,6 +58,8 @@ fn settings_of(contents: &mut Contents, bank: &Bank, sound: &Sound) -> Sound {
         gain,
         pitch,
         pan,
+        fade_in,
+        fade_out,
         distance,
         bus: sound.bus.map(&mut bus),
         sends: sound.sends.iter().map(|&(to, level)| (bus(to), level)).collect(),

@@ -74,7 +74,7 @@ fn global(ui: &mut Ui, scene: &Scene, register: &Register, faders: &mut Faders, 
     };
     // The slider shows what the game has said, though scripts may not see that until it has lasted.
     let seen = scene.registers.get(&id).copied().unwrap_or(register.default);
-    let lags = register.hold > 0.0 || register.hysteresis > 0;
+    let lags = register.hold + register.smooth > 0.0 || register.hysteresis > 0;
     let said = scene.said.get(&id).copied().filter(|_| lags).unwrap_or(seen);
     if let Some(value) = slider(ui, register, said, beside) {
         shell.send(Command::Set { register: id, value: value.into() });

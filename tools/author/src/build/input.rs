@@ -11,7 +11,7 @@ use super::files::Files;
 use super::omissions::extension_of;
 use crate::Message;
 use crate::project::value::{At, Several, Text};
-use crate::project::{self, Document, FILE_NAME, keys};
+use crate::project::{self, Document, FILE_NAME, Section, keys};
 
 /// The kinds of thing that can be built and played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,17 +75,19 @@ pub(super) fn project(
     let text = text::read(path).map_err(|message| vec![message])?;
     let playable: Vec<_> = midi::EXTENSIONS.iter().chain(audio::EXTENSIONS).copied().collect();
     let mut failures = 0;
-    let (mut project, document) = project::parse(path.display().to_string(), text, &mut |document, pattern| {
-        let found = files.expand(pattern, &playable).map_err(|missing| {
-            failures += 1;
-            // A place and a suggestion each take a search, which thousands of errors cannot afford.
-            (failures <= project::MAX_ERRORS).then(|| missing.message(document, &pattern.span))
+    let (mut project, document) =
+        project::parse(path.display().to_string(), text, &mut |document, section, pattern| {
+            let endings = if section == Section::Sounds { audio::EXTENSIONS } else { &playable };
+            let found = files.expand(pattern, endings).map_err(|missing| {
+                failures += 1;
+                // A place and a suggestion each take a search, which thousands of errors cannot afford.
+                (failures <= project::MAX_ERRORS).then(|| missing.message(document, &pattern.span))
+            })?;
+            Ok(found
+                .into_iter()
+                .map(|file| (midi::EXTENSIONS.contains(&extension_of(&file.name).as_str()), file.name))
+                .collect())
         })?;
-        Ok(found
-            .into_iter()
-            .map(|file| (midi::EXTENSIONS.contains(&extension_of(&file.name).as_str()), file.name))
-            .collect())
-    })?;
     if let Some(soundfont) = &options.soundfont {
         project.bank.soundfont = Some(unplaced(files.adopt(soundfont)));
     }
@@ -111,7 +113,7 @@ pub(super) fn bare_midi(path: &Path, options: &Options, files: &mut Files) -> (k
         project.players.0.push((unplaced("main".into()), player));
     }
     project.sequences.0.push((unplaced(stem), sequence));
-    (project, Document { name: path.display().to_string(), text: String::new() })
+    (project, Document { name: path.display().to_string(), ..Document::default() })
 }
 
 fn unplaced(value: String) -> Text {

@@ -3,6 +3,7 @@
 mod about;
 mod budget;
 mod cache;
+mod commands;
 mod compress;
 mod dialogue;
 mod disk_cache;
@@ -10,6 +11,7 @@ mod embedded;
 mod encode;
 mod files;
 mod finish;
+mod idle;
 mod input;
 mod instruments;
 mod key_switches;
@@ -32,6 +34,7 @@ mod sounds;
 mod storage;
 mod tables;
 mod transitions;
+mod tuning;
 mod unanswered;
 mod zones;
 
@@ -204,8 +207,8 @@ fn assemble(
     tables::add_tables(resolver, contents, &mut checks, &project);
     mix::add_mix(resolver, contents, &project);
     sounds::add_sounds(resolver, samples, contents, programs, &project.sounds, &lines.sounds());
-    let template = template.map(|(name, written)| sounds::build_sound(resolver, samples, contents, &name, &written));
-    lines.add_to(contents, &template.unwrap_or_default());
+    let like = template.as_ref().map(|(name, written)| sounds::build_sound(resolver, samples, contents, name, written));
+    lines.add_to(contents, &like.unwrap_or_default());
     let embedded = sequences::add_sequences(resolver, samples, contents, programs, &project.sequences);
     transitions::add_players(resolver, contents, programs, &project.players);
     transitions::add_transitions(resolver, contents, &project.transitions);
@@ -217,7 +220,8 @@ fn assemble(
     let compiled = dalsegno_lang::compile(contents, programs, registers);
     builder.registers = contents.registers.iter().map(|register| register.name.text().to_owned()).collect();
     let folder = &resolver.files.folder;
-    resolver.messages.all.extend(compiled.messages.into_iter().map(|message| message.in_folder(folder)));
+    let said = compiled.messages.into_iter().map(|message| resolver.commands.show_in_place(message).in_folder(folder));
+    resolver.messages.all.extend(said);
     transitions::check_entry_labels(resolver, contents, &project.transitions);
     let messages = &mut resolver.messages;
     messages.stop_on_errors()?;
@@ -231,6 +235,8 @@ fn assemble(
     instruments::fit_zones(samples, contents, &encoded);
     let audio = samples.lay_out(&encoded, contents, messages);
     let bank = finish::into_bank(messages, contents, audio, budget.as_ref())?;
+    sounds::warn_of_late_offsets(messages, contents, &project.sounds);
+    idle::warn(messages, (&project, template.as_ref()), contents, &storage);
     Ok(Assembled { bank, languages, lacks: lines.lacks, warnings: std::mem::take(&mut messages.all), checks })
 }
 

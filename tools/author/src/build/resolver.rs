@@ -4,6 +4,7 @@ use dalsegno_format::bank::{Duration, Index};
 use dalsegno_lang::{Owner, Program, ScriptFile};
 use dalsegno_media::text;
 
+use super::commands::Commands;
 use super::files::{Files, Found, Missing};
 use super::messages::Messages;
 use super::names::{Kind, Names};
@@ -16,13 +17,15 @@ const LONGEST: f64 = 3600.0;
 pub(super) struct Resolver<'a> {
     pub messages: Messages<'a>,
     pub files: &'a mut Files,
+    pub commands: Commands<'a>,
     names: [Names; Kind::COUNT],
 }
 
 impl<'a> Resolver<'a> {
     /// Learns every table's names, so that anything can refer to anything. The tables are in the bank's order.
     pub fn new(project: &keys::File, messages: Messages<'a>, files: &'a mut Files) -> Self {
-        let mut resolver = Self { messages, files, names: Default::default() };
+        let commands = Commands::new(messages.document);
+        let mut resolver = Self { messages, files, commands, names: Default::default() };
         resolver.declare(Kind::Register, &project.registers);
         resolver.declare(Kind::Sound, &project.sounds);
         resolver.declare(Kind::Bus, &project.buses);
@@ -99,16 +102,17 @@ impl<'a> Resolver<'a> {
         outcome.map_err(|fault| self.messages.error(&written.span, fault)).ok()
     }
 
-    /// Reads the `.dsg` files of one owner.
-    pub fn program(&mut self, owner: Owner, scripts: &Several<String>) -> Program {
+    /// Reads the `.dsg` files of one owner, and its commands in the project file.
+    pub fn program(&mut self, owner: Owner, scripts: &Several<String>, commands: &Option<Text>) -> Program {
         let mut program = Program::new(owner);
         for written in scripts.iter() {
             for Found { name, path } in self.expand(written, &["dsg"]) {
                 program.files.extend(
-                    self.messages.keep(text::read(&path)).map(|text| ScriptFile { name, text: text::composed(&text) }),
+                    self.messages.keep(text::read(&path)).map(|text| ScriptFile::whole(name, text::composed(&text))),
                 );
             }
         }
+        program.files.extend(commands.iter().map(|written| self.commands.script(written)));
         program
     }
 }

@@ -1,6 +1,6 @@
 //! Sequences: MIDI and stems on one clock, and how long they last.
 
-use dalsegno_format::bank::{Bus, Contents, Index, Sequence};
+use dalsegno_format::bank::{Bus, Contents, Index, Register, Sequence};
 use dalsegno_format::time::{MAX_TICK, Tick, TimeMap, Unit};
 use dalsegno_lang::{Owner, Program, TextEvent};
 use dalsegno_media::midi;
@@ -30,8 +30,9 @@ pub(super) fn add_sequences(
                 .messages
                 .error(&name.span, format!("the sequence `{}` needs `midi`, `stems` or `bars`", name.value));
         }
-        let mut program = resolver.program(Owner::Sequence(index as Index), &written.script);
-        let mut sequence = arrange(resolver, index, written, &mut program, &mut embedded).unwrap_or_default();
+        let mut program = resolver.program(Owner::Sequence(index as Index), &written.script, &written.commands);
+        let mut sequence =
+            arrange(resolver, (index, written), &contents.registers, &mut program, &mut embedded).unwrap_or_default();
         sequence.name = name.as_str().into();
         sequence.bus = resolver.optional_index(Kind::Bus, &written.bus).unwrap_or(Bus::MUSIC);
         sequence.looped = written.r#loop.as_ref().is_some_and(|it| it.value != keys::SequenceLoop::Whole(false));
@@ -64,8 +65,8 @@ pub(super) fn add_sequences(
 /// The notes and the clock. The MIDI files' text goes to `program`.
 fn arrange(
     resolver: &mut Resolver,
-    sequence: usize,
-    written: &keys::Sequence,
+    (sequence, written): (usize, &keys::Sequence),
+    registers: &[Register],
     program: &mut Program,
     embedded: &mut Vec<Embedded>,
 ) -> Option<Sequence> {
@@ -97,7 +98,7 @@ fn arrange(
     for ((file, midi), lanes) in found.into_iter().zip(&files).zip(arrangement.lanes) {
         embedded.extend(midi.own_instruments.map(|numbering| Embedded { file, numbering, sequence, lanes }));
     }
-    Some(arrangement.sequence)
+    Some(Sequence { register_curves: arrangement.controllers.curves(registers), ..arrangement.sequence })
 }
 
 fn parse_meter(messages: &mut Messages, written: &Text) -> Option<(u8, u8)> {

@@ -3,19 +3,23 @@
 use std::collections::HashSet;
 
 use dalsegno_format::bank::{
-    Cone, Contents, Curve, Distance, Index, Layer, MAX_CHOICES, MAX_SCATTER, MAX_SOUND_SENDS, Occlusion, Pick, Repeat,
-    Rolloff, Scatter, Sound,
+    Cone, Contents, Curve, Distance, Duration, Index, Layer, MAX_CHOICES, MAX_SCATTER, MAX_SOUND_SENDS, Occlusion,
+    Pick, Repeat, Rolloff, Scatter, Sound,
 };
 use dalsegno_lang::{Owner, Program};
 use dalsegno_media::audio;
 
+use super::files::Found;
+use super::messages::Messages;
 use super::names::Kind;
 use super::request::LoopUse;
 use super::resolver::Resolver;
 use super::samples::Samples;
-use super::{mix, routing};
+use super::{mix, routing, tuning};
 use crate::project::keys;
-use crate::project::value::{At, Spread, Table, Text};
+use crate::project::value::{At, Several, Spread, Table, Text};
+
+const NEEDS_REGISTER: &str = "a `curve` needs a `register` to read";
 
 pub(super) fn add_sounds(
     resolver: &mut Resolver,
@@ -32,10 +36,10 @@ pub(super) fn add_sounds(
                 format!("the sound `{}` has no `samples` or `script`, so it plays nothing", name.value),
             );
         }
-        if !written.script.is_empty() {
-            let program = resolver.program(Owner::Sound(contents.sounds.len() as Index), &written.script);
-            programs.push(program);
-        }
+        let owner = Owner::Sound(contents.sounds.len() as Index);
+        let mut program = resolver.program(owner, &written.script, &written.commands);
+        program.files.extend(written.tail.iter().map(|tail| resolver.commands.for_tail(tail)));
+        programs.extend((!program.files.is_empty()).then_some(program));
         let sound = build_sound(resolver, samples, contents, name, written);
         contents.sounds.push(sound);
     }
@@ -44,7 +48,40 @@ pub(super) fn add_sounds(
         resolver
             .messages
             .error(&sounds[cycle[0]].0.span, format!("the sound `{}` plays itself: {}", path[0], path.join(" -> ")));
+        return;
     }
+    for tail in sounds.iter().filter_map(|(_, written)| written.tail.as_ref()) {
+        if is_endless(&contents.sounds, resolver.index(Kind::Sound, tail)) {
+            resolver.messages.error(&tail.span, format!("`{}` never ends, so it cannot be a tail", tail.value));
+        }
+    }
+}
+
+/// Call once the samples' lengths are known.
+pub(super) fn warn_of_late_offsets(messages: &mut Messages, contents: &Contents, written: &Table<keys::Sound>) {
+    for (sound, (name, _)) in contents.sounds.iter().zip(written.iter()).filter(|it| it.0.repeat == Repeat::Once) {
+        let mut samples = sound.samples.iter().map(|(index, _)| &contents.samples[*index as usize]);
+        if let Some(sample) = samples.find(|sample| sound.offset[0] > 0.0 && sample.seconds() <= sound.offset[0].into())
+        {
+            let text = format!("`offset` is in seconds, and lies past the end of `{}`", sample.name);
+            messages.warn(&messages.document.written["sounds"][name.as_str()]["offset"].span, text);
+        }
+    }
+}
+
+/// Whether its keys, or those of its layers, make it go on until it is stopped.
+fn is_endless(sounds: &[Sound], index: Index) -> bool {
+    let (mut waiting, mut seen) = (vec![index], HashSet::new());
+    while let Some(index) = waiting.pop() {
+        match sounds.get(index as usize).filter(|_| seen.insert(index)) {
+            Some(sound) if !sound.samples.is_empty() && sound.repeat != Repeat::Once => return true,
+            Some(sound) if !sound.samples.is_empty() => {}
+            Some(sound) if !sound.scatter.is_empty() => return true,
+            Some(sound) => waiting.extend(sound.inner_sounds()),
+            None => {}
+        }
+    }
+    false
 }
 
 pub(super) fn build_sound(
@@ -60,11 +97,19 @@ pub(super) fn build_sound(
     if let Some(extra) = sound.scatter.get(MAX_SCATTER) {
         resolver.messages.error(&extra.span, format!("one sound can scatter {MAX_SCATTER} others at most"));
     }
-    let mut layers: Vec<_> = sound.layers.iter().map(|layer| build_layer(resolver, contents, name, layer)).collect();
+    let (mut layers, fixed_layers) = build_layers(resolver, contents, name, &sound.layers);
     layers.extend(sound.blend.iter().flat_map(|blend| blend_layers(resolver, contents, name, blend)));
+    let (files, weights) = choices(resolver, name, sound);
+    let wanted: Vec<_> = files.iter().map(|file| want_sample(samples, file, sound)).collect();
+    let [fade_in, fade_out] = [&sound.fade_in, &sound.fade_out].map(|fade| resolver.duration(fade.as_ref()?));
     Sound {
         name: name.as_str().into(),
-        samples: choices(resolver, samples, name, sound),
+        tuning: sound.tune.as_ref().map(|tune| tuning::tuning(resolver, samples, tune, files.iter().zip(&wanted))),
+        samples: wanted.into_iter().zip(weights).collect(),
+        fade_in,
+        // With a fade of its own, not even the game's touches its tail.
+        fade_out: fade_out.or(sound.tail.as_ref().map(|_| Duration::from_seconds(0.0))),
+        offset: sound.offset.ends(),
         pick: match sound.pick {
             keys::Pick::Random => Pick::Random,
             keys::Pick::NoRepeat => Pick::NoRepeat,
@@ -90,12 +135,23 @@ pub(super) fn build_sound(
         spread: sound.spread,
         occlusion: sound.occlusion.map(|keys::Occlusion { gain, lowpass, sends }| Occlusion { gain, lowpass, sends }),
         layers,
+        fixed_layers,
         scatter: sound.scatter.iter().map(|scatter| build_scatter(resolver, scatter)).collect(),
     }
 }
 
-fn choices(resolver: &mut Resolver, samples: &mut Samples, name: &Text, sound: &keys::Sound) -> Vec<(Index, f32)> {
+fn want_sample(samples: &mut Samples, file: &Found, sound: &keys::Sound) -> Index {
     let looping = if sound.r#loop { LoopUse::OwnOrWhole } else { LoopUse::Never };
+    let (mut recipe, [low, high]) = (samples.storage.recipe(&file.name, looping, false), sound.offset.ends());
+    // A stream keeps a head where it is always entered, so that it sounds at once.
+    if low == high && low > 0.0 && matches!(recipe.codec, keys::Codec::Stream | keys::Codec::Vorbis) {
+        recipe.entries.push((f64::from(low) * 1e6) as u64);
+    }
+    samples.want_file_as(file.clone(), recipe)
+}
+
+/// The files, and the weight of each.
+fn choices(resolver: &mut Resolver, name: &Text, sound: &keys::Sound) -> (Vec<Found>, Vec<f32>) {
     let groups: Vec<_> = sound.samples.iter().map(|written| resolver.expand(written, audio::EXTENSIONS)).collect();
     let count = groups.iter().map(Vec::len).sum::<usize>();
     if count > MAX_CHOICES {
@@ -112,7 +168,7 @@ fn choices(resolver: &mut Resolver, samples: &mut Samples, name: &Text, sound: &
         }
         None => vec![1.0; count],
     };
-    groups.into_iter().flatten().map(|file| samples.want_file(file, looping.clone())).zip(weights).collect()
+    (groups.concat(), weights)
 }
 
 fn build_distance(resolver: &mut Resolver, written: &At<keys::Distance>, doppler: f32) -> Distance {
@@ -141,13 +197,34 @@ fn build_cone(resolver: &mut Resolver, written: &At<keys::Cone>) -> Cone {
     Cone { inner, outer, gain, lowpass }
 }
 
-fn build_layer(resolver: &mut Resolver, contents: &mut Contents, owner: &Text, layer: &keys::Layer) -> Layer {
-    let curve = resolver.optional_index(Kind::Curve, &layer.curve);
-    Layer {
-        sound: resolver.index(Kind::Sound, &layer.sound),
-        register: resolver.index(Kind::Register, &layer.register),
-        curve: curve.unwrap_or_else(|| own_curve(contents, owner, vec![[0.0, 0.0], [127.0, 127.0]])),
+/// Those that follow a register, and the rest.
+fn build_layers(
+    resolver: &mut Resolver,
+    contents: &mut Contents,
+    owner: &Text,
+    written: &Several<keys::NameOrLayer>,
+) -> (Vec<Layer>, Vec<Index>) {
+    let (mut following, mut fixed) = (Vec::new(), Vec::new());
+    for At { value, span } in written.iter() {
+        match value {
+            keys::NameOrLayer::Name(name) => {
+                fixed.push(resolver.index(Kind::Sound, &At { value: name.clone(), span: span.clone() }));
+            }
+            keys::NameOrLayer::Layer(keys::Layer { sound, register: None, curve }) => {
+                curve.iter().for_each(|curve| resolver.messages.error(&curve.span, NEEDS_REGISTER));
+                fixed.push(resolver.index(Kind::Sound, sound));
+            }
+            keys::NameOrLayer::Layer(keys::Layer { sound, register: Some(register), curve }) => {
+                let curve = resolver.optional_index(Kind::Curve, curve);
+                following.push(Layer {
+                    sound: resolver.index(Kind::Sound, sound),
+                    register: resolver.index(Kind::Register, register),
+                    curve: curve.unwrap_or_else(|| own_curve(contents, owner, vec![[0.0, 0.0], [127.0, 127.0]])),
+                });
+            }
+        }
     }
+    (following, fixed)
 }
 
 /// Each sound's power falls to nothing at its neighbours' values, so the powers always add up to the whole.
@@ -174,7 +251,7 @@ fn own_curve(contents: &mut Contents, owner: &Text, points: Vec<[f32; 2]>) -> In
 
 fn build_scatter(resolver: &mut Resolver, scatter: &At<keys::Scatter>) -> Scatter {
     if let (Some(curve), None) = (&scatter.curve, &scatter.register) {
-        resolver.messages.error(&curve.span, "a `curve` needs a `register` to read");
+        resolver.messages.error(&curve.span, NEEDS_REGISTER);
     }
     Scatter {
         sound: resolver.index(Kind::Sound, &scatter.sound),
@@ -187,11 +264,8 @@ fn build_scatter(resolver: &mut Resolver, scatter: &At<keys::Scatter>) -> Scatte
 
 /// A way from a sound back to itself through layers and scattered one-shots, which would multiply without end.
 fn cycle_among(sounds: &[Sound]) -> Option<Vec<usize>> {
-    let children = |index: usize| {
-        let Sound { layers, scatter, .. } = &sounds[index];
-        let all = layers.iter().map(|layer| layer.sound).chain(scatter.iter().map(|scatter| scatter.sound));
-        all.map(|child| child as usize).filter(|&child| child < sounds.len())
-    };
+    let children =
+        |index: usize| sounds[index].inner_sounds().map(|child| child as usize).filter(|&child| child < sounds.len());
     let (mut entered, mut left) = (vec![false; sounds.len()], vec![false; sounds.len()]);
     for start in 0..sounds.len() {
         let mut path = vec![(start, children(start))];

@@ -1,6 +1,7 @@
 //! How the project asks for each file to be stored.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::messages::Messages;
 use super::names::is_glob;
@@ -15,6 +16,24 @@ pub(super) struct Storage {
     quality: f64,
     /// By the file's name.
     options: HashMap<String, keys::Sample>,
+    /// For the same files, the entries of `[samples]` that match, the most specific first.
+    pub patterns: BTreeMap<String, Vec<usize>>,
+    uses: Mutex<HashMap<String, Use>>,
+}
+
+/// All that a file has been asked for.
+#[derive(Clone, Copy)]
+pub(super) struct Use {
+    pub codec: Codec,
+    pub may_loop: bool,
+    pub is_instrument: bool,
+}
+
+impl Use {
+    fn add(&mut self, other: Self) {
+        self.may_loop |= other.may_loop;
+        self.is_instrument |= other.is_instrument;
+    }
 }
 
 impl Storage {
@@ -26,9 +45,10 @@ impl Storage {
             resolver.messages.error(&codec.span, text);
         }
         let mut options = HashMap::<_, keys::Sample>::new();
-        let mut entries: Vec<_> = project.samples.iter().collect();
-        entries.sort_by_key(|(pattern, _)| std::cmp::Reverse(specificity(pattern)));
-        for (pattern, written) in entries {
+        let mut patterns = BTreeMap::<_, Vec<_>>::new();
+        let mut entries: Vec<_> = project.samples.iter().enumerate().collect();
+        entries.sort_by_key(|(_, (pattern, _))| std::cmp::Reverse(specificity(pattern)));
+        for (index, (pattern, written)) in entries {
             check(&mut resolver.messages, written, is_ps1);
             let files = match is_glob(pattern) {
                 true => resolver.files.covered(pattern).unwrap_or_else(|missing| {
@@ -37,9 +57,18 @@ impl Storage {
                 }),
                 false => resolver.find(pattern).into_iter().collect(),
             };
-            files.into_iter().for_each(|file| options.entry(file.name).or_default().fill_from(written));
+            for file in files {
+                patterns.entry(file.name.clone()).or_default().push(index);
+                options.entry(file.name).or_default().fill_from(written);
+            }
         }
-        Self { is_ps1, codec: codec.as_ref().map(|codec| codec.value), quality: *quality, options }
+        let codec = codec.as_ref().map(|codec| codec.value);
+        Self { is_ps1, codec, quality: *quality, options, patterns, uses: Mutex::default() }
+    }
+
+    /// By the file's name.
+    pub fn uses(&self) -> MutexGuard<'_, HashMap<String, Use>> {
+        self.uses.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// What the project asks for the file of this name. An instrument streams only by a mistake that is reported.
@@ -55,6 +84,8 @@ impl Storage {
             (Codec::Stream, Some(false)) => in_memory,
             (codec, _) => codec,
         };
+        let own = Use { codec, may_loop: loop_use != LoopUse::Never, is_instrument };
+        self.uses().entry(file.to_owned()).and_modify(|all| all.add(own)).or_insert(own);
         Recipe {
             codec,
             effort: options.effort.unwrap_or_default(),

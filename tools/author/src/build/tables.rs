@@ -69,6 +69,8 @@ fn add_register(
         local: register.local,
         hysteresis: register.hysteresis.0,
         hold: register.hold,
+        smooth: register.smooth,
+        controller: register.controller.map(|number| number.0),
     });
 }
 

@@ -24,14 +24,16 @@ pub(super) fn add_players(
     players: &Table<keys::Player>,
 ) {
     for (name, player) in players.iter() {
-        if !player.script.is_empty() {
-            let program = resolver.program(Owner::Player(contents.players.len() as Index), &player.script);
+        let has_script = !player.script.is_empty() || player.commands.is_some();
+        if has_script {
+            let program =
+                resolver.program(Owner::Player(contents.players.len() as Index), &player.script, &player.commands);
             programs.push(program);
         }
         // As `start` does, a player with nothing else to go by plays the sequence of its own name.
         let sequence = resolver.optional_index(Kind::Sequence, &player.sequence);
         let sequence = sequence.or(resolver.names(Kind::Sequence).index_of(name));
-        if sequence.is_none() && player.script.is_empty() {
+        if sequence.is_none() && !has_script {
             resolver
                 .messages
                 .error(&name.span, format!("the player `{}` needs a `sequence` or a `script`", name.value));

@@ -22,7 +22,8 @@ pub(super) fn warn(messages: &mut Messages, contents: &Contents, written: &Table
         Control::Key(_, KeyParam::Pressure) if !read.contains(&ModInput::KeyPressure) => Some(None),
         Control::Controller(number) if MEANT_TO_BE_HEARD.contains(&number) => {
             let is_moved = change.value != i32::from(at_rest.controller(number));
-            (is_moved && !read.contains(&ModInput::Controller(number))).then_some(Some(number))
+            let writes_register = contents.registers.iter().any(|register| register.controller == Some(number));
+            (is_moved && !writes_register && !read.contains(&ModInput::Controller(number))).then_some(Some(number))
         }
         _ => None,
     };

@@ -34,7 +34,8 @@ struct Placed {
 impl Job {
     /// Reads a job file.
     pub fn read(path: &Path) -> Result<Self, Message> {
-        let mut document = Document { name: path.display().to_string(), text: text::read(path)? };
+        let mut document =
+            Document { name: path.display().to_string(), text: text::read(path)?, ..Document::default() };
         let mended = syntax::mend(&mut document);
         let root = DeTable::parse(&mended).map_err(|error| syntax::explain(&document, &error))?;
         let table = root.get_ref();

@@ -24,7 +24,8 @@ pub(crate) struct File {
     /// How audio files are stored and looped, by path or glob. Where several match a file, each key comes from the
     /// most specific that sets it. Without any, a file's own loop and root key hold.
     pub samples: Table<Sample>,
-    /// Sound effects and ambience.
+    /// Sound effects and ambience. A name that is a path or glob, such as `"foley/*.wav"`, makes one sound for each file,
+    /// named by its stem.
     pub sounds: Table<Sound>,
     /// Lines of dialogue, from a table and a folder for each language. Each key is a sound on the `voice` bus.
     pub dialogue: Option<Dialogue>,
@@ -139,6 +140,11 @@ pub(crate) struct Register {
     /// Scripts see the game's change only once it has lasted this many seconds.
     #[schemars(range(min = 0, max = 3600))]
     pub hold: f32,
+    /// Seconds that it takes to reach each value that the game or a controller writes.
+    #[schemars(range(min = 0, max = 3600))]
+    pub smooth: f32,
+    /// A MIDI controller, on any channel. A sequence that has it holds the register at the controller's value.
+    pub controller: Option<Level>,
     /// `dalsegno check` fails where the music can take longer than this to answer a change: seconds, or a time as
     /// scripts write it, such as `"1 bar"`.
     pub max_wait: Option<At<TextOr<f64>>>,
@@ -223,4 +229,6 @@ pub(crate) struct Player {
     pub sequence: Option<Text>,
     /// Its commands: a `.dsg` file, or several.
     pub script: Several<String>,
+    /// A script in place, which follows any that `script` names.
+    pub commands: Option<Text>,
 }

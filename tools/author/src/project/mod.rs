@@ -10,6 +10,7 @@ pub(crate) mod scales;
 mod schema;
 pub(crate) mod syntax;
 pub(crate) mod value;
+mod written;
 
 use std::ops::Range;
 
@@ -18,8 +19,9 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 pub(crate) use self::extends::parents_first;
-pub(crate) use self::patterns::specificity;
+pub(crate) use self::patterns::{Section, specificity};
 pub use self::schema::json_schema;
+pub(crate) use self::written::Written;
 use crate::Message;
 
 /// What a project's file is called.
@@ -33,6 +35,8 @@ pub(crate) const MAX_ERRORS: usize = 100;
 pub(crate) struct Document {
     pub name: String,
     pub text: String,
+    /// Its keys, once it has been read as a project.
+    pub written: Written,
 }
 
 impl Document {
@@ -56,19 +60,25 @@ pub(crate) fn parse(
     text: String,
     files: &mut patterns::Expand<'_>,
 ) -> Result<(keys::File, Document), Vec<Message>> {
-    let mut document = Document { name, text: dalsegno_media::text::composed(&text) };
+    let mut document = Document { name, text: dalsegno_media::text::composed(&text), ..Document::default() };
     let mended = syntax::mend(&mut document);
     let mut root = DeTable::parse(&mended).map_err(|error| vec![syntax::explain(&document, &error)])?;
     claim_snapshot_keys_for_buses(root.get_mut());
     let pass = |errors: Vec<Message>| if errors.is_empty() { Ok(()) } else { Err(errors) };
     pass(conform::check(&document, root.get_mut()))?;
-    let sequences = root.get_mut().get_mut("sequences").and_then(table_mut);
-    let (patterns, errors) = sequences.map(|table| patterns::expand(&document, table, files)).unwrap_or_default();
+    let mut errors = Vec::new();
+    let patterns = [Section::Sounds, Section::Sequences].map(|section| {
+        let table = root.get_mut().get_mut(section.key()).and_then(table_mut);
+        (section, table.map(|table| patterns::expand(&document, (section, table), files, &mut errors)))
+    });
     pass(errors)?;
     pass(extends::resolve(&document, root.get_mut()))?;
-    if let Some(sequences) = root.get_mut().get_mut("sequences").and_then(table_mut) {
-        patterns.iter().for_each(|pattern| drop(sequences.remove(pattern.as_str())));
+    for (section, patterns) in patterns {
+        if let Some(table) = root.get_mut().get_mut(section.key()).and_then(table_mut) {
+            patterns.iter().flatten().for_each(|pattern| drop(table.remove(pattern.as_str())));
+        }
     }
+    document.written = Written::of(root.get_ref());
     gather_snapshot_buses(root.get_mut());
     match keys::File::deserialize(toml::de::Deserializer::from(root)) {
         Ok(file) => Ok((file, document)),

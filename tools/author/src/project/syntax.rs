@@ -49,8 +49,8 @@ pub(super) fn with_decimal_comma(text: &str) -> Option<&str> {
     (whole > 0 && fraction > 0).then(|| &text[..text.len() - unsigned.len() + whole + 1 + fraction])
 }
 
-/// The keys whose text is for people, and keeps TOML's escapes.
-const PROSE_KEYS: [&str; 2] = ["doc", "name"];
+/// The keys whose text is no path, and keeps TOML's escapes.
+const PROSE_KEYS: [&str; 3] = ["commands", "doc", "name"];
 
 /// Turns the backslashes of Windows paths into slashes, so that `"sfx\new"` holds no line end. No byte moves.
 fn forward_slashes(text: &str) -> String {
@@ -68,10 +68,11 @@ fn mend_strings(text: &str, may_end_in_backslash: bool) -> String {
     let mut rest = text;
     while let Some(start) = rest.find(['"', '\'', '#']) {
         mended.push_str(&rest[..start]);
-        let is_prose = key_at_end(&rest[..start]).is_some_and(|key| PROSE_KEYS.contains(&key));
+        let key = key_at_end(&rest[..start]).unwrap_or_default();
+        let is_prose = PROSE_KEYS.contains(&key);
         let (token, after) = rest[start..].split_at(token_length(&rest[start..], is_prose || !may_end_in_backslash));
         match token.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).filter(|inner| !inner.contains('"')) {
-            Some(inner) if !is_prose || names_a_file(inner) => mended.push_str(&mend_path(token)),
+            Some(inner) if !is_prose || key != "commands" && names_a_file(inner) => mended.push_str(&mend_path(token)),
             _ => mended.push_str(token),
         }
         rest = after;

@@ -8,6 +8,7 @@ use dalsegno_format::time::{MAX_TICK, QUARTER, Tick, TimeMap};
 use midly::MidiMessage;
 
 use super::channel::{Changes, Channel};
+use super::controllers::Controllers;
 use super::loops::Mark;
 use super::merge::{ends_all_notes, events, in_playing_order};
 use super::notes::Keyboard;
@@ -27,6 +28,8 @@ pub struct Arrangement {
     pub texts: Vec<TextEvent>,
     /// The lanes of each file.
     pub lanes: Vec<Range<u16>>,
+    /// The controllers of every channel, with notes or not.
+    pub controllers: Controllers,
 }
 
 /// Arranges files that play together. With none, it gives an empty sequence on the tempo and metre of `options`.
@@ -34,7 +37,10 @@ pub fn arrange(files: &[Midi], options: &Options, warnings: &mut Vec<Message>) -
     let time = clock::time_map(files, options, warnings)
         .map_err(|text| Message::error(files.first().map_or("dalsegno.toml", |midi| &midi.name), text))?;
     let sequence = Sequence { time, ..Sequence::default() };
-    let (mut whole, mut marked) = (Arrangement { sequence, end_of_track: 0, texts: vec![], lanes: vec![] }, Vec::new());
+    let (mut whole, mut marked) = (
+        Arrangement { sequence, end_of_track: 0, texts: vec![], lanes: vec![], controllers: Controllers::default() },
+        Vec::new(),
+    );
     for (file, midi) in files.iter().enumerate() {
         let adapted = (options.loops == LoopControllers::Emidi).then(|| emidi::for_general_midi(midi));
         let midi = adapted.as_ref().unwrap_or(midi);
@@ -144,6 +150,9 @@ impl<'a> Performance<'a> {
                     self.marks.push(Mark { file, track: track + 1, tick, controller, value });
                 }
                 EventKind::Channel { port, channel, message } => {
+                    if let MidiMessage::Controller { controller, value } = message {
+                        whole.controllers.add(tick, controller.into(), value.into());
+                    }
                     self.channel_message(tick, (track, port, channel), message, &mut whole.sequence.notes);
                 }
                 EventKind::System { port, message } => self.system_message(tick, port, message),

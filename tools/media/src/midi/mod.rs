@@ -3,6 +3,7 @@
 mod arrange;
 mod channel;
 mod clock;
+mod controllers;
 mod describe;
 mod emidi;
 mod file;
@@ -25,6 +26,7 @@ use dalsegno_format::time::{QUARTER, Tick, Unit};
 use midly::MidiMessage;
 
 pub use self::arrange::{Arrangement, arrange};
+pub use self::controllers::Controllers;
 pub use self::describe::{Description, describe};
 pub use self::file::{is_midi, parse};
 pub use self::loops::LoopControllers;

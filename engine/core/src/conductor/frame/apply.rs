@@ -2,10 +2,10 @@
 
 use super::one_sound;
 use super::state::Frame;
-use super::{buses, lifetime, live, playing, scene, subjects, switching, values};
+use super::{buses, lifetime, live, playing, scene, smoothing, subjects, switching, values};
 use crate::conductor::address::{Address, Cell, Home};
 use crate::conductor::cause::{Asker, Cause};
-use crate::conductor::ids::SoundId;
+use crate::conductor::ids::{ScopeId, SoundId};
 use crate::conductor::mix::SMOOTHING;
 use crate::conductor::sounds::Languages;
 use dalsegno_format::bank::{Duration, Kind};
@@ -89,9 +89,11 @@ fn set_global(f: &mut Frame, name: NameId, value: f32) {
     let Some(slot) = f.registers.global_slot(name) else {
         return f.cx.report_unknown(Noun::GlobalRegister, name, None, Cause::GAME);
     };
-    values::end_motion(f, Address::Register(Cell::Global(slot)));
-    if let Some(value) = f.registers.admit(slot, value, f.cx.clock) {
-        values::write_register(f, Cell::Global(slot), value, None, Cause::GAME);
+    let cell = Cell::Global(slot);
+    smoothing::take_over(f, cell);
+    let seen = smoothing::goal(f, cell);
+    if let Some(value) = f.registers.admit(slot, value, seen, f.cx.clock) {
+        smoothing::write(f, cell, value, None, Cause::GAME);
     }
 }
 
@@ -99,9 +101,21 @@ fn set_local(f: &mut Frame, of: Subject, name: NameId, value: f32) {
     let Some(slot) = f.registers.local_slot(name) else {
         return f.cx.report_unknown(Noun::LocalRegister, name, None, Cause::GAME);
     };
-    let set = |f: &mut Frame, home: Home, scope| {
-        values::end_motion(f, Address::Register(Cell::Local(home, slot)));
-        values::write_register(f, Cell::Local(home, slot), value, scope, Cause::GAME);
+    let set = |f: &mut Frame, home: Home, scope: Option<ScopeId>| {
+        let cell = Cell::Local(home, slot);
+        // What has yet to be heard starts at the value.
+        let is_unheard = match (scope.and_then(ScopeId::sound), home) {
+            (Some(id), _) => f.sounds.deferred() == Some(id) || f.sounds[id].is_waiting(),
+            (None, Home::Emitter(emitter)) => !f.cx.tree.uses_emitter(emitter),
+            (None, Home::Root(_)) => false,
+        };
+        if is_unheard {
+            values::end_motion(f, Address::Register(cell));
+            values::write_register(f, cell, value, scope, Cause::GAME);
+        } else {
+            smoothing::take_over(f, cell);
+            smoothing::write(f, cell, value, scope, Cause::GAME);
+        }
     };
     let is_known =
         |name| [Kind::Player, Kind::Sequence, Kind::Sound].iter().any(|it| f.cx.banks.find(*it, name, None).is_some());

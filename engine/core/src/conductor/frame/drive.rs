@@ -1,7 +1,7 @@
 //! What the music does on one frame: statements, switches and ends; and once all is settled, its notes.
 
 use super::state::Frame;
-use super::{handlers, lifetime, switching, threads};
+use super::{controllers, handlers, lifetime, switching, threads};
 use crate::conductor::cause::Cause;
 use crate::conductor::ids::PlaybackId;
 use crate::conductor::store::Walk;
@@ -43,7 +43,10 @@ fn take_turn(f: &mut Frame, id: PlaybackId) -> bool {
         lifetime::leave(f, id, fade, Cause::because(next.map_or(Reason::Finished, Reason::SwitchedTo)));
         return true;
     }
+    // Its statements see the controllers of their own tick, and handlers see those of where a jump has led.
+    controllers::follow(f, id);
     threads::run_main(f, id.into());
+    controllers::follow(f, id);
     let music = f.playbacks.timing(f.cx.as_ref(), id);
     let (at_end, wraps) = (!music.scope.rests() && music.is_at_end(), music.wraps());
     // The statements that have had to wait may yet keep it from ending.

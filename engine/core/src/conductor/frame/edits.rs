@@ -69,7 +69,7 @@ pub fn is_abandoned(f: &Frame, id: ScopeId) -> bool {
     let Some(parent) = scope.parent.filter(|_| is_endless && scope.life == Life::Live) else { return false };
     let is_in_ambience = parent.sound().zip(id.sound()).is_some_and(|(parent, id)| {
         let (sound, own) = (f.sounds.sound(f.cx.banks, parent), f.sounds[id].sound.index);
-        sound.layers.iter().any(|it| it.sound == own) || sound.scatter.iter().any(|it| it.sound == own)
+        sound.inner_sounds().any(|it| it == own)
     });
     !is_in_ambience && !script_of(f, parent).is_some_and(|script| effects_of(f, script).starts.has(scope.name))
 }

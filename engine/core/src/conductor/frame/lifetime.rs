@@ -37,8 +37,11 @@ pub fn for_roots(f: &mut Frame, mut act: impl FnMut(&mut Frame, ScopeId)) {
     });
 }
 
-pub fn stop(f: &mut Frame, scope: ScopeId, fade: u64, cause: Cause) {
+/// With no `fade`, a sound has its own.
+pub fn stop(f: &mut Frame, scope: ScopeId, fade: Option<u64>, cause: Cause) {
     let Scope { life, suspended, .. } = f.cx.tree[scope];
+    let own = || f.sounds.sound(f.cx.banks, scope.sound()?).fade_out;
+    let fade = fade.or_else(|| Some(f.playbacks.frames_in(f.cx.as_ref(), own()?, Some(scope)))).unwrap_or(0);
     match life {
         Life::Live if start_stop_handlers(f, scope, fade) => {}
         Life::StoppingSuspended => {}
@@ -86,7 +89,7 @@ pub fn leave(f: &mut Frame, id: PlaybackId, fade: u64, cause: Cause) {
 fn dismiss(f: &mut Frame, player: ScopeId) {
     let cause = Cause::because(Reason::Stopped);
     if f.cx.tree[player].suspended {
-        stop(f, player, 0, cause);
+        stop(f, player, None, cause);
     } else if !start_stop_handlers(f, player, 0) {
         finish(f, player, cause);
         for_children(f, player, |f, child| match child {
@@ -113,8 +116,22 @@ pub fn close(f: &mut Frame, scope: ScopeId, cause: Cause) {
     end_silently(f, scope, cause.with(Reason::Stopped));
     for_children(f, scope, |f, child| match child {
         ScopeId::Playback(_) => close(f, child, cause),
-        _ => stop(f, child, 0, Cause::NONE),
+        _ if f.cx.tree[child].is_tail && !f.cx.tree[child].suspended => stop_if_endless(f, child),
+        // What has been faded out with its parent has no need of a fade of its own.
+        _ => stop(f, child, is_faded_out(f, scope).then_some(0), Cause::NONE),
     });
+}
+
+fn is_faded_out(f: &Frame, scope: ScopeId) -> bool {
+    f.cx.tree.lineage(Some(scope)).any(|it| f.cx.tree[it].fade == 0.0)
+}
+
+/// Whether what the `on stop` handlers of a scope play now is a tail. If not, it fades and stops with the scope.
+pub fn plays_tails(f: &Frame, stopping: ScopeId) -> bool {
+    let has_own_fade = stopping.sound().is_some_and(|id| f.sounds.sound(f.cx.banks, id).fade_out.is_some());
+    f.cx.tree.has(stopping)
+        && matches!(f.cx.tree[stopping].life, Life::Stopping(fade) if fade == 0 || has_own_fade)
+        && !is_faded_out(f, stopping)
 }
 
 /// Closes a scope and all below it, running no handlers.
@@ -153,7 +170,7 @@ pub fn stop_if_endless(f: &mut Frame, scope: ScopeId) {
     if !endless {
         for_children(f, scope, stop_if_endless);
     } else if f.cx.tree[scope].life == Life::Live {
-        stop(f, scope, 0, Cause::NONE);
+        stop(f, scope, None, Cause::NONE);
     }
 }
 
@@ -254,5 +271,5 @@ fn can_hand_over_children(f: &Frame, scope: ScopeId) -> bool {
     tree[scope].parent.is_some_and(|parent| tree.steering(parent) == tree.steering(scope))
         && !tree[scope].paused
         && f.motions.frames_to_silence(scope).is_none()
-        && tree.children(scope).all(|child| child.playback().is_none())
+        && tree.children(scope).all(|child| child.playback().is_none() && !tree[child].is_tail)
 }

@@ -30,7 +30,10 @@ fn seek_with_layers(f: &mut Frame, id: SoundId, seconds: f64) {
         return lifetime::kill(f, id.into(), Cause::because(reason));
     }
     lifetime::for_children(f, id.into(), |f, child| {
-        if let Some(layer) = child.sound().filter(|it| f.motions.drive_of(Address::Share(*it)).is_some()) {
+        let is_layer = |it: &SoundId| {
+            f.sounds.is_fixed_layer(f.cx.banks, id, *it) || f.motions.drive_of(Address::Share(*it)).is_some()
+        };
+        if let Some(layer) = child.sound().filter(is_layer) {
             seek_with_layers(f, layer, seconds);
         }
     });

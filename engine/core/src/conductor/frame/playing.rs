@@ -6,6 +6,7 @@ use crate::conductor::address::Address;
 use crate::conductor::banks::Asset;
 use crate::conductor::cause::{Asker, Cause};
 use crate::conductor::ids::{EmitterId, ScopeId, SoundId};
+use crate::conductor::music::harmony;
 use crate::conductor::sounds::{Limits, Request, check_cooldown};
 use crate::conductor::work;
 use dalsegno_format::bank::{Duration, Grid, Kind, TimeUnit};
@@ -122,13 +123,18 @@ pub fn seconds_in(f: &Frame, time: Duration, scope: Option<ScopeId>) -> f64 {
 }
 
 fn start(f: &mut Frame, id: SoundId, cause: Cause) -> Result<(), Reason> {
-    let PlayOptions { from, fade, .. } = f.sounds[id].options;
+    f.sounds.draw_offset(&mut f.cx, id);
+    let (PlayOptions { from, fade, .. }, sound) = (f.sounds[id].options, f.sounds.sound(f.cx.banks, id));
     let from = from.map_or(0.0, |from| seconds_in(f, from, id.into()));
-    let fade = fade.map_or(0, |fade| f.playbacks.frames_in(f.cx.as_ref(), fade, id.into()));
+    let tones = sound.tuning.as_ref().zip(f.cx.tree.music_of(id)).map_or(0, |(tuning, music)| {
+        f.cx.charge(work::looks(4 * harmony::REACH));
+        harmony::tones(f.cx.as_ref(), f.playbacks, music, tuning.to)
+    });
+    let fade = fade.or(sound.fade_in).map_or(0, |fade| f.playbacks.frames_in(f.cx.as_ref(), fade, id.into()));
     if fade > 0 {
         f.cx.tree.set_fade(id.into(), 0.0);
     }
-    f.sounds.start(&mut f.cx, f.space, id, from, cause)?;
+    f.sounds.start(&mut f.cx, f.space, id, (from, tones), cause)?;
     if fade > 0 {
         values::sweep(f, Address::Fade(id.into()), 1.0, fade, None);
     }

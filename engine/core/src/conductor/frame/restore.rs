@@ -7,7 +7,7 @@ use crate::conductor::address::Address;
 use crate::conductor::cause::Cause;
 use crate::conductor::ids::{ScopeId, SoundId};
 use crate::conductor::keeping::Keeping;
-use crate::conductor::motion::{Drive, Sweep, Sweeper};
+use crate::conductor::motion::{Drive, Glide, Sweep, Sweeper};
 use crate::conductor::params::Value;
 use crate::conductor::restoring::Restoring;
 use crate::conductor::sounds::{Languages, Request, Start, bus_for};
@@ -158,7 +158,7 @@ fn clear(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Restoring) 
     f.motions.end_where(|motion| match (motion.address, motion.drive) {
         (Address::GameBus(..), _) => !keeps_game_mix,
         (Address::Variable(..), _) => false,
-        (address, Drive::Sweep(_)) if address.scope().is_none() => {
+        (address, Drive::Sweep(_) | Drive::Smooth(_)) if address.scope().is_none() => {
             !motion.sweeper().is_some_and(|by| f.scripts.all().has(by.script))
         }
         _ => false,
@@ -288,6 +288,8 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
             f.sounds.set_flight(f.cx.tree, id, flight);
         }
         Record::Draws { of, draws } => f.sounds.restore_draws(&mut f.cx, restoring.sound(of)?, draws),
+        Record::Tuned { of, cents } => f.sounds.tune(f.cx.tree, restoring.sound(of)?, cents),
+        Record::IsTail(of) => f.cx.tree.set_tail(restoring.sound(of)?),
         Record::SampleVoice { of, sample, progress } => {
             f.sounds.restore_voice(&mut f.cx, f.space, restoring.sound(of)?, sample, progress)?;
         }
@@ -337,6 +339,12 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
             code.iter().find(|op| matches!(op, Op::Bind(_, expression) if *expression == pc))?;
             values::start_motion(f, address, values::bind_to(f, script, pc));
         }
+        Record::Glide { spot, from, to, done, frames } => {
+            let address = spots::address_of(f, restoring, spot)?;
+            let ([from, to], [done, frames]) =
+                ([from, to].map(|it| address.clamp(it)), [done, frames].map(|it| restoring.frames(it)));
+            restore_glide(f, address, Glide { from, to, done, frames });
+        }
         Record::Curve(spot) => f.motions.renew(spots::address_of(f, restoring, spot)?),
 
         Record::Slot(Pool::Scripts, slot) => f.scripts.restore_slot(slot),
@@ -385,8 +393,20 @@ fn resume_sound(f: &mut Frame, id: SoundId, layers: Option<u32>) {
         _ = f.sounds.start_next_sample(&mut f.cx, f.space, id, Start::Seconds(0.0), Cause::RESTORED);
     }
     // A layer that was stopped or refused stays so, unless the layers have been edited.
-    threads::begin_layers(f, id, layers != Some(f.sounds.layers_shape(f.cx.as_ref(), id)));
+    let are_edited = layers != Some(f.sounds.layers_shape(f.cx.as_ref(), id));
+    threads::begin_layers(f, id, are_edited);
+    if are_edited {
+        threads::begin_fixed_layers(f, id, true);
+    }
     f.scatterers.begin(&mut f.cx, f.sounds, id, true);
+}
+
+fn restore_glide(f: &mut Frame, address: Address, glide: Glide) {
+    match (f.motions.place_of(address).map(|at| (at, f.motions.all()[at].drive)), address) {
+        (Some((at, Drive::Bind { .. })), _) => f.motions.set_glide(at, Some(glide)),
+        (_, Address::Register(_)) => _ = values::start_motion(f, address, Drive::Smooth(glide)),
+        _ => {}
+    }
 }
 
 fn restore_value(f: &mut Frame, address: Address, value: Value) {

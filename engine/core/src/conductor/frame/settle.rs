@@ -3,12 +3,12 @@
 use super::apply::apply;
 use super::reader::{Reader, cell_of};
 use super::state::Frame;
-use super::{buses, cueing, drive, handlers, joining, lifetime, subjects, threads, values};
+use super::{buses, controllers, cueing, drive, handlers, joining, lifetime, smoothing, subjects, threads, values};
 use crate::conductor::address::Address;
 use crate::conductor::cause::{Asker, Cause};
 use crate::conductor::clock::NEVER;
 use crate::conductor::ids::ScopeId;
-use crate::conductor::motion::Motion;
+use crate::conductor::motion::{Drive, Motion};
 use crate::conductor::script::{Scripts, World};
 use crate::conductor::voices::{Ended, Stem};
 use crate::conductor::{sounds, work};
@@ -41,6 +41,9 @@ pub fn mix_voices(f: &mut Frame) {
 }
 
 fn sweep_rests(scripts: &Scripts, world: &Reader, motion: &Motion) -> bool {
+    if let Drive::Bind { script, .. } = motion.drive {
+        return scripts.scope_of(script).is_some_and(|scope| world.rests(scope, None));
+    }
     match (motion.sweeper(), motion.address) {
         (Some(by), _) => scripts.scope_of(by.script).is_some_and(|scope| world.rests(scope, by.for_stop)),
         // A fade in and the game's changes wait with their sound. A fade out does not.
@@ -96,10 +99,11 @@ fn settle(f: &mut Frame) {
     f.cx.pending.load.begin_frame(f.cx.clock);
     begin_deferred_sound(f);
     while let Some((cell, value)) = f.registers.take_due(f.cx.clock.now) {
-        values::write_register(f, cell, value.into(), None, Cause::GAME);
+        smoothing::write(f, cell, value.into(), None, Cause::GAME);
     }
     sounds::report_markers(&mut f.cx);
     end_due_voices(f);
+    move_glides(f);
     move_sweeps(f);
     threads::scatter(f);
     // This ends because whatever unsettles a frame again has spent fuel or taken one of a player's changes.
@@ -171,6 +175,21 @@ fn end_due_voices(f: &mut Frame) {
     }
 }
 
+fn move_glides(f: &mut Frame) {
+    for at in 0..f.motions.all().len() {
+        let motion @ Motion { address, drive } = f.motions.all()[at];
+        let Some(glide) = drive.glide().filter(|glide| glide.is_due(f.cx.clock.now)) else { continue };
+        if !sweep_rests(f.scripts, &f.reader(), &motion) {
+            let cause = match (drive, address) {
+                (Drive::Smooth(_), Address::Register(cell)) if !controllers::holds(f, cell) => Cause::GAME,
+                _ => Cause::NONE,
+            };
+            values::write(f, address, glide.value(address).into(), None, cause);
+            f.motions.set_glide(at, Some(glide).filter(|glide| !glide.has_arrived()));
+        }
+    }
+}
+
 fn move_sweeps(f: &mut Frame) {
     let mut next = 0;
     while let Some((address, value)) = f.motions.next_write(&mut next, f.cx.clock.now) {
@@ -207,7 +226,7 @@ fn next_wake(f: &Frame) -> u64 {
         f.playbacks.frames_to_next(cx, |script| f.scripts.awaited_tick(script), |script| f.scripts.is_deferred(script)),
         f.players.frames_to_pickups(cx, f.playbacks),
         f.scripts.frames_to_next(cx.clock, &world),
-        f.motions.frames_to_next(cx.clock.skipping, |it| sweep_rests(f.scripts, &world, it)),
+        f.motions.frames_to_next(cx.clock.now, cx.clock.skipping, |it| sweep_rests(f.scripts, &world, it)),
         f.scatterers.frames_to_next(),
         sounds::frames_to_marker(cx),
         cueing::frames_to_next(f),

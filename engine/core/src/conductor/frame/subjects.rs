@@ -50,7 +50,7 @@ fn bus_of(f: &Frame, subject: Subject) -> Option<u16> {
 
 pub fn stop(f: &mut Frame, subject: Subject, fade: Option<Duration>, asker: Asker) {
     let stop = |f: &mut Frame, scope| {
-        let frames = fade.map_or(0, |fade| f.playbacks.frames_in(f.cx.as_ref(), fade, asker.scope.or(Some(scope))));
+        let frames = fade.map(|fade| f.playbacks.frames_in(f.cx.as_ref(), fade, asker.scope.or(Some(scope))));
         lifetime::stop(f, scope, frames, asker.cause);
     };
     report_if_unknown(f, subject, Noun::Subject, asker);
@@ -65,7 +65,8 @@ pub fn stop(f: &mut Frame, subject: Subject, fade: Option<Duration>, asker: Aske
         // What lies below a scope that is on its way out goes with it, after that one's handlers and fade.
         let is_leaving =
             |it: ScopeId| matches!(tree[it].life, Life::Stopping(_) | Life::StoppingSuspended | Life::Fading);
-        if on_bus(scope) && !tree.lineage(tree[scope].parent).any(|above| is_leaving(above) || on_bus(above)) {
+        let goes_with_another = || tree.lineage(tree[scope].parent).any(|above| is_leaving(above) || on_bus(above));
+        if on_bus(scope) && (tree[scope].is_tail || !goes_with_another()) {
             stop(f, scope);
         }
     });

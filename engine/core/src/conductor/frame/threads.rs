@@ -14,7 +14,7 @@ use crate::conductor::script::{Action, Halt, Thread, Wait};
 use crate::conductor::sounds::Request;
 use crate::conductor::store::Walk;
 use dalsegno_format::QUANTUM;
-use dalsegno_format::bank::TimeUnit;
+use dalsegno_format::bank::{Repeat, TimeUnit};
 use dalsegno_format::command::{Command, PlayOptions};
 use dalsegno_format::event::{EventKind, Reason};
 use dalsegno_format::name::NameId;
@@ -74,7 +74,7 @@ pub fn run(f: &mut Frame, thread: &mut Thread, is_main: bool) {
         let cause = f.scripts.cause_of(f.cx.banks, thread, pc);
         f.on_account_of(thread.script, |f| {
             if !score.is_some_and(|id| follow_score(f, id, action, thread, cause)) {
-                act(f, action, thread, Asker { scope: Some(scope), cause, for_stop: thread.for_stop });
+                act(f, (pc, action), thread, Asker { scope: Some(scope), cause, for_stop: thread.for_stop });
             }
             lifetime::end_stolen(f);
         });
@@ -138,11 +138,11 @@ fn follow_score(f: &mut Frame, id: PlaybackId, action: Action, thread: &mut Thre
     true
 }
 
-fn act(f: &mut Frame, action: Action, thread: &mut Thread, asker: Asker) {
+fn act(f: &mut Frame, (pc, action): (u32, Action), thread: &mut Thread, asker: Asker) {
     match action {
         Action::Command(command) => _ = apply(f, command, asker),
         Action::Play { sound, wait } => {
-            let sound = play(f, thread, sound, asker);
+            let sound = play(f, thread, (pc, sound), asker);
             if wait {
                 // A refused sound takes a moment too, or else a loop around it would spin.
                 thread.wait = sound.map_or(Wait::Time { left: QUANTUM as i128 * SECOND, musical: false }, Wait::Sound);
@@ -170,11 +170,17 @@ fn act(f: &mut Frame, action: Action, thread: &mut Thread, asker: Asker) {
     }
 }
 
-fn play(f: &mut Frame, thread: &Thread, sound: NameId, asker: Asker) -> Option<SoundId> {
+fn play(f: &mut Frame, thread: &Thread, (pc, sound): (u32, NameId), asker: Asker) -> Option<SoundId> {
     let playing = || f.cx.tree.children(thread.scope).find(|it| f.cx.tree[*it].name == sound)?.sound();
     f.scripts[thread.script].rerunning.then(playing).flatten().or_else(|| {
-        apply(f, Command::Play { sound, handle: None, emitter: None, options: PlayOptions::default() }, asker)
-            .inspect(|id| begin_sound(f, *id))
+        let next = f.cx.banks.script(f.scripts[thread.script].code).play_grid_at(pc);
+        let options = PlayOptions { next, ..PlayOptions::default() };
+        let id = apply(f, Command::Play { sound, handle: None, emitter: None, options }, asker)?;
+        if asker.for_stop.is_some_and(|stopping| lifetime::plays_tails(f, stopping)) {
+            f.cx.tree.set_tail(id);
+        }
+        begin_sound(f, id);
+        Some(id)
     })
 }
 
@@ -184,6 +190,7 @@ pub fn begin_sound(f: &mut Frame, id: SoundId) {
         return;
     }
     begin_layers(f, id, true);
+    begin_fixed_layers(f, id, false);
     f.scatterers.begin(&mut f.cx, f.sounds, id, false);
     if f.attach_script(id.into(), f.sounds.sound(f.cx.banks, id).script).is_some() {
         run_main(f, id.into());
@@ -222,6 +229,26 @@ pub fn begin_layers(f: &mut Frame, id: SoundId, starts: bool) {
             values::start_motion(f, Address::Share(child), Drive::Curve { cell, curve });
             begin_sound(f, child);
         } else if !is_restored && f.cx.tree.sounds().spare() == 0 {
+            return;
+        }
+    }
+}
+
+/// Starts the layers that follow no register. After an edit only the loops that are not playing are started.
+pub fn begin_fixed_layers(f: &mut Frame, id: SoundId, is_edited: bool) {
+    let PlayOptions { from, looping, .. } = f.sounds[id].options;
+    for &index in &f.sounds.sound(f.cx.banks, id).fixed_layers {
+        let sound = Asset { index, ..f.sounds[id].sound };
+        let is_playing =
+            || f.cx.tree.children(id.into()).filter_map(ScopeId::sound).any(|it| f.sounds[it].sound == sound);
+        if is_edited && (f.cx.banks.sound(sound).repeat == Repeat::Once || is_playing()) {
+            continue;
+        }
+        let request =
+            Request { options: PlayOptions { from, looping, ..PlayOptions::default() }, ..Request::default() };
+        if let Some(child) = playing::play(f, sound, request, picked_by(f, id)) {
+            begin_sound(f, child);
+        } else if f.cx.tree.sounds().spare() == 0 || f.cx.is_overworked() {
             return;
         }
     }

@@ -6,7 +6,7 @@ use crate::conductor::address::{Address, Cell, Home};
 use crate::conductor::banks::Asset;
 use crate::conductor::cause::{Asker, Cause};
 use crate::conductor::ids::{PlaybackId, PlayerId, ScopeId, ScriptId};
-use crate::conductor::motion::{Drive, Motion, Sweep, Sweeper};
+use crate::conductor::motion::{Drive, Glide, Motion, Sweep, Sweeper};
 use crate::conductor::params::Value;
 use crate::conductor::script::{ACTION_OPS, Halt, Thread};
 use crate::conductor::tree::Children;
@@ -170,24 +170,52 @@ pub fn sweep_target(f: &mut Frame, script: ScriptId, target: Target, (to, over):
 /// The drive of a bind to the expression at `pc`.
 pub fn bind_to(f: &Frame, script: ScriptId, pc: u32) -> Drive {
     let code = f.scripts[script].code;
-    Drive::Bind { script, pc, reads: Reads::of(f.cx.banks.get(code.bank), f.cx.banks.script(code), pc), overdue: false }
+    let reads = Reads::of(f.cx.banks.get(code.bank), f.cx.banks.script(code), pc);
+    Drive::Bind { script, pc, reads, overdue: false, glide: None }
 }
 
 pub fn bind_target(f: &mut Frame, script: ScriptId, target: Target, pc: u32) {
     let drive = bind_to(f, script, pc);
+    let glide = f.cx.banks.script(f.scripts[script].code).glide_at(pc);
+    let is_same = |old| matches!(old, Drive::Bind { script: by, pc: at, .. } if (by, at) == (script, pc));
     for_addresses(f, script, target, |f, address| {
+        // A loop comes to the statement again, and must not disturb the glide.
+        if glide.is_some() && f.motions.drive_of(address).is_some_and(is_same) {
+            return;
+        }
         let started = start_motion(f, address, drive);
-        if !follow_bind(f, address, script, pc) && started {
-            f.motions.set_overdue(f.motions.all().len() - 1, true);
+        let at = started.then(|| f.motions.all().len() - 1);
+        if !follow_bind(f, address, (script, pc), at.filter(|_| glide.is_some_and(|it| !it.starts_there)))
+            && let Some(at) = at
+        {
+            f.motions.set_overdue(at, true);
         }
     });
 }
 
-/// Gives `false` if that has to wait for fuel.
-fn follow_bind(f: &mut Frame, address: Address, script: ScriptId, pc: u32) -> bool {
+/// The glide that takes a value to `to`: the `present` one if it leads there, and none if the value is there.
+pub fn glide_to(f: &Frame, address: Address, to: f64, frames: u64, present: Option<Glide>) -> Option<Glide> {
+    // All but variables are stored in 32 bits of floating point.
+    let to = if let Address::Variable(..) = address { address.clamp(to) } else { (address.clamp(to) as f32).into() };
+    let from = present.map_or_else(|| read(f, address).number(), |glide| glide.position(address));
+    present.filter(|glide| glide.to == to).or((from != to && frames > 0).then_some(Glide { from, to, done: 0, frames }))
+}
+
+/// Sets the bind that is the motion `at` gliding to a value, and says whether it is on its way.
+fn glide_bind(f: &mut Frame, at: usize, value: f64, scope: ScopeId) -> bool {
+    let Motion { address, drive: Drive::Bind { script, pc, glide, .. } } = f.motions.all()[at] else { return false };
+    let Some(over) = f.cx.banks.script(f.scripts[script].code).glide_at(pc).map(|it| it.over) else { return false };
+    let glide = glide_to(f, address, value, f.playbacks.frames_in(f.cx.as_ref(), over, Some(scope)), glide);
+    f.motions.set_glide(at, glide);
+    glide.is_some()
+}
+
+/// It may glide if its motion's place is given. Gives `false` if it has to wait for fuel.
+fn follow_bind(f: &mut Frame, address: Address, (script, pc): (ScriptId, u32), at: Option<usize>) -> bool {
     let Some(scope) = f.scripts.scope_of(script) else { return true };
     let mut thread = Thread::new(script, scope, pc);
     match between::evaluate(f, &mut thread, address) {
+        Ok(value) if at.is_some_and(|at| glide_bind(f, at, value, scope)) => {}
         Ok(value) if address.clamp(value) == read(f, address).number() => {}
         Ok(_) if f.cx.pending.laps > MAX_LAPS => f.stop_spinning(&thread),
         Ok(value) => {
@@ -215,8 +243,8 @@ pub fn follow_changes(f: &mut Frame) {
     for at in 0..f.motions.all().len() {
         let Motion { address, drive } = f.motions.all()[at];
         match drive {
-            Drive::Bind { script, pc, reads, overdue } if overdue || reads.meets(changed) => {
-                let waits = f.scripts.is_deferred(script) || !follow_bind(f, address, script, pc);
+            Drive::Bind { script, pc, reads, overdue, .. } if overdue || reads.meets(changed) => {
+                let waits = f.scripts.is_deferred(script) || !follow_bind(f, address, (script, pc), Some(at));
                 f.motions.set_overdue(at, waits);
             }
             Drive::Curve { cell, curve }

@@ -1,8 +1,10 @@
 //! Values that move by themselves: sweeps, fades, binds and the levels of layers. It says what to write, and when.
 
+mod glide;
 #[cfg(test)]
 mod tests;
 
+pub use self::glide::Glide;
 use super::address::{Address, Cell};
 use super::banks::Asset;
 use super::ids::{ScopeId, ScriptId};
@@ -31,7 +33,10 @@ pub enum Drive {
         reads: Reads,
         /// It is to be computed as soon as its script has fuel.
         overdue: bool,
+        glide: Option<Glide>,
     },
+    /// A register on its way to what the game or a controller has written.
+    Smooth(Glide),
     /// A curve over a register.
     Curve {
         cell: Cell,
@@ -56,6 +61,20 @@ pub struct Sweeper {
     pub script: ScriptId,
     /// The scope whose stop waits for the sweep.
     pub for_stop: Option<ScopeId>,
+}
+
+impl Drive {
+    pub fn glide(mut self) -> Option<Glide> {
+        self.glide_mut().copied()
+    }
+
+    fn glide_mut(&mut self) -> Option<&mut Glide> {
+        match self {
+            Self::Bind { glide, .. } => glide.as_mut(),
+            Self::Smooth(glide) => Some(glide),
+            Self::Sweep(_) | Self::Curve { .. } => None,
+        }
+    }
 }
 
 impl Motion {
@@ -121,6 +140,10 @@ impl Motions {
         &self.all
     }
 
+    pub fn place_of(&self, address: Address) -> Option<usize> {
+        self.all.iter().position(|motion| motion.address == address)
+    }
+
     pub fn drive_of(&self, address: Address) -> Option<Drive> {
         self.all.iter().find(|motion| motion.address == address).map(|motion| motion.drive)
     }
@@ -134,7 +157,7 @@ impl Motions {
     }
 
     pub fn end(&mut self, address: Address) -> Option<Motion> {
-        Some(self.all.remove(self.all.iter().position(|motion| motion.address == address)?))
+        Some(self.all.remove(self.place_of(address)?))
     }
 
     /// Ends those that `goes` picks, which sees the newest first.
@@ -150,6 +173,13 @@ impl Motions {
         if let Drive::Bind { overdue, .. } = &mut self.all[at].drive {
             *overdue = is_overdue;
             self.has_overdue |= is_overdue;
+        }
+    }
+
+    /// Changes the glide of a bind.
+    pub fn set_glide(&mut self, at: usize, new: Option<Glide>) {
+        if let Drive::Bind { glide, .. } = &mut self.all[at].drive {
+            *glide = new;
         }
     }
 
@@ -173,18 +203,26 @@ impl Motions {
                 && let Drive::Sweep(sweep) = &mut motion.drive
             {
                 sweep.done = sweep.done.saturating_add(frames);
+            } else if motion.drive.glide().is_some()
+                && !rests(motion)
+                && let Some(glide) = motion.drive.glide_mut()
+            {
+                glide.done = glide.done.saturating_add(frames);
             }
         }
     }
 
-    pub fn frames_to_next(&self, skipping: bool, rests: impl Fn(&Motion) -> bool) -> Option<u64> {
+    pub fn frames_to_next(&self, now: u64, skipping: bool, rests: impl Fn(&Motion) -> bool) -> Option<u64> {
+        // With no one listening, only the steps that scripts or the clock can feel are worth waking for.
+        let is_felt = |address: &Address| !skipping || address.is_whole() || matches!(address, Address::Tempo(_));
         let wait = |motion @ Motion { address, drive }: &Motion| match drive {
             Drive::Sweep(sweep) if !rests(motion) => {
-                // With no one listening, only the steps that scripts or the clock can feel are worth waking for.
-                let felt = !skipping || address.is_whole() || matches!(address, Address::Tempo(_));
-                Some(if felt { sweep.next } else { sweep.frames }.saturating_sub(sweep.done))
+                Some(if is_felt(address) { sweep.next } else { sweep.frames }.saturating_sub(sweep.done))
             }
-            _ => None,
+            _ => {
+                let glide = drive.glide().filter(|_| !rests(motion))?;
+                Some(if is_felt(address) { glide.frames_to_next(now) } else { glide.frames_left() })
+            }
         };
         self.all.iter().filter_map(wait).min()
     }
@@ -204,7 +242,11 @@ impl Motions {
     }
 
     pub fn take_arrived(&mut self) -> Option<Motion> {
-        let has_arrived = |motion: &Motion| matches!(motion.drive, Drive::Sweep(sweep) if sweep.done >= sweep.frames);
+        let has_arrived = |motion: &Motion| match motion.drive {
+            Drive::Sweep(sweep) => sweep.done >= sweep.frames,
+            Drive::Smooth(glide) => glide.has_arrived(),
+            Drive::Bind { .. } | Drive::Curve { .. } => false,
+        };
         Some(self.all.remove(self.all.iter().position(has_arrived)?))
     }
 
@@ -216,12 +258,16 @@ impl Motions {
         id_of: impl Fn(ScopeId) -> Id,
         owner_of: impl Fn(ScriptId) -> Option<Id>,
     ) {
+        let glide_record = |address, Glide { from, to, done, frames }| {
+            Some(Record::Glide { spot: spot_of(address)?, from, to, done, frames })
+        };
         let record = |&Motion { address, drive }: &Motion| match drive {
+            Drive::Smooth(glide) => glide_record(address, glide),
             Drive::Sweep(Sweep { from, to, done, frames, by, next: _ }) => {
                 let by = by.and_then(|Sweeper { script, for_stop }| Some((owner_of(script)?, for_stop.map(&id_of))));
                 Some(Record::Sweep { spot: spot_of(address)?, from, to, done, frames, by })
             }
-            Drive::Bind { script, pc, reads: _, overdue: _ } => {
+            Drive::Bind { script, pc, reads: _, overdue: _, glide: _ } => {
                 Some(Record::Bind { spot: spot_of(address)?, by: owner_of(script)?, pc })
             }
             // A layer finds its curve again.
@@ -231,6 +277,8 @@ impl Motions {
             save.push(&record);
             if let Drive::Sweep(sweep) = motion.drive {
                 save.push(&Record::SweepDue(sweep.next.saturating_sub(sweep.done)));
+            } else if let Drive::Bind { glide: Some(glide), .. } = motion.drive {
+                glide_record(motion.address, glide).inspect(|record| save.push(record));
             }
         }
     }
@@ -265,12 +313,15 @@ impl Motions {
                 Address::Fade(scope) => digest.age(Some(scope)).hash(h),
                 _ => {}
             }
+            drive.glide().map(|glide| (glide.to as i32, digest.frames(glide.frames_left()))).hash(h);
             match drive {
-                Drive::Bind { script, pc, reads: _, overdue: _ } => (digest.age(scope_of(script)), pc).hash(h),
+                Drive::Bind { script, pc, reads: _, overdue: _, glide: _ } => {
+                    (digest.age(scope_of(script)), pc).hash(h)
+                }
                 Drive::Sweep(Sweep { to, done, frames, from: _, next: _, by: _ }) => {
                     (to as i32, digest.frames(frames.saturating_sub(done))).hash(h);
                 }
-                Drive::Curve { cell: _, curve: _ } => {}
+                Drive::Curve { cell: _, curve: _ } | Drive::Smooth(_) => {}
             }
         });
     }

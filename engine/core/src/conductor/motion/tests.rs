@@ -6,7 +6,7 @@ fn writes(address: Address, span: [f64; 2], frames: u64) -> Vec<(u64, f64)> {
     let (mut motions, mut now, mut writes) = (Motions::new(1), 0, Vec::new());
     assert!(motions.start(address, Drive::Sweep(Sweep::new(span, 0, frames, None)), now));
     while motions.take_arrived().is_none() {
-        let wait = motions.frames_to_next(false, |_| false).unwrap();
+        let wait = motions.frames_to_next(0, false, |_| false).unwrap();
         now += wait;
         motions.elapse(wait, |_| false);
         writes.push((now, motions.next_write(&mut 0, now).unwrap().1));

@@ -1,6 +1,7 @@
 //! Music: players, and the playbacks of sequences that they run. It calls on the tree and the voices.
 
 mod beats;
+pub mod harmony;
 mod notes;
 mod parts;
 mod performance;

@@ -147,7 +147,13 @@ impl Transport {
             sequence.controls.get(self.next.control).map(|change| change.tick),
             sequence.markers.get(self.next.marker).map(|marker| marker.tick),
         ];
-        ticks.into_iter().flatten().fold(sequence.end.min(self.next.beat), Tick::min)
+        let curves = sequence.register_curves.iter().map(|(_, points)| points);
+        let points = curves.filter_map(|points| points.get(points.partition_point(|(tick, _)| *tick <= self.tick)));
+        ticks
+            .into_iter()
+            .flatten()
+            .chain(points.map(|(tick, _)| *tick))
+            .fold(sequence.end.min(self.next.beat), Tick::min)
     }
 
     /// The first tick that it has yet to play, in terms that outlive a change to the sequence.

@@ -35,12 +35,13 @@ struct Global {
     written: bool,
     hysteresis: u8,
     hold: f32,
+    smooth: f32,
 }
 
 impl Global {
     fn of(register: &Register) -> Self {
-        let Register { hysteresis, hold, .. } = *register;
-        Self { name: register.name.id(), value: register.default.into(), written: false, hysteresis, hold }
+        let Register { hysteresis, hold, smooth, .. } = *register;
+        Self { name: register.name.id(), value: register.default.into(), written: false, hysteresis, hold, smooth }
     }
 }
 
@@ -63,8 +64,8 @@ pub struct Registers {
     held: Bounded<HeldWrite>,
     /// Until one has, binds need not look for any.
     has_had_fractions: bool,
-    /// Each local's name and default.
-    locals: [(NameId, u8); MAX_LOCALS],
+    /// Each local's name, default and `smooth`.
+    locals: [(NameId, u8, f32); MAX_LOCALS],
     of_players: SparseColumn<OfPlayer, Locals>,
     of_sounds: SparseColumn<OfSound, Locals>,
     of_emitters: SparseColumn<OfEmitter, Locals>,
@@ -78,7 +79,7 @@ impl Registers {
             revision: 0,
             held: Bounded::new(globals),
             has_had_fractions: false,
-            locals: [(NameId::default(), 0); MAX_LOCALS],
+            locals: [(NameId::default(), 0, 0.0); MAX_LOCALS],
             of_players: SparseColumn::new(sizes.players),
             of_sounds: SparseColumn::new(sizes.sounds),
             of_emitters: SparseColumn::new(sizes.emitters),
@@ -91,7 +92,7 @@ impl Registers {
         for (register, &slot) in banks.loaded().flat_map(|bank| bank.registers.iter().zip(&bank.register_slots)) {
             let (name, value, at) = (register.name.id(), register.default, usize::from(slot));
             if register.local {
-                self.locals[at] = (name, value);
+                self.locals[at] = (name, value, register.smooth);
                 continue;
             }
             let fresh = Global::of(register);
@@ -123,6 +124,14 @@ impl Registers {
         match cell {
             Cell::Global(slot) => self.globals[usize::from(slot)].name,
             Cell::Local(_, slot) => self.locals[usize::from(slot)].0,
+        }
+    }
+
+    /// The seconds that a write by the game takes.
+    pub fn smoothing(&self, cell: Cell) -> f32 {
+        match cell {
+            Cell::Global(slot) => self.globals[usize::from(slot)].smooth,
+            Cell::Local(_, slot) => self.locals[usize::from(slot)].2,
         }
     }
 
@@ -181,9 +190,9 @@ impl Registers {
     }
 
     /// Passes a write by the game through the register's hysteresis and hold time, and gives what to write now.
-    /// A register that has either takes only whole numbers.
-    pub fn admit(&mut self, slot: u16, exact: f32, clock: &Clock) -> Option<f32> {
-        let Global { value: seen, hysteresis, hold, .. } = self.globals[usize::from(slot)];
+    /// A register that has either takes only whole numbers. `seen` is what it holds, or is being smoothed to.
+    pub fn admit(&mut self, slot: u16, exact: f32, seen: f32, clock: &Clock) -> Option<f32> {
+        let Global { hysteresis, hold, .. } = self.globals[usize::from(slot)];
         let (value, seen) = (whole(exact), whole(seen));
         let value = if value.abs_diff(seen) > hysteresis || value == 0 || value == 127 { value } else { seen };
         let due = clock.after(hold);
@@ -248,7 +257,7 @@ impl Registers {
 
     pub fn capture_locals(&self, save: &mut Save, home: Home, spot: impl Fn(NameId) -> Spot) {
         let set = self.locals_of(home).iter().zip(&self.locals).filter(|(value, _)| **value != DEFAULT);
-        set.for_each(|(value, (name, _))| save.push(&Record::Value(spot(*name), (*value).into())));
+        set.for_each(|(value, (name, ..))| save.push(&Record::Value(spot(*name), (*value).into())));
     }
 
     pub fn restore(&mut self, record: Record, restoring: &Restoring) {

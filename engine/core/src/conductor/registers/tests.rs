@@ -17,7 +17,7 @@ fn with(register: Register) -> (Rig, Registers) {
 fn hysteresis_hides_small_changes_but_never_the_ends() {
     let (rig, mut registers) = with(Register { hysteresis: 60, ..Register::default() });
     assert_eq!(
-        [110.0, 111.2, 0.0].map(|value| registers.admit(0, value, &rig.clock)),
+        [110.0, 111.2, 0.0].map(|value| registers.admit(0, value, 50.0, &rig.clock)),
         [Some(50.0), Some(111.0), Some(0.0)]
     );
 }
@@ -25,9 +25,9 @@ fn hysteresis_hides_small_changes_but_never_the_ends() {
 #[test]
 fn a_held_write_keeps_its_time_while_it_climbs_and_through_a_save() {
     let (mut rig, mut registers) = with(Register { hold: 1.0, ..Register::default() });
-    assert_eq!(registers.admit(0, 60.0, &rig.clock), None);
+    assert_eq!(registers.admit(0, 60.0, 50.0, &rig.clock), None);
     rig.clock.now = 1000;
-    assert_eq!(registers.admit(0, 70.0, &rig.clock), None);
+    assert_eq!(registers.admit(0, 70.0, 50.0, &rig.clock), None);
     let records = captured(|save| registers.capture(save, &rig.clock));
     assert_eq!([47_999, 48_000].map(|now| registers.take_due(now)), [None, Some((X, 70))]);
     rig.clock.now = 5000;

@@ -21,6 +21,8 @@ pub struct Instance {
     pub drawn: Steering,
     /// How far up its range each of the gain, pitch and pan was drawn, from 0 to 1. A save of release 1 does not say.
     pub draws: Option<[f32; 3]>,
+    /// The cents by which it was moved to fit the music, when it started.
+    pub tuned: f32,
     pub params: Params,
     /// How it is played. The settings are the game's latest, and the grid is there only while it waits.
     pub options: PlayOptions,
@@ -57,7 +59,7 @@ impl Instance {
     pub(super) fn steering(&self) -> Steering {
         let gain = self.drawn.gain * libm::sqrtf(self.share / WHOLE);
         // A sound has no scale, so its degrees are semitones.
-        let cents = self.drawn.cents + 100.0 * (self.params.transpose + self.params.degrees);
+        let cents = self.drawn.cents + self.tuned + 100.0 * (self.params.transpose + self.params.degrees);
         let [decibels, semitones, pan, lowpass] = self.options.settings;
         let games = Steering { gain: decibels_to_gain(decibels), pan, cents: 100.0 * semitones, lowpass };
         combine(combine(self.params.steering(), Steering { gain, cents, ..self.drawn }), games)

@@ -10,6 +10,7 @@ mod scatter;
 mod speech;
 #[cfg(test)]
 mod tests;
+mod tuning;
 
 use self::hearing::Hearing;
 pub use self::instance::Request;
@@ -138,14 +139,14 @@ impl Sounds {
         if cx.tree.sounds().len() >= self.most { Err(Reason::Full) } else { Ok(()) }
     }
 
-    /// Starts the sample of a sound that has been added, so many seconds in. Its layers and its script wait for
-    /// [`Self::begin`].
+    /// Starts the sample of a sound that has been added, so many seconds in and tuned to any `tones`. Its layers and
+    /// its script wait for [`Self::begin`].
     pub fn start(
         &mut self,
         cx: &mut Context,
         space: &Space,
         id: SoundId,
-        from: f64,
+        (from, tones): (f64, u16),
         cause: Cause,
     ) -> Result<(), Reason> {
         let sound = self.sound(cx.banks, id);
@@ -155,12 +156,31 @@ impl Sounds {
         };
         let draws = [draw(sound.gain), draw(sound.pitch), draw(sound.pan)];
         self.change(cx.tree, id, |it| it.set_draws(sound, draws));
-        self.start_next_sample(cx, space, id, Start::Seconds(from), cause)?;
+        let sample = self.pick_sample(cx, id);
+        if let Some((tuning, sample)) = sound.tuning.as_ref().zip(sample) {
+            let cents = tuning::cents_to_nearest(tuning, sample.index, cx.tree.steering(id.into()).cents, tones);
+            self.tune(cx.tree, id, cents.unwrap_or(0.0));
+        }
+        self.start_picked(cx, space, id, (sample, Start::Seconds(from)), cause)?;
         self.waiting -= usize::from(self.all[id].options.next.take().is_some());
         if sound.cooldown > 0.0 {
             cx.random.deck(Purpose::Sound, name).cool_until(cx.clock.after(sound.cooldown));
         }
         Ok(())
+    }
+
+    /// Settles where a sound starts, if it was not told. Its layers then start there too.
+    pub fn draw_offset(&mut self, cx: &mut Context, id: SoundId) {
+        let sound @ &Sound { offset: [low, high], .. } = self.sound(cx.banks, id);
+        if high > 0.0 && self.all[id].options.from.is_none() {
+            let part = if low == high { 0.0 } else { cx.random.deck(Purpose::Sound, sound.name.id()).fraction() };
+            self.set_from(id, Duration::from_seconds(f64::from(low) + f64::from(high - low) * part));
+        }
+    }
+
+    /// Any value is safe.
+    pub fn tune(&mut self, tree: &mut Tree, id: SoundId, cents: f32) {
+        self.change(tree, id, |it| it.tuned = bounded(cents, -1200.0, 1200.0));
     }
 
     /// Takes out a sound that has just been added and could not start.
@@ -200,6 +220,7 @@ impl Sounds {
             Instance {
                 sound,
                 drawn,
+                tuned: 0.0,
                 params: Params::UNSET,
                 options,
                 cause,
@@ -271,6 +292,17 @@ impl Sounds {
         cause: Cause,
     ) -> Result<(), Reason> {
         let sample = self.pick_sample(cx, id);
+        self.start_picked(cx, space, id, (sample, start), cause)
+    }
+
+    fn start_picked(
+        &self,
+        cx: &mut Context,
+        space: &Space,
+        id: SoundId,
+        (sample, start): (Option<Asset>, Start),
+        cause: Cause,
+    ) -> Result<(), Reason> {
         if let Some(sample) = sample {
             self.start_sample(cx, space, id, sample, start)?;
         }
@@ -395,7 +427,17 @@ impl Sounds {
             true => !sound.scatter.is_empty() || script.is_some_and(|script| script.repeats || script.listens),
             false => self.all[id].repeat(sound) != Repeat::Once,
         };
-        goes_on || !sound.layers.is_empty()
+        // A sound's own sample ends its layers.
+        let mut children =
+            cx.tree.children(id.into()).filter_map(ScopeId::sound).take_while(|_| sound.samples.is_empty());
+        goes_on
+            || !sound.layers.is_empty()
+            || children.any(|it| self.is_fixed_layer(cx.banks, id, it) && self.is_endless(cx, it))
+    }
+
+    pub fn is_fixed_layer(&self, banks: &Banks, parent: SoundId, child: SoundId) -> bool {
+        let (own, other) = (self.all[parent].sound, self.all[child].sound);
+        own.bank == other.bank && banks.sound(own).fixed_layers.contains(&other.index)
     }
 
     /// Call for a sound that is about to leave the tree. Gives the event of its end or, if it never started, of that.

@@ -18,8 +18,20 @@ use dalsegno_format::save::{Record, Save, SavedScope, Spot};
 impl Sounds {
     pub fn capture(&self, save: &mut Save, cx: ContextRef, id: SoundId, scope: SavedScope) {
         // Every sound is saved as one that is to begin once its children are back.
-        let Instance { drawn, params, share, offset, flight, has_played, draws, options, sound: _, begun: _, cause: _ } =
-            self.all[id];
+        let Instance {
+            drawn,
+            tuned,
+            params,
+            share,
+            offset,
+            flight,
+            has_played,
+            draws,
+            options,
+            sound: _,
+            begun: _,
+            cause: _,
+        } = self.all[id];
         if options != PlayOptions::default() {
             save.push(&Record::PlayOptions(options));
         }
@@ -30,6 +42,12 @@ impl Sounds {
         }
         flight.inspect(|flight| save.push(&Record::Flight(of, *flight)));
         draws.inspect(|draws| save.push(&Record::Draws { of, draws: *draws }));
+        if tuned != 0.0 {
+            save.push(&Record::Tuned { of, cents: tuned });
+        }
+        if cx.tree[id].is_tail {
+            save.push(&Record::IsTail(of));
+        }
         params.changed().for_each(|(param, value)| value.capture(save, Spot::Sound(of, param), cx.banks));
         if share != WHOLE {
             save.push(&Record::Value(Spot::Share(of), share.into()));
@@ -46,7 +64,8 @@ impl Sounds {
     }
 
     pub fn capture_layers(&self, save: &mut Save, cx: ContextRef, id: SoundId) {
-        if self.all[id].begun && !self.sound(cx.banks, id).layers.is_empty() {
+        let sound = self.sound(cx.banks, id);
+        if self.all[id].begun && !(sound.layers.is_empty() && sound.fixed_layers.is_empty()) {
             save.push(&Record::Layers(self.layers_shape(cx, id)));
         }
     }
@@ -54,7 +73,9 @@ impl Sounds {
     /// Equal for two builds in which a sound has the same sounds as layers.
     pub fn layers_shape(&self, cx: ContextRef, id: SoundId) -> u32 {
         let sounds = &cx.banks.get(self.all[id].sound.bank).sounds;
-        let names = self.sound(cx.banks, id).layers.iter().map(|layer| sounds[layer.sound as usize].name.id());
+        let sound = self.sound(cx.banks, id);
+        let layers = sound.layers.iter().map(|layer| layer.sound).chain(sound.fixed_layers.iter().copied());
+        let names = layers.map(|index| sounds[index as usize].name.id());
         names.fold(0, |shape, name| shape.wrapping_add(name.0 as u32))
     }
 
@@ -128,6 +149,7 @@ impl Sounds {
             cause: _,
             sound: _,
             drawn: _,
+            tuned: _,
             share: _,
             offset: _,
             flight: _,

@@ -19,7 +19,7 @@ fn play((rig, sounds, space): &mut (Rig, Sounds, Space), handle: u64) -> Result<
     let victim = Limits::new(cx.as_ref(), space, shot, None, None).next_victim(cx.as_ref(), sounds)?;
     let request = Request { handle: Some(Handle(handle)), ..Request::default() };
     let id = sounds.add(cx, shot, request, None, Cause::GAME).unwrap();
-    sounds.start(cx, space, id, 0.0, Cause::GAME).map(|()| (id, victim.map(|it| it.0)))
+    sounds.start(cx, space, id, (0.0, 0), Cause::GAME).map(|()| (id, victim.map(|it| it.0)))
 }
 
 #[test]

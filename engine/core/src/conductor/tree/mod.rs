@@ -259,14 +259,21 @@ impl Tree {
         self.scope_mut(id).crossfades = true;
     }
 
+    pub fn set_tail(&mut self, id: SoundId) {
+        self.sounds[id].is_tail = true;
+        self.queue_steering_below(id.into());
+    }
+
     pub fn set_steering(&mut self, id: SoundId, steering: Steering) {
         self.sounds[id].steering = steering;
     }
 
     /// What a scope and those above it do to its voices.
     pub fn steering(&self, id: ScopeId) -> Steering {
+        let mut is_above_tail = false;
         self.lineage(Some(id)).fold(Steering::default(), |steering, above| {
-            let Scope { fade, crossfades, steering: own, .. } = self[above];
+            let Scope { fade, crossfades, steering: own, is_tail, .. } = self[above];
+            let fade = if std::mem::replace(&mut is_above_tail, is_tail) { 1.0 } else { fade };
             let fade = if crossfades { libm::sqrtf(fade) } else { fade };
             combine(steering, Steering { gain: own.gain * fade, ..own })
         })

@@ -25,6 +25,7 @@ impl Tree {
             fade: _,
             script: _,
             handle: _,
+            is_tail: _,
             current: _,
             calling: _,
             superseded: _,
@@ -174,6 +175,7 @@ impl Tree {
             current,
             calling,
             superseded,
+            is_tail,
             // No script can tell these.
             bank: _,
             serial: _,
@@ -197,7 +199,7 @@ impl Tree {
         } = self[id];
         let above = self.lineage(parent).find_map(|above| digest.age(Some(above)));
         std::hash::Hash::hash(
-            &(name, life, paused, suspended, exempt, above, digest.age(current), calling, superseded),
+            &(name, life, paused, suspended, exempt, above, digest.age(current), calling, superseded, is_tail),
             h,
         );
     }

@@ -55,6 +55,8 @@ pub struct Scope {
     pub sample: Option<(BankSerial, Index)>,
     /// A sound whose sample has markers: the first frame of which they are yet to be reported.
     pub markers_from: Option<u32>,
+    /// A sound that its parent's `on stop` played, and that neither that stop nor its fade touches.
+    pub is_tail: bool,
     /// A player: what it plays now.
     pub current: Option<PlaybackId>,
     /// A playback: it waits for the sequence that it called.
@@ -91,6 +93,7 @@ impl Scope {
             emitter_name: None,
             sample: None,
             markers_from: None,
+            is_tail: false,
             current: None,
             calling: false,
             superseded: false,

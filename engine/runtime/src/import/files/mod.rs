@@ -49,7 +49,8 @@ pub(in crate::import) fn sequence(
 ) -> Result<Bank> {
     let (name, mut messages) = (contents.about.name.clone(), Vec::new());
     check_size(name.text(), file, midi::MAX_BYTES)?;
-    let (mut sequence, program) = read(name.text(), file, &mut messages).map_err(|error| unusable(one_line(&error)))?;
+    let (mut sequence, program, controllers) =
+        read(name.text(), file, &mut messages).map_err(|error| unusable(one_line(&error)))?;
     let model = find(banks, Kind::Sequence, options.like.unwrap_or(name.id()));
     let like = model.map(|(bank, index)| (bank, &bank.sequences[index]));
     let own_bus = like.map(|(bank, it)| mention_bus(&mut contents, &bank.buses[it.bus as usize].name));
@@ -59,9 +60,10 @@ pub(in crate::import) fn sequence(
     contents.sequences.push(Sequence { name: name.clone(), end: midi::whole_beats(&sequence), ..sequence });
 
     let has_commands = program.events.iter().any(|event| event.text.contains('#'));
-    if has_commands {
+    if has_commands || banks.iter().any(|bank| !controllers.curves(&bank.registers).is_empty()) {
         names::borrow(&mut contents, banks);
     }
+    contents.sequences[0].register_curves = controllers.curves(&contents.registers);
     let compiled = dalsegno_lang::compile(&mut contents, &[program], Registers::Declared);
     names::give_back(&mut contents);
     messages.extend(compiled.messages);
@@ -81,7 +83,11 @@ pub(in crate::import) fn sequence(
     built.map_err(|error| unusable(format!("{name}: {error}")))
 }
 
-fn read(name: &str, file: &[u8], messages: &mut Vec<Message>) -> std::result::Result<(Sequence, Program), Message> {
+fn read(
+    name: &str,
+    file: &[u8],
+    messages: &mut Vec<Message>,
+) -> std::result::Result<(Sequence, Program, midi::Controllers), Message> {
     let midi = midi::parse(name, file, messages)?;
     if midi.own_instruments.is_some() {
         messages.push(Message::warning(name, "the instruments in the file are passed over, and a bank's are used"));
@@ -96,5 +102,5 @@ fn read(name: &str, file: &[u8], messages: &mut Vec<Message>) -> std::result::Re
         marker: event.kind != midi::TextKind::Text,
         text: event.text,
     }));
-    Ok((arrangement.sequence, program))
+    Ok((arrangement.sequence, program, arrangement.controllers))
 }

@@ -43,7 +43,8 @@ pub(super) fn take_template(messages: &mut Messages, project: &mut keys::File) -
         messages.report(|document| document.error(&name.span, fault).suggesting(name, known));
         return None;
     };
-    if !project.sounds[at].1.is_empty() || project.sounds[at].1.chain {
+    let template = &project.sounds[at].1;
+    if !template.is_empty() || template.chain || template.tail.is_some() {
         messages
             .error(&name.span, "the sound that lines extend holds only settings: it cannot play anything, or chain");
     }
@@ -56,8 +57,11 @@ impl Lines {
         let written = project.dialogue.as_ref()?;
         let languages = languages(resolver, written)?;
         let file = resolver.find(&written.lines)?;
-        let table =
-            Document { text: resolver.messages.keep(text::read(&file.path))?, name: file.path.display().to_string() };
+        let table = Document {
+            text: resolver.messages.keep(text::read(&file.path))?,
+            name: file.path.display().to_string(),
+            ..Document::default()
+        };
         let mut lines =
             Self { languages: languages.iter().map(|&language| language.into()).collect(), ..Self::default() };
         for row in table::read(&table, &languages, &mut resolver.messages) {

@@ -14,6 +14,8 @@ pub(crate) struct Sequence {
     pub midi: Several<String>,
     /// A `.dsg` file, or several. It joins the commands inside the MIDI file.
     pub script: Several<String>,
+    /// A script in place, which follows any that `script` names.
+    pub commands: Option<Text>,
     /// Recorded parts by name, such as `{ drums = "drums.wav" }` or, with a gain in dB,
     /// `{ drums = { file = "drums.wav", gain = -3.0 } }`. Each starts with the pickup.
     pub stems: Table<At<TextOr<Stem>>>,
@@ -76,7 +78,11 @@ pub(crate) enum FromFile {
 impl Sequence {
     /// Whether it has nothing to play and no length.
     pub fn is_empty(&self) -> bool {
-        self.midi.is_empty() && self.stems.is_empty() && self.script.is_empty() && self.bars.is_none()
+        self.midi.is_empty()
+            && self.stems.is_empty()
+            && self.script.is_empty()
+            && self.commands.is_none()
+            && self.bars.is_none()
     }
 }
 
@@ -86,6 +92,7 @@ impl Default for Sequence {
             extends: None,
             midi: Several::default(),
             script: Several::default(),
+            commands: None,
             stems: Table::default(),
             markers: true,
             stretch: false,

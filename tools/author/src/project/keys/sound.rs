@@ -1,10 +1,12 @@
 //! The keys of sound effects and ambience.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Limit, SendLevel};
-use crate::project::value::{At, Level, Several, Spread, Table, Text};
+use crate::project::value::{At, Level, Several, Spread, Table, Text, TextOr};
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -38,6 +40,16 @@ pub(crate) struct Sound {
     pub pitch: Spread<-96, 96>,
     /// From left to right, or `[low, high]`.
     pub pan: Spread<-1, 1>,
+    /// Moves it, as it starts, to the nearest tone of the music's chord or scale.
+    pub tune: Option<At<Tune>>,
+    /// How long it fades in: seconds, or a time as scripts write it, such as `"1 beat"`.
+    pub fade_in: Option<At<TextOr<f64>>>,
+    /// How long it fades out when it is stopped.
+    pub fade_out: Option<At<TextOr<f64>>>,
+    /// Seconds into its sample at which it starts, or `[low, high]`.
+    pub offset: Spread<0, 86_400>,
+    /// Another sound, which plays when this one is stopped.
+    pub tail: Option<Text>,
     /// Where it is mixed. By default that is the bus of the sound that plays it, or else `sfx`.
     pub bus: Option<Text>,
     /// Up to 4 other buses that it also feeds, each with a level in dB: `{ cave = -6.0 }`. By default it has those of
@@ -45,6 +57,8 @@ pub(crate) struct Sound {
     pub sends: Table<SendLevel>,
     /// Its commands: a `.dsg` file, or several. A sound with only a script lives while that runs.
     pub script: Several<String>,
+    /// A script in place, which follows any that `script` names.
+    pub commands: Option<Text>,
     /// How it changes with its distance from the listener.
     pub distance: At<Distance>,
     /// Makes it quieter and duller from the side and behind, on an emitter that the game has aimed.
@@ -59,8 +73,8 @@ pub(crate) struct Sound {
     pub doppler: f32,
     /// Other sounds that play for as long as it does, cross-faded at equal power along a register.
     pub blend: Option<At<Blend>>,
-    /// Other sounds that play for as long as it does, each at a level that follows a register through a curve.
-    pub layers: Several<Layer>,
+    /// Other sounds that play for as long as it does: their names, or tables for those whose level follows a register.
+    pub layers: Several<NameOrLayer>,
     /// One-shots at random times and places, for as long as it plays.
     pub scatter: Several<Scatter>,
 }
@@ -69,7 +83,7 @@ impl Sound {
     /// Whether it has nothing to play.
     pub fn is_empty(&self) -> bool {
         let plays_others = self.blend.is_some() || !self.layers.is_empty() || !self.scatter.is_empty();
-        self.samples.is_empty() && self.script.is_empty() && !plays_others
+        self.samples.is_empty() && self.script.is_empty() && self.commands.is_none() && !plays_others
     }
 }
 
@@ -90,9 +104,15 @@ impl Default for Sound {
             gain: Spread::Fixed(0.0),
             pitch: Spread::Fixed(0.0),
             pan: Spread::Fixed(0.0),
+            tune: None,
+            fade_in: None,
+            fade_out: None,
+            offset: Spread::Fixed(0.0),
+            tail: None,
             bus: None,
             sends: Table::default(),
             script: Several::default(),
+            commands: None,
             distance: At::default(),
             cone: None,
             spread: 0.0,
@@ -111,6 +131,13 @@ pub(crate) enum Pick {
     Random,
     NoRepeat,
     InOrder,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Tune {
+    Chord,
+    Scale,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -216,10 +243,42 @@ pub(crate) struct Blend {
 pub(crate) struct Layer {
     /// What plays.
     pub sound: Text,
-    /// What it follows.
-    pub register: Text,
+    /// What its level follows. Without one it plays at its own.
+    pub register: Option<Text>,
     /// From the register's value to power, 0 to 127. Without one, the value is the power.
     pub curve: Option<Text>,
+}
+
+#[derive(Debug, JsonSchema)]
+#[schemars(untagged)]
+pub(crate) enum NameOrLayer {
+    Name(String),
+    Layer(Layer),
+}
+
+/// By hand, because serde's untagged enums lose the spans of what is inside them.
+impl<'de> Deserialize<'de> for NameOrLayer {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_any(LayerVisitor)
+    }
+}
+
+struct LayerVisitor;
+
+impl<'de> Visitor<'de> for LayerVisitor {
+    type Value = NameOrLayer;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a name or a table")
+    }
+
+    fn visit_str<E: serde::de::Error>(self, name: &str) -> Result<NameOrLayer, E> {
+        Ok(NameOrLayer::Name(name.to_owned()))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<NameOrLayer, A::Error> {
+        Layer::deserialize(MapAccessDeserializer::new(map)).map(NameOrLayer::Layer)
+    }
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
