@@ -13,6 +13,9 @@ pub const EFFECTS: bool = cfg!(feature = "effects");
 /// The same for all of a scene but plain emitters and one listener.
 pub const SCENE: bool = cfg!(feature = "scene");
 
+/// The same for glides, registers that follow controllers, and tuned sounds.
+pub const FOLLOW: bool = cfg!(feature = "follow");
+
 /// Local registers in one engine: every sound, player and emitter holds them all in place.
 pub const MAX_LOCALS: usize = 64;
 

@@ -28,6 +28,7 @@
 //! | `feeds` (default) | feeds, and taps with their spectrum |
 //! | `import` (default) | sounds and sequences from the bytes of audio and MIDI files |
 //! | `realtime-dbus` | on Linux, real-time priority for the device through rtkit; it needs libdbus |
+//! | `follow` (default) | binds that glide, registers with `smooth` or `controller`, and sounds with `tune` |
 //! | `scene` (default) | cones, spread, air, occlusion, emitters' sends, several listeners, and scripts that move sounds |
 //! | `stream` (default) | samples that are read and decoded while they play |
 //! | `dialogue` (default) | lines of dialogue, their subtitles, and the markers in samples |

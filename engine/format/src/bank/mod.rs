@@ -85,6 +85,13 @@ impl Contents {
             || self.scripts.iter().flat_map(|it| &it.code).any(|op| matches!(op, Op::Move(_)))
     }
 
+    /// Whether anything glides, follows a controller, or is tuned to the music.
+    pub fn needs_follow(&self) -> bool {
+        self.registers.iter().any(|it| it.smooth > 0.0 || it.controller.is_some())
+            || self.scripts.iter().any(|it| !it.glides.is_empty())
+            || self.sounds.iter().any(|it| it.tuning.is_some())
+    }
+
     /// Whether any bus comes before its parent, as only a standard one does.
     pub fn has_late_parents(&self) -> bool {
         self.buses.iter().zip(0..).any(|(bus, index)| bus.parent > Some(index))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::imports::{Imported, Imports};
 use crate::listing::{self, Entry};
 use dalsegno_core::conductor::Conductor;
-use dalsegno_core::link::{BASE_SLOT, Directory, EFFECTS, Linked, SCENE};
+use dalsegno_core::link::{BASE_SLOT, Directory, EFFECTS, FOLLOW, Linked, SCENE};
 use dalsegno_format::bank::{self, Index, Knob, Register, Sequence};
 use dalsegno_format::command::Subject;
 use dalsegno_format::event::BankSerial;
@@ -70,6 +70,9 @@ impl Banks {
                 ErrorKind::Bank,
                 "the bank's sounds need `scene`, which the engine was built without",
             ));
+        }
+        if !FOLLOW && bank.needs_follow() {
+            return Err(Error::new(ErrorKind::Bank, "the bank needs `follow`, which the engine was built without"));
         }
         if !EFFECTS && bank.has_effects() {
             return Err(Error::new(

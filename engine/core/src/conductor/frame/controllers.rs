@@ -8,6 +8,7 @@ use crate::conductor::banks::Asset;
 use crate::conductor::cause::Cause;
 use crate::conductor::ids::PlaybackId;
 use crate::conductor::work;
+use crate::link::FOLLOW;
 
 /// The registers that a playback holds just now, and their values.
 fn held<'a>(f: &'a Frame, id: PlaybackId) -> impl Iterator<Item = (Cell, u8)> + 'a {
@@ -25,7 +26,7 @@ pub fn holds(f: &Frame, cell: Cell) -> bool {
 
 /// Of several sequences that hold one register, the newest has it.
 pub fn follow(f: &mut Frame, id: PlaybackId) {
-    let count = f.cx.banks.sequence(f.playbacks[id].sequence).register_curves.len();
+    let count = if FOLLOW { f.cx.banks.sequence(f.playbacks[id].sequence).register_curves.len() } else { 0 };
     for _ in 0..count {
         let newer = || f.cx.tree.playbacks().iter().filter(|(_, it)| it.serial > f.cx.tree[id].serial);
         let is_taken = |cell: Cell| newer().any(|(other, _)| held(f, other).any(|it| it.0 == cell));

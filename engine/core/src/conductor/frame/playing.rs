@@ -9,6 +9,7 @@ use crate::conductor::ids::{EmitterId, ScopeId, SoundId};
 use crate::conductor::music::harmony;
 use crate::conductor::sounds::{Limits, Request, check_cooldown};
 use crate::conductor::work;
+use crate::link::FOLLOW;
 use dalsegno_format::bank::{Duration, Grid, Kind, TimeUnit};
 use dalsegno_format::command::{Handle, PlayOptions};
 use dalsegno_format::event::{Event, EventKind, Noun, Reason, Resource};
@@ -126,7 +127,7 @@ fn start(f: &mut Frame, id: SoundId, cause: Cause) -> Result<(), Reason> {
     f.sounds.draw_offset(&mut f.cx, id);
     let (PlayOptions { from, fade, .. }, sound) = (f.sounds[id].options, f.sounds.sound(f.cx.banks, id));
     let from = from.map_or(0.0, |from| seconds_in(f, from, id.into()));
-    let tones = sound.tuning.as_ref().zip(f.cx.tree.music_of(id)).map_or(0, |(tuning, music)| {
+    let tones = sound.tuning.as_ref().filter(|_| FOLLOW).zip(f.cx.tree.music_of(id)).map_or(0, |(tuning, music)| {
         f.cx.charge(work::looks(4 * harmony::REACH));
         harmony::tones(f.cx.as_ref(), f.playbacks, music, tuning.to)
     });

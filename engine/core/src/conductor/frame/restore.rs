@@ -12,6 +12,7 @@ use crate::conductor::params::Value;
 use crate::conductor::restoring::Restoring;
 use crate::conductor::sounds::{Languages, Request, Start, bus_for};
 use crate::conductor::tree::Pauser;
+use crate::link::FOLLOW;
 use dalsegno_format::bank::{Index, Kind, Op, Reads, Repeat};
 use dalsegno_format::event::{EventKind, Reason, Resource};
 use dalsegno_format::name::NameId;
@@ -339,6 +340,7 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
             code.iter().find(|op| matches!(op, Op::Bind(_, expression) if *expression == pc))?;
             values::start_motion(f, address, values::bind_to(f, script, pc));
         }
+        Record::Glide { .. } if !FOLLOW => {}
         Record::Glide { spot, from, to, done, frames } => {
             let address = spots::address_of(f, restoring, spot)?;
             let ([from, to], [done, frames]) =

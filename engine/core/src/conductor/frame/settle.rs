@@ -12,6 +12,7 @@ use crate::conductor::motion::{Drive, Motion};
 use crate::conductor::script::{Scripts, World};
 use crate::conductor::voices::{Ended, Stem};
 use crate::conductor::{sounds, work};
+use crate::link::FOLLOW;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::command::{Command, Cue, Subject};
 use dalsegno_format::event::Reason;
@@ -103,7 +104,9 @@ fn settle(f: &mut Frame) {
     }
     sounds::report_markers(&mut f.cx);
     end_due_voices(f);
-    move_glides(f);
+    if FOLLOW {
+        move_glides(f);
+    }
     move_sweeps(f);
     threads::scatter(f);
     // This ends because whatever unsettles a frame again has spent fuel or taken one of a player's changes.

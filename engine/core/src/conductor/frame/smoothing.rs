@@ -6,9 +6,10 @@ use crate::conductor::address::{Address, Cell};
 use crate::conductor::cause::Cause;
 use crate::conductor::ids::ScopeId;
 use crate::conductor::motion::{Drive, Glide};
+use crate::link::FOLLOW;
 
 fn glide_of(f: &Frame, cell: Cell) -> Option<Glide> {
-    let drive = f.motions.drive_of(Address::Register(cell));
+    let drive = FOLLOW.then(|| f.motions.drive_of(Address::Register(cell)))?;
     if let Some(Drive::Smooth(glide)) = drive { Some(glide) } else { None }
 }
 
@@ -27,7 +28,7 @@ pub fn take_over(f: &mut Frame, cell: Cell) {
 pub fn write(f: &mut Frame, cell: Cell, value: f32, by: Option<ScopeId>, cause: Cause) {
     let (address, present) = (Address::Register(cell), glide_of(f, cell));
     let glide = values::glide_to(f, address, value.into(), f.cx.clock.frames(f.registers.smoothing(cell)), present);
-    if !glide.is_some_and(|glide| values::start_motion(f, address, Drive::Smooth(glide))) {
+    if !glide.filter(|_| FOLLOW).is_some_and(|glide| values::start_motion(f, address, Drive::Smooth(glide))) {
         present.inspect(|_| values::end_motion(f, address));
         values::write_register(f, cell, value, by, cause);
     }

@@ -11,6 +11,7 @@ use crate::conductor::params::Value;
 use crate::conductor::script::{ACTION_OPS, Halt, Thread};
 use crate::conductor::tree::Children;
 use crate::conductor::work;
+use crate::link::FOLLOW;
 use dalsegno_format::bank::{Duration, Param, Reads, Target};
 use dalsegno_format::event::{EventKind, Resource};
 use dalsegno_format::save::Flight;
@@ -176,7 +177,7 @@ pub fn bind_to(f: &Frame, script: ScriptId, pc: u32) -> Drive {
 
 pub fn bind_target(f: &mut Frame, script: ScriptId, target: Target, pc: u32) {
     let drive = bind_to(f, script, pc);
-    let glide = f.cx.banks.script(f.scripts[script].code).glide_at(pc);
+    let glide = f.cx.banks.script(f.scripts[script].code).glide_at(pc).filter(|_| FOLLOW);
     let is_same = |old| matches!(old, Drive::Bind { script: by, pc: at, .. } if (by, at) == (script, pc));
     for_addresses(f, script, target, |f, address| {
         // A loop comes to the statement again, and must not disturb the glide.
@@ -215,7 +216,7 @@ fn follow_bind(f: &mut Frame, address: Address, (script, pc): (ScriptId, u32), a
     let Some(scope) = f.scripts.scope_of(script) else { return true };
     let mut thread = Thread::new(script, scope, pc);
     match between::evaluate(f, &mut thread, address) {
-        Ok(value) if at.is_some_and(|at| glide_bind(f, at, value, scope)) => {}
+        Ok(value) if FOLLOW && at.is_some_and(|at| glide_bind(f, at, value, scope)) => {}
         Ok(value) if address.clamp(value) == read(f, address).number() => {}
         Ok(_) if f.cx.pending.laps > MAX_LAPS => f.stop_spinning(&thread),
         Ok(value) => {

@@ -10,6 +10,7 @@ use super::banks::Asset;
 use super::ids::{ScopeId, ScriptId};
 use super::params::SILENT;
 use super::store::Bounded;
+use crate::link::FOLLOW;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::{Param, Reads};
 use dalsegno_format::command::SoundParam;
@@ -65,7 +66,7 @@ pub struct Sweeper {
 
 impl Drive {
     pub fn glide(mut self) -> Option<Glide> {
-        self.glide_mut().copied()
+        self.glide_mut().filter(|_| FOLLOW).copied()
     }
 
     fn glide_mut(&mut self) -> Option<&mut Glide> {
@@ -277,7 +278,7 @@ impl Motions {
             save.push(&record);
             if let Drive::Sweep(sweep) = motion.drive {
                 save.push(&Record::SweepDue(sweep.next.saturating_sub(sweep.done)));
-            } else if let Drive::Bind { glide: Some(glide), .. } = motion.drive {
+            } else if FOLLOW && let Drive::Bind { glide: Some(glide), .. } = motion.drive {
                 glide_record(motion.address, glide).inspect(|record| save.push(record));
             }
         }

@@ -3,6 +3,7 @@
 //! It counts written time multiplied by the output rate. In that unit a frame and a tick are both whole numbers, so
 //! nothing is ever rounded and nothing drifts.
 
+use crate::link::FOLLOW;
 use std::ops::RangeInclusive;
 
 use crate::conductor::lines::Lines;
@@ -147,7 +148,7 @@ impl Transport {
             sequence.controls.get(self.next.control).map(|change| change.tick),
             sequence.markers.get(self.next.marker).map(|marker| marker.tick),
         ];
-        let curves = sequence.register_curves.iter().map(|(_, points)| points);
+        let curves = sequence.register_curves.iter().take_while(|_| FOLLOW).map(|(_, points)| points);
         let points = curves.filter_map(|points| points.get(points.partition_point(|(tick, _)| *tick <= self.tick)));
         ticks
             .into_iter()

@@ -31,6 +31,7 @@ use super::store::{Column, Lookup, Walk};
 use super::tree::{NewScope, Scope, Tree};
 use super::view::SoundView;
 use super::voices::{Claim, Role};
+use crate::link::FOLLOW;
 use crate::voice::{Ending, Voice};
 use dalsegno_format::bank::{Bus, Duration, Index, Param, Reads, Repeat, Sample, Sound};
 use dalsegno_format::command::{Handle, SoundParam};
@@ -157,7 +158,7 @@ impl Sounds {
         let draws = [draw(sound.gain), draw(sound.pitch), draw(sound.pan)];
         self.change(cx.tree, id, |it| it.set_draws(sound, draws));
         let sample = self.pick_sample(cx, id);
-        if let Some((tuning, sample)) = sound.tuning.as_ref().zip(sample) {
+        if let Some((tuning, sample)) = sound.tuning.as_ref().filter(|_| FOLLOW).zip(sample) {
             let cents = tuning::cents_to_nearest(tuning, sample.index, cx.tree.steering(id.into()).cents, tones);
             self.tune(cx.tree, id, cents.unwrap_or(0.0));
         }
