@@ -17,6 +17,7 @@ static class Hello
         ulong bank, shot;
         Check(Dsg.dsg_engine_create(new dsg_config { rate = Rate }, out engine));
         Check(Dsg.dsg_load(engine, args.Length > 0 ? args[0] : "jungle.dsb", out bank));
+        Check(Dsg.dsg_listen(engine, new dsg_listen_options { name = "Hello" }));
         Check(Dsg.dsg_start(engine, "main"));
         Check(Dsg.dsg_set(engine, "numberofenemies", 2));
         Check(Dsg.dsg_move_emitter(engine, "tröll", new dsg_vector { x = 2 }, null));

@@ -35,6 +35,10 @@ bool audio_open(const char *bank) {
         return false;
     }
     dsg_set_output_latency(engine, BUFFER);
+#ifndef NDEBUG
+    // Lets `dalsegno audition soundbanks/jungle --attach` show and change the music as it is played.
+    if (dsg_listen(engine, NULL) < 0) fprintf(stderr, "no tool can attach: %s\n", dsg_last_error());
+#endif
 
     SDL_AudioSpec format;
     SDL_zero(format);

@@ -1,6 +1,7 @@
 //! End-to-end tests: real files in, audio out. They are one binary, because linking takes longer than they do.
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail it by panicking")]
 
+mod attach;
 mod audio_files;
 mod building;
 mod checker;

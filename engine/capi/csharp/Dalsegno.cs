@@ -19,7 +19,7 @@ namespace Dalsegno
         DSG_ERROR_UNKNOWN_NAME = -3,
         // There is no room just now. The call may be made again.
         DSG_ERROR_FULL = -4,
-        // A file cannot be read.
+        // A file cannot be read, or an address cannot be listened on.
         DSG_ERROR_IO = -5,
         // The bank is damaged, too new, too large for this engine, or at odds with one that is loaded.
         DSG_ERROR_BANK = -6,
@@ -544,6 +544,23 @@ namespace Dalsegno
         [MarshalAs(UnmanagedType.LPUTF8Str)] public string keep;
     }
 
+    // Where and how a game listens for tools. NULL picks the default, which is given in brackets.
+    [StructLayout(LayoutKind.Sequential)]
+    public sealed class dsg_listen_options
+    {
+        uint size = (uint)Marshal.SizeOf(typeof(dsg_listen_options));
+        // Must be 0.
+        public uint reserved;
+        // An IP address and a port, such as "0.0.0.0:7340" (a free port on loopback, which no other machine can reach).
+        [MarshalAs(UnmanagedType.LPUTF8Str)] public string address;
+        // What a tool must know: 8 to 128 bytes, on one line (a new random one).
+        [MarshalAs(UnmanagedType.LPUTF8Str)] public string token;
+        // What tools call the game (the name of the program).
+        [MarshalAs(UnmanagedType.LPUTF8Str)] public string name;
+        // Where it leaves its address and token for the user's tools (where they look).
+        [MarshalAs(UnmanagedType.LPUTF8Str)] public string folder;
+    }
+
     public static class Dsg
     {
 #if (UNITY_IOS || UNITY_WEBGL) && !UNITY_EDITOR
@@ -728,6 +745,24 @@ namespace Dalsegno
 
         // Something went wrong, and the rest plays on.
         public const uint DSG_LOG_ERROR = 3;
+
+        // For dsg_config.speakers: two channels, left and right. Channels are always in WAV's order.
+        public const uint DSG_SPEAKERS_STEREO = 0;
+
+        // One channel.
+        public const uint DSG_SPEAKERS_MONO = 1;
+
+        // Two, with sounds that have a place filtered as a head would.
+        public const uint DSG_SPEAKERS_HEADPHONES = 2;
+
+        // Four: left, right, back left and back right.
+        public const uint DSG_SPEAKERS_QUAD = 3;
+
+        // Six: left, right, centre, LFE, surround left and surround right.
+        public const uint DSG_SPEAKERS_5_1 = 4;
+
+        // Eight: left, right, centre, LFE, back left, back right, side left and side right.
+        public const uint DSG_SPEAKERS_7_1 = 5;
 
         // What went wrong in the calling thread's last call that failed, in words. Never NULL.
         // [any thread]
@@ -1315,6 +1350,28 @@ namespace Dalsegno
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_remove_listener(IntPtr engine, uint number);
 
+        // Mixes for other speakers from now on. Everything plays on through a dip of 5 ms, but the tails of effects end. An
+        // engine on a device opens that again if the channels differ. A host's buffers keep their channels until it calls
+        // dsg_set_output_speakers.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_set_speakers(IntPtr engine, uint speakers);
+
+        // What the engine mixes for: a DSG_SPEAKERS_ constant.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_get_speakers(IntPtr engine, out uint speakers);
+
+        // Chooses the language in which lines are spoken and that of their subtitles, from the next line on. `text` may be
+        // NULL, for the same as `voice`. Load the voice's bank first: that of "fr" beside game.dsb is game.fr.dsb. A restore
+        // brings back the languages of its save.
+        // [any thread] [batch]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_set_language(
+            IntPtr engine,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string voice,
+            [MarshalAs(UnmanagedType.LPUTF8Str)] string text);
+
         // The next event, or DSG_EMPTY if none is waiting. It allocates only to keep a name that it has not met before.
         // [any thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
@@ -1494,5 +1551,17 @@ namespace Dalsegno
         // [any thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_stop_recording(IntPtr engine, out IntPtr text);
+
+        // Lets the simulator and `dalsegno attach` watch and change the running game. `options` may be NULL. It listens on
+        // threads of its own until the engine is destroyed, in place of any earlier call. A tool needs the token, which one of
+        // the same user on this machine finds by itself. A library built without DALSEGNO_ATTACH gives DSG_ERROR_ARGUMENT.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_listen(IntPtr engine, dsg_listen_options options);
+
+        // Sends any tool away, and ceases to listen. The banks that it sent play on.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_stop_listening(IntPtr engine);
     }
 }

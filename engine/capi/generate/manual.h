@@ -23,6 +23,8 @@
  * Only a load waits for the disk, and dsg_engine_destroy for a read that is under way. Every function works from
  * atexit, and on a thread that is ending.
  *
+ * TOOLS. After dsg_listen, a composer can watch and change the running game with `dalsegno audition --attach`.
+ *
  * ERRORS. Functions return a dsg_status, which is negative for an error, and dsg_last_error says what went wrong.
  * NULL is an error except where it is said to be allowed. A destroyed engine, batch or save is an error too, and
  * never a crash. Nothing unwinds out of the library.

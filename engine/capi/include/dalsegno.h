@@ -23,6 +23,8 @@
  * Only a load waits for the disk, and dsg_engine_destroy for a read that is under way. Every function works from
  * atexit, and on a thread that is ending.
  *
+ * TOOLS. After dsg_listen, a composer can watch and change the running game with `dalsegno audition --attach`.
+ *
  * ERRORS. Functions return a dsg_status, which is negative for an error, and dsg_last_error says what went wrong.
  * NULL is an error except where it is said to be allowed. A destroyed engine, batch or save is an error too, and
  * never a crash. Nothing unwinds out of the library.
@@ -227,6 +229,24 @@
 // Something went wrong, and the rest plays on.
 #define DSG_LOG_ERROR 3
 
+// For dsg_config.speakers: two channels, left and right. Channels are always in WAV's order.
+#define DSG_SPEAKERS_STEREO 0
+
+// One channel.
+#define DSG_SPEAKERS_MONO 1
+
+// Two, with sounds that have a place filtered as a head would.
+#define DSG_SPEAKERS_HEADPHONES 2
+
+// Four: left, right, back left and back right.
+#define DSG_SPEAKERS_QUAD 3
+
+// Six: left, right, centre, LFE, surround left and surround right.
+#define DSG_SPEAKERS_5_1 4
+
+// Eight: left, right, centre, LFE, back left, back right, side left and side right.
+#define DSG_SPEAKERS_7_1 5
+
 // What a function returns. Errors are negative. A refused call changes nothing.
 enum dsg_status
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -245,7 +265,7 @@ enum dsg_status
     DSG_ERROR_UNKNOWN_NAME = -3,
     // There is no room just now. The call may be made again.
     DSG_ERROR_FULL = -4,
-    // A file cannot be read.
+    // A file cannot be read, or an address cannot be listened on.
     DSG_ERROR_IO = -5,
     // The bank is damaged, too new, too large for this engine, or at odds with one that is loaded.
     DSG_ERROR_BANK = -6,
@@ -771,6 +791,22 @@ typedef struct dsg_restore_options {
     dsg_text keep;
 } dsg_restore_options;
 
+// Where and how a game listens for tools. NULL picks the default, which is given in brackets.
+typedef struct dsg_listen_options {
+    // Set by DSG_INIT.
+    uint32_t size;
+    // Must be 0.
+    uint32_t reserved;
+    // An IP address and a port, such as "0.0.0.0:7340" (a free port on loopback, which no other machine can reach).
+    dsg_text address;
+    // What a tool must know: 8 to 128 bytes, on one line (a new random one).
+    dsg_text token;
+    // What tools call the game (the name of the program).
+    dsg_text name;
+    // Where it leaves its address and token for the user's tools (where they look).
+    dsg_text folder;
+} dsg_listen_options;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -1172,6 +1208,22 @@ dsg_status dsg_place_listener(struct dsg_engine *engine,
 // [any thread] [batch]
 dsg_status dsg_remove_listener(struct dsg_engine *engine, uint32_t number);
 
+// Mixes for other speakers from now on. Everything plays on through a dip of 5 ms, but the tails of effects end. An
+// engine on a device opens that again if the channels differ. A host's buffers keep their channels until it calls
+// dsg_set_output_speakers.
+// [any thread]
+dsg_status dsg_set_speakers(struct dsg_engine *engine, uint32_t speakers);
+
+// What the engine mixes for: a DSG_SPEAKERS_ constant.
+// [any thread]
+dsg_status dsg_get_speakers(struct dsg_engine *engine, uint32_t *speakers);
+
+// Chooses the language in which lines are spoken and that of their subtitles, from the next line on. `text` may be
+// NULL, for the same as `voice`. Load the voice's bank first: that of "fr" beside game.dsb is game.fr.dsb. A restore
+// brings back the languages of its save.
+// [any thread] [batch]
+dsg_status dsg_set_language(struct dsg_engine *engine, dsg_text voice, dsg_text text);
+
 // The next event, or DSG_EMPTY if none is waiting. It allocates only to keep a name that it has not met before.
 // [any thread]
 dsg_status dsg_poll(struct dsg_engine *engine, struct dsg_event *event);
@@ -1294,6 +1346,16 @@ dsg_status dsg_take_recording(struct dsg_engine *engine, const char **text);
 // Ends the recording, and gives the rest of its text.
 // [any thread]
 dsg_status dsg_stop_recording(struct dsg_engine *engine, const char **text);
+
+// Lets the simulator and `dalsegno attach` watch and change the running game. `options` may be NULL. It listens on
+// threads of its own until the engine is destroyed, in place of any earlier call. A tool needs the token, which one of
+// the same user on this machine finds by itself. A library built without DALSEGNO_ATTACH gives DSG_ERROR_ARGUMENT.
+// [any thread]
+dsg_status dsg_listen(struct dsg_engine *engine, const struct dsg_listen_options *options);
+
+// Sends any tool away, and ceases to listen. The banks that it sent play on.
+// [any thread]
+dsg_status dsg_stop_listening(struct dsg_engine *engine);
 
 #ifdef __cplusplus
 }  // extern "C"

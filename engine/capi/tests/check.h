@@ -14,6 +14,7 @@
 
 #define OK(call) CHECK((call) == DSG_OK)
 
+void test_listening(const char *folder);
 void test_misuse(const char *bank);
 void test_mixing(const char *bank);
 void test_speakers(const char *bank);

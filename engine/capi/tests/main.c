@@ -7,6 +7,7 @@ int main(int argc, char **argv) {
     test_playing(argv[1], argv[2]);
     test_mixing(argv[1]);
     test_music(argv[1]);
+    test_listening(argv[2]);
     test_outside();
     test_speakers(argv[1]);
     test_shutdown(argv[1]);

@@ -3,6 +3,7 @@
 //! Each gives its bytes to one parser, and then builds and renders whatever that accepted. A finding is a panic, a
 //! hang, an allocation while rendering, a wild sample, an invalid bank or memory out of proportion.
 
+mod attach;
 mod files;
 mod score;
 
@@ -26,6 +27,7 @@ pub const TARGETS: &[Target] = &[
     Target { name: "timeline", body: score::timeline },
     Target { name: "bank", body: score::bank },
     Target { name: "save", body: score::save },
+    Target { name: "attach", body: attach::either_end },
     Target { name: "midi", body: |bytes| files::music("a.mid", bytes) },
     Target { name: "seq", body: |bytes| files::music("a.seq", bytes) },
     Target { name: "vag", body: files::audio },
@@ -46,11 +48,12 @@ impl Target {
         *TARGETS.iter().find(|target| target.name == name).unwrap()
     }
 
-    /// Sound inputs. Banks and saves are made afresh, so that they are always of the present version.
+    /// Sound inputs. Banks, saves and messages are made afresh, so that they are always of the present version.
     pub fn seeds(self) -> Vec<Vec<u8>> {
         match self.name {
             "bank" => score::bank_seeds(),
             "save" => score::save_seeds(),
+            "attach" => attach::seeds(),
             name => {
                 let files = files_in(&in_repository("fuzz/seeds").join(name), &[]);
                 files.iter().map(|file| std::fs::read(file).unwrap()).collect()

@@ -64,7 +64,7 @@ fn project(script: &[u8]) -> Project {
         .file("main.dsg", script)
 }
 
-static BANK: LazyLock<Vec<u8>> = LazyLock::new(|| bank_seeds().swap_remove(1));
+pub(super) static BANK: LazyLock<Vec<u8>> = LazyLock::new(|| bank_seeds().swap_remove(1));
 
 /// Builds a project whose files each parse. It may be refused, but never for making a bank that is not valid.
 pub(super) fn build(project: &Project) -> Option<Built> {
@@ -76,13 +76,13 @@ pub(super) fn build(project: &Project) -> Option<Built> {
 
 /// An engine with one bank.
 pub(super) struct Game {
-    engine: Engine,
+    pub(super) engine: Engine,
     renderer: Renderer,
     peak: f32,
 }
 
 impl Game {
-    fn new(bank: &[u8]) -> Option<Self> {
+    pub(super) fn new(bank: &[u8]) -> Option<Self> {
         let mut config = Config::default();
         (config.rate, config.offline, config.streams) = (RATE, true, 2);
         (config.voices, config.sounds, config.emitters, config.queue) = (16, 16, 4, 64);
@@ -91,7 +91,7 @@ impl Game {
         Some(Self { engine, renderer, peak: 0.0 })
     }
 
-    fn render(&mut self, blocks: usize) -> f32 {
+    pub(super) fn render(&mut self, blocks: usize) -> f32 {
         let mut block = [0.0; 2 * BLOCK];
         for _ in 0..blocks {
             assert_no_alloc(|| self.renderer.render(&mut block));

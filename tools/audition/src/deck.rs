@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::path::Path;
+use std::sync::Arc;
 
 use dalsegno::inspect::Overrides;
 use dalsegno::tools;
@@ -34,6 +35,8 @@ pub struct Deck {
     played: u64,
     /// Time stands still.
     pub held: bool,
+    /// While the window shows a game, it stands still too, and goes on having this build loaded.
+    aside: Option<Input>,
     /// Interleaved stereo to be heard beside the take, and no part of it.
     pub preview: VecDeque<f32>,
     scope: VecDeque<f32>,
@@ -64,8 +67,20 @@ impl Deck {
         let take = Take::new(&input, timeline)?;
         let (rig, scope) = (rig_for(&take)?, vec![0.0; SCOPE].into());
         let (log, overrides, preview) = Default::default();
-        let mut deck =
-            Self { input, take, rig, log, overrides, next: 0, origin: 0, played: 0, held: false, preview, scope };
+        let mut deck = Self {
+            input,
+            take,
+            rig,
+            log,
+            overrides,
+            next: 0,
+            origin: 0,
+            played: 0,
+            held: false,
+            aside: None,
+            preview,
+            scope,
+        };
         deck.carry_out_until(1, |_, _| {});
         Ok(deck)
     }
@@ -82,6 +97,22 @@ impl Deck {
     pub fn progress(&self) -> Progress {
         let (cues_ahead, scope) = (self.take.cues.len() - self.next, self.scope.iter().copied().collect());
         Progress { length: self.length(), cues_ahead, held: self.held, scope }
+    }
+
+    pub fn set_aside(&mut self) {
+        self.aside = Some(self.input.clone());
+    }
+
+    pub fn is_set_aside(&self) -> bool {
+        self.aside.is_some()
+    }
+
+    /// Goes on from where it was set aside, in the latest build.
+    pub fn resume(&mut self) {
+        if let Some(loaded) = self.aside.take().filter(|loaded| !Arc::ptr_eq(loaded.bank(), self.input.bank())) {
+            let latest = std::mem::replace(&mut self.input, loaded);
+            self.load(latest);
+        }
     }
 
     /// Carries out the cues before `end`. `reach` takes the engine to the frame of each.
@@ -110,7 +141,7 @@ impl Deck {
     /// Plays one quantum, as interleaved stereo.
     pub fn play(&mut self) -> [f32; 2 * QUANTUM] {
         let mut block = [0.0; 2 * QUANTUM];
-        if !self.held {
+        if !self.held && self.aside.is_none() {
             let end = self.now() + QUANTUM_FRAMES;
             self.carry_out_until(end, |deck, frame| tools::run_until(&mut deck.rig.renderer, frame - deck.origin));
             self.rig.renderer.render(&mut block);
@@ -152,18 +183,12 @@ impl Deck {
         let mut saves = std::mem::replace(&mut self.rig, fresh).saves;
         let save = saves.remove(HANDOVER).unwrap_or_default();
         (self.rig.saves, self.origin) = (saves, frame);
-        // A save holds neither banks, speakers nor the parts that were silenced for listening.
-        let lasts = |operation: &&Operation| {
-            matches!(
-                operation,
-                Operation::Load(_)
-                    | Operation::Unload(_)
-                    | Operation::Speakers(_)
-                    | Operation::Command(Command::Silence { .. })
-            )
-        };
-        let lasting: Vec<_> =
-            self.take.cues[..self.next].iter().map(|cue| &cue.operation).filter(lasts).cloned().collect();
+        let lasting: Vec<_> = self.take.cues[..self.next]
+            .iter()
+            .map(|cue| &cue.operation)
+            .filter(|it| it.outlasts_saves())
+            .cloned()
+            .collect();
         for operation in
             lasting.into_iter().chain([Operation::RestoreBytes { save, everything: true, keep: Vec::new() }])
         {
@@ -223,6 +248,9 @@ impl Link for Deck {
 
     fn load(&mut self, input: Input) {
         let old = std::mem::replace(&mut self.input, input.clone());
+        if self.is_set_aside() {
+            return;
+        }
         let languages = self.take.replace_bank(&old, &input);
         self.log.branches.clear();
         if old.bank().about.name.id() == input.bank().about.name.id() {

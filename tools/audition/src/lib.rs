@@ -1,12 +1,13 @@
 //! The simulator: a window in which a composer stands in for the game.
 //!
-//! The window draws what it reads from a `Link`, and sends it commands. The one link so far is a `Deck`, which drives
-//! the same renderer as a game does, from a take that holds everything that has been done.
+//! The window draws what it reads from a `Link`, and sends it commands. One link is a `Deck`, which drives the same
+//! renderer as a game does, from a take that holds everything that has been done. The other is to a running game.
 #![forbid(unsafe_code)]
 
 mod curve_file;
 mod deck;
 mod faders;
+mod game;
 mod link;
 mod lock;
 mod log;
@@ -35,6 +36,8 @@ pub struct Options {
     pub timeline: Option<PathBuf>,
     /// The sound device, if not the system's default.
     pub device: Option<String>,
+    /// The game to attach to at once.
+    pub attach: Option<dalsegno_live::Target>,
 }
 
 /// Opens the window, and returns when it is closed.
@@ -58,6 +61,12 @@ pub fn open(options: &Options) -> Result<(), Vec<Message>> {
 }
 
 impl eframe::App for Simulator {
+    /// Nothing is drawn while the window is hidden, as behind a DAW, and a save must be heard all the same.
+    fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
+        self.take_rebuilds();
+        context.request_repaint_after(std::time::Duration::from_millis(16));
+    }
+
     fn ui(&mut self, ui: &mut egui::Ui, _: &mut eframe::Frame) {
         self.show(ui);
         ui.ctx().request_repaint_after(std::time::Duration::from_millis(16));

@@ -1,4 +1,4 @@
-//! All that the window knows of an engine. What passes is plain data, so the engine could be in another process.
+//! All that the window knows of an engine. What passes is plain data, so the engine can be in another process.
 
 use std::sync::Arc;
 

@@ -1,6 +1,8 @@
 //! Drives the real widgets with no display, and checks the audio that results.
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail it by panicking")]
 
+mod attach;
+
 use std::time::{Duration, Instant};
 
 use dalsegno_audition::{Options, Simulator};

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::attach::GameArguments;
 use crate::console::Outcome;
 use crate::input::InputArguments;
 
@@ -15,15 +16,21 @@ pub struct Arguments {
     /// The output to play through [default: the system's; with none, it runs silently]
     #[arg(long, value_name = "NAME")]
     device: Option<String>,
+    /// Show and change the running game, in place of the simulator's own engine
+    #[arg(long, conflicts_with = "timeline")]
+    attach: bool,
+    #[command(flatten)]
+    game: GameArguments,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let Arguments { input, timeline, device } = arguments;
+    let Arguments { input, timeline, device, attach, game } = arguments;
     let (input, build) = (input.path.clone(), input.options()?);
     Ok(dalsegno_audition::open(&dalsegno_audition::Options {
         input,
         build,
         timeline: timeline.clone(),
         device: device.clone(),
+        attach: Some(game.target()).filter(|target| *attach || target.game.is_some()),
     })?)
 }

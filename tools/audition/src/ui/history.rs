@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use eframe::egui::{self, Id, Key, RichText, Ui};
 
+use super::attach::Attach;
 use super::shell::{Shell, Tab};
 use super::theme::{self, AMBER, FAINT, RED, TEXT, clock, faint};
 use crate::deck::Progress;
@@ -124,6 +125,16 @@ impl History {
                     take.cues_ahead
                 ));
             }
+            self.command_line(ui, shell);
+        });
+        ui.add_space(2.0);
+    }
+
+    /// In place of the time line, since a game's time cannot be wound.
+    pub fn game_bar(&mut self, ui: &mut Ui, attach: &mut Attach, shell: &mut Shell) {
+        ui.add_space(4.0);
+        ui.horizontal(|ui| {
+            attach.bar(ui, shell);
             self.command_line(ui, shell);
         });
         ui.add_space(2.0);

@@ -1,5 +1,6 @@
 //! The window: its layout, its keys, and the builds that it takes up.
 
+mod attach;
 mod curves;
 mod files;
 mod graph;
@@ -46,6 +47,7 @@ pub struct Simulator {
     shell: Shell,
     speaker: Option<Result<Speaker, String>>,
     rebuilder: Rebuilder,
+    attach: attach::Attach,
     faders: Faders,
     /// The last build's errors and warnings.
     messages: Vec<Message>,
@@ -65,8 +67,7 @@ pub struct Simulator {
 }
 
 fn input_of(options: &Options, built: &Built) -> Result<Input, Vec<Message>> {
-    let input = Input::bytes(&options.input.display().to_string(), built.bytes().to_vec());
-    input.map(|input| input.with_languages(&built.languages)).map_err(|message| vec![message])
+    Input::built(&options.input.display().to_string(), &built.bank, &built.languages).map_err(|message| vec![message])
 }
 
 fn checksums(built: &Built) -> Vec<u32> {
@@ -79,10 +80,12 @@ impl Simulator {
         let (rebuilder, built) = Rebuilder::start(&options.input, &options.build)?;
         let timeline = options.timeline.as_deref().map(Timeline::read).transpose()?;
         let deck = Deck::new(input_of(options, &built)?, timeline)?;
+        let mut shell = Shell::new(deck, options.input.clone(), built.folder.clone());
         Ok(Self {
+            attach: attach::Attach::new(options.attach.clone(), &mut shell),
             options: options.clone(),
             languages: checksums(&built),
-            shell: Shell::new(deck, options.input.clone(), built.folder),
+            shell,
             speaker: None,
             rebuilder,
             faders: Faders::new(),
@@ -128,7 +131,7 @@ impl Simulator {
         lock(&self.shell.deck).input.bank().checksum()
     }
 
-    fn take_rebuilds(&mut self) {
+    pub(crate) fn take_rebuilds(&mut self) {
         let Some(rebuilt) = self.rebuilder.results.try_iter().last() else { return };
         self.held_back = None;
         match (rebuilt.outcome, rebuilt.half_written) {
@@ -166,11 +169,16 @@ impl Simulator {
         self.take_rebuilds();
         self.files.finish(&mut self.shell);
         self.faders.moves().for_each(|command| self.shell.send(command));
-        let (scene, take) = (self.read_link(), lock(&self.shell.deck).progress());
+        let mut take = lock(&self.shell.deck).progress();
+        self.attach.follow(&mut take, &mut self.shell);
+        let scene = self.read_link();
         self.read_keys(ui, &scene, &take);
         Panel::top("top").show(ui, |ui| self.top_bar(ui, &scene));
         let shell = &mut self.shell;
-        Panel::bottom("time").show(ui, |ui| self.history.time_bar(ui, &scene, &take, shell));
+        Panel::bottom("time").show(ui, |ui| match self.attach.is_on() {
+            true => self.history.game_bar(ui, &mut self.attach, shell),
+            false => self.history.time_bar(ui, &scene, &take, shell),
+        });
         let side = |panel: Panel| panel.exact_size(244.0).resizable(false);
         side(Panel::left("registers")).show(ui, |ui| registers::show(ui, &scene, &mut self.faders, shell));
         side(Panel::right("mix")).show(ui, |ui| self.mix.show(ui, &scene, &take.scope));
@@ -196,7 +204,9 @@ impl Simulator {
             }
         });
         self.files.dialog(ui, &mut self.shell);
-        if std::mem::take(&mut self.files.has_opened) && self.speaker.is_some() {
+        if (std::mem::take(&mut self.files.has_opened) | std::mem::take(&mut self.attach.has_taken))
+            && self.speaker.is_some()
+        {
             self.connect(self.options.device.clone().as_deref());
         }
     }
@@ -215,10 +225,11 @@ impl Simulator {
         }
         // Space also presses whichever button has the focus.
         let is_free = ui.memory(|memory| memory.focused().is_none());
-        if (is_free && pressed(Modifiers::NONE, Key::Space)) || pressed(Modifiers::COMMAND, Key::P) {
+        let has_time = !self.attach.is_on();
+        if has_time && (is_free && pressed(Modifiers::NONE, Key::Space) || pressed(Modifiers::COMMAND, Key::P)) {
             lock(&self.shell.deck).held = !take.held;
         }
-        if pressed(Modifiers::COMMAND, Key::B) {
+        if has_time && pressed(Modifiers::COMMAND, Key::B) {
             lock(&self.shell.deck).wind_to(scene.now.saturating_sub(5 * u64::from(scene.rate)));
         }
         if pressed(Modifiers::COMMAND, Key::L) {
@@ -247,6 +258,7 @@ impl Simulator {
                         self.files.ask(task, &self.shell);
                     }
                 }
+                self.attach.button(ui, &mut self.shell);
                 let (notice, failed) = &self.shell.notice;
                 ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
                     ui.add(

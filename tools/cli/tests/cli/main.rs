@@ -1,6 +1,7 @@
 //! Tests of the real binary. They are one binary themselves, because linking takes longer than they do.
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail it by panicking")]
 
+mod attach;
 mod commands;
 mod convert;
 mod dialogue;
@@ -27,6 +28,7 @@ fn command(project: &Project, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_dalsegno"));
     command.current_dir(project.folder()).args(arguments.split_whitespace());
     command.env("ALSA_CONFIG_PATH", project.path("no-alsa.conf")).env("TMPDIR", project.folder());
+    command.env("DALSEGNO_GAMES", project.path("games"));
     command
 }
 

@@ -1,0 +1,2 @@
+#![no_main]
+dalsegno_fuzz::target!("attach");
