@@ -9,24 +9,26 @@ file(STRINGS "${CMAKE_CURRENT_SOURCE_DIR}/../../Cargo.toml" version REGEX "^vers
 string(REGEX MATCH "[0-9.]+" version "${version}")
 project(dalsegno VERSION ${version} LANGUAGES C)
 
+include(CheckSymbolExists)
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-option(DALSEGNO_ATTACH "Let Dalsegno's tools attach to the running game; turn it off to ship" ON)
-option(DALSEGNO_DEVICE "Let the engine open a sound device" ON)
-option(DALSEGNO_EFFECTS "Let the engine play the effects that projects put on buses" ON)
-option(DALSEGNO_LOUDNESS "Let the engine measure loudness and true peak" ON)
-option(DALSEGNO_FORECAST "Let the engine tell what the music will do" ON)
-option(DALSEGNO_FEEDS "Let the game feed audio in and tap buses" ON)
-option(DALSEGNO_IMPORT "Let the engine load audio and MIDI files" ON)
-option(DALSEGNO_RTKIT "On Linux, ask rtkit for real-time priority; it needs libdbus" OFF)
-option(DALSEGNO_FOLLOW "Let the engine play glides, controllers in registers and tuned sounds" ON)
-option(DALSEGNO_SCENE "Let the engine play cones, occlusion and the rest of a scene" ON)
-option(DALSEGNO_DIALOGUE "Let the engine play lines of dialogue, and report the markers in samples" ON)
-option(DALSEGNO_STREAM "Let the engine play streamed samples" ON)
-option(DALSEGNO_STRETCH "Let the engine change the pace of stems and keep their pitch" ON)
-option(DALSEGNO_SURROUND "Let the engine mix for mono, headphones, quad, 5.1 and 7.1" ON)
+option(DALSEGNO_PARTS "Whether each part below is built unless it is named" ON)
+option(DALSEGNO_ATTACH "Let Dalsegno's tools attach to the running game; turn it off to ship" ${DALSEGNO_PARTS})
+option(DALSEGNO_DEVICE "Let the engine open a sound device" ${DALSEGNO_PARTS})
+option(DALSEGNO_DIALOGUE "Let the engine play lines of dialogue, and report the markers in samples" ${DALSEGNO_PARTS})
+option(DALSEGNO_EFFECTS "Let the engine play the effects that projects put on buses" ${DALSEGNO_PARTS})
+option(DALSEGNO_FEEDS "Let the game feed audio in and tap buses" ${DALSEGNO_PARTS})
+option(DALSEGNO_FOLLOW "Let the engine play glides, controllers in registers and tuned sounds" ${DALSEGNO_PARTS})
+option(DALSEGNO_FORECAST "Let the engine tell what the music will do" ${DALSEGNO_PARTS})
+option(DALSEGNO_IMPORT "Let the engine load audio and MIDI files" ${DALSEGNO_PARTS})
+option(DALSEGNO_LOUDNESS "Let the engine measure loudness and true peak" ${DALSEGNO_PARTS})
+option(DALSEGNO_SCENE "Let the engine play cones, occlusion and the rest of a scene" ${DALSEGNO_PARTS})
+option(DALSEGNO_STREAM "Let the engine play streamed samples" ${DALSEGNO_PARTS})
+option(DALSEGNO_STRETCH "Let the engine change the pace of stems and keep their pitch" ${DALSEGNO_PARTS})
+option(DALSEGNO_SURROUND "Let the engine mix for mono, headphones, quad, 5.1 and 7.1" ${DALSEGNO_PARTS})
 option(DALSEGNO_VORBIS "Let an engine without streams load Vorbis" ${DALSEGNO_STREAM})
+option(DALSEGNO_RTKIT "On Linux, ask rtkit for real-time priority; it needs libdbus" OFF)
 set(DALSEGNO_PROFILE dist CACHE STRING "The cargo profile: dist, small, release or dev")
 set(DALSEGNO_TARGET_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "Where cargo builds")
 find_program(CARGO cargo HINTS "$ENV{HOME}/.cargo/bin" "$ENV{USERPROFILE}/.cargo/bin")
@@ -67,14 +69,22 @@ set(static_name "${CMAKE_STATIC_LIBRARY_PREFIX}dalsegno${CMAKE_STATIC_LIBRARY_SU
 set(shared_name "${CMAKE_SHARED_LIBRARY_PREFIX}dalsegno${CMAKE_SHARED_LIBRARY_SUFFIX}")
 set(import_name "dalsegno.dll.lib")
 
-# A cargo profile cannot ask LLVM to share repeated runs of instructions, which saves 35 KB.
+# What a cargo profile cannot ask for: to share repeated runs of instructions, to leave out the code for backtraces,
+# and to pack the relocations where the C library can read them so.
 if(DALSEGNO_PROFILE STREQUAL "small" AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
-    set(compiler_options -- -Cllvm-args=-enable-machine-outliner=always)
+    set(compiler_options -- -Cllvm-args=-enable-machine-outliner=always -Cllvm-args=-machine-outliner-reruns=1 --cfg no_backtrace)
+    check_symbol_exists(DT_RELR elf.h DALSEGNO_PACKS_RELOCATIONS)
+    if(DALSEGNO_PACKS_RELOCATIONS)
+        list(APPEND compiler_options -Clink-arg=-Wl,-z,pack-relative-relocs)
+    endif()
+    # A game that links the static library keeps its own backtraces.
+    set(afterwards COMMAND "${CMAKE_OBJCOPY}" --localize-symbol=_Unwind_Backtrace "${built}/${static_name}")
 endif()
 
 add_custom_target(dalsegno_cargo ALL
     COMMAND "${CARGO}" rustc --package dalsegno-capi --lib --profile ${DALSEGNO_PROFILE} --target-dir "${DALSEGNO_TARGET_DIR}"
         --no-default-features "--features=${features}" ${compiler_options}
+    ${afterwards}
     BYPRODUCTS "${built}/${static_name}" "${built}/${shared_name}"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     USES_TERMINAL VERBATIM)

@@ -1,6 +1,7 @@
 //! Names the shared library, so that programs find it by name and not by the path at which they were linked.
 
 fn main() {
+    println!("cargo::rustc-check-cfg=cfg(no_backtrace)");
     let target = |key| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
     if target("VENDOR") == "apple" {
         println!("cargo::rustc-cdylib-link-arg=-Wl,-install_name,@rpath/libdalsegno.dylib");

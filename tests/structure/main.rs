@@ -3,6 +3,7 @@
 
 mod crates;
 mod files;
+mod manual;
 mod modules;
 mod rules;
 mod source;

@@ -159,17 +159,31 @@ pub(crate) fn mistaken(object: &Object, what: &str, how: &str) -> Refusal {
 
 /// The body of a function that takes an engine.
 pub(crate) fn with_engine(engine: *const dsg_engine, body: impl FnOnce(&Engine) -> Outcome) -> dsg_status {
-    guarded(|| match &*find(engine, "engine")? {
-        Object::Engine(engine, _) => body(engine),
-        other => Err(mistaken(other, "engine", "is not an engine itself")),
-    })
+    #[inline(never)]
+    fn call(engine: *const dsg_engine, body: &mut dyn FnMut(&Engine) -> Outcome) -> dsg_status {
+        guarded(|| match &*find(engine, "engine")? {
+            Object::Engine(engine, _) => body(engine),
+            other => Err(mistaken(other, "engine", "is not an engine itself")),
+        })
+    }
+    call(engine, &mut once(body))
+}
+
+/// Lets all the functions share one copy of the code round their bodies, which keeps the library small.
+fn once<T>(body: impl FnOnce(&T) -> Outcome) -> impl FnMut(&T) -> Outcome {
+    let mut body = Some(body);
+    move |argument| body.take().map_or(Ok(()), |body| body(argument))
 }
 
 /// The body of a function that takes an engine or a batch.
 pub(crate) fn with_controls(engine: *const dsg_engine, body: impl FnOnce(&Controls) -> Outcome) -> dsg_status {
-    guarded(|| match &*find(engine, "engine")? {
-        Object::Engine(engine, _) => body(engine),
-        Object::Batch(batch) => body(batch),
-        other => Err(mistaken(other, "engine", "is not an engine or a batch")),
-    })
+    #[inline(never)]
+    fn call(engine: *const dsg_engine, body: &mut dyn FnMut(&Controls) -> Outcome) -> dsg_status {
+        guarded(|| match &*find(engine, "engine")? {
+            Object::Engine(engine, _) => body(engine),
+            Object::Batch(batch) => body(batch),
+            other => Err(mistaken(other, "engine", "is not an engine or a batch")),
+        })
+    }
+    call(engine, &mut once(body))
 }

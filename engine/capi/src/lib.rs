@@ -17,6 +17,8 @@ mod imports;
 mod lent;
 mod mix;
 mod music;
+#[cfg(no_backtrace)]
+mod no_backtrace;
 mod render;
 mod reports;
 mod saves;

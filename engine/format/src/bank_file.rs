@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use crate::bank::{Bank, BankError, Bytes, Contents, Extents, Storage};
 use crate::container::{self, Kind, NewSection, Section, Tag};
+use crate::reader::Reader;
 use crate::stored::Stored;
 use crate::{additions, v1, v2};
 
@@ -56,10 +57,11 @@ macro_rules! sections {
                 $($tag => contents.$table = section.decode::<$type>(bytes)?,)*
                 $($new_tag => {
                     let mut items = std::iter::once(contents)$(.flat_map(|item| &mut item.$list))*.zip(0..);
-                    for (number, value) in section.decode::<Vec<(u32, $new_type)>>(bytes)? {
-                        let (item, _) = items.find(|(_, own)| number == *own).ok_or_else(|| section.undecodable())?;
-                        item.$($field).+ = value;
-                    }
+                    decode_addition(section, bytes, &mut |number, reader| {
+                        let (item, _) = items.find(|(_, own)| number == *own)?;
+                        item.$($field).+ = <$new_type>::load(reader);
+                        Some(())
+                    })?;
                 })*
                 _ => {}
             }
@@ -126,6 +128,21 @@ sections! {
         b"GLID" [scripts] glides: Vec<additions::Glide>, required = true;
         b"PGRD" [scripts] play_grids: Vec<(u32, v1::Grid)>, required = true;
     }
+}
+
+/// Has `read_value` read each value into the item of that number. All additions share this code, to keep it small.
+#[inline(never)]
+fn decode_addition(
+    section: &Section,
+    bytes: &[u8],
+    read_value: &mut dyn FnMut(u32, &mut Reader) -> Option<()>,
+) -> Result<(), BankError> {
+    section.verify(bytes)?;
+    let read_all = |reader: &mut Reader| {
+        (0..reader.take::<usize>())
+            .try_for_each(|_| read_value(reader.take(), reader).filter(|()| !reader.has_failed()))
+    };
+    Ok(Reader::new(bytes).read(read_all).flatten().ok_or_else(|| section.undecodable())?)
 }
 
 fn is_wanted(section: &Section) -> Result<bool, BankError> {

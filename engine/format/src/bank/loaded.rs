@@ -88,6 +88,7 @@ impl Bank {
 
     pub(crate) fn assemble(contents: Contents, storage: Storage) -> Result<Self, BankError> {
         validate::contents(&contents, storage.resident.1.len() as u64, storage.streamed.end - storage.streamed.start)
+            .map_err(String::from)
             .and_then(|()| Indexes::new(&contents))
             .map(|indexes| Self { contents, indexes, storage })
             .map_err(BankError::Malformed)

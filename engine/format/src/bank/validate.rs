@@ -10,15 +10,20 @@ const LOUDEST: f32 = 96.0;
 /// Ops in the expression of one `when` or `bind`, which keeps checking and indexing linear.
 const MAX_EXPRESSION: usize = 1 << 14;
 
-type Check = Result<(), String>;
+/// Hundreds of checks pass this on, and it fits in registers.
+type Check = Result<(), Box<str>>;
 
+#[inline(never)]
 fn require(holds: bool, fault: &str) -> Check {
-    if holds { Ok(()) } else { Err(fault.to_owned()) }
+    if holds { Ok(()) } else { Err(fault.into()) }
 }
 
 fn each<T>(table: &[T], noun: &str, check: impl Fn(&T) -> Check) -> Check {
-    let in_place = |(index, item)| check(item).map_err(|fault| format!("{noun} {index}: {fault}"));
-    table.iter().enumerate().try_for_each(in_place)
+    #[inline(never)]
+    fn each_index(len: usize, noun: &str, check: &dyn Fn(usize) -> Check) -> Check {
+        (0..len).try_for_each(|index| check(index).map_err(|fault| format!("{noun} {index}: {fault}").into()))
+    }
+    each_index(table.len(), noun, &|index| check(&table[index]))
 }
 
 fn within<T>(table: &[T], indices: impl IntoIterator<Item = Index>) -> Check {
@@ -51,7 +56,7 @@ pub(super) fn contents(bank: &Contents, resident: u64, streamed: u64) -> Check {
     each(&bank.packed, "packed audio", |it| require(it.is_valid(headers, streamed), "it is out of range"))?;
     require(bank.decoded_length() <= MAX_DECODED_BYTES, "its packed audio decodes to more than 4 GiB")?;
     each(&bank.samples, "sample", |it| sample(it, [resident, bank.decoded_length()], streamed, headers))?;
-    each(&bank.instruments, "instrument", |it| it.validate(&bank.samples))?;
+    each(&bank.instruments, "instrument", |it| Ok(it.validate(&bank.samples)?))?;
     each(&bank.instrument_buses, "instrument's bus", |it| within(&bank.buses, [it.1]))?;
     each(&bank.scripts, "script", |it| script(bank, it))?;
     each(&bank.sequences, "sequence", |it| sequence(bank, it))?;

@@ -69,12 +69,24 @@ impl Unit {
     }
 }
 
+/// What [`Unit::Plain`] runs a vector kernel on: arrays of scalars.
+#[cfg(any(every_x86_unit, not(all(target_arch = "x86_64", target_feature = "sse2"))))]
+pub fn portable() -> Fallback {
+    Fallback::new()
+}
+
+/// In a build for size it is SSE2, which every such processor has, and which takes a third of the code.
+#[cfg(not(any(every_x86_unit, not(all(target_arch = "x86_64", target_feature = "sse2")))))]
+pub fn portable() -> fearless_simd::Sse2 {
+    Level::baseline().as_sse2().expect("it is part of the target")
+}
+
 /// Evaluates `$body` with `$simd` as the unit's token. For [`Unit::Plain`] it evaluates `$plain` or, without one,
-/// `$body` on arrays of scalars.
+/// `$body` on [`portable`] vectors.
 macro_rules! vectorized {
     ($unit:expr, $simd:ident => $body:expr) => {
         vectorized!($unit, $simd => $body, {
-            let $simd = fearless_simd::Fallback::new();
+            let $simd = $crate::simd::portable();
             fearless_simd::Simd::vectorize($simd, #[inline(never)] || $body)
         })
     };
