@@ -10,6 +10,7 @@ mod bank_file;
 pub mod channel;
 pub mod command;
 pub mod container;
+pub mod draft;
 pub mod event;
 pub mod gain;
 pub mod math;

@@ -11,9 +11,11 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 pub use dalsegno_core::conductor::{Counts, SoundView, WaitingView};
 use dalsegno_format::bank::Index;
 use dalsegno_format::command::Command;
+pub use dalsegno_format::draft::{BusKey, Draft, Drafted, SoundKey};
 use dalsegno_format::event::{BankSerial, Event};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::{BarBeat, Tick};
+pub use dalsegno_format::view::{BusGains, Gains};
 use dalsegno_mixer::{Loudness, Meter};
 #[cfg(feature = "attach")]
 use serde::{Deserialize, Serialize};
@@ -38,6 +40,14 @@ pub struct View {
     pub locals: Vec<(NameId, u8)>,
     /// Every bus.
     pub buses: Vec<(NameId, Meter)>,
+    /// What the gain of each is made of, in the same order.
+    pub bus_gains: Vec<BusGains>,
+    /// The settings of effects and the sends that are not as their banks give them, by bus and name.
+    pub knobs: Vec<(NameId, NameId, f32)>,
+    /// How the streams fare.
+    pub streams: Streams,
+    /// Where the first listener is, in metres.
+    pub listener: [f32; 3],
     /// Those in force, lowest first, each with its weight from 0 to 1.
     pub snapshots: Vec<(NameId, f32)>,
     /// Those that are playing a sequence.
@@ -50,6 +60,18 @@ pub struct View {
     pub emitters: Vec<(NameId, [f32; 3])>,
     /// Every voice.
     pub voices: Vec<Voice>,
+}
+
+/// How the streams fare.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "attach", derive(Serialize, Deserialize))]
+pub struct Streams {
+    /// The audible voices that stream.
+    pub playing: u32,
+    /// How many can.
+    pub limit: u32,
+    /// How often one has run dry while this inspector has watched.
+    pub starved: u32,
 }
 
 /// Where a player is.
@@ -107,6 +129,8 @@ mod keys {
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "attach", derive(Serialize, Deserialize))]
 pub struct Voice {
+    /// Tells it from the others. Lower is older.
+    pub serial: u64,
     /// The sound or sequence that holds it.
     pub holder: NameId,
     /// Its part, if it is music.
@@ -121,6 +145,10 @@ pub struct Voice {
     pub released: bool,
     /// Its gain.
     pub loudness: f32,
+    /// The factors of that.
+    pub gains: Gains,
+    /// The bus that it plays on.
+    pub bus: NameId,
 }
 
 /// What a tool lays over an engine, in order to listen. No save holds it. It needs the feature `attach`.
@@ -133,6 +161,8 @@ pub struct Overrides {
     pub muted: Vec<NameId>,
     /// If there are any, only these buses are heard, with those under them and those that they send to.
     pub soloed: Vec<NameId>,
+    /// Edits that are heard before any bank has them.
+    pub drafts: Vec<Draft>,
 }
 
 impl Overrides {

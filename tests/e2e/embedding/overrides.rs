@@ -107,7 +107,7 @@ fn mutes_and_solos_leave_the_right_buses_without_a_click() {
         ("sfx", "music", [GONE, 0.0, GONE, GONE, GONE]),
     ] {
         let names = |names: &str| names.split_whitespace().map(NameId::of).collect();
-        tool.set_overrides(&Overrides { muted: names(muted), soloed: names(soloed), held: Vec::new() });
+        tool.set_overrides(&Overrides { muted: names(muted), soloed: names(soloed), ..Overrides::default() });
         assert_changes(&mut game, expected, &format!("mute `{muted}`, solo `{soloed}`"));
     }
     drop(tool);

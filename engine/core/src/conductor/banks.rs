@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::bus_tree::BusTree;
+use super::drafts::Drafts;
 use super::imports::Imports;
 use super::store::Bounded;
 use crate::link::{BASE_SLOT, Capacities, EFFECTS, Linked};
@@ -30,6 +31,7 @@ pub struct Banks {
     withdrawn: Bounded<BankSlot>,
     imports: Imports,
     buses: BusTree,
+    pub drafts: Drafts,
 }
 
 impl Banks {
@@ -47,17 +49,19 @@ impl Banks {
             withdrawn,
             imports: Imports::new(),
             buses: BusTree::new(capacities.buses),
+            drafts: Drafts::default(),
         }
     }
 
     /// Takes the banks of another, in place of none. This frees nothing.
-    pub fn copy_from(&mut self, Self { slots, empty, loaded, withdrawn, imports, buses }: &Self) {
+    pub fn copy_from(&mut self, Self { slots, empty, loaded, withdrawn, imports, buses, drafts }: &Self) {
         self.imports.clone_from(imports);
         let used = self.slots.iter_mut().zip(slots).filter(|(_, linked)| !Arc::ptr_eq(linked, empty));
         used.for_each(|(own, linked)| own.clone_from(linked));
         self.loaded.clone_from(loaded);
         self.withdrawn.clone_from(withdrawn);
         self.buses.clone_from(buses);
+        self.drafts.clone_from(drafts);
     }
 
     pub fn give_up(&mut self, take: &mut dyn FnMut(Arc<Linked>)) {

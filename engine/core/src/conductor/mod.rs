@@ -12,6 +12,7 @@ mod clock;
 mod context;
 #[cfg(feature = "explore")]
 mod digest;
+mod drafts;
 mod ids;
 mod imports;
 mod keeping;
@@ -62,6 +63,7 @@ use crate::output::Output;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::Bank;
 use dalsegno_format::command::{Command, Cue};
+use dalsegno_format::draft::Draft;
 use dalsegno_format::event::{BankSerial, Event};
 use dalsegno_format::name::NameId;
 use dalsegno_format::run::{Mix, Run};
@@ -197,6 +199,13 @@ impl Conductor {
     /// Carries out a command on the present frame, before anything else that is due there.
     pub fn command(&mut self, command: Command, out: &mut dyn Output) {
         frame::obey(&mut self.state.frame(&self.banks, out), command);
+    }
+
+    /// Has these values heard in place of the banks' own, and of any earlier drafts.
+    pub fn draft(&mut self, drafts: &[Draft], out: &mut dyn Output) {
+        if self.banks.drafts.replace(drafts) {
+            frame::adopt_drafts(&mut self.state.frame(&self.banks, out));
+        }
     }
 
     /// Holds a command until its player has played so many beats.

@@ -2,15 +2,18 @@
 
 use super::Conductor;
 use super::address::{Cell, Home};
-use super::ids::PlayerId;
+use super::ids::{PlayerId, ScopeId};
 use super::music::{Part, Players};
+use super::params::decibels_to_gain;
 use super::view::{Counts, PlayerView, SongView, SoundPlace, SoundView, VoiceView};
+use super::voices::Role;
 use crate::link::{BASE_SLOT, Linked};
 use crate::voice::Channel;
 use dalsegno_format::bank::Param;
 use dalsegno_format::command::{Cue, Subject};
 use dalsegno_format::name::NameId;
 use dalsegno_format::run::{BankSlot, Position};
+use dalsegno_format::view::{BusGains, Gains};
 
 impl Conductor {
     /// The loaded banks, oldest first.
@@ -46,6 +49,11 @@ impl Conductor {
     /// Every bus, with its slot.
     pub fn buses(&self) -> impl Iterator<Item = (NameId, u16)> {
         self.banks.buses().names()
+    }
+
+    /// The name of the bus in a slot.
+    pub fn bus_name(&self, slot: u16) -> NameId {
+        self.banks.buses().get(slot).name.unwrap_or_default()
     }
 
     /// The snapshots in force, lowest first, each with its weight from 0 to 1.
@@ -131,6 +139,48 @@ impl Conductor {
     /// Every voice.
     pub fn voices(&self) -> impl Iterator<Item = VoiceView<'_>> {
         self.state.voices.view(&self.banks, |scope| self.state.tree[scope].name)
+    }
+
+    /// Why one of them is as loud as it is.
+    pub fn gains(&self, voice: &VoiceView) -> Gains {
+        let (state, it) = (&self.state, self.state.voices.in_slot(voice.slot));
+        let (mut gains, mut note) = (Gains::UNITY, None);
+        match (it.scope, it.role.part()) {
+            (ScopeId::Sound(id), _) => gains = state.sounds.gains(state.context(&self.banks), &state.space, id),
+            (ScopeId::Playback(id), Some(index)) => {
+                let (sequence, part) =
+                    (self.banks.sequence(state.playbacks[id].sequence), state.playbacks.part(id, index));
+                gains.source = decibels_to_gain(sequence.gain_of(index));
+                if let Role::Note { instrument, zone, trim, .. } = it.role {
+                    gains.source = trim;
+                    note = Some((&voice.bank.instruments[instrument as usize].zones[usize::from(zone)], &part.channel));
+                }
+                (gains.script, gains.above) = (part.params.steering().gain, decibels_to_gain(sequence.gain));
+                gains.game = f32::from(!state.playbacks.is_silenced(state.tree[id].name, index));
+            }
+            _ => {}
+        }
+        let [above, fade] = state.tree.gains_above(it.scope);
+        it.voice.explain(Gains { above: gains.above * above, fade, ..gains }, note)
+    }
+
+    /// What each bus's gain is made of, in the order of [`Self::buses`].
+    pub fn bus_gains(&self) -> impl Iterator<Item = BusGains> {
+        self.buses().map(|bus| self.state.desk.gains(self.banks.buses(), bus))
+    }
+
+    /// The settings of effects and the sends that are not as their banks give them, by bus and name.
+    pub fn moved_knobs(&self) -> impl Iterator<Item = (NameId, NameId, f32)> {
+        self.buses().flat_map(|(bus, slot)| {
+            let values = self.state.desk.knobs().values().iter().skip(self.banks.buses().get(slot).first_value);
+            let moved = self.banks.knobs(slot).iter().zip(values).filter(|(knob, value)| knob.value != **value);
+            moved.map(move |(knob, value)| (bus, knob.name.id(), *value))
+        })
+    }
+
+    /// Where the first listener is.
+    pub fn listener(&self) -> [f32; 3] {
+        self.state.space.beside_listener([0.0; 3])
     }
 
     /// Where each sound that has a handle is, in the order of those.

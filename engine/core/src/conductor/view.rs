@@ -61,6 +61,8 @@ pub struct SongView {
 pub struct VoiceView<'a> {
     /// Its slot.
     pub slot: u32,
+    /// Lower is older.
+    pub serial: u64,
     /// The sound or sequence that holds it.
     pub holder: NameId,
     /// Its part, if it is music.

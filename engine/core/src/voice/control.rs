@@ -4,12 +4,13 @@ use super::Voice;
 use super::ending::Entrance;
 use super::fader::Gate;
 use super::level::Level;
+use super::modulate::gain_of;
 use super::tail::Tail;
 use super::time::{frames_in, ramp_frames};
 use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::{Looping, Patch, Zone};
 use dalsegno_format::channel::Channel;
-use dalsegno_format::math::{OCTAVES_PER_DB, bounded, exp2};
+use dalsegno_format::math::bounded;
 use dalsegno_format::run::{Bearing, FRAME, MAX_STEP, Sends};
 use dalsegno_format::save::{Progress, Ramps, Steering};
 
@@ -217,10 +218,7 @@ impl Voice {
     /// Adopts all of a modulated patch that can change in the middle of a note.
     pub(super) fn take(&mut self, patch: &Patch) {
         let resonance = bounded(patch.resonance, 0.0, 96.0);
-        let attenuation = bounded(patch.attenuation, 0.0, 96.0);
-        let decibels = patch.gain - attenuation - resonance * patch.resonance_loss;
-        let gain = exp2(decibels * OCTAVES_PER_DB) * bounded(patch.amplitude, 0.0, 1.0);
-        self.fader.set_own(if attenuation < 96.0 { gain } else { 0.0 }, patch.pan);
+        self.fader.set_own(gain_of(patch), patch.pan);
         self.sends = [patch.reverb, patch.chorus].map(|send| bounded(send, 0.0, 1.0));
         self.movement.follow(patch, self.tone.rate, self.age);
 

@@ -44,6 +44,11 @@ impl Fader {
         self.own_gain
     }
 
+    /// What its pan leaves on the louder side, and what its fade leaves.
+    pub fn pan_and_fade(&self, steering: &Steering, now: u64) -> [f32; 2] {
+        [Direction::of_pan(bounded(self.own_pan + steering.pan, -1.0, 1.0), self.channels).peak(), self.fade.at(now)]
+    }
+
     /// Sets what the next [`Self::aim`] adds the steering to.
     pub fn set_own(&mut self, gain: f32, pan: f32) {
         (self.own_gain, self.own_pan) = (gain, pan);

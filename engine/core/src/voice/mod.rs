@@ -29,7 +29,7 @@ use self::contour::Contour;
 pub use self::ending::{Ending, Entrance, LONGEST_EDGE};
 use self::fader::{Fader, Gate};
 use self::level::Level;
-use self::modulate::Strike;
+use self::modulate::{Strike, gain_of};
 use self::movement::Movement;
 use self::playhead::Playhead;
 use self::tail::Tail;
@@ -41,6 +41,7 @@ pub use dalsegno_format::channel::Channel;
 use dalsegno_format::gain::Gain;
 use dalsegno_format::run::{BankSlot, Bearing, FRAME, Position, Sends};
 pub use dalsegno_format::save::{Progress, Steering};
+use dalsegno_format::view::Gains;
 
 /// Where and when a voice starts.
 #[derive(Clone, Copy, Debug)]
@@ -252,6 +253,20 @@ impl Voice {
     /// Its gain, parked or not. A note that is still rising counts as at its peak.
     pub fn loudness(&self) -> f32 {
         self.fader.loudness(self.now) * self.level.loudness(self.age)
+    }
+
+    /// Adds its own factors of [`Self::loudness`] to those of its steering. A note needs its zone and its channel.
+    pub fn explain(&self, steered: Gains, note: Option<(&Zone, &Channel)>) -> Gains {
+        let [pan, fade] = self.fader.pan_and_fade(&self.steering, self.now);
+        let mut gains = Gains { pan, fade: steered.fade * fade, envelope: self.level.loudness(self.age), ..steered };
+        if let Some((zone, channel)) = note {
+            let [plain, loudest] =
+                [zone.patch, self.strike.at_full_velocity().patch(zone, channel)].map(|it| gain_of(&it));
+            let ratio = |over: f32, under: f32| if under > 0.0 { over / under } else { 1.0 };
+            gains.source *= plain;
+            (gains.controllers, gains.velocity) = (ratio(loudest, plain), ratio(self.fader.own_gain(), loudest));
+        }
+        gains
     }
 
     /// Whether its steering and controllers make it inaudible.

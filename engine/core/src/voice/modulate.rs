@@ -2,7 +2,7 @@
 
 use dalsegno_format::bank::{KeyControls, KeyParam, ModCurve, ModInput, ModSource, ModTarget, Patch, Zone};
 use dalsegno_format::channel::Channel;
-use dalsegno_format::math::{OCTAVES_PER_DB, bounded, log2};
+use dalsegno_format::math::{OCTAVES_PER_DB, bounded, exp2, log2};
 
 use super::edits::{drum_pan, edit_drum, edit_tone};
 
@@ -27,6 +27,11 @@ impl Strike {
         let (key, velocity) = (zone.fixed_key.unwrap_or(key), zone.fixed_velocity.unwrap_or(velocity));
         let drum = Some(channel.key).filter(|controls| *controls != KeyControls::default());
         Self { key, velocity, random: (hash >> 57) as u8, drum }
+    }
+
+    /// The same note, struck as hard as can be.
+    pub fn at_full_velocity(self) -> Self {
+        Self { velocity: 127, ..self }
     }
 
     /// The zone's patch as this note sounds it now. Its `tune` is the whole distance from the sample's own pitch.
@@ -87,6 +92,14 @@ impl Strike {
         };
         shape(source.curve, if source.falling { 1.0 - value } else { value })
     }
+}
+
+/// The factor that a patch gives its voice.
+#[inline]
+pub fn gain_of(patch: &Patch) -> f32 {
+    let attenuation = bounded(patch.attenuation, 0.0, 96.0);
+    let decibels = patch.gain - attenuation - bounded(patch.resonance, 0.0, 96.0) * patch.resonance_loss;
+    if attenuation < 96.0 { exp2(decibels * OCTAVES_PER_DB) * bounded(patch.amplitude, 0.0, 1.0) } else { 0.0 }
 }
 
 /// Bends a value of 0 to 1.

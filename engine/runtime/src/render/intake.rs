@@ -99,6 +99,10 @@ impl Intake {
         while let Some(write) = overrider(reporter).and_then(|overrider| overrider.next_write(&stage.conductor)) {
             self.carry_out(write, stage, reporter);
         }
+        if let Some(drafts) = overrider(reporter).and_then(Overrider::drafts) {
+            let (conductor, mut out) = stage.wired(reporter);
+            conductor.draft(&drafts, &mut out);
+        }
         overrider(reporter).into_iter().for_each(|overrider| overrider.switch(&stage.conductor, &mut stage.mixer));
     }
 

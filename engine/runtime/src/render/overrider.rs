@@ -1,12 +1,13 @@
 //! Carries out a tool's [`Overrides`].
 
+use arrayvec::ArrayVec;
 use dalsegno_core::conductor::Conductor;
 use dalsegno_format::command::Command;
 use dalsegno_format::name::NameId;
 use dalsegno_mixer::{Mixer, Switches};
 
 use crate::channel::exchange::Reader;
-use crate::inspect::Overrides;
+use crate::inspect::{Draft, Overrides};
 
 /// Whether tools may do more than watch.
 pub(crate) const ATTACH: bool = cfg!(feature = "attach");
@@ -28,11 +29,19 @@ pub(crate) struct Overrider {
     is_over: bool,
     /// Whether the mixer may have a switch on.
     has_switched: bool,
+    /// Whether the conductor may have drafts.
+    has_drafted: bool,
 }
 
 impl Overrider {
     pub(super) fn new(overrides: Reader<Overrides>, registers: usize) -> Self {
-        Self { overrides, holds: Vec::with_capacity(registers), is_over: false, has_switched: false }
+        Self {
+            overrides,
+            holds: Vec::with_capacity(registers),
+            is_over: false,
+            has_switched: false,
+            has_drafted: false,
+        }
     }
 
     /// Takes the latest overrides.
@@ -59,7 +68,7 @@ impl Overrider {
 
     /// Whether it has left anything to undo.
     pub(super) fn is_in_force(&self) -> bool {
-        self.has_switched || !self.holds.is_empty()
+        self.has_switched || self.has_drafted || !self.holds.is_empty()
     }
 
     /// The next write that brings a register to where it is held, or back to where the game wants it.
@@ -88,6 +97,13 @@ impl Overrider {
     /// The game has restored a save, whose values it now wants.
     pub(super) fn note_restore(&mut self) {
         self.holds.iter_mut().for_each(|hold| (hold.written, hold.of_game) = (None, None));
+    }
+
+    /// What the conductor is to have, unless that is none and it has none.
+    pub(super) fn drafts(&mut self) -> Option<ArrayVec<Draft, { Draft::MOST }>> {
+        let drafts = if self.is_over { &[][..] } else { &self.overrides.get().drafts };
+        let had_any = std::mem::replace(&mut self.has_drafted, !drafts.is_empty());
+        (had_any || self.has_drafted).then(|| drafts.iter().copied().take(Draft::MOST).collect())
     }
 
     /// Buses and mixers come and go, so the switches are set for every quantum.

@@ -95,6 +95,7 @@ impl Reporter {
     }
 
     pub(crate) fn starved(&mut self, frame: u64, bank_slot: BankSlot, sample: Index) {
+        self.watcher.iter_mut().for_each(|watcher| watcher.note_starved());
         self.post(Notice::Starved { frame, bank_slot, sample });
     }
 

@@ -3,18 +3,18 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use dalsegno_core::conductor::{Conductor, PlayerView};
+use dalsegno_core::conductor::{Conductor, PlayerView, VoiceView};
 use dalsegno_core::link::MAX_LOCALS;
-use dalsegno_format::bank::Param;
+use dalsegno_format::bank::{Codec, Param};
 use dalsegno_format::event::Event;
 use dalsegno_format::name::NameId;
 use dalsegno_mixer::{Loudness, Mixer};
 use rtrb::{Producer, RingBuffer};
 
-use super::overrider::Overrider;
+use super::overrider::{ATTACH, Overrider};
 use crate::channel::exchange::{self, Writer};
 use crate::config::Config;
-use crate::inspect::{Flags, Inspector, Overrides, Part, Player, View, Voice};
+use crate::inspect::{Flags, Gains, Inspector, Overrides, Part, Player, Streams, View, Voice};
 use crate::status::{meters, refill};
 
 /// Events that may wait for the inspector: some seconds of a busy score.
@@ -23,6 +23,8 @@ const EVENTS: usize = 4096;
 const MAX_PARTS: usize = 1024;
 /// More than can be in force at once.
 const MAX_SNAPSHOTS: usize = 64;
+/// Moved settings of effects in one view.
+const MAX_KNOBS: usize = 256;
 
 /// Called again and again while the ring of events is full, until another thread has made room.
 pub type Wait = Box<dyn FnMut() + Send>;
@@ -32,6 +34,7 @@ pub(crate) struct Watcher {
     events: Producer<Event>,
     flags: Arc<Flags>,
     wait: Option<Wait>,
+    streams: Streams,
     pub(super) overrider: Overrider,
     /// Only for a tool in another process.
     #[cfg(feature = "attach")]
@@ -45,6 +48,8 @@ impl Watcher {
             registers: Vec::with_capacity(capacities.registers),
             locals: Vec::with_capacity(MAX_LOCALS),
             buses: Vec::with_capacity(capacities.buses),
+            bus_gains: Vec::with_capacity(capacities.buses),
+            knobs: Vec::with_capacity(MAX_KNOBS),
             snapshots: Vec::with_capacity(MAX_SNAPSHOTS),
             players: Vec::with_capacity(capacities.players),
             parts: Vec::with_capacity(MAX_PARTS),
@@ -55,6 +60,7 @@ impl Watcher {
         });
         let ((events, consumer), flags) = (RingBuffer::new(EVENTS), Arc::<Flags>::default());
         let (overrides, far_end) = exchange::exchange(Overrides::default);
+        let streams = Streams { limit: config.streams, ..Streams::default() };
         let overrider = Overrider::new(far_end, capacities.registers);
         (
             Box::new(Self {
@@ -62,6 +68,7 @@ impl Watcher {
                 events,
                 flags: flags.clone(),
                 wait,
+                streams,
                 overrider,
                 #[cfg(feature = "attach")]
                 relay: None,
@@ -94,6 +101,10 @@ impl Watcher {
         }
     }
 
+    pub(super) fn note_starved(&mut self) {
+        self.streams.starved = self.streams.starved.saturating_add(1);
+    }
+
     /// Fills a view, if one has been asked for.
     pub(super) fn answer(
         &mut self,
@@ -117,12 +128,21 @@ impl Watcher {
             refill(&mut view.voices, voices(conductor));
             fill_locals(&mut view.locals, conductor, focus);
             fill_players(view, conductor);
+            if ATTACH {
+                refill(&mut view.bus_gains, conductor.bus_gains());
+                refill(&mut view.knobs, conductor.moved_knobs());
+                let streams =
+                    |voice: &VoiceView| matches!(voice.bank.samples[voice.sample as usize].codec, Codec::Stream(_));
+                let playing = conductor.voices().filter(|voice| voice.audible && streams(voice)).count() as u32;
+                (view.streams, view.listener) = (Streams { playing, ..self.streams }, conductor.listener());
+            }
         });
     }
 }
 
 fn voices(conductor: &Conductor) -> impl Iterator<Item = Voice> {
     conductor.voices().map(|voice| Voice {
+        serial: voice.serial,
         holder: voice.holder,
         part: voice.part,
         sample: (voice.bank.serial, voice.sample),
@@ -130,6 +150,8 @@ fn voices(conductor: &Conductor) -> impl Iterator<Item = Voice> {
         paused: voice.paused,
         released: voice.released,
         loudness: voice.loudness,
+        gains: if ATTACH { conductor.gains(&voice) } else { Gains::UNITY },
+        bus: conductor.bus_name(voice.bus),
     })
 }
 

@@ -249,6 +249,12 @@ pub fn adopt_banks(f: &mut Frame) {
     subjects::update_all_suspensions(f);
 }
 
+pub fn adopt_drafts(f: &mut Frame) {
+    catch_up(f);
+    f.desk.adopt(f.cx.banks);
+    f.sounds.adopt_drafts(&mut f.cx);
+}
+
 /// Ends all that comes from the bank in that slot.
 pub fn close_bank(f: &mut Frame, slot: BankSlot) {
     catch_up(f);

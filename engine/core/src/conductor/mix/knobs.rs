@@ -5,6 +5,7 @@ use crate::conductor::bus_tree::BusTree;
 use crate::conductor::store::Bounded;
 use crate::link::EFFECTS;
 use dalsegno_format::bank::{Knob, LONGEST_DELAY, Measure};
+use dalsegno_format::draft::BusKey;
 use dalsegno_format::name::NameId;
 use dalsegno_format::save::{Record, Save, Spot};
 
@@ -103,6 +104,12 @@ impl Knobs {
         for (_, bus) in banks.buses().names() {
             for knob in banks.knobs(bus) {
                 self.values.push(knob.value);
+            }
+        }
+        for (bus, key, value) in banks.drafts.of_buses(None, banks.buses()) {
+            if let Some((at, knob)) = if let BusKey::Knob(name) = key { banks.knob(bus, name) } else { None } {
+                self.values[banks.buses().get(bus).first_value + at] =
+                    value.clamp(knob.setting.least, knob.setting.most);
             }
         }
         for &(bus, name, value) in self.moved.iter() {

@@ -15,9 +15,11 @@ use super::params::{SILENT, decibels_to_gain, level_to_gain};
 use super::store::Bounded;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::bank::{BusParam, BusSettings, Duck, MAX_DUCKS, OPEN, Room};
+use dalsegno_format::draft::BusKey;
 use dalsegno_format::name::NameId;
 use dalsegno_format::run::{BusMix, Mix};
 use dalsegno_format::save::{Record, Save, Spot};
+use dalsegno_format::view::BusGains;
 
 /// Seconds that a change to a sounding mix takes at least, so that it does not click.
 pub const SMOOTHING: f32 = 0.01;
@@ -67,6 +69,11 @@ impl Desk {
             let link = |(at, duck): (_, &Duck)| (Duck { by: banks.bus_slot(bank, duck.by).into(), ..*duck }, depth(at));
             (strip.declared, strip.ducks) = (bus.settings, bus.ducks.iter().enumerate().map(link).collect());
         }
+        for (bus, key, value) in banks.drafts.of_buses(None, banks.buses()) {
+            if let (Some(strip), BusKey::Param(param)) = (self.strips.get_mut(usize::from(bus)), key) {
+                strip.declared[param] = value;
+            }
+        }
         self.has_ducks = self.strips.iter().any(|strip| !strip.ducks.is_empty());
         self.ceiling = banks.loaded().filter_map(|bank| bank.about.ceiling).reduce(f32::min);
         self.knobs.adopt(banks);
@@ -78,6 +85,26 @@ impl Desk {
     pub fn mix(&self) -> Mix<'_> {
         let (values, beat) = (self.knobs.values(), self.knobs.beat());
         Mix { buses: &self.buses, room: self.room, values, beat, ceiling: self.ceiling }
+    }
+
+    /// What a bus's gain is made of.
+    pub fn gains(&self, tree: &BusTree, (bus, slot): (NameId, u16)) -> BusGains {
+        let strip = &self.strips[usize::from(slot)];
+        BusGains {
+            bus,
+            parent: tree.get(tree.get(slot).parent).name.filter(|_| slot != 0),
+            own: strip.declared.gain,
+            // Those of a new bank are blended with its first quantum.
+            snapshots: if self.snapshots.view().is_empty() {
+                0.0
+            } else {
+                strip.under_snapshots.gain - strip.declared.gain
+            },
+            script: strip.by_script[BusParam::Gain as usize]
+                .map_or(0.0, |level| 20.0 * libm::log10f(level_to_gain(level))),
+            game: strip.by_game[BusParam::Gain as usize].unwrap_or(0.0),
+            duck: strip.ducked(),
+        }
     }
 
     pub fn knobs(&self) -> &Knobs {
@@ -217,10 +244,13 @@ impl Strip {
         self.by_game[param as usize].or(by_script).unwrap_or(self.under_snapshots[param])
     }
 
+    fn ducked(&self) -> f32 {
+        self.ducks.iter().map(|(duck, depth)| duck.gain * depth).fold(0.0, f32::min)
+    }
+
     fn mixed(&self, parent: u16) -> BusMix {
         let ([script_gain, script_lowpass, ..], [game_gain, game_lowpass, ..]) = (self.by_script, self.by_game);
-        let ducked = self.ducks.iter().map(|(duck, depth)| duck.gain * depth).fold(0.0, f32::min);
-        let decibels = self.under_snapshots.gain + game_gain.unwrap_or(0.0) + ducked;
+        let decibels = self.under_snapshots.gain + game_gain.unwrap_or(0.0) + self.ducked();
         BusMix {
             parent,
             gain: if decibels <= -120.0 || game_gain == Some(SILENT) { 0.0 } else { decibels_to_gain(decibels) }

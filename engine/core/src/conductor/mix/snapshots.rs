@@ -3,9 +3,10 @@
 use arrayvec::ArrayVec;
 
 use super::knobs::Knobs;
-use crate::conductor::banks::Banks;
+use crate::conductor::banks::{Asset, Banks};
 use crate::conductor::params::SILENT;
 use dalsegno_format::bank::{BusParam, Kind, Room};
+use dalsegno_format::draft::BusKey;
 use dalsegno_format::name::NameId;
 use dalsegno_format::save::{Record, Save, Spot};
 
@@ -18,6 +19,14 @@ pub struct Snapshots {
     weights: ArrayVec<(NameId, f32), MAX_SNAPSHOTS>,
     /// Those that are on their way in or fully in force.
     laid: ArrayVec<NameId, MAX_SNAPSHOTS>,
+}
+
+/// What a snapshot sets, with a tool's drafts in place of its own values, by the slot of each bus.
+fn changes(banks: &Banks, asset: Asset) -> impl Iterator<Item = (u16, BusKey, f32)> {
+    let snapshot = &banks.get(asset.bank).snapshots[asset.index as usize];
+    let drafts = banks.drafts.of_buses(Some(snapshot.name.id()), banks.buses());
+    let own = snapshot.changes().map(move |(bus, key, value)| (banks.bus_slot(asset.bank, bus), key, value));
+    drafts.clone().chain(own.filter(move |it| drafts.clone().all(|draft| (draft.0, draft.1) != (it.0, it.1))))
 }
 
 impl Snapshots {
@@ -64,15 +73,16 @@ impl Snapshots {
             let Some(asset) = banks.find(Kind::Snapshot, name, None) else { continue };
             let snapshot = &banks.get(asset.bank).snapshots[asset.index as usize];
             let blend = |under: f32, over: f32| under * (1.0 - weight) + over * weight;
-            for &(bus, param, over) in &snapshot.settings {
-                change(banks.bus_slot(asset.bank, bus), param, &|under| match param {
+            for (bus, key, over) in changes(banks, asset) {
+                let BusKey::Param(param) = key else { continue };
+                change(bus, param, &|under| match param {
                     BusParam::Lowpass => libm::powf(under, 1.0 - weight) * libm::powf(over, weight),
                     BusParam::Gain => blend(under.max(SILENT), over.max(SILENT)),
                     BusParam::Reverb | BusParam::Chorus => blend(under, over),
                 });
             }
-            for &(bus, trim) in &snapshot.trims {
-                change(banks.bus_slot(asset.bank, bus), BusParam::Gain, &|under| under + trim * weight);
+            for (bus, _, trim) in changes(banks, asset).filter(|it| it.1 == BusKey::Trim) {
+                change(bus, BusParam::Gain, &|under| under + trim * weight);
             }
             if let Some(over) = snapshot.room {
                 *room = Room {
@@ -94,8 +104,10 @@ impl Snapshots {
         knobs.lay_out(banks);
         for &(name, weight) in &self.weights {
             let Some(asset) = banks.find(Kind::Snapshot, name, None) else { continue };
-            for &(bus, knob, over) in &banks.get(asset.bank).snapshots[asset.index as usize].knobs {
-                knobs.blend(banks, (banks.bus_slot(asset.bank, bus), knob), over, weight);
+            for (bus, key, over) in changes(banks, asset) {
+                if let BusKey::Knob(knob) = key {
+                    knobs.blend(banks, (bus, knob), over, weight);
+                }
             }
         }
     }

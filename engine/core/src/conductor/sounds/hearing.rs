@@ -19,6 +19,9 @@ type All = Column<OfSound, Instance>;
 /// All that a sound's voice is told.
 pub struct Hearing {
     pub steering: Steering,
+    /// Two of the factors in its gain.
+    pub distance: f32,
+    pub occlusion: f32,
     bearing: Option<Bearing>,
     reverb: f32,
     sends: Sends,
@@ -66,21 +69,31 @@ impl Hearing {
             (asset, cx.banks.sound(asset))
         };
         let around = cx.tree[id].emitter.filter(|_| SCENE).map(|emitter| &space.emitters[emitter].surroundings);
-        let mut it = Self { steering: cx.tree.steering(id.into()), bearing: None, reverb: 0.0, sends: Sends::NONE };
+        let mut it = Self {
+            steering: cx.tree.steering(id.into()),
+            distance: 1.0,
+            occlusion: 1.0,
+            bearing: None,
+            reverb: 0.0,
+            sends: Sends::NONE,
+        };
         let mut sent = 0.0;
         if let Some((body, follows_head)) = place_of(all, cx.tree, space, id) {
-            let (asset, Sound { distance, .. }) = nearest(|it| it.distance != Distance::default());
+            let (asset, sound) = nearest(|it| it.distance != Distance::default());
+            let drafted = (!cx.banks.drafts.is_empty()).then(|| cx.banks.drafts.distance(sound));
+            let distance = drafted.as_ref().unwrap_or(&sound.distance);
             let forward = around.and_then(|it| it.forward);
             let cone = forward.and_then(|forward| Some((forward, nearest(|it| it.cone.is_some()).1.cone?)));
             let (spread, bank) = (nearest(|it| it.spread > 0.0).1.spread, cx.banks.get(asset.bank));
             let heard = space.hear(&Sounding { body, follows_head, cone, spread, distance, bank });
             (it.steering, it.bearing) = (combine(it.steering, heard.steering), Some(heard.bearing));
-            (it.reverb, sent) = (heard.reverb, heard.sends);
+            (it.distance, it.reverb, sent) = (heard.steering.gain, heard.reverb, heard.sends);
         }
         if let Some(amount) = around.map(|it| it.occlusion[0]).filter(|amount| *amount > 0.0) {
             let wall = nearest(|it| it.occlusion.is_some()).1.occlusion.unwrap_or_default();
             let (gain, lowpass) = (decibels_to_gain(wall.gain * amount), closing_to(wall.lowpass, amount));
             it.steering = combine(it.steering, Steering { gain, lowpass, ..Steering::default() });
+            it.occlusion = gain;
             // A send is taken after the gain, so it has that given back.
             let change = (wall.sends - wall.gain) * amount;
             (it.reverb, sent) = (it.reverb * decibels_to_gain(change), sent + change);

@@ -9,6 +9,7 @@ use crate::voice::Steering;
 use dalsegno_format::bank::{Repeat, Sound, Spread};
 use dalsegno_format::command::{Handle, PlayOptions};
 use dalsegno_format::save::Flight;
+use dalsegno_format::view::Gains;
 
 /// A layer's share of its parent's power when it has all of it.
 pub const WHOLE: f32 = 127.0;
@@ -49,11 +50,17 @@ impl Instance {
         self.options.looping.map_or(sound.repeat, |looping| if looping { Repeat::Loop } else { Repeat::Once })
     }
 
-    pub(super) fn set_draws(&mut self, sound: &Sound, draws: [f32; 3]) {
+    pub(super) fn set_draws(&mut self, [gain, pitch, pan]: [Spread; 3], draws: [f32; 3]) {
         let within = |[low, high]: Spread, draw: f32| if low == high { low } else { low + (high - low) * draw };
-        let (gain, cents) = (decibels_to_gain(within(sound.gain, draws[0])), within(sound.pitch, draws[1]) * 100.0);
-        self.drawn = Steering { gain, pan: within(sound.pan, draws[2]), cents, ..Steering::default() };
+        let (gain, cents) = (decibels_to_gain(within(gain, draws[0])), within(pitch, draws[1]) * 100.0);
+        self.drawn = Steering { gain, pan: within(pan, draws[2]), cents, ..Steering::default() };
         self.draws = Some(draws);
+    }
+
+    /// The factors of [`Self::steering`]'s gain.
+    pub(super) fn gains(&self) -> Gains {
+        let (blend, game) = (libm::sqrtf(self.share / WHOLE), decibels_to_gain(self.options.settings[0]));
+        Gains { source: self.drawn.gain, blend, script: self.params.steering().gain, game, ..Gains::UNITY }
     }
 
     pub(super) fn steering(&self) -> Steering {

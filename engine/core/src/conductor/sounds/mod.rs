@@ -39,6 +39,7 @@ use dalsegno_format::event::{Event, EventKind, Reason};
 use dalsegno_format::math::bounded;
 use dalsegno_format::run::{FRAME, Position};
 use dalsegno_format::save::{Flight, Life, Purpose};
+use dalsegno_format::view::Gains;
 
 #[derive(educe::Educe)]
 #[educe(Clone)]
@@ -156,7 +157,7 @@ impl Sounds {
             if low == high { 0.5 } else { cx.random.deck(Purpose::Sound, name).fraction() as f32 }
         };
         let draws = [draw(sound.gain), draw(sound.pitch), draw(sound.pan)];
-        self.change(cx.tree, id, |it| it.set_draws(sound, draws));
+        self.change(cx.tree, id, |it| it.set_draws(cx.banks.drafts.ranges(sound), draws));
         let sample = self.pick_sample(cx, id);
         if let Some((tuning, sample)) = sound.tuning.as_ref().filter(|_| FOLLOW).zip(sample) {
             let cents = tuning::cents_to_nearest(tuning, sample.index, cx.tree.steering(id.into()).cents, tones);
@@ -395,6 +396,21 @@ impl Sounds {
                 voice.steer(hearing.steering);
             });
         }
+    }
+
+    /// Has every sound heard as the drafts now have it.
+    pub fn adopt_drafts(&mut self, cx: &mut Context) {
+        let mut sounds = Walk::default();
+        while let Some(id) = sounds.next(cx.tree.sounds()) {
+            self.all[id].draws.inspect(|draws| self.restore_draws(cx, id, *draws));
+            cx.tree.queue_steering(id.into());
+        }
+    }
+
+    /// What a sound and its place do to its voice's gain.
+    pub fn gains(&self, cx: ContextRef, space: &Space, id: SoundId) -> Gains {
+        let Hearing { distance, occlusion, .. } = Hearing::of(&self.all, cx, space, id);
+        Gains { distance, occlusion, ..self.all[id].gains() }
     }
 
     /// Has the sounds of whatever has moved on this frame steered.

@@ -97,8 +97,8 @@ impl Sounds {
 
     /// The sound's ranges may have changed, and it keeps its place in them.
     pub fn restore_draws(&mut self, cx: &mut Context, id: SoundId, draws: [f32; 3]) {
-        let sound = self.sound(cx.banks, id);
-        self.change(cx.tree, id, |it| it.set_draws(sound, draws.map(|draw| bounded(draw, 0.0, 1.0))));
+        let ranges = cx.banks.drafts.ranges(self.sound(cx.banks, id));
+        self.change(cx.tree, id, |it| it.set_draws(ranges, draws.map(|draw| bounded(draw, 0.0, 1.0))));
     }
 
     pub fn restore_voice(

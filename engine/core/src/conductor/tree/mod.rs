@@ -270,13 +270,27 @@ impl Tree {
 
     /// What a scope and those above it do to its voices.
     pub fn steering(&self, id: ScopeId) -> Steering {
-        let mut is_above_tail = false;
-        self.lineage(Some(id)).fold(Steering::default(), |steering, above| {
-            let Scope { fade, crossfades, steering: own, is_tail, .. } = self[above];
-            let fade = if std::mem::replace(&mut is_above_tail, is_tail) { 1.0 } else { fade };
-            let fade = if crossfades { libm::sqrtf(fade) } else { fade };
+        self.fades(id).fold(Steering::default(), |steering, (above, fade)| {
+            let own = self[above].steering;
             combine(steering, Steering { gain: own.gain * fade, ..own })
         })
+    }
+
+    /// A scope and those above it, each with the gain that its fade leaves.
+    #[inline]
+    fn fades(&self, id: ScopeId) -> impl Iterator<Item = (ScopeId, f32)> {
+        let mut is_above_tail = false;
+        self.lineage(Some(id)).map(move |above| {
+            let Scope { fade, crossfades, is_tail, .. } = self[above];
+            let fade = if std::mem::replace(&mut is_above_tail, is_tail) { 1.0 } else { fade };
+            (above, if crossfades { libm::sqrtf(fade) } else { fade })
+        })
+    }
+
+    /// Two factors of [`Self::steering`]: the gain of the scopes above it, and all their fades with its own.
+    pub fn gains_above(&self, id: ScopeId) -> [f32; 2] {
+        let above = self.lineage(self[id].parent).map(|above| self[above].steering.gain).product();
+        [above, self.fades(id).map(|(_, fade)| fade).product()]
     }
 
     /// Has a scope's own voices steered at the end of this frame.

@@ -126,6 +126,10 @@ impl Voices {
         self.polyphony.audible().iter().map(|id| &self.all[*id])
     }
 
+    pub fn in_slot(&self, slot: u32) -> &Allocation {
+        &self.all[self.all.key_at(slot)]
+    }
+
     pub fn of_sound(&self, sound: SoundId) -> Option<VoiceId> {
         self.of_sounds.get(sound).copied()
     }
@@ -393,6 +397,7 @@ impl Voices {
     ) -> impl Iterator<Item = VoiceView<'a>> {
         self.all.iter().filter(|(_, it)| !it.orphaned).map(move |(id, it)| VoiceView {
             slot: id.slot(),
+            serial: it.serial,
             holder: name_of(it.scope),
             part: it.role.part(),
             bank: banks.get(it.bank),

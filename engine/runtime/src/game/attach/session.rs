@@ -116,7 +116,7 @@ impl<'a> Session<'a> {
                 check_numbers(&command).and_then(|()| shared.lock().send_on(&[command], player, beat))?;
             }
             Request::Override(overrides) => {
-                [overrides.held.len(), overrides.muted.len(), overrides.soloed.len()]
+                [overrides.held.len(), overrides.muted.len(), overrides.soloed.len(), overrides.drafts.len()]
                     .into_iter()
                     .try_for_each(check_count)?;
                 self.reporter.inspector.set_overrides(&overrides);
