@@ -1,13 +1,18 @@
 //! Measures the simulator: from a saved file to its sound, the cost of a frame, and memory over an hour.
 //!
 //! `cargo run --release -p dalsegno-audition --example benchmark`
+//!
+//! Given a folder, it only writes its large project there, to be looked at.
 #![allow(clippy::unwrap_used, reason = "a benchmark that cannot run should stop")]
+
+#[path = "../tests/widgets/large.rs"]
+mod large;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use dalsegno_audition::{Options, Simulator};
-use dalsegno_tests::{Midi, Project, RATE, in_repository, or_fail};
+use dalsegno_tests::{Project, RATE, in_repository, or_fail};
 use eframe::egui::{self, Key};
 
 struct Window(egui::Context, Simulator);
@@ -70,21 +75,6 @@ fn reload(demo: &str) -> f64 {
     median((0..7).map(once).collect())
 }
 
-/// 220 sequences, 128 registers and 100,000 notes, of which a fifth are in the sequence that plays.
-fn large() -> Project {
-    let registers: String = (0..128).map(|number| format!("r{number} = {{ doc = 'Register {number}' }}\n")).collect();
-    let toml =
-        format!("[registers]\n{registers}[sequences.'seg/*.mid']\n[sequences.main]\nmidi = 'main.mid'\nloop = true");
-    let tune = |notes: usize| (0..notes).map(|note| 48 + (note * 7 % 36) as u8);
-    let main = (1..=8).fold(Midi::new().marker(0.0, "#every beat do set r1 beat"), |midi, channel| {
-        midi.track("part", channel).program(0.0, 12).notes(0.0, 0.5, tune(2500))
-    });
-    let segment = Midi::new().program(0.0, 12).notes(0.0, 0.25, tune(366));
-    (1..220).fold(Project::new(&toml).midi("main.mid", &main), |project, number| {
-        project.midi(&format!("seg/s{number}.mid"), &segment)
-    })
-}
-
 fn resident_mebibytes() -> f64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let kibibytes =
@@ -93,13 +83,21 @@ fn resident_mebibytes() -> f64 {
 }
 
 fn main() {
+    // 100,000 notes, of which a fifth are in the sequence that plays.
+    let project = large::large(220, 2500);
+    if let Some(folder) = std::env::args_os().nth(1) {
+        for file in dalsegno_tests::files_in(project.folder(), &[]) {
+            let copy = Path::new(&folder).join(file.strip_prefix(project.folder()).unwrap());
+            dalsegno_media::output::write_atomically(&copy, &std::fs::read(file).unwrap()).unwrap();
+        }
+        return;
+    }
     for demo in ["jungle", "haunted", "circuit", "duel", "airfield"] {
         println!("{demo}: a saved MIDI file is playing after {:.0} ms", reload(demo));
     }
-    let project = large();
     let mut window = Window::open(project.folder());
     window.1.render(4 * RATE);
-    for (tab, key) in [("Graph", Key::F2), ("Score", Key::F1)] {
+    for (tab, key) in [("Graph", Key::F2), ("Mixer", Key::F6), ("Profiler", Key::F7), ("Score", Key::F1)] {
         window.frame(Some(key));
         println!("large project, {tab}: {:.1} ms a frame", median((0..60).map(|_| window.frame(None)).collect()));
     }

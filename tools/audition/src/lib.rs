@@ -4,18 +4,23 @@
 //! renderer as a game does, from a take that holds everything that has been done. The other is to a running game.
 #![forbid(unsafe_code)]
 
-mod curve_file;
+mod approach;
 mod deck;
+mod edit;
 mod faders;
 mod game;
+mod levels;
 mod link;
 mod lock;
 mod log;
 mod preview;
+mod profile;
 mod scene;
+mod settings;
 mod speaker;
 mod take;
 mod ui;
+mod usage;
 
 use std::path::PathBuf;
 
@@ -23,12 +28,12 @@ use dalsegno_author::Message;
 use dalsegno_author::build;
 use eframe::egui;
 
-pub use self::ui::Simulator;
+pub use self::ui::{Simulator, Window};
 
 /// What to audition.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// A project, a built bank or a MIDI file.
+    /// A project, a built bank or a MIDI file. If it is empty, the window offers to open or make one.
     pub input: PathBuf,
     /// How to build it.
     pub build: build::Options,
@@ -42,28 +47,32 @@ pub struct Options {
 
 /// Opens the window, and returns when it is closed.
 pub fn open(options: &Options) -> Result<(), Vec<Message>> {
+    let is_empty = options.input.as_os_str().is_empty();
+    let input = if is_empty { "PROJECT".to_owned() } else { options.input.display().to_string() };
     let no_window = |why: String| {
-        let help = format!("`dalsegno play {}` plays it without one", options.input.display());
-        vec![Message::error(options.input.display(), format!("cannot open a window: {why}")).with_help(help)]
+        let error =
+            Message::error(if is_empty { "the simulator" } else { &input }, format!("cannot open a window: {why}"));
+        vec![error.with_help(format!("`dalsegno play {input}` plays it without one"))]
     };
-    let needs_x11 = cfg!(all(unix, not(target_vendor = "apple")));
-    if needs_x11 && std::env::var_os("DISPLAY").is_none_or(|display| display.is_empty()) {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if cfg!(all(unix, not(target_vendor = "apple")))
+        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set)
+    {
         return Err(no_window("there is no display".to_owned()));
     }
-    let mut simulator = Simulator::new(options)?;
-    simulator.connect(options.device.as_deref());
-    let viewport =
-        egui::ViewportBuilder::default().with_inner_size([1280.0, 720.0]).with_min_inner_size([1024.0, 600.0]);
-    let native = eframe::NativeOptions { viewport, ..Default::default() };
-    let title = format!("{} - Dalsegno", options.input.display());
-    eframe::run_native(&title, native, Box::new(|_| Ok(Box::new(simulator))))
+    let mut window = Window::new(options, settings::Settings::usual_file())?;
+    window.connect();
+    let viewport = egui::ViewportBuilder::default().with_app_id("dalsegno").with_inner_size(window.size());
+    let native =
+        eframe::NativeOptions { viewport: viewport.with_min_inner_size(Window::LEAST_SIZE), ..Default::default() };
+    eframe::run_native(&window.title(), native, Box::new(|_| Ok(Box::new(window))))
         .map_err(|error| no_window(error.to_string()))
 }
 
-impl eframe::App for Simulator {
+impl eframe::App for Window {
     /// Nothing is drawn while the window is hidden, as behind a DAW, and a save must be heard all the same.
     fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
-        self.take_rebuilds();
+        self.simulator().into_iter().for_each(Simulator::take_rebuilds);
         context.request_repaint_after(std::time::Duration::from_millis(16));
     }
 

@@ -21,7 +21,6 @@ pub trait Link: Send {
     fn obey(&mut self, line: &str) -> Result<(), Vec<Message>>;
 
     /// Replaces what is held, muted and soloed. That lasts through rebuilds and winding.
-    #[allow(dead_code)]
     fn set_overrides(&mut self, overrides: Overrides);
 
     /// Has it play on in a rebuilt bank.
@@ -40,6 +39,5 @@ pub struct Reading<'a> {
     /// Gives the banks that `view` names by serial, and the text of its names.
     pub words: &'a Words,
     pub log: &'a Log,
-    #[allow(dead_code)]
     pub overrides: &'a Overrides,
 }

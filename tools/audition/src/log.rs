@@ -1,12 +1,12 @@
 //! Events in plain words, with the statement behind each.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use dalsegno::timeline::show_grid;
 use dalsegno::tools::{Kind, Words};
-use dalsegno_format::bank::Index;
+use dalsegno_format::bank::{self, Bank, Bus, Index, Sound};
 use dalsegno_format::command::Command;
 use dalsegno_format::event::{Event, EventKind, Reason};
 use dalsegno_format::name::NameId;
@@ -19,6 +19,8 @@ const KEPT: usize = 1000;
 pub enum Topic {
     Music,
     Sounds,
+    /// What sounds start by themselves, which never stops coming.
+    Ambience,
     Steals,
     Registers,
     Notes,
@@ -26,7 +28,8 @@ pub enum Topic {
 }
 
 impl Topic {
-    pub const ALL: [Self; 6] = [Self::Music, Self::Sounds, Self::Steals, Self::Registers, Self::Notes, Self::Errors];
+    pub const ALL: [Self; 7] =
+        [Self::Music, Self::Sounds, Self::Ambience, Self::Steals, Self::Registers, Self::Notes, Self::Errors];
 }
 
 #[derive(Debug)]
@@ -50,7 +53,7 @@ pub struct Outcome {
 
 #[derive(Default)]
 pub struct Log {
-    pub topics: [VecDeque<Arc<Entry>>; 6],
+    pub topics: [VecDeque<Arc<Entry>>; Topic::ALL.len()],
     /// The number of the last entry, by which a copy knows whether it is out of date.
     pub latest: u64,
     /// By script and statement.
@@ -63,6 +66,8 @@ pub struct Log {
     pub languages: Option<[NameId; 2]>,
     /// When each sound last started.
     pub started: HashMap<NameId, u64>,
+    /// The sounds that were last started as ambience, whose ends and refusals are ambience too.
+    ambient: HashSet<NameId>,
 }
 
 impl Log {
@@ -79,7 +84,7 @@ impl Log {
     }
 
     /// The entries of some topics, oldest first.
-    pub fn entries(&self, shown: [bool; 6]) -> Vec<Arc<Entry>> {
+    pub fn entries(&self, shown: [bool; Topic::ALL.len()]) -> Vec<Arc<Entry>> {
         let topics = self.topics.iter().zip(shown).filter(|(_, shown)| *shown);
         let mut entries: Vec<_> = topics.flat_map(|(entries, _)| entries).cloned().collect();
         entries.sort_by_key(|entry| entry.number);
@@ -116,8 +121,47 @@ impl Log {
             _ => {}
         }
         if let Some((topic, text)) = describe(event, words) {
+            let topic = if self.is_ambience(event, words) { Topic::Ambience } else { topic };
             self.add(frame, topic, text + &because(event, words), statement);
         }
+    }
+
+    fn is_ambience(&mut self, event: &Event, words: &Words) -> bool {
+        match event.kind {
+            EventKind::SoundStart { sound, .. } => {
+                let is_ambient = starts_as_ambience(event, sound, words);
+                _ = if is_ambient { self.ambient.insert(sound) } else { self.ambient.remove(&sound) };
+                is_ambient
+            }
+            EventKind::SoundEnd { sound, .. }
+            | EventKind::SoundStolen { sound, .. }
+            | EventKind::SoundBlocked { sound, .. } => self.ambient.contains(&sound),
+            EventKind::Emit { .. } => is_from_ambience(event, words),
+            _ => false,
+        }
+    }
+}
+
+fn is_on_ambience(bank: &Bank, sound: &Sound) -> bool {
+    std::iter::successors(sound.bus, |bus| bank.buses[*bus as usize].parent).any(|bus| bus == Bus::AMBIENCE)
+}
+
+/// Whether the script of a sound on the ambience bus caused it.
+fn is_from_ambience(event: &Event, words: &Words) -> bool {
+    let place = event.source.filter(|_| event.player.is_none());
+    place.and_then(|place| Some((words.bank(place.bank)?, place.script))).is_some_and(|(bank, script)| {
+        bank.sounds.iter().any(|sound| sound.script == Some(script) && is_on_ambience(bank, sound))
+    })
+}
+
+/// A layer, a scattered sound or a link of a chain is ambience, and so is whatever plays on that bus unasked.
+fn starts_as_ambience(event: &Event, sound: NameId, words: &Words) -> bool {
+    let bank = event.sample.and_then(|(bank, _)| words.bank(bank));
+    let own = || bank.and_then(|bank| Some((bank, &bank.sounds[bank.find(bank::Kind::Sound, sound)? as usize])));
+    match event.reason {
+        Some(Reason::PickedBy(_)) => true,
+        Some(Reason::Game) => false,
+        _ => own().is_some_and(|(bank, sound)| is_on_ambience(bank, sound)) || is_from_ambience(event, words),
     }
 }
 

@@ -9,7 +9,7 @@ use dalsegno_media::audio::{self, Audio};
 use dalsegno_media::ps1;
 use dalsegno_perform::{Input, Options, Timeline};
 
-/// Seconds of a sample that are played from its start, at most.
+/// Seconds of a sample that are played, at most.
 const OPENING: f64 = 4.0;
 /// Seconds played on each side of a seam.
 const AROUND_SEAM: f64 = 0.75;
@@ -65,15 +65,26 @@ pub fn in_codec(bank: &Bank, sample: &Sample, folder: &Path, as_adpcm: bool) -> 
     }
 }
 
-/// The first seconds, or else one crossing of the loop's seam, which falls in the middle.
-pub fn excerpt(audio: &Audio, seam: bool) -> Audio {
+/// What is played of a sample.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Excerpt {
+    /// Some seconds, from so many in.
+    From(f64),
+    /// One crossing of the loop's seam, which falls in the middle.
+    Seam,
+}
+
+pub fn excerpt(audio: &Audio, excerpt: Excerpt) -> Audio {
+    let start = if let Excerpt::From(seconds) = excerpt { (seconds * audio.rate) as usize } else { 0 };
+    let seam = excerpt == Excerpt::Seam;
     let looped = audio.looped.clone().unwrap_or(0..audio.frames());
     let (side, ramp) = ((AROUND_SEAM * audio.rate) as usize, (audio.rate / 50.0) as f32);
     let frames: Vec<usize> = match seam && !looped.is_empty() {
         true => looped.clone().cycle().skip(looped.len() - side % looped.len()).take(2 * side).collect(),
-        false => (0..audio.frames().min((OPENING * audio.rate) as usize)).collect(),
+        false => (start..audio.frames().min(start + (OPENING * audio.rate) as usize)).collect(),
     };
-    let gain = |at: usize| ((frames.len() - at).min(if seam { at } else { usize::MAX }) as f32 / ramp).min(1.0);
+    let gain =
+        |at: usize| ((frames.len() - at).min(if seam || start > 0 { at } else { usize::MAX }) as f32 / ramp).min(1.0);
     let cut = |channel: &Vec<f32>| frames.iter().enumerate().map(|(at, frame)| channel[*frame] * gain(at)).collect();
     Audio { rate: audio.rate, channels: audio.channels.iter().map(cut).collect(), ..Audio::default() }
 }

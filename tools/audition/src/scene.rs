@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use dalsegno::inspect::{self, Counts, Part, SoundView};
+use dalsegno::Loudness;
+use dalsegno::inspect::{self, Counts, Overrides, Part, SoundView, Streams};
 use dalsegno::timeline::show_grid;
-use dalsegno::tools::{Kind, Words};
-use dalsegno::{Loudness, Meter};
-use dalsegno_format::bank::{Bank, Index, PartSource, Sequence};
+use dalsegno::tools::Kind;
+use dalsegno_format::bank::{Bank, Index, Sequence};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::{BarBeat, Tick};
 
+use crate::levels::Levels;
 use crate::link::Reading;
 use crate::log::{Entry, Outcome, Topic};
 
@@ -30,9 +31,13 @@ pub struct Scene {
     pub sounds: Vec<SoundView>,
     pub emitters: Vec<Emitter>,
     pub snapshots: Vec<NameId>,
-    pub voices: Vec<Voice>,
+    pub listener: [f32; 3],
+    pub levels: Arc<Levels>,
+    /// The settings of effects and the sends that are not as the bank gives them, by bus and name.
+    pub knobs: Vec<(NameId, NameId, f32)>,
+    pub overrides: Overrides,
     pub counts: Counts,
-    pub meters: Vec<(String, Meter)>,
+    pub streams: Streams,
     pub loudness: Option<Loudness>,
     pub load: f32,
     pub last_steal: Option<Arc<Entry>>,
@@ -59,23 +64,9 @@ pub struct Emitter {
     pub position: [f32; 3],
 }
 
-pub struct Voice {
-    pub holder: String,
-    pub sample: String,
-    pub state: &'static str,
-    pub loudness: f32,
-}
-
 impl Player {
     pub fn sequence(&self) -> &Sequence {
         &self.bank.sequences[self.index as usize]
-    }
-}
-
-pub fn part_name(sequence: &Sequence, index: usize) -> String {
-    match sequence.parts.get(index).map(|part| (part.name.text(), part.source)) {
-        Some(("", PartSource::Midi { channel, .. })) => format!("channel {}", u32::from(channel) + 1),
-        part => part.map(|(name, _)| name.to_owned()).unwrap_or_default(),
     }
 }
 
@@ -100,29 +91,9 @@ fn player(player: &inspect::Player, Reading { view, rate, words, .. }: &Reading)
     })
 }
 
-fn voice(voice: &inspect::Voice, words: &Words) -> Voice {
-    Voice {
-        holder: match voice.part {
-            Some(part) => {
-                let part = words.sequence(voice.holder).map(|sequence| part_name(sequence, part.into()));
-                format!("{} / {}", words.name(Kind::Sequence, voice.holder), part.unwrap_or_default())
-            }
-            None => words.name(Kind::Sound, voice.holder),
-        },
-        sample: words.sample(voice.sample.0, voice.sample.1).unwrap_or_default().to_owned(),
-        state: match (voice.audible, voice.paused, voice.released) {
-            (true, _, false) => "",
-            (true, _, true) => "released",
-            (false, true, _) => "paused",
-            (false, false, _) => "virtual",
-        },
-        loudness: voice.loudness,
-    }
-}
-
 impl Scene {
     pub fn of(reading: &Reading) -> Self {
-        let Reading { view, rate, bank, words, log, .. } = reading;
+        let Reading { view, rate, bank, words, log, overrides } = reading;
         let emitter = |&(id, position)| Emitter { id, name: words.name(Kind::Emitter, id), position };
         Self {
             bank: Arc::clone(bank),
@@ -139,9 +110,12 @@ impl Scene {
             sounds: view.sounds.clone(),
             emitters: view.emitters.iter().map(emitter).collect(),
             snapshots: view.snapshots.iter().map(|(name, _)| *name).collect(),
-            voices: view.voices.iter().map(|it| voice(it, words)).collect(),
+            listener: view.listener,
+            levels: Arc::new(Levels::of(reading)),
+            knobs: view.knobs.clone(),
+            overrides: (*overrides).clone(),
             counts: view.counts,
-            meters: view.buses.iter().map(|&(id, meter)| (words.name(Kind::Bus, id), meter)).collect(),
+            streams: view.streams,
             loudness: view.loudness,
             load: view.load,
             last_steal: log.topics[Topic::Steals as usize].back().cloned(),

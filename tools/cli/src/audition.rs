@@ -7,11 +7,12 @@ use crate::console::Outcome;
 use crate::input::InputArguments;
 
 #[derive(clap::Args)]
+#[command(mut_arg("path", |input| input.required(false)))]
 pub struct Arguments {
     #[command(flatten)]
-    input: InputArguments,
+    input: Option<InputArguments>,
     /// A timeline or a game's recording to play [default: start `main`, or the only sequence]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", requires = "path")]
     timeline: Option<PathBuf>,
     /// The output to play through [default: the system's; with none, it runs silently]
     #[arg(long, value_name = "NAME")]
@@ -25,7 +26,10 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let Arguments { input, timeline, device, attach, game } = arguments;
-    let (input, build) = (input.path.clone(), input.options()?);
+    let (input, build) = match input {
+        Some(input) => (input.path.clone(), input.options()?),
+        None => Default::default(),
+    };
     Ok(dalsegno_audition::open(&dalsegno_audition::Options {
         input,
         build,

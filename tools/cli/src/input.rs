@@ -9,7 +9,6 @@ use dalsegno_media::output::{destination, spare_inputs};
 use crate::console::{Failure, Outcome, progress_bar, tell};
 
 #[derive(clap::Args)]
-#[group(skip)]
 pub struct InputArguments {
     /// A project folder, its dalsegno.toml, a built bank (.dsb) or a bare MIDI file
     #[arg(value_name = "INPUT")]

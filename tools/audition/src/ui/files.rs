@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
 use dalsegno_author::Message;
+use dalsegno_author::build::InputKind;
 use dalsegno_media::audio::{Depth, WavSpec, WavWriter};
 use dalsegno_media::output::{Output, cannot_write, write_atomically};
 use dalsegno_perform::{Input, Options, Performance, Timeline};
-use eframe::egui::{self, Key, Ui};
+use eframe::egui::{Key, Ui};
 
-use super::shell::Shell;
-use super::theme::{self, AMBER};
+use super::dialog::{Asking, Dialog, Question};
+use super::shell::{Shell, Wish};
 use crate::deck::Deck;
 use crate::lock::lock;
 
@@ -21,27 +22,32 @@ type Outcome = Result<String, Vec<Message>>;
 pub struct Task {
     pub title: &'static str,
     pub key: Key,
-    verb: &'static str,
+    asking: Asking,
     usual_name: &'static str,
     act: fn(&mut Files, &Shell, PathBuf) -> Outcome,
 }
 
 pub const TASKS: [Task; 3] = [
-    Task { title: "Open a recording", key: Key::O, verb: "Open", usual_name: "demo.timeline", act: Files::open },
+    Task {
+        title: "Open a recording",
+        key: Key::O,
+        asking: Asking::Open(&["timeline"]),
+        usual_name: "demo.timeline",
+        act: Files::open,
+    },
     Task {
         title: "Save the timeline",
         key: Key::S,
-        verb: "Save",
+        asking: Asking::Save,
         usual_name: "take.timeline",
         act: Files::save_timeline,
     },
-    Task { title: "Save a WAV", key: Key::E, verb: "Save", usual_name: "take.wav", act: Files::save_audio },
+    Task { title: "Save a WAV", key: Key::E, asking: Asking::Save, usual_name: "take.wav", act: Files::save_audio },
 ];
 
 #[derive(Default)]
 pub struct Files {
-    /// The task whose path is being typed, and whether the field has been given the focus.
-    asking: Option<(Task, String, bool)>,
+    pub dialog: Dialog<Task>,
     rendering: Option<JoinHandle<Outcome>>,
     /// Another deck has been put in, whose rate may differ.
     pub has_opened: bool,
@@ -68,37 +74,17 @@ fn render(input: &Input, timeline: &str, path: &Path) -> Outcome {
 
 impl Files {
     pub fn ask(&mut self, task: Task, shell: &Shell) {
-        self.asking = Some((task, shell.folder.join(task.usual_name).display().to_string(), false));
+        self.dialog
+            .ask(task, Question { title: task.title, asking: task.asking, usual: shell.folder.join(task.usual_name) });
     }
 
-    pub fn dialog(&mut self, ui: &mut Ui, shell: &mut Shell) {
-        if let Some(path) = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned())) {
-            let outcome = self.open(shell, path);
-            shell.report(outcome);
+    /// Acts on a file that has been chosen, or dropped on the window.
+    pub fn take_choice(&mut self, ui: &mut Ui, shell: &mut Shell) {
+        let mut dropped = ui.input(|input| input.raw.dropped_files.first().map(|file| file.path().to_owned()));
+        if let Some(project) = dropped.take_if(|path| InputKind::of(path).is_ok()) {
+            shell.wish = Some(Wish::Open(project));
         }
-        let Some((task, path, focused)) = &mut self.asking else { return };
-        let (task, mut confirmed, mut cancelled) = (*task, false, false);
-        let dialog = egui::Modal::new(egui::Id::unique("file")).show(ui.ctx(), |ui| {
-            ui.heading(task.title);
-            let field = ui.add(egui::TextEdit::singleline(path).desired_width(520.0));
-            let field = theme::named(field, egui::Role::TextInput, "Path");
-            if !std::mem::replace(focused, true) {
-                field.request_focus();
-            }
-            let replaces = task.key != Key::O && Path::new(path).exists();
-            ui.horizontal(|ui| {
-                // Enter alone never replaces a file.
-                let entered = !replaces && field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-                confirmed = ui.button(if replaces { "Replace" } else { task.verb }).clicked() || entered;
-                cancelled = ui.button("Cancel").clicked();
-                if replaces {
-                    ui.colored_label(AMBER, "That file exists.");
-                }
-            });
-        });
-        let path = PathBuf::from(path.trim());
-        self.asking.take_if(|_| confirmed || cancelled || dialog.should_close());
-        if confirmed {
+        if let Some((task, path)) = self.dialog.answer(ui).or(dropped.map(|path| (TASKS[0], path))) {
             let outcome = (task.act)(self, shell, path);
             shell.report(outcome);
         }

@@ -6,18 +6,22 @@ use eframe::egui::{self, Id, Key, RichText, Ui};
 
 use super::attach::Attach;
 use super::shell::{Shell, Tab};
-use super::theme::{self, AMBER, FAINT, RED, TEXT, clock, faint};
+use super::theme::{self, AMBER, CHOSEN, FAINT, RED, TEXT, clock, faint};
 use crate::deck::Progress;
 use crate::lock::lock;
 use crate::log::{Entry, Log, Topic};
 use crate::scene::Scene;
 
+const LINE: f32 = 16.0;
+
 pub struct History {
-    shown: [bool; 6],
+    pub shown: [bool; Topic::ALL.len()],
     search: String,
-    entries: Vec<Arc<Entry>>,
+    pub entries: Vec<Arc<Entry>>,
+    /// The cursor that the log has been scrolled to.
+    cursor: Option<u64>,
     /// The log's latest entry and the topics for which `entries` was gathered.
-    gathered_for: Option<(u64, [bool; 6])>,
+    gathered_for: Option<(u64, [bool; Topic::ALL.len()])>,
     /// The frame that the time slider is being dragged to.
     scrub: Option<u64>,
     typed: String,
@@ -26,9 +30,9 @@ pub struct History {
 
 impl Default for History {
     fn default() -> Self {
-        let shown = Topic::ALL.map(|topic| !matches!(topic, Topic::Notes | Topic::Registers));
-        let (search, entries, gathered_for, scrub, typed, earlier) = Default::default();
-        Self { shown, search, entries, gathered_for, scrub, typed, earlier }
+        let shown = Topic::ALL.map(|topic| !matches!(topic, Topic::Ambience | Topic::Notes | Topic::Registers));
+        let (search, entries, cursor, gathered_for, scrub, typed, earlier) = Default::default();
+        Self { shown, search, entries, cursor, gathered_for, scrub, typed, earlier }
     }
 }
 
@@ -41,8 +45,30 @@ pub fn colour_of(topic: Topic) -> egui::Color32 {
         Topic::Errors => RED,
         Topic::Steals => AMBER,
         Topic::Music => TEXT,
-        Topic::Sounds | Topic::Registers | Topic::Notes => FAINT,
+        Topic::Sounds | Topic::Ambience | Topic::Registers | Topic::Notes => FAINT,
     }
+}
+
+/// Gives the frame that it has put the cursor on, if its time was clicked.
+fn line(ui: &mut Ui, scene: &Scene, entry: &Entry, is_marked: bool, shell: &mut Shell) -> Option<u64> {
+    if is_marked {
+        ui.painter().rect_filled(ui.available_rect_before_wrap(), 2.0, CHOSEN.gamma_multiply(0.6));
+    }
+    let time = clock(scene.seconds(entry.frame));
+    let button = ui.add(egui::Button::new(faint(format!("{time:>7}")).monospace()).frame(false));
+    let name = format!("{} {time}", if is_marked { "The cursor is at" } else { "Look at" });
+    let is_chosen =
+        theme::named(button, egui::Role::Button, name).on_hover_text("Show this moment in the profiler").clicked();
+    if is_chosen {
+        (shell.cursor, shell.tab) = (Some(entry.frame), Tab::Profiler);
+    }
+    let text = RichText::new(&entry.text).color(colour_of(entry.topic));
+    if entry.statement.is_none() {
+        ui.add(egui::Label::new(text).truncate());
+    } else if ui.add(egui::Button::new(text).frame(false).truncate()).on_hover_text("Show the statement").clicked() {
+        (shell.statement, shell.tab) = (entry.statement.map(|statement| (statement, false)), Tab::Score);
+    }
+    is_chosen.then_some(entry.frame)
 }
 
 impl History {
@@ -70,30 +96,22 @@ impl History {
         let entries: Vec<_> = self.entries.iter().filter(found).collect();
         (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y, ui.spacing_mut().button_padding.y) =
             (0.0, 16.0, 0.0);
-        egui::ScrollArea::vertical().auto_shrink(false).stick_to_bottom(true).show_rows(
-            ui,
-            16.0,
-            entries.len(),
-            |ui, rows| {
-                for entry in &entries[rows] {
-                    ui.horizontal(|ui| {
-                        ui.label(faint(format!("{:>7}", clock(scene.seconds(entry.frame)))).monospace());
-                        let text = RichText::new(&entry.text).color(colour_of(entry.topic));
-                        let Some(statement) = entry.statement else {
-                            ui.add(egui::Label::new(text).truncate());
-                            return;
-                        };
-                        if ui
-                            .add(egui::Button::new(text).frame(false).truncate())
-                            .on_hover_text("Show the statement")
-                            .clicked()
-                        {
-                            (shell.statement, shell.tab) = (Some((statement, false)), Tab::Score);
-                        }
-                    });
-                }
-            },
-        );
+        // The last entry up to the cursor.
+        let marked = shell.cursor.and_then(|frame| entries.iter().rposition(|entry| entry.frame <= frame));
+        let height = (ui.available_height() / LINE).floor() * LINE;
+        let mut area = egui::ScrollArea::vertical().max_height(height).min_scrolled_height(LINE).auto_shrink(false);
+        if std::mem::replace(&mut self.cursor, shell.cursor) != shell.cursor {
+            let row = if shell.cursor.is_some() { marked.unwrap_or(0) } else { entries.len() };
+            let last = (entries.len() as f32 * LINE - height).max(0.0);
+            area = area.vertical_scroll_offset(((row as f32 - (height / LINE / 2.0).floor()) * LINE).clamp(0.0, last));
+        }
+        area.stick_to_bottom(shell.cursor.is_none()).show_rows(ui, LINE, entries.len(), |ui, rows| {
+            for row in rows {
+                ui.horizontal(|ui| {
+                    self.cursor = line(ui, scene, entries[row], marked == Some(row), shell).or(self.cursor)
+                });
+            }
+        });
     }
 
     pub fn time_bar(&mut self, ui: &mut Ui, scene: &Scene, take: &Progress, shell: &mut Shell) {

@@ -4,11 +4,14 @@ use std::sync::Arc;
 
 use dalsegno::Loudness;
 use dalsegno_format::bank::Profile;
-use eframe::egui::{self, Align2, RichText, Stroke, Ui, lerp, pos2};
+use eframe::egui::{self, Align2, Stroke, Ui, lerp, pos2};
 use realfft::{RealFftPlanner, RealToComplex};
 
-use super::theme::{self, ACCENT, AMBER, CHOSEN, FAINT, RAISED, RED, caption, faint, gauge};
+use super::names;
+use super::shell::{Shell, Tab};
+use super::theme::{self, ACCENT, AMBER, CHOSEN, FAINT, RAISED, RED, caption, gauge};
 use crate::deck::SCOPE;
+use crate::levels::Strip;
 use crate::scene::Scene;
 
 const PS1_MEMORY: usize = 512 << 10;
@@ -33,11 +36,11 @@ fn share(gain: f32) -> f32 {
 }
 
 impl Mix {
-    pub fn show(&self, ui: &mut Ui, scene: &Scene, heard: &[f32]) {
+    pub fn show(&self, ui: &mut Ui, scene: &Scene, heard: &[f32], shell: &mut Shell) {
         ui.spacing_mut().item_spacing.y = 3.0;
         theme::heading(ui, "Mix");
-        egui::ScrollArea::vertical().id_salt("meters").max_height(152.0).show(ui, |ui| {
-            for (name, meter) in &scene.meters {
+        egui::ScrollArea::vertical().id_salt("meters").max_height(7.0 * 19.0 - 3.0).show(ui, |ui| {
+            for Strip { name, meter, .. } in &scene.levels.strips {
                 let [peak, rms] = [meter.peak, meter.rms].map(|[left, right]| left.max(right));
                 let figure = match (share(peak) > 0.0, meter.reduction >= 0.1) {
                     (true, true) => format!("reduced {:.1}, {:.0} dB", meter.reduction, decibels(peak)),
@@ -68,7 +71,7 @@ impl Mix {
         let counts = scene.counts;
         let figure = format!("{} of {}, {} unheard", counts.audible, counts.limit, counts.unheard);
         gauge(ui, counts.audible as f32 / counts.limit.max(1) as f32, CHOSEN, "Voices", &figure);
-        Self::voices(ui, scene);
+        Self::voices(ui, scene, shell);
     }
 
     fn spectrum(&self, ui: &mut Ui, scene: &Scene, heard: &[f32]) {
@@ -98,26 +101,27 @@ impl Mix {
         }
     }
 
-    fn voices(ui: &mut Ui, scene: &Scene) {
-        let text = match scene.last_steal.as_ref().filter(|entry| scene.glow(Some(&entry.frame), 4.0) > 0.0) {
-            Some(entry) => RichText::new(format!("Just now: {}", entry.text)).color(AMBER),
-            None => faint("No steals or refusals just now"),
+    fn voices(ui: &mut Ui, scene: &Scene, shell: &mut Shell) {
+        let (text, colour) = match scene.last_steal.as_ref().filter(|entry| scene.glow(Some(&entry.frame), 4.0) > 0.0) {
+            Some(entry) => (format!("Just now: {}", entry.text), AMBER),
+            None => ("No steals or refusals just now".to_owned(), FAINT),
         };
-        ui.add(egui::Label::new(text.small()).truncate());
-        egui::ScrollArea::vertical().id_salt("voices").auto_shrink(false).show_rows(
-            ui,
-            16.0,
-            scene.voices.len(),
-            |ui, rows| {
-                for (row, voice) in scene.voices[rows].iter().enumerate() {
-                    let colour = if voice.state.is_empty() { CHOSEN } else { RAISED };
-                    let (rect, _) = gauge(ui, share(voice.loudness), colour, &voice.holder, voice.state);
-                    let response = ui.interact(rect, ui.scope_id().with(row), egui::Sense::hover());
-                    theme::named(response, egui::Role::Label, format!("Voice: {}", voice.holder))
-                        .on_hover_text(&voice.sample);
+        let (rect, response) = ui.allocate_exact_size(egui::vec2(ui.available_width(), 14.0), egui::Sense::hover());
+        names::paint(ui.painter(), rect.left_center(), Align2::LEFT_CENTER, &text, rect.width(), colour);
+        theme::named(response, egui::Role::Label, text);
+        let (voices, height) = (&scene.levels.voices, (ui.available_height() / 19.0).floor() * 19.0 - 3.0);
+        let area = egui::ScrollArea::vertical().id_salt("voices").max_height(height).min_scrolled_height(16.0);
+        area.auto_shrink(false).show_rows(ui, 16.0, voices.len(), |ui, rows| {
+            for voice in &voices[rows] {
+                let colour = if voice.state.is_empty() { CHOSEN } else { RAISED };
+                let (rect, _) = gauge(ui, share(voice.loudness), colour, &voice.holder, voice.state);
+                let response = ui.interact(rect, ui.scope_id().with(voice.serial), egui::Sense::click());
+                let response = theme::named(response, egui::Role::Button, format!("Voice: {}", voice.holder));
+                if response.on_hover_text(format!("{}\nClick to see why it is this loud", voice.sample)).clicked() {
+                    (shell.tab, shell.voice, shell.cursor) = (Tab::Profiler, Some(voice.serial), None);
                 }
-            },
-        );
+            }
+        });
     }
 }
 

@@ -2,20 +2,32 @@
 
 mod attach;
 mod curves;
+mod dial;
+mod dialog;
 mod files;
 mod graph;
 mod history;
+mod map;
 mod mix;
+mod mixer;
+mod names;
+mod profiler;
 mod registers;
 mod roll;
+mod ruler;
 mod samples;
+mod scale;
 mod script;
 mod shell;
+mod sound;
 mod sounds;
+mod start;
 mod theme;
 mod transport;
+mod window;
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use dalsegno::tools::Speaker;
 use dalsegno_author::Message;
@@ -25,20 +37,26 @@ use dalsegno_live::Rebuilder;
 use dalsegno_perform::{Input, Timeline};
 use eframe::egui::{self, CentralPanel, Key, Modifiers, Panel, RichText, Ui};
 
-use self::shell::{Shell, Tab};
+use self::shell::{Shell, Tab, Wish};
 use self::theme::{AMBER, RED, faint};
+pub use self::window::Window;
 use crate::Options;
 use crate::deck::{Deck, Progress};
 use crate::faders::Faders;
 use crate::lock::lock;
+use crate::log::Topic;
 use crate::scene::Scene;
+use crate::settings::Layout;
+use crate::usage::Usage;
 
-const TABS: [(Tab, Key); 5] = [
+const TABS: [(Tab, Key); 7] = [
     (Tab::Score, Key::F1),
     (Tab::Graph, Key::F2),
     (Tab::Sounds, Key::F3),
     (Tab::Curves, Key::F4),
     (Tab::Samples, Key::F5),
+    (Tab::Mixer, Key::F6),
+    (Tab::Profiler, Key::F7),
 ];
 
 /// The simulator's whole state. It makes no sound and no time passes until it is connected or asked to render.
@@ -56,6 +74,9 @@ pub struct Simulator {
     /// The checksums of the last build's languages.
     languages: Vec<u32>,
     is_themed: bool,
+    layout: Layout,
+    /// With the checksum of the bank that it is of.
+    usage: (u32, Usage),
     score: transport::Score,
     graph: graph::Graph,
     history: history::History,
@@ -64,6 +85,8 @@ pub struct Simulator {
     curve: curves::Editing,
     sample: samples::Choice,
     mix: mix::Mix,
+    mixer: mixer::Mixer,
+    profiler: profiler::Profiler,
 }
 
 fn input_of(options: &Options, built: &Built) -> Result<Input, Vec<Message>> {
@@ -78,6 +101,13 @@ impl Simulator {
     /// Builds the input and begins to watch its files.
     pub fn new(options: &Options) -> Result<Self, Vec<Message>> {
         let (rebuilder, built) = Rebuilder::start(&options.input, &options.build)?;
+        // A language's bank has only audio. Its lines are in the main bank beside it.
+        let main = options.input.with_extension("").with_extension("dsb");
+        if let Some(speech) = built.bank.speech.as_ref().filter(|_| main != options.input && main.is_file()) {
+            let simulator = Self::new(&Options { input: main, ..options.clone() })?;
+            lock(&simulator.shell.link).obey(&format!("language \"{}\"", speech.language))?;
+            return Ok(simulator);
+        }
         let timeline = options.timeline.as_deref().map(Timeline::read).transpose()?;
         let deck = Deck::new(input_of(options, &built)?, timeline)?;
         let mut shell = Shell::new(deck, options.input.clone(), built.folder.clone());
@@ -92,6 +122,8 @@ impl Simulator {
             messages: built.warnings,
             held_back: None,
             is_themed: false,
+            layout: Layout::default(),
+            usage: (built.bank.checksum(), Usage::of(&built.bank)),
             score: Default::default(),
             graph: Default::default(),
             history: Default::default(),
@@ -100,15 +132,31 @@ impl Simulator {
             curve: Default::default(),
             sample: Default::default(),
             mix: Default::default(),
+            mixer: Default::default(),
+            profiler: Default::default(),
         })
     }
 
-    /// Plays in real time, through a sound device if there is one, and listens to MIDI ports when asked to learn.
+    /// Plays in real time, through a sound device if there is one, and uses MIDI ports and the system's dialogs.
     pub fn connect(&mut self, device: Option<&str>) {
         self.options.device = device.map(str::to_owned);
         self.speaker = None;
         self.speaker = Some(crate::speaker::connect(&self.shell.deck, device));
-        self.faders.is_live = true;
+        self.faders.connect();
+        self.files.dialog.is_the_systems = true;
+    }
+
+    fn arrange(&mut self, layout: &Layout) {
+        self.shell.tab =
+            TABS.map(|(tab, _)| tab).into_iter().find(|tab| format!("{tab:?}") == layout.tab).unwrap_or(Tab::Score);
+        self.history.shown = Topic::ALL.map(|topic| layout.topics.contains(&format!("{topic:?}")));
+        self.layout = layout.clone();
+    }
+
+    fn arrangement(&self) -> Layout {
+        let topics = Topic::ALL.iter().zip(self.history.shown).filter(|(_, is_shown)| *is_shown);
+        let topics = topics.map(|(topic, _)| format!("{topic:?}")).collect();
+        Layout { tab: format!("{:?}", self.shell.tab), topics, ..self.layout.clone() }
     }
 
     /// Lets at least so many frames pass by hand, and gives them as interleaved stereo.
@@ -134,6 +182,9 @@ impl Simulator {
     pub(crate) fn take_rebuilds(&mut self) {
         let Some(rebuilt) = self.rebuilder.results.try_iter().last() else { return };
         self.held_back = None;
+        if let (Ok(built), None) = (&rebuilt.outcome, &rebuilt.half_written) {
+            self.shell.edits.follow_build(&built.bank, Instant::now() - rebuilt.took);
+        }
         match (rebuilt.outcome, rebuilt.half_written) {
             (Ok(built), Some(file)) => self.held_back = Some((built, file)),
             (Ok(built), None) => self.adopt(built, format!("Rebuilt in {} ms", rebuilt.took.as_millis())),
@@ -171,7 +222,10 @@ impl Simulator {
         self.faders.moves().for_each(|command| self.shell.send(command));
         let mut take = lock(&self.shell.deck).progress();
         self.attach.follow(&mut take, &mut self.shell);
-        let scene = self.read_link();
+        let (scene, was_attached) = (self.read_link(), self.attach.is_on());
+        self.shell.later.take_if(|(frame, _)| *frame <= scene.now).inspect(|(_, command)| self.shell.send(*command));
+        self.shell.overrides.clone_from(&scene.overrides);
+        self.shell.cursor.take_if(|frame| *frame > scene.now);
         self.read_keys(ui, &scene, &take);
         Panel::top("top").show(ui, |ui| self.top_bar(ui, &scene));
         let shell = &mut self.shell;
@@ -179,31 +233,35 @@ impl Simulator {
             true => self.history.game_bar(ui, &mut self.attach, shell),
             false => self.history.time_bar(ui, &scene, &take, shell),
         });
-        let side = |panel: Panel| panel.exact_size(244.0).resizable(false);
-        side(Panel::left("registers")).show(ui, |ui| registers::show(ui, &scene, &mut self.faders, shell));
-        side(Panel::right("mix")).show(ui, |ui| self.mix.show(ui, &scene, &take.scope));
-        Panel::bottom("log")
-            .default_size(150.0)
-            .size_range(80.0..=400.0)
-            .resizable(true)
-            .show(ui, |ui| self.history.log(ui, &scene, shell));
+        let left = Panel::left("registers").default_size(self.layout.registers.into()).size_range(200.0..=360.0);
+        let left = left.show(ui, |ui| registers::show(ui, &scene, &self.usage.1, &mut self.faders, shell));
+        let width = if matches!(shell.tab, Tab::Mixer | Tab::Profiler) { 272.0 } else { 244.0 };
+        Panel::right("mix").exact_size(width).resizable(false).show(ui, |ui| match shell.tab {
+            Tab::Mixer => self.mixer.inspector(ui, &scene, shell),
+            Tab::Profiler => self.profiler.inspector(ui, &scene, shell),
+            _ => self.mix.show(ui, &scene, &take.scope, shell),
+        });
+        let tallest = (ui.available_height() - 420.0).max(80.0);
+        let log = Panel::bottom("log").default_size(self.layout.log.into()).size_range(80.0..=tallest).resizable(true);
+        let log = log.show(ui, |ui| (self.history.log(ui, &scene, shell), ui.take_available_space()));
+        (self.layout.registers, self.layout.log) =
+            (left.response.rect.width() as u16, log.response.rect.height() as u16);
         CentralPanel::default().show(ui, |ui| {
-            ui.horizontal(|ui| {
-                for (tab, key) in TABS {
-                    ui.selectable_value(&mut self.shell.tab, tab, format!("{tab:?}")).on_hover_text(key.name());
-                }
-            });
+            self.tab_bar(ui);
             ui.separator();
             self.build_messages(ui);
             match self.shell.tab {
                 Tab::Score => self.score.show(ui, &scene, &mut self.shell),
                 Tab::Graph => self.graph.show(ui, &scene),
-                Tab::Sounds => self.pads.show(ui, &scene, &mut self.shell),
-                Tab::Curves => self.curve.show(ui, &scene, &mut self.shell),
+                Tab::Sounds => self.pads.show(ui, &scene, &self.usage.1, &mut self.shell),
+                Tab::Curves => self.curve.show(ui, &scene, &self.usage.1, &mut self.shell),
                 Tab::Samples => self.sample.show(ui, &scene, &mut self.shell),
+                Tab::Mixer => self.mixer.show(ui, &scene, &mut self.shell),
+                Tab::Profiler => self.profiler.show(ui, &scene, &self.history.entries, &mut self.shell),
             }
         });
-        self.files.dialog(ui, &mut self.shell);
+        self.pass_on_edits(ui, &scene, was_attached != self.attach.is_on());
+        self.files.take_choice(ui, &mut self.shell);
         if (std::mem::take(&mut self.files.has_opened) | std::mem::take(&mut self.attach.has_taken))
             && self.speaker.is_some()
         {
@@ -211,11 +269,44 @@ impl Simulator {
         }
     }
 
+    /// Has what is being moved heard, and writes it once the hand has let go.
+    fn pass_on_edits(&mut self, ui: &Ui, scene: &Scene, has_new_link: bool) {
+        let (shell, is_held) =
+            (&mut self.shell, ui.input(|input| input.pointer.any_down() || !input.keys_down.is_empty()));
+        if let Some(outcome) = (!is_held).then(|| shell.edits.let_go(&scene.bank)).flatten() {
+            shell.report(outcome);
+        }
+        shell.overrides.drafts = shell.edits.drafts();
+        if shell.overrides != scene.overrides && !has_new_link {
+            lock(&shell.link).set_overrides(shell.overrides.clone());
+        }
+    }
+
+    fn undo(&mut self, again: bool) {
+        self.shell.edits.undo(again).into_iter().for_each(|outcome| self.shell.report(outcome));
+    }
+
+    fn tab_bar(&mut self, ui: &mut Ui) {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
+            for (tab, key) in TABS {
+                ui.selectable_value(&mut self.shell.tab, tab, format!("{tab:?}")).on_hover_text(key.name());
+            }
+        });
+    }
+
     fn read_link(&mut self) -> Scene {
         let mut link = lock(&self.shell.link);
-        let reading = link.read(self.pads.focus());
+        let reading =
+            link.read(self.curve.focus.filter(|_| self.shell.tab == Tab::Curves).unwrap_or(self.pads.focus()));
         self.history.follow(reading.log);
-        Scene::of(&reading)
+        let scene = Scene::of(&reading);
+        drop(link);
+        self.profiler.profile.follow(&scene);
+        if self.usage.0 != scene.bank.checksum() {
+            self.usage = (scene.bank.checksum(), Usage::of(&scene.bank));
+        }
+        scene
     }
 
     fn read_keys(&mut self, ui: &Ui, scene: &Scene, take: &Progress) {
@@ -232,6 +323,11 @@ impl Simulator {
         if has_time && pressed(Modifiers::COMMAND, Key::B) {
             lock(&self.shell.deck).wind_to(scene.now.saturating_sub(5 * u64::from(scene.rate)));
         }
+        // A field that is being typed in has an undo of its own.
+        if !ui.ctx().text_edit_focused() {
+            let again = pressed(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z) || pressed(Modifiers::COMMAND, Key::Y);
+            (again || pressed(Modifiers::COMMAND, Key::Z)).then(|| self.undo(again));
+        }
         if pressed(Modifiers::COMMAND, Key::L) {
             ui.memory_mut(|memory| memory.request_focus(history::command_line()));
         }
@@ -243,12 +339,30 @@ impl Simulator {
     fn top_bar(&mut self, ui: &mut Ui, scene: &Scene) {
         ui.add_space(3.0);
         ui.horizontal(|ui| {
-            ui.heading(RichText::new(scene.bank.about.name.text()).color(theme::ACCENT));
+            let name = names::fit(ui.painter(), scene.bank.about.name.text(), &egui::FontId::proportional(16.0), 150.0);
+            ui.heading(RichText::new(name).color(theme::ACCENT));
+            if ui.button("Projects").on_hover_text("Opens or makes another").clicked() {
+                self.shell.wish = Some(Wish::SeeProjects);
+            }
+            for (again, verb, keys) in [(false, "Undo", "Ctrl+Z"), (true, "Redo", "Ctrl+Shift+Z")] {
+                let next = self.shell.edits.next(again).map(|title| format!("{verb} {title} ({keys})"));
+                if ui
+                    .add_enabled(next.is_some(), egui::Button::new(verb))
+                    .on_hover_text(next.unwrap_or_default())
+                    .clicked()
+                {
+                    self.undo(again);
+                }
+            }
             ui.separator();
             let device = self.speaker.as_ref().map(|speaker| speaker.as_ref().map_err(String::clone)?.device());
             match device {
-                Some(Ok(device)) => ui.label(faint(device.name)),
-                Some(Err(why)) => ui.colored_label(AMBER, "No sound device: running silently").on_hover_text(why),
+                Some(Ok(device)) => {
+                    ui.label(faint(names::fit(ui.painter(), &device.name, &egui::FontId::proportional(13.0), 180.0)))
+                }
+                Some(Err(why)) => {
+                    ui.colored_label(AMBER, "No sound device").on_hover_text(format!("Running silently: {why}"))
+                }
                 None => ui.colored_label(AMBER, "Not connected"),
             };
             ui.separator();
@@ -277,7 +391,7 @@ impl Simulator {
                 "{} looks half written; the last good bank plays on.",
                 file.file_name().unwrap_or_default().display()
             );
-            let load = ui.horizontal(|ui| (ui.colored_label(AMBER, text), ui.button("Load it anyway")).1).inner;
+            let load = ui.horizontal(|ui| (ui.button("Load it anyway"), names::label(ui, &text, AMBER)).0).inner;
             if let Some((built, _)) = self.held_back.take_if(|_| load.clicked()) {
                 self.adopt(built, "Loaded".to_owned());
             }

@@ -1,20 +1,21 @@
-//! The piano roll and the waveforms of stems, with bars, labels, commands and the playhead.
+//! The piano roll beside the names of its parts, and a lane for each stem beside its own.
 
-use std::ops::Range;
-
-use dalsegno_format::bank::{Index, PartSource, Sequence};
+use dalsegno_format::bank::{Index, PartSource};
 use dalsegno_format::command::Command;
 use dalsegno_format::time::{Tick, Unit};
-use eframe::egui::{self, Align2, Painter, Panel, Rect, RichText, Stroke, StrokeKind, Ui, lerp, pos2, vec2};
+use eframe::egui::{self, Align2, Painter, Rect, Stroke, StrokeKind, Ui, UiBuilder, pos2, vec2};
 
+use super::names;
+use super::ruler::{self, Page};
 use super::shell::Shell;
-use super::theme::{self, ACCENT, AMBER, FAINT, RAISED, RULE, TEXT, caption, part_colour};
+use super::theme::{self, FAINT, TEXT, caption, part_colour};
+use crate::levels::part_name;
 use crate::preview::{self, Outline};
-use crate::scene::{Player, part_name};
+use crate::scene::Player;
 
-const BARS_ON_A_PAGE: i64 = 8;
-/// The height of the bar numbers, and of the row of labels under them.
-const ROW: f32 = 15.0;
+/// The width of the parts' names and buttons, and the least height of each.
+const NAMES: f32 = 156.0;
+const PART: f32 = 18.0;
 /// Past this many notes on a page, only every so many are drawn.
 const MOST_NOTES: usize = 6000;
 
@@ -30,81 +31,64 @@ struct Measures {
     longest_note: Tick,
 }
 
-/// The stretch of a sequence that is shown, and where.
-struct Page<'a> {
-    painter: &'a Painter,
-    rect: Rect,
-    ticks: Range<Tick>,
-}
-
-impl Page<'_> {
-    fn x(&self, tick: Tick) -> f32 {
-        lerp(
-            self.rect.x_range(),
-            ((tick - self.ticks.start) as f64 / (self.ticks.end - self.ticks.start) as f64) as f32,
-        )
-    }
+/// Fills `rect` with a whole number of rows, at least `least` and at most `most` high, which scroll if there are more.
+fn rows(ui: &mut Ui, rect: Rect, parts: &[usize], [least, most]: [f32; 2], mut row: impl FnMut(&Ui, Rect, usize)) {
+    let shown = (rect.height() / least).floor().clamp(1.0, parts.len().max(1) as f32);
+    let height = (rect.height() / shown).floor().clamp(1.0, most);
+    let mut ui = ui.new_child(UiBuilder::new().max_rect(rect).id_salt(parts.first()));
+    ui.spacing_mut().item_spacing.y = 0.0;
+    let area = egui::ScrollArea::vertical().max_height(shown * height).min_scrolled_height(height).auto_shrink(false);
+    area.show_rows(&mut ui, height, parts.len(), |ui, rows| {
+        for part in &parts[rows] {
+            let (_, lane) = ui.allocate_space(vec2(ui.available_width(), height));
+            row(ui, lane, *part);
+        }
+    });
 }
 
 impl Roll {
     pub fn show(&mut self, ui: &mut Ui, player: &Player, shell: &mut Shell) {
-        let parts = Panel::left("parts").exact_size(150.0).resizable(false).show_separator_line(false);
-        parts.frame(egui::Frame::new()).show(ui, |ui| {
-            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                (0..player.parts.len())
-                    .for_each(|part| _ = ui.horizontal(|ui| Self::part_row(ui, player, part, shell)));
+        let (_, whole) = ui.allocate_space(ui.available_size() - vec2(0.0, 4.0));
+        let (music, sequence) = (whole.with_min_x(whole.left() + NAMES), player.sequence());
+        let page = Page::of(player, music.x_range().shrink(6.0));
+        let ruler = Rect::from_min_size(music.min + vec2(0.0, 13.0), vec2(music.width(), 2.0 * ruler::ROW + 4.0));
+        page.overview(ui, music.with_max_y(music.top() + 10.0), shell);
+        page.ruler(ui, ruler, shell);
+
+        let is_stem = |part: &usize| matches!(sequence.parts[*part].source, PartSource::Stem { .. });
+        let (stems, tracks): (Vec<_>, Vec<_>) = (0..player.parts.len()).partition(is_stem);
+        let body = whole.with_min_y(ruler.bottom());
+        let for_stems =
+            if tracks.is_empty() { body.height() } else { (stems.len() as f32 * 36.0).min(body.height() / 2.0) };
+        let (notes, waves) = body.split_top_bottom_at_y(body.bottom() - if stems.is_empty() { 0.0 } else { for_stems });
+        if notes.height() > 0.0 {
+            let (list, rect) = notes.split_left_right_at_x(music.left());
+            let painter = ui.painter_at(rect);
+            rows(ui, list.with_max_x(list.right() - 2.0), &tracks, [PART, PART + 3.0], |ui, row, part| {
+                name(ui, row, player, part, shell)
             });
-        });
-        let (sequence, (rect, painter)) = (player.sequence(), theme::well(ui, ui.available_height() - 4.0));
-        let first = sequence.time.count_at(Unit::Bar, player.tick).max(0) / BARS_ON_A_PAGE * BARS_ON_A_PAGE;
-        let start = if first == 0 { 0 } else { sequence.time.start_of(Unit::Bar, first) };
-        let end = sequence.time.start_of(Unit::Bar, first + BARS_ON_A_PAGE);
-        let end = if first == 0 { end.min(sequence.end) } else { end }.max(start + 1);
-        let page = Page { painter: &painter, rect: rect.shrink2(vec2(6.0, 2.0)), ticks: start..end };
-        draw_bars(&page, sequence);
-        let stems: Vec<_> = (0..player.parts.len())
-            .filter(|it| matches!(sequence.parts[*it].source, PartSource::Stem { .. }))
-            .collect();
-        let body = page.rect.with_min_y(page.rect.top() + 2.0 * ROW + 2.0);
-        let share = if sequence.notes.is_empty() { 1.0 } else { (stems.len() as f32 * 0.15).min(0.5) };
-        let (notes, waves) = body.split_top_bottom_at_fraction(1.0 - share);
-        self.draw_notes(&page, notes, player);
-        for (row, part) in stems.iter().enumerate() {
-            let height = waves.height() / stems.len() as f32;
-            let lane = Rect::from_min_size(waves.min + vec2(0.0, height * row as f32), vec2(waves.width(), height));
-            Self::draw_stem(&page, lane, player, *part, shell);
-        }
-        draw_labels(ui, &page, player);
-        painter.vline(page.x(player.tick), rect.y_range(), Stroke::new(1.5, TEXT));
-    }
-
-    fn part_row(ui: &mut Ui, player: &Player, index: usize, shell: &Shell) {
-        let (sequence, name, parts) = (player.sequence().name.id(), part_name(player.sequence(), index), &player.parts);
-        let silence = |part: usize, silent: bool| {
-            if parts[part].silenced != silent {
-                shell.send(Command::Silence { sequence, part: part as u8, silent });
+            page.draw_grid(&painter, rect);
+            if self.draw_notes(&page, &painter, rect) {
+                caption(ui.painter(), pos2(whole.left(), ruler.top()), Align2::LEFT_TOP, "outline: as written", FAINT);
             }
-        };
-        ui.spacing_mut().item_spacing.x = 3.0;
-        let mut toggle = |letter: &str, verb: &str, on: bool| {
-            let button = ui.add(egui::Button::new(RichText::new(letter).small()).selected(on));
-            theme::named(button, egui::Role::Button, format!("{verb} {name}")).on_hover_text(verb).clicked()
-        };
-        if toggle("M", "Mute", parts[index].silenced) {
-            silence(index, !parts[index].silenced);
+            page.draw_playhead(&painter, rect.y_range());
+            page.go_on_click(ui, (rect, "Notes"), Some(Unit::Beat), shell);
         }
-        let is_solo =
-            parts.len() > 1 && parts.iter().enumerate().all(|(other, part)| part.silenced == (other != index));
-        if toggle("S", "Solo", is_solo) {
-            (0..parts.len()).for_each(|other| silence(other, !is_solo && other != index));
+        if !stems.is_empty() {
+            rows(ui, waves, &stems, [PART + 6.0, 120.0], |ui, row, part| {
+                let (left, lane) = row.with_min_y(row.top() + 1.0).split_left_right_at_x(music.left());
+                name(ui, left, player, part, shell);
+                page.draw_grid(&ui.painter_at(lane), lane);
+                draw_stem(&page, &ui.painter_at(lane), lane, part, shell);
+                page.draw_playhead(ui.painter(), row.y_range());
+                page.go_on_click(ui, (lane, &format!("Waveform of {}", part_name(sequence, part))), None, shell);
+            });
         }
-        let is_heard = parts[index].level > 0.0 && !parts[index].silenced;
-        let label = RichText::new(name).color(if is_heard { part_colour(index) } else { FAINT.gamma_multiply(0.7) });
-        ui.add(egui::Label::new(label).truncate());
     }
 
-    fn draw_notes(&mut self, page: &Page, rect: Rect, player: &Player) {
-        let notes = &player.sequence().notes;
+    /// Says whether any note would sound elsewhere than it was written.
+    fn draw_notes(&mut self, page: &Page, painter: &Painter, rect: Rect) -> bool {
+        let (player, notes) = (page.player, &page.sequence().notes);
         self.measures.take_if(|measures| measures.sequence != player.index);
         let measures = self.measures.get_or_insert_with(|| Measures {
             sequence: player.index,
@@ -126,9 +110,9 @@ impl Roll {
                 |key| Rect::from_min_size(pos2(left, y(key) - height / 2.0), vec2(width, (height - 0.5).max(2.0)));
             let strength = if part.silenced { 0.12 } else { 0.12 + 0.78 * part.level };
             let is_on = (note.tick..note.tick + note.length).contains(&player.tick) && strength > 0.12;
-            page.painter.rect_filled(bar(key), 1.0, if is_on { TEXT } else { colour.gamma_multiply(strength) });
+            painter.rect_filled(bar(key), 1.0, if is_on { TEXT } else { colour.gamma_multiply(strength) });
             if key != note.key {
-                page.painter.rect_stroke(
+                painter.rect_stroke(
                     bar(note.key),
                     1.0,
                     Stroke::new(1.0, colour.gamma_multiply(0.4)),
@@ -137,70 +121,48 @@ impl Roll {
                 any_moved = true;
             }
         }
-        if any_moved {
-            caption(page.painter, page.rect.right_top(), Align2::RIGHT_TOP, "outline: as written", FAINT);
-        }
-    }
-
-    fn draw_stem(page: &Page, lane: Rect, player: &Player, part: usize, shell: &mut Shell) {
-        let PartSource::Stem { sample } = player.sequence().parts[part].source else { return };
-        let sample = &player.bank.samples[sample as usize];
-        let read = || Outline::of(&preview::as_stored(&player.bank, sample, &shell.folder).unwrap_or_default());
-        let outline = shell.outlines.entry(sample.name.clone()).or_insert_with(read);
-        let strength = if player.parts[part].silenced { 0.15 } else { 0.15 + 0.7 * player.parts[part].level };
-        let frame_at = |column: usize| {
-            let tick = page.ticks.start
-                + ((page.ticks.end - page.ticks.start) as f64 * column as f64 / f64::from(lane.width())) as Tick;
-            player.sequence().time.seconds_at(tick) * sample.rate
-        };
-        for column in 0..lane.width() as usize {
-            let half = (outline.peak(frame_at(column), frame_at(column + 1)) * lane.height() / 2.0).max(0.5);
-            let stroke = Stroke::new(1.0, part_colour(part).gamma_multiply(strength));
-            page.painter.vline(lane.left() + column as f32, lane.center().y - half..=lane.center().y + half, stroke);
-        }
+        any_moved
     }
 }
 
-fn draw_bars(page: &Page, sequence: &Sequence) {
-    let (map, mut tick) = (&sequence.time, page.ticks.start - 1);
-    let under_ruler = page.rect.top() + 2.0 * ROW..=page.rect.bottom();
-    loop {
-        tick = map.line_after(Unit::Beat, 1, tick);
-        if tick > page.ticks.end.min(sequence.end) {
-            return;
+/// A part's buttons and name, in the middle of its row.
+fn name(ui: &Ui, row: Rect, player: &Player, index: usize, shell: &Shell) {
+    let (sequence, name, parts) = (player.sequence().name.id(), part_name(player.sequence(), index), &player.parts);
+    let silence = |part: usize, silent: bool| {
+        if parts[part].silenced != silent {
+            shell.send(Command::Silence { sequence, part: part as u8, silent });
         }
-        let place = map.bar_beat(tick);
-        if place.beat > 1 {
-            page.painter.vline(page.x(tick), under_ruler.clone(), Stroke::new(1.0, RAISED.gamma_multiply(0.45)));
-            continue;
-        }
-        page.painter.vline(page.x(tick), page.rect.y_range(), Stroke::new(1.0, RULE));
-        if tick < page.ticks.end {
-            caption(page.painter, pos2(page.x(tick) + 4.0, page.rect.top()), Align2::LEFT_TOP, place.bar, FAINT);
-        }
+    };
+    let button = |x: f32| Rect::from_center_size(row.left_center() + vec2(x, 0.0), vec2(19.0, PART - 2.0));
+    if theme::lamp_button(ui, button(9.5), ("Mute", &name), parts[index].silenced) {
+        silence(index, !parts[index].silenced);
     }
+    let is_solo = parts.len() > 1 && parts.iter().enumerate().all(|(other, part)| part.silenced == (other != index));
+    if theme::lamp_button(ui, button(30.5), ("Solo", &name), is_solo) {
+        (0..parts.len()).for_each(|other| silence(other, !is_solo && other != index));
+    }
+    let is_heard = parts[index].level > 0.0 && !parts[index].silenced;
+    let (font, room) = (egui::FontId::proportional(12.0), row.with_min_x(row.left() + 46.0));
+    let (shown, colour) = (
+        names::fit(ui.painter(), &name, &font, room.width() - 4.0),
+        if is_heard { part_colour(index) } else { FAINT.gamma_multiply(0.7) },
+    );
+    ui.painter().text(room.left_center(), Align2::LEFT_CENTER, shown, font, colour);
+    ui.interact(room, ui.scope_id().with(index), egui::Sense::hover()).on_hover_text(name);
 }
 
-/// Labels by name, and a mark for each place that has commands, which shows them under the pointer.
-fn draw_labels(ui: &Ui, page: &Page, player: &Player) {
-    let (sequence, y) = (player.sequence(), page.rect.top() + ROW);
-    let mut free = f32::MIN;
-    for marker in sequence.markers.iter().filter(|marker| page.ticks.contains(&marker.tick)) {
-        let x = (page.x(marker.tick) + 8.0).max(free);
-        free = caption(page.painter, pos2(x, y), Align2::LEFT_TOP, &marker.name, ACCENT).right() + 8.0;
-    }
-    let sources = sequence.script.map_or(&[][..], |script| &player.bank.scripts[script as usize].sources);
-    let placed = sources.iter().filter_map(|source| Some((source.tick?, source.text.as_str())));
-    let mut placed: Vec<_> = placed.filter(|(tick, _)| (page.ticks.start..=page.ticks.end).contains(tick)).collect();
-    placed.sort_by_key(|(tick, _)| *tick);
-    for commands in placed.chunk_by(|a, b| a.0 == b.0) {
-        let at = pos2(page.x(commands[0].0), y + ROW / 2.0);
-        page.painter.circle_filled(at, 3.5, AMBER);
-        let mark = ui.interact(
-            Rect::from_center_size(at, vec2(12.0, ROW)),
-            ui.scope_id().with(commands[0].0),
-            egui::Sense::hover(),
-        );
-        mark.on_hover_ui(|ui| commands.iter().for_each(|(_, text)| _ = ui.monospace(*text)));
+fn draw_stem(page: &Page, painter: &Painter, lane: Rect, part: usize, shell: &mut Shell) {
+    let (player, time) = (page.player, &page.sequence().time);
+    let PartSource::Stem { sample } = page.sequence().parts[part].source else { return };
+    let sample = &player.bank.samples[sample as usize];
+    let read = || Outline::of(&preview::as_stored(&player.bank, sample, &shell.folder).unwrap_or_default());
+    let outline = shell.outlines.entry(sample.name.clone()).or_insert_with(read);
+    let strength = if player.parts[part].silenced { 0.15 } else { 0.15 + 0.7 * player.parts[part].level };
+    let (stroke, frame_at) = (Stroke::new(1.0, part_colour(part).gamma_multiply(strength)), |x: f32| {
+        time.seconds_at(page.tick_at(x)) * sample.rate
+    });
+    for x in (0..page.across.span() as usize).map(|column| page.across.min + column as f32) {
+        let half = (outline.peak(frame_at(x), frame_at(x + 1.0)) * lane.height() / 2.0).max(0.5);
+        painter.vline(x, lane.center().y - half..=lane.center().y + half, stroke);
     }
 }

@@ -4,10 +4,11 @@ use dalsegno_format::bank::{Codec, Sample};
 use dalsegno_media::audio::Audio;
 use eframe::egui::{self, Align2, Panel, Stroke, Ui, lerp, pos2, vec2};
 
+use super::names;
 use super::shell::Shell;
 use super::theme::{self, ACCENT, AMBER, CHOSEN, FAINT, caption, faint};
 use crate::lock::lock;
-use crate::preview::{self, Outline};
+use crate::preview::{self, Excerpt, Outline};
 use crate::scene::Scene;
 
 /// Frames drawn on each side of a seam.
@@ -28,12 +29,13 @@ impl Choice {
             return;
         };
         Panel::left("samples").exact_size(230.0).resizable(false).show_separator_line(false).show(ui, |ui| {
-            let listed = shell.filtered(ui, samples, |sample| &sample.name);
-            egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, 19.0, listed.len(), |ui, rows| {
+            let listed = names::filtered(ui, "samples", samples, |sample| sample.name.clone());
+            ui.spacing_mut().item_spacing.y = 0.0;
+            egui::ScrollArea::vertical().auto_shrink(false).show_rows(ui, names::ROW, listed.len(), |ui, rows| {
                 for other in &listed[rows] {
                     // One file may be in the bank twice, with its loop and without.
                     let title = format!("{}{}", other.name, if other.looped.is_some() { " (loop)" } else { "" });
-                    if ui.add(egui::Button::selectable(std::ptr::eq(*other, sample), title).truncate()).clicked() {
+                    if names::row(ui, &title, std::ptr::eq(*other, sample).then_some(CHOSEN)).clicked() {
                         *self = Self { index: samples.element_offset(other).unwrap_or(0), ..Self::default() };
                     }
                 }
@@ -48,26 +50,27 @@ impl Choice {
         let (seconds, size) =
             (f64::from(sample.frames) / sample.rate, (sample.bytes.end - sample.bytes.start).div_ceil(1024));
         let sides = if sample.channels == 1 { "mono" } else { "stereo" };
+        names::label(ui, &sample.name, ACCENT);
         ui.label(faint(format!("{codec}, {sides}, {:.0} Hz, {seconds:.2} s, {size} KiB", sample.rate)));
         ui.horizontal(|ui| {
-            for (text, as_adpcm, seam) in [
-                ("PCM", false, false),
-                ("ADPCM", true, false),
-                ("Seam in PCM", false, true),
-                ("Seam in ADPCM", true, true),
+            for (text, as_adpcm, excerpt) in [
+                ("PCM", false, Excerpt::From(0.0)),
+                ("ADPCM", true, Excerpt::From(0.0)),
+                ("Seam in PCM", false, Excerpt::Seam),
+                ("Seam in ADPCM", true, Excerpt::Seam),
             ] {
                 if ui.button(text).on_hover_text("Holds the take and plays this alone").clicked() {
-                    Self::hear(scene, sample, as_adpcm, seam, shell);
+                    Self::hear(scene, sample, as_adpcm, excerpt, shell);
                 }
             }
         });
         self.draw_sample(ui, scene, sample, shell);
     }
 
-    fn hear(scene: &Scene, sample: &Sample, as_adpcm: bool, seam: bool, shell: &mut Shell) {
+    fn hear(scene: &Scene, sample: &Sample, as_adpcm: bool, excerpt: Excerpt, shell: &mut Shell) {
         let audio = preview::in_codec(&scene.bank, sample, &shell.folder, as_adpcm).map_err(|message| vec![message]);
         let outcome =
-            audio.and_then(|audio| preview::render(&preview::excerpt(&audio, seam), scene.rate)).map(|samples| {
+            audio.and_then(|audio| preview::render(&preview::excerpt(&audio, excerpt), scene.rate)).map(|samples| {
                 let mut deck = lock(&shell.deck);
                 (deck.preview, deck.held) = (samples.into(), true);
                 format!("Playing {} alone; Run goes on with the take", sample.name)
@@ -78,13 +81,25 @@ impl Choice {
     fn draw_sample(&mut self, ui: &mut Ui, scene: &Scene, sample: &Sample, shell: &mut Shell) {
         if self.seam.1 != Some(scene.bank.checksum()) {
             let audio: Audio = preview::as_stored(&scene.bank, sample, &shell.folder).unwrap_or_default();
-            let around = preview::excerpt(&audio, true).channels.into_iter().next().unwrap_or_default();
+            let around = preview::excerpt(&audio, Excerpt::Seam).channels.into_iter().next().unwrap_or_default();
             let near = around.iter().skip((around.len() / 2).saturating_sub(NEAR_SEAM)).take(2 * NEAR_SEAM);
             self.seam = (near.copied().collect(), Some(scene.bank.checksum()));
             shell.outlines.insert(sample.name.clone(), Outline::of(&audio));
         }
         let height = (ui.available_height() - 6.0) / 2.0;
         let (rect, painter) = theme::well(ui, height);
+        let wave = theme::named(
+            ui.interact(rect, ui.scope_id().with("wave"), egui::Sense::click()),
+            egui::Role::Button,
+            "Waveform",
+        );
+        if let Some(pointer) = wave.hover_pos() {
+            painter.vline(pointer.x, rect.y_range(), Stroke::new(1.0, FAINT));
+        }
+        if let Some(pointer) = wave.interact_pointer_pos().filter(|_| wave.clicked()) {
+            let seconds = f64::from((pointer.x - rect.left()) / rect.width()) * f64::from(sample.frames) / sample.rate;
+            Self::hear(scene, sample, matches!(sample.codec, Codec::Adpcm(_)), Excerpt::From(seconds), shell);
+        }
         let x_of = |frame: u32| lerp(rect.x_range(), frame as f32 / sample.frames.max(1) as f32);
         if let Some(looped) = &sample.looped {
             painter.rect_filled(

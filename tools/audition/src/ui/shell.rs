@@ -4,16 +4,18 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+use dalsegno::inspect::Overrides;
 use dalsegno_author::Message;
 use dalsegno_format::bank::Index;
 use dalsegno_format::command::Command;
-use eframe::egui::{self, Ui};
+use dalsegno_format::name::{Name, NameId};
 
-use super::theme;
 use crate::deck::Deck;
+use crate::edit::Edits;
 use crate::link::Link;
 use crate::lock::lock;
 use crate::preview::Outline;
+use crate::scene::Scene;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tab {
@@ -22,6 +24,14 @@ pub enum Tab {
     Sounds,
     Curves,
     Samples,
+    Mixer,
+    Profiler,
+}
+
+/// What the simulator asks of the window around it.
+pub enum Wish {
+    SeeProjects,
+    Open(PathBuf),
 }
 
 pub struct Shell {
@@ -29,8 +39,18 @@ pub struct Shell {
     pub link: Arc<Mutex<dyn Link>>,
     /// For what only the simulator's own engine can do: hold and wind time, keep a take, and play a sample alone.
     pub deck: Arc<Mutex<Deck>>,
-    /// The project, bank or MIDI file.
-    pub input: PathBuf,
+    pub edits: Edits,
+    /// What is held, muted and soloed. Panels change this copy, and it goes to the link at the end of the frame.
+    pub overrides: Overrides,
+    /// The snapshot that was last laid from here.
+    pub snapshot: Option<NameId>,
+    /// The frame that the profiler and the log are looking at, if not the present.
+    pub cursor: Option<u64>,
+    /// The serial of the voice that the profiler explains.
+    pub voice: Option<u64>,
+    pub wish: Option<Wish>,
+    /// A command that waits for a frame.
+    pub later: Option<(u64, Command)>,
     /// What the bank's file names are relative to.
     pub folder: PathBuf,
     /// What last happened, for the top bar, and whether it went wrong.
@@ -40,14 +60,35 @@ pub struct Shell {
     pub statement: Option<((Index, u32), bool)>,
     /// By the sample's name.
     pub outlines: HashMap<String, Outline>,
-    filter: String,
 }
 
 impl Shell {
     pub fn new(deck: Deck, input: PathBuf, folder: PathBuf) -> Self {
         let (deck, notice) = (Arc::new(Mutex::new(deck)), ("Watching the sources for changes".to_owned(), false));
-        let (statement, outlines, filter) = Default::default();
-        Self { link: deck.clone(), deck, input, folder, notice, tab: Tab::Score, statement, outlines, filter }
+        let (statement, outlines, overrides, snapshot, cursor, voice, wish, later) = Default::default();
+        let (link, edits, tab) = (deck.clone(), Edits::new(input), Tab::Score);
+        Self {
+            link,
+            deck,
+            edits,
+            overrides,
+            snapshot,
+            cursor,
+            voice,
+            wish,
+            later,
+            folder,
+            notice,
+            tab,
+            statement,
+            outlines,
+        }
+    }
+
+    /// The snapshot that the desk's edits go into. One that a script or the game lays never takes them.
+    pub fn held_snapshot<'a>(&self, scene: &'a Scene) -> Option<&'a Name> {
+        let held = self.snapshot.filter(|name| scene.snapshots.contains(name))?;
+        scene.bank.snapshots.iter().map(|snapshot| &snapshot.name).find(|name| name.id() == held)
     }
 
     pub fn send(&self, command: Command) {
@@ -65,17 +106,5 @@ impl Shell {
                 (first.map(words).unwrap_or_default(), true)
             }
         };
-    }
-
-    /// The names that hold the text typed in the filter box above a long list.
-    pub fn filtered<'a, T>(&mut self, ui: &mut Ui, items: &'a [T], name: impl Fn(&T) -> &str) -> Vec<&'a T> {
-        if items.len() <= 16 {
-            return items.iter().collect();
-        }
-        let field =
-            ui.add(egui::TextEdit::singleline(&mut self.filter).hint_text("Filter").desired_width(f32::INFINITY));
-        theme::named(field, egui::Role::TextInput, "Filter");
-        let wanted = self.filter.to_lowercase();
-        items.iter().filter(|item| name(item).to_lowercase().contains(&wanted)).collect()
     }
 }

@@ -2,8 +2,11 @@
 
 use eframe::egui::{self, Align2, Color32, FontId, Painter, Pos2, Rect, RichText, Sense, TextStyle, Ui, vec2};
 
+use super::names;
+
 pub const WELL: Color32 = Color32::from_rgb(0x12, 0x15, 0x19);
 pub const PANEL: Color32 = Color32::from_rgb(0x1b, 0x1f, 0x25);
+pub const CARD: Color32 = Color32::from_rgb(0x23, 0x28, 0x30);
 pub const RAISED: Color32 = Color32::from_rgb(0x2b, 0x31, 0x3a);
 pub const RULE: Color32 = Color32::from_rgb(0x33, 0x3a, 0x44);
 pub const FAINT: Color32 = Color32::from_rgb(0x8d, 0x97, 0xa5);
@@ -65,9 +68,15 @@ pub fn caption(painter: &Painter, at: Pos2, anchor: Align2, text: impl ToString,
 pub fn gauge(ui: &mut Ui, share: f32, colour: Color32, left: &str, right: &str) -> (Rect, Painter) {
     let (rect, painter) = well(ui, 16.0);
     painter.rect_filled(rect.with_max_x(rect.left() + rect.width() * share.clamp(0.0, 1.0)), 3.0, colour);
-    let value = caption(&painter, rect.right_center() - vec2(5.0, 0.0), Align2::RIGHT_CENTER, right, FAINT);
-    let room = painter.with_clip_rect(rect.with_max_x(value.left() - 4.0));
-    caption(&room, rect.left_center() + vec2(5.0, 0.0), Align2::LEFT_CENTER, left, TEXT);
+    let value = caption(
+        &painter,
+        rect.right_center() - vec2(5.0, 0.0),
+        Align2::RIGHT_CENTER,
+        right,
+        FAINT.lerp_to_gamma(TEXT, 0.5),
+    );
+    let room = value.left() - rect.left() - 11.0;
+    names::paint(&painter, rect.left_center() + vec2(5.0, 0.0), Align2::LEFT_CENTER, left, room, TEXT);
     (rect, painter)
 }
 
@@ -76,6 +85,35 @@ pub fn named(response: egui::Response, kind: egui::Role, name: impl ToString) ->
     let name = name.to_string();
     response.widget_info(|| egui::WidgetInfo::labeled(kind, true, &name));
     response
+}
+
+/// A button for `Mute` or `Solo`, which shows its first letter and lights up.
+pub fn lamp_button(ui: &Ui, rect: Rect, (verb, name): (&str, &str), is_on: bool) -> bool {
+    let response = ui.interact(rect, ui.scope_id().with((verb, name, rect.top() as i32)), Sense::click());
+    response.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, is_on, format!("{verb} {name}")));
+    let fill = match is_on {
+        true if verb == "Solo" => AMBER,
+        true => RED,
+        false if response.hovered() || response.has_focus() => RULE.lerp_to_gamma(TEXT, 0.2),
+        false => RULE,
+    };
+    ui.painter().rect_filled(rect, 3.0, fill);
+    caption(ui.painter(), rect.center(), Align2::CENTER_CENTER, &verb[..1], if is_on { WELL } else { TEXT });
+    response.on_hover_text(verb).clicked()
+}
+
+/// A switch for what is on or off. Says whether it was thrown.
+pub fn switch(ui: &mut Ui, name: &str, is_on: bool) -> bool {
+    let (rect, response) = ui.allocate_exact_size(vec2(36.0, 18.0), Sense::click());
+    response.widget_info(|| egui::WidgetInfo::selected(egui::Role::CheckBox, true, is_on, name));
+    ui.painter().rect_filled(rect, 9.0, if is_on { CHOSEN } else { RULE });
+    let knob = if is_on { rect.right_center() - vec2(9.0, 0.0) } else { rect.left_center() + vec2(9.0, 0.0) };
+    ui.painter().circle_filled(
+        knob,
+        if response.hovered() || response.has_focus() { 8.0 } else { 7.0 },
+        if is_on { ACCENT } else { FAINT },
+    );
+    response.clicked()
 }
 
 /// A point that the pointer drags, or the arrow keys move while it has the focus. Gives where it is asked to be.

@@ -6,24 +6,29 @@ use dalsegno_format::name::{Name, NameId};
 use eframe::egui::{self, Panel, RichText, Ui};
 
 use super::roll::Roll;
-use super::script;
 use super::shell::Shell;
 use super::theme::{self, AMBER, faint};
+use super::{names, script};
+use crate::approach;
+use crate::lock::lock;
 use crate::scene::{Player, Scene};
 
-/// A button that opens a list of names, and gives the one that is clicked.
-fn menu(ui: &mut Ui, title: &str, names: &[&Name]) -> Option<NameId> {
-    let list = |ui: &mut Ui| {
-        ui.set_min_width(180.0);
-        let (rows, mut chosen) = (egui::ScrollArea::vertical().max_height(320.0), None);
-        rows.show_rows(ui, ui.spacing().interact_size.y, names.len(), |ui, rows| {
-            for name in &names[rows] {
-                chosen = chosen.or(ui.button(name.text()).clicked().then(|| name.id()));
-            }
-        });
-        chosen
-    };
-    ui.add_enabled_ui(!names.is_empty(), |ui| ui.menu_button(title, list).inner.flatten()).inner
+fn menu(ui: &mut Ui, title: &str, listed: &[&Name]) -> Option<NameId> {
+    let texts = || listed.iter().map(|name| name.to_string()).collect();
+    names::menu(ui, title, !listed.is_empty(), texts).map(|at| listed[at].id())
+}
+
+/// A menu of the bank's transitions, each of which plays with one click.
+fn transitions(ui: &mut Ui, scene: &Scene, shown: Option<&Player>, shell: &mut Shell) {
+    let ways = || approach::transitions(&scene.bank, shown.map(|player| player.sequence().name.id()));
+    let texts = || ways().iter().map(|([from, to], _)| format!("{from} to {to}")).collect();
+    let is_enabled = scene.bank.transitions.iter().any(|rule| shown.is_some() || !rule.from.is_empty());
+    if let Some((way, on)) = names::menu(ui, "Play a transition", is_enabled, texts).map(|at| ways()[at]) {
+        let mut commands = approach::transition(&scene.bank, &scene.players, way.map(Name::id), on);
+        // On the frame of the seek, the switch would take that bar line for its own.
+        shell.later = commands.pop().map(|switch| (scene.now + u64::from(scene.rate / 10), switch));
+        lock(&shell.link).send(&commands);
+    }
 }
 
 #[derive(Default)]
@@ -38,7 +43,7 @@ impl Score {
         let shown = scene.players.iter().find(|player| Some(player.id) == self.player).or(scene.players.first());
         egui::ScrollArea::vertical()
             .id_salt("players")
-            .max_height(72.0)
+            .max_height(70.0)
             .min_scrolled_height(20.0)
             .auto_shrink([false, true])
             .show(ui, |ui| {
@@ -54,18 +59,19 @@ impl Score {
                 shell.send(Command::Start { player, on: Grid::Now });
                 self.player = Some(player);
             }
+            transitions(ui, scene, shown, shell);
             match shown {
                 Some(Player { waiting: Some((text, seconds)), .. }) => {
                     let countdown = seconds.map(|seconds| format!(" in {seconds:.1} s")).unwrap_or_default();
-                    ui.colored_label(AMBER, format!("Switching {text}{countdown}"))
+                    names::label(ui, &format!("Switching {text}{countdown}"), AMBER)
                 }
-                Some(Player { caller: Some(caller), .. }) => ui.colored_label(AMBER, format!("Then back to {caller}")),
+                Some(Player { caller: Some(caller), .. }) => names::label(ui, &format!("Then back to {caller}"), AMBER),
                 Some(_) => ui.label(""),
                 None if names.is_empty() => ui.label(faint("This bank has no music. Its sounds are under Sounds.")),
                 None => ui.label(faint("Nothing is playing.")),
             };
         });
-        let height = (ui.available_height() * 0.3).round();
+        let height = (ui.available_height() * 0.27 / script::LINE).round().max(2.0) * script::LINE + 8.0;
         let script = Panel::bottom("script").exact_size(height).resizable(false).show_separator_line(false);
         script.frame(egui::Frame::new()).show(ui, |ui| script::show(ui, scene, shown, shell));
         if let Some(player) = shown {
@@ -91,6 +97,14 @@ impl Score {
         if let Some(label) = menu(ui, "Jump", &sequence.markers.iter().map(|it| &it.name).collect::<Vec<_>>()) {
             shell.send(Command::Goto { player: Some(player.id), label });
         }
+        let seam = approach::seam(player);
+        let response = ui.add_enabled(seam.is_some(), egui::Button::new("Seam"));
+        let response = theme::named(response, egui::Role::Button, format!("Play into the seam of {}", player.name));
+        if let Some(seam) =
+            seam.filter(|_| response.on_hover_text("Plays the last bar before the loop goes round").clicked())
+        {
+            shell.send(seam);
+        }
         ui.label(
             RichText::new(format!("{:>3}:{}", player.place.bar, player.place.beat)).monospace().color(theme::ACCENT),
         );
@@ -99,7 +113,11 @@ impl Score {
         ui.label(faint(format!("{tempo:.0} bpm  {}/{}", meter.numerator, meter.denominator)));
         let is_own = sequence.name.id() == player.id;
         let title = if is_own { player.name.clone() } else { format!("{} plays {}", player.name, sequence.name) };
-        if ui.add(egui::Button::selectable(is_shown, title).truncate()).clicked() {
+        if names::button(ui, &title, ui.available_width() - 8.0, |it| {
+            it.selected(is_shown).frame_when_inactive(is_shown)
+        })
+        .clicked()
+        {
             (self.player, shell.statement) = (Some(player.id), None);
         }
     }

@@ -2,15 +2,20 @@
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail it by panicking")]
 
 mod attach;
+mod desk;
+mod ease;
+mod large;
+mod layout;
+mod profiler;
 
 use std::time::{Duration, Instant};
 
 use dalsegno_audition::{Options, Simulator};
 use dalsegno_tests::*;
 use eframe::egui::accesskit::Role;
-use eframe::egui::{Key, Pos2, vec2};
+use eframe::egui::{Event, Key, PointerButton, Pos2, vec2};
 use egui_kittest::Harness;
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 
 const TOML: &str = "# A small game.
 [registers]
@@ -63,9 +68,37 @@ struct Window {
     project: Project,
 }
 
+fn enter<T>(harness: &mut Harness<T>, role: Role, label: &str, text: &str) {
+    harness.get_by_role_and_label(role, label).focus();
+    harness.run_steps(2);
+    harness.key_press_modifiers(eframe::egui::Modifiers::COMMAND, Key::A);
+    harness.get_by_role_and_label(role, label).type_text(text);
+    harness.key_press(Key::Enter);
+    harness.run_steps(3);
+}
+
+/// The limit only keeps a failure from hanging.
+#[track_caller]
+fn wait_until<T>(harness: &mut Harness<T>, what: &str, is_done: impl Fn(&Harness<T>) -> bool) {
+    let began = Instant::now();
+    while !is_done(harness) {
+        assert!(began.elapsed() < Duration::from_secs(120), "the window never came to {what}");
+        std::thread::sleep(Duration::from_millis(20));
+        harness.step();
+    }
+}
+
+#[track_caller]
+fn wait_for<T>(harness: &mut Harness<T>, text: &str) {
+    wait_until(harness, &format!("show `{text}`"), |it| it.query_all_by_label_contains(text).next().is_some());
+}
+
 impl Window {
     fn open() -> Self {
-        let project = game();
+        Self::on(game())
+    }
+
+    fn on(project: Project) -> Self {
         let simulator = or_fail(Simulator::new(&Options { input: project.folder().into(), ..Options::default() }));
         let builder = Harness::builder().with_size([1280.0, 720.0]);
         Self { harness: builder.build_ui_state(|ui, simulator: &mut Simulator| simulator.show(ui), simulator), project }
@@ -74,6 +107,22 @@ impl Window {
     fn press(&mut self, label: &str) {
         self.harness.get_by_label(label).click();
         self.harness.run_steps(3);
+    }
+
+    fn click(&mut self, at: Pos2) {
+        let button = |pressed| Event::PointerButton {
+            pos: at,
+            button: PointerButton::Primary,
+            pressed,
+            modifiers: Default::default(),
+        };
+        [Event::PointerMoved(at), button(true), button(false)].into_iter().for_each(|event| self.harness.event(event));
+        self.harness.run_steps(3);
+    }
+
+    /// Presses something that has other controls over its middle.
+    fn press_top(&mut self, label: &str) {
+        self.click(self.harness.get_by_label(label).rect().center_top() + vec2(0.0, 10.0));
     }
 
     fn key(&mut self, key: Key) {
@@ -93,15 +142,35 @@ impl Window {
     /// Drags a slider to a share of its length.
     fn slide(&mut self, label: &str, share: f32) {
         let rect = self.harness.get_by_role_and_label(Role::Slider, label).rect();
-        self.drag(rect.center(), rect.left_center() + vec2(rect.width() * share, 0.0));
+        self.drag(rect.left_center() + vec2(2.0, 0.0), rect.left_center() + vec2(rect.width() * share, 0.0));
     }
 
     fn enter(&mut self, label: &str, text: &str) {
-        self.harness.get_by_label(label).focus();
+        enter(&mut self.harness, Role::TextInput, label, text);
+    }
+
+    /// Types a number in the field of a control.
+    fn set(&mut self, label: &str, number: &str) {
+        enter(&mut self.harness, Role::SpinButton, label, number);
+    }
+
+    #[track_caller]
+    fn number_after(&self, start: &str) -> f64 {
+        let texts = self.harness.query_all_by_label_contains(start).filter_map(|node| node.accesskit_node().value());
+        let mut numbers = texts.filter_map(|text| text.strip_prefix(start)?.split(' ').next()?.parse().ok());
+        numbers.next().unwrap_or_else(|| panic!("the window has no number after `{start}`"))
+    }
+
+    fn toml(&self) -> String {
+        std::fs::read_to_string(self.project.path("dalsegno.toml")).unwrap()
+    }
+
+    /// Saves the project file as a text editor would, and waits until that is playing.
+    fn rebuild_with(&mut self, toml: &str) {
+        self.write("dalsegno.toml", toml);
+        let checksum = self.project.build().bank.checksum();
+        wait_until(&mut self.harness, "play the new bank", |it| it.state().bank_checksum() == checksum);
         self.harness.run_steps(2);
-        self.harness.key_press_modifiers(eframe::egui::Modifiers::COMMAND, Key::A);
-        self.harness.get_by_label(label).type_text(text);
-        self.key(Key::Enter);
     }
 
     /// Lets time pass, and gives both channels of its last quarter of a second.
@@ -125,15 +194,9 @@ impl Window {
         self.harness.query_all_by_label_contains(text).next().is_some()
     }
 
-    /// The limit only keeps a failure from hanging.
     #[track_caller]
     fn wait_for(&mut self, text: &str) {
-        let began = Instant::now();
-        while !self.shows(text) {
-            assert!(began.elapsed() < Duration::from_secs(120), "the window never showed `{text}`");
-            std::thread::sleep(Duration::from_millis(20));
-            self.harness.step();
-        }
+        wait_for(&mut self.harness, text);
     }
 
     fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
