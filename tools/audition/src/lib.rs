@@ -63,8 +63,7 @@ pub fn open(options: &Options) -> Result<(), Vec<Message>> {
     let mut window = Window::new(options, settings::Settings::usual_file())?;
     window.connect();
     let viewport = egui::ViewportBuilder::default().with_app_id("dalsegno").with_inner_size(window.size());
-    let native =
-        eframe::NativeOptions { viewport: viewport.with_min_inner_size(Window::LEAST_SIZE), ..Default::default() };
+    let native = eframe::NativeOptions { viewport: viewport.with_min_inner_size(ui::LEAST_SIZE), ..Default::default() };
     eframe::run_native(&window.title(), native, Box::new(|_| Ok(Box::new(window))))
         .map_err(|error| no_window(error.to_string()))
 }

@@ -8,11 +8,15 @@ use super::theme::{self, ACCENT, AMBER, CHOSEN, FAINT, RAISED, TEXT, faint};
 use crate::scene::Scene;
 
 #[derive(Default)]
-pub struct Graph(Option<ScoreGraph>);
+pub struct Graph {
+    graph: Option<ScoreGraph>,
+    /// The row that was last scrolled to.
+    followed: Option<usize>,
+}
 
 impl Graph {
     pub fn show(&mut self, ui: &mut Ui, scene: &Scene) {
-        let graph = self.0.get_or_insert_with(|| ScoreGraph::of(&scene.bank));
+        let graph = self.graph.get_or_insert_with(|| ScoreGraph::of(&scene.bank));
         if graph.cards.is_empty() {
             ui.label(faint("This bank has no music."));
             return;
@@ -26,6 +30,9 @@ impl Graph {
             let point = |[x, y]: [f32; 2]| response.rect.min + vec2(x, y) * zoom;
             let rect_of =
                 |[x, y, width, height]: [f32; 4]| Rect::from_min_size(point([x, y]), vec2(width, height) * zoom);
+            if let Some(row) = lit.first().filter(|row| self.followed.replace(**row) != Some(**row)) {
+                ui.scroll_to_rect(rect_of(graph.rows[*row].rect).expand(40.0), None);
+            }
             for arrow in &graph.arrows {
                 let (curve, colour) =
                     (arrow.curve.map(point), if lit.contains(&arrow.to) { ACCENT } else { FAINT.gamma_multiply(0.6) });

@@ -33,6 +33,9 @@ impl Map {
         let list = Panel::left("emitters").exact_size(190.0).resizable(false).show_separator_line(false);
         list.frame(frame).show(ui, |ui| self.list(ui, scene, shell));
         let (rect, painter) = theme::well(ui, ui.available_height());
+        if rect.size().min_elem() < 50.0 {
+            return;
+        }
         let reach = 10.0 * (self.zoom as f32).exp2();
         let (centre, scale, ears) = (rect.center(), (rect.height() / 2.0 - 6.0) / reach, scene.listener);
         let place = |[x, _, z]: [f32; 3]| centre + vec2(x - ears[0], z - ears[2]) * scale;

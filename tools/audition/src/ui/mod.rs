@@ -49,6 +49,9 @@ use crate::scene::Scene;
 use crate::settings::Layout;
 use crate::usage::Usage;
 
+/// In points.
+pub const LEAST_SIZE: [f32; 2] = [1080.0, 620.0];
+
 const TABS: [(Tab, Key); 7] = [
     (Tab::Score, Key::F1),
     (Tab::Graph, Key::F2),
@@ -217,6 +220,18 @@ impl Simulator {
         if !std::mem::replace(&mut self.is_themed, true) {
             theme::apply(ui.ctx());
         }
+        // A tiling desktop or a zoom can leave less room than the panels need.
+        let size = ui.available_size().max(LEAST_SIZE.into());
+        if size == ui.available_size() {
+            return self.panels(ui);
+        }
+        egui::ScrollArea::both().id_salt("window").show(ui, |ui| {
+            let (_, rect) = ui.allocate_space(size);
+            self.panels(&mut ui.new_child(egui::UiBuilder::new().max_rect(rect)));
+        });
+    }
+
+    fn panels(&mut self, ui: &mut Ui) {
         self.take_rebuilds();
         self.files.finish(&mut self.shell);
         self.faders.moves().for_each(|command| self.shell.send(command));
@@ -233,7 +248,8 @@ impl Simulator {
             true => self.history.game_bar(ui, &mut self.attach, shell),
             false => self.history.time_bar(ui, &scene, &take, shell),
         });
-        let left = Panel::left("registers").default_size(self.layout.registers.into()).size_range(200.0..=360.0);
+        let widest = (ui.available_width() - 848.0).clamp(200.0, 400.0);
+        let left = Panel::left("registers").default_size(self.layout.registers.into()).size_range(200.0..=widest);
         let left = left.show(ui, |ui| registers::show(ui, &scene, &self.usage.1, &mut self.faders, shell));
         let width = if matches!(shell.tab, Tab::Mixer | Tab::Profiler) { 272.0 } else { 244.0 };
         Panel::right("mix").exact_size(width).resizable(false).show(ui, |ui| match shell.tab {

@@ -162,7 +162,8 @@ fn draw_stem(page: &Page, painter: &Painter, lane: Rect, part: usize, shell: &mu
         time.seconds_at(page.tick_at(x)) * sample.rate
     });
     for x in (0..page.across.span() as usize).map(|column| page.across.min + column as f32) {
-        let half = (outline.peak(frame_at(x), frame_at(x + 1.0)) * lane.height() / 2.0).max(0.5);
+        // The root keeps a quiet stem in sight.
+        let half = (outline.peak(frame_at(x), frame_at(x + 1.0)).sqrt() * lane.height() / 2.0).max(0.5);
         painter.vline(x, lane.center().y - half..=lane.center().y + half, stroke);
     }
 }

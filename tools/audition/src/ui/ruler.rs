@@ -132,7 +132,8 @@ impl<'a> Page<'a> {
             let (x, end) =
                 (self.x(together[0].tick) + 4.0, places.peek().map_or(rect.right(), |next| self.x(next[0].tick)));
             let text = together.iter().map(|marker| marker.name.text()).collect::<Vec<_>>().join(", ");
-            names::paint(&painter, pos2(x, y - 1.0), Align2::LEFT_TOP, &text, end - x - 2.0, ACCENT);
+            let label = names::paint(&painter, pos2(x, y - 1.0), Align2::LEFT_TOP, &text, end - x - 2.0, ACCENT);
+            ui.interact(label, ui.scope_id().with(("label", together[0].tick)), Sense::hover()).on_hover_text(text);
         }
         self.draw_playhead(&painter, rect.y_range());
     }

@@ -10,7 +10,7 @@ use eframe::egui::{self, CentralPanel, Ui};
 use super::dialog::{Asking, Dialog, Question};
 use super::shell::Wish;
 use super::start::{self, Choice};
-use super::{Simulator, theme};
+use super::{LEAST_SIZE, Simulator, theme};
 use crate::Options;
 use crate::settings::{Layout, Recent, Settings};
 
@@ -37,8 +37,6 @@ pub struct Window {
 }
 
 impl Window {
-    pub(crate) const LEAST_SIZE: [f32; 2] = [1100.0, 640.0];
-
     /// Opens the input, if the options name one. It remembers its layout, faders and projects in `settings`.
     pub fn new(options: &Options, settings: Option<PathBuf>) -> Result<Self, Vec<Message>> {
         let (file, settings) = (settings.clone(), Settings::read(settings.as_deref()));
@@ -76,7 +74,7 @@ impl Window {
     }
 
     pub(crate) fn size(&self) -> [f32; 2] {
-        [0, 1].map(|axis| f32::from(self.layout.window[axis]).clamp(Self::LEAST_SIZE[axis], 8192.0))
+        [0, 1].map(|axis| f32::from(self.layout.window[axis]).clamp(LEAST_SIZE[axis], 8192.0))
     }
 
     pub(crate) fn title(&self) -> String {

@@ -25,7 +25,9 @@ fn no_text_is_clipped_or_overlaps_on_any_tab_at_any_size() {
     window.harness.remove_cursor();
     let mut faults = Vec::new();
     for (size, scale) in [(vec2(1280.0, 720.0), 1.0), (vec2(1280.0, 720.0), 2.0), (vec2(1100.0, 640.0), 1.0)] {
-        window.harness.set_size(size).set_pixels_per_point(scale);
+        window.harness.set_pixels_per_point(scale);
+        window.harness.step();
+        window.harness.set_size(size);
         // The graph is a canvas that scrolls both ways.
         for key in [Key::F1, Key::F3, Key::F4, Key::F5, Key::F6, Key::F7] {
             window.key(key);
@@ -46,4 +48,15 @@ fn no_text_is_clipped_or_overlaps_on_any_tab_at_any_size() {
         }
     }
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+
+    window.harness.set_size(vec2(1280.0, 720.0));
+    window.key(Key::F6);
+    assert!(!window.shows("Bus ambience"));
+    window.press("Hide the buses under sfx");
+    assert!(window.shows("Bus ambience") && !window.shows("Bus weapons"));
+
+    // With too little room it scrolls.
+    window.harness.set_size(vec2(200.0, 100.0));
+    [Key::F1, Key::F3, Key::F6, Key::F7].into_iter().for_each(|key| window.key(key));
+    assert!(window.shows("Charts"));
 }

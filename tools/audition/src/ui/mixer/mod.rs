@@ -18,13 +18,18 @@ use crate::scene::Scene;
 #[derive(Default)]
 pub struct Mixer {
     chosen: Option<NameId>,
+    /// The buses whose children are hidden.
+    folded: Vec<NameId>,
 }
 
 /// The buses under one, each followed by those under it, with the place of each one's family among them.
-fn tree_under(bank: &Bank, top: Index) -> Vec<(Index, usize)> {
+fn tree_under(bank: &Bank, top: Index, folded: &[NameId]) -> Vec<(Index, usize)> {
+    if folded.contains(&bank.buses[top as usize].name.id()) {
+        return Vec::new();
+    }
     let children = (0..).zip(&bank.buses).filter(|(_, bus)| bus.parent == Some(top)).map(|(index, _)| index);
     let family = |(family, child)| {
-        let under = tree_under(bank, child).into_iter().map(|(bus, _)| bus);
+        let under = tree_under(bank, child, folded).into_iter().map(|(bus, _)| bus);
         [child].into_iter().chain(under).map(move |bus| (bus, family))
     };
     children.enumerate().flat_map(family).collect()
@@ -39,9 +44,9 @@ impl Mixer {
     pub fn show(&mut self, ui: &mut Ui, scene: &Scene, shell: &mut Shell) {
         Self::banner(ui, scene, shell);
         let (chosen, rows) = (self.chosen(&scene.bank), strip::Rows::of(&scene.bank, ui.available_height()));
-        let mut console = Console::new(scene, shell);
+        let (mut console, tree) = (Console::new(scene, shell), tree_under(&scene.bank, Bus::MASTER, &self.folded));
         let mut strip = |ui: &mut Ui, bus: Index, family: Option<usize>| {
-            if strip::show(ui, &mut console, (bus, family), rows, bus == chosen) {
+            if strip::show(ui, &mut console, (bus, family), rows, bus == chosen, &mut self.folded) {
                 self.chosen = Some(scene.bank.buses[bus as usize].name.id());
             }
         };
@@ -51,7 +56,7 @@ impl Mixer {
             .show_separator_line(false)
             .frame(egui::Frame::new().inner_margin(margin))
             .show(ui, |ui| strip(ui, Bus::MASTER, None));
-        let (tree, room) = (tree_under(&scene.bank, Bus::MASTER), ui.available_size());
+        let room = ui.available_size();
         // A whole number of strips fills the room.
         let count = ((room.x + 3.0) / (strip::LEAST_WIDTH + 3.0)).floor().clamp(1.0, tree.len().max(5) as f32);
         let size = egui::vec2(((room.x + 3.0) / count - 3.0).min(1.5 * strip::LEAST_WIDTH), room.y - 8.0);

@@ -2,6 +2,7 @@
 
 use dalsegno::Meter;
 use dalsegno_format::bank::{Bank, Bus, BusParam, Index};
+use dalsegno_format::name::NameId;
 use eframe::egui::{self, Align2, Color32, Painter, Rect, Sense, Stroke, StrokeKind, Ui, lerp, pos2, vec2};
 
 use super::console::Console;
@@ -46,6 +47,7 @@ pub fn show(
     (index, family): (Index, Option<usize>),
     rows: Rows,
     is_chosen: bool,
+    folded: &mut Vec<NameId>,
 ) -> bool {
     let (bus, (_, rect)) = (console.bus(index), ui.allocate_space(ui.available_size()));
     if !ui.is_rect_visible(rect) {
@@ -67,9 +69,7 @@ pub fn show(
         font,
         TEXT,
     );
-    let parent = bus.parent.map_or("output", |parent| console.bus(parent).name.text());
-    let parent = names::fit(&painter, parent, &egui::FontId::proportional(11.0), title.width() - 14.0);
-    caption(&painter, take(&mut rest, 17.0).center(), Align2::CENTER_CENTER, format!("to {parent}"), FAINT);
+    relations(ui, console, index, take(&mut rest, 17.0), folded);
     slots(ui, console, index, rows, &mut rest);
 
     let (id, buttons) = (bus.name.id(), take(&mut rest, 24.0).shrink2(vec2(0.0, 2.0)));
@@ -89,6 +89,34 @@ pub fn show(
     let has_moved = fader(ui, console, index, rest);
     let is_under_pointer = whole.hover_pos().is_some_and(|pointer| pointer.y < title.bottom());
     has_moved || if is_under_pointer { whole.on_hover_text(bus.name.text()) } else { whole }.clicked()
+}
+
+/// Names the parent, beside a button that hides or shows any children.
+fn relations(ui: &Ui, console: &Console, index: Index, mut row: Rect, folded: &mut Vec<NameId>) {
+    let (bus, painter) = (console.bus(index), ui.painter());
+    if bus.parent.is_some() && console.scene.bank.buses.iter().any(|other| other.parent == Some(index)) {
+        let (button, is_folded) = (row.with_min_x(row.right() - 15.0), folded.contains(&bus.name.id()));
+        let name = format!("{} the buses under {}", if is_folded { "Show" } else { "Hide" }, bus.name);
+        let response = theme::named(
+            ui.interact(button, ui.scope_id().with((index, "fold")), Sense::click()),
+            egui::Role::Button,
+            &name,
+        );
+        painter.rect_filled(
+            button,
+            3.0,
+            if is_folded || response.hovered() || response.has_focus() { theme::CHOSEN } else { RULE },
+        );
+        caption(painter, button.center(), Align2::CENTER_CENTER, if is_folded { "+" } else { "−" }, TEXT);
+        if response.on_hover_text(name).clicked() {
+            folded.retain(|other| *other != bus.name.id());
+            folded.extend((!is_folded).then(|| bus.name.id()));
+        }
+        row.max.x = button.left() - 2.0;
+    }
+    let parent = bus.parent.map_or("output", |parent| console.bus(parent).name.text());
+    let parent = names::fit(painter, parent, &egui::FontId::proportional(11.0), row.width() - 14.0);
+    caption(painter, row.center(), Align2::CENTER_CENTER, format!("to {parent}"), FAINT);
 }
 
 fn slots(ui: &Ui, console: &mut Console, index: Index, rows: Rows, rest: &mut Rect) {
