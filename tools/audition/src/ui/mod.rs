@@ -250,7 +250,12 @@ impl Simulator {
         });
         let widest = (ui.available_width() - 848.0).clamp(200.0, 400.0);
         let left = Panel::left("registers").default_size(self.layout.registers.into()).size_range(200.0..=widest);
-        let left = left.show(ui, |ui| registers::show(ui, &scene, &self.usage.1, &mut self.faders, shell));
+        let left = left.show(ui, |ui| {
+            // Only the user widens it, whatever it holds.
+            let (_, rect) = ui.allocate_space(ui.available_size());
+            let ui = &mut ui.new_child(egui::UiBuilder::new().max_rect(rect));
+            registers::show(ui, &scene, &self.usage.1, &mut self.faders, shell);
+        });
         let width = if matches!(shell.tab, Tab::Mixer | Tab::Profiler) { 272.0 } else { 244.0 };
         Panel::right("mix").exact_size(width).resizable(false).show(ui, |ui| match shell.tab {
             Tab::Mixer => self.mixer.inspector(ui, &scene, shell),
