@@ -36,6 +36,7 @@ fn each_is_warned_of_at_its_own_place() {
         ("registers.a.controller = 21\nsequences.a.midi = 'a.mid'", "controller"),
         ("buses.a = { limit = 'block', effects = { type = 'delay', time = 0.2, beats = 1 } }", "limit time"),
         ("sequences.a = { midi = 'a.mid', stretch = true, markers = false }", "stretch markers"),
+        ("sounds.a.samples = 'a.wav'\nsamples = { 'b.wav' = { mono = true }, '*.wav' = { rate = 8000 } }", "'b.wav'"),
         ("sequences.a = { bars = 1, gain = -3.0, loop_controllers = 'xmi' }", "gain loop_controllers"),
         ("[[transitions]]\n[[transitions]]\nfade = 1\nfade_in = 0\nfade_out = 2", "fade"),
         ("pitchmaps.a = { scale = 'major', glide = 0.2 }", "glide"),

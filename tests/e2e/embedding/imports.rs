@@ -103,6 +103,14 @@ fn a_midi_file_plays_as_it_would_in_a_bank_with_its_markers_and_commands() {
 }
 
 #[test]
+fn a_controller_in_a_midi_file_writes_a_banks_register() {
+    let project =
+        Project::new("registers.wheel.controller = 20").midi("a.mid", &Midi::new().control(1.0, 20, 9).end(2.0));
+    let timeline = format!("0 load sequence song \"{}\"\n0 start song", project.path("a.mid").display());
+    assert_eq!(project.render(&timeline, 0.6).numbers("register", "value"), [(24_000, 9)]);
+}
+
+#[test]
 fn a_player_outlives_the_sequence_that_it_began_with() {
     let mut game = Game::new();
     for (name, key) in [("one", 60), ("two", 67)] {

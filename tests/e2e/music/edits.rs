@@ -29,6 +29,9 @@ fn assert_taken_up(call: &str, old: &Project, new: &Project) {
 fn a_sound_takes_up_its_keys() {
     let sound = |keys: &str| project(&format!("[sounds.it]\n{keys}"), "", &Midi::new());
     let layers = |sounds: &str| format!("blend = {{ register = 'x', sounds = {{ {sounds} }} }}");
+    let running = |level: &str| {
+        format!("extends = 'low'\ncommands = '''define p(a)\nbind volume to a over 0.1 s\nenddefine\nrun p({level})'''")
+    };
     let pairs = [
         ("extends = 'low'", "extends = 'low'\ngain = -30.0"),
         ("extends = 'low'", "extends = 'low'\npitch = 12.0"),
@@ -38,6 +41,9 @@ fn a_sound_takes_up_its_keys() {
         (&layers("high = 0, low = 127"), &layers("low = 0, high = 127")),
         ("extends = 'low'\nlayers = [{ sound = 'high', register = 'x' }]", "extends = 'low'"),
         ("extends = 'low'", "extends = 'low'\nlayers = [{ sound = 'high', register = 'x' }]"),
+        ("layers = 'low'", "layers = ['low', 'high']"),
+        ("layers = ['low', 'high']", "layers = 'high'"),
+        (&running("30"), &running("x - 20")),
     ];
     pairs.into_iter().for_each(|(old, new)| assert_taken_up("play it", &sound(old), &sound(new)));
 }

@@ -122,6 +122,8 @@ fn a_mistake_in_place_shows_the_line_of_the_project_file() {
         shown.contains("dalsegno.toml:1:63") && shown.contains("commands = 'volume 90; play nothing' }"),
         "{shown}"
     );
+    let shown = sounds(r#"players.a.commands = "play nothing; emit \"a b\"""#).messages();
+    assert!(shown.contains("1 | players.a.commands"), "{shown}");
     let shown = sounds("[players.a]\ncommands = \"emit a\\nemit b\\nplay a.wav\"\n[buses.b]").messages();
     assert!(shown.contains("dalsegno.toml:2:") && shown.contains("no sound called `a.wav`"), "{shown}");
 }

@@ -122,3 +122,19 @@ fn a_loop_among_layers_stops_with_its_emitter_and_has_its_tail() {
     let heard = project.render("0 play gun on a\n0.2 remove a", 0.8);
     assert_eq!(heard.texts("sound_end", "sound").last(), Some(&(33_600, "gun")));
 }
+
+#[test]
+fn the_pitch_of_a_bell_and_of_a_weak_fundamental_is_measured() {
+    let toml = "[sounds.a]\nsamples = 'a.wav'\ntune = 'chord'\n[sequences.main]\nbars = 1\ncommands = 'chord D5'";
+    // Both are on 850 Hz, which goes to the A above. The first has no period.
+    for partials in [[(1.0, 0.3), (2.76, 0.2), (5.4, 0.2)], [(1.0, 0.1), (2.0, 0.25), (3.0, 0.3)]] {
+        let sample = |frame: u32| {
+            let at = f64::from(frame) / 48_000.0;
+            let partial = |(ratio, level): (f64, f64)| level * (std::f64::consts::TAU * 850.0 * ratio * at).sin();
+            (partials.map(partial).iter().sum::<f64>() * (-8.0 * at).exp()) as f32
+        };
+        let project = sounds(toml).wav("a.wav", &mono((0..24_000).map(sample)));
+        let lasts = project.render("0 start main\n0 play a", 0.6).frames("sound_end")[0];
+        assert_near(cents(850.0 * 24_000.0 / lasts as f64, 880.0), 0.0, 1.0);
+    }
+}

@@ -32,15 +32,18 @@ const PROJECT: &str = r#"
     enemies = {}
     place = { values = { field = 0, cave = 1 } }
     beats = { out = true }
-    rpm = { local = true }
+    rpm = { local = true, smooth = 0.05 }
+    pedal = { controller = 64, smooth = 0.1 }
 
     [samples]
     "packed.wav".codec = "adpcm"
+    "plain.wav".root = 72
     "long.wav".codec = "stream"
 
     [sounds]
     hit = { samples = ["plain.wav", "packed.wav"], polyphony = 2, gain = [-6.0, 0.0], bus = "cave" }
-    engine = { samples = "plain.wav", loop = true, script = "engine.dsg" }
+    engine = { samples = "plain.wav", loop = true, script = "engine.dsg", layers = "coin", fade_in = 0.01, tail = "coin" }
+    coin = { samples = "plain.wav", tune = "scale", offset = [0.0, 0.01] }
 
     [instruments]
     lead = { program = 0, zones = [{ sample = "packed.wav", root = 60, loop = true }] }
@@ -60,7 +63,7 @@ fn project(script: &[u8]) -> Project {
         .wav("long.wav", &short(700))
         .midi("main.mid", &lead.notes(0.0, 1.0, [60, 64, 67, 72, 60]).marker(2.0, "middle"))
         .midi("fill.mid", &Midi::new().tempo(0.0, 480.0).note(0.0, 1.0, 48))
-        .file("engine.dsg", "bind pitch to rpm * 10")
+        .file("engine.dsg", "bind pitch to rpm * 10 over 50 ms")
         .file("main.dsg", script)
 }
 

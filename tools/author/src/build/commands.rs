@@ -52,7 +52,9 @@ impl<'a> Commands<'a> {
             let ((part, span), (number, _)) = message.excerpt.as_ref().zip(message.line_column)?;
             let start = *self.line_starts.get(number - 1).filter(|_| message.file == self.name)?;
             let (line, indent) = (self.document.text[start..].lines().next()?, part.len() - part.trim_start().len());
-            let found = line.rfind(part.trim())?;
+            // What follows the fault may have been written with escapes.
+            let lead = part.get(indent..span.end).filter(|_| line.contains('\\'));
+            let found = line.rfind(part.trim()).or_else(|| line.find(lead?))?;
             Some((line, found + span.start.checked_sub(indent)?..found + span.end - indent, number))
         };
         match place() {

@@ -59,15 +59,17 @@ pub(super) struct Files {
     watched: BTreeSet<PathBuf>,
     /// The files that the project takes in.
     used: HashSet<PathBuf>,
+    /// Their names.
+    used_names: HashSet<String>,
     /// The files that globs left out, by the glob and the reason.
     omitted: BTreeMap<(String, Omission), Vec<PathBuf>>,
 }
 
 impl Files {
     pub fn beside(input: &Path) -> Self {
-        let (search, adopted, used, omitted) = Default::default();
+        let (search, adopted, used, used_names, omitted) = Default::default();
         let folder = input.parent().unwrap_or(input).to_owned();
-        Self { folder, search, adopted, watched: [input.to_owned()].into(), used, omitted }
+        Self { folder, search, adopted, watched: [input.to_owned()].into(), used, used_names, omitted }
     }
 
     pub fn watch(&mut self, path: &Path) {
@@ -121,12 +123,18 @@ impl Files {
         omitted.into_iter().for_each(|(why, path)| by_reason.entry((written.to_owned(), why)).or_default().push(path));
         self.omitted.extend(by_reason);
         self.used.extend(files.iter().flatten().map(|file| file.path.clone()));
+        self.used_names.extend(files.iter().flatten().map(|file| file.name.clone()));
         files
     }
 
     /// The audio files that a glob of settings covers. It takes none in, so it leaves none out.
     pub fn covered(&mut self, written: &str) -> Result<Vec<Found>, Missing> {
         self.matches(written, audio::EXTENSIONS, &mut Vec::new())
+    }
+
+    /// Whether a glob or a list of paths has taken in the file of this name.
+    pub fn takes_in(&self, name: &str) -> bool {
+        self.used_names.contains(name)
     }
 
     /// What globs have passed over, unless another glob or path has taken it in.

@@ -21,6 +21,7 @@ mod mix;
 mod names;
 mod omissions;
 mod original;
+mod pitch;
 mod presets;
 mod progress;
 mod reach;
@@ -236,7 +237,7 @@ fn assemble(
     let audio = samples.lay_out(&encoded, contents, messages);
     let bank = finish::into_bank(messages, contents, audio, budget.as_ref())?;
     sounds::warn_of_late_offsets(messages, contents, &project.sounds);
-    idle::warn(messages, (&project, template.as_ref()), contents, &storage);
+    idle::warn(messages, (&project, template.as_ref()), contents, (&storage, resolver.files));
     Ok(Assembled { bank, languages, lacks: lines.lacks, warnings: std::mem::take(&mut messages.all), checks })
 }
 

@@ -12,6 +12,7 @@ use std::ops::Range;
 
 use dalsegno_format::bank::Contents;
 
+use super::files::Files;
 use super::messages::Messages;
 use super::storage::Storage;
 use crate::project::value::Text;
@@ -54,10 +55,10 @@ pub(super) fn warn(
     messages: &mut Messages,
     (project, template): (&keys::File, Option<&(Text, keys::Sound)>),
     contents: &Contents,
-    storage: &Storage,
+    stored: (&Storage, &Files),
 ) {
     let (verdicts, written) = (&mut Verdicts::default(), &messages.document.written);
-    samples::judge(verdicts, written, project, contents, storage);
+    samples::judge(verdicts, written, project, contents, stored);
     sounds::judge(verdicts, &written["sounds"], (project, template), contents);
     music::judge(verdicts, written, project, contents);
     mix::judge(verdicts, written, project);

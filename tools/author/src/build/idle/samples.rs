@@ -3,8 +3,11 @@
 use std::collections::HashSet;
 
 use dalsegno_format::bank::Contents;
+use dalsegno_media::audio;
 
 use super::Verdicts;
+use crate::build::files::Files;
+use crate::build::omissions::extension_of;
 use crate::build::storage::{Storage, Use};
 use crate::project::Written;
 use crate::project::keys::{self, Codec, Loop};
@@ -18,7 +21,7 @@ pub(super) fn judge(
     written: &Written,
     project: &keys::File,
     contents: &Contents,
-    storage: &Storage,
+    (storage, files): (&Storage, &Files),
 ) {
     let roots = contents.sounds.iter().flat_map(|sound| &sound.tuning).flat_map(|tuning| &tuning.roots);
     let tuned: HashSet<_> = roots.map(|(sample, _)| contents.samples[*sample as usize].name.as_str()).collect();
@@ -31,6 +34,10 @@ pub(super) fn judge(
             let entry_of = |pattern: usize| &written["samples"][project.samples[pattern].0.as_str()];
             let (entry, keys) = (entry_of(pattern), &project.samples[pattern].1);
             // An instrument that no note reaches asks for no files, and its keys may yet be needed.
+            let is_audio = audio::EXTENSIONS.contains(&extension_of(file).as_str());
+            let is_unused = is_audio && !uses.contains_key(file) && !files.takes_in(file);
+            let why = || format!("this has no effect, because no sound, stem or zone names `{file}`");
+            verdicts.note(&entry.span, is_unused.then(why));
             let Some(&Use { codec, may_loop, is_instrument }) = uses.get(file) else { continue };
             let is_overruled = |key: &str| patterns[..at].iter().any(|other| entry_of(*other)[key].is_given());
             let gives_loop = keys.r#loop.as_ref().is_some_and(|it| it.value != Loop::Whole(false));
