@@ -103,6 +103,13 @@ impl Words {
         self.banks.remove(&serial);
     }
 
+    /// Lets go of all but the last two builds of each bank, each of which holds its audio.
+    pub fn drop_old_builds(&mut self) {
+        let names: Vec<_> = self.banks.iter().map(|(serial, bank)| (*serial, bank.about.name.id())).collect();
+        self.banks
+            .retain(|own, bank| names.iter().filter(|it| it.0 > *own && it.1 == bank.about.name.id()).count() < 2);
+    }
+
     /// Learns a name that the game used.
     pub fn remember(&mut self, id: NameId, text: &str) {
         if self.of_game.len() < MAX_GAME_NAMES {

@@ -1,7 +1,8 @@
 //! What a tool holds, mutes and solos while it listens.
 
-use dalsegno::inspect::{Inspector, Overrides};
+use dalsegno::inspect::{BusKey, Draft, Drafted, Inspector, Overrides, SoundKey};
 use dalsegno::tools;
+use dalsegno_format::bank::BusParam;
 use dalsegno_format::name::NameId;
 
 use super::*;
@@ -113,4 +114,34 @@ fn mutes_and_solos_leave_the_right_buses_without_a_click() {
     drop(tool);
     assert_changes(&mut game, [0.0; 5], "with the tool gone");
     assert_eq!(clicks(&game.left()).into_iter().filter(|frame| *frame > RATE / 10).collect::<Vec<_>>(), [0; 0]);
+}
+
+#[test]
+fn drafts_stand_in_for_the_banks_values_beside_the_games_own_until_the_tool_goes() {
+    let (mut game, mut tool) = desk();
+    game.pull(RATE / 4);
+    let usual = levels(&mut game);
+    let of_bus = |bus, key| Drafted::Bus { snapshot: None, bus: NameId::of(bus), key };
+    let mut draft = |drafts: &[(Drafted, f32)]| {
+        let drafts = drafts.iter().map(|&(of, value)| Draft { of, values: [value; 2] }).collect();
+        tool.set_overrides(&Overrides { drafts, ..Overrides::default() });
+    };
+    let assert_changes = |game: &mut Game, expected: [f64; 5]| {
+        levels(game).iter().zip(usual).zip(expected).for_each(|((now, usual), it)| assert_near(now - usual, it, 0.1));
+    };
+    let (gain, send) =
+        (of_bus("music", BusKey::Param(BusParam::Gain)), of_bus("guns", BusKey::Knob(NameId::of("sends.cave"))));
+    let sound = Drafted::Sound(NameId::of("on_sfx"), SoundKey::Gain);
+    game.set_bus("music", dalsegno::BusSetting::Gain(-2.0), dalsegno::Time::Seconds(0.0)).unwrap();
+    draft(&[(gain, -3.0), (send, -144.0), (sound, -16.0), (of_bus("gone", BusKey::Trim), 1.0)]);
+    assert_changes(&mut game, [0.0, -5.0, -4.0, -6.02, 0.0]);
+    assert_eq!(clicks(&game.left()).into_iter().filter(|frame| *frame > RATE / 10).collect::<Vec<_>>(), [0; 0]);
+    for wild in [f32::NAN, f32::INFINITY, f32::MIN] {
+        draft(&[(gain, wild), (send, wild), (sound, wild)].repeat(20));
+        game.pull(1024);
+    }
+    assert!(game.left().iter().all(|sample| sample.abs() <= 1.0));
+    drop(tool);
+    game.pull(RATE);
+    assert_changes(&mut game, [0.0, -2.0, 0.0, 0.0, 0.0]);
 }

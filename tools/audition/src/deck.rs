@@ -256,6 +256,7 @@ impl Link for Deck {
         if old.bank().about.name.id() == input.bank().about.name.id() {
             // The languages go first, so that a line which is being spoken goes on in its new recording.
             languages.into_iter().chain([input]).for_each(|bank| self.carry_out(&Operation::Load(Box::new(bank))));
+            self.rig.words.drop_old_builds();
         } else {
             // An engine would take it for a second bank.
             self.wind_to(self.now());

@@ -69,9 +69,8 @@ pub fn open(options: &Options) -> Result<(), Vec<Message>> {
 }
 
 impl eframe::App for Window {
-    /// Nothing is drawn while the window is hidden, as behind a DAW, and a save must be heard all the same.
     fn logic(&mut self, context: &egui::Context, _: &mut eframe::Frame) {
-        self.simulator().into_iter().for_each(Simulator::take_rebuilds);
+        self.simulator().into_iter().for_each(Simulator::keep_up);
         context.request_repaint_after(std::time::Duration::from_millis(16));
     }
 

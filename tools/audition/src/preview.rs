@@ -1,6 +1,8 @@
 //! One sample alone: its outline, its loop seam, and PCM against ADPCM.
 
+use std::collections::HashMap;
 use std::path::Path;
+use std::time::SystemTime;
 
 use dalsegno_author::Message;
 use dalsegno_format::adpcm::{self, BLOCK_BYTES};
@@ -111,23 +113,47 @@ pub fn render(audio: &Audio, rate: u32) -> Result<Vec<f32>, Vec<Message>> {
     dalsegno_perform::render(&input, &options).map(|rendered| rendered.samples)
 }
 
-/// The peak of each stretch of [`Outline::STRIDE`] frames.
-pub struct Outline(pub Vec<f32>);
+/// The peak of each stretch of a few frames, and the frames that its sample has in the bank.
+pub struct Outline(Vec<f32>, u32);
 
 impl Outline {
-    pub const STRIDE: usize = 64;
+    const STRIDE: usize = 64;
 
-    pub fn of(audio: &Audio) -> Self {
+    fn of(audio: &Audio, frames: u32) -> Self {
         let peak = |start: usize| {
             let stretches = audio.channels.iter().flat_map(|channel| channel[start..].iter().take(Self::STRIDE));
             stretches.fold(0.0, |peak, sample| sample.abs().max(peak))
         };
-        Self((0..audio.frames()).step_by(Self::STRIDE).map(peak).collect())
+        Self((0..audio.frames()).step_by(Self::STRIDE).map(peak).collect(), frames)
     }
 
     /// The peak between two frames.
     pub fn peak(&self, from: f64, to: f64) -> f32 {
         let [from, to] = [from, to].map(|frame| frame as usize / Self::STRIDE);
         self.0.iter().skip(from).take((to - from).max(1)).copied().fold(0.0, f32::max)
+    }
+}
+
+/// The outlines of samples by name, each with the time of its file. A long stem takes seconds to read, and every edit
+/// of the mix is a rebuild, so they last until their files change.
+#[derive(Default)]
+pub struct Outlines(HashMap<String, (Outline, Option<SystemTime>)>);
+
+fn modified(folder: &Path, name: &str) -> Option<SystemTime> {
+    folder.join(name).metadata().ok()?.modified().ok()
+}
+
+impl Outlines {
+    pub fn of(&mut self, bank: &Bank, sample: &Sample, folder: &Path) -> &Outline {
+        // Its settings may have given it another length or rate.
+        if self.0.get(&sample.name).is_none_or(|(outline, _)| outline.1 != sample.frames) {
+            let (time, audio) = (modified(folder, &sample.name), as_stored(bank, sample, folder).unwrap_or_default());
+            self.0.insert(sample.name.clone(), (Outline::of(&audio, sample.frames), time));
+        }
+        &self.0[&sample.name].0
+    }
+
+    pub fn forget_changed(&mut self, folder: &Path) {
+        self.0.retain(|name, (_, time)| time.is_some() && *time == modified(folder, name));
     }
 }

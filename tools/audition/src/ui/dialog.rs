@@ -30,7 +30,8 @@ pub struct Question {
 type Choosing = Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>>;
 
 enum State {
-    OfSystem(Choosing, Instant),
+    /// With when it was asked for, and whether it has been seen to stay open.
+    OfSystem(Choosing, Instant, bool),
     /// With whether the field has been given the focus.
     Typed(String, bool),
 }
@@ -108,7 +109,7 @@ impl<T> Dialog<T> {
     pub fn ask(&mut self, purpose: T, question: Question) {
         if self.open.is_none() {
             let state = if self.is_the_systems {
-                State::OfSystem(question.put_to_system(), Instant::now())
+                State::OfSystem(question.put_to_system(), Instant::now(), false)
             } else {
                 question.typed()
             };
@@ -121,13 +122,18 @@ impl<T> Dialog<T> {
         let (_, question, state) = self.open.as_mut()?;
         let answer = match state {
             State::Typed(path, has_focus) => question.show_field(ui, path, has_focus),
-            State::OfSystem(choosing, since) => match choosing.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-                Poll::Ready(None) if since.elapsed() < NEVER_OPENED => {
-                    *state = question.typed();
-                    Poll::Pending
+            State::OfSystem(choosing, since, has_opened) => {
+                match choosing.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+                    Poll::Ready(None) if !*has_opened => {
+                        *state = question.typed();
+                        Poll::Pending
+                    }
+                    answer => {
+                        *has_opened = since.elapsed() >= NEVER_OPENED;
+                        answer.map(|file| file.map(|file| file.path().to_owned()))
+                    }
                 }
-                answer => answer.map(|file| file.map(|file| file.path().to_owned())),
-            },
+            }
         };
         let Poll::Ready(path) = answer else { return None };
         self.open.take().map(|(purpose, ..)| purpose).zip(path)

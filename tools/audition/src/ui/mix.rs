@@ -61,12 +61,13 @@ impl Mix {
         self.spectrum(ui, scene, heard);
         theme::heading(ui, "Engine");
         gauge(ui, scene.load, CHOSEN, "Render load", &format!("{:.1}%", scene.load * 100.0));
-        let (bytes, kibibytes) = (scene.bank.resident_length(), scene.bank.resident_length().div_ceil(1024));
+        let bytes = scene.bank.resident_length() + scene.bank.decoded_length() as usize;
+        let kibibytes = bytes.div_ceil(1024);
         match scene.bank.about.profile {
             Profile::Ps1 => {
                 gauge(ui, bytes as f32 / PS1_MEMORY as f32, CHOSEN, "Sample memory", &format!("{kibibytes} of 512 KiB"))
             }
-            Profile::Modern => gauge(ui, 0.0, CHOSEN, "Sample memory", &format!("{kibibytes} KiB, no budget")),
+            Profile::Modern => gauge(ui, 0.0, CHOSEN, "Sample memory", &format!("{kibibytes} KiB")),
         };
         let counts = scene.counts;
         let figure = format!("{} of {}, {} unheard", counts.audible, counts.limit, counts.unheard);

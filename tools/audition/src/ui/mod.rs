@@ -1,6 +1,7 @@
-//! The window: its layout, its keys, and the builds that it takes up.
+//! The window: its layout and its keys.
 
 mod attach;
+mod builds;
 mod curves;
 mod dial;
 mod dialog;
@@ -23,22 +24,17 @@ mod sound;
 mod sounds;
 mod start;
 mod theme;
+mod top;
 mod transport;
 mod window;
 
-use std::path::PathBuf;
-use std::time::Instant;
-
 use dalsegno::tools::Speaker;
 use dalsegno_author::Message;
-use dalsegno_author::build::Built;
 use dalsegno_format::QUANTUM;
-use dalsegno_live::Rebuilder;
-use dalsegno_perform::{Input, Timeline};
-use eframe::egui::{self, CentralPanel, Key, Modifiers, Panel, RichText, Ui};
+use dalsegno_perform::Timeline;
+use eframe::egui::{self, CentralPanel, Key, Modifiers, Panel, Ui};
 
-use self::shell::{Shell, Tab, Wish};
-use self::theme::{AMBER, RED, faint};
+use self::shell::{Shell, Tab};
 pub use self::window::Window;
 use crate::Options;
 use crate::deck::{Deck, Progress};
@@ -67,16 +63,12 @@ pub struct Simulator {
     options: Options,
     shell: Shell,
     speaker: Option<Result<Speaker, String>>,
-    rebuilder: Rebuilder,
+    builds: builds::Builds,
     attach: attach::Attach,
     faders: Faders,
-    /// The last build's errors and warnings.
-    messages: Vec<Message>,
-    /// A build that is held back, and the file that looks half written.
-    held_back: Option<(Built, PathBuf)>,
-    /// The checksums of the last build's languages.
-    languages: Vec<u32>,
     is_themed: bool,
+    /// It has been drawn since [`Self::keep_up`] was last called.
+    was_drawn: bool,
     layout: Layout,
     /// With the checksum of the bank that it is of.
     usage: (u32, Usage),
@@ -92,18 +84,10 @@ pub struct Simulator {
     profiler: profiler::Profiler,
 }
 
-fn input_of(options: &Options, built: &Built) -> Result<Input, Vec<Message>> {
-    Input::built(&options.input.display().to_string(), &built.bank, &built.languages).map_err(|message| vec![message])
-}
-
-fn checksums(built: &Built) -> Vec<u32> {
-    built.languages.iter().map(|bank| bank.checksum()).collect()
-}
-
 impl Simulator {
     /// Builds the input and begins to watch its files.
     pub fn new(options: &Options) -> Result<Self, Vec<Message>> {
-        let (rebuilder, built) = Rebuilder::start(&options.input, &options.build)?;
+        let (builds, built) = builds::Builds::start(options)?;
         // A language's bank has only audio. Its lines are in the main bank beside it.
         let main = options.input.with_extension("").with_extension("dsb");
         if let Some(speech) = built.bank.speech.as_ref().filter(|_| main != options.input && main.is_file()) {
@@ -112,18 +96,16 @@ impl Simulator {
             return Ok(simulator);
         }
         let timeline = options.timeline.as_deref().map(Timeline::read).transpose()?;
-        let deck = Deck::new(input_of(options, &built)?, timeline)?;
+        let deck = Deck::new(builds.input_of(&built)?, timeline)?;
         let mut shell = Shell::new(deck, options.input.clone(), built.folder.clone());
         Ok(Self {
             attach: attach::Attach::new(options.attach.clone(), &mut shell),
             options: options.clone(),
-            languages: checksums(&built),
             shell,
             speaker: None,
-            rebuilder,
+            builds,
             faders: Faders::new(),
-            messages: built.warnings,
-            held_back: None,
+            was_drawn: false,
             is_themed: false,
             layout: Layout::default(),
             usage: (built.bank.checksum(), Usage::of(&built.bank)),
@@ -182,37 +164,12 @@ impl Simulator {
         lock(&self.shell.deck).input.bank().checksum()
     }
 
-    pub(crate) fn take_rebuilds(&mut self) {
-        let Some(rebuilt) = self.rebuilder.results.try_iter().last() else { return };
-        self.held_back = None;
-        if let (Ok(built), None) = (&rebuilt.outcome, &rebuilt.half_written) {
-            self.shell.edits.follow_build(&built.bank, Instant::now() - rebuilt.took);
+    /// Does what must go on while the window is hidden, as behind a DAW or the game: it takes rebuilds and hardware
+    /// faders, and keeps the profile.
+    pub fn keep_up(&mut self) {
+        if !std::mem::take(&mut self.was_drawn) {
+            self.look();
         }
-        match (rebuilt.outcome, rebuilt.half_written) {
-            (Ok(built), Some(file)) => self.held_back = Some((built, file)),
-            (Ok(built), None) => self.adopt(built, format!("Rebuilt in {} ms", rebuilt.took.as_millis())),
-            (Err(messages), _) => {
-                self.messages = messages;
-                self.shell.notice = ("The build failed; the last good bank plays on".to_owned(), true);
-            }
-        }
-    }
-
-    fn adopt(&mut self, built: Built, notice: String) {
-        // A file beside the sources, or one that was saved unchanged, is no reason to disturb the music.
-        let languages = checksums(&built);
-        let is_same = self.bank_checksum() == built.bank.checksum() && self.languages == languages;
-        self.languages = languages;
-        if is_same && built.warnings == self.messages {
-            return;
-        }
-        let outcome =
-            input_of(&self.options, &built).map(|input| (!is_same).then(|| lock(&self.shell.link).load(input)));
-        self.shell.report(outcome.map(|_| notice));
-        // All that was worked out from the old bank.
-        (self.graph, self.score.roll, self.curve.points, self.shell.statement, self.shell.outlines) =
-            Default::default();
-        self.messages = built.warnings;
     }
 
     /// Draws one frame of the window, and acts on what was done in it.
@@ -232,18 +189,17 @@ impl Simulator {
     }
 
     fn panels(&mut self, ui: &mut Ui) {
-        self.take_rebuilds();
+        self.was_drawn = true;
         self.files.finish(&mut self.shell);
-        self.faders.moves().for_each(|command| self.shell.send(command));
         let mut take = lock(&self.shell.deck).progress();
         self.attach.follow(&mut take, &mut self.shell);
-        let (scene, was_attached) = (self.read_link(), self.attach.is_on());
-        self.shell.later.take_if(|(frame, _)| *frame <= scene.now).inspect(|(_, command)| self.shell.send(*command));
+        let (scene, was_attached) = (self.look(), self.attach.is_on());
         self.shell.overrides.clone_from(&scene.overrides);
         self.shell.cursor.take_if(|frame| *frame > scene.now);
         self.read_keys(ui, &scene, &take);
-        Panel::top("top").show(ui, |ui| self.top_bar(ui, &scene));
-        let shell = &mut self.shell;
+        let (shell, name) = (&mut self.shell, scene.bank.about.name.text());
+        Panel::top("top")
+            .show(ui, |ui| top::show(ui, name, self.speaker.as_ref(), (&mut self.files, &mut self.attach), shell));
         Panel::bottom("time").show(ui, |ui| match self.attach.is_on() {
             true => self.history.game_bar(ui, &mut self.attach, shell),
             false => self.history.time_bar(ui, &scene, &take, shell),
@@ -270,7 +226,7 @@ impl Simulator {
         CentralPanel::default().show(ui, |ui| {
             self.tab_bar(ui);
             ui.separator();
-            self.build_messages(ui);
+            self.builds.show(ui, &mut self.shell);
             match self.shell.tab {
                 Tab::Score => self.score.show(ui, &scene, &mut self.shell),
                 Tab::Graph => self.graph.show(ui, &scene),
@@ -283,10 +239,12 @@ impl Simulator {
         });
         self.pass_on_edits(ui, &scene, was_attached != self.attach.is_on());
         self.files.take_choice(ui, &mut self.shell);
-        if (std::mem::take(&mut self.files.has_opened) | std::mem::take(&mut self.attach.has_taken))
-            && self.speaker.is_some()
-        {
+        let has_new_deck = std::mem::take(&mut self.files.has_opened) | std::mem::take(&mut self.attach.has_taken);
+        if has_new_deck && self.speaker.is_some() {
             self.connect(self.options.device.clone().as_deref());
+        }
+        if has_new_deck || was_attached != self.attach.is_on() {
+            (self.profiler, self.shell.cursor, self.shell.voice, self.shell.later) = Default::default();
         }
     }
 
@@ -303,10 +261,6 @@ impl Simulator {
         }
     }
 
-    fn undo(&mut self, again: bool) {
-        self.shell.edits.undo(again).into_iter().for_each(|outcome| self.shell.report(outcome));
-    }
-
     fn tab_bar(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 2.0;
@@ -316,7 +270,10 @@ impl Simulator {
         });
     }
 
-    fn read_link(&mut self) -> Scene {
+    /// Passes on what has come for the engine, and reads how that stands.
+    fn look(&mut self) -> Scene {
+        self.builds.take(&mut self.shell);
+        self.faders.moves().for_each(|command| self.shell.send(command));
         let mut link = lock(&self.shell.link);
         let reading =
             link.read(self.curve.focus.filter(|_| self.shell.tab == Tab::Curves).unwrap_or(self.pads.focus()));
@@ -324,8 +281,12 @@ impl Simulator {
         let scene = Scene::of(&reading);
         drop(link);
         self.profiler.profile.follow(&scene);
+        self.shell.later.take_if(|(frame, _)| *frame <= scene.now).inspect(|(_, command)| self.shell.send(*command));
         if self.usage.0 != scene.bank.checksum() {
             self.usage = (scene.bank.checksum(), Usage::of(&scene.bank));
+            // All that was worked out from the old bank.
+            (self.graph, self.score.roll, self.curve.points, self.shell.statement) = Default::default();
+            self.shell.outlines.forget_changed(&self.shell.folder);
         }
         scene
     }
@@ -347,94 +308,13 @@ impl Simulator {
         // A field that is being typed in has an undo of its own.
         if !ui.ctx().text_edit_focused() {
             let again = pressed(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z) || pressed(Modifiers::COMMAND, Key::Y);
-            (again || pressed(Modifiers::COMMAND, Key::Z)).then(|| self.undo(again));
+            (again || pressed(Modifiers::COMMAND, Key::Z)).then(|| self.shell.undo(again));
         }
         if pressed(Modifiers::COMMAND, Key::L) {
             ui.memory_mut(|memory| memory.request_focus(history::command_line()));
         }
         if let Some(task) = files::TASKS.into_iter().find(|task| pressed(Modifiers::COMMAND, task.key)) {
             self.files.ask(task, &self.shell);
-        }
-    }
-
-    fn top_bar(&mut self, ui: &mut Ui, scene: &Scene) {
-        ui.add_space(3.0);
-        ui.horizontal(|ui| {
-            let name = names::fit(ui.painter(), scene.bank.about.name.text(), &egui::FontId::proportional(16.0), 150.0);
-            ui.heading(RichText::new(name).color(theme::ACCENT));
-            if ui.button("Projects").on_hover_text("Opens or makes another").clicked() {
-                self.shell.wish = Some(Wish::SeeProjects);
-            }
-            for (again, verb, keys) in [(false, "Undo", "Ctrl+Z"), (true, "Redo", "Ctrl+Shift+Z")] {
-                let next = self.shell.edits.next(again).map(|title| format!("{verb} {title} ({keys})"));
-                if ui
-                    .add_enabled(next.is_some(), egui::Button::new(verb))
-                    .on_hover_text(next.unwrap_or_default())
-                    .clicked()
-                {
-                    self.undo(again);
-                }
-            }
-            ui.separator();
-            let device = self.speaker.as_ref().map(|speaker| speaker.as_ref().map_err(String::clone)?.device());
-            match device {
-                Some(Ok(device)) => {
-                    ui.label(faint(names::fit(ui.painter(), &device.name, &egui::FontId::proportional(13.0), 180.0)))
-                }
-                Some(Err(why)) => {
-                    ui.colored_label(AMBER, "No sound device").on_hover_text(format!("Running silently: {why}"))
-                }
-                None => ui.colored_label(AMBER, "Not connected"),
-            };
-            ui.separator();
-            ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                for task in files::TASKS.into_iter().rev() {
-                    if ui.button(task.title).on_hover_text(format!("Ctrl+{}", task.key.name())).clicked() {
-                        self.files.ask(task, &self.shell);
-                    }
-                }
-                self.attach.button(ui, &mut self.shell);
-                let (notice, failed) = &self.shell.notice;
-                ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| {
-                    ui.add(
-                        egui::Label::new(if *failed { RichText::new(notice).color(RED) } else { faint(notice) })
-                            .truncate(),
-                    );
-                });
-            });
-        });
-        ui.add_space(1.0);
-    }
-
-    fn build_messages(&mut self, ui: &mut Ui) {
-        if let Some((_, file)) = &self.held_back {
-            let text = format!(
-                "{} looks half written; the last good bank plays on.",
-                file.file_name().unwrap_or_default().display()
-            );
-            let load = ui.horizontal(|ui| (ui.button("Load it anyway"), names::label(ui, &text, AMBER)).0).inner;
-            if let Some((built, _)) = self.held_back.take_if(|_| load.clicked()) {
-                self.adopt(built, "Loaded".to_owned());
-            }
-        }
-        let show = |ui: &mut Ui| {
-            egui::ScrollArea::vertical().id_salt("messages").max_height(110.0).auto_shrink([false, true]).show(
-                ui,
-                |ui| {
-                    for message in &self.messages {
-                        ui.label(RichText::new(message.to_string()).monospace().color(if message.is_error() {
-                            RED
-                        } else {
-                            AMBER
-                        }));
-                    }
-                },
-            );
-        };
-        if self.messages.iter().any(Message::is_error) {
-            egui::Frame::new().fill(theme::WELL).inner_margin(6.0).corner_radius(3.0).show(ui, show);
-        } else if !self.messages.is_empty() {
-            ui.collapsing(RichText::new(format!("Warnings: {}", self.messages.len())).color(AMBER), show);
         }
     }
 }

@@ -10,7 +10,6 @@ use super::ruler::{self, Page};
 use super::shell::Shell;
 use super::theme::{self, FAINT, TEXT, caption, part_colour};
 use crate::levels::part_name;
-use crate::preview::{self, Outline};
 use crate::scene::Player;
 
 /// The width of the parts' names and buttons, and the least height of each.
@@ -155,8 +154,7 @@ fn draw_stem(page: &Page, painter: &Painter, lane: Rect, part: usize, shell: &mu
     let (player, time) = (page.player, &page.sequence().time);
     let PartSource::Stem { sample } = page.sequence().parts[part].source else { return };
     let sample = &player.bank.samples[sample as usize];
-    let read = || Outline::of(&preview::as_stored(&player.bank, sample, &shell.folder).unwrap_or_default());
-    let outline = shell.outlines.entry(sample.name.clone()).or_insert_with(read);
+    let outline = shell.outlines.of(&player.bank, sample, &shell.folder);
     let strength = if player.parts[part].silenced { 0.15 } else { 0.15 + 0.7 * player.parts[part].level };
     let (stroke, frame_at) = (Stroke::new(1.0, part_colour(part).gamma_multiply(strength)), |x: f32| {
         time.seconds_at(page.tick_at(x)) * sample.rate

@@ -8,7 +8,7 @@ use super::names;
 use super::shell::Shell;
 use super::theme::{self, ACCENT, AMBER, CHOSEN, FAINT, caption, faint};
 use crate::lock::lock;
-use crate::preview::{self, Excerpt, Outline};
+use crate::preview::{self, Excerpt};
 use crate::scene::Scene;
 
 /// Frames drawn on each side of a seam.
@@ -84,7 +84,6 @@ impl Choice {
             let around = preview::excerpt(&audio, Excerpt::Seam).channels.into_iter().next().unwrap_or_default();
             let near = around.iter().skip((around.len() / 2).saturating_sub(NEAR_SEAM)).take(2 * NEAR_SEAM);
             self.seam = (near.copied().collect(), Some(scene.bank.checksum()));
-            shell.outlines.insert(sample.name.clone(), Outline::of(&audio));
         }
         let height = (ui.available_height() - 6.0) / 2.0;
         let (rect, painter) = theme::well(ui, height);
@@ -116,9 +115,9 @@ impl Choice {
             );
         }
         let frame_at = |column: usize| f64::from(sample.frames) * column as f64 / f64::from(rect.width());
+        let outline = shell.outlines.of(&scene.bank, sample, &shell.folder);
         for column in 0..rect.width() as usize {
-            let peak =
-                shell.outlines.get(&sample.name).map_or(0.0, |it| it.peak(frame_at(column), frame_at(column + 1)));
+            let peak = outline.peak(frame_at(column), frame_at(column + 1));
             let half = (peak * (rect.height() / 2.0 - 16.0)).max(0.5);
             painter.vline(
                 rect.left() + column as f32,

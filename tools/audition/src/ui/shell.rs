@@ -1,6 +1,5 @@
 //! What the panels share.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
@@ -14,7 +13,7 @@ use crate::deck::Deck;
 use crate::edit::Edits;
 use crate::link::Link;
 use crate::lock::lock;
-use crate::preview::Outline;
+use crate::preview::Outlines;
 use crate::scene::Scene;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,8 +57,7 @@ pub struct Shell {
     pub tab: Tab,
     /// The statement that a click in the log asked for, and whether it has been scrolled to.
     pub statement: Option<((Index, u32), bool)>,
-    /// By the sample's name.
-    pub outlines: HashMap<String, Outline>,
+    pub outlines: Outlines,
 }
 
 impl Shell {
@@ -93,6 +91,11 @@ impl Shell {
 
     pub fn send(&self, command: Command) {
         lock(&self.link).send(&[command]);
+    }
+
+    /// Undoes the last edit, or with `again` redoes it.
+    pub fn undo(&mut self, again: bool) {
+        self.edits.undo(again).into_iter().for_each(|outcome| self.report(outcome));
     }
 
     pub fn report(&mut self, outcome: Result<String, Vec<Message>>) {

@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, recent: &[Recent], building: Option<&Path>, errors: &[M
             }
         }
     });
-    ui.label(faint("A project's folder, a bank or a MIDI file can also be dropped on the window.").small());
+    ui.label(faint("A built bank or a bare MIDI file opens too.").small());
     ui.add_space(10.0);
     if let Some(path) = building {
         ui.horizontal(|ui| (ui.spinner(), names::label(ui, &format!("Building {}", path.display()), TEXT)));

@@ -17,6 +17,8 @@ use crate::settings::{Layout, Recent, Settings};
 /// Seconds between writings of the settings, at least.
 const STORE_EVERY: f64 = 1.0;
 
+type Opening = JoinHandle<Result<Simulator, Vec<Message>>>;
+
 /// A simulator, or else the page that opens one.
 pub struct Window {
     /// With its project's whole path.
@@ -32,7 +34,7 @@ pub struct Window {
     shows_projects: bool,
     /// It says whether the path is for a new project.
     dialog: Dialog<bool>,
-    opening: Option<(PathBuf, JoinHandle<Result<Simulator, Vec<Message>>>)>,
+    opening: Option<(PathBuf, Opening)>,
     errors: Vec<Message>,
 }
 

@@ -43,6 +43,14 @@ fn the_window_shows_and_changes_a_game_and_takes_its_recording() {
     window.write("motor.dsg", "bind pitch to 1200");
     play_until(&mut window, &mut renderer, |_, heard| level_at(heard, 2000.0) > -20.0);
 
+    // A fader is heard in the game though the file cannot be built, and the profiler knows of it.
+    window.write("main.dsg", "goto nowhere");
+    window.press("Mixer");
+    window.set("sfx gain", "-30");
+    play_until(&mut window, &mut renderer, |_, heard| (level_at(heard, 2000.0) + 39.03).abs() < 0.1);
+    window.press("Profiler");
+    play_until(&mut window, &mut renderer, |window, _| window.shows("sfx, Fader: -30.0 dB"));
+
     window.press("Take the recording");
     assert!(window.shows("Playing the game's recording") && window.shows("Attach"));
     let timeline = window.harness.state().timeline();

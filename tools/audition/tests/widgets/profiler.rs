@@ -96,6 +96,22 @@ fn the_gains_of_a_voice_add_up_to_what_is_heard() {
 }
 
 #[test]
+fn the_profile_is_kept_while_the_window_is_hidden() {
+    let mut window = profiler();
+    window.enter("Command", "play talk");
+    for _ in 0..10 {
+        window.harness.state_mut().render(RATE / 10);
+        window.harness.state_mut().keep_up();
+    }
+    window.harness.state_mut().render(RATE / 10);
+    window.enter("Command", "stop talk");
+    let charts = window.harness.get_by_label("Charts").rect();
+    window.click(charts.left_center() + vec2(charts.width() * 0.25 / 30.0, 0.0));
+    // The short-term loudness was still rising then, and is 5 dB higher by now.
+    assert_near(window.number_after("Loudness: "), -9.7 - 1.0 - 10.0, 0.3);
+}
+
+#[test]
 fn the_charts_the_voices_and_the_log_share_one_cursor() {
     let mut window = profiler();
     for line in ["play talk", "play motor", "stop motor"] {
