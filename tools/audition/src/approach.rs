@@ -91,7 +91,8 @@ pub fn transition(bank: &Bank, players: &[Player], [from, to]: [NameId; 2], on: 
         }
         Some(Grid::Every(count @ 2.., Unit::Bar)) => (Grid::Every(count, Unit::Bar), bars(count), None),
         // A finer grid would leave nothing to hear before it. Its transition is played on a bar line.
-        _ => (Grid::Every(1, Unit::Bar), bars(2), None),
+        // That is not the last one, where a script often makes a switch of its own.
+        _ => (Grid::Every(1, Unit::Bar), if bars(2) < sequence.end { bars(2) } else { bars(1) }, None),
     };
     commands.push(locate(player, sequence, run_up(sequence, line, limit)));
     commands.push(Command::Switch { player: Some(player), switch: Switch { to, on: Some(on), ..Switch::default() } });

@@ -213,11 +213,14 @@ impl Simulator {
             registers::show(ui, &scene, &self.usage.1, &mut self.faders, shell);
         });
         let width = if matches!(shell.tab, Tab::Mixer | Tab::Profiler) { 272.0 } else { 244.0 };
-        Panel::right("mix").exact_size(width).resizable(false).show(ui, |ui| match shell.tab {
-            Tab::Mixer => self.mixer.inspector(ui, &scene, shell),
-            Tab::Profiler => self.profiler.inspector(ui, &scene, shell),
-            _ => self.mix.show(ui, &scene, &take.scope, shell),
-        });
+        // The graph needs all the width that it can have.
+        if shell.tab != Tab::Graph {
+            Panel::right("mix").exact_size(width).resizable(false).show(ui, |ui| match shell.tab {
+                Tab::Mixer => self.mixer.inspector(ui, &scene, shell),
+                Tab::Profiler => self.profiler.inspector(ui, &scene, shell),
+                _ => self.mix.show(ui, &scene, &take.scope, shell),
+            });
+        }
         let tallest = (ui.available_height() - 420.0).max(80.0);
         let log = Panel::bottom("log").default_size(self.layout.log.into()).size_range(80.0..=tallest).resizable(true);
         let log = log.show(ui, |ui| (self.history.log(ui, &scene, shell), ui.take_available_space()));

@@ -103,6 +103,7 @@ impl Scale {
 
     pub fn show(&self, value: f32) -> String {
         match self.unit {
+            "dB" if self.limits[0] >= 0.0 => format!("{value:.1} dB"),
             "dB" => format!("{} dB", level(value)),
             "Hz" if value >= 1000.0 => format!("{} kHz", self.round(value) / 1000.0),
             "s" if value < 1.0 => format!("{} ms", (value * 10_000.0).round() / 10.0),

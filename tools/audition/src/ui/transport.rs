@@ -41,17 +41,6 @@ pub struct Score {
 impl Score {
     pub fn show(&mut self, ui: &mut Ui, scene: &Scene, shell: &mut Shell) {
         let shown = scene.players.iter().find(|player| Some(player.id) == self.player).or(scene.players.first());
-        egui::ScrollArea::vertical()
-            .id_salt("players")
-            .max_height(70.0)
-            .min_scrolled_height(20.0)
-            .auto_shrink([false, true])
-            .show(ui, |ui| {
-                for player in &scene.players {
-                    let is_shown = shown.is_some_and(|shown| shown.id == player.id);
-                    ui.push_id(player.id, |ui| ui.horizontal(|ui| self.player_row(ui, scene, player, is_shown, shell)));
-                }
-            });
         ui.horizontal(|ui| {
             let (players, sequences) = (scene.bank.players.iter(), scene.bank.sequences.iter());
             let names: Vec<_> = players.map(|it| &it.name).chain(sequences.map(|it| &it.name)).collect();
@@ -71,6 +60,17 @@ impl Score {
                 None => ui.label(faint("Nothing is playing.")),
             };
         });
+        egui::ScrollArea::vertical()
+            .id_salt("players")
+            .max_height(70.0)
+            .min_scrolled_height(20.0)
+            .auto_shrink([false, true])
+            .show(ui, |ui| {
+                for player in &scene.players {
+                    let is_shown = shown.is_some_and(|shown| shown.id == player.id);
+                    ui.push_id(player.id, |ui| ui.horizontal(|ui| self.player_row(ui, scene, player, is_shown, shell)));
+                }
+            });
         let height = (ui.available_height() * 0.27 / script::LINE).round().max(2.0) * script::LINE + 8.0;
         let script = Panel::bottom("script").exact_size(height).resizable(false).show_separator_line(false);
         script.frame(egui::Frame::new()).show(ui, |ui| script::show(ui, scene, shown, shell));
