@@ -22,7 +22,7 @@ mod report;
 mod spin;
 mod syntax;
 
-pub use checks::Checks;
+pub use checks::{Checks, Expectation};
 use dalsegno_format::bank::Contents;
 pub use input::{Compiled, Owner, Program, Reach, Registers, ScriptFile, TextEvent};
 pub use message::{Details, Message, Severity, suggest};

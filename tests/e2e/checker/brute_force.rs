@@ -93,7 +93,7 @@ proptest! {
             }
         }
         let project = score(&format!("registers = {{ x = {{}}, y = {{}} }}\n--- loop main\n{script}"));
-        let report = check(&built(project.folder(), &build::Options::default()), &Default::default());
+        let report = check(&built(project.folder(), &build::Options::default()), &dalsegno_check::Options { steps: 20_000 });
         let found = report.findings.iter().filter_map(|finding| {
             let place = match (finding.kind(), finding.message.line_column) {
                 ("spin", _) => 0,

@@ -10,23 +10,33 @@ fn briefly(text: &str) -> Report {
 }
 
 #[test]
-fn a_counter_of_32_bits_is_not_proven_and_is_named() {
-    let report =
-        briefly("--- loop main\nvar beats\nevery beat do set beats beats + 1\nwhen beats == 1000000 do emit late");
+fn a_doubt_behind_a_counter_of_32_bits_is_not_proven_and_the_counter_is_named() {
+    let counter = "--- loop main\nvar beats\nevery beat do set beats beats + 1\nwhen beats == 1000000 do";
+    let report = briefly(&format!("{counter} emit late"));
+    assert!(report.proven && report.findings.is_empty() && !report.is_exhaustive);
+    let report = briefly(&format!("{counter}\nlabel a\nif beats then goto a\nendwhen"));
     assert_eq!((report.proven, names(&report)), (false, vec!["not-proven:main"]));
-    assert!(report.findings[0].message.text.contains("`beats` had run from 0 to"));
+    let message = report.findings[0].message.to_string();
+    for words in ["`goto a` may loop", "`beats` had run from 0 to", "`set beats beats + 1` (main.dsg:2)", "with `%`"] {
+        assert!(message.contains(words), "{message}");
+    }
 }
 
 #[test]
 fn a_counter_that_steers_nothing_is_no_obstacle() {
-    assert!(briefly("--- loop main\nvar beats\nevery beat do set beats beats + 1; pan 1 beats % 128").proven);
+    assert!(briefly("--- loop main\nvar beats\nevery beat do set beats beats + 1; pan 1 beats % 128").is_exhaustive);
 }
 
 #[test]
-fn a_sum_of_too_many_registers_is_not_proven() {
-    let report =
-        briefly("registers = { a = {}, b = {}, c = {}, d = {} }\n--- loop main\nif a + b + c + d == 9 then emit nine");
-    assert_eq!((report.proven, names(&report)), (false, vec!["not-proven:main:if-a-b-c-d-9"]));
+fn a_doubt_behind_a_sum_of_too_many_registers_is_not_proven_and_the_sum_is_named() {
+    let registers = "registers = { a = {}, b = {}, c = {}, d = {} }";
+    let report = briefly(&format!("{registers}\n--- loop main\nat 2:1\nlabel l\nif a + b + c + d == 499 then goto l"));
+    assert_eq!((report.proven, names(&report)), (false, vec!["not-proven:main"]));
+    let message = report.findings[0].message.to_string();
+    assert!(
+        message.contains("`if a + b + c + d == 499` (main.dsg:3) can come out") && message.contains("fewer registers"),
+        "{message}"
+    );
 }
 
 #[test]

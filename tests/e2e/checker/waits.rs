@@ -27,17 +27,31 @@ fn waits_are_what_a_musician_would_count() {
         ("", "tempo 50\nwhen x > 3 on bar do emit a", 4.0, 4.0),
         ("", "at 1:1\nif x == 1 then emit a\nat 3:1\nif x == 2 then emit b", 16.0, 8.0),
         ("", "at 1:1\nif x then\nat 2:1\nemit a\nendif", 20.0, 10.0),
+        ("", "when x do play blip on bar", 4.0, 2.0),
+        ("smooth = 1.0", "when x == 127 on bar do emit a", 6.0, 3.0),
+        ("", "var v\nwhen x do set v 1\nevery bar do if v then emit a", 4.0, 2.0),
+        ("", "var v\nwhen x do set v 100\nevery bar do volume 1 v", 4.0, 2.0),
         ("", "every bar do if x and random(0, 1) then emit a", f64::INFINITY, f64::INFINITY),
     ] {
-        let report = checked(&score(&format!("registers.x = {{ {register} }}\n--- loop main\n{script}")));
-        assert_eq!(report.waits, [dalsegno_check::Wait { register: "x".into(), beats, seconds }], "{script}");
+        let report = checked(&score(&format!(
+            "registers.x = {{ {register} }}\nsounds.blip = {{ samples = 'tone.wav', polyphony = 1 }}\n--- loop main\n{script}"
+        )));
+        let is_proven = !script.contains("wait");
+        assert_eq!(
+            report.waits,
+            [dalsegno_check::Wait { register: "x".into(), beats, seconds, is_proven }],
+            "{script}"
+        );
     }
 }
 
 #[test]
 fn an_answer_at_once_is_no_slower_in_a_piece_that_ends() {
     let report = checked(&score("registers.x = {}\n--- main\nwhen x == 1 do emit a"));
-    assert_eq!(report.waits, [dalsegno_check::Wait { register: "x".into(), beats: 0.0, seconds: 0.0 }]);
+    assert_eq!(
+        report.waits,
+        [dalsegno_check::Wait { register: "x".into(), beats: 0.0, seconds: 0.0, is_proven: true }]
+    );
 }
 
 #[derive(Clone, Default)]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use dalsegno_format::bank::{Bank, Handler, Index, Kind, Location, Op, Script, Sequence, Target};
+use dalsegno_format::bank::{Bank, Bus, Handler, Index, Kind, Location, Op, Script, Sequence, Target};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::Tick;
 
@@ -53,6 +53,11 @@ pub fn expression(script: &Script, start: u32) -> Range<u32> {
     through(script, start, Op::Yield)
 }
 
+/// The set-up and the placed statements of a sequence, or all that a player or a sound does outside its handlers.
+pub fn main_thread(script: &Script) -> Range<u32> {
+    through(script, 0, Op::Halt)
+}
+
 /// The `when`, `every` or `on stop` line itself.
 pub fn heading<'s>(script: &'s Script, handler: &Handler) -> Option<&'s Location> {
     script.sources.get(script.sources.partition_point(|source| source.pc < handler.body))
@@ -71,6 +76,12 @@ pub fn symbol(bank: &Bank, value: i32) -> Option<NameId> {
 pub fn names(bank: &Bank, script: &Script, operand: &Range<u32>) -> Vec<NameId> {
     let values = match (list_in(script, operand), ops(script, operand)) {
         (Some(list), _) => bank.lists[list as usize].elements.as_slice(),
+        // A `goto` by a list keeps its choice in a variable while it tries its own labels.
+        (None, [Op::Get(kept @ Target::Variable(_))]) => {
+            let set = script.code[..operand.start as usize].iter().rposition(|op| *op == Op::Set(*kept));
+            set.and_then(|set| list_in(script, &(0..set as u32)))
+                .map_or(&[][..], |it| &bank.lists[it as usize].elements)
+        }
         (None, [Op::Push(value)]) => std::slice::from_ref(value),
         _ => &[],
     };
@@ -109,6 +120,13 @@ impl Piece {
         }
     }
 
+    /// The registers that its MIDI controllers write.
+    pub fn registers_held(self, bank: &Bank) -> impl Iterator<Item = Index> {
+        let curves =
+            if let Self::Sequence(index) = self { &bank.sequences[index as usize].register_curves[..] } else { &[] };
+        curves.iter().map(|(register, _)| *register)
+    }
+
     pub fn script(self, bank: &Bank) -> Option<Index> {
         match self {
             Self::Player(index) => bank.players[index as usize].script,
@@ -131,4 +149,13 @@ pub fn registers_read(ops: &[Op]) -> impl Iterator<Item = Index> {
 /// What an op sets, sweeps or binds.
 pub fn assigned(op: &Op) -> Option<Target> {
     if let Op::Set(target) | Op::Sweep(target, _) | Op::Bind(target, _) = op { Some(*target) } else { None }
+}
+
+pub fn is_switch(op: Op) -> bool {
+    matches!(op, Op::Switch { .. } | Op::SwitchFading { .. })
+}
+
+/// A sequence's bus or a sound's, and those above it.
+pub fn buses_over(bank: &Bank, bus: Index) -> impl Iterator<Item = &Bus> {
+    std::iter::successors(bank.buses.get(bus as usize), |bus| bank.buses.get(bus.parent? as usize))
 }

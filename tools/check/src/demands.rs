@@ -3,17 +3,17 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use dalsegno_format::bank::{
-    Bank, Control, DRUM_BANK, Index, Instrument, Kind, NoteTrigger, Param, PartSource, Script, Target,
-};
+use dalsegno_format::bank::{Bank, Control, DRUM_BANK, Index, Instrument, NoteTrigger, Op, Param, PartSet, PartSource};
+use dalsegno_format::bank::{Target, fold_key};
 use dalsegno_format::event::{Event, EventKind};
 use petgraph::algo::dijkstra;
+use petgraph::graph::NodeIndex;
 
 use super::code::{self, Piece};
-use super::dead_ends::network;
-use super::explore::{Edge, Graph};
-use super::knowledge::Values;
-use super::oracle::Study;
+use super::graph::{Edge, Graph};
+use super::ranges::Bounds;
+use super::regions::Values;
+use super::score::Score;
 use super::stage::{self, Events, RATE};
 
 #[derive(Clone, Copy, Default)]
@@ -47,12 +47,14 @@ fn compass(instrument: &Instrument) -> ([Values; 128], usize) {
 
 impl Demands {
     /// Plays each sequence straight through with no script, then allows for what scripts can change.
-    pub fn of(bank: &Bank) -> Result<Self, String> {
+    pub fn of(score: &Score) -> Result<Self, String> {
+        let bank = score.bank;
         let mut contents = stage::unhindered(bank);
         contents.players.clear();
         contents.sequences.iter_mut().for_each(|sequence| (sequence.script, sequence.looped) = (None, false));
         let at_rest = stage::load(stage::variant(bank, contents)?, 0)?;
-        let players: Vec<_> = bank.players.iter().filter_map(|player| player.script).collect();
+        let players = (0..bank.players.len() as Index).flat_map(|index| moves(score, Piece::Player(index)));
+        let players: Vec<_> = players.collect();
         let mut compasses = HashMap::new();
         let demand = |index: Index| {
             let (sequence, mut conductor) = (&bank.sequences[index as usize], at_rest.clone());
@@ -73,21 +75,25 @@ impl Demands {
                 };
                 most_notes = most_notes.max(notes);
             }
-            let scripts: Vec<_> =
-                players.iter().chain(&sequence.script).map(|it| &bank.scripts[*it as usize]).collect();
-            let (mut layers, moves) = (0, moves(&scripts));
+            let (mut layers, moves) = (0, [&players[..], &moves(score, Piece::Sequence(index))].concat());
             for (part, number) in sequence.parts.iter().zip(0..=u8::MAX) {
                 let PartSource::Midi { channel, lane } = part.source else { continue };
-                let named = |(set, _): &&(&dalsegno_format::bank::PartSet, Param)| {
-                    set.channels.contains(&channel) || set.names.contains(&part.name.id())
-                };
-                let (by_name, by_all) = (moves.iter().any(|it| named(&it)), moves.iter().any(|(set, _)| set.all));
-                if !by_name && !by_all {
+                let named =
+                    |it: &&Shift| it.parts.channels.contains(&channel) || it.parts.names.contains(&part.name.id());
+                let (by_name, moves) =
+                    (moves.iter().any(|it| named(&it)), || moves.iter().filter(|it| it.parts.all || named(it)));
+                if moves().next().is_none() {
                     continue;
                 }
-                demand.may_lose_notes |= moves.iter().any(|it| it.1 == Param::Program && (it.0.all || named(&it)));
+                demand.may_lose_notes |= moves().any(|it| it.param == Param::Program);
+                let by = moves().map(|it| it.by).fold(Bounds::just(0), Bounds::join);
+                let only_transposes = moves().all(|it| it.param == Param::Transpose) && by.size() < 128;
+                let sounded = |key: u8| match only_transposes {
+                    true => (by.low..=by.high).fold(0, |keys, by| keys | 1 << fold_key(i32::from(key) + by as i32)),
+                    false => Values::MAX,
+                };
                 let own = || sequence.notes.iter().filter(|note| note.part == number);
-                let velocities: BTreeSet<_> = own().map(|note| usize::from(note.velocity)).collect();
+                let struck: BTreeSet<_> = own().map(|note| (note.key, usize::from(note.velocity))).collect();
                 let changes =
                     || sequence.controls.iter().filter(|it| it.lane == lane && it.control == Control::Program);
                 let starts_unset =
@@ -100,7 +106,7 @@ impl Demands {
                     };
                     let (keys, most) =
                         compasses.entry(found).or_insert_with(|| compass(&bank.instruments[found as usize]));
-                    demand.may_lose_notes |= velocities.iter().any(|velocity| keys[*velocity] != Values::MAX);
+                    demand.may_lose_notes |= struck.iter().any(|(key, velocity)| sounded(*key) & !keys[*velocity] != 0);
                     layers = layers.max(*most);
                 }
             }
@@ -109,45 +115,78 @@ impl Demands {
         Ok(Self((0..bank.sequences.len() as Index).map(demand).collect()))
     }
 
-    /// Whether the plays in this graph might lose a note or exceed the bank's voices.
-    pub fn may_be_unmet(&self, graph: &Graph, study: &Study) -> bool {
-        let bank = study.bank;
-        let sites: BTreeSet<_> = graph.happenings.iter().flat_map(|it| &it.accompaniment).collect();
-        let names = sites.into_iter().filter_map(|site| study.seen.listed.get(site)).flatten();
-        let beside: Vec<_> = names.filter_map(|value| bank.find(Kind::Sequence, code::symbol(bank, *value)?)).collect();
-        let demand = |sequence: &Index| self.0[*sequence as usize];
-        let own =
-            graph.happenings.iter().map(|it| it.playing.iter().map(|it| demand(it).voices).sum()).max().unwrap_or(0);
-        let each_beside = beside.iter().map(|it| demand(it).voices).max().unwrap_or(0);
-        graph.happenings.iter().flat_map(|it| &it.playing).chain(&beside).any(|it| demand(it).may_lose_notes)
-            || own + each_beside * most_at_once(graph, bank, &beside) > bank.about.voices as usize
+    /// Those of these sequences in which a note might find no zone.
+    pub fn may_lose_notes<'p>(&self, pieces: &'p BTreeSet<Piece>) -> impl Iterator<Item = Index> {
+        sequences(pieces).filter(|index| self.0[*index as usize].may_lose_notes)
+    }
+
+    /// The most voices that a player might hold, from what it can play.
+    pub fn of_player(&self, score: &Score, repertoire: &BTreeSet<Piece>) -> usize {
+        let most = sequences(repertoire).map(|index| self.0[index as usize].voices).max().unwrap_or(0);
+        let moves_on = |it: &Piece| score.program.acts_of(*it).any(|act| matches!(act.op, Op::Goto | Op::Seek { .. }));
+        // What it has left may ring on under what comes next.
+        let is_looped = |index: Index| score.bank.sequences[index as usize].looped;
+        let overlaps = sequences(repertoire).count() > 1
+            || repertoire.iter().any(moves_on)
+            || sequences(repertoire).any(is_looped);
+        most * (1 + usize::from(overlaps))
+    }
+
+    /// The most voices that the plays in a graph might hold, with those of the players that its stubs stand for.
+    pub fn of_graph(&self, score: &Score, graph: &Graph) -> usize {
+        let own = graph.happenings.iter().map(|it| it.playing.iter().map(|it| self.0[*it as usize].voices).sum());
+        let started: BTreeSet<_> = graph.happenings.iter().flat_map(|it| &it.started).copied().collect();
+        let is_plain = |index: &Index| {
+            let sequence = &score.bank.sequences[*index as usize];
+            sequence.script.is_none() && !sequence.looped
+        };
+        let plain: Vec<_> = sequences(&started).filter(is_plain).collect();
+        let others = started.iter().filter(|it| !matches!(it, Piece::Sequence(index) if plain.contains(index)));
+        let families = others.flat_map(|piece| &score.ties[piece].family).filter(|it| score.ties.contains_key(it));
+        let beside = families
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .map(|it| self.of_player(score, &score.roots.relations.repertoire([*it])));
+        let each_plain = plain.iter().map(|it| self.0[*it as usize].voices).max().unwrap_or(0);
+        own.max().unwrap_or(0) + beside.sum::<usize>() + each_plain * most_at_once(graph, score.bank, &plain)
     }
 }
 
-/// The parts on which scripts change what a note sounds.
-fn moves<'b>(scripts: &[&'b Script]) -> Vec<(&'b dalsegno_format::bank::PartSet, Param)> {
-    let of_script = |script: &'b Script| {
-        script.code.iter().filter_map(move |op| match code::assigned(op)? {
-            Target::Parts(set, param @ (Param::Transpose | Param::Degrees | Param::PitchMap | Param::Program)) => {
-                Some((&script.part_sets[set as usize], param))
-            }
-            _ => None,
-        })
-    };
-    scripts.iter().copied().flat_map(of_script).collect()
+fn sequences(pieces: &BTreeSet<Piece>) -> impl Iterator<Item = Index> {
+    pieces.iter().filter_map(|piece| if let Piece::Sequence(index) = piece { Some(*index) } else { None })
 }
 
-/// How many of the sequences that are started to play beside the music can overlap.
+/// A statement that changes what the notes of some parts sound.
+#[derive(Clone, Copy)]
+struct Shift<'b> {
+    parts: &'b PartSet,
+    param: Param,
+    by: Bounds,
+}
+
+fn moves<'b>(score: &Score<'b>, piece: Piece) -> Vec<Shift<'b>> {
+    let sites = score.program.routines_of(piece).iter().flat_map(|routine| score.program.sites_in(&routine.sites));
+    let shifts = sites.filter(|site| site.operand == 0).filter_map(|site| match code::assigned(&site.op)? {
+        Target::Parts(set, param @ (Param::Transpose | Param::Degrees | Param::PitchMap | Param::Program)) => {
+            let parts = &score.bank.scripts[site.script as usize].part_sets[set as usize];
+            Some(Shift { parts, param, by: score.ranges.of_site(site) })
+        }
+        _ => None,
+    });
+    shifts.collect()
+}
+
+/// How many of the sequences that are started to play through beside the music can overlap.
 fn most_at_once(graph: &Graph, bank: &Bank, beside: &[Index]) -> usize {
     let sequences = beside.iter().map(|index| &bank.sequences[*index as usize]);
     let Some(longest) = sequences.map(|it| it.time.seconds_at(it.end)).max_by(f64::total_cmp) else { return 0 };
-    let starting = || graph.edges.iter().filter(|edge| !graph.happening(edge).accompaniment.is_empty());
-    let mut network = network(graph, graph.edges.iter());
+    let starting = || graph.edges.iter().filter(|edge| !graph.happening(edge).started.is_empty());
+    let mut network = graph.network(graph.edges.iter());
     let source = network.add_node(());
     starting().for_each(|edge: &Edge| _ = network.add_edge(source, edge.to.into(), edge.frames.into()));
     let distances = dijkstra(&network, source, None, |edge| *edge.weight());
-    let gap = starting().filter_map(|edge| distances.get(&petgraph::graph::NodeIndex::from(edge.from))).min();
-    let together = starting().map(|edge| graph.happening(edge).accompaniment.len()).max().unwrap_or(0);
+    let gap = starting().filter_map(|edge| distances.get(&NodeIndex::from(edge.from))).min();
+    let together = starting().map(|edge| graph.happening(edge).started.len()).max().unwrap_or(0);
     let overlapping = gap.map_or(1.0, |gap| (longest * f64::from(RATE) / (*gap).max(1) as f64).ceil());
     (together * overlapping as usize).min(beside.len())
 }

@@ -6,41 +6,19 @@
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use dalsegno_format::bank::{Bank, Kind};
+use dalsegno_format::bank::{Bank, Index, Kind};
 
 use super::formula::{Input, Leaf, Overrun, Trail};
 use super::odometer::Odometer;
-use super::plan::{Role, Site};
+use super::program::Site;
+use super::ranges::Ranges;
+use super::regions::{Known, Region, Unions, Values, allowed, each, lowest, overlap};
+use super::role::Role;
 
-/// Terms that one check may compute while splitting: about a second, and enough to try every value of three registers.
-const MAX_WORK: u64 = 150_000_000;
+/// Terms that may be computed while splitting: enough to try every value of three registers.
+const MAX_WORK: u64 = 60_000_000;
 /// Outcomes and regions of one split, which are all kept.
 const MAX_PARTS: usize = 100_000;
-
-/// One bit for each of 0 to 127.
-pub type Values = u128;
-/// Any combination of these inputs' values, with any value of the others. Sorted by input.
-pub type Region = Vec<(Input, Values)>;
-
-pub fn each(mut values: Values) -> impl Iterator<Item = u8> {
-    std::iter::from_fn(move || {
-        let lowest = (values != 0).then(|| values.trailing_zeros() as u8);
-        values &= values.wrapping_sub(1);
-        lowest
-    })
-}
-
-pub fn lowest(values: Values) -> u8 {
-    values.trailing_zeros() as u8
-}
-
-/// A union of regions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Known(u32);
-
-impl Known {
-    pub const NOTHING: Self = Self(0);
-}
 
 #[derive(Default)]
 pub struct Split {
@@ -54,35 +32,40 @@ pub type Classes = Rc<Vec<(Input, Vec<Values>)>>;
 
 pub struct Knowledge<'b> {
     bank: &'b Bank,
-    unions: Vec<Rc<Vec<Region>>>,
-    ids: HashMap<Rc<Vec<Region>>, Known>,
-    classes: HashMap<(u32, Vec<Leaf>), Classes>,
-    splits: HashMap<(Known, u32, Vec<Leaf>), Option<Rc<Split>>>,
+    /// By register.
+    domains: Vec<Values>,
+    pub unions: Unions,
+    classes: HashMap<(u32, Role, Vec<Leaf>), Classes>,
+    splits: HashMap<(Known, u32, Role, Vec<Leaf>), Option<Rc<Split>>>,
+    readings: HashMap<(u32, Vec<Leaf>), u32>,
     work: u64,
 }
 
 impl<'b> Knowledge<'b> {
-    pub fn new(bank: &'b Bank) -> Self {
-        let (unions, ids, classes, splits, work) = Default::default();
-        let mut knowledge = Self { bank, unions, ids, classes, splits, work };
-        knowledge.intern(vec![Region::new()]);
-        knowledge
-    }
-
-    pub fn intern(&mut self, regions: Vec<Region>) -> Known {
-        *self.ids.entry(Rc::new(regions)).or_insert_with_key(|regions| {
-            self.unions.push(regions.clone());
-            Known(self.unions.len() as u32 - 1)
-        })
+    pub fn new(bank: &'b Bank, ranges: &Ranges) -> Self {
+        let domains = (0..bank.registers.len() as Index).map(|register| ranges.values_of(register)).collect();
+        let (unions, classes, splits, readings, work) = Default::default();
+        Self { bank, domains, unions, classes, splits, readings, work }
     }
 
     pub fn regions(&self, known: Known) -> &[Region] {
-        &self.unions[known.0 as usize]
+        self.unions.regions(known)
+    }
+
+    /// Gives back some of the work that has been spent, and keeps the memory of explorations from adding up.
+    pub fn refresh(&mut self) {
+        self.work = self.work.saturating_sub(MAX_WORK / 200);
+        if self.splits.len() + self.classes.len() > MAX_PARTS {
+            (self.splits, self.classes, self.readings) = Default::default();
+        }
     }
 
     /// Every value that an input can have.
     pub fn domain(&self, input: Input) -> Values {
-        let Input::Playing(symbol) = input else { return Values::MAX };
+        let symbol = match input {
+            Input::Register(index) => return self.domains[index as usize],
+            Input::Playing(symbol) => symbol,
+        };
         let sound = self.bank.find(Kind::Sound, self.bank.symbols[symbol as usize].id());
         match sound.map_or(1, |sound| self.bank.sounds[sound as usize].polyphony) {
             most @ 1..127 => (2 << most) - 1,
@@ -101,8 +84,19 @@ impl<'b> Knowledge<'b> {
         }
     }
 
-    pub fn classes(&mut self, site: &Site, leaves: &[Leaf]) -> Classes {
-        if let Some(classes) = self.classes.get(&(site.id, leaves.to_vec())) {
+    /// The number that `name` has given to the classes of an expression's inputs.
+    pub fn reading(&mut self, (site, role): (&Site, Role), leaves: &[Leaf], name: impl FnOnce(Classes) -> u32) -> u32 {
+        let key = (site.id, leaves.to_vec());
+        if let Some(reading) = self.readings.get(&key) {
+            return *reading;
+        }
+        let reading = name(self.classes((site, role), leaves));
+        self.readings.insert(key, reading);
+        reading
+    }
+
+    fn classes(&mut self, (site, role): (&Site, Role), leaves: &[Leaf]) -> Classes {
+        if let Some(classes) = self.classes.get(&(site.id, role, leaves.to_vec())) {
             return classes.clone();
         }
         let mut inputs: Vec<_> =
@@ -117,33 +111,33 @@ impl<'b> Knowledge<'b> {
                 let result = site.formula.compute(self.bank, leaves, given, |_| None, &mut trail);
                 let usual = site.formula.indexes && self.usual(input) >> value & 1 == 1;
                 let likeness =
-                    (result.map(|it| site.role.settle(it)), trail.handed_on.clone(), trail.overrun.is_some(), usual);
+                    (result.map(|it| role.settle(it)), trail.handed_on.clone(), trail.overrun.is_some(), usual);
                 *classes.entry(likeness).or_default() |= 1 << value;
             }
             (input, classes.into_values().collect())
         };
         let classes: Classes = Rc::new(inputs.iter().map(|input| classes_of(*input)).collect());
         self.work += (inputs.len() * 128 * site.formula.length()) as u64;
-        self.classes.insert((site.id, leaves.to_vec()), classes.clone());
+        self.classes.insert((site.id, role, leaves.to_vec()), classes.clone());
         classes
     }
 
     /// Every outcome of an expression, given what is known, unless there are too many combinations to try.
-    pub fn split(&mut self, known: Known, site: &Site, leaves: &[Leaf]) -> Option<Rc<Split>> {
-        let key = (known, site.id, leaves.to_vec());
+    pub fn split(&mut self, known: Known, (site, role): (&Site, Role), leaves: &[Leaf]) -> Option<Rc<Split>> {
+        let key = (known, site.id, role, leaves.to_vec());
         if let Some(split) = self.splits.get(&key) {
             return split.clone();
         }
-        let split = self.enumerate(known, site, leaves).map(Rc::new);
+        let split = self.enumerate(known, (site, role), leaves).map(Rc::new);
         self.splits.insert(key, split.clone());
         split
     }
 
-    fn enumerate(&mut self, known: Known, site: &Site, leaves: &[Leaf]) -> Option<Split> {
-        let classes = self.classes(site, leaves);
+    fn enumerate(&mut self, known: Known, (site, role): (&Site, Role), leaves: &[Leaf]) -> Option<Split> {
+        let classes = self.classes((site, role), leaves);
         let (mut parts, mut overrun, mut trail) = (BTreeMap::<i32, Vec<Region>>::new(), None, Trail::default());
         let mut kept = 0;
-        for region in self.unions[known.0 as usize].clone().iter() {
+        for region in &self.regions(known).to_vec() {
             let narrowed = |(input, classes): &(Input, Vec<Values>)| -> Vec<Values> {
                 classes.iter().map(|class| class & allowed(region, *input)).filter(|class| *class != 0).collect()
             };
@@ -162,11 +156,11 @@ impl<'b> Knowledge<'b> {
                 let given = |input| Some(lowest(allowed(&chosen, input)).into());
                 let mut draws = Odometer::default();
                 loop {
-                    let draw = |count| Some(site.role.draw(count, &mut draws));
+                    let draw = |count| Some(role.draw(count, &mut draws));
                     let value = site.formula.compute(self.bank, leaves, given, draw, &mut trail).unwrap_or(0);
-                    *merged.entry(site.role.settle(value)).or_default() |= chosen.last().map_or(0, |last| last.1);
+                    *merged.entry(role.settle(value)).or_default() |= chosen.last().map_or(0, |last| last.1);
                     if overrun.is_none() && chosen.iter().all(|(input, values)| self.usual(*input) & values != 0) {
-                        overrun = trail.overrun.map(|overrun| (overrun, narrow(region, &chosen)));
+                        overrun = trail.overrun.and_then(|overrun| Some((overrun, overlap(region, &chosen)?)));
                     }
                     self.work += site.formula.length() as u64;
                     if self.work > MAX_WORK || kept + merged.len() > MAX_PARTS {
@@ -179,7 +173,7 @@ impl<'b> Knowledge<'b> {
                     kept += merged.len();
                     for (value, values) in std::mem::take(&mut merged) {
                         chosen.last_mut().into_iter().for_each(|last| last.1 = values);
-                        parts.entry(value).or_default().push(narrow(region, &chosen));
+                        parts.entry(value).or_default().extend(overlap(region, &chosen));
                     }
                 }
                 if !choice.advance() {
@@ -187,22 +181,10 @@ impl<'b> Knowledge<'b> {
                 }
             }
         }
-        let tells = parts.len() > 1 && !classes.is_empty() && !matches!(site.role, Role::Inert { .. });
+        let tells = parts.len() > 1 && !classes.is_empty() && !role.is_inert();
         let outcomes =
-            parts.into_iter().map(|(value, regions)| (value, if tells { self.intern(regions) } else { known }));
+            parts.into_iter().map(|(value, regions)| (value, if tells { self.unions.intern(regions) } else { known }));
         let outcomes = outcomes.collect();
-        Some(Split { outcomes, overrun: overrun.map(|(overrun, region)| (overrun, self.intern(vec![region]))) })
+        Some(Split { outcomes, overrun: overrun.map(|(overrun, region)| (overrun, self.unions.intern(vec![region]))) })
     }
-}
-
-/// The values of an input within a region.
-pub fn allowed(region: &Region, input: Input) -> Values {
-    region.iter().find(|(other, _)| *other == input).map_or(Values::MAX, |(_, values)| *values)
-}
-
-fn narrow(region: &Region, chosen: &Region) -> Region {
-    let untouched = region.iter().filter(|(input, _)| chosen.iter().all(|(other, _)| other != input));
-    let mut narrowed: Region = untouched.chain(chosen).copied().filter(|(_, values)| *values != Values::MAX).collect();
-    narrowed.sort_unstable();
-    narrowed
 }

@@ -1,177 +1,214 @@
-//! The longest wait for each register over all explorations, and whether it keeps to its `max_wait`.
+//! Keeps each register's longest wait over all explorations, and holds it against its `max_wait`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use dalsegno_format::bank::{Duration, Index, Target, TimeUnit};
-use dalsegno_format::time::{Tick, Unit};
+use dalsegno_format::bank::{Duration, Grid, Index, Trigger};
+use dalsegno_format::name::NameId;
+use dalsegno_format::time::Tick;
 
-use super::code::{self, Piece};
-use super::explore::{Graph, Move};
+use super::assumptions::{Assumption, Assumptions};
+use super::code::Piece;
 use super::formula::Input;
-use super::knowledge::Known;
-use super::oracle::Study;
-use super::pass::{Pass, adds_to};
+use super::graph::Graph;
+use super::lookout::Goal;
+use super::pairs::Span;
+use super::program::Store;
+use super::promise::{amount, hold_of, in_words, measure};
 use super::report::{Diagnosis, Place, Wait, slug};
 use super::roots::Root;
+use super::score::Score;
+use super::slice::Slice;
 use super::stage::RATE;
+use super::trace::Study;
 use super::verdicts::Verdicts;
-use super::waits::{self, Span, Worst};
-use super::witness::Goal;
+use super::waits::{Waits, Worst};
+use super::witness::Route;
 
 /// The longest wait for one register, and how to show it.
 struct Slowest {
     span: Span,
-    root: Piece,
-    moves: Vec<Move>,
+    route: Route,
     place: Option<(Index, Tick)>,
     worst: Worst,
 }
 
-#[derive(Default)]
 pub struct LongestWaits {
+    limits: BTreeMap<Index, Duration>,
     slowest: BTreeMap<Index, Slowest>,
+    /// Those that may wait longer in a state that was not measured.
     unmeasured: BTreeSet<Index>,
+    /// What was assumed in measuring each.
+    assumed: BTreeMap<Index, Assumptions>,
+    /// The work that is left, for those that have no limit.
+    work: u64,
 }
 
 impl LongestWaits {
-    /// Notes the waits that belong to this pass, and marks the states in which a write can be answered.
-    pub fn measure(&mut self, study: &Study, root: &Root, graph: &Graph, pass: Pass) -> Vec<bool> {
-        let (inputs, mut responsive) = (waits::inputs(graph, study), vec![false; graph.nodes.len()]);
-        for &input in inputs.keys() {
-            let register = if let Input::Register(index) = input { Some(index) } else { None };
-            let own_pass = |index| {
-                if adds_to(Pass::Reading(index), root, study.plan, study.bank) {
-                    Pass::Reading(index)
-                } else {
-                    Pass::Steering
+    pub fn new(score: &Score, limits: &[(String, Duration)], work: u64) -> Self {
+        let index = |name: &str| score.bank.registers.iter().position(|it| it.name.id() == NameId::of(name));
+        let limits = limits.iter().filter_map(|(name, limit)| Some((index(name)? as Index, *limit))).collect();
+        let (slowest, unmeasured, assumed) = Default::default();
+        Self { limits, slowest, unmeasured, assumed, work }
+    }
+
+    pub fn is_limited(&self, register: &Index) -> bool {
+        self.limits.contains_key(register)
+    }
+
+    pub fn is_proven(&self, register: &Index) -> bool {
+        !self.unmeasured.contains(register) && self.assumed.get(register).is_none_or(Assumptions::is_empty)
+    }
+
+    pub fn give_up_on(&mut self, registers: &BTreeSet<Index>) {
+        self.unmeasured.extend(registers);
+    }
+
+    pub fn note(&mut self, index: Index, worst: Worst, route: impl FnOnce() -> Route, place: Option<(Index, Tick)>) {
+        let earlier = self.slowest.get(&index).map(|slowest| slowest.span);
+        let span = earlier.map_or(worst.span, |earlier| earlier.longer(worst.span));
+        if earlier.is_none_or(|earlier| earlier.frames < span.frames) {
+            self.slowest.insert(index, Slowest { span, route: route(), place, worst });
+        }
+        self.slowest.entry(index).and_modify(|slowest| slowest.span = span);
+    }
+
+    /// Notes the waits of some registers. With `of_all`, marks every state in which some write can be answered.
+    pub fn measure(
+        &mut self,
+        study: &Study,
+        (root, slice, graph): (&Root, &Slice, &Graph),
+        (registers, of_all): (&BTreeSet<Index>, bool),
+        assumed: &Assumptions,
+    ) -> Vec<bool> {
+        let (score, waits, mut responsive) = (study.score, Waits::new(graph, study), vec![false; graph.nodes.len()]);
+        // Where tempo steers nothing it was left as written, so the slowest that scripts can set is allowed for here.
+        let sites = score.routines_of(&root.family).flat_map(|routine| score.program.sites_in(&routine.sites));
+        let tempos = sites.filter(|it| it.operand == 0 && Store::written_by(it.op, it.script) == Some(Store::Tempo));
+        let tempos = tempos.filter(|_| !slice.steering.contains(&Store::Tempo)).map(|it| score.ranges.of_site(it).low);
+        let (slowness, count) = (100.0 / tempos.fold(100, i64::min).max(1) as f64, score.bank.registers.len() as u64);
+        // The game holds its registers while it waits, but scripts go on writing them, and sounds end.
+        let mut assumed = assumed.clone();
+        for input in waits.inputs() {
+            match input {
+                Input::Register(index) if !score.roots.writers.contains_key(&Store::Register(index)) => {}
+                Input::Register(index) => {
+                    assumed.add(Assumption::Steady, format!("`{}`", score.bank.registers[index as usize].name))
                 }
-            };
-            let register =
-                register.filter(|index| own_pass(*index) == pass && !study.bank.registers[*index as usize].out);
-            if register.is_none() && pass != Pass::Steering {
-                continue;
+                Input::Playing(symbol) => {
+                    assumed.add(Assumption::Steady, format!("`playing({})`", score.bank.symbols[symbol as usize]))
+                }
             }
-            match (waits::longest(graph, study, &inputs, input, &mut responsive), register) {
-                (Ok(Some(worst)), Some(index)) => {
-                    let earlier = self.slowest.get(&index).map(|slowest| slowest.span);
-                    let span = earlier.map_or(worst.span, |earlier| earlier.longer(worst.span));
-                    if earlier.is_none_or(|earlier| earlier.frames < span.frames) {
-                        let edge = worst.edge.map(|edge| &graph.edges[edge as usize]);
-                        let moves = edge.map_or(Vec::new(), |edge| graph.moves_through(edge));
-                        let place = graph.nodes[edge.map_or(0, |edge| edge.from as usize)].place;
-                        self.slowest.insert(index, Slowest { span, root: root.piece, moves, place, worst });
-                    }
-                    self.slowest.entry(index).and_modify(|slowest| slowest.span = span);
-                }
-                (Ok(_), _) => {}
-                (Err(waits::TooMany), _) => {
-                    self.unmeasured.extend(register);
-                    for edge in &graph.edges {
-                        let follows = graph.happening(edge).effects.iter().any(|effect| effect.reading.is_some());
-                        responsive[edge.from as usize] |= follows || edge.known != Known::NOTHING;
-                    }
-                }
+        }
+        for input in waits.inputs() {
+            let register =
+                if let Input::Register(index) = input { Some(index).filter(|it| registers.contains(it)) } else { None };
+            let share = (self.work / count.max(16)).min(50_000 + 40 * graph.edges.len() as u64).max(10_000);
+            let most_work = match register {
+                Some(index) if self.is_limited(&index) => share.max(4_000_000),
+                None if !of_all => continue,
+                _ => share,
+            };
+            let (worst, work) = waits.longest(input, most_work, &mut responsive);
+            self.work = self.work.saturating_sub(work / 4);
+            let Some(index) = register else { continue };
+            self.unmeasured.extend((work >= most_work).then_some(index));
+            self.assumed.entry(index).or_default().merge(&assumed);
+            if let Some(mut worst) = worst {
+                worst.span = worst.span.plus(delay_of_plays(score, slice, index));
+                worst.span.frames *= slowness;
+                let node = worst.node;
+                self.note(
+                    index,
+                    worst,
+                    || Route::new(root.piece, graph.moves_to(node)),
+                    graph.nodes[node as usize].place,
+                );
             }
         }
         responsive
     }
 
     /// Gives each register's wait, and reports those that pass their limit.
-    pub fn report(mut self, verdicts: &mut Verdicts, study: &Study, limits: &[(String, Duration)]) -> Vec<Wait> {
-        let (bank, followed) = (study.bank, super::unheard::followed_by_sounds(study.bank));
-        // Where tempo steers nothing it was left as written, so the slowest that scripts can set is allowed for here.
-        let tempos = study.plan.sites.iter().filter(|it| code::assigned(&it.op) == Some(Target::Tempo));
-        let slowest_tempo =
-            tempos.filter_map(|site| study.seen.listed.get(&site.id)?.first().copied()).fold(100, i32::min).max(1);
-        let beats = bank.sequences.iter().flat_map(|sequence| {
-            let shortest = sequence.time.meters().map(|meter| f64::from(meter.denominator)).fold(1.0, f64::max);
-            sequence.time.tempos().map(move |tempo| tempo.nanos_per_quarter as f64 * 4e-9 / shortest)
-        });
-        let shortest_beat = beats.min_by(f64::total_cmp).unwrap_or(0.5);
-        let mut waits = Vec::new();
+    pub fn report(mut self, verdicts: &mut Verdicts, study: &Study) -> Vec<Wait> {
+        let (bank, mut waits) = (study.score.bank, Vec::new());
+        let followed = super::unheard::followed_by_sounds(bank);
         for (register, index) in bank.registers.iter().zip(0..) {
-            let name = register.name.text();
-            if self.unmeasured.contains(&index) {
-                let why = format!("the wait for `{name}` depends on too many other values to measure");
-                verdicts.not_proven(
-                    format!("wait:{}", slug(name)),
-                    Place::Project,
-                    why,
-                    "fewer registers or thresholds in one score are quicker to try",
-                );
-                continue;
-            }
-            let slowest = self.slowest.remove(&index);
+            let (name, slowest, hold) = (register.name.text(), self.slowest.remove(&index), hold_of(bank, index));
+            let (is_measured, assumed) =
+                (!self.unmeasured.contains(&index), self.assumed.remove(&index).unwrap_or_default());
             let span = slowest.as_ref().map(|it| it.span).or(followed.contains(&index).then(Span::default));
-            let hold = f64::from(register.hold + register.smooth);
+            let span = span.map(|span| span.plus(Span { frames: hold.0, beats: hold.1 }));
             let wait = span.map(|span| Wait {
                 register: name.to_owned(),
-                beats: ((span.beats + hold / shortest_beat) * 100.0).round() / 100.0,
-                seconds: ((span.frames / f64::from(RATE) * 100.0 / f64::from(slowest_tempo) + hold) * 1e3).round()
-                    / 1e3,
+                beats: (span.beats * 100.0).round() / 100.0,
+                seconds: (span.frames / f64::from(RATE) * 1e3).round() / 1e3,
+                is_proven: is_measured && assumed.is_empty() && !verdicts.has_failed,
             });
-            if let Some((_, limit)) =
-                limits.iter().find(|(limited, _)| dalsegno_format::name::NameId::of(limited) == register.name.id())
-            {
-                let amount = f64::from(limit.numerator) / f64::from(limit.denominator.max(1));
-                let meter = slowest
-                    .as_ref()
-                    .and_then(|it| it.place)
-                    .map(|(it, tick)| bank.sequences[it as usize].time.meter_at(tick));
-                let (is_over, unit) = match limit.unit {
-                    TimeUnit::Seconds => (wait.as_ref().map(|it| it.seconds > amount + 1e-6), "s"),
-                    TimeUnit::Musical(Unit::Beat) => (wait.as_ref().map(|it| it.beats > amount + 0.005), "beats"),
-                    TimeUnit::Musical(Unit::Bar) => {
-                        let beats = amount * meter.map_or(4.0, |meter| meter.numerator.into());
-                        (wait.as_ref().map(|it| it.beats > beats + 0.005), "bars")
-                    }
-                };
-                let diagnosis = |text, help: &str, place| Diagnosis {
-                    kind: "slow",
-                    subject: slug(name),
-                    place,
-                    text,
-                    help: help.into(),
-                };
-                match (&wait, &slowest) {
-                    (Some(wait), _) if is_over == Some(true) => {
-                        let unit = if amount == 1.0 && unit != "s" { unit.trim_end_matches('s') } else { unit };
-                        let text =
-                            format!("the answer to `{name}` can take {wait}, and its `max_wait` is {amount} {unit}");
-                        let place = slowest
-                            .as_ref()
-                            .and_then(|it| it.place)
-                            .map_or(Place::Project, |(it, tick)| Place::Music(it, tick));
-                        let help = match hold >= wait.seconds / 2.0 {
-                            true => "most of that is its `hold`",
-                            false => "that is for a write just after this place; read it on a finer grid",
-                        };
-                        let diagnosis = diagnosis(text, help, place);
-                        match &slowest {
-                            Some(it) => verdicts.show(
-                                study,
-                                it.root,
-                                &it.moves,
-                                Goal::Wait(it.place, &it.worst),
-                                diagnosis,
-                                true,
-                            ),
-                            None => verdicts.findings.add(diagnosis, true, None),
+            waits.extend(wait.clone());
+            let Some(&limit) = self.limits.get(&index) else { continue };
+            let music = slowest.as_ref().and_then(|it| it.place);
+            let diagnosis = |text, help: &str| {
+                let place = music.map_or(Place::Project, |(sequence, tick)| Place::Music(sequence, tick));
+                Diagnosis { kind: "slow", subject: slug(name), place, text, help: help.into() }
+            };
+            let taken = |wait: &Wait| measure(bank, limit.unit, (wait.seconds * f64::from(RATE), wait.beats), music);
+            match wait {
+                Some(wait) if taken(&wait) > amount(limit) + 1e-4 => {
+                    let text = format!("the answer to `{name}` can take {wait}, and its `max_wait` is {}", in_words(limit));
+                    let help = match f64::from(register.hold + register.smooth) >= wait.seconds / 2.0 {
+                        true => "most of that is its `hold` or `smooth`",
+                        false => "that is for a write just after this place; read it on a finer grid",
+                    };
+                    match &slowest {
+                        Some(it) => {
+                            let goal = Goal::Wait(it.place.filter(|_| it.route.seed.is_none()), &it.worst);
+                            verdicts.show(study, &it.route, goal, diagnosis(text, help), true)
                         }
+                        None => verdicts.findings.add(diagnosis(text, help), true, None),
                     }
-                    (None, _) if !verdicts.has_gaps => {
-                        let text = format!("`{name}` has a `max_wait`, but no write to it is ever answered");
-                        verdicts.findings.add(
-                            diagnosis(text, "no value of it changes what is heard", Place::Project),
-                            true,
-                            None,
-                        );
-                    }
-                    _ => {}
                 }
+                _ if verdicts.has_failed => {}
+                _ if !is_measured => verdicts.not_proven(
+                    format!("wait:{}", slug(name)),
+                    Place::Project,
+                    format!("`{name}` has a `max_wait`, and its wait could not be measured in every state"),
+                    "have one handler answer it, in a player's script, so that less lies between the write and the answer",
+                ),
+                None => {
+                    let text = format!("`{name}` has a `max_wait`, but no write to it is ever answered");
+                    verdicts.findings.add(diagnosis(text, "no value of it changes what is heard"), true, None);
+                }
+                Some(_) => verdicts.assumed.merge(&assumed),
             }
-            waits.extend(wait);
         }
         waits
     }
+}
+
+/// The longest that a `play ... on GRID` which follows from a register waits. An exploration notes the statement.
+fn delay_of_plays(score: &Score, slice: &Slice, register: Index) -> Span {
+    let grids = slice.acts(score).filter_map(|(routine, act)| {
+        let grid = score.bank.scripts[routine.script as usize].play_grid_at(act.pc)?;
+        let is_on_it =
+            matches!(routine.trigger, Some(Trigger::When { grid: own, .. } | Trigger::Every(own)) if own == grid);
+        (!is_on_it && score.registers_behind(routine).contains(&register)).then_some(grid)
+    });
+    let sequences = slice
+        .real
+        .iter()
+        .filter_map(|it| if let Piece::Sequence(it) = it { score.bank.sequences.get(*it as usize) } else { None });
+    let longest = |grid: Grid| {
+        sequences.clone().map(move |sequence| {
+            let (map, mut longest, mut tick) = (&sequence.time, Span::default(), 0);
+            while tick < sequence.end && grid != Grid::Now {
+                let next =
+                    if let Grid::Every(count, unit) = grid { map.line_after(unit, count, tick) } else { sequence.end };
+                let frames = (map.seconds_at(next) - map.seconds_at(tick)) * f64::from(RATE);
+                (longest, tick) =
+                    (longest.longer(Span { frames, beats: map.beats_at(next) - map.beats_at(tick) }), next);
+            }
+            longest
+        })
+    };
+    grids.flat_map(longest).fold(Span::default(), Span::longer)
 }

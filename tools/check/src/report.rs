@@ -22,8 +22,12 @@ pub struct Report {
     pub started: Vec<String>,
     /// The states that were visited.
     pub states: usize,
-    /// Every state was visited, and every question decided.
+    /// No fault can happen but those that were found, provided that all of `assumes` holds.
     pub proven: bool,
+    /// What the game is taken to do. Each is a sentence that goes on from "provided that".
+    pub assumes: Vec<String>,
+    /// Every state was visited. If not, music and statements that can never be reached may have gone unreported.
+    pub is_exhaustive: bool,
     pub(super) unheard: Vec<(Index, Tick, Tick)>,
 }
 
@@ -62,6 +66,8 @@ pub struct Wait {
     pub beats: f64,
     /// Likewise.
     pub seconds: f64,
+    /// No write on any frame waits longer. If not, this is the longest that was found.
+    pub is_proven: bool,
 }
 
 impl fmt::Display for Wait {
@@ -79,6 +85,8 @@ impl fmt::Display for Wait {
 pub enum Place<'a> {
     Statement(Index, &'a Location),
     Music(Index, Tick),
+    /// Where this message points.
+    Key(&'a Message),
     Project,
 }
 
@@ -131,6 +139,10 @@ impl<'b> Findings<'b> {
         format!("{}:{}", self.owner(script), slug(text.trim_end_matches(" then").trim_end_matches(" do")))
     }
 
+    pub fn has(&self, kind: &str, subject: &str) -> bool {
+        self.names.contains(&format!("{kind}:{subject}"))
+    }
+
     pub fn warn(&mut self, diagnosis: Diagnosis) {
         self.add(diagnosis, false, None);
     }
@@ -145,6 +157,10 @@ impl<'b> Findings<'b> {
         let in_file = |file: &str| if is_error { Message::error(file, &text) } else { Message::warning(file, &text) };
         let message = match diagnosis.place {
             Place::Project => in_file(&self.project),
+            Place::Key(key) => match key.excerpt.as_ref().zip(key.line_column) {
+                Some(((line, span), (number, _))) => in_file(&key.file).showing(line, span.clone()).on_line(number),
+                None => in_file(&key.file),
+            },
             Place::Music(index, tick) => {
                 let sequence = &self.bank.sequences[index as usize];
                 in_file(&self.project).at(format!("sequence {}, {}", sequence.name, code::bar_beat(sequence, tick)))

@@ -2,52 +2,59 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use dalsegno_format::bank::{Bank, Kind, Op, Target, Transition};
+use dalsegno_format::bank::{Bank, Kind, Transition};
 use dalsegno_format::name::NameId;
+use dalsegno_lang::Checks;
 
+use super::calls::Call;
 use super::code::{self, Piece};
+use super::program::{Program, Store};
+use super::relations::Relations;
 
-/// Something that the game starts. Each is explored on its own.
+/// Something that is explored on its own.
+#[derive(Clone)]
 pub struct Root {
     pub piece: Piece,
-    /// All that its scripts name, itself included.
+    /// What its own player can play, itself included.
+    pub repertoire: BTreeSet<Piece>,
+    /// The same, with all that those start.
     pub family: BTreeSet<Piece>,
-    /// The registers that may change under it at any time.
-    pub open_registers: Vec<NameId>,
+    /// What the project says that the game does to it.
+    pub calls: Vec<Call>,
+    /// A script starts it, and is not affected by it.
+    pub is_aloof: bool,
 }
 
 pub struct Roots {
+    /// Those that the game starts.
     pub all: Vec<Root>,
-    /// The transitions that are there for the game's own `switch`.
+    /// The transitions that are there for a `switch` of the game's that the project does not state.
     pub games_transitions: Vec<bool>,
+    pub relations: Relations,
+    /// The pieces whose scripts or controllers write each value.
+    pub writers: HashMap<Store, BTreeSet<Piece>>,
     /// In how many roots' families each piece is.
     families: HashMap<Piece, usize>,
 }
 
 impl Roots {
-    /// `stated` is the project's own list of what the game starts, if it has one.
-    pub fn of(bank: &Bank, stated: &[Piece]) -> Self {
-        let mut onward = HashMap::<Piece, Vec<Piece>>::new();
-        let mut switched_to = HashSet::new();
-        for piece in Piece::all(bank) {
-            let (named, switches) = named_by(bank, piece);
-            onward.insert(piece, named);
-            switched_to.extend(switches);
-        }
-        let sequences = || Piece::all(bank).filter(|piece| matches!(piece, Piece::Sequence(_)));
+    pub fn of(program: &Program, checks: &Checks) -> Self {
+        let (bank, relations, calls) = (program.bank, Relations::of(program), Call::stated(checks));
+        let stated: Vec<_> = checks.start.iter().filter_map(|name| Piece::started(bank, NameId::of(name))).collect();
+        let switches = Piece::all(bank).flat_map(|piece| program.acts_of(piece)).filter(|it| code::is_switch(it.op));
+        let switched_to: HashSet<_> = switches.flat_map(|act| &act.names).collect();
         let bridges: HashSet<_> = bank.transitions.iter().flat_map(bridges).collect();
-        let mentioned: HashSet<_> = onward.values().flatten().chain(&bridges).copied().collect();
+        let mut mentioned: HashSet<_> = Piece::all(bank).flat_map(|piece| relations.named_by(piece)).collect();
+        mentioned.extend(bridges.iter().copied().chain(reached_by(bank, &calls)));
 
-        let mut pieces: Vec<_> = Piece::started(bank, NameId::of("main")).into_iter().collect();
-        let has_main = pieces.len();
-        pieces.extend(stated);
-        if stated.is_empty() {
-            pieces.extend(
-                sequences().filter(|piece| !mentioned.contains(piece) && piece.name(bank).id() != NameId::of("main")),
-            );
-        }
+        let main = Piece::started(bank, NameId::MAIN);
+        let mut pieces: Vec<_> = main.into_iter().chain(stated.iter().copied()).collect();
+        let is_unnamed = |piece: &Piece| stated.is_empty() && !mentioned.contains(piece);
+        let sequences = Piece::all(bank).filter(|piece| matches!(piece, Piece::Sequence(_)));
+        pieces.extend(sequences.filter(|piece| is_unnamed(piece) && piece.name(bank).id() != NameId::MAIN));
         let is_for_game = |it: &Transition| match it.to.as_slice() {
-            [] => switched_to.is_empty() || pieces.len() > has_main,
+            _ if !checks.switch.is_empty() => false,
+            [] => switched_to.is_empty() || pieces.len() > main.iter().count(),
             _ if !stated.is_empty() => pieces.iter().any(|piece| it.to.contains(&piece.name(bank).id())),
             to => to.iter().any(|name| !switched_to.contains(name)),
         };
@@ -55,34 +62,59 @@ impl Roots {
         pieces.extend(
             bank.transitions.iter().zip(&games_transitions).filter(|it| *it.1).flat_map(|it| self::bridges(it.0)),
         );
-        let unstarted =
-            |piece: &Piece| matches!(piece, Piece::Player(_)) && stated.is_empty() && !mentioned.contains(piece);
-        pieces.extend(Piece::all(bank).filter(unstarted));
+        pieces.extend(Piece::all(bank).filter(|piece| matches!(piece, Piece::Player(_)) && is_unnamed(piece)));
+        // A game that only switches opens a player by that.
+        pieces.extend(reached_by(bank, &calls).take(usize::from(pieces.is_empty())));
+        let music = pieces.len();
         for sound in Piece::all(bank).filter(|piece| matches!(piece, Piece::Sound(_)) && piece.script(bank).is_some()) {
-            pieces.extend(std::iter::once(&sound).chain(&onward[&sound]));
+            pieces.extend(std::iter::once(sound).chain(relations.named_by(sound)));
         }
 
-        let mut roots = Self { all: Vec::new(), games_transitions, families: HashMap::new() };
-        let (writers, mut added) = (writers(bank), HashSet::new());
-        for piece in pieces.into_iter().filter(|piece| added.insert(*piece)) {
-            roots.add(bank, piece, &onward, &writers);
+        let mut writers = HashMap::<_, BTreeSet<_>>::new();
+        for routine in &program.routines {
+            for store in routine.acts.iter().filter_map(|act| Store::written_by(act.op, routine.script)) {
+                writers.entry(store).or_default().insert(routine.owner);
+            }
+        }
+        for piece in Piece::all(bank) {
+            piece.registers_held(bank).for_each(|it| _ = writers.entry(Store::Register(it)).or_default().insert(piece));
+        }
+        let mut roots = Self { all: Vec::new(), games_transitions, relations, writers, families: HashMap::new() };
+        let mut added = HashSet::new();
+        for (at, piece) in pieces.into_iter().enumerate().filter(|(_, piece)| added.insert(*piece)) {
+            let leads = main.map_or(at < music, |main| main == piece);
+            roots.add(bank, piece, if leads { &calls } else { &[] });
         }
         // Pieces that only lead to one another must be started by the game as well.
         for piece in Piece::all(bank).filter(|piece| stated.is_empty() && !matches!(piece, Piece::Sound(_))) {
-            if !roots.families.contains_key(&piece) && !bridges.contains(&piece) && leads_back(piece, &onward) {
-                roots.add(bank, piece, &onward, &writers);
+            let leads_back = || roots.relations.family(roots.relations.named_by(piece)).contains(&piece);
+            if !roots.families.contains_key(&piece) && !bridges.contains(&piece) && leads_back() {
+                roots.add(bank, piece, &[]);
             }
         }
         roots
     }
 
-    fn add(&mut self, bank: &Bank, piece: Piece, onward: &HashMap<Piece, Vec<Piece>>, writers: &[Vec<Piece>]) {
-        let is_sound = matches!(piece, Piece::Sound(_));
-        let family = if is_sound { BTreeSet::from([piece]) } else { reach(vec![piece], onward) };
+    fn add(&mut self, bank: &Bank, piece: Piece, calls: &[Call]) {
+        let own = || std::iter::once(piece).chain(reached_by(bank, calls));
+        let [repertoire, family] = match piece {
+            Piece::Sound(_) => [(); 2].map(|()| BTreeSet::from([piece])),
+            _ => [self.relations.repertoire(own()), self.relations.family(own())],
+        };
         family.iter().for_each(|member| *self.families.entry(*member).or_default() += 1);
-        let is_outside = |writer: &Piece| is_sound || !family.contains(writer);
-        let open = bank.registers.iter().zip(writers).filter(|(it, writers)| !it.out || writers.iter().any(is_outside));
-        self.all.push(Root { piece, open_registers: open.map(|(register, _)| register.name.id()).collect(), family });
+        self.all.push(Root { piece, repertoire, family, calls: calls.to_vec(), is_aloof: false });
+    }
+
+    /// The root for a player that a script starts.
+    pub fn aloof(&self, piece: Piece) -> Root {
+        let (repertoire, family) = (self.relations.repertoire([piece]), self.relations.family([piece]));
+        Root { piece, repertoire, family, calls: Vec::new(), is_aloof: true }
+    }
+
+    /// Whether a script outside a family writes a value. Another copy of a sound is outside it.
+    pub fn is_written_outside(&self, family: &BTreeSet<Piece>, store: Store) -> bool {
+        let is_outside = |writer: &Piece| matches!(writer, Piece::Sound(_)) || !family.contains(writer);
+        self.writers.get(&store).is_some_and(|writers| writers.iter().any(is_outside))
     }
 
     /// Whether something of this name can play without this root's knowing.
@@ -98,55 +130,6 @@ fn bridges(transition: &Transition) -> impl Iterator<Item = Piece> + use<> {
     transition.via.into_iter().chain(transition.into).map(Piece::Sequence)
 }
 
-/// The players and sequences that a piece can set going, and the names that it switches to.
-fn named_by(bank: &Bank, piece: Piece) -> (Vec<Piece>, HashSet<NameId>) {
-    let (mut named, mut switches) = (Vec::new(), HashSet::new());
-    if let Piece::Player(index) = piece {
-        named.extend(bank.players[index as usize].sequence.map(Piece::Sequence));
-    }
-    let Some(script) = piece.script(bank).map(|index| &bank.scripts[index as usize]) else { return (named, switches) };
-    for instruction in code::instructions(script) {
-        let names = |operand: usize| code::names(bank, script, &instruction.operands[operand]).into_iter();
-        match instruction.op {
-            Op::Start(_) => named.extend(names(0).filter_map(|name| Piece::started(bank, name))),
-            Op::Call => named.extend(names(0).filter_map(|name| Piece::sequence(bank, name))),
-            Op::Switch { via, .. } | Op::SwitchFading { via, .. } => {
-                switches.extend(names(0));
-                named.extend((0..=via.into()).flat_map(names).filter_map(|name| Piece::sequence(bank, name)));
-            }
-            _ => {}
-        }
-    }
-    let may_serve =
-        |it: &&Transition| !switches.is_empty() && (it.to.is_empty() || it.to.iter().any(|to| switches.contains(to)));
-    named.extend(bank.transitions.iter().filter(may_serve).flat_map(bridges));
-    named.retain(|other| *other != piece);
-    (named, switches)
-}
-
-fn reach(mut waiting: Vec<Piece>, onward: &HashMap<Piece, Vec<Piece>>) -> BTreeSet<Piece> {
-    let mut reached = BTreeSet::new();
-    while let Some(piece) = waiting.pop() {
-        if reached.insert(piece) {
-            waiting.extend(&onward[&piece]);
-        }
-    }
-    reached
-}
-
-fn leads_back(piece: Piece, onward: &HashMap<Piece, Vec<Piece>>) -> bool {
-    reach(onward[&piece].clone(), onward).contains(&piece)
-}
-
-/// By register, the pieces whose scripts write it.
-pub fn writers(bank: &Bank) -> Vec<Vec<Piece>> {
-    let mut writers = vec![Vec::new(); bank.registers.len()];
-    for (piece, script) in Piece::all(bank).filter_map(|piece| Some((piece, piece.script(bank)?))) {
-        for target in bank.scripts[script as usize].code.iter().filter_map(code::assigned) {
-            if let Target::Register(index) = target {
-                writers[index as usize].push(piece);
-            }
-        }
-    }
-    writers
+fn reached_by(bank: &Bank, calls: &[Call]) -> impl Iterator<Item = Piece> {
+    calls.iter().flat_map(|call| call.arrivals(bank)).map(|arrival| Piece::Sequence(arrival.sequence))
 }

@@ -1,139 +1,137 @@
-//! Runs the explorations that a bank needs, and gathers what they show.
+//! Explores each slice of a root, and gathers what they show.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::collections::{BTreeSet, HashMap};
 
-use dalsegno_format::bank::{Bank, Contents, Trigger};
+use dalsegno_format::bank::{Index, Op};
+use dalsegno_lang::Checks;
 
+use super::code::Piece;
+use super::coverage::{Certainty, Coverage};
 use super::demands::Demands;
-use super::explore::{self, Graph, Search};
-use super::knowledge::Knowledge;
+use super::doubts::{self, Doubt};
+use super::graph::Graph;
 use super::longest_waits::LongestWaits;
-use super::oracle::{Seen, Study};
-use super::pass::{Pass, adds_to};
-use super::passages::Passages;
-use super::plan::{Detail, Plan};
-use super::roots::{Root, Roots};
-use super::verdicts::Verdicts;
-use super::{Options, dead_ends, pile_ups, stage, unheard};
+use super::program::{Act, Routine};
+use super::prover::Prover;
+use super::roots::Root;
+use super::score::Score;
+use super::slice::Slice;
+use super::unsettled::Unsettled;
+use super::{dead_ends, notes, pile_ups};
 
 pub struct Survey<'b> {
-    bank: &'b Arc<Bank>,
-    steps: u64,
-    states: usize,
-    pub verdicts: Verdicts<'b>,
+    pub prover: Prover<'b>,
+    pub coverage: Coverage,
+    pub longest: LongestWaits,
+    /// By routine.
+    doubts: HashMap<u32, Vec<Doubt>>,
+    demands: Demands,
+}
+
+/// What one slice is explored for.
+struct Task<'t> {
+    slice: &'t Slice,
+    /// It holds all that may go deaf, so a dead end in it is one of the score's.
+    is_core: bool,
+    doubts: Vec<Doubt>,
+    /// Those whose waits are measured in it.
+    registers: BTreeSet<Index>,
 }
 
 impl<'b> Survey<'b> {
-    pub fn new(bank: &'b Arc<Bank>, project: String, options: &Options) -> Self {
-        Self { bank, steps: options.steps, states: 0, verdicts: Verdicts::new(bank, project) }
+    pub fn new(prover: Prover<'b>, checks: &Checks) -> Result<Self, String> {
+        let score = prover.study.score;
+        let (longest, demands) = (LongestWaits::new(score, &checks.max_wait, prover.budget.waits), Demands::of(score)?);
+        Ok(Self { prover, coverage: Coverage::default(), longest, doubts: doubts::of_routines(score), demands })
     }
 
-    /// Gives the stretches of music that are never heard, and the waits.
-    pub fn run(&mut self, roots: &Roots, checks: &dalsegno_lang::Checks) -> Result<super::Report, String> {
-        let (bank, plan) = (&**self.bank, Plan::new(self.bank, Detail::Flow));
-        let study =
-            &mut Study { bank, roots, plan: &plan, knowledge: Knowledge::new(bank), seen: Seen::new(bank, &plan) };
-        let (demands, reduced) = (Demands::of(bank)?, stage::reduced(bank, Detail::Flow));
-        let read = plan.apart.iter().flatten().flatten().flatten().map(|register| Pass::Reading(*register));
-        let (mut longest, mut to_play_in_full) = (LongestWaits::default(), Vec::new());
-        for pass in read.chain([Pass::Steering, Pass::Unconditional]).collect::<BTreeSet<_>>() {
-            let is_needed = |root: &&Root| pass == Pass::Steering || adds_to(pass, root, study.plan, bank);
-            let needed: Vec<_> = roots.all.iter().filter(is_needed).collect();
-            self.explore(study, &reduced, pass, &needed, |verdicts, study, root, graph| {
-                if graph.is_unfinished || graph.is_broken() {
-                    return;
-                }
-                let responsive = longest.measure(study, root, graph, pass);
-                for pile_up in pile_ups::find(graph, study) {
-                    verdicts.report_pile_up(study, root, graph, pile_up);
-                }
-                if pass == Pass::Steering {
-                    to_play_in_full.extend(demands.may_be_unmet(graph, study).then_some(root));
-                    for (entry, dead_end) in dead_ends::find(graph, &responsive) {
-                        verdicts.report_dead_end(study, root, graph, entry, dead_end, responsive.contains(&true));
-                    }
-                }
-            })?;
-        }
-        self.verdicts.report_too_wide(study);
-        let unheard =
-            if self.verdicts.has_gaps { Vec::new() } else { unheard::report(study, &mut self.verdicts.findings) };
-        let waits = longest.report(&mut self.verdicts, study, &checks.max_wait);
-
-        if !to_play_in_full.is_empty() {
-            let plan = Plan::new(bank, Detail::Notes);
-            let study =
-                &mut Study { bank, roots, plan: &plan, knowledge: Knowledge::new(bank), seen: Seen::new(bank, &plan) };
-            self.explore(
-                study,
-                &stage::reduced(bank, Detail::Notes),
-                Pass::Steering,
-                &to_play_in_full,
-                |_, _, _, _| {},
-            )?;
-            self.verdicts.report_too_wide(study);
-        }
-        Ok(super::Report { waits, unheard, states: self.states, ..Default::default() })
+    fn doubts_of<'r>(&self, routines: impl IntoIterator<Item = &'r u32>) -> Vec<Doubt> {
+        routines.into_iter().filter_map(|id| self.doubts.get(id)).flatten().copied().collect()
     }
 
-    pub fn passages(&mut self, roots: &Roots) -> Result<Passages, String> {
-        let (whole, plan) = (self.bank, Plan::new(self.bank, Detail::Flow));
-        let study = &mut Study {
-            bank: whole,
-            roots,
-            plan: &plan,
-            knowledge: Knowledge::new(whole),
-            seen: Seen::new(whole, &plan),
-        };
-        let (reduced, mut passages) =
-            (stage::reduced(whole, Detail::Flow), Passages { all: Vec::new(), is_complete: true });
-        self.explore(study, &reduced, Pass::Steering, &Vec::from_iter(&roots.all), |_, study, root, graph| {
-            passages.add(study, whole, root.piece, graph);
-        })?;
-        Ok(Passages { is_complete: passages.is_complete && !self.verdicts.has_gaps, ..passages })
-    }
+    /// Says whether every statement that can run has been seen to.
+    pub fn survey(&mut self, root: &Root, core: &Slice) -> bool {
+        let (score, unsettled) = (self.prover.study.score, &mut Unsettled::default());
+        let read = score.routines_of(&core.real).flat_map(|routine| score.program.registers_of(routine));
+        let read: BTreeSet<_> = read.filter(|it| !score.bank.registers[*it as usize].out).collect();
+        let others = core.others(score);
+        let registers = &read - &others.iter().flat_map(|(_, registers)| registers).copied().collect();
+        let doubts = [self.doubts_of(&core.routines), doubts::of_root(score, root, &core.real)].concat();
+        let (graph, certainty) = self.examine(root, Task { slice: core, is_core: true, doubts, registers }, unsettled);
+        self.coverage.lower_pieces(&root.family, &certainty);
+        let mut is_exact = certainty == Certainty::Exact;
+        for (slice, registers) in &others {
+            let added: Vec<_> = slice.routines.difference(&core.routines).copied().collect();
+            let (doubts, registers) = (self.doubts_of(&added), &read & &registers.iter().copied().collect());
+            let task = Task { slice, is_core: false, doubts, registers };
+            // Each holds the core, so if that was too much, so are they.
+            let certainty = match graph.obstacle.is_some() || graph.is_broken() {
+                true => self.give_up(&task, &graph, unsettled),
+                false => self.examine(root, task, unsettled).1,
+            };
+            self.coverage.lower_routines(score, &added, &certainty);
+            is_exact &= certainty == Certainty::Exact;
+        }
+        if let Some(slice) = core.with_latches(score).filter(|_| graph.obstacle.is_none() && !graph.is_broken()) {
+            let task = Task { slice: &slice, is_core: true, doubts: Vec::new(), registers: BTreeSet::new() };
+            self.examine(root, task, unsettled);
+        }
+        if !graph.is_broken() {
+            notes::examine(&mut self.prover, &self.demands, (root, core, &graph), unsettled);
+        }
 
-    /// Explores some roots, reports their violations, and hands each graph to `then`.
-    fn explore<'r>(
-        &mut self,
-        study: &mut Study,
-        reduced: &Contents,
-        pass: Pass,
-        roots: &[&'r Root],
-        mut then: impl FnMut(&mut Verdicts, &Study, &'r Root, &Graph),
-    ) -> Result<(), String> {
-        if roots.is_empty() {
-            return Ok(());
-        }
-        let mut contents = reduced.clone();
-        for (script, apart) in contents.scripts.iter_mut().zip(&study.plan.apart) {
-            let mut apart = apart.iter();
-            // A handler that is left out still keeps its owner alive, but on a marker that never comes.
-            let never = Trigger::Every(dalsegno_format::bank::Grid::Marker(Some(Default::default())));
-            script.handlers.retain_mut(|handler| {
-                let is_in = apart.next().is_some_and(|apart| apart.is_none() || pass.adds(apart));
-                let stays = is_in || handler.trigger != Trigger::Stop;
-                handler.trigger = if is_in { handler.trigger } else { never };
-                stays
-            });
-        }
-        let bank = stage::variant(self.bank, contents)?;
-        let conductor = stage::load(bank.clone(), 0)?;
-        for root in roots {
-            let scripts = root.family.iter().filter_map(|piece| piece.script(&bank));
-            let may_stop =
-                scripts.flat_map(|it| &bank.scripts[it as usize].handlers).any(|it| it.trigger == Trigger::Stop);
-            // Once one exploration has run out, the verdict is known and the others need only find what is near.
-            let steps = if self.verdicts.has_gaps { self.steps / 8 } else { self.steps };
-            let graph = explore::explore(study, &Search { root, conductor: &conductor, may_stop, steps });
-            self.states += graph.nodes.len();
-            self.verdicts.report_violations(study, root, &graph);
-            if graph.is_unfinished && !graph.is_broken() {
-                self.verdicts.report_unfinished(study, root, &graph);
+        let timed: BTreeSet<_> = read.into_iter().filter(|register| !self.longest.is_proven(register)).collect();
+        if !(self.prover.verdicts.has_failed || is_exact && unsettled.is_empty() && timed.is_empty()) {
+            let piles = unsettled.piles(score, &self.prover.verdicts);
+            for (index, (worst, route)) in self.prover.trials(root, None, timed, &piles).waits {
+                self.longest.note(index, worst, || route, None);
             }
-            then(&mut self.verdicts, study, root, &graph);
         }
-        Ok(())
+        std::mem::take(unsettled).report(score, &mut self.prover.verdicts, root);
+        is_exact || self.prover.verdicts.has_failed
     }
+
+    fn give_up(&mut self, task: &Task, graph: &Graph, unsettled: &mut Unsettled) -> Certainty {
+        self.longest.give_up_on(&task.registers);
+        unsettled.add(&self.prover.study, task.slice, graph, &task.doubts);
+        Certainty::Unknown
+    }
+
+    fn examine(&mut self, root: &Root, task: Task, unsettled: &mut Unsettled) -> (Graph, Certainty) {
+        let is_in_doubt = !task.doubts.is_empty() || task.registers.iter().any(|it| self.longest.is_limited(it));
+        let (graph, assumed) = self.prover.settle(root, task.slice, None, is_in_doubt);
+        let Prover { study, verdicts, .. } = &mut self.prover;
+        if !graph.is_broken() {
+            pile_ups::find(&graph, study).into_iter().for_each(|pile_up| verdicts.report_pile_up(study, root, pile_up));
+        }
+        if graph.obstacle.is_some() || graph.is_broken() {
+            let certainty = self.give_up(&task, &graph, unsettled);
+            return (graph, certainty);
+        }
+        let explored = (root, task.slice, &graph);
+        let responsive = self.longest.measure(study, explored, (&task.registers, task.is_core), &assumed);
+        // What a script can stop is not stuck.
+        if task.is_core && !(root.is_aloof && is_stopped_by_script(study.score, root)) {
+            for dead_end in dead_ends::find(&graph, &responsive) {
+                verdicts.report_dead_end(study, explored, dead_end, responsive.contains(&true));
+            }
+        }
+        unsettled.add(study, task.slice, &graph, &task.doubts);
+        if !task.doubts.is_empty() {
+            verdicts.assumed.merge(&assumed);
+        }
+        // Too much can lie beyond a cap for a claim that something never happens to be of use.
+        let certainty = if graph.capped.is_some() { Certainty::Unknown } else { Certainty::under(&assumed) };
+        (graph, certainty)
+    }
+}
+
+/// Whether a script stops a player, or else starts it in a sequence, whose end stops it.
+fn is_stopped_by_script(score: &Score, root: &Root) -> bool {
+    let name = root.piece.name(score.bank).id();
+    let ends_it = |routine: &Routine, act: &Act| {
+        act.names.contains(&name)
+            && (matches!(act.op, Op::Stop(_)) || matches!((act.op, routine.owner), (Op::Start(_), Piece::Sequence(_))))
+    };
+    score.program.routines.iter().any(|routine| routine.acts.iter().any(|act| ends_it(routine, act)))
 }

@@ -1,46 +1,44 @@
 //! Puts what an exploration has found into words, each with a timeline that shows it.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use dalsegno_format::bank::{Bank, Target};
+use dalsegno_format::bank::{Bank, Index, Op};
+use dalsegno_format::time::Tick;
 
-use super::code::{self, Piece};
+use super::assumptions::{Assumption, Assumptions};
+use super::code::Piece;
 use super::dead_ends::DeadEnd;
-use super::explore::{Edge, Graph, Move};
-use super::oracle::{Study, Violation};
-use super::pile_ups::PileUp;
+use super::doubts::is_tracked;
+use super::graph::{Edge, Graph};
+use super::lookout::Goal;
+use super::pile_ups::{self, PileUp};
+use super::promise::{Promise, in_words};
 use super::report::{Diagnosis, Findings, Place, slug};
 use super::roots::Root;
+use super::slice::Slice;
+use super::trace::{Study, Violation};
 use super::violations;
-use super::witness::{self, Goal};
+use super::witness::{Route, Witnesses};
 
 pub const NOT_PROVEN: &str = "not-proven";
 
 pub struct Verdicts<'b> {
-    bank: &'b Arc<Bank>,
+    pub witnesses: Witnesses,
     pub findings: Findings<'b>,
-    reported: Vec<Violation>,
-    /// Some states were not visited, so nothing can be said never to happen.
-    pub has_gaps: bool,
+    pub assumed: Assumptions,
+    pub reported: Vec<Violation>,
+    /// A script can spin or fill the engine, so nothing can be said of what follows.
+    pub has_failed: bool,
 }
 
 impl<'b> Verdicts<'b> {
-    pub fn new(bank: &'b Arc<Bank>, project: String) -> Self {
-        Self { bank, findings: Findings::new(bank, project), reported: Vec::new(), has_gaps: false }
+    pub fn new(bank: &'b Bank, project: String, witnesses: Witnesses, assumed: Assumptions) -> Self {
+        Self { witnesses, findings: Findings::new(bank, project), assumed, reported: Vec::new(), has_failed: false }
     }
 
     /// Adds a finding with its timeline. One that no timeline is found to show is no more than a warning.
-    pub fn show(
-        &mut self,
-        study: &Study,
-        piece: Piece,
-        moves: &[Move],
-        goal: Goal,
-        mut diagnosis: Diagnosis,
-        is_error: bool,
-    ) {
-        let witness = witness::find(study, self.bank, piece, moves, goal);
+    pub fn show(&mut self, study: &Study, route: &Route, goal: Goal, mut diagnosis: Diagnosis, is_error: bool) {
+        let witness = self.witnesses.find(study, route, goal);
         match &witness {
             Some(witness) if !witness.values.is_empty() && !matches!(goal, Goal::Wait(..)) => {
                 diagnosis.help = format!("it happens with {}; {}", witness.values, diagnosis.help);
@@ -52,18 +50,21 @@ impl<'b> Verdicts<'b> {
         self.findings.add(diagnosis, is_error, witness.map(|witness| witness.timeline));
     }
 
-    pub fn report_violations(&mut self, study: &Study, root: &Root, graph: &Graph) {
-        for &(violation, node, last) in &graph.violations {
-            self.has_gaps |= violation.breaks();
-            if !self.reported.iter().any(|told| told.is_like(&violation)) {
-                self.reported.push(violation);
-                let moves = [graph.moves_to(node), vec![last]].concat();
-                let diagnosis =
-                    violations::describe(&self.findings, study, root, violation, graph.nodes[node as usize].place);
+    pub fn report_violation(
+        &mut self,
+        study: &Study,
+        violation: Violation,
+        route: &Route,
+        near: Option<(Index, Tick)>,
+    ) {
+        self.has_failed |= violation.breaks() && !matches!(violation, Violation::Flooded(..));
+        if !self.reported.iter().any(|told| told.is_like(&violation)) {
+            self.reported.push(violation);
+            let diagnosis = violations::describe(&self.findings, study, route.piece, violation, near);
+            if !(matches!(violation, Violation::Flooded(..)) && self.findings.has(diagnosis.kind, &diagnosis.subject)) {
                 self.show(
                     study,
-                    root.piece,
-                    &moves,
+                    route,
                     Goal::Violation(violation),
                     diagnosis,
                     matches!(violation, Violation::Fault(..)),
@@ -72,37 +73,42 @@ impl<'b> Verdicts<'b> {
         }
     }
 
+    pub fn report_violations(&mut self, study: &Study, root: &Root, graph: &Graph) {
+        for &(violation, node, last) in &graph.violations {
+            let route = Route::new(root.piece, [graph.moves_to(node), vec![last]].concat());
+            self.report_violation(study, violation, &route, graph.nodes[node as usize].place);
+        }
+    }
+
     /// `reacts` if some write is answered elsewhere in the graph.
     pub fn report_dead_end(
         &mut self,
         study: &Study,
-        root: &Root,
-        graph: &Graph,
-        entry: &Edge,
-        end: DeadEnd,
+        (root, core, graph): (&Root, &Slice, &Graph),
+        (entry, end): (&Edge, DeadEnd),
         reacts: bool,
     ) {
-        let bank = study.bank;
+        let (bank, program) = (study.score.bank, study.score.program);
+        // What the core leaves out may still answer a write.
         let listens = |piece: &Piece| {
-            piece
-                .script(bank)
-                .is_some_and(|script| study.plan.apart[script as usize].iter().flatten().any(|it| !it.is_empty()))
+            let mut left_out = program.routines_of(*piece).iter().filter(|it| !core.routines.contains(&it.id));
+            left_out.any(|routine| !study.score.registers_behind(routine).is_empty())
         };
+        let has_company =
+            root.family.difference(&core.real).any(|piece| listens(piece) || matches!(end, DeadEnd::Empty));
         let place = graph.nodes[entry.to as usize].place;
         let named = match end {
             DeadEnd::RanOff(index) => Some((index, 0)),
             DeadEnd::Frozen => graph.nodes[entry.from as usize].place,
-            DeadEnd::Deaf(_) | DeadEnd::Empty => place,
+            DeadEnd::Deaf(_) | DeadEnd::Empty => place.filter(|_| !has_company),
         };
         let Some((index, tick)) = named else { return };
-        let (sequence, is_player) =
-            (&bank.sequences[index as usize], |piece: &&Piece| matches!(piece, Piece::Player(_)));
-        let is_in_one_section = matches!(end, DeadEnd::Deaf(_));
+        let (sequence, is_in_one_section) = (&bank.sequences[index as usize], matches!(end, DeadEnd::Deaf(_)));
         let (kind, tick, text, help) = match end {
             DeadEnd::Deaf(playing) => {
-                let still =
-                    playing.into_iter().map(Piece::Sequence).chain(root.family.iter().filter(is_player).copied());
-                if !(reacts || root.family.iter().any(listens)) || still.into_iter().any(|piece| listens(&piece)) {
+                let players = core.real.iter().filter(|piece| matches!(piece, Piece::Player(_))).copied();
+                let still: BTreeSet<_> = playing.into_iter().map(Piece::Sequence).chain(players).collect();
+                if !(reacts || root.family.iter().any(listens)) || still.iter().any(listens) {
                     return;
                 }
                 (
@@ -125,100 +131,68 @@ impl<'b> Verdicts<'b> {
                 "give it a way out, or say `end`",
             ),
             DeadEnd::Empty => return,
-            DeadEnd::RanOff(_) => {
-                let text = "the music can run off the end here, and fall silent without being told to";
-                (
-                    "silence",
-                    sequence.end,
-                    text,
-                    "loop it or switch to something; if it is meant to end, say `end` there",
-                )
-            }
+            DeadEnd::RanOff(_) => (
+                "silence",
+                sequence.end,
+                "the music can run off the end here, and fall silent without being told to",
+                "loop it or switch to something; if it is meant to end, say `end` there",
+            ),
         };
         let section = sequence.markers.iter().rfind(|marker| marker.tick <= tick && is_in_one_section);
         let subject = std::iter::once(&sequence.name).chain(section.map(|it| &it.name)).map(|it| slug(it.text()));
         let subject = subject.collect::<Vec<_>>().join(":");
-        if self.findings.all.iter().all(|told| told.name != format!("{kind}:{subject}")) {
+        if !self.findings.has(kind, &subject) {
             let diagnosis =
                 Diagnosis { kind, subject, place: Place::Music(index, tick), text: text.into(), help: help.into() };
-            self.show(study, root.piece, &graph.moves_through(entry), Goal::Place(place), diagnosis, false);
+            self.show(study, &Route::new(root.piece, graph.moves_through(entry)), Goal::Place(place), diagnosis, false);
         }
     }
 
-    pub fn report_pile_up(&mut self, study: &Study, root: &Root, graph: &Graph, pile: PileUp) {
-        let (site, sound) = (&study.plan.sites[pile.site as usize], &study.bank.sounds[pile.sound as usize].name);
-        let subject = format!("{}:{}", self.findings.owner(site.script), slug(sound.text()));
-        if self.findings.all.iter().all(|told| told.name != format!("pile-up:{subject}")) {
-            let diagnosis = Diagnosis {
-                kind: "pile-up",
-                subject,
-                place: self.findings.statement(site.script, site.ops.start),
-                text: format!("this can play `{sound}` again and again, and it never ends or is stopped"),
-                help: "the copies use up the voices; give it a `polyphony`, or `stop` it".into(),
-            };
-            self.show(
-                study,
-                root.piece,
-                &pile.moves,
-                Goal::Place(graph.nodes[pile.node as usize].place),
-                diagnosis,
-                false,
-            );
+    pub fn report_pile_up(&mut self, study: &Study, root: &Root, PileUp { site, sound, moves }: PileUp) {
+        let (score, route) = (study.score, Route::new(root.piece, moves));
+        let (name, goal) = (&score.bank.sounds[sound as usize].name, Goal::Copies(sound, pile_ups::ROUNDS));
+        let violation = Violation::Flooded(site.script, site.ops.end, name.id());
+        let diagnosis = violations::describe(&self.findings, study, root.piece, violation, None);
+        // A stop that the graph does not show, or a choice from a list, may keep it from happening.
+        let is_sure = !is_tracked(score, sound) && matches!(site.code[..], [Op::Push(_)]);
+        if self.findings.has(diagnosis.kind, &diagnosis.subject) {
+        } else if pile_ups::is_endless(score, &self.witnesses.unhindered, sound)
+            && (is_sure || self.witnesses.find(study, &route, goal).is_some())
+        {
+            self.show(study, &route, goal, diagnosis, false);
+        } else {
+            self.assumed.add(Assumption::Ends, format!("`{name}`"));
         }
+    }
+
+    /// The condition has held from the move `since` on.
+    pub fn report_breach(&mut self, study: &Study, promise: &Promise, route: &Route, since: usize) {
+        let written = promise.written;
+        let (text, help) = match &written.then {
+            Some((sequence, within)) => (
+                format!(
+                    "`{}` can hold for more than {} and `{sequence}` not be playing",
+                    written.text,
+                    in_words(*within)
+                ),
+                "the timeline shows what keeps it waiting: a coarser grid, a transition, a call or a later switch",
+            ),
+            None => (format!("`{}` can come to hold", written.text), "the timeline ends soon after it does"),
+        };
+        let (subject, place) = (slug(&written.name), Place::Key(&written.place));
+        self.show(
+            study,
+            route,
+            Goal::Breach(promise, since),
+            Diagnosis { kind: "expect", subject, place, text, help: help.into() },
+            true,
+        );
     }
 
     pub fn not_proven(&mut self, subject: String, place: Place, why: String, help: &str) {
-        if self.findings.all.iter().all(|told| told.name != format!("{NOT_PROVEN}:{subject}")) {
+        if !self.findings.has(NOT_PROVEN, &subject) {
             let text = format!("not proven: {why}");
             self.findings.warn(Diagnosis { kind: NOT_PROVEN, subject, place, text, help: help.into() });
-        }
-    }
-
-    pub fn report_unfinished(&mut self, study: &Study, root: &Root, graph: &Graph) {
-        self.has_gaps = true;
-        let (bank, name) = (study.bank, root.piece.name(study.bank));
-        let scripts: BTreeSet<_> = root.family.iter().filter_map(|piece| piece.script(bank)).collect();
-        let spreads = study.seen.variables.iter().filter(|((script, _), _)| scripts.contains(script));
-        let widest = spreads
-            .max_by_key(|(_, (low, high))| low.abs_diff(*high))
-            .filter(|(_, (low, high))| low.abs_diff(*high) > 255);
-        let start = format!("`{name}` has more than the {} states that were visited", graph.nodes.len());
-        match widest {
-            Some((&(script, slot), (low, high))) => {
-                let code = &bank.scripts[script as usize];
-                let pc =
-                    code.code.iter().rposition(|op| code::assigned(op) == Some(Target::Variable(slot))).unwrap_or(0);
-                let why = format!("{start}; `{}` had run from {low} to {high}", code.variables[usize::from(slot)]);
-                let place = self.findings.statement(script, pc as u32);
-                self.not_proven(
-                    slug(name.text()),
-                    place,
-                    why,
-                    "keep the variable small with `%` or `min`, or raise --steps",
-                );
-            }
-            None => {
-                let why =
-                    format!("{start}, since its players, waits, variables and conditions combine in too many ways");
-                self.not_proven(
-                    slug(name.text()),
-                    Place::Project,
-                    why,
-                    "count waits in beats rather than seconds, or raise --steps",
-                );
-            }
-        }
-    }
-
-    pub fn report_too_wide(&mut self, study: &Study) {
-        for site in study.seen.too_wide.iter().map(|id| &study.plan.sites[*id as usize]) {
-            self.has_gaps = true;
-            let (subject, place) = (
-                self.findings.subject(site.script, site.ops.start),
-                self.findings.statement(site.script, site.ops.start),
-            );
-            let why = "this can come out in too many ways to try them all".into();
-            self.not_proven(subject, place, why, "compute with fewer registers at once, or draw from a smaller range");
         }
     }
 }

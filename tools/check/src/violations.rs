@@ -1,28 +1,27 @@
 //! Puts a violation into words.
 
-use dalsegno_format::bank::Op;
 use std::collections::BTreeSet;
 
-use dalsegno_format::bank::{Index, PartSource};
+use dalsegno_format::bank::{Index, Kind, Op, PartSource};
 use dalsegno_format::event::Fault;
 
+use super::code::Piece;
 use super::formula::Overrun;
-use super::oracle::{Study, Violation};
 use super::report::{Diagnosis, Findings, Place, slug};
-use super::roots::Root;
+use super::trace::{Study, Violation};
 
 pub fn describe<'b>(
     findings: &Findings,
     study: &Study<'b>,
-    root: &Root,
+    root: Piece,
     violation: Violation,
     near: Option<(Index, i64)>,
 ) -> Diagnosis<'b> {
-    let bank = study.bank;
+    let bank = study.score.bank;
     let near = near.map_or(Place::Project, |(sequence, tick)| Place::Music(sequence, tick));
     let statement =
         |(script, pc): (Index, u32)| bank.scripts[script as usize].source_at(pc).map(|it| Place::Statement(script, it));
-    let root_name = slug(root.piece.name(bank).text());
+    let root_name = slug(root.name(bank).text());
     match violation {
         Violation::Fault(failure, at) => {
             // Switches that follow one another in no time fill the engine before it calls them a spin.
@@ -60,6 +59,16 @@ pub fn describe<'b>(
                 ),
                 help: "the nearest end is taken. If that is meant, say so with `min`; or name the register's values"
                     .into(),
+            }
+        }
+        Violation::Flooded(script, pc, sound) => {
+            let name = bank.find(Kind::Sound, sound).map_or("", |index| bank.sounds[index as usize].name.text());
+            Diagnosis {
+                kind: "pile-up",
+                subject: format!("{}:{}", findings.owner(script), slug(name)),
+                place: statement((script, pc)).unwrap_or(near),
+                text: format!("this can play `{name}` again and again, and the copies do not end or get stopped"),
+                help: "they fill the engine; give it a `polyphony`, or `stop` it".into(),
             }
         }
         Violation::NoZone { sequence: index, part } => {

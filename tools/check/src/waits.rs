@@ -1,351 +1,205 @@
 //! The longest wait between a write by the game and the first difference that it makes.
 //!
-//! From every state, two plays are followed side by side: one in which an input keeps its value, and one in which it
-//! has just changed. The game writes nothing more in either. The answer is the first effect on which they disagree.
+//! It works back from each answer to the states that lead there, and takes along what the other inputs must be held at
+//! on the way. So an input that has no bearing on the way costs nothing.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::explore::{Edge, Graph};
 use super::formula::Input;
-use super::knowledge::{Known, Region, Values, allowed, each, lowest};
-use super::odometer::Odometer;
-use super::oracle::{Effect, Study};
-
-/// Steps of paired plays that one input may take: about a second.
-const MAX_WORK: u64 = 40_000_000;
-/// What it costs to follow two plays that have come apart, against one step of both together.
-const PAIR_WORK: u64 = 4;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Span {
-    pub frames: f64,
-    pub beats: f64,
-}
-
-impl Span {
-    /// Random choices can put the answer off for any length of time.
-    const ENDLESS: Self = Self { frames: f64::INFINITY, beats: f64::INFINITY };
-
-    fn of(edge: &Edge, frames: u32) -> Self {
-        Self { frames: frames.into(), beats: f64::from(edge.beats) * f64::from(frames) / f64::from(edge.frames.max(1)) }
-    }
-
-    fn plus(self, other: Self) -> Self {
-        Self { frames: self.frames + other.frames, beats: self.beats + other.beats }
-    }
-
-    pub fn longer(self, other: Self) -> Self {
-        Self { frames: self.frames.max(other.frames), beats: self.beats.max(other.beats) }
-    }
-}
+use super::graph::Graph;
+use super::pairs::{Change, Link, Pair, Pairs, Span};
+use super::regions::{Known, Region, Values, each};
+use super::trace::Study;
 
 /// The write that waits longest.
 #[derive(Clone, Debug)]
 pub struct Worst {
     pub span: Span,
-    /// It comes just after this edge has begun, or else at the very start.
-    pub edge: Option<u32>,
-    /// Every input's value just before it.
-    pub before: Vec<(Input, u8)>,
-    pub written: u8,
+    /// The state in which it is made.
+    pub node: u32,
+    pub others: Region,
+    pub input: Input,
+    /// The value before it, and the value written.
+    pub values: [u8; 2],
 }
 
-pub struct TooMany;
-
-/// The inputs that a graph depends on, each with the sets of values that take the same edges everywhere.
-pub fn inputs(graph: &Graph, study: &Study) -> BTreeMap<Input, Vec<Values>> {
-    let mut inputs = BTreeMap::new();
-    let mut refine = |input: Input, values: Values| {
-        let classes: &mut Vec<Values> = inputs.entry(input).or_insert_with(|| vec![study.knowledge.domain(input)]);
-        *classes = classes.iter().flat_map(|class| [class & values, class & !values]).filter(|it| *it != 0).collect();
-    };
-    let knowns: HashSet<_> = graph.edges.iter().map(|edge| edge.known).collect();
-    let bounds: HashSet<_> = knowns.iter().flat_map(|known| study.knowledge.regions(*known)).flatten().collect();
-    bounds.into_iter().for_each(|(input, values)| refine(*input, *values));
-    for (input, _) in readings(graph).into_iter().flat_map(|id| study.seen.readings[id as usize].iter()) {
-        refine(*input, Values::MAX);
-    }
-    inputs.values_mut().for_each(|classes| classes.sort_unstable_by_key(|class| lowest(*class)));
-    inputs
+/// What a graph has to do with one input.
+#[derive(Default)]
+struct Bearing {
+    /// The states in which something hangs on it.
+    states: Vec<u32>,
+    masks: BTreeSet<Values>,
+    readings: BTreeSet<u32>,
 }
 
-fn readings(graph: &Graph) -> std::collections::BTreeSet<u32> {
-    graph.happenings.iter().flat_map(|it| &it.effects).filter_map(|effect| effect.reading).collect()
+pub struct Waits<'w> {
+    graph: &'w Graph,
+    study: &'w Study<'w>,
+    bearings: BTreeMap<Input, Bearing>,
+    /// The edges that are taken while the game holds its values, by the state that they lead to.
+    into: Vec<Vec<u32>>,
 }
 
-/// One change of an input, and the readings that tell its two values apart.
-struct Change {
-    from: u8,
-    to: u8,
-    noticed_by: Vec<u32>,
-}
-
-/// Yields one change of an input for each that would be played differently from all those before it.
-struct Changes {
-    /// Named values first, so that the witness uses them where it can.
-    values: Vec<u8>,
-    /// For each reading of the input, the class of each value.
-    readings: Vec<(u32, Vec<Option<usize>>)>,
-    /// Numbers each set of decisions that some value leads to.
-    courses: HashMap<Vec<bool>, usize>,
-    settings: HashSet<Vec<usize>>,
-    tried: HashSet<(usize, usize, Vec<u32>)>,
-}
-
-impl Changes {
-    fn new(graph: &Graph, study: &Study, input: Input) -> Self {
-        let classes_of =
-            |classes: &[Values]| (0..128).map(|value| classes.iter().position(|it| it >> value & 1 == 1)).collect();
-        let own =
-            |id: u32| Some((id, classes_of(&study.seen.readings[id as usize].iter().find(|it| it.0 == input)?.1)));
-        let (usual, all) = (study.knowledge.usual(input), study.knowledge.domain(input));
-        let (courses, settings, tried) = Default::default();
-        let (values, readings) =
-            (each(usual).chain(each(all & !usual)).collect(), readings(graph).into_iter().filter_map(own).collect());
-        Self { values, readings, courses, settings, tried }
-    }
-
-    /// The new ones under one setting of the other inputs. `masks` are the values that lead to each decision there.
-    fn under(&mut self, masks: &[Values]) -> Vec<Change> {
-        let course = |value: &u8| {
-            let next = self.courses.len();
-            *self.courses.entry(masks.iter().map(|mask| mask >> value & 1 == 1).collect()).or_insert(next)
-        };
-        let courses: Vec<_> = self.values.iter().map(course).collect();
-        if !self.settings.insert(courses.clone()) {
-            return Vec::new();
+impl<'w> Waits<'w> {
+    pub fn new(graph: &'w Graph, study: &'w Study<'w>) -> Self {
+        let (mut bearings, mut into) = (BTreeMap::<_, Bearing>::new(), vec![Vec::new(); graph.nodes.len()]);
+        let mut inputs = HashMap::<_, Vec<Input>>::new();
+        for (edge, index) in graph.edges.iter().zip(0..).filter(|(edge, _)| edge.is_unforced() && graph.is_played(edge))
+        {
+            into[edge.to as usize].push(index);
+            let inputs = inputs.entry((edge.known, edge.happening)).or_insert_with(|| {
+                let mut inputs = BTreeSet::new();
+                for &(input, mask) in study.knowledge.regions(edge.known).iter().flatten() {
+                    inputs.insert(input);
+                    bearings.entry(input).or_default().masks.insert(mask);
+                }
+                for reading in graph.happening(edge).effects.iter().filter_map(|effect| effect.reading) {
+                    for &(input, _) in study.seen.readings[reading as usize].iter() {
+                        inputs.insert(input);
+                        bearings.entry(input).or_default().readings.insert(reading);
+                    }
+                }
+                inputs.into_iter().collect()
+            });
+            for input in inputs {
+                let states = &mut bearings.entry(*input).or_default().states;
+                states.extend((states.last() != Some(&edge.from)).then_some(edge.from));
+            }
         }
-        let read_as = |value: u8| self.readings.iter().map(move |(id, classes)| (*id, classes[usize::from(value)]));
-        let (mut unlike, mut changes) = (HashSet::new(), Vec::new());
-        let values = self.values.iter().copied().zip(courses);
-        let values: Vec<_> =
-            values.filter(|(value, course)| unlike.insert((*course, Vec::from_iter(read_as(*value))))).collect();
-        for (&(from, old), &(to, new)) in values.iter().flat_map(|from| values.iter().map(move |to| (from, to))) {
-            let noticed_by: Vec<_> = read_as(from).zip(read_as(to)).filter(|(a, b)| a != b).map(|(a, _)| a.0).collect();
-            if from != to && self.tried.insert((old, new, noticed_by.clone())) {
-                changes.push(Change { from, to, noticed_by });
+        Self { graph, study, bearings, into }
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = Input> {
+        self.bearings.keys().copied()
+    }
+
+    /// One change of an input for each that would be played differently from the others.
+    fn changes(&self, input: Input, bearing: &Bearing) -> Vec<Change> {
+        let Study { knowledge, seen, .. } = self.study;
+        let classes =
+            |id: &u32| seen.readings[*id as usize].iter().find(|it| it.0 == input).map_or(&[][..], |it| &it.1);
+        let (mut courses, mut unlike, mut values) = (HashMap::new(), HashSet::new(), Vec::new());
+        // Named values come first, so that the witness uses them where it can.
+        for value in each(knowledge.usual(input)).chain(each(knowledge.domain(input))) {
+            let (has, next) = (|values: &Values| values >> value & 1 == 1, courses.len());
+            let course = *courses.entry(Vec::from_iter(bearing.masks.iter().map(has))).or_insert(next);
+            let read_as = Vec::from_iter(bearing.readings.iter().map(|id| classes(id).iter().position(has)));
+            values.extend(unlike.insert((course, read_as.clone())).then_some((value, course, read_as)));
+        }
+        let (mut tried, mut changes, mut noticed_by) = (HashMap::<_, Vec<Vec<u32>>>::new(), Vec::new(), Vec::new());
+        for ((from, old, read_before), (to, new, read_after)) in
+            values.iter().flat_map(|a| values.iter().map(move |b| (a, b)))
+        {
+            let differing =
+                bearing.readings.iter().zip(read_before.iter().zip(read_after)).filter(|(_, (a, b))| a != b);
+            noticed_by.clear();
+            noticed_by.extend(differing.map(|(id, _)| *id));
+            let tried = tried.entry((*old, *new)).or_default();
+            if from != to && !tried.contains(&noticed_by) {
+                tried.push(noticed_by.clone());
+                changes.push(Change { from: *from, to: *to, noticed_by: noticed_by.clone() });
             }
         }
         changes
     }
-}
 
-/// The longest wait for one input, if it is ever answered. Marks the states from which it can be.
-pub fn longest(
-    graph: &Graph,
-    study: &Study,
-    inputs: &BTreeMap<Input, Vec<Values>>,
-    input: Input,
-    responsive: &mut [bool],
-) -> Result<Option<Worst>, TooMany> {
-    let (mut decisions, mut numbers) = (Vec::new(), HashMap::<Known, usize>::new());
-    let number = |edge: &Edge| {
-        *numbers.entry(edge.known).or_insert_with(|| {
-            decisions.push(study.knowledge.regions(edge.known));
-            decisions.len() - 1
-        })
-    };
-    let decision_of: Vec<_> = graph.edges.iter().map(number).collect();
-    let masks = |held: &[(Input, u8)]| -> Vec<Values> {
-        let fits = |region: &&Region| held.iter().all(|(other, value)| allowed(region, *other) >> value & 1 == 1);
-        decisions
-            .iter()
-            .map(|regions| regions.iter().filter(fits).fold(0, |mask, it| mask | allowed(it, input)))
-            .collect()
-    };
-    let by_edge = |masks: &[Values]| -> Vec<Values> {
-        let mask = |(edge, decision): (&Edge, &usize)| {
-            if graph.nodes[edge.to as usize].stopped { 0 } else { masks[*decision] }
-        };
-        graph.edges.iter().zip(&decision_of).map(mask).collect()
-    };
-    let others: Vec<_> = inputs.iter().filter(|(other, _)| **other != input).collect();
-    let each_setting: usize = decisions.iter().map(|regions| regions.len() + 32).sum();
-    let mut work =
-        others.iter().fold(each_setting as u64, |work, (_, classes)| work.saturating_mul(classes.len() as u64));
-    let (possible, mut changes) = (by_edge(&masks(&[])), Changes::new(graph, study, input));
-    let (mut worst, mut setting) = (None::<Worst>, Odometer::default());
-    loop {
-        let mut pick = |classes: &[Values]| lowest(classes[setting.choose(classes.len() as u64) as usize]);
-        let held: Vec<_> = others.iter().map(|(other, classes)| (**other, pick(classes))).collect();
-        let masks = masks(&held);
-        let changes = changes.under(&masks);
-        work = work.saturating_add((changes.len() * graph.edges.len()) as u64);
-        if work > MAX_WORK {
-            return Err(TooMany);
-        }
-        let taken = if changes.is_empty() { Vec::new() } else { by_edge(&masks) };
-        for change in &changes {
-            let pairs = Pairs { graph, taken: &taken, change };
-            let waits = pairs.waits();
-            work += PAIR_WORK * (waits.len() - graph.nodes.len()) as u64;
-            if work > MAX_WORK {
-                return Err(TooMany);
+    /// The longest wait for one input, if it is ever answered, and the work that it took. If that has come to `most_work`,
+    /// there may be a longer one. Marks the states in which it is answered.
+    pub fn longest(&self, input: Input, most_work: u64, responsive: &mut [bool]) -> (Option<Worst>, u64) {
+        let (bearing, mut worst) = (&self.bearings[&input], None::<Worst>);
+        let mut pairs = Pairs::new(self.graph, &self.study.knowledge, input);
+        let changes = self.changes(input, bearing);
+        for (change, left) in changes.iter().zip((1..=changes.len() as u64).rev()) {
+            if pairs.unions.work >= most_work {
+                break;
             }
-            let steady = pairs.steady(&waits);
-            let through =
-                |edge: usize| Some((pairs.wait_through(edge, input, &possible, &waits, &steady)?, Some(edge as u32)));
-            for (span, edge) in
-                waits[0].map(|wait| (wait, None)).into_iter().chain((0..graph.edges.len()).filter_map(through))
+            // One change is not to take the work of all the others.
+            let share = pairs.unions.work + (most_work - pairs.unions.work) / left.min(2);
+            let links = pairs.links(&bearing.states, change, (pairs.unions.work + share) / 2);
+            let (labels, waits) = self.work_back(&mut pairs, (&links, change), &bearing.states, share);
+            pairs.is_cut_short |= pairs.unions.work >= share;
+            for (&(Pair(node, ..), held), span) in labels.iter().zip(waits).filter(|((pair, _), _)| pair.is_together())
             {
+                responsive[node as usize] = true;
                 let longer = worst.as_ref().map_or(span, |worst| worst.span.longer(span));
-                if worst.as_ref().is_none_or(|worst| span.frames > worst.span.frames + 2.0) {
-                    let before = held.iter().copied().chain([(input, change.from)]).collect();
-                    worst = Some(Worst { span, edge, before, written: change.to });
+                // Of waits that are as long, the one that is soonest reached makes the shortest witness.
+                let is_worse = |it: &Worst| {
+                    span.frames > it.span.frames + 8.0 || span.frames >= it.span.frames - 8.0 && node < it.node
+                };
+                if worst.as_ref().is_none_or(is_worse) {
+                    let others = pairs.unions.regions(held)[0].clone();
+                    worst = Some(Worst { span, node, others, input, values: [change.from, change.to] });
                 }
                 worst.iter_mut().for_each(|worst| worst.span = longer);
             }
-            responsive.iter_mut().zip(&waits).for_each(|(responsive, wait)| *responsive |= wait.is_some());
         }
-        if !setting.advance() {
-            return Ok(worst);
+        if pairs.is_cut_short || pairs.unions.work >= most_work {
+            bearing.states.iter().for_each(|state| responsive[*state as usize] = true);
+            return (worst, most_work.max(pairs.unions.work));
         }
-    }
-}
-
-struct Pairs<'p> {
-    graph: &'p Graph,
-    /// By edge, the input's values that take it.
-    taken: &'p [Values],
-    change: &'p Change,
-}
-
-impl Pairs<'_> {
-    fn edges(&self, node: u32, value: u8) -> impl Iterator<Item = usize> {
-        self.graph.nodes[node as usize]
-            .edges
-            .clone()
-            .map(|it| it as usize)
-            .filter(move |it| self.taken[*it] >> value & 1 == 1)
+        (worst, pairs.unions.work)
     }
 
-    /// By state: whether the wait there is the same as a step before or after, so that it hangs on no line.
-    fn steady(&self, waits: &[Option<Span>]) -> Vec<bool> {
-        let mut steady = vec![false; self.graph.nodes.len()];
-        for (edge, _) in
-            self.graph.edges.iter().zip(self.taken).filter(|(_, taken)| *taken >> self.change.from & 1 == 1)
-        {
-            let (from, to) = (edge.from as usize, edge.to as usize);
-            if waits[from].zip(waits[to]).is_some_and(|(a, b)| (a.frames - b.frames).abs() <= 2.0) {
-                (steady[from], steady[to]) = (true, true);
-            }
-        }
-        steady
-    }
-
-    /// The wait for a change that is made just after an edge has begun. `possible` are the values that can take each.
-    fn wait_through(
+    /// Each pair that leads to an answer, with what must be held on the way; and the longest that that takes.
+    fn work_back(
         &self,
-        index: usize,
-        input: Input,
-        possible: &[Values],
-        waits: &[Option<Span>],
-        steady: &[bool],
-    ) -> Option<Span> {
-        let (graph, edge) = (self.graph, &self.graph.edges[index]);
-        let step = Span::of(edge, edge.frames);
-        let wait = waits[edge.to as usize].filter(|_| possible[index] != 0);
-        if !graph.happening(edge).watched.contains(&input) {
-            return Some(wait?.plus(step));
-        }
-        // A watched input is seen at once, so the step adds nothing unless the answer then waits for a line.
-        if possible[index] >> self.change.from & 1 == 1 {
-            let was_begun = self.taken[index] >> self.change.from & 1 == 0 && wait?.frames == 0.0;
-            return Some(if was_begun || steady[edge.to as usize] { wait? } else { wait?.plus(step) });
-        }
-        // The old value came within this step too, and set going what the new one must now wait behind.
-        if self.taken[index] == 0 || wait.is_some_and(|wait| wait.frames == 0.0) {
-            return None;
-        }
-        let next = self.edges(edge.to, self.change.from).map(|next| &graph.edges[next]);
-        let behind = next.filter(|next| !steady[next.to as usize] && graph.happening(next).watched.contains(&input));
-        let waits = behind.filter_map(|next| Some(waits[next.to as usize]?.plus(Span::of(next, next.frames))));
-        waits.reduce(Span::longer).map(|wait| wait.plus(step))
-    }
-
-    /// How far into the step two edges first differ, if they do.
-    fn difference(&self, old: &Edge, new: &Edge) -> Option<u32> {
-        let (old_effects, new_effects) = (&self.graph.happening(old).effects, &self.graph.happening(new).effects);
-        let is_noticed = |effect: &Effect| effect.reading.is_some_and(|id| self.change.noticed_by.contains(&id));
-        let same = old_effects.iter().zip(new_effects).take_while(|(a, b)| a.what == b.what && !is_noticed(b)).count();
-        [old_effects, new_effects].into_iter().filter_map(|effects| Some(effects.get(same)?.offset)).min()
-    }
-
-    /// By state, the longest wait for a change that has just been made there. Those of other pairs follow.
-    fn waits(&self) -> Vec<Option<Span>> {
-        let (graph, count) = (self.graph, self.graph.nodes.len() as u32);
-        // The first pairs are each state with itself.
-        let (mut apart, mut ids) = (Vec::<(u32, u32)>::new(), HashMap::new());
-        let (mut waits, mut onward) = (Vec::<Option<Span>>::new(), Vec::<(u32, u32, u32)>::new());
-        while let Some((old, new)) = (waits.len() as u32)
-            .checked_sub(count)
-            .map_or(Some((waits.len() as u32, waits.len() as u32)), |at| apart.get(at as usize).copied())
-        {
-            let mut wait = None::<Span>;
-            for index in self.edges(new, self.change.to) {
-                let edge = &graph.edges[index];
-                // Where chance has a say, the two plays are taken to agree for as long as they can.
-                let is_shared = old == new && self.taken[index] >> self.change.from & 1 == 1;
-                let compare = |other: usize| (self.difference(&graph.edges[other], edge), graph.edges[other].to);
-                let closest = match is_shared {
-                    true => Some(compare(index)),
-                    false => self
-                        .edges(old, self.change.from)
-                        .map(compare)
-                        .max_by_key(|(offset, _)| offset.unwrap_or(u32::MAX)),
-                };
-                match closest {
-                    Some((Some(offset), _)) => wait = Some(wait.unwrap_or_default().longer(Span::of(edge, offset))),
-                    Some((None, other)) if other == edge.to => onward.push((other, waits.len() as u32, index as u32)),
-                    Some((None, other)) => {
-                        let next = *ids.entry((other, edge.to)).or_insert_with_key(|pair| {
-                            apart.push(*pair);
-                            count + apart.len() as u32 - 1
-                        });
-                        onward.push((next, waits.len() as u32, index as u32));
-                    }
-                    None => {}
+        pairs: &mut Pairs,
+        (links, change): (&[Link], &Change),
+        states: &[u32],
+        most_work: u64,
+    ) -> (Vec<(Pair, Known)>, Vec<Span>) {
+        let mut before = HashMap::<Option<Pair>, Vec<&Link>>::new();
+        links.iter().for_each(|link| before.entry(link.to).or_default().push(link));
+        let (mut labels, mut waits) = (Vec::<(Pair, Known)>::new(), Vec::<Span>::new());
+        let (mut ids, mut steps) = (HashMap::new(), Vec::new());
+        let mut waiting = vec![None::<usize>];
+        while let Some(later) = waiting.pop().filter(|later| later.is_none() || pairs.unions.work < most_work) {
+            let (pair, held) = later.map_or((None, Known::NOTHING), |it| (Some(labels[it].0), labels[it].1));
+            let mut earlier: Vec<_> =
+                before.get(&pair).into_iter().flatten().map(|it| (it.from, it.held, it.span)).collect();
+            // Where nothing hangs on the input, both plays take the same edge.
+            for edge in
+                pair.filter(|pair: &Pair| pair.is_together()).iter().flat_map(|pair| &self.into[pair.0 as usize])
+            {
+                let edge = &self.graph.edges[*edge as usize];
+                let needed =
+                    states.binary_search(&edge.from).is_err().then(|| pairs.held_for(edge, change.to)).flatten();
+                earlier.extend(needed.map(|needed| (Pair::together(edge.from), needed, Span::of(edge, edge.frames))));
+            }
+            for (pair, needed, span) in earlier {
+                pairs.unions.work += 1;
+                let Some(held) = pairs.unions.overlap(held, needed) else { continue };
+                let id = *ids.entry((pair, held)).or_insert_with(|| {
+                    labels.push((pair, held));
+                    waits.push(Span::default());
+                    waiting.push(Some(labels.len() - 1));
+                    labels.len() - 1
+                });
+                match later {
+                    Some(later) => steps.push((later as u32, id as u32, span)),
+                    None => waits[id] = waits[id].longer(span),
                 }
             }
-            waits.push(wait);
         }
-        longest_paths(graph, &mut waits, onward);
-        waits
+        carry_back(&mut waits, steps);
+        (labels, waits)
     }
 }
 
-/// Carries the waits back along `links`, each of which is a later pair, an earlier pair and the edge between.
-fn longest_paths(graph: &Graph, waits: &mut [Option<Span>], mut links: Vec<(u32, u32, u32)>) {
-    links.sort_unstable();
-    let mut starts = vec![0; waits.len() + 1];
-    links.iter().for_each(|link| starts[link.0 as usize + 1] += 1);
-    (0..waits.len()).for_each(|pair| starts[pair + 1] += starts[pair]);
-    let into = |pair: usize| &links[starts[pair]..starts[pair + 1]];
-
-    let mut answered: Vec<_> = (0..waits.len()).filter(|pair| waits[*pair].is_some()).collect();
+/// Carries the waits back along `steps`, each of which is a later label, an earlier one and the time between.
+fn carry_back(waits: &mut [Span], mut steps: Vec<(u32, u32, Span)>) {
+    steps.sort_unstable_by_key(|step| step.0);
     let mut unsettled = vec![0_u32; waits.len()];
-    while let Some(pair) = answered.pop() {
-        for earlier in into(pair).iter().map(|link| link.1 as usize) {
-            unsettled[earlier] += 1;
-            if waits[earlier].is_none() {
-                waits[earlier] = Some(Span::default());
-                answered.push(earlier);
-            }
+    steps.iter().for_each(|step| unsettled[step.1 as usize] += 1);
+    let mut settled: Vec<_> = (0..waits.len() as u32).filter(|label| unsettled[*label as usize] == 0).collect();
+    while let Some(later) = settled.pop() {
+        let from = steps[steps.partition_point(|step| step.0 < later)..].iter().take_while(|step| step.0 == later);
+        for &(_, earlier, span) in from {
+            waits[earlier as usize] = waits[earlier as usize].longer(waits[later as usize].plus(span));
+            unsettled[earlier as usize] -= 1;
+            settled.extend((unsettled[earlier as usize] == 0).then_some(earlier));
         }
     }
-    let mut settled: Vec<_> = (0..waits.len()).filter(|pair| waits[*pair].is_some() && unsettled[*pair] == 0).collect();
-    while let Some(pair) = settled.pop() {
-        for &(_, earlier, edge) in into(pair) {
-            let (earlier, edge) = (earlier as usize, &graph.edges[edge as usize]);
-            let through = waits[pair].unwrap_or_default().plus(Span::of(edge, edge.frames));
-            waits[earlier] = waits[earlier].map(|wait| wait.longer(through));
-            unsettled[earlier] -= 1;
-            settled.extend((unsettled[earlier] == 0).then_some(earlier));
-        }
-    }
-    waits
-        .iter_mut()
-        .zip(unsettled)
-        .filter(|(_, unsettled)| *unsettled > 0)
-        .for_each(|(wait, _)| *wait = Some(Span::ENDLESS));
+    // Only chance leads out of a circle while the inputs are held.
+    waits.iter_mut().zip(unsettled).filter(|(_, unsettled)| *unsettled > 0).for_each(|(wait, _)| *wait = Span::ENDLESS);
 }

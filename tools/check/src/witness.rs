@@ -1,26 +1,19 @@
 //! Turns a path through the states into a timeline, and plays it on the whole bank to see that it shows the fault.
 
-use std::collections::HashMap;
-use std::fmt::Write;
 use std::sync::Arc;
 
-use dalsegno_core::conductor::{Conductor, Playhead};
-use dalsegno_core::output::{Output, Probe};
-use dalsegno_format::bank::{Bank, Index, Kind, Op, Register};
-use dalsegno_format::command::{Command, Handle, Subject};
-use dalsegno_format::event::{CodePlace, Event, EventKind};
-use dalsegno_format::name::{Name, NameId};
-use dalsegno_format::run::Run;
-use dalsegno_format::time::{QUARTER, Tick};
+use dalsegno_core::conductor::Conductor;
+use dalsegno_format::bank::{Bank, Index, Reads};
 
 use super::code::Piece;
-use super::explore::{Move, place_of};
-use super::formula::{Input, Overrun};
-use super::knowledge::{Region, lowest};
-use super::oracle::{Study, Violation};
-use super::stage::{self, Follower, RATE};
-use super::turn::Turn;
-use super::waits::Worst;
+use super::formula::Input;
+use super::graph::Move;
+use super::lookout::{Goal, Lookout};
+use super::program::Store;
+use super::regions::{Region, Values, lowest};
+use super::stage::{self, Length, RATE};
+use super::timeline::{Line, Timeline};
+use super::trace::Study;
 
 /// Seeds that are tried where the path depends on chance, and steps for all of them together.
 const MOST_SEEDS: usize = 2000;
@@ -28,16 +21,21 @@ const MOST_STEPS: usize = 100_000;
 /// Seconds that a timeline runs on after its last step.
 const AFTERMATH: u64 = 8;
 
-/// What a timeline has to lead to.
-#[derive(Clone, Copy)]
-pub enum Goal<'g> {
-    Violation(Violation),
-    /// The leading music is here, or there is none.
-    Place(Option<(Index, Tick)>),
-    /// The same, and then comes the write that waits longest.
-    Wait(Option<(Index, Tick)>, &'g Worst),
-    /// It comes in the last step.
-    Turn(Turn),
+/// What the game does, from its start.
+#[derive(Clone)]
+pub struct Route {
+    pub piece: Piece,
+    /// The music that a sound is played over.
+    pub backdrop: Option<Piece>,
+    /// If it is known to work with one.
+    pub seed: Option<u64>,
+    pub moves: Vec<Move>,
+}
+
+impl Route {
+    pub fn new(piece: Piece, moves: Vec<Move>) -> Self {
+        Self { piece, backdrop: None, seed: None, moves }
+    }
 }
 
 pub struct Witness {
@@ -48,313 +46,167 @@ pub struct Witness {
     pub frame: u64,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Call {
-    Set(Index, u8),
-    Start,
-    SetLocal(Index, u8),
-    Stop,
+/// The bank that witnesses are played on.
+pub struct Witnesses {
+    whole: Arc<Bank>,
+    /// The same, with every write seen at once.
+    pub unhindered: Arc<Bank>,
+    has_chance: bool,
 }
 
-/// Looks out for one violation.
-struct Lookout<'b> {
-    bank: &'b Bank,
-    goal: Goal<'b>,
-    last_value: i32,
-    seen: bool,
-    /// The frame on which the goal was last seen, if it is a turn.
-    turned: u64,
-}
-
-impl Lookout<'_> {
-    fn notice(&mut self, violation: Violation) {
-        self.seen |= matches!(self.goal, Goal::Violation(goal) if goal.is_like(&violation));
+impl Witnesses {
+    pub fn new(whole: &Arc<Bank>, study: &Study) -> Result<Self, String> {
+        let has_chance = study.score.program.sites.iter().any(|site| site.formula.draws)
+            || whole.sounds.iter().any(|sound| sound.samples.len() > 1);
+        Ok(Self { whole: whole.clone(), unhindered: stage::variant(whole, stage::unhindered(whole))?, has_chance })
     }
 
-    fn has_seen(&self, conductor: &mut Conductor) -> bool {
-        let (Goal::Place(goal) | Goal::Wait(goal, _)) = self.goal else { return self.seen };
-        conductor.forget(&[]);
-        match (goal, place_of(conductor)) {
-            (Some(goal), Some(place)) => goal.0 == place.0 && (goal.1 - place.1).abs() < QUARTER / 8,
-            (goal, place) => goal == place,
+    /// A timeline that reaches `goal` by a route, if one is found.
+    pub fn find(&self, study: &Study, route: &Route, goal: Goal) -> Option<Witness> {
+        let tries = if self.has_chance { (MOST_STEPS / (route.moves.len() + 8)).clamp(1, MOST_SEEDS) } else { 1 };
+        route
+            .seed
+            .map_or(0..tries as u64, |seed| seed..seed + 1)
+            .find_map(|seed| self.attempt(study, route, goal, seed))
+    }
+
+    fn attempt(&self, study: &Study, route: &Route, goal: Goal, seed: u64) -> Option<Witness> {
+        let (mut game, mut lookout) = (
+            Game::new(study, route, stage::load(self.unhindered.clone(), seed).ok()?),
+            Lookout::new(study.score, goal),
+        );
+        for (at, step) in route.moves.iter().enumerate() {
+            lookout.begin_move(at, game.conductor.frame());
+            game.play(study, step, &mut lookout);
         }
-    }
-}
-
-impl Probe for Lookout<'_> {
-    fn steer(&mut self, CodePlace { script, pc, .. }: CodePlace, value: i32) -> i32 {
-        let index = std::mem::replace(&mut self.last_value, value);
-        if let (Op::Element(list), Goal::Violation(Violation::Overrun(in_script, last, Overrun { list: goal, .. }))) =
-            (self.bank.scripts[script as usize].code[pc as usize], self.goal)
+        game.send(&mut lookout);
+        lookout.has_seen(&mut game.conductor).then_some(())?;
+        let (mut end, mut wait) = (game.conductor.frame(), 0);
+        if let Goal::Wait(_, worst) = goal
+            && let Input::Register(index) = worst.input
         {
-            let statement = |pc| self.bank.scripts[script as usize].source_at(pc).map(|source| source.pc);
-            let is_outside = !(0..self.bank.lists[list as usize].elements.len() as i32).contains(&index);
-            self.seen |= is_outside && (script, list, statement(pc)) == (in_script, goal, statement(last));
+            game.enter(study, std::slice::from_ref(&worst.others));
+            worst.values.into_iter().for_each(|value| game.set(study, index, value));
+            wait = worst.span.frames.min(1e7) as u64;
         }
-        value
-    }
-}
-
-impl Output for Lookout<'_> {
-    fn run(&mut self, _: &Run, _: &Bank) {}
-
-    fn probe(&mut self) -> Option<&mut dyn Probe> {
-        Some(self)
-    }
-
-    fn event(&mut self, event: &Event) {
-        if matches!(self.goal, Goal::Turn(goal) if Turn::of(event) == Some(goal)) {
-            (self.seen, self.turned) = (true, event.frame);
-        }
-        let sequence = event.sequence.and_then(|name| self.bank.find(Kind::Sequence, name));
-        match (event.kind, sequence) {
-            (EventKind::Error(fault), _) => {
-                self.notice(Violation::Fault(fault, event.source.map(|it| (it.script, it.pc))))
-            }
-            (EventKind::NoteOn { part, voices: 0, .. }, Some(sequence)) => {
-                self.notice(Violation::NoZone { sequence, part })
-            }
-            (EventKind::VoiceStolen, _) => self.notice(Violation::Crowded),
-            _ => {}
-        }
-    }
-}
-
-impl Follower for Lookout<'_> {
-    fn follow(&mut self, conductor: &Conductor, _: &[Playhead]) {
-        if conductor.held_voices() > self.bank.about.voices as usize {
-            self.notice(Violation::Crowded);
-        }
-    }
-}
-
-struct Attempt<'a, 'b> {
-    study: &'a Study<'b>,
-    piece: Piece,
-    /// By register: scripts write it too, so its value cannot be assumed.
-    shared: &'a [bool],
-    /// What the global registers hold.
-    globals: HashMap<NameId, u8>,
-    values: HashMap<Index, u8>,
-    calls: Vec<(u64, Call)>,
-}
-
-/// A timeline that reaches `goal` by these moves, if one is found.
-pub fn find(study: &Study, whole: &Arc<Bank>, piece: Piece, moves: &[Move], goal: Goal) -> Option<Witness> {
-    let bank = study.bank;
-    let unhindered = stage::variant(bank, stage::unhindered(bank)).ok()?;
-    let shared: Vec<_> = super::roots::writers(bank).iter().map(|writers| !writers.is_empty()).collect();
-    let by_chance =
-        study.plan.sites.iter().any(|site| site.formula.draws) || bank.sounds.iter().any(|it| it.samples.len() > 1);
-    let seeds = if by_chance { (MOST_STEPS / (moves.len() + 1)).clamp(1, MOST_SEEDS) } else { 1 };
-    (0..seeds as u64).find_map(|seed| {
-        let mut attempt = Attempt {
-            study,
-            piece,
-            shared: &shared,
-            globals: HashMap::new(),
-            values: HashMap::new(),
-            calls: Vec::new(),
-        };
-        let mut lookout = Lookout { bank, goal, last_value: 0, seen: false, turned: 0 };
-        let mut conductor = stage::load(unhindered.clone(), seed).ok()?;
-        attempt.play(&mut conductor, moves, &mut lookout);
-        lookout.has_seen(&mut conductor).then_some(())?;
-        let mut end = conductor.frame();
-        if let Goal::Wait(_, worst) = goal {
-            attempt.write_late(worst, end);
-        }
-        let delay = attempt.allow_for_holds();
+        let (mut timeline, turned) = (game.timeline, lookout.turned);
+        let delay = timeline.allow_for_holds();
         end += delay;
-        if attempt
-            .values
-            .keys()
-            .map(|it| &bank.registers[*it as usize])
-            .any(|it| it.hold + it.smooth > 0.0 || it.hysteresis > 0)
-        {
-            let (mut conductor, mut lookout) =
-                (stage::load(whole.clone(), seed).ok()?, Lookout { seen: false, ..lookout });
-            for &(frame, call) in attempt.calls.iter().filter(|(frame, _)| *frame < end) {
-                conductor.skip(frame - conductor.frame(), &mut lookout);
-                conductor.command(attempt.command(call), &mut lookout);
+        if timeline.is_hindered() && end > delay {
+            let (mut conductor, mut lookout) = (stage::load(self.whole.clone(), seed).ok()?, lookout.again(delay));
+            let lines =
+                timeline.lines.iter().filter(|(frame, _)| *frame < end).map(|(frame, line)| (*frame, Some(*line)));
+            for (frame, line) in lines.chain([(end, None)]) {
+                if frame > conductor.frame() {
+                    let length = Length::Frames((frame - conductor.frame()) as u32);
+                    stage::step(&mut conductor, length, false, &mut lookout);
+                }
+                line.inspect(|line| conductor.command(timeline.command(*line), &mut lookout));
             }
-            conductor.skip(end - conductor.frame(), &mut lookout);
-            (end == delay || lookout.has_seen(&mut conductor)).then_some(())?;
+            lookout.has_seen(&mut conductor).then_some(())?;
         }
-        let wait = if let Goal::Wait(_, worst) = goal { worst.span.frames.min(1e7) as u64 } else { 0 };
-        Some(Witness {
-            frame: lookout.turned + delay,
-            ..attempt.witness(seed, end + wait + AFTERMATH * u64::from(RATE))
-        })
-    })
+        let text = timeline.text(seed, end + wait + AFTERMATH * u64::from(RATE));
+        Some(Witness { timeline: text, values: timeline.values(), frame: turned + delay })
+    }
 }
 
-impl Attempt<'_, '_> {
-    fn register(&self, index: Index) -> &Register {
-        &self.study.bank.registers[index as usize]
+/// Makes a route's moves on a conductor, and writes them down.
+#[derive(Clone)]
+pub struct Game<'b> {
+    pub conductor: Conductor,
+    pub timeline: Timeline<'b>,
+    /// The lines that the conductor has been given.
+    sent: usize,
+}
+
+impl<'b> Game<'b> {
+    pub fn new(study: &Study<'b>, route: &Route, conductor: Conductor) -> Self {
+        let mut timeline = Timeline::new(study.score.bank, route.piece);
+        timeline.lines.extend(route.backdrop.into_iter().chain([route.piece]).map(|piece| (0, Line::Start(piece))));
+        Self { conductor, timeline, sent: 0 }
     }
 
-    fn value(&self, index: Index) -> u8 {
-        let register = self.register(index);
-        self.globals.get(&register.name.id()).or(self.values.get(&index)).copied().unwrap_or(register.default)
+    pub fn value(&self, bank: &Bank, index: Index) -> u8 {
+        let (register, frame) = (&bank.registers[index as usize], self.conductor.frame());
+        let unsent = self.timeline.lines[self.sent..].iter().filter(|(at, _)| *at == frame);
+        let written = unsent
+            .rev()
+            .find_map(|(_, line)| if let Line::Set(it, value) = *line { (it == index).then_some(value) } else { None });
+        let held = self.conductor.register(register.name.id());
+        written.or(held).or(self.timeline.written.get(&index).copied()).unwrap_or(register.default)
     }
 
-    fn set(&mut self, frame: u64, index: Index, value: u8) {
-        // What only scripts write cannot be written for them.
-        if !self.register(index).out
-            && (self.value(index) != value || self.register(index).local && self.shared[index as usize])
-        {
-            self.calls.push((
-                frame,
-                if self.register(index).local { Call::SetLocal(index, value) } else { Call::Set(index, value) },
-            ));
+    fn set(&mut self, study: &Study, index: Index, value: u8) {
+        let (bank, register) = (study.score.bank, &study.score.bank.registers[index as usize]);
+        let is_shared = study.score.roots.writers.contains_key(&Store::Register(index));
+        // What only scripts write cannot be written for them, and what they write of a local cannot be seen.
+        if !register.out && (self.value(bank, index) != value || register.local && is_shared) {
+            let line = if register.local { Line::SetLocal(index, value) } else { Line::Set(index, value) };
+            self.timeline.lines.push((self.conductor.frame(), line));
         }
-        self.values.insert(index, value);
-        self.globals.entry(self.register(index).name.id()).and_modify(|held| *held = value);
+        self.timeline.written.insert(index, value);
     }
 
-    /// Writes as little as will bring the registers into one of these regions.
-    fn enter(&mut self, frame: u64, regions: &[Region]) {
-        let registers = |region: &Region| -> Vec<_> {
-            region
-                .iter()
-                .filter_map(
-                    |(input, values)| if let Input::Register(index) = input { Some((*index, *values)) } else { None },
-                )
-                .collect()
-        };
-        let usual = |index, values| values & self.study.knowledge.usual(Input::Register(index));
-        let cost = |&(index, values): &(Index, u128)| match values >> self.value(index) & 1 {
-            1 => 0,
-            _ => 1 + 100 * usize::from(usual(index, values) == 0),
-        };
-        let nearest = regions.iter().map(registers).min_by_key(|region| region.iter().map(cost).sum::<usize>());
-        let choose = |(index, values): (Index, u128)| match (values >> self.value(index) & 1, usual(index, values)) {
-            (1, _) => (index, self.value(index)),
-            (_, 0) => (index, lowest(values)),
-            (_, usual) => (index, lowest(usual)),
-        };
-        for (index, value) in nearest.unwrap_or_default().into_iter().map(choose).collect::<Vec<_>>() {
-            self.set(frame, index, value);
-        }
-    }
-
-    fn play(&mut self, conductor: &mut Conductor, moves: &[Move], lookout: &mut Lookout) {
-        self.calls.push((0, Call::Start));
-        let mut sent = 0;
-        for (step, left) in moves.iter().map(Some).chain([None]).zip((0..=moves.len()).rev()) {
-            let frame = conductor.frame();
-            self.globals = conductor.registers().collect();
-            if let Some(step) = step {
-                self.enter(frame, self.study.knowledge.regions(step.known));
-                self.calls.extend(step.stops.then_some((frame, Call::Stop)));
+    /// Does as little as will bring the inputs into one of these regions.
+    fn enter(&mut self, study: &Study, regions: &[Region]) {
+        let bank = study.score.bank;
+        let inputs: std::collections::BTreeSet<_> = regions.iter().flatten().map(|(input, _)| *input).collect();
+        let present = |input: Input| match input {
+            Input::Register(index) => (input, self.value(bank, index)),
+            Input::Playing(symbol) => {
+                (input, self.conductor.count_playing(bank.symbols[symbol as usize].id()).min(127) as u8)
             }
-            conductor.forget(&[]);
-            self.calls[sent..].sort_unstable();
-            for &(_, call) in &self.calls[std::mem::replace(&mut sent, self.calls.len())..] {
-                conductor.command(self.command(call), lookout);
-            }
-            // The write that waits longest comes as the last step begins.
-            if left <= usize::from(matches!(lookout.goal, Goal::Wait(..))) {
-                return;
-            }
-            lookout.seen &= !matches!(lookout.goal, Goal::Turn(_));
-            stage::step(conductor, self.study.plan.watches, lookout);
-        }
-    }
-
-    fn write_late(&mut self, worst: &Worst, frame: u64) {
-        let changed = worst.before.last().map(|(input, _)| (frame + 2, *input, worst.written));
-        for (frame, input, value) in worst.before.iter().map(|&(input, value)| (frame + 1, input, value)).chain(changed)
-        {
-            if let Input::Register(index) = input {
-                self.set(frame, index, value);
-            }
-        }
-    }
-
-    /// Makes each write early by its hold time and wide of its hysteresis, and says how much later the start is.
-    fn allow_for_holds(&mut self) -> u64 {
-        self.calls.sort_unstable();
-        let hold = |index| {
-            (f64::from(self.register(index).hold + self.register(index).smooth) * f64::from(RATE)).round() as u64
         };
-        // A small change gets past a hysteresis only by way of a large one, which has its own time to last.
-        let detour =
-            |index| if self.register(index).hysteresis > 0 { hold(index) + u64::from(hold(index) > 0) } else { 0 };
-        let delay = self.values.keys().map(|index| hold(*index) + detour(*index)).max().unwrap_or(0);
-        let (mut calls, mut last) = (Vec::new(), HashMap::new());
-        for &(frame, call) in &self.calls {
-            let Call::Set(index, value) = call else {
-                calls.push((frame + delay, call));
-                continue;
-            };
-            let (frame, register) = (frame + delay - hold(index), self.register(index));
-            if (1..=register.hysteresis)
-                .contains(&last.insert(index, value).unwrap_or(register.default).abs_diff(value))
-            {
-                calls.push((frame - detour(index), Call::Set(index, if value < 64 { 127 } else { 0 })));
-            }
-            calls.push((frame, call));
-        }
-        calls.sort_by_key(|(frame, _)| *frame);
-        self.calls = calls;
-        delay
-    }
-
-    fn command(&self, call: Call) -> Command {
-        let (bank, id) = (self.study.bank, |index| self.register(index).name.id());
-        let of = if let Piece::Sound(_) = self.piece {
-            Subject::Handle(Handle(1))
-        } else {
-            Subject::Name(self.piece.name(bank).id())
+        let present: std::collections::BTreeMap<_, _> = inputs.into_iter().map(present).collect();
+        let choose = |&(input, values): &(Input, Values)| match (
+            values >> present[&input] & 1,
+            values & study.knowledge.usual(input),
+        ) {
+            (1, _) => (present[&input], 0),
+            (_, 0) => (lowest(values), 100),
+            (_, usual) => (lowest(usual), 1),
         };
-        match call {
-            Call::Set(index, value) => Command::Set { register: id(index), value: value.into() },
-            Call::SetLocal(index, value) => Command::SetLocal { of, register: id(index), value: value.into() },
-            Call::Start => stage::start(bank, self.piece),
-            Call::Stop => stage::stop(bank, self.piece),
-        }
-    }
-
-    fn witness(&self, seed: u64, end: u64) -> Witness {
-        let word = |name: &Name| match name.text().chars().all(|it| it.is_alphanumeric() || it == '_') {
-            true => name.to_string(),
-            false if !name.text().contains(|it: char| it == '"' || it == '.' || it.is_control()) => {
-                format!("\"{name}\"")
-            }
-            false => format!("#{:016x}", name.id().0),
-        };
-        let assignment = |index, value: u8, between: &str| {
-            let named = self.register(index).values.iter().find(|(_, other)| *other == value);
-            format!(
-                "{}{between}{}",
-                word(&self.register(index).name),
-                named.map_or(value.to_string(), |(name, _)| word(name))
-            )
-        };
-        let (name, is_sound) = (word(self.piece.name(self.study.bank)), matches!(self.piece, Piece::Sound(_)));
-        let mut timeline = format!("engine rate {RATE}\nengine seed {seed}\n");
-        for &(frame, call) in &self.calls {
-            let line = match call {
-                Call::Set(index, value) => format!("set {}", assignment(index, value, " ")),
-                Call::SetLocal(index, value) => {
-                    format!("set {}.{}", if is_sound { "it" } else { &name }, assignment(index, value, " "))
+        let nearest = regions.iter().min_by_key(|region| region.iter().map(|it| choose(it).1).sum::<usize>());
+        for bound @ (input, _) in nearest.into_iter().flatten() {
+            match *input {
+                Input::Register(index) => self.set(study, index, choose(bound).0),
+                Input::Playing(symbol) => {
+                    let name = bank.symbols[symbol as usize].id();
+                    let sound = bank.find(dalsegno_format::bank::Kind::Sound, name).map(Piece::Sound);
+                    let line =
+                        Piece::started(bank, name).or(sound).map(|it| (self.conductor.frame(), Line::Beside(it)));
+                    self.timeline.lines.extend((present[input]..choose(bound).0).filter_map(|_| line));
                 }
-                Call::Start if is_sound => format!("play {name} as it"),
-                Call::Start => format!("start {name}"),
-                Call::Stop => format!("stop {name}"),
-            };
-            _ = writeln!(timeline, "{:<10} {line}", format!("{frame}f"));
+            }
         }
-        _ = writeln!(timeline, "{:<10} end", format!("{end}f"));
-        let mut values: Vec<_> =
-            self.values.iter().map(|(index, value)| (*index, assignment(*index, *value, " = "))).collect();
-        values.sort_unstable();
-        Witness {
-            timeline,
-            values: values.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join(" and "),
-            frame: 0,
-        }
+    }
+
+    fn send(&mut self, out: &mut impl stage::Follower) {
+        self.conductor.forget(&[], Reads::NOTHING);
+        let unsent = &mut self.timeline.lines[std::mem::replace(&mut self.sent, usize::MAX)..];
+        // A sound runs its script when the next call comes, so the globals go first.
+        unsent.sort_by_key(|(_, line)| !matches!(line, Line::Set(..)));
+        let unsent = unsent.to_vec();
+        unsent.into_iter().for_each(|(_, line)| self.conductor.command(self.timeline.command(line), out));
+        self.sent = self.timeline.lines.len();
+    }
+
+    /// Writes down what a move asks of the game.
+    pub fn prepare(&mut self, study: &Study, step: &Move) {
+        self.enter(study, study.knowledge.regions(step.known));
+        self.timeline.lines.extend(step.call.map(|call| (self.conductor.frame(), Line::Call(call))));
+    }
+
+    /// Carries that out, and plays on. Says how many beats that took.
+    pub fn go_on(&mut self, length: Length, out: &mut impl stage::Follower) -> f32 {
+        self.send(out);
+        let (beats, _) = stage::step(&mut self.conductor, length, false, out);
+        self.conductor.update_mix();
+        beats
+    }
+
+    fn play(&mut self, study: &Study, step: &Move, out: &mut impl stage::Follower) {
+        self.prepare(study, step);
+        self.go_on(step.length, out);
     }
 }

@@ -27,7 +27,7 @@ pub struct Arguments {
     /// Draw the score's sections and conditions as SVG
     #[arg(long, value_name = "X.svg")]
     graph: Option<PathBuf>,
-    /// Steps that one exploration may take before the check says "not proven"
+    /// Steps that one exploration of a small project may take before the check says "not proven"
     #[arg(long, value_name = "N", default_value_t = dalsegno_check::Options::default().steps)]
     steps: u64,
 }
@@ -61,12 +61,15 @@ pub fn run(arguments: &Arguments) -> Outcome {
             findings.iter().zip(&witnesses).map(|(finding, witness)| finding_as_json(finding, witness.as_deref()));
         let messages: Vec<_> = messages.iter().map(as_json).chain(named).collect();
         let report = report.clone().unwrap_or_default();
-        let waits =
-            report.waits.iter().map(|it| json!({ "register": it.register, "beats": it.beats, "seconds": it.seconds }));
+        let waits = report.waits.iter().map(
+            |it| json!({ "register": it.register, "beats": it.beats, "seconds": it.seconds, "proven": it.is_proven }),
+        );
         let outcome = json!({
             "errors": errors,
             "warnings": warnings,
             "proven": report.proven,
+            "assumes": report.assumes,
+            "exhaustive": report.is_exhaustive,
             "states": report.states,
             "started": report.started,
             "messages": messages,
@@ -102,7 +105,10 @@ fn write_witness(folder: Option<&Path>, finding: &Finding) -> Outcome<Option<Pat
 fn print_waits(report: &Report) -> Outcome {
     let Some(width) = report.waits.iter().map(|wait| wait.register.chars().count()).max() else { return Ok(()) };
     print("longest wait from a write to its answer:")?;
-    report.waits.iter().try_for_each(|wait| print(format_args!("  {:width$}  {wait}", wait.register)))
+    report.waits.iter().try_for_each(|wait| {
+        let caveat = if wait.is_proven { "" } else { " (the longest that was found)" };
+        print(format_args!("  {:width$}  {wait}{caveat}", wait.register))
+    })
 }
 
 fn verdict(report: Option<&Report>, errors: usize, warnings: usize) -> String {
@@ -110,12 +116,21 @@ fn verdict(report: Option<&Report>, errors: usize, warnings: usize) -> String {
     let Some(report) = report else { return counts };
     let allowed =
         if report.allowed.is_empty() { String::new() } else { format!(", allowed: {}", report.allowed.len()) };
-    let outcome = match (report.proven, errors + warnings) {
-        (true, 0) => "clean in all",
-        (true, _) => "checked all",
-        (false, _) => "not proven after",
+    let outcome = match (report.proven, errors + warnings, report.is_exhaustive) {
+        (false, ..) => return format!("{counts}{allowed}; not proven after {} states", report.states),
+        (true, 0, true) => format!("clean in all {} states", report.states),
+        (true, _, true) => format!("checked all {} states", report.states),
+        (true, 0, false) => "clean".into(),
+        (true, _, false) => "no other fault can happen".into(),
     };
-    format!("{counts}{allowed}; {outcome} {} states", report.states)
+    let assumed: String = report.assumes.iter().map(|sentence| format!("\n  - {sentence}")).collect();
+    let missed = match report.is_exhaustive {
+        true => "",
+        false => {
+            "\nnot every state had to be visited for that, so what never plays, or stops answering, may go unreported"
+        }
+    };
+    format!("{counts}{allowed}; {outcome}, provided that{assumed}{missed}")
 }
 
 fn finding_as_json(finding: &Finding, witness: Option<&Path>) -> Value {

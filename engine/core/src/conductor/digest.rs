@@ -8,21 +8,26 @@ use super::ids::ScopeId;
 use super::params::{Params, Value};
 use dalsegno_format::bank::Param;
 use dalsegno_format::run::BankSlot;
-use dalsegno_format::time::SECOND;
+use dalsegno_format::time::{SECOND, Tick};
+
+/// What a forgotten register holds.
+pub const UNKNOWN: u8 = 254;
 
 /// Countdowns that are nearer than one part in this many of a second are in the same state.
 const GRAINS_A_SECOND: u64 = 50;
 
-pub struct Digest {
+pub struct Digest<'a> {
     pub clock: Clock,
     /// The living scopes, oldest first. A place here stands for an id, which depends on the past.
     pub ages: Vec<ScopeId>,
     /// These follow from the rest of the state.
     pub bound: Vec<Address>,
     pub half_beats: bool,
+    /// By sequence, the ticks after which it is as if it stood at the same place again, or 0.
+    pub periods: &'a [Tick],
 }
 
-impl Digest {
+impl Digest<'_> {
     pub fn age(&self, scope: Option<impl Into<ScopeId>>) -> Option<usize> {
         let scope = scope?.into();
         self.ages.iter().position(|other| *other == scope)

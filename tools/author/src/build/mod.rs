@@ -3,6 +3,7 @@
 mod about;
 mod budget;
 mod cache;
+mod checks;
 mod commands;
 mod compress;
 mod dialogue;
@@ -224,6 +225,8 @@ fn assemble(
     let said = compiled.messages.into_iter().map(|message| resolver.commands.show_in_place(message).in_folder(folder));
     resolver.messages.all.extend(said);
     transitions::check_entry_labels(resolver, contents, &project.transitions);
+    resolver.messages.stop_on_errors()?;
+    checks::add_checks(resolver, contents, &mut checks, &project.check);
     let messages = &mut resolver.messages;
     messages.stop_on_errors()?;
 

@@ -13,13 +13,6 @@ use crate::project::value::{At, Table, Text, TextOr};
 use crate::project::{keys, scales};
 
 pub(super) fn add_tables(resolver: &mut Resolver, contents: &mut Contents, checks: &mut Checks, project: &keys::File) {
-    checks.allow = project.check.allow.iter().map(|name| name.value.clone()).collect();
-    for name in project.check.start.iter() {
-        if resolver.names(Kind::Player).index_of(name).is_none() {
-            resolver.index(Kind::Sequence, name);
-        }
-        checks.start.push(name.value.clone());
-    }
     for (name, register) in project.registers.iter() {
         add_register(resolver, contents, checks, name, register);
     }

@@ -1,5 +1,6 @@
 //! The keys of `dalsegno.toml`. The schema, the checks of type and range, and the manual all come from these structs.
 
+mod check;
 mod dialogue;
 mod effect;
 mod mix;
@@ -9,7 +10,7 @@ mod sound;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::{dialogue::*, effect::*, mix::*, music::*, sound::*};
+pub(crate) use self::{check::*, dialogue::*, effect::*, mix::*, music::*, sound::*};
 use super::value::{At, Level, Several, Table, Text, TextOr};
 
 /// A Dalsegno project.
@@ -53,15 +54,6 @@ pub(crate) struct File {
     pub transitions: Vec<At<Transition>>,
     /// Settings for `dalsegno check`.
     pub check: Check,
-}
-
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Check {
-    /// Findings not to report: their names, or globs of names.
-    pub allow: Several<String>,
-    /// The players and sequences that the game starts or switches to, beside `main`. By default, all that no script names.
-    pub start: Several<String>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]

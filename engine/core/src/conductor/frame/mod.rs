@@ -34,7 +34,7 @@ mod values;
 
 pub use self::capture::capture;
 pub use self::restore::{Extent, restore};
-#[cfg(feature = "explore")]
-pub use self::settle::catch_up;
 pub use self::settle::{adopt_banks, adopt_drafts, close_bank, cue, mix_voices, obey, run_until};
 pub use self::state::State;
+#[cfg(feature = "explore")]
+pub use self::{buses::update_desk, lifetime::close, settle::catch_up};

@@ -154,3 +154,22 @@ impl Knobs {
         }
     }
 }
+
+#[cfg(feature = "explore")]
+impl Knobs {
+    pub fn fingerprint(
+        &self,
+        banks: &Banks,
+        digest: &crate::conductor::digest::Digest,
+        h: &mut impl std::hash::Hasher,
+    ) {
+        use crate::conductor::{address::Address, digest::in_any_order};
+        use std::hash::Hash;
+        let Self { moved, beat, values: _, has_delays: _ } = self;
+        beat.to_bits().hash(h);
+        in_any_order(moved.iter(), h, |&(bus, name, value), h| {
+            let address = banks.knob(bus, name).map(|(_, knob)| Address::Knob(bus, name, knob.setting));
+            (bus, name, address.is_some_and(|it| !digest.bound.contains(&it)).then_some(value.to_bits())).hash(h);
+        });
+    }
+}

@@ -261,3 +261,25 @@ impl Strip {
         }
     }
 }
+
+#[cfg(feature = "explore")]
+impl Desk {
+    pub fn fingerprint(&self, banks: &Banks, digest: &super::digest::Digest, h: &mut impl std::hash::Hasher) {
+        use super::address::Address;
+        use std::hash::Hash;
+        // The rest follows from these.
+        let Self { strips, knobs, snapshots, has_ducks: _, buses: _, room: _, ceiling: _, stale: _ } = self;
+        let params = [BusParam::Gain, BusParam::Lowpass, BusParam::Reverb, BusParam::Chorus];
+        for (strip, bus) in strips.iter().zip(0..) {
+            // No script can read what the game sets, or a duck.
+            let Strip { by_script, declared: _, under_snapshots: _, by_game: _, ducks: _, sounding: _ } = strip;
+            for (param, value) in params.iter().filter_map(|it| Some((*it, by_script[*it as usize]?))) {
+                (bus, param, digest.value(Address::ScriptBus(bus, param), value.into())).hash(h);
+            }
+        }
+        knobs.fingerprint(banks, digest, h);
+        for &(name, weight) in snapshots.view() {
+            (name, (weight * 127.0) as u8, snapshots.is_laid(name)).hash(h);
+        }
+    }
+}

@@ -306,13 +306,18 @@ impl Motions {
         use std::hash::Hash;
         super::digest::in_any_order(self.all.iter(), h, |&Motion { address, drive }, h| {
             std::mem::discriminant(&address).hash(h);
+            digest.age(address.scope()).hash(h);
             match address {
-                Address::Part(playback, part, param) => (digest.age(Some(playback)), part, param).hash(h),
-                Address::Register(Cell::Global(slot) | Cell::Local(_, slot)) | Address::Variable(_, slot) => {
-                    slot.hash(h)
-                }
-                Address::Fade(scope) => digest.age(Some(scope)).hash(h),
-                _ => {}
+                Address::Part(_, part, param) => (part, param).hash(h),
+                Address::Register(Cell::Global(slot) | Cell::Local(_, slot)) => slot.hash(h),
+                Address::Variable(script, slot) => (digest.age(scope_of(script)), slot).hash(h),
+                Address::Standing(_, target) => target.hash(h),
+                Address::Sound(_, param) => param.hash(h),
+                Address::ScriptBus(bus, param) | Address::GameBus(bus, param) => (bus, param).hash(h),
+                Address::Knob(bus, name, _) => (bus, name).hash(h),
+                Address::Snapshot(name) => name.hash(h),
+                Address::Tempo(_) | Address::Fade(_) | Address::GameSound(..) => {}
+                Address::Share(_) | Address::Flight(_) => {}
             }
             drive.glide().map(|glide| (glide.to as i32, digest.frames(glide.frames_left()))).hash(h);
             match drive {

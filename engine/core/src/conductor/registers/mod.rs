@@ -291,7 +291,10 @@ impl Registers {
             of_sounds: _,
             of_emitters: _,
         } = self;
-        globals.iter().for_each(|global| h.write_u8(whole(global.value)));
+        // Most have been forgotten.
+        for (global, slot) in globals.iter().zip(0..).filter(|it| whole(it.0.value) != super::digest::UNKNOWN) {
+            h.write_u32(slot << 8 | u32::from(whole(global.value)));
+        }
     }
 
     pub fn fingerprint_locals(&self, home: Home, h: &mut impl std::hash::Hasher) {

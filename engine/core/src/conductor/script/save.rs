@@ -100,6 +100,8 @@ mod explore {
 
     use super::{Banks, Running, ScriptId, Scripts};
     use crate::conductor::digest::{Digest, in_any_order};
+    use crate::conductor::script::Wait;
+    use dalsegno_format::bank::Index;
 
     impl Scripts {
         pub fn fingerprint(&self, id: ScriptId, banks: &Banks, digest: &Digest, h: &mut impl Hasher) {
@@ -123,6 +125,17 @@ mod explore {
             variables[..script.variables.len()].hash(h);
             (0..script.handlers.len()).for_each(|number| h.write_u8(truths.get(number).into()));
             main.fingerprint(digest, h);
+        }
+
+        /// The script and the next op of each handler that is waiting.
+        pub fn waiting_handlers(&self) -> impl Iterator<Item = (Index, u32)> {
+            self.threads.iter().filter(|it| !it.is_done()).map(|it| (self.all[it.script].code.index, it.pc))
+        }
+
+        /// The threads that wait for a time or a sound.
+        pub fn count_timed(&self) -> usize {
+            let threads = self.all.iter().map(|(_, script)| &script.main).chain(self.threads.iter());
+            threads.filter(|it| matches!(it.wait, Wait::Time { .. } | Wait::Sound(_))).count()
         }
 
         pub fn fingerprint_threads(&self, digest: &Digest, h: &mut impl Hasher) {

@@ -167,10 +167,10 @@ impl Thread {
             counters,
             wait,
             awake,
+            for_stop,
             script: _,
             late: _,
             readings: _,
-            for_stop: _,
             is_catching_up: _,
             deferred_at: _,
         } = *self;
@@ -182,6 +182,6 @@ impl Thread {
             Wait::Sound(sound) => (3, digest.age(Some(sound)).map_or(u64::MAX, |age| age as u64)),
         };
         let used = counters.iter().rposition(|counter| *counter != 0).map_or(0, |last| last + 1);
-        std::hash::Hash::hash(&(digest.age(Some(scope)), pc, wait, &counters[..used], awake), h);
+        std::hash::Hash::hash(&(digest.age(Some(scope)), pc, wait, &counters[..used], awake, digest.age(for_stop)), h);
     }
 }

@@ -203,4 +203,10 @@ impl Tree {
             h,
         );
     }
+
+    #[cfg(feature = "explore")]
+    pub fn fingerprint_buses(&self, h: &mut impl std::hash::Hasher) {
+        let paused = self.paused_buses.iter().map(|(bus, _)| *bus);
+        crate::conductor::digest::in_any_order(paused, h, |bus, h| std::hash::Hash::hash(&bus, h));
+    }
 }

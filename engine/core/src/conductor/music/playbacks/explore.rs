@@ -10,7 +10,7 @@ use crate::conductor::digest::{Digest, in_any_order};
 use crate::conductor::ids::PlaybackId;
 use crate::conductor::music::playback::Playback;
 use crate::conductor::music::timing::Timing;
-use dalsegno_format::bank::{Entry, EntryKind, Op};
+use dalsegno_format::bank::{Entry, EntryKind, Grid, Op};
 use dalsegno_format::save::Route;
 use dalsegno_format::time::{QUARTER, Tick, Unit};
 
@@ -41,13 +41,13 @@ impl Playbacks {
             returns_to,
             onward,
             leaves,
+            sequence,
+            for_stop,
             // These follow from the rest, or no script can tell them.
             player: _,
-            sequence: _,
             joined: _,
             end_handled: _,
             end_reported: _,
-            for_stop: _,
             changes_at: _,
             next_release: _,
             stems_placed: _,
@@ -55,11 +55,16 @@ impl Playbacks {
             drift: _,
             channels_moved: _,
         } = &self.all[id];
-        let place = ((transport.tick + TICK_GRAIN / 3) / TICK_GRAIN, self.line_after(cx, id, digest.half_beats));
+        let period = digest.periods.get(sequence.index as usize).copied().filter(|period| *period > 0);
+        let behind = period.map_or(0, |period| transport.tick / period * period);
+        let line = self.line_after(cx, id, digest.half_beats) - behind;
+        let place = ((transport.tick - behind + TICK_GRAIN / 3) / TICK_GRAIN, line);
+        // The lines hold the counts of bars and beats, which do not repeat.
+        let lines = (period.is_none().then_some(&transport.lines), transport.lines.has(Grid::Every(1, Unit::Beat)));
         // Only `at same` looks back at how many beats came before a transition.
         let onward = onward.map(|to| if to.entry == Entry::Same { to } else { Route { beats_before: 0, ..to } });
         let leaves = leaves.map(|(at, fade)| (digest.time(at - transport.elapsed), digest.frames(fade)));
-        (place, &transport.lines, counts_as, entry, ending, onward, leaves).hash(h);
+        (place, lines, counts_as, entry, ending, onward, leaves, digest.age(for_stop)).hash(h);
         (digest.age(returns_to), digest.value(Address::Tempo(id), tempo.into())).hash(h);
         for part in self.parts.indices(id) {
             digest.params(&self.parts.get(id, part).params, |param| Address::Part(id, part, param), h);
