@@ -40,8 +40,8 @@ fn a_recording_begun_in_mid_game_replays_and_is_heard_on_a_changed_score() {
 
     let project = project.wav("sine.wav", &tone(330.0, 0.1));
     let changed = project.render_with(&tool.mirror.recording(&input_of(&project), true).unwrap(), Options::default());
-    let rise = |heard: &[f32]| level_at(&heard[..9600], 880.0) - level_at(&heard[..9600], 660.0);
-    assert!(rise(&replay) > 20.0 && rise(&changed.left) < -20.0, "{} {}", rise(&replay), rise(&changed.left));
+    assert_near(pitch(&replay[256..1024]), 880.0, 10.0);
+    assert_near(pitch(&changed.left[256..1024]), 660.0, 10.0);
 }
 
 #[test]
