@@ -28,7 +28,7 @@ fn main() {
     let built = project.build();
     std::fs::write(project.path("game.dsb"), built.bytes()).unwrap();
     println!("{source}: a bank of {} KiB", built.bytes().len() >> 10);
-    let input = Input::built(source, &built.bank, &built.languages).unwrap();
+    let input = Input::built(source, &built.bank, &built.languages, None).unwrap();
     for emitters in [0, 100] {
         time_watching(&project, &input, emitters);
     }

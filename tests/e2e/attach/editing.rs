@@ -44,7 +44,8 @@ fn only_the_sample_that_changed_is_sent_and_the_game_plays_what_a_fresh_one_woul
     for (file, seed) in [("stream1", 11), ("packed1", 12), ("stream2", 13), ("stream1", 14)] {
         tool.hear(&mut game, 128);
         project = write(project, file, seed);
-        tool.attachment.set_input(input_of(&project));
+        let earlier = Some(tool.attachment.input());
+        tool.attachment.set_input(Input::built("game", &project.build().bank, &[], earlier).unwrap());
     }
     tool.hear(&mut game, 128);
     let is_one_file = |bytes: &u64| (2 * FRAMES..4 * FRAMES + 2000).contains(&(*bytes as usize));

@@ -37,7 +37,7 @@ fn project() -> Project {
 
 fn input_of(project: &Project) -> Input {
     let built = project.build();
-    Input::built("game", &built.bank, &built.languages).unwrap()
+    Input::built("game", &built.bank, &built.languages, None).unwrap()
 }
 
 /// The limit only keeps a failure from hanging.

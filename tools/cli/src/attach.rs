@@ -106,7 +106,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let (rebuilder, built) = Rebuilder::start(&source.path, &source.options()?)?;
     tell(&built.warnings);
     let name = source.path.display().to_string();
-    let input = Input::built(&name, &built.bank, &built.languages)?;
+    let input = Input::built(&name, &built.bank, &built.languages, None)?;
     let mut calls = timeline.as_deref().map(|path| Calls::read(path, &input)).transpose()?.unwrap_or_default();
     check_outputs(trace_path.as_deref(), &built.files.iter().chain(timeline).cloned().collect::<Vec<_>>())?;
     let (trace, bank) = (trace_path.as_deref().map(|path| (path, None)), built.bank.about.name.text().to_owned());
@@ -132,7 +132,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
                 .ok_or_else(|| none().with_help("a game lets tools in with `dsg_listen`").into());
         }
         let played = mirror.game.as_ref().map_or(0.0, |game| mirror.frame as f64 / f64::from(game.config.rate));
-        if mirror.game.is_some() && mirror.waiting.is_none() {
+        // A game may listen before it has loaded what the calls name.
+        let loads = calls.cues.front().is_some_and(|cue| matches!(cue.operation, Operation::Load(_)));
+        if mirror.game.is_some() && mirror.waiting.is_none() && (loads || !teller.is_lacking) {
             calls.make(played, &mut attachment);
         }
         is_over = match seconds {
@@ -141,7 +143,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         };
         if let Some(built) = rebuilder.results.recv_timeout(calls.wait(played)).ok().and_then(good_build) {
             teller.bank = built.bank.about.name.text().to_owned();
-            match Input::built(&name, &built.bank, &built.languages) {
+            match Input::built(&name, &built.bank, &built.languages, Some(attachment.input())) {
                 Ok(input) => attachment.set_input(input),
                 Err(error) => tell(&[error]),
             }

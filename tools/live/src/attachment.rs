@@ -23,7 +23,6 @@ const RECALL: Duration = Duration::from_secs(1);
 /// A tool's end. Its calls wait for the game, and dropping it detaches.
 pub struct Attachment {
     target: Target,
-    /// What the game is to play.
     input: Input,
     overrides: Overrides,
     visit: Option<Visit>,
@@ -71,6 +70,11 @@ impl Attachment {
             }
         }
         std::mem::take(&mut self.news)
+    }
+
+    /// What the game is to play.
+    pub fn input(&self) -> &Input {
+        &self.input
     }
 
     /// Has the game play this build from the next poll on.

@@ -13,6 +13,8 @@ use dalsegno_lang::Message;
 pub struct Input {
     pub(crate) name: String,
     pub(crate) opened: Opened,
+    /// The bank as its builder gave it.
+    pub(crate) built: Option<Arc<Bank>>,
     /// What it was read from.
     pub(crate) file: Option<PathBuf>,
     /// The banks of its dialogue.
@@ -28,10 +30,22 @@ impl Input {
         Self::new(name.to_owned(), Opened::bytes(Arc::new(bytes)))
     }
 
-    /// The same for a bank and those of its languages, without a copy of their bytes.
-    pub fn built(name: &str, bank: &Bank, languages: &[Arc<Bank>]) -> Result<Self, Message> {
+    /// The same for a bank and those of its languages, without a copy of their bytes. What an `earlier` build has
+    /// decoded is not decoded again.
+    pub fn built(
+        name: &str,
+        bank: &Arc<Bank>,
+        languages: &[Arc<Bank>],
+        earlier: Option<&Self>,
+    ) -> Result<Self, Message> {
         let bytes = bank.bytes().cloned().unwrap_or_else(|| Arc::new([]));
-        Self::new(name.to_owned(), Opened::bytes(bytes)).map(|input| input.with_languages(languages))
+        let opened = match earlier.and_then(|it| Some((&it.opened, it.built.as_ref()?))) {
+            Some((opened, built)) => opened.rebuilt(built, bytes),
+            None => Opened::bytes(bytes),
+        };
+        let mut input = Self { built: Some(bank.clone()), ..Self::new(name.to_owned(), opened)? };
+        input.add_languages(languages, earlier);
+        Ok(input)
     }
 
     /// A bank's file. The banks of its languages lie beside it.
@@ -47,12 +61,25 @@ impl Input {
 
     /// The same, with the banks that have just been built for its languages.
     pub fn with_languages(mut self, banks: &[Arc<Bank>]) -> Self {
-        for (speech, bytes) in banks.iter().filter_map(|bank| bank.speech.as_ref().zip(bank.bytes().cloned())) {
-            let name = self.name.clone();
-            let open = move || Self::new(name, Opened::bytes(bytes));
-            self.languages.push((speech.language.id(), Arc::new(Language::new(Box::new(open)))));
-        }
+        self.add_languages(banks, None);
         self
+    }
+
+    fn add_languages(&mut self, banks: &[Arc<Bank>], earlier: Option<&Self>) {
+        for (language, bank) in
+            banks.iter().filter_map(|bank| Some((bank.speech.as_ref()?.language.id(), bank.clone())))
+        {
+            let earlier = earlier.into_iter().flat_map(|it| &it.languages).find(|(own, _)| *own == language);
+            let opened = earlier.and_then(|(_, lazy)| Some((lazy, LazyLock::get(lazy)?.as_ref().ok()?)));
+            let lazy = match opened {
+                Some((lazy, opened)) if opened.bank().checksum() == bank.checksum() => lazy.clone(),
+                _ => {
+                    let (name, opened) = (self.name.clone(), opened.map(|(_, opened)| opened.clone()));
+                    Arc::new(Language::new(Box::new(move || Self::built(&name, &bank, &[], opened.as_ref()))))
+                }
+            };
+            self.languages.push((language, lazy));
+        }
     }
 
     /// The bank of one of its languages, if that is spoken.
@@ -64,6 +91,7 @@ impl Input {
         Ok(Self {
             opened: opened.map_err(|error| Message::error(&name, error.to_string()))?,
             name,
+            built: None,
             file: None,
             languages: Vec::new(),
         })

@@ -10,7 +10,7 @@ use dalsegno_core::link::BASE;
 use dalsegno_format::bank::{Bank, BankError, Bytes};
 
 use super::privacy::anonymous;
-use super::unpack::unpack;
+use super::unpack::{Known, known_from, unpack};
 use crate::error::{Error, ErrorKind, Result};
 use crate::stream::BankFile;
 
@@ -40,6 +40,13 @@ impl Opened {
     /// Uses a bank's bytes in place.
     pub fn bytes(bytes: Bytes) -> Result<Self> {
         Self::new(Bank::from_bytes(bytes.clone()), Cursor::new(SharedBytes(bytes)))
+    }
+
+    /// The same for a later build of this bank, of which only the audio that has changed is decoded. `built` is this
+    /// one as its file has it.
+    pub fn rebuilt(&self, built: &Bank, bytes: Bytes) -> Result<Self> {
+        let known = known_from(built, &self.bank);
+        Self::knowing(Bank::from_bytes(bytes.clone()), Cursor::new(SharedBytes(bytes)), &known)
     }
 
     /// Makes the bank of one sound or sequence. `banks` are those that it may borrow from, the oldest first.
@@ -72,13 +79,21 @@ impl Opened {
         Self::new(Bank::read(&mut reader), reader)
     }
 
-    fn new(bank: std::result::Result<Bank, BankError>, mut file: impl BankFile + 'static) -> Result<Self> {
+    fn new(bank: std::result::Result<Bank, BankError>, file: impl BankFile + 'static) -> Result<Self> {
+        Self::knowing(bank, file, &|_, _| None)
+    }
+
+    fn knowing(
+        bank: std::result::Result<Bank, BankError>,
+        mut file: impl BankFile + 'static,
+        known: Known,
+    ) -> Result<Self> {
         let kind = |error: &BankError| if matches!(error, BankError::Io(_)) { ErrorKind::Io } else { ErrorKind::Bank };
         let refusal = |error| Error::new(kind(&error), error);
         let mut bank = bank.map_err(refusal)?;
         check_features(&bank)?;
         if cfg!(feature = "vorbis") {
-            unpack(&mut bank, &mut file).map_err(refusal)?;
+            unpack(&mut bank, &mut file, known).map_err(refusal)?;
         } else if !bank.packed.is_empty() {
             return Err(Error::new(ErrorKind::Bank, "the bank has Vorbis, but the engine was built without `vorbis`"));
         }

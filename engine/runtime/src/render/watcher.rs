@@ -172,7 +172,8 @@ fn fill_players(View { players, parts, .. }: &mut View, conductor: &Conductor) {
         if own.end > parts.capacity() {
             return None;
         }
-        parts.extend((0..own.len()).map(|index| part(conductor, &view, index as u8)));
+        let mut keys = Keys::WRITTEN;
+        parts.extend((0..own.len()).map(|index| part(conductor, &view, index as u8, &mut keys)));
         Some(Player {
             name: view.player,
             sequence: (view.bank.serial, view.sequence),
@@ -188,11 +189,35 @@ fn fill_players(View { players, parts, .. }: &mut View, conductor: &Conductor) {
     refill(players, conductor.players().filter_map(player));
 }
 
-fn part(conductor: &Conductor, player: &PlayerView, index: u8) -> Part {
+/// Where the keys of the last part that was moved sound, and the settings that put them there. Working them out for
+/// every part would take most of a view's time.
+struct Keys {
+    settings: [f32; 3],
+    sounding: [u8; 128],
+}
+
+impl Keys {
+    const PARAMS: [Param; 3] = [Param::PitchMap, Param::Degrees, Param::Transpose];
+    const WRITTEN: Self = {
+        let (mut sounding, mut key) = ([0; 128], 0);
+        while key < sounding.len() {
+            (sounding[key], key) = (key as u8, key + 1);
+        }
+        Self { settings: [-1.0, 0.0, 0.0], sounding }
+    };
+}
+
+fn part(conductor: &Conductor, player: &PlayerView, index: u8, moved: &mut Keys) -> Part {
     let param = |param| conductor.part_param(player, index, param).unwrap_or(0.0);
+    let settings = Keys::PARAMS.map(param);
+    let is_moved = settings != Keys::WRITTEN.settings;
+    if is_moved && settings != moved.settings {
+        *moved =
+            Keys { settings, sounding: std::array::from_fn(|key| conductor.sounding_key(player, index, key as u8)) };
+    }
     Part {
         level: param(Param::Volume) / 127.0 * (1.0 - param(Param::Mute)),
         silenced: conductor.is_silenced(player, index),
-        keys: std::array::from_fn(|key| conductor.sounding_key(player, index, key as u8)),
+        keys: if is_moved { moved.sounding } else { Keys::WRITTEN.sounding },
     }
 }

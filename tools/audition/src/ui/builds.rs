@@ -39,8 +39,8 @@ impl Builds {
         Ok((Self { rebuilder, name, messages, held_back: None, checksums: checksums(&built) }, built))
     }
 
-    pub fn input_of(&self, built: &Built) -> Result<Input, Vec<Message>> {
-        Input::built(&self.name, &built.bank, &built.languages).map_err(|message| vec![message])
+    pub fn input_of(&self, built: &Built, earlier: Option<&Input>) -> Result<Input, Vec<Message>> {
+        Input::built(&self.name, &built.bank, &built.languages, earlier).map_err(|message| vec![message])
     }
 
     /// Has the latest build play, if there is a new one and it is sound.
@@ -66,7 +66,9 @@ impl Builds {
         if is_same && built.warnings == self.messages {
             return;
         }
-        let outcome = self.input_of(&built).map(|input| (!is_same).then(|| lock(&shell.link).load(input)));
+        let earlier = lock(&shell.deck).input.clone();
+        let outcome =
+            self.input_of(&built, Some(&earlier)).map(|input| (!is_same).then(|| lock(&shell.link).load(input)));
         shell.report(outcome.map(|_| notice));
         (self.checksums, self.messages) = (checksums(&built), built.warnings);
     }

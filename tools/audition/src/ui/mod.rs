@@ -96,7 +96,7 @@ impl Simulator {
             return Ok(simulator);
         }
         let timeline = options.timeline.as_deref().map(Timeline::read).transpose()?;
-        let deck = Deck::new(builds.input_of(&built)?, timeline)?;
+        let deck = Deck::new(builds.input_of(&built, None)?, timeline)?;
         let mut shell = Shell::new(deck, options.input.clone(), built.folder.clone());
         Ok(Self {
             attach: attach::Attach::new(options.attach.clone(), &mut shell),

@@ -83,6 +83,7 @@ impl<'a> Shelf<'a> {
         Ok(Input {
             opened: opened.map_err(|error| blamed.problem(error.to_string()))?,
             name: blamed.text.to_string(),
+            built: None,
             file: source,
             languages: Vec::new(),
         })
