@@ -25,7 +25,7 @@ void test_speakers(const char *bank) {
     config.speakers = DSG_SPEAKERS_5_1;
     OK(dsg_engine_create(&config, &engine));
     OK(dsg_load(engine, bank, NULL));
-    OK(dsg_set_bus(engine, "music", DSG_BUS_REVERB, 0.5f, DSG_DEFAULT_TIME));
+    OK(dsg_set_bus(engine, "music", DSG_BUS_REVERB, 0.5f, 0, DSG_DEFAULT_TIME));
     OK(dsg_start(engine, "main"));
     // The music is in front, and its reverb all round.
     CHECK(sounding(engine, 6) == 0x33);
