@@ -31,6 +31,12 @@ fn a_register_can_change_during_a_short_wait() {
 }
 
 #[test]
+fn a_witness_holds_a_write_for_as_long_as_its_register_needs() {
+    let scripts = "--- loop main\nwhen x do switch other\n--- loop other\nat 2:1\nlabel a\nif y then goto a";
+    assert_eq!(kinds(&format!("registers = {{ x = {{ hold = 0.7 }}, y = {{}} }}\n{scripts}")), ["spin"]);
+}
+
+#[test]
 fn whatever_a_script_can_read_is_part_of_a_state() {
     let tables = "registers.x = {}\nbuses.radio.effects = [{ type = 'lowpass', hz = 127 }]
 snapshots.dry.music = { reverb = 0.0 }\nbuses.music.reverb = 1.0";

@@ -104,6 +104,20 @@ fn a_stinger_in_a_players_script_is_proven() {
 }
 
 #[test]
+fn there_is_a_passage_to_each_turn_from_each_place() {
+    let text = "registers.x = { hold = 0.3 }\ncheck.call = 'sting'\n--- loop main\nwhen x do switch other; start layer
+--- other\n--- sting\nat 1:2\nend\n--- loop layer\n";
+    let (project, options) = (score(text), dalsegno_check::Options { steps: 20_000 });
+    let built = project.build();
+    let passages = dalsegno_check::passages(&built.bank, &built.checks, &options).unwrap();
+    let has = |words: &str| passages.all.iter().filter(|it| it.timeline.contains(words)).count();
+    assert!(passages.is_complete && has("set x 1") >= 4 && has("call sting in main") >= 16 && has("start layer") >= 1);
+    let switch = passages.all.iter().rfind(|it| it.values == "x = 1" && !it.timeline.contains("call")).unwrap();
+    let play = replay(&project, &switch.timeline);
+    assert!([play.frames("sequence_start"), play.frames("sequence_end")].concat().contains(&(switch.frame as usize)));
+}
+
+#[test]
 fn unheard_music_begins_where_the_loop_ends() {
     let report = checked(&score("--- main\nat 1:1\nloop\nat 2:3\nloop end"));
     assert!(report.findings[0].message.to_string().contains("from 2:3 to 5:1"), "{}", report.findings[0].message);

@@ -44,6 +44,14 @@ impl<'b> Timeline<'b> {
         self.written.keys().map(|index| self.register(*index)).any(|it| it.hold + it.smooth > 0.0 || it.hysteresis > 0)
     }
 
+    /// Whether the last write of a register has yet to last its `hold` on this frame.
+    pub fn is_held(&self, index: Index, frame: u64) -> bool {
+        let register = self.register(index);
+        let hold = (register.hold * RATE as f32) as u64 * (1 + u64::from(register.hysteresis > 0));
+        let mut recent = self.lines.iter().rev().take_while(|(at, _)| hold > 0 && at + hold + 2 > frame);
+        recent.any(|(_, line)| matches!(line, Line::Set(it, _) if *it == index))
+    }
+
     /// Makes each write early by its hold time and wide of its hysteresis, and says how much later the start is.
     pub fn allow_for_holds(&mut self) -> u64 {
         let hold = |index| {

@@ -169,6 +169,8 @@ impl<'b> Game<'b> {
         let nearest = regions.iter().min_by_key(|region| region.iter().map(|it| choose(it).1).sum::<usize>());
         for bound @ (input, _) in nearest.into_iter().flatten() {
             match *input {
+                // Scripts never see a write that is undone within its hold time, and the path may not need it undone.
+                Input::Register(index) if self.timeline.is_held(index, self.conductor.frame()) => {}
                 Input::Register(index) => self.set(study, index, choose(bound).0),
                 Input::Playing(symbol) => {
                     let name = bank.symbols[symbol as usize].id();
