@@ -30,11 +30,14 @@ fn a_counter_that_steers_nothing_is_no_obstacle() {
 #[test]
 fn a_doubt_behind_a_sum_of_too_many_registers_is_not_proven_and_the_sum_is_named() {
     let registers = "registers = { a = {}, b = {}, c = {}, d = {} }";
-    let report = briefly(&format!("{registers}\n--- loop main\nat 2:1\nlabel l\nif a + b + c + d == 499 then goto l"));
+    let report = briefly(&format!(
+        "{registers}\n--- loop main\nat 2:1\nlabel l\nif a + b + c + d == 9 and a * b == 23 then goto l"
+    ));
     assert_eq!((report.proven, names(&report)), (false, vec!["not-proven:main"]));
     let message = report.findings[0].message.to_string();
     assert!(
-        message.contains("`if a + b + c + d == 499` (main.dsg:3) can come out") && message.contains("fewer registers"),
+        message.contains("`if a + b + c + d == 9 and a * b == 23` (main.dsg:3) can come out")
+            && message.contains("fewer registers"),
         "{message}"
     );
 }
@@ -115,6 +118,16 @@ fn there_is_a_passage_to_each_turn_from_each_place() {
     let switch = passages.all.iter().rfind(|it| it.values == "x = 1" && !it.timeline.contains("call")).unwrap();
     let play = replay(&project, &switch.timeline);
     assert!([play.frames("sequence_start"), play.frames("sequence_end")].concat().contains(&(switch.frame as usize)));
+}
+
+#[test]
+fn a_loop_whose_bars_are_alike_is_heard_throughout_unless_it_is_always_left() {
+    assert_eq!(
+        names(&checked(&score("--- loop main\nevery beat do call fill\n--- fill\nat 1:2\nend"))),
+        ["unheard:fill:two"]
+    );
+    let left = "--- loop main\nvar n\nevery bar do set n n + 1; if n == 3 then switch other\n--- loop other";
+    assert_eq!(names(&checked(&score(left))), ["unheard:main:three"]);
 }
 
 #[test]

@@ -40,7 +40,7 @@ pub struct Budget {
 impl Budget {
     pub fn new(bank: &Bank, steps: u64) -> Self {
         let steps = steps.saturating_mul(SEQUENCES + bank.sequences.len() as u64) / SEQUENCES;
-        let (proof, survey, trials) = (Purse::new(steps, 3), Purse::new(steps / 6, 2), Purse::new(steps / 16, 2));
+        let (proof, survey, trials) = (Purse::new(steps, 3), Purse::new(steps / 8, 2), Purse::new(steps / 16, 2));
         Self { proof, survey, trials, waits: steps.saturating_mul(64) }
     }
 }

@@ -23,15 +23,17 @@ use super::stage::{self, Events, Length, Stage};
 use super::trace::{Happening, Study, Trace};
 
 /// Bytes of the states that wait for their turn, and about what one takes, and each thing that is playing in it.
-const MOST_BYTES: usize = 120 << 20;
-const STATE_BYTES: usize = 8 << 10;
-const THING_BYTES: usize = 2 << 10;
+const MOST_BYTES: usize = 110 << 20;
+const STATE_BYTES: usize = 12 << 10;
+const THING_BYTES: usize = 3 << 10;
+/// Bytes of what is known of the inputs, which outlasts an exploration; and what each may add in any case.
+const KNOWN_BYTES: [usize; 2] = [40 << 20, 1 << 20];
 /// Spins that are followed to the end of their fuel. The score has failed by then, and each takes a thousand steps' time.
 const MOST_BREAKS: usize = 2;
 /// Ops that take about as long as one step.
 const OPS_A_STEP: u64 = 200;
 /// If one state takes more than this share of the steps, there is no hope for the rest.
-const HOPELESS: u64 = 16;
+const HOPELESS: u64 = 64;
 /// Runs of one handler at once that are taken for a pile, if nothing says that they end.
 const PILE: usize = 6;
 
@@ -63,6 +65,7 @@ struct Explorer<'e, 'b> {
     crossings: HashMap<(Index, Tick), bool>,
     waiting: VecDeque<(Conductor, usize)>,
     bytes: usize,
+    most_known: usize,
     steps: u64,
     breaks: usize,
 }
@@ -79,7 +82,9 @@ pub fn explore(study: &mut Study, search: Search) -> (Graph, u64) {
     first.forget(&search.plan.open, search.plan.changed);
     let graph = Graph { calls: search.plan.calls.clone(), ..Graph::default() };
     let (nodes, happenings, crossings, waiting, bytes, steps, breaks) = Default::default();
-    let mut explorer = Explorer { study, search, graph, nodes, happenings, crossings, waiting, bytes, steps, breaks };
+    let most_known = KNOWN_BYTES[0].max(study.knowledge.unions.bytes + KNOWN_BYTES[1]);
+    let mut explorer =
+        Explorer { most_known, study, search, graph, nodes, happenings, crossings, waiting, bytes, steps, breaks };
     explorer.add_node(first, None, false, false);
     for from in 0.. {
         let Some((state, bytes)) = explorer.waiting.pop_front() else { break };
@@ -105,9 +110,13 @@ impl Explorer<'_, '_> {
         let Node { is_gap, stopped, .. } = self.graph.nodes[from as usize];
         let calls: Vec<_> =
             (0..).zip(&plan.calls).filter(|(_, call)| !stopped && is_apt(bank, state, **call)).collect();
-        let (mut choices, limit) = (Odometer::default(), self.steps + (self.search.steps / HOPELESS).max(300));
+        let (mut choices, limit) = (Odometer::default(), self.steps + (self.search.steps / HOPELESS).max(700));
         loop {
-            if self.steps > self.search.steps.min(limit) || self.bytes > MOST_BYTES || self.breaks == MOST_BREAKS {
+            if self.steps > self.search.steps.min(limit)
+                || self.bytes > MOST_BYTES
+                || self.study.knowledge.unions.bytes > self.most_known
+                || self.breaks == MOST_BREAKS
+            {
                 return false;
             }
             let (mut next, chosen) = (state.clone(), choices.choose(1 + calls.len() as u64) as usize);
@@ -188,7 +197,7 @@ impl Explorer<'_, '_> {
         edge.to = *self.nodes.entry((hasher.finish(), stopped, is_gap)).or_insert(fresh);
         if edge.to == fresh {
             self.add_node(next, Some(parent), stopped, is_gap);
-        } else if folds && !edge.stays {
+        } else if folds {
             self.note_repeat(edge.to, &next);
         }
         let bearing = self.search.promise.map(|promise| self.bearing(promise, &trace));
@@ -231,6 +240,17 @@ impl Explorer<'_, '_> {
     /// Where a later place is taken for an earlier one, the music beyond is not played, but may be heard.
     fn note_repeat(&mut self, node: u32, state: &Conductor) {
         let score = self.study.score;
+        // What stands still has no playhead, so any loop that has begun may be the one.
+        if state.has_paused_music() || state.players().any(|player| player.caller.is_some()) {
+            for piece in &self.search.plan.slice.real {
+                if let &Piece::Sequence(index) = piece
+                    && score.periods.ticks[index as usize] > 0
+                    && self.study.seen.heard.contains(&(index, 0, 0))
+                {
+                    self.study.seen.heard.insert((index, 0, score.bank.sequences[index as usize].end));
+                }
+            }
+        }
         let (first, playheads) = (self.graph.nodes[node as usize].place, state.playheads(false));
         for (at, playhead) in playheads.iter().enumerate() {
             let (index, tick) = (playhead.sequence, playhead.ticks.start);

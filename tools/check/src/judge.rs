@@ -24,7 +24,7 @@ pub fn judge(prover: &mut Prover, promise: &Promise) {
         let breach = outcome.ok().flatten().map(|it| (Route::new(root.piece, it.moves), it.since));
         let tried = || {
             (!is_settled || !assumed.is_empty())
-                .then(|| prover.trials(root, Some(promise), BTreeSet::new(), &[]).breach)?
+                .then(|| prover.trials(root, Some(promise), BTreeSet::new(), &[], u64::MAX).breach)?
         };
         if let Some((route, since)) = breach.or_else(tried) {
             return prover.verdicts.report_breach(&prover.study, promise, &route, since);

@@ -87,7 +87,7 @@ impl LongestWaits {
         let tempos = tempos.filter(|_| !slice.steering.contains(&Store::Tempo)).map(|it| score.ranges.of_site(it).low);
         let (slowness, count) = (100.0 / tempos.fold(100, i64::min).max(1) as f64, score.bank.registers.len() as u64);
         // The game holds its registers while it waits, but scripts go on writing them, and sounds end.
-        let mut assumed = assumed.clone();
+        let (mut assumed, mut cut_short) = (assumed.clone(), 0);
         for input in waits.inputs() {
             match input {
                 Input::Register(index) if !score.roots.writers.contains_key(&Store::Register(index)) => {}
@@ -102,7 +102,10 @@ impl LongestWaits {
         for input in waits.inputs() {
             let register =
                 if let Input::Register(index) = input { Some(index).filter(|it| registers.contains(it)) } else { None };
-            let share = (self.work / count.max(16)).min(50_000 + 40 * graph.edges.len() as u64).max(10_000);
+            // Once the ways to an answer have been too many for some inputs, they will be for the others.
+            let ample = (50_000 + 40 * graph.edges.len()).max(4_000_000 / waits.inputs().count());
+            let enough = if cut_short < 2 { ample } else { 10_000 + graph.edges.len() };
+            let share = (self.work / count.max(8)).min(enough as u64).max(10_000);
             let most_work = match register {
                 Some(index) if self.is_limited(&index) => share.max(4_000_000),
                 None if !of_all => continue,
@@ -110,6 +113,7 @@ impl LongestWaits {
             };
             let (worst, work) = waits.longest(input, most_work, &mut responsive);
             self.work = self.work.saturating_sub(work / 4);
+            cut_short = if work >= most_work { cut_short + 1 } else { 0 };
             let Some(index) = register else { continue };
             self.unmeasured.extend((work >= most_work).then_some(index));
             self.assumed.entry(index).or_default().merge(&assumed);

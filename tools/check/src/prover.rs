@@ -92,8 +92,9 @@ impl<'b> Prover<'b> {
         promise: Option<&Promise>,
         timed: BTreeSet<Index>,
         pumps: &[(Index, u32)],
+        most_steps: u64,
     ) -> Found {
-        let (study, bank, steps) = (&mut self.study, &self.silent, self.budget.trials.allowance());
+        let (study, bank, steps) = (&mut self.study, &self.silent, self.budget.trials.allowance().min(most_steps));
         let mut trials =
             Trials { study, root, bank, promise, timed, notes_turns: false, steps, found: Found::default() };
         trials.roam();

@@ -39,6 +39,7 @@ pub fn overlap(a: &Region, b: &Region) -> Option<Region> {
             Err(at) => both.insert(at, (input, values)),
         }
     }
+    both.shrink_to_fit();
     Some(both)
 }
 
@@ -57,11 +58,13 @@ pub struct Unions {
     overlaps: HashMap<(Known, Known), Option<Known>>,
     /// Grows with the time and the memory that they have taken.
     pub work: u64,
+    /// About the memory that they take.
+    pub bytes: usize,
 }
 
 impl Default for Unions {
     fn default() -> Self {
-        let mut unions = Self { all: Vec::new(), ids: HashMap::new(), overlaps: HashMap::new(), work: 0 };
+        let mut unions = Self { all: Vec::new(), ids: HashMap::new(), overlaps: HashMap::new(), work: 0, bytes: 0 };
         unions.intern(vec![Region::new()]);
         unions
     }
@@ -71,6 +74,8 @@ impl Unions {
     pub fn intern(&mut self, regions: Vec<Region>) -> Known {
         self.work += regions.iter().map(|region| 1 + region.len() as u64 / 2).sum::<u64>();
         *self.ids.entry(Rc::new(regions)).or_insert_with_key(|regions| {
+            self.bytes +=
+                256 + regions.iter().map(|it| 48 + it.capacity() * size_of::<(Input, Values)>()).sum::<usize>();
             self.all.push(regions.clone());
             Known(self.all.len() as u32 - 1)
         })

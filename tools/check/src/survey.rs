@@ -54,12 +54,12 @@ impl<'b> Survey<'b> {
         let (score, unsettled) = (self.prover.study.score, &mut Unsettled::default());
         let read = score.routines_of(&core.real).flat_map(|routine| score.program.registers_of(routine));
         let read: BTreeSet<_> = read.filter(|it| !score.bank.registers[*it as usize].out).collect();
-        let others = core.others(score);
+        let (others, states) = (core.others(score), self.prover.states);
         let registers = &read - &others.iter().flat_map(|(_, registers)| registers).copied().collect();
         let doubts = [self.doubts_of(&core.routines), doubts::of_root(score, root, &core.real)].concat();
         let (graph, certainty) = self.examine(root, Task { slice: core, is_core: true, doubts, registers }, unsettled);
         self.coverage.lower_pieces(&root.family, &certainty);
-        let mut is_exact = certainty == Certainty::Exact;
+        let mut least = certainty;
         for (slice, registers) in &others {
             let added: Vec<_> = slice.routines.difference(&core.routines).copied().collect();
             let (doubts, registers) = (self.doubts_of(&added), &read & &registers.iter().copied().collect());
@@ -70,8 +70,9 @@ impl<'b> Survey<'b> {
                 false => self.examine(root, task, unsettled).1,
             };
             self.coverage.lower_routines(score, &added, &certainty);
-            is_exact &= certainty == Certainty::Exact;
+            least = least.max(certainty);
         }
+        let (is_exact, has_gaps) = (least == Certainty::Exact, least == Certainty::Unknown);
         if let Some(slice) = core.with_latches(score).filter(|_| graph.obstacle.is_none() && !graph.is_broken()) {
             let task = Task { slice: &slice, is_core: true, doubts: Vec::new(), registers: BTreeSet::new() };
             self.examine(root, task, unsettled);
@@ -82,8 +83,10 @@ impl<'b> Survey<'b> {
 
         let timed: BTreeSet<_> = read.into_iter().filter(|register| !self.longest.is_proven(register)).collect();
         if !(self.prover.verdicts.has_failed || is_exact && unsettled.is_empty() && timed.is_empty()) {
+            // Where every state was visited, little is left for trials to find.
+            let most_steps = if has_gaps { u64::MAX } else { 3000 + 2 * (self.prover.states - states) as u64 };
             let piles = unsettled.piles(score, &self.prover.verdicts);
-            for (index, (worst, route)) in self.prover.trials(root, None, timed, &piles).waits {
+            for (index, (worst, route)) in self.prover.trials(root, None, timed, &piles, most_steps).waits {
                 self.longest.note(index, worst, || route, None);
             }
         }

@@ -188,11 +188,16 @@ impl<'b> Trials<'_, 'b> {
             1 => Length::Frames(play.random.u32(1..RATE / 2)),
             _ => Length::Line { half: false },
         };
-        if let [(Input::Register(index), values)] = region[..]
-            && !is_on_line
-            && self.timed.contains(&index)
-        {
-            self.time(play, index, values.trailing_zeros() as u8);
+        if !is_on_line && !self.timed.is_empty() {
+            let starts_bar = play.game.conductor.clock().is_some_and(|clock| clock.place.beat == 1);
+            for _ in 0..if starts_bar { 6 } else { play.random.u8(..6) / 5 } {
+                if let [(Input::Register(index), values)] = self.write(play, &sites)[..]
+                    && self.timed.contains(&index)
+                    && self.steps > 0
+                {
+                    self.time(play, index, values.trailing_zeros() as u8);
+                }
+            }
         }
         let known = if region.is_empty() { Known::NOTHING } else { self.study.knowledge.unions.intern(vec![region]) };
         self.make(play, Move { known, call, length });

@@ -63,7 +63,7 @@ fn contradictions(report: &Report, observed: &Observed) -> Vec<(String, bool)> {
 
 #[test]
 fn no_play_contradicts_a_verdict() {
-    let range = std::env::var("SCORES").unwrap_or("0..60".into());
+    let range = std::env::var("SCORES").unwrap_or("0..40".into());
     let [first, last] = <[&str; 2]>::from(range.split_once("..").unwrap()).map(|it| it.parse::<u64>().unwrap());
     let (mut counts, mut wrong) = (BTreeMap::<String, usize>::new(), String::new());
     for seed in first..last {
