@@ -25,6 +25,7 @@ mod effects;
 #[cfg(any(feature = "effects", feature = "stretch", feature = "surround"))]
 mod fft;
 mod filter;
+mod fold;
 #[cfg(feature = "effects")]
 mod inserts;
 mod lag;

@@ -86,14 +86,6 @@ impl Speech {
     }
 }
 
-impl Contents {
-    /// A sample's markers.
-    pub fn markers_of(&self, sample: Index) -> &[(u32, Name)] {
-        let at = self.sample_markers.binary_search_by_key(&sample, |it| it.sample);
-        at.map_or(&[], |at| &self.sample_markers[at].markers)
-    }
-}
-
 pub(super) fn is_valid(bank: &Contents) -> bool {
     let Dialogue { languages, lines, .. } = &bank.dialogue;
     // A chain's links are taken to lie in its own bank.

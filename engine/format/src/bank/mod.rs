@@ -76,6 +76,12 @@ pub struct Contents {
 }
 
 impl Contents {
+    /// A sample's markers.
+    pub fn markers_of(&self, sample: Index) -> &[(u32, Name)] {
+        let at = self.sample_markers.binary_search_by_key(&sample, |it| it.sample);
+        at.map_or(&[], |at| &self.sample_markers[at].markers)
+    }
+
     /// Whether its place does more to any sound than change its level, direction and pitch, or any script moves one.
     pub fn has_scene(&self) -> bool {
         let is_shaped = |Sound { cone, spread, distance, .. }: &Sound| {

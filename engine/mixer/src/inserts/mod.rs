@@ -10,16 +10,14 @@ pub mod ps1_presets;
 mod ps1_reverb;
 mod room;
 
-use dalsegno_format::bank::EffectKind;
+use dalsegno_format::bank::{EffectKind, Response};
 
 use self::blend::Blend;
 use crate::effects::Effect;
 use crate::layout::Layout;
-use crate::rack::EffectPlan;
 
 /// Makes an effect, with all the memory that it will need.
-pub fn build(plan: &EffectPlan, rate: u32, layout: Layout) -> Box<dyn Effect> {
-    let kind = plan.kind;
+pub fn build(kind: EffectKind, response: Option<&Response>, rate: u32, layout: Layout) -> Box<dyn Effect> {
     let wet: Box<dyn blend::Wet> = match kind {
         EffectKind::Lowpass
         | EffectKind::Highpass
@@ -32,7 +30,7 @@ pub fn build(plan: &EffectPlan, rate: u32, layout: Layout) -> Box<dyn Effect> {
         EffectKind::Distortion => Box::new(distortion::Distortion::default()),
         EffectKind::Delay => Box::new(echo::Echo::new(rate, layout)),
         EffectKind::Reverb => Box::new(room::OwnRoom::new(rate)),
-        EffectKind::Convolution => Box::new(convolution::Convolution::new(plan.response, rate)),
+        EffectKind::Convolution => Box::new(convolution::Convolution::new(response, rate)),
         EffectKind::Ps1Reverb(preset) => Box::new(ps1_reverb::Ps1Reverb::new(preset, rate)),
     };
     Box::new(Blend::new(kind, wet, layout))

@@ -62,7 +62,7 @@ impl Node {
 
 #[cfg(feature = "effects")]
 fn effect(plan: &EffectPlan, rate: u32, layout: Layout) -> Result<Box<dyn Effect>, RackError> {
-    Ok(crate::inserts::build(plan, rate, layout))
+    Ok(crate::inserts::build(plan.kind, plan.response, rate, layout))
 }
 
 #[cfg(not(feature = "effects"))]
