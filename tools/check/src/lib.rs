@@ -63,7 +63,7 @@ mod witness;
 use std::sync::Arc;
 
 use dalsegno_format::bank::Bank;
-use dalsegno_lang::Checks;
+pub use dalsegno_lang::Checks;
 
 use self::agenda::Agenda;
 use self::code::Piece;

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use dalsegno_author::Message;
 use dalsegno_author::build::Built;
+use dalsegno_check::Checks;
 use dalsegno_live::Rebuilder;
 use dalsegno_perform::Input;
 use eframe::egui::{self, RichText, Ui};
@@ -25,6 +26,8 @@ pub struct Builds {
     held_back: Option<(Built, PathBuf)>,
     /// Of the bank that is playing, and of its languages.
     checksums: Vec<u32>,
+    /// What the last good build says to the checker.
+    pub checks: Checks,
 }
 
 fn checksums(built: &Built) -> Vec<u32> {
@@ -36,7 +39,17 @@ impl Builds {
     pub fn start(options: &Options) -> Result<(Self, Built), Vec<Message>> {
         let (rebuilder, built) = Rebuilder::start(&options.input, &options.build)?;
         let (name, messages) = (options.input.display().to_string(), built.warnings.clone());
-        Ok((Self { rebuilder, name, messages, held_back: None, checksums: checksums(&built) }, built))
+        Ok((
+            Self {
+                rebuilder,
+                name,
+                messages,
+                held_back: None,
+                checksums: checksums(&built),
+                checks: built.checks.clone(),
+            },
+            built,
+        ))
     }
 
     pub fn input_of(&self, built: &Built, earlier: Option<&Input>) -> Result<Input, Vec<Message>> {
@@ -61,6 +74,7 @@ impl Builds {
     }
 
     fn adopt(&mut self, built: Built, notice: String, shell: &mut Shell) {
+        self.checks.clone_from(&built.checks);
         // A file beside the sources, or one that was saved unchanged, is no reason to disturb the music.
         let is_same = self.checksums == checksums(&built);
         if is_same && built.warnings == self.messages {

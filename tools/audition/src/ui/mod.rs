@@ -13,6 +13,7 @@ mod mix;
 mod mixer;
 mod names;
 mod profiler;
+mod reel;
 mod registers;
 mod roll;
 mod ruler;
@@ -48,7 +49,7 @@ use crate::usage::Usage;
 /// In points.
 pub const LEAST_SIZE: [f32; 2] = [1080.0, 620.0];
 
-const TABS: [(Tab, Key); 7] = [
+const TABS: [(Tab, Key); 8] = [
     (Tab::Score, Key::F1),
     (Tab::Graph, Key::F2),
     (Tab::Sounds, Key::F3),
@@ -56,6 +57,7 @@ const TABS: [(Tab, Key); 7] = [
     (Tab::Samples, Key::F5),
     (Tab::Mixer, Key::F6),
     (Tab::Profiler, Key::F7),
+    (Tab::Reel, Key::F8),
 ];
 
 /// The simulator's whole state. It makes no sound and no time passes until it is connected or asked to render.
@@ -82,6 +84,7 @@ pub struct Simulator {
     mix: mix::Mix,
     mixer: mixer::Mixer,
     profiler: profiler::Profiler,
+    reel: reel::Reeling,
 }
 
 impl Simulator {
@@ -119,6 +122,7 @@ impl Simulator {
             mix: Default::default(),
             mixer: Default::default(),
             profiler: Default::default(),
+            reel: Default::default(),
         })
     }
 
@@ -237,6 +241,7 @@ impl Simulator {
                 Tab::Curves => self.curve.show(ui, &scene, &self.usage.1, &mut self.shell),
                 Tab::Samples => self.sample.show(ui, &scene, &mut self.shell),
                 Tab::Mixer => self.mixer.show(ui, &scene, &mut self.shell),
+                Tab::Reel => self.reel.show(ui, &scene, &self.builds.checks, &mut self.shell),
                 Tab::Profiler => self.profiler.show(ui, &scene, &self.history.entries, &mut self.shell),
             }
         });

@@ -25,6 +25,7 @@ pub enum Tab {
     Samples,
     Mixer,
     Profiler,
+    Reel,
 }
 
 /// What the simulator asks of the window around it.

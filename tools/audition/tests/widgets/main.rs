@@ -7,6 +7,7 @@ mod ease;
 mod large;
 mod layout;
 mod profiler;
+mod reel;
 
 use std::time::{Duration, Instant};
 

@@ -169,6 +169,18 @@ impl Clip {
         format!("{} {} to {} {}", self.from.0, self.from.1, self.to.0, self.to.1)
     }
 
+    /// Such as `transition, the worst of 8 places`.
+    pub fn summary(&self) -> String {
+        if self.places > 1 { format!("{}, the worst of {} places", self.kind, self.places) } else { self.kind.into() }
+    }
+
+    /// Such as `At 12.50 s, with kills = 1`.
+    pub fn way(&self) -> String {
+        let Passage { frame, values, .. } = &self.passage;
+        let with = if values.is_empty() { "" } else { ", with " };
+        format!("At {:.2} s{with}{values}", *frame as f64 / f64::from(self.rate))
+    }
+
     /// How far through the clip its turn is, from 0 to 1.
     pub fn turn(&self) -> f32 {
         (self.passage.frame - self.frames.start) as f32 / (self.frames.end - self.frames.start) as f32

@@ -32,29 +32,26 @@ pub fn write(reel: &Reel, project: &str) -> String {
 
 fn write_clip(page: &mut String, rank: usize, clip: &Clip) {
     let (title, stem, passage) = (clip.title(), clip.file_stem(rank), &clip.passage);
-    let places = if clip.places > 1 { format!(", the worst of {} places", clip.places) } else { String::new() };
     let measures = clip.flaws.each().map(|(name, figure, weight)| {
         format!("<span{}>{name} {figure}</span>", if weight >= 1.0 { r#" class="noticed""# } else { "" })
     });
-    let values = if passage.values.is_empty() { String::new() } else { format!(", with {}", passage.values) };
     _ = write!(
         page,
         r#"<li>
-<h2>{title} <small>{kind}{places}</small></h2>
+<h2>{title} <small>{summary}</small></h2>
 <p>{measures}</p>
 {waveform}
 <audio controls preload="none" src="{stem}.wav" aria-label="{title}"></audio>
-<details><summary>At {seconds:.2} s{values}</summary>
+<details><summary>{way}</summary>
 <p>To get there, give <code>play</code> or <code>audition</code> the option <code>--timeline <a href="{stem}.timeline">{stem}.timeline</a></code></p>
 <pre>{timeline}</pre></details>
 </li>
 "#,
         title = escape(&title),
-        kind = clip.kind,
+        summary = clip.summary(),
         measures = measures.join(" "),
         waveform = waveform(clip),
-        seconds = passage.frame as f64 / f64::from(clip.rate),
-        values = escape(&values),
+        way = escape(&clip.way()),
         timeline = escape(&passage.timeline),
     );
 }
