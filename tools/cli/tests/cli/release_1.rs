@@ -40,7 +40,11 @@ fn assert_same_audio(project: &Project, now: &str, then: &str) {
 /// What happened and when, without the wording and the fields that a later version may change or add.
 fn events(project: &Project, trace: &str) -> Vec<String> {
     let brief = |line| {
-        let event: Value = serde_json::from_str(line).unwrap();
+        let mut event: Value = serde_json::from_str(line).unwrap();
+        // Release 1 named the sample only when it started.
+        if event["event"] != "sound_start" {
+            event["sample"] = Value::Null;
+        }
         ["frame", "event", "name", "sound", "sample", "key", "value"].map(|field| event[field].to_string()).join(" ")
     };
     let mut events: Vec<_> = std::fs::read_to_string(project.path(trace)).unwrap().lines().map(brief).collect();
