@@ -1,4 +1,5 @@
 //! Feeds and taps.
+#![allow(clippy::disallowed_types, reason = "the renderer holds the other end of each ring, with no lock")]
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;

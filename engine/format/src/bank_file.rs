@@ -142,7 +142,7 @@ fn decode_addition(
         (0..reader.take::<usize>())
             .try_for_each(|_| read_value(reader.take(), reader).filter(|()| !reader.has_failed()))
     };
-    Ok(Reader::new(bytes).read(read_all).flatten().ok_or_else(|| section.undecodable())?)
+    Reader::new(bytes).read(read_all).flatten().ok_or_else(|| section.undecodable())
 }
 
 fn is_wanted(section: &Section) -> Result<bool, BankError> {

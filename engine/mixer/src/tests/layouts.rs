@@ -278,7 +278,8 @@ fn a_voice_goes_on_in_another_layout_and_fades_in_there() {
 #[test]
 fn a_remix_gives_each_signal_to_the_nearest_speaker() {
     let frame = [0.01, 0.02, 0.04, 0.5, 0.08, 0.16, 0.1, 0.2];
-    let (centre, near) = (0.04 * 0.70711, |a: f32| a * 0.70711);
+    let near = |level: f32| level * std::f32::consts::FRAC_1_SQRT_2;
+    let centre = near(0.04);
     let cases: [(Layout, Layout, &[f32]); 8] = [
         (Layout::Surround51, Layout::Stereo, &[0.01 + centre + near(0.08), 0.02 + centre + near(0.16)]),
         (Layout::Surround71, Layout::Surround51, &[0.01, 0.02, 0.04, 0.5, 0.18, 0.36]),

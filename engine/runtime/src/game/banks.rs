@@ -176,7 +176,12 @@ impl Banks {
 
     /// Has the worker drop something that may hold a bank.
     pub(super) fn free(&self, object: impl Send + 'static) {
-        self.worker.send(Message::Free(Box::new(object)));
+        self.free_box(Box::new(object));
+    }
+
+    /// The same without allocating, for what a poll may be handed.
+    pub(super) fn free_box(&self, object: Box<dyn Send>) {
+        self.worker.send(Message::Free(object));
     }
 
     pub(super) fn current(&self) -> impl DoubleEndedIterator<Item = &Loaded> {

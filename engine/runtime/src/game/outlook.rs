@@ -14,7 +14,6 @@ use crate::tally::FORECASTS;
 const SPARES: usize = 2;
 
 #[derive(Default)]
-#[expect(clippy::vec_box, reason = "they travel to the renderer and back in their boxes")]
 pub(super) struct Outlook {
     /// Rises with each call that may change what the music will do.
     pub revision: u64,

@@ -383,16 +383,16 @@ impl State {
                     self.banks.retire(serial);
                 }
                 // It may hold an effect of the game's.
-                Retired::Rack(rack) => self.banks.free(rack),
-                Retired::Mixer(mixer) => self.banks.free(mixer),
+                Retired::Rack(rack) => self.banks.free_box(rack),
+                Retired::Mixer(mixer) => self.banks.free_box(mixer),
                 Retired::Watcher(_) => {}
                 Retired::Feed(reader) => {
                     self.feeds -= 1;
-                    self.banks.free(reader);
+                    self.banks.free_box(reader);
                 }
                 Retired::Tap(writer) => {
                     self.taps -= 1;
-                    self.banks.free(writer);
+                    self.banks.free_box(writer);
                 }
             }
         }

@@ -55,7 +55,9 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Worker {
     pub(super) fn new(decoder: Decoder, pumped: bool) -> Self {
-        let (inbox, pending, reminder, is_reminded, is_over) = Default::default();
+        let (pending, reminder, is_reminded, is_over) = Default::default();
+        // With room from the start, so that a poll which passes something on need not allocate.
+        let inbox = Mutex::new(VecDeque::with_capacity(32));
         let shared =
             Arc::new(Shared { inbox, pending, decoder: Mutex::new(Some(decoder)), reminder, is_reminded, is_over });
         let own = shared.clone();

@@ -179,7 +179,7 @@ fn over_budget(project: &str, contents: &Contents) -> Option<Message> {
     let by_place: BTreeMap<_, _> = in_sound_memory.map(|sample| (sample.bytes.start, sample)).collect();
     let mut sizes: Vec<_> = by_place.values().map(|it| ((it.bytes.end - it.bytes.start) as usize, &it.name)).collect();
     let reverb = "the reverb".to_owned();
-    sizes.extend(Some((contents.ps1_reverb_bytes() as usize, &reverb)).filter(|(bytes, _)| *bytes > 0));
+    sizes.extend(Some((contents.ps1_reverb_bytes(), &reverb)).filter(|(bytes, _)| *bytes > 0));
     let total: usize = sizes.iter().map(|(bytes, _)| bytes).sum();
     sizes.sort_by_key(|(bytes, _)| std::cmp::Reverse(*bytes));
     let kib = |bytes: usize| bytes.div_ceil(1024);
