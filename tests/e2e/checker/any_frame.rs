@@ -134,7 +134,7 @@ fn a_claim_that_rests_on_an_assumption_names_it() {
 
     let report = checked(&score("registers.x = {}\n--- loop main\nwhen x > 3 do emit a; wait 2 bars"));
     assert!(report.proven && report.findings.is_empty(), "{:?}", names(&report));
-    assert!(report.assumes[1].starts_with("`when x > 3` is not set off a hundred times"), "{:?}", report.assumes);
+    assert!(report.assumes[1].starts_with("`when x > 3` is not set off dozens of times"), "{:?}", report.assumes);
 }
 
 #[test]

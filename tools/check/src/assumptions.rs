@@ -34,6 +34,9 @@ pub enum Assumption {
     Room,
 }
 
+/// What some things are called, and how to tell one.
+type Kind<T> = (&'static str, fn(T) -> bool);
+
 /// Each with what it is about.
 #[derive(Clone, Default, PartialEq)]
 pub struct Assumptions(BTreeMap<Assumption, BTreeSet<String>>);
@@ -79,7 +82,7 @@ impl Assumptions {
                 Assumption::Runs(1) => format!("{any} is not set off again while it waits"),
                 Assumption::Runs(runs) => format!("no more than {runs} runs of {any} are waiting at once"),
                 Assumption::Haste => {
-                    format!("{any} is not set off a hundred times before its first wait or fade is over")
+                    format!("{any} is not set off dozens of times before its first wait or fade is over")
                 }
                 Assumption::StartedOnce => format!("the game does not start {any} a second time"),
                 Assumption::Running => format!("the game has started {any} before it expects anything of it"),
@@ -117,7 +120,7 @@ impl Assumptions {
             let Store::Variable(script, slot) = store else { continue };
             all.add(Assumption::NoWrap, format!("`{}`", bank.scripts[script as usize].variables[usize::from(slot)]));
         }
-        let kinds: [(_, fn(Op) -> bool); 3] = [
+        let kinds: [Kind<Op>; 3] = [
             ("started players", |op| matches!(op, Op::Start(_))),
             ("calls", |op| op == Op::Call),
             ("snapshots", |op| matches!(op, Op::Snapshot(_))),
@@ -210,13 +213,14 @@ fn may_fade_at_once(score: &Score, op: Op, grid: Option<Grid>) -> bool {
 /// What the game is taken to do, as a sentence that goes on from "provided that".
 pub fn contract(score: &Score) -> String {
     let calls = || score.roots.all.iter().flat_map(|root| &root.calls).chain(&score.pauses);
-    let kinds: [(_, fn(&Call) -> bool); 4] = [
+    let kinds: [Kind<Call>; 4] = [
         ("`switch`", |call| matches!(call, Call::Switch(_))),
         ("`call`", |call| matches!(call, Call::Interject(_))),
         ("`goto`", |call| matches!(call, Call::Goto(_))),
         ("`pause`", |call| matches!(call, Call::Pause(_))),
     ];
-    let stated: Vec<_> = kinds.iter().filter(|(_, is_one)| calls().any(is_one)).map(|(word, _)| *word).collect();
+    let stated: Vec<_> =
+        kinds.iter().filter(|(_, is_one)| calls().copied().any(is_one)).map(|(word, _)| *word).collect();
     let usual = "the game writes its registers, on any frame, and starts and stops what it plays";
     match stated.is_empty() {
         true => format!("{usual}, but makes no `switch`, `call`, `goto` or `pause` of its own"),

@@ -21,8 +21,8 @@ pub enum Call {
 impl Call {
     /// Those that the project says that the game makes.
     pub fn stated(checks: &Checks) -> Vec<Self> {
-        let kinds: [(_, fn(NameId) -> Self); 5] = [
-            (&checks.switch, Self::Switch),
+        let kinds = [
+            (&checks.switch, Self::Switch as fn(NameId) -> Self),
             (&checks.call, Self::Interject),
             (&checks.goto, Self::Goto),
             (&checks.pause, Self::Pause),

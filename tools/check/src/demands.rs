@@ -116,7 +116,7 @@ impl Demands {
     }
 
     /// Those of these sequences in which a note might find no zone.
-    pub fn may_lose_notes<'p>(&self, pieces: &'p BTreeSet<Piece>) -> impl Iterator<Item = Index> {
+    pub fn may_lose_notes(&self, pieces: &BTreeSet<Piece>) -> impl Iterator<Item = Index> {
         sequences(pieces).filter(|index| self.0[*index as usize].may_lose_notes)
     }
 

@@ -30,13 +30,16 @@ pub struct Split {
 /// For each input of an expression, the sets of values that the expression does not tell apart.
 pub type Classes = Rc<Vec<(Input, Vec<Values>)>>;
 
+/// What is known, a site, its role, and the values that it has taken from the engine.
+type Question = (Known, u32, Role, Vec<Leaf>);
+
 pub struct Knowledge<'b> {
     bank: &'b Bank,
     /// By register.
     domains: Vec<Values>,
     pub unions: Unions,
     classes: HashMap<(u32, Role, Vec<Leaf>), Classes>,
-    splits: HashMap<(Known, u32, Role, Vec<Leaf>), Option<Rc<Split>>>,
+    splits: HashMap<Question, Option<Rc<Split>>>,
     readings: HashMap<(u32, Vec<Leaf>), u32>,
     work: u64,
 }

@@ -29,7 +29,7 @@ impl Unsettled {
 
     /// Adds those of a slice's doubts that its graph has not settled.
     pub fn add(&mut self, study: &Study, slice: &Slice, graph: &Graph, doubts: &[Doubt]) {
-        if graph.obstacle.is_some() && !doubts.is_empty() {
+        if (graph.obstacle.is_some() || graph.is_broken()) && !doubts.is_empty() {
             self.doubts.extend(doubts.iter().map(|doubt| (*doubt, Some(self.blames.len()))));
             self.blames.push(blame(study, slice, graph));
         } else {

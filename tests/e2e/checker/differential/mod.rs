@@ -44,8 +44,8 @@ fn contradictions(report: &Report, observed: &Observed) -> Vec<(String, bool)> {
         assumes(&["several clocks", "set off again", "runs of", "second time", "act on the music", "fraction"]);
     let missed = observed.faults.iter().filter(|fault| report.proven && !has(fault)).map(|fault| {
         let is_allowed_for = match *fault {
-            "overflow" => assumes(&["a hundred times"]),
-            "pile-up" => assumes(&["the copies of", "a hundred times"]),
+            "overflow" => assumes(&["dozens of times"]),
+            "pile-up" => assumes(&["the copies of", "dozens of times"]),
             "expect:late" => assumes(&["has started"]),
             _ => false,
         };

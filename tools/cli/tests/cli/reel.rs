@@ -87,7 +87,8 @@ fn a_clip_is_what_its_timeline_plays_and_comes_from_the_worst_place() {
         assert!(titles.contains(&wanted.to_owned()), "{titles:?}");
     }
     let clip = clips.iter().find(|it| title(it) == "transition main other").unwrap();
-    assert!(clip["from"]["at"] == "3:4" && clip["places"] == 4, "{clip:#}");
+    // The end of each bar, and bar 1 itself when the jump comes while the switch is waiting.
+    assert!(clip["from"]["at"] == "3:4" && clip["places"] == 5, "{clip:#}");
 
     succeed(&project, &format!("render . --timeline {} --bits 16 -o whole.wav", clip["timeline"].as_str().unwrap()));
     let read =
