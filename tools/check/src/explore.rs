@@ -65,6 +65,8 @@ struct Explorer<'e, 'b> {
     crossings: HashMap<(Index, Tick), bool>,
     waiting: VecDeque<(Conductor, usize)>,
     bytes: usize,
+    /// Those of the state whose steps are being taken. What it has made room for, its successors keep.
+    room: usize,
     most_known: usize,
     steps: u64,
     breaks: usize,
@@ -83,12 +85,24 @@ pub fn explore(study: &mut Study, search: Search) -> (Graph, u64) {
     let graph = Graph { calls: search.plan.calls.clone(), ..Graph::default() };
     let (nodes, happenings, crossings, waiting, bytes, steps, breaks) = Default::default();
     let most_known = KNOWN_BYTES[0].max(study.knowledge.unions.bytes + KNOWN_BYTES[1]);
-    let mut explorer =
-        Explorer { most_known, study, search, graph, nodes, happenings, crossings, waiting, bytes, steps, breaks };
-    explorer.add_node(first, None, false, false);
+    let mut explorer = Explorer {
+        room: 0,
+        most_known,
+        study,
+        search,
+        graph,
+        nodes,
+        happenings,
+        crossings,
+        waiting,
+        bytes,
+        steps,
+        breaks,
+    };
+    explorer.add_node(first, None, [false; 2], 0);
     for from in 0.. {
         let Some((state, bytes)) = explorer.waiting.pop_front() else { break };
-        explorer.bytes -= bytes;
+        (explorer.bytes, explorer.room) = (explorer.bytes - bytes, bytes);
         let first_edge = explorer.graph.edges.len() as u32;
         let is_done = explorer.expand(from, &state);
         explorer.graph.nodes[from as usize].edges = first_edge..explorer.graph.edges.len() as u32;
@@ -196,7 +210,7 @@ impl Explorer<'_, '_> {
         let (fresh, parent) = (self.graph.nodes.len() as u32, self.graph.edges.len() as u32);
         edge.to = *self.nodes.entry((hasher.finish(), stopped, is_gap)).or_insert(fresh);
         if edge.to == fresh {
-            self.add_node(next, Some(parent), stopped, is_gap);
+            self.add_node(next, Some(parent), [stopped, is_gap], trace.happening.turns.len());
         } else if folds {
             self.note_repeat(edge.to, &next);
         }
@@ -212,10 +226,11 @@ impl Explorer<'_, '_> {
         }
     }
 
-    fn add_node(&mut self, state: Conductor, parent: Option<u32>, stopped: bool, is_gap: bool) {
+    /// `turns` is the number of sequences that may have come and gone on the way.
+    fn add_node(&mut self, state: Conductor, parent: Option<u32>, [stopped, is_gap]: [bool; 2], turns: usize) {
         let (place, has_paused_music) = (place_of(self.study.score.bank, &state), state.has_paused_music());
         self.graph.nodes.push(Node { parent, edges: 0..0, place, has_paused_music, stopped, is_gap });
-        let bytes = STATE_BYTES + THING_BYTES * state.count_all();
+        let bytes = self.room.max(STATE_BYTES + THING_BYTES * (state.count_all() + turns));
         self.bytes += bytes;
         self.waiting.push_back((state, bytes));
     }
