@@ -117,7 +117,8 @@ fn the_old_piece_and_the_new_one_fade_apart() {
     assert_eq!(levels(by_script.render("0 start main\n1.5 save s\n1.5 restore s", 3.2)), out);
     let fades_in =
         levels(by_table.render("0 start main\n1 switch b fade out 0 s fade in 1 s\n1.5 save s\n1.5 restore s", 3.2));
-    assert_eq!((fades_in[0][1], &fades_in[1..]), (0, &[[0, 7], [0, 10]][..]));
+    // A hundredth of the way in, it has a hundredth of its power.
+    assert_eq!((fades_in[0][1], &fades_in[1..]), (1, &[[0, 7], [0, 10]][..]));
 }
 
 #[test]

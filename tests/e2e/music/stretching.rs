@@ -44,9 +44,13 @@ fn each_hit_is_heard_once_and_on_time() {
 
 #[test]
 fn loops_sweeps_and_pauses_do_not_click() {
-    for (rate, keys) in
-        [(48e3, "loop = true"), (44_100.0, "loop = [0.2, 0.7]"), (48e3, "loop = [0.2, 0.7]\n[bank]\ncodec = 'stream'")]
-    {
+    for (rate, keys) in [
+        (48e3, "loop = true"),
+        (44_100.0, "loop = [0.2, 0.7]"),
+        (44_100.0, "loop = [0.2008, 0.7008]"),
+        (48e3, "loop = [0.2, 0.7]\n[bank]\ncodec = 'stream'"),
+        (48e3, "loop = [0.2008, 0.7008]"),
+    ] {
         let script = "var n\nevery bar do\nset n n + 1\nif n == 1 then sweep tempo to 75 over 1 s\nif n == 3 then tempo 130\nendevery";
         let heard = stretched(&tone_at(rate, 300.0, 1.0), script, keys)
             .render("0 start main\n2 pause main\n2.2 resume main", 5.0);

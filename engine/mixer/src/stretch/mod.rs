@@ -144,9 +144,14 @@ impl Stretchers {
             stretcher.vocoder.begin(cutter, stretcher.place.0, onset as i64);
         }
         let (frame, fraction) = stretcher.place;
-        let after = Position::from(fraction) + Position::from(run.frames) * step;
         let end = (run.unrolling.repeats == 0).then_some(run.unrolling.end.into());
         let course = Course { output: frame as f64 + in_frames(fraction.into()), input: here, pace, end };
+        // The output is read a hair faster or slower so as to end on time, or it would not join what follows.
+        let step = stretcher.vocoder.finish(window.len(), course).map_or(step, |(last, wait)| {
+            let wait = if step == FRAME { libm::round(wait) } else { wait };
+            (libm::round(step as f64 * ((last - course.output) / wait).clamp(0.5, 2.0)) as Position).min(MOST_STEP)
+        });
+        let after = Position::from(fraction) + Position::from(run.frames) * step;
         stretcher.vocoder.make(&mut self.spectra, cutter, course, frame + (after / FRAME) as i64 + BEHIND + 1);
         stretcher.place = (frame + (after / FRAME) as i64, after as u32);
         stretcher.next = run.position.wrapping_add(Position::from(run.frames) * run.step);

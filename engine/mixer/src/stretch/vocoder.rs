@@ -83,6 +83,14 @@ impl Vocoder {
         }
     }
 
+    /// Once the recording's last frames have their place in the output: that place, and the frames from here to it that
+    /// the voice's clock allows. They differ by a fraction, or by more if the pace has changed since.
+    pub fn finish(&self, len: usize, course: Course) -> Option<(f64, f64)> {
+        let end = course.end.filter(|_| matches!(self.anchor, Anchor::End | Anchor::Unstretched))?;
+        let wait = (end as f64 - course.input) / course.pace;
+        (1.0..len as f64).contains(&wait).then_some(((end - self.due + self.made) as f64, wait))
+    }
+
     /// Completes the output up to a frame.
     pub fn make(&mut self, spectra: &mut Spectra, cutter: Cutter, course: Course, until: i64) {
         let (len, hop) = (cutter.window.len(), cutter.window.len() / OVERLAP);

@@ -117,10 +117,15 @@ fn add_markers(file: &Found, time: &TimeMap, program: &mut Program) -> bool {
             || program.files.iter().any(|file| file.text.lines().any(is_label))
     };
     markers.retain(|(_, text)| text.starts_with('#') || !(text.starts_with("Tempo:") || is_named(text)));
+    let earlier = program.events.len();
     for (frame, text) in markers {
         let at = written_time(frame, rate);
         let tick = beat_near(time, at, rate).unwrap_or_else(|| time.tick_at(at));
-        program.events.push(TextEvent { file: file.name.clone(), track: 0, tick, marker: true, text });
+        // A DAW writes its markers into every file that it exports.
+        let is_copy = |it: &TextEvent| it.text == text && (time.time_at(it.tick) - at).abs() < SECOND / 1000;
+        if !program.events[..earlier].iter().any(is_copy) {
+            program.events.push(TextEvent { file: file.name.clone(), track: 0, tick, marker: true, text });
+        }
     }
     marks_loop
 }
