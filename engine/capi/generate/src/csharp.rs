@@ -32,7 +32,15 @@ const CLASS: &str = r#"    public static class Dsg
 const TEXT: &str = "[MarshalAs(UnmanagedType.LPUTF8Str)]";
 
 /// Structs that are only read become classes, so that they can be null and can set their own size.
-const INPUTS: [&str; 7] = ["dsg_import_options", "dsg_listen_options", "dsg_play_options", "dsg_restore_options", "dsg_config", "dsg_switch_options", "dsg_vector"];
+const INPUTS: [&str; 7] = [
+    "dsg_import_options",
+    "dsg_listen_options",
+    "dsg_play_options",
+    "dsg_restore_options",
+    "dsg_config",
+    "dsg_switch_options",
+    "dsg_vector",
+];
 
 type Result<T> = std::result::Result<T, String>;
 
@@ -108,7 +116,11 @@ fn parameter(text: &str) -> Result<String> {
     let (of, name) = declaration(text);
     let of = match (of.as_str(), of.strip_suffix('*')) {
         ("dsg_text", _) => format!("{TEXT} string"),
-        ("void*" | "char*" | "dsg_feed*" | "dsg_tap*" | "dsg_entry*" | "dsg_engine*" | "dsg_save*" | "dsg_forecast*", _) | (_, None) => plain(&of)?.to_owned(),
+        (
+            "void*" | "char*" | "dsg_feed*" | "dsg_tap*" | "dsg_entry*" | "dsg_engine*" | "dsg_save*" | "dsg_forecast*",
+            _,
+        )
+        | (_, None) => plain(&of)?.to_owned(),
         (_, Some(_)) if name == "planes" => "IntPtr".to_owned(),
         (_, Some(sample)) if name == "samples" || name == "bins" => format!("[Out] {}[]", plain(sample)?),
         (_, Some("dsg_local")) => "[In] dsg_local[]".to_owned(),

@@ -8,8 +8,28 @@ use std::path::Path;
 
 /// The C interface's files, in the order in which the header presents them.
 const SOURCES: &[&str] = &[
-    "status", "boundary", "handles", "engine", "device", "render", "banks", "music", "controls", "sounds", "imports", "feeds", "callbacks", "mix", "scene",
-    "speakers", "dialogue", "reports", "song", "forecast", "saves", "attach",
+    "status",
+    "boundary",
+    "handles",
+    "engine",
+    "device",
+    "render",
+    "banks",
+    "music",
+    "controls",
+    "sounds",
+    "imports",
+    "feeds",
+    "callbacks",
+    "mix",
+    "scene",
+    "speakers",
+    "dialogue",
+    "reports",
+    "song",
+    "forecast",
+    "saves",
+    "attach",
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
