@@ -97,8 +97,8 @@ impl Mixer {
         }
         self.strips.prefetch(run.voice);
         let kernel = self.kernel(run, bank);
-        // A copy spreads nothing across a join.
-        if matches!(kernel, Kernel::Copy) && run.is_edge {
+        // A copy spreads nothing across a join, but a stretched one may come a frame before its voice.
+        if matches!(kernel, Kernel::Copy) && run.is_edge && !run.is_stretched {
             return;
         }
         let (window, channels) = (Window::of(run, kernel.taps()), if sample.channels == 2 { 2 } else { 1 });
@@ -138,8 +138,7 @@ impl Mixer {
         streams: &mut dyn Source,
     ) -> bool {
         if run.is_edge {
-            self.run(&[(self.stretchers.edge(run, sample), bank)], streams);
-            return true;
+            return self.stretchers.edge(run, sample).map(|edge| self.run(&[(edge, bank)], streams)).is_some();
         }
         let source: &mut dyn Source = match sample.codec {
             Codec::Pcm16 => &mut Pcm,

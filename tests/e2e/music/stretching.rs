@@ -60,6 +60,17 @@ fn loops_sweeps_and_pauses_do_not_click() {
 }
 
 #[test]
+fn a_seam_at_the_crest_of_a_wave_does_not_click_wherever_it_falls() {
+    for rate in [44_100.0, 48e3] {
+        for change in ["tempo 77", "tempo 131", "sweep tempo to 70 over 9 s", "sweep tempo to 140 over 9 s"] {
+            let script = format!("var n\nif n == 0 then {change}\nset n 1");
+            let heard = stretched(&tone_at(rate, 300.0, 1.0), &script, "loop = [0.2008, 0.4008]").render("", 9.0);
+            assert_eq!(clicks(heard.during(0.1..9.0)), [0; 0], "{change} at {rate}");
+        }
+    }
+}
+
+#[test]
 fn at_its_own_tempo_a_stem_is_untouched_before_and_after() {
     let track = mono(noise(3, 96_000).channels[0].iter().map(|it| it / 4.0));
     let plain = stretched(&track, "", "").render("", 2.0);
@@ -68,6 +79,11 @@ fn at_its_own_tempo_a_stem_is_untouched_before_and_after() {
     assert!(heard == project.render("", 2.0));
     assert!(heard.during(0.0..0.25) == plain.during(0.0..0.25));
     assert!(heard.during(0.8..1.7) == plain.during(0.9..1.8));
+
+    // A seam that is passed while it is stretched falls between two frames.
+    let script = "var n\nat 0.25 s\nset n n + 1\nif n == 1 then tempo 77 else tempo 100";
+    let heard = stretched(&track, script, "loop = [0.0, 1.0]").render("", 2.2);
+    assert!(plain.left.windows(9600).any(|it| it == heard.during(1.8..2.0)));
 }
 
 #[test]

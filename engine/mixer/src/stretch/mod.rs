@@ -5,6 +5,7 @@
 //! stands between the source and the resampler, works at the recording's rate, and reads ahead, so it adds no delay.
 
 mod input;
+mod place;
 mod spectra;
 mod vocoder;
 
@@ -15,6 +16,7 @@ use dalsegno_format::gain::Gain;
 use dalsegno_format::run::{BankSlot, FRAME, Position, Run, Unrolling};
 
 use self::input::{AHEAD, BLOCK, Input};
+use self::place::Place;
 use self::spectra::{Cutter, Spectra};
 use self::vocoder::{BEHIND, Course, Vocoder};
 use crate::settings::MixerSettings;
@@ -27,6 +29,8 @@ const STRETCHERS: usize = 16;
 const GRAIN: usize = 3584;
 /// The most frames of a recording to one of the output.
 const MOST_STEP: Position = 8 * FRAME;
+/// Frames past its first at which a voice that joins another may start.
+const LATEST_ENTRANCE: f64 = 4.0;
 
 struct Stretcher {
     /// The voice, and what it plays.
@@ -37,8 +41,7 @@ struct Stretcher {
     unrolled: i64,
     /// Where its next run should start.
     next: Position,
-    /// Its place in the vocoder's output, as a whole frame and a fraction.
-    place: (i64, u32),
+    place: Place,
     input: Input,
     vocoder: Vocoder,
 }
@@ -65,7 +68,7 @@ impl Stretchers {
             used: 0,
             unrolled: 0,
             next: 0,
-            place: (0, 0),
+            place: Place::at(0.0),
             input: Input::new(),
             vocoder: Vocoder::new(),
         };
@@ -97,14 +100,13 @@ impl Stretchers {
         if run.is_stretched { libm::round(sample.rate / self.rate * FRAME as f64) as Position } else { run.step }
     }
 
-    /// The edge of a join, for a voice that is at its own pitch there.
-    pub fn edge(&self, run: &Run, sample: &Sample) -> Run {
+    /// The edge of a join at the recording's own pitch, unless it is at that already.
+    pub fn edge(&self, run: &Run, sample: &Sample) -> Option<Run> {
         let (step, Unrolling { start, end, .. }) = (self.own_step(run, sample).clamp(1, MOST_STEP), run.unrolling);
         let here = in_frames(run.position);
         let seam = f64::from(if here - f64::from(start) < f64::from(end) - here { start } else { end });
         let position = seam + (here - seam) * step as f64 / run.step.max(1) as f64;
-        let position = if step == FRAME { libm::round(position) } else { position };
-        Run { position: (position * FRAME as f64) as i64 as Position, step, is_stretched: false, ..*run }
+        (step != run.step).then_some(Run { position: (position * FRAME as f64) as i64 as Position, step, ..*run })
     }
 
     /// Finds a voice's stretcher, and says whether that holds the part of the recording where the voice is.
@@ -129,9 +131,10 @@ impl Stretchers {
         let begins = !holds || run.fresh || stretcher.next != run.position;
         stretcher.unrolled *= i64::from(holds);
         let (here, pace) = (in_frames(run.position) + stretcher.unrolled as f64, run.step as f64 / step as f64);
-        // One that joins another leads in from before its first frame.
-        let onset = here.max(run.unrolling.start.into());
-        let start = Some(onset - (onset - here) / pace).map(|it| if step == FRAME { libm::round(it) } else { it })?;
+        // One that joins another comes in a little before or after its first frame.
+        let first = f64::from(run.unrolling.start);
+        let onset = if here < first + LATEST_ENTRANCE { first } else { here };
+        let start = onset - (onset - here) / pace;
         if !holds {
             stretcher.input.clear(start as i64 - BEHIND - 1);
             stretcher.input.begin_on(onset as i64);
@@ -140,22 +143,22 @@ impl Stretchers {
         let window = &self.windows[usize::from(sample.rate < 32_000.0) + usize::from(sample.rate < 16_000.0)];
         let cutter = Cutter { input: &stretcher.input, channels, window };
         if begins {
-            stretcher.place = (libm::floor(start) as i64, ((start - libm::floor(start)) * FRAME as f64) as u32);
-            stretcher.vocoder.begin(cutter, stretcher.place.0, onset as i64);
+            stretcher.place = Place::at(start);
+            stretcher.vocoder.begin(cutter, stretcher.place.frame, onset as i64);
         }
-        let (frame, fraction) = stretcher.place;
         let end = (run.unrolling.repeats == 0).then_some(run.unrolling.end.into());
-        let course = Course { output: frame as f64 + in_frames(fraction.into()), input: here, pace, end };
-        // The output is read a hair faster or slower so as to end on time, or it would not join what follows.
-        let step = stretcher.vocoder.finish(window.len(), course).map_or(step, |(last, wait)| {
-            let wait = if step == FRAME { libm::round(wait) } else { wait };
-            (libm::round(step as f64 * ((last - course.output) / wait).clamp(0.5, 2.0)) as Position).min(MOST_STEP)
-        });
-        let after = Position::from(fraction) + Position::from(run.frames) * step;
-        stretcher.vocoder.make(&mut self.spectra, cutter, course, frame + (after / FRAME) as i64 + BEHIND + 1);
-        stretcher.place = (frame + (after / FRAME) as i64, after as u32);
+        let course = |place: Place| Course { output: place.frames(), input: here, pace, end };
+        let finish = stretcher.vocoder.finish(window.len(), course(stretcher.place));
+        let step = match finish {
+            Some((last, wait)) => stretcher.place.land(last, wait, step, run.frames),
+            None if run.step == FRAME && step == FRAME => stretcher.place.align(run.frames),
+            None => step,
+        };
+        let place = stretcher.place;
+        stretcher.place = place.after(Position::from(run.frames) * step);
+        stretcher.vocoder.make(&mut self.spectra, cutter, course(place), stretcher.place.frame + BEHIND + 1);
         stretcher.next = run.position.wrapping_add(Position::from(run.frames) * run.step);
-        Some((Run { position: fraction.into(), step, ..*run }, Made { at, frame }))
+        Some((Run { position: place.fraction.into(), step, ..*run }, Made { at, frame: place.frame }))
     }
 
     /// Writes the window that a run from [`Self::advance`] reads.
