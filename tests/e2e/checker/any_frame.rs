@@ -66,6 +66,13 @@ fn what_fills_the_engine_is_found_however_it_is_made_endless() {
         ("", "when x do\nloop\nwait 1 bar\nif not x then break\nloop end\nendwhen", "overflow"),
         ("", "bind pan 1 to x\nevery bar do wait 100000 bars", "overflow"),
         (wind, "when x do play wind and wait", "pile-up"),
+        (wind, "every beat do play wind; wait 10 ms; stop wind fade 3000 s", "pile-up"),
+        (&wind.replace("loop", "fade_out = 3000.0, loop"), "when x do stop wind; play wind", "pile-up"),
+        (
+            "",
+            "at 1:2\nswitch other on beat fade 200 s\n--- loop other\nat 1:2\nswitch main on beat fade 200 s",
+            "overflow",
+        ),
         (wind, "when x == 1 do play wind\nwhen x == 2 do stop wind", "pile-up"),
         (
             &format!("{by_script}\nsounds.gun = {{ samples = 'tone.wav', loop = true, tail = 'blip' }}"),

@@ -1,11 +1,11 @@
 //! What may go on for ever, or nearly, and so can fill the engine if it is set going again and again.
 
-use dalsegno_format::bank::{Bank, Bus, Grid, Index, Op, Repeat, TimeUnit, Trigger};
+use dalsegno_format::bank::{Bank, Bus, Duration, Grid, Index, Op, Repeat, TimeUnit, Trigger};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::Unit;
 
 use super::code::{self, Piece};
-use super::program::{Act, Program, Routine};
+use super::program::{Act, Program, Routine, Site};
 use super::ranges::Ranges;
 use super::relations::played;
 
@@ -19,6 +19,8 @@ pub struct Lasting {
     pub routines: Vec<bool>,
     /// By sound: it may go on for ever, and nothing limits its copies.
     pub sounds: Vec<bool>,
+    /// By sound: it may go on long after it is stopped.
+    pub lingering: Vec<bool>,
 }
 
 /// The passes of the counted loop that this op closes by going back, at most.
@@ -71,7 +73,19 @@ impl Lasting {
                     && program.condition_of(routine).is_none_or(|site| ranges.truths(site) == [true; 2])
             }
         };
-        Self { routines: program.routines.iter().map(routine).collect(), sounds }
+        let routines: Vec<_> = program.routines.iter().map(routine).collect();
+        let is_slow = |act: &&Act| matches!(act.op, Op::Stop(Some(unit)) if lengths.of_time(unit, program.sites_in(&act.sites)) > LONG);
+        let faded: Vec<_> = acts().filter(is_slow).flat_map(|act| &act.names).collect();
+        let lingers = |index: Index| {
+            let mut on_stop =
+                program.routines_of(Piece::Sound(index)).iter().filter(|it| it.trigger == Some(Trigger::Stop));
+            let seconds = |it: Duration| lengths.of_unit(it.unit) * f64::from(it.numerator) / f64::from(it.denominator);
+            on_stop.any(|routine| routines[routine.id as usize])
+                || bank.sounds[index as usize].fade_out.is_some_and(|fade| seconds(fade) > LONG)
+                || names_of_sound(bank, index).any(|name| faded.contains(&&name))
+        };
+        let lingering = (0..bank.sounds.len() as Index).map(lingers).collect();
+        Self { routines, sounds, lingering }
     }
 }
 
@@ -84,18 +98,25 @@ struct Lengths<'l> {
 }
 
 impl Lengths<'_> {
+    fn of_unit(&self, unit: TimeUnit) -> f64 {
+        match unit {
+            TimeUnit::Seconds => 1.0,
+            TimeUnit::Musical(Unit::Beat) => self.beat,
+            TimeUnit::Musical(Unit::Bar) => 4.0 * self.beat,
+        }
+    }
+
+    /// Of the time that a statement's last two operands give.
+    fn of_time(&self, unit: TimeUnit, sites: &[Site]) -> f64 {
+        let [.., over, under] = sites else { return 0.0 };
+        self.of_unit(unit) * self.ranges.of_site(over).size() as f64 / self.ranges.of_site(under).low.max(1) as f64
+    }
+
     fn of_routine(&mut self, routine: &Routine, depth: usize) -> f64 {
         let (program, ranges, mut waits) = (self.program, self.ranges, Vec::<(u32, f64)>::new());
         for act in &routine.acts {
             let seconds = match (act.op, program.sites_in(&act.sites)) {
-                (Op::Wait(unit), [over, under]) => {
-                    let one = match unit {
-                        TimeUnit::Seconds => 1.0,
-                        TimeUnit::Musical(Unit::Beat) => self.beat,
-                        TimeUnit::Musical(Unit::Bar) => 4.0 * self.beat,
-                    };
-                    one * ranges.of_site(over).size() as f64 / ranges.of_site(under).low.max(1) as f64
-                }
+                (Op::Wait(unit), sites) => self.of_time(unit, sites),
                 (Op::Play { wait: true }, _) => {
                     played(program.bank, act).map(|sound| self.of_sound(sound, depth + 1)).fold(0.0, f64::max)
                 }

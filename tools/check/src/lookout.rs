@@ -3,7 +3,7 @@
 use dalsegno_core::conductor::{Conductor, Playhead};
 use dalsegno_core::output::{Output, Probe};
 use dalsegno_format::bank::{Bank, Index, Kind, Op, Reads};
-use dalsegno_format::event::{CodePlace, Event, EventKind, Reason};
+use dalsegno_format::event::{CodePlace, Event, EventKind, Fault, Reason};
 use dalsegno_format::run::Run;
 use dalsegno_format::time::{QUARTER, Tick};
 
@@ -113,6 +113,10 @@ impl Output for Lookout<'_> {
         }
         let sequence = event.sequence.and_then(|name| self.score.bank.find(Kind::Sequence, name));
         match (event.kind, sequence, event.source.map(|it| (it.script, it.pc))) {
+            // A spin between sequences shows as a full engine.
+            (EventKind::Error(fault @ Fault::Full(_)), _, source) => {
+                [fault, Fault::Spin].into_iter().for_each(|fault| self.notice(Violation::Fault(fault, source)));
+            }
             (EventKind::Error(fault), _, source) => self.notice(Violation::Fault(fault, source)),
             (EventKind::NoteOn { part, voices: 0, .. }, Some(sequence), _) => {
                 self.notice(Violation::NoZone { sequence, part })

@@ -29,6 +29,8 @@ use super::turn::Turn;
 const MOST_DRAWS: usize = 12;
 /// Effects kept of one step. Only a loop that is about to be stopped has more.
 const MOST_EFFECTS: usize = 512;
+/// Sequences started on one frame that are taken to be handing on to each other.
+const RELAY: usize = 16;
 
 fn hash(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
@@ -57,6 +59,8 @@ pub struct Oracle<'s, 'b> {
     since_draw: u64,
     draws: Vec<(u32, u64)>,
     said_end: bool,
+    /// The last frame on which a sequence started, and how many did.
+    starts: (u64, usize),
     /// Whether to keep a copy of how things stand after the first frame, if the game has had a say in that.
     pub looks_back: bool,
     pub after_first_frame: Option<(Conductor, Trace)>,
@@ -70,11 +74,11 @@ impl<'s, 'b> Oracle<'s, 'b> {
         promise: Option<&'s Promise>,
         start: u64,
     ) -> Self {
-        let (leaves, last_value, since_draw, draws, said_end, looks_back, after_first_frame, trace) =
+        let (leaves, last_value, since_draw, draws, said_end, starts, looks_back, after_first_frame, trace) =
             Default::default();
         #[rustfmt::skip]
         let oracle = Self {
-            study, steering, promise, start, now: start, leaves, last_value, since_draw, draws, said_end, looks_back,
+            study, steering, promise, start, now: start, leaves, last_value, since_draw, draws, said_end, starts, looks_back,
             after_first_frame, trace,
         };
         oracle
@@ -233,6 +237,11 @@ impl<'s, 'b> Oracle<'s, 'b> {
         })
     }
 
+    fn is_relay(&self, frame: u64, (script, pc): (Index, u32)) -> bool {
+        let op = self.study.score.bank.scripts[script as usize].code.get(pc as usize);
+        self.starts.0 == frame && self.starts.1 >= RELAY && op.is_some_and(|op| code::is_switch(*op))
+    }
+
     fn sequence(&self, name: Option<NameId>) -> Option<Index> {
         self.study.score.bank.find(Kind::Sequence, name?)
     }
@@ -297,6 +306,7 @@ impl Output for Oracle<'_, '_> {
         match (event.kind, source) {
             (EventKind::SequenceStart { name }, _) => {
                 self.effect((0, name), None, false);
+                self.starts = (event.frame, if self.starts.0 == event.frame { self.starts.1 + 1 } else { 1 });
                 self.study.seen.heard.extend(self.sequence(Some(name)).map(|index| (index, 0, 0)));
             }
             (EventKind::SequenceEnd { name }, _) => {
@@ -325,6 +335,10 @@ impl Output for Oracle<'_, '_> {
             (EventKind::Error(Fault::Unknown(_, name)), _) if name == NameId::default() => {}
             // The game has named a label that what is playing lacks, which is no fault of the score's.
             (EventKind::Error(Fault::Unknown(..)), None) => {}
+            // Switches that follow one another in no time fill the engine before it calls them a spin.
+            (EventKind::Error(Fault::Full(_)), Some(at)) if self.is_relay(event.frame, at) => {
+                self.violation(Violation::Fault(Fault::Spin, source), None);
+            }
             (EventKind::Error(fault), _) => self.violation(Violation::Fault(fault, source), None),
             _ => {}
         }

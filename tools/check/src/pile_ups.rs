@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use dalsegno_format::bank::{Bank, Index, Kind, Op, Trigger};
+use dalsegno_format::bank::{Bank, Index, Kind, Op};
 use dalsegno_format::command::Command;
 use dalsegno_format::event::Event;
 use petgraph::algo::astar;
@@ -50,8 +50,7 @@ pub fn find<'s>(graph: &Graph, study: &Study<'s>) -> Vec<PileUp<'s>> {
 /// A cycle in which nothing stops the sound, and in whose first edge the site plays.
 fn round_through<'g>(graph: &'g Graph, study: &Study, site: &Site, sound: Index) -> Option<Vec<&'g Edge>> {
     let (score, name) = (study.score, study.score.bank.sounds[sound as usize].name.id());
-    let on_stop = score.program.routines_of(Piece::Sound(sound)).iter().filter(|it| it.trigger == Some(Trigger::Stop));
-    let can_be_stopped = { on_stop }.all(|routine| !score.lasting.routines[routine.id as usize]);
+    let can_be_stopped = !score.lasting.lingering[sound as usize];
     // The end of a script stops the endless sounds that it played.
     let owner = score.program.routines[site.routine as usize].owner.name(score.bank).id();
     let ends: Vec<_> = names_of_sound(score.bank, sound).chain([owner]).filter(|_| can_be_stopped).collect();

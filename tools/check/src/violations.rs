@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use dalsegno_format::bank::{Index, Kind, Op, PartSource};
+use dalsegno_format::bank::{Index, Kind, PartSource};
 use dalsegno_format::event::Fault;
 
 use super::code::Piece;
@@ -24,10 +24,7 @@ pub fn describe<'b>(
     let root_name = slug(root.name(bank).text());
     match violation {
         Violation::Fault(failure, at) => {
-            // Switches that follow one another in no time fill the engine before it calls them a spin.
-            let op = at.and_then(|(script, pc)| bank.scripts[script as usize].code.get(pc as usize));
-            let is_relay = matches!((failure, op), (Fault::Full(_), Some(Op::Switch { .. } | Op::SwitchFading { .. })));
-            let (kind, text, help) = match if is_relay { Fault::Spin } else { failure } {
+            let (kind, text, help) = match failure {
                 Fault::Spin => ("spin", "this can loop with no time passing".into(), "the engine stops the script"),
                 Fault::Full(noun) => (
                     "overflow",
