@@ -138,3 +138,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_wait_that_hangs_on_what_is_playing_names_that() {
+    let tables = "registers.x.max_wait = '9 bars'\nsounds.hum = { script = 'hum.dsg', polyphony = 1 }\n--- loop main";
+    for (scripts, assumed) in [
+        ("at 4:1\nplay hum\n--- hum\nwhen x do emit heard", "`hum` is already playing"),
+        ("at 4:1\nstart layer\n--- hum\n--- loop layer\nwhen x do emit heard", "`layer` is already playing"),
+        ("at 4:1\nif x then start layer\n--- hum\n--- layer", "`layer` is not still playing"),
+    ] {
+        let report = checked(&score(&format!("{tables}\n{scripts}")));
+        assert!(!report.waits[0].is_proven && report.assumes.iter().any(|it| it.contains(assumed)), "{report:?}");
+    }
+}

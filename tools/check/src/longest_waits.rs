@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use dalsegno_format::bank::{Duration, Grid, Index, Trigger};
+use dalsegno_format::bank::{Duration, Grid, Index, Op, Sound, Trigger};
 use dalsegno_format::name::NameId;
 use dalsegno_format::time::Tick;
 
@@ -12,8 +12,9 @@ use super::formula::Input;
 use super::graph::Graph;
 use super::lookout::Goal;
 use super::pairs::Span;
-use super::program::Store;
+use super::program::{Routine, Site, Store};
 use super::promise::{amount, hold_of, in_words, measure};
+use super::relations;
 use super::report::{Diagnosis, Place, Wait, slug};
 use super::roots::Root;
 use super::score::Score;
@@ -88,6 +89,9 @@ impl LongestWaits {
         let (slowness, count) = (100.0 / tempos.fold(100, i64::min).max(1) as f64, score.bank.registers.len() as u64);
         // The game holds its registers while it waits, but scripts go on writing them, and sounds end.
         let (mut assumed, mut cut_short) = (assumed.clone(), 0);
+        if may_begin_later(score, root) {
+            assumed.add(Assumption::Listening, format!("`{}`", root.piece.name(score.bank)));
+        }
         for input in waits.inputs() {
             match input {
                 Input::Register(index) if !score.roots.writers.contains_key(&Store::Register(index)) => {}
@@ -116,7 +120,11 @@ impl LongestWaits {
             cut_short = if work >= most_work { cut_short + 1 } else { 0 };
             let Some(index) = register else { continue };
             self.unmeasured.extend((work >= most_work).then_some(index));
-            self.assumed.entry(index).or_default().merge(&assumed);
+            let own = self.assumed.entry(index).or_default();
+            own.merge(&assumed);
+            for piece in unsure_starts(score, slice, index) {
+                own.add(Assumption::Stopped, format!("`{}`", piece.name(score.bank)));
+            }
             if let Some(mut worst) = worst {
                 worst.span = worst.span.plus(delay_of_plays(score, slice, index));
                 worst.span.frames *= slowness;
@@ -187,6 +195,29 @@ impl LongestWaits {
         }
         waits
     }
+}
+
+/// Whether the score itself can set a root going, which then answers a write that was made before.
+fn may_begin_later(score: &Score, root: &Root) -> bool {
+    let Piece::Sound(sound) = root.piece else { return root.is_aloof };
+    let played = score.program.routines.iter().flat_map(|it| &it.acts).flat_map(|it| relations::played(score.bank, it));
+    played.chain(score.bank.sounds.iter().flat_map(Sound::inner_sounds)).any(|it| it == sound)
+}
+
+/// The stubs whose start stands for a register's answer. If the real piece is still playing, the answer comes later.
+fn unsure_starts(score: &Score, slice: &Slice, register: Index) -> Vec<Piece> {
+    let routines = slice.routines.iter().map(|id| &score.program.routines[*id as usize]);
+    let readers: Vec<_> = routines.filter(|it| score.registers_behind(it).contains(&register)).collect();
+    let started = readers.iter().flat_map(|it| &it.acts).flat_map(|act| relations::started(score.bank, act));
+    let stubs: Vec<_> = started.filter(|piece| !slice.real.contains(piece)).collect();
+    let only_toggles = |routine: &&Routine| {
+        let is_the_games =
+            |site: &Site| site.stores_read().filter(|it| score.is_games(*it)).count() == site.formula.leaves;
+        score.program.condition_of(routine).is_some_and(is_the_games)
+            && routine.acts.iter().all(|act| matches!(act.op, Op::Start(_) | Op::Stop(_) | Op::Yield | Op::Halt))
+    };
+    // Then nothing comes later.
+    if stubs.len() == 1 && readers.iter().all(only_toggles) { Vec::new() } else { stubs }
 }
 
 /// The longest that a `play ... on GRID` which follows from a register waits. An exploration notes the statement.
