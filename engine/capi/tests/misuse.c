@@ -107,6 +107,9 @@ static void calls_without_text(dsg_engine *engine, dsg_status expected) {
     REFUSED(dsg_render_i16(engine, shorts, 1));
     REFUSED(dsg_latency(engine, &frames));
     REFUSED(dsg_set_output_latency(engine, 1));
+    REFUSED(dsg_set_speakers(engine, DSG_SPEAKERS_STEREO));
+    REFUSED(dsg_set_output_speakers(engine, DSG_SPEAKERS_STEREO));
+    REFUSED(dsg_get_speakers(engine, &frames));
     REFUSED(dsg_load_memory(engine, floats, sizeof floats, NULL, NULL, NULL));
     REFUSED(dsg_load_reader(engine, NULL, 0, NULL, NULL, NULL));
     REFUSED(dsg_pump(engine));
@@ -151,6 +154,7 @@ static void null_pointers(dsg_engine *engine) {
     REFUSED(dsg_render(engine, NULL, 1));
     REFUSED(dsg_render_i16(engine, NULL, 1));
     REFUSED(dsg_latency(engine, NULL));
+    REFUSED(dsg_get_speakers(engine, NULL));
     REFUSED(dsg_load_memory(engine, NULL, 1, NULL, NULL, NULL));
     REFUSED(dsg_load_reader(engine, NULL, 1, NULL, NULL, NULL));
     REFUSED(dsg_move_emitter(engine, "troll", NULL, NULL));
@@ -204,6 +208,8 @@ static void bad_values(dsg_engine *engine) {
     REFUSED(dsg_fade_out(engine, "main", (double)NAN, DSG_SECONDS));
     REFUSED(dsg_fade_out(engine, "main", 1, 99));
     REFUSED(dsg_set_bus(engine, "music", DSG_BUS_GAIN, INFINITY, 0, DSG_DEFAULT_TIME));
+    REFUSED(dsg_set_speakers(engine, 99));
+    REFUSED(dsg_set_output_speakers(engine, 99));
     REFUSED(dsg_set_bus(engine, "music", 99, 0, 0, DSG_DEFAULT_TIME));
     REFUSED(dsg_move_emitter(engine, "troll", &ahead, &nowhere));
     options.via = not_utf8;
