@@ -149,3 +149,11 @@ fn a_bank_that_an_engine_refuses_is_not_clean() {
     let buses: String = (0..100).map(|n| format!("buses.b{n} = {{}}\n")).collect();
     assert_eq!(names(&checked(&Project::new(&buses))), ["unloadable:bank"]);
 }
+
+#[test]
+fn a_pause_that_another_player_may_take_is_not_counted_on() {
+    let report =
+        checked(&score("registers.x = {}\n--- loop main\nat 1:1\npause main\n--- loop layer\nwhen x do switch main"));
+    let unheard = report.findings.iter().find(|it| it.kind() == "unheard").unwrap();
+    assert!(unheard.message.text.contains("provided that `main` is not playing twice"), "{}", unheard.message);
+}

@@ -24,6 +24,7 @@ pub enum Assumption {
     Runs(usize),
     Haste,
     StartedOnce,
+    Alone,
     Running,
     NoFade,
     LeftAlone,
@@ -87,6 +88,7 @@ impl Assumptions {
                     format!("{any} is not set off dozens of times before its first wait or fade is over")
                 }
                 Assumption::StartedOnce => format!("the game does not start {any} a second time"),
+                Assumption::Alone => format!("{any} is not playing twice when a script stops, pauses or resumes it"),
                 Assumption::Running => format!("the game has started {any} before it expects anything of it"),
                 Assumption::NoFade => format!("the game stops {all} with no fade"),
                 Assumption::LeftAlone => format!("{any} does not act on the music while that is playing"),
@@ -170,6 +172,14 @@ impl Assumptions {
         let writes = |store: &Store| score.roots.writers.get(store).is_some_and(|it| !it.is_disjoint(&slice.real));
         if goes_back || !matches!(root.piece, Piece::Sound(_)) && kept().any(writes) {
             all.add(Assumption::StartedOnce, name.clone());
+        }
+        // Such a name goes to a player first, and only otherwise to a sequence.
+        let handling = slice.acts(score).filter(|(_, act)| matches!(act.op, Op::Stop(_) | Op::Pause | Op::Resume));
+        for piece in handling.flat_map(|(_, act)| &act.names).filter_map(|name| Piece::sequence(bank, *name)) {
+            let own = piece.name(bank);
+            if piece != root.piece && slice.real.contains(&piece) && score.roots.plays_beside(bank, root, own.id()) {
+                all.add(Assumption::Alone, format!("`{own}`"));
+            }
         }
         if graph.calls.contains(&Call::Stop) {
             all.add(Assumption::NoFade, name);
