@@ -8,15 +8,12 @@ use super::action;
 use super::assembler::{Assembler, Code, Mark};
 use super::fraction::{constant_time, whole_constant};
 use super::linker::{Linker, Unit, Wanted};
-use super::scope::Scope;
+use super::scope::{SCRATCH, Scope};
 use super::value::{constant, number, symbol};
 use crate::Owner;
 use crate::outline::MAIN;
 use crate::report::{Problem, Result};
 use crate::syntax::{Action, Block, Expr, Kind, Named};
-
-/// Holds a value that is needed twice. No script can name it, because no name holds both kinds of quote.
-const SCRATCH: &str = "\"scratch'";
 
 /// Compiles one owner's statements into its script and its markers.
 pub fn generate<'a>(linker: &mut Linker<'a>, unit: &'a Unit<'a>) -> (Script, Vec<Marker>) {

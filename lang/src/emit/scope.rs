@@ -14,6 +14,9 @@ use crate::report::{Problem, Result, Span};
 use crate::syntax::{Action, Grid, Kind, Named, Parts, Statement, Word};
 use crate::{Owner, Registers};
 
+/// Holds a value that is needed twice. No script can name it, because no name holds both kinds of quote.
+pub const SCRATCH: &str = "\"scratch'";
+
 pub const POSITIONS: [(&str, time::Unit); 2] = [("beat", time::Unit::Beat), ("bar", time::Unit::Bar)];
 
 pub fn plain_grid(grid: &Grid) -> bank::Grid {
@@ -98,8 +101,7 @@ impl<'l, 'a> Scope<'l, 'a> {
 
     /// Has a value computed before the statement in hand, and gives the op that then reads it.
     pub fn compute_first(&mut self, code: Code) -> Result<Op> {
-        // No script can name it, because no name holds both kinds of quote.
-        let held = Target::Variable(self.variable(&format!("\"scratch' {}", self.first.len()))?);
+        let held = Target::Variable(self.variable(&format!("{SCRATCH} {}", self.first.len()))?);
         self.first.push((code, Op::Set(held)));
         Ok(Op::Get(held))
     }

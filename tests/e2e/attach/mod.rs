@@ -109,7 +109,7 @@ impl Tool {
     }
 
     fn is_attached(&self) -> bool {
-        self.mirror.game.is_some() && self.mirror.waiting.is_none()
+        self.mirror.is_attached()
     }
 
     fn poll(&mut self) -> &mut Self {

@@ -186,7 +186,7 @@ impl Link for GameLink {
     }
 
     fn obey(&mut self, line: &str) -> Result<(), Vec<Message>> {
-        if self.mirror.game.is_none() || self.mirror.waiting.is_some() {
+        if !self.mirror.is_attached() {
             return Err(vec![Message::error("the simulator", "no game is attached")]);
         }
         for cue in self.typed.read(&self.input, line)? {

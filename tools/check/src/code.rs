@@ -58,9 +58,18 @@ pub fn main_thread(script: &Script) -> Range<u32> {
     through(script, 0, Op::Halt)
 }
 
-/// The `when`, `every` or `on stop` line itself.
-pub fn heading<'s>(script: &'s Script, handler: &Handler) -> Option<&'s Location> {
-    script.sources.get(script.sources.partition_point(|source| source.pc < handler.body))
+/// Whose each script is.
+pub fn owners(bank: &Bank) -> Vec<Option<Piece>> {
+    let mut owners = vec![None; bank.scripts.len()];
+    for piece in Piece::all(bank) {
+        piece.script(bank).into_iter().for_each(|script| owners[script as usize] = Some(piece));
+    }
+    owners
+}
+
+/// The `when`, `every` or `on stop` line of the handler whose body starts here.
+pub fn heading(script: &Script, body: u32) -> Option<&Location> {
+    script.sources.get(script.sources.partition_point(|source| source.pc < body))
 }
 
 /// The list that an operand is taken from.
@@ -97,6 +106,10 @@ pub enum Piece {
 }
 
 impl Piece {
+    pub fn as_sequence(self) -> Option<Index> {
+        if let Self::Sequence(index) = self { Some(index) } else { None }
+    }
+
     /// What `start` opens under this name.
     pub fn started(bank: &Bank, name: NameId) -> Option<Self> {
         bank.find(Kind::Player, name).map(Self::Player).or_else(|| Self::sequence(bank, name))

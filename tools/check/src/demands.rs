@@ -153,7 +153,7 @@ impl Demands {
 }
 
 fn sequences(pieces: &BTreeSet<Piece>) -> impl Iterator<Item = Index> {
-    pieces.iter().filter_map(|piece| if let Piece::Sequence(index) = piece { Some(*index) } else { None })
+    pieces.iter().filter_map(|piece| piece.as_sequence())
 }
 
 /// A statement that changes what the notes of some parts sound.

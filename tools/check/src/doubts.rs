@@ -138,9 +138,7 @@ pub fn is_tracked(score: &Score, sound: Index) -> bool {
 /// Those that hang on what a root's players can play. `real` are the pieces of its core.
 pub fn of_root(score: &Score, root: &Root, real: &BTreeSet<Piece>) -> Vec<Doubt> {
     let (bank, program, mut doubts) = (score.bank, score.program, Vec::new());
-    let sequences = |pieces: &BTreeSet<Piece>| -> Vec<_> {
-        pieces.iter().filter_map(|it| if let Piece::Sequence(index) = it { Some(*index) } else { None }).collect()
-    };
+    let sequences = |pieces: &BTreeSet<Piece>| -> Vec<_> { pieces.iter().filter_map(|it| it.as_sequence()).collect() };
     let players = || score.routines_of(real).filter(|it| matches!(it.owner, Piece::Player(_)));
     let resumes = |name| players().any(|it| is_ear(score, it, |act| act.op == Op::Resume && act.names.contains(name)));
     for routine in score.routines_of(real) {
@@ -170,7 +168,7 @@ pub fn of_root(score: &Score, root: &Root, real: &BTreeSet<Piece>) -> Vec<Doubt>
     let arrivals = acts.flat_map(|act| relations::arrivals(program, act)).filter(|it| !it.is_bridge);
     let first = if let Piece::Player(index) = root.piece { bank.players[index as usize].sequence } else { None };
     let mut stayed_in: BTreeSet<_> = arrivals.map(|it| it.sequence).chain(first).collect();
-    stayed_in.extend(sequences(&BTreeSet::from([root.piece])));
+    stayed_in.extend(root.piece.as_sequence());
     for index in stayed_in.into_iter().filter(|_| !game_switches) {
         let (sequence, piece) = (&bank.sequences[index as usize], Piece::Sequence(index));
         let is_felt = |act: &Act| match act.op {

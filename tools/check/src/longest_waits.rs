@@ -228,10 +228,7 @@ fn delay_of_plays(score: &Score, slice: &Slice, register: Index) -> Span {
             matches!(routine.trigger, Some(Trigger::When { grid: own, .. } | Trigger::Every(own)) if own == grid);
         (!is_on_it && score.registers_behind(routine).contains(&register)).then_some(grid)
     });
-    let sequences = slice
-        .real
-        .iter()
-        .filter_map(|it| if let Piece::Sequence(it) = it { score.bank.sequences.get(*it as usize) } else { None });
+    let sequences = slice.real.iter().filter_map(|it| score.bank.sequences.get(it.as_sequence()? as usize));
     let longest = |grid: Grid| {
         sequences.clone().map(move |sequence| {
             let (map, mut longest, mut tick) = (&sequence.time, Span::default(), 0);

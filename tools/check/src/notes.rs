@@ -2,7 +2,6 @@
 
 use dalsegno_format::bank::Op;
 
-use super::code::Piece;
 use super::demands::Demands;
 use super::doubts::{Doubt, Spot, Worry};
 use super::graph::Graph;
@@ -32,7 +31,7 @@ pub fn examine(
     }
     let doubt = |worry, index| Doubt { worry, spot: Spot::Sequence(index) };
     let mut doubts: Vec<_> = demands.may_lose_notes(&core.real).map(|it| doubt(Worry::NoZone, it)).collect();
-    let first = root.family.iter().find_map(|it| if let Piece::Sequence(index) = it { Some(*index) } else { None });
+    let first = root.family.iter().find_map(|it| it.as_sequence());
     doubts.extend(first.filter(|_| is_crowded).map(|index| doubt(Worry::Voices, index)));
     if !doubts.is_empty() {
         let slice = Slice::core(score, root, if is_crowded { Detail::Voices } else { Detail::Keys });

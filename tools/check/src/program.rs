@@ -114,10 +114,7 @@ pub struct Program<'b> {
 
 impl<'b> Program<'b> {
     pub fn of(bank: &'b Bank) -> Self {
-        let mut owners = vec![None; bank.scripts.len()];
-        for piece in Piece::all(bank) {
-            piece.script(bank).into_iter().for_each(|script| owners[script as usize] = Some(piece));
-        }
+        let owners = code::owners(bank);
         let ending_at = bank.scripts.iter().map(|script| vec![None; script.code.len()]).collect();
         let (sites, routines, tracked, steering, of_scripts) = Default::default();
         let mut program = Self { bank, sites, routines, ending_at, tracked, steering, of_scripts };
@@ -245,8 +242,7 @@ impl<'b> Program<'b> {
 
     /// A handler's own line.
     pub fn quote_heading(&self, routine: &Routine) -> String {
-        let script = &self.bank.scripts[routine.script as usize];
-        let heading = script.sources.get(script.sources.partition_point(|source| source.pc < routine.body.start));
+        let heading = code::heading(&self.bank.scripts[routine.script as usize], routine.body.start);
         format!("`{}`", heading.map_or("", |source| source.text.trim_end_matches(" do")))
     }
 }

@@ -117,10 +117,7 @@ pub fn slug(text: &str) -> String {
 
 impl<'b> Findings<'b> {
     pub fn new(bank: &'b Bank, project: String) -> Self {
-        let mut owners = vec![None; bank.scripts.len()];
-        for piece in Piece::all(bank) {
-            piece.script(bank).into_iter().for_each(|script| owners[script as usize] = Some(piece));
-        }
+        let owners = code::owners(bank);
         Self { bank, project, owners, names: HashSet::new(), all: Vec::new() }
     }
 

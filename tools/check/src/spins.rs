@@ -165,10 +165,7 @@ impl Search<'_> {
                 return onward;
             }
             Point::Landing(index, tick) => {
-                let sequence = &bank.sequences[index as usize];
-                if sequence.looped && tick + INSTANT >= sequence.end {
-                    points.push(Point::Landing(index, sequence.restart()));
-                }
+                points.extend(self.wrap(index, tick));
                 for main in program.routines_of(Piece::Sequence(index)).iter().take(1) {
                     let is_here = |at: Tick| tick == ANYWHERE || (tick..tick + INSTANT).contains(&at);
                     let placed = main.acts.iter().enumerate().filter_map(|(number, act)| match act.op {
@@ -187,7 +184,7 @@ impl Search<'_> {
         let (program, bank) = (self.program, self.program.bank);
         let Some(act) = routine.acts.get(number) else { return Vec::new() };
         let sites = program.sites_in(&act.sites);
-        let own = if let Piece::Sequence(index) = routine.owner { Some(index) } else { None };
+        let own = routine.owner.as_sequence();
         let in_score = own.is_some() && routine.trigger.is_none();
         let go_to = |routine: &Routine, pc: u32, tick| {
             Point::Act(routine.id, routine.acts.iter().position(|act| act.pc >= pc).unwrap_or(usize::MAX), tick)
@@ -235,8 +232,7 @@ impl Search<'_> {
                 let callees = || act.names.iter().filter_map(|name| bank.find(Kind::Sequence, *name));
                 points.extend(callees().map(|callee| Point::Opening(Piece::Sequence(callee), 0)));
                 let is_brief = |callee: Index| {
-                    let ends = |act: &Act| matches!(act.op, Op::End | Op::Stop(_) | Op::Goto | Op::Seek { .. });
-                    bank.sequences[callee as usize].end < INSTANT || program.acts_of(Piece::Sequence(callee)).any(ends)
+                    bank.sequences[callee as usize].end < INSTANT || self.may_end_early(Piece::Sequence(callee))
                 };
                 own.is_none() || callees().any(is_brief)
             }
@@ -269,9 +265,11 @@ impl Search<'_> {
     /// Whether the music of a routine may be at an end on the frame on which it stands at `tick`.
     fn may_end(&self, routine: &Routine, tick: Tick) -> bool {
         let Piece::Sequence(index) = routine.owner else { return true };
-        let ends = |act: &Act| matches!(act.op, Op::End | Op::Stop(_) | Op::Goto | Op::Seek { .. });
-        tick + INSTANT >= self.program.bank.sequences[index as usize].end
-            || self.program.acts_of(routine.owner).any(ends)
+        tick + INSTANT >= self.program.bank.sequences[index as usize].end || self.may_end_early(routine.owner)
+    }
+
+    fn may_end_early(&self, piece: Piece) -> bool {
+        self.program.acts_of(piece).any(|act| matches!(act.op, Op::End | Op::Stop(_) | Op::Goto | Op::Seek { .. }))
     }
 
     fn takes_time(&self, unit: TimeUnit, sites: &[Site]) -> bool {

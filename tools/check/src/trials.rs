@@ -158,7 +158,7 @@ impl<'b> Trials<'_, 'b> {
     {
         let (score, mut sites) = (self.study.score, BTreeMap::<_, Vec<_>>::new());
         for routine in score.routines_of(&self.root.family) {
-            let own = if let Piece::Sequence(index) = routine.owner { Some(index) } else { None };
+            let own = routine.owner.as_sequence();
             let reading = score
                 .program
                 .sites_in(&routine.sites)

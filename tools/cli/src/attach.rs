@@ -134,7 +134,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         let played = mirror.game.as_ref().map_or(0.0, |game| mirror.frame as f64 / f64::from(game.config.rate));
         // A game may listen before it has loaded what the calls name.
         let loads = calls.cues.front().is_some_and(|cue| matches!(cue.operation, Operation::Load(_)));
-        if mirror.game.is_some() && mirror.waiting.is_none() && (loads || !teller.is_lacking) {
+        if mirror.is_attached() && (loads || !teller.is_lacking) {
             calls.make(played, &mut attachment);
         }
         is_over = match seconds {

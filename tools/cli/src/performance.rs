@@ -71,8 +71,7 @@ impl Arguments {
             _ => {
                 let built = self.input.build()?;
                 (
-                    Input::bytes(&self.input.path.display().to_string(), built.bytes().to_vec())?
-                        .with_languages(&built.languages),
+                    Input::built(&self.input.path.display().to_string(), &built.bank, &built.languages, None)?,
                     built.files,
                 )
             }

@@ -30,7 +30,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let (built, folder) = (arguments.input.build()?, &arguments.output);
-    let input = Input::bytes(&built.name, built.bytes().to_vec())?.with_languages(&built.languages);
+    let input = Input::built(&built.name, &built.bank, &built.languages, None)?;
     std::fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
     say("finding every transition, jump and loop seam");
     let bar = progress_bar(0, "places");

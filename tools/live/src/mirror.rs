@@ -31,6 +31,11 @@ pub struct Mirror {
 }
 
 impl Mirror {
+    /// Whether a game is there now.
+    pub fn is_attached(&self) -> bool {
+        self.game.is_some() && self.waiting.is_none()
+    }
+
     /// Takes in one piece of news.
     pub fn note(&mut self, news: &News) {
         match news {

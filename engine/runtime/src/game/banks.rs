@@ -65,6 +65,10 @@ impl Banks {
     /// Also says whether it replaces one. The bank is only borrowed, so that a refusal frees nothing here.
     pub(super) fn add(&mut self, opened: &Opened) -> Result<(&Loaded, bool)> {
         let Opened { bank, file, .. } = opened;
+        if cfg!(not(feature = "stretch")) && bank.sequences.iter().any(|sequence| sequence.stretches) {
+            let text = "the bank stretches stems, but the engine was built without `stretch`";
+            return Err(Error::new(ErrorKind::Bank, text));
+        }
         if !SCENE && bank.has_scene() {
             return Err(Error::new(
                 ErrorKind::Bank,

@@ -6,7 +6,8 @@ use std::sync::{Arc, PoisonError};
 use dalsegno_format::command::Command;
 
 use super::controls::Controls;
-use super::state::{Shared, State};
+use super::shared::Shared;
+use super::state::State;
 use crate::channel::NOW;
 use crate::error::Result;
 use crate::name::Name;

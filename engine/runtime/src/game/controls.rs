@@ -7,7 +7,8 @@ use dalsegno_format::bank::{Duration, Entry};
 use dalsegno_format::command::{self, Command, Handle, PlayOptions, Subject};
 
 use super::banks::{Banks, unknown};
-use super::state::{Shared, State};
+use super::shared::Shared;
+use super::state::State;
 use crate::arguments::{BusSetting, Grid, Position, Switch, Time, audible_or_silent, check_knob, check_numbers};
 use crate::channel::NOW;
 use crate::error::{Error, ErrorKind, Result};

@@ -22,7 +22,7 @@ use super::controls::Controls;
 use super::events::Event;
 use super::opened::Opened;
 use super::saves::PendingSave;
-use super::state::Shared;
+use super::shared::Shared;
 use crate::config::Config;
 use crate::error::{Error, ErrorKind, Result};
 use crate::name::{Id, Name, Sound, Target};

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use dalsegno_format::event as core;
 
 use super::events::Event;
-use super::state::Shared;
+use super::shared::Shared;
 use crate::error::{Error, ErrorKind, Result};
 use crate::render::{Double, Job};
 use crate::tally::{FORECASTS, Tally};

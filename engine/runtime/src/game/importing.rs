@@ -3,7 +3,7 @@
 use dalsegno_format::bank::Bus;
 
 use super::opened::Opened;
-use super::state::Shared;
+use super::shared::Shared;
 use crate::error::{Error, ErrorKind, Result};
 use crate::feed::Feed;
 use crate::import::{Clip, Import, Material, Options, check_format};

@@ -28,6 +28,7 @@ mod restore_options;
 mod routing;
 mod saves;
 mod scene;
+mod shared;
 mod spellings;
 #[cfg(feature = "attach")]
 mod splice;

@@ -91,7 +91,6 @@ impl Opened {
         let kind = |error: &BankError| if matches!(error, BankError::Io(_)) { ErrorKind::Io } else { ErrorKind::Bank };
         let refusal = |error| Error::new(kind(&error), error);
         let mut bank = bank.map_err(refusal)?;
-        check_features(&bank)?;
         if cfg!(feature = "vorbis") {
             unpack(&mut bank, &mut file, known).map_err(refusal)?;
         } else if !bank.packed.is_empty() {
@@ -127,13 +126,6 @@ impl Opened {
     pub fn bank(&self) -> &Arc<Bank> {
         &self.bank
     }
-}
-
-pub(super) fn check_features(bank: &Bank) -> Result<()> {
-    if cfg!(feature = "stretch") || bank.sequences.iter().all(|sequence| !sequence.stretches) {
-        return Ok(());
-    }
-    Err(Error::new(ErrorKind::Bank, "the bank stretches stems, but the engine was built without `stretch`"))
 }
 
 /// Some of a bank's streamed audio, and where to read it.

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use super::state::Shared;
+use super::shared::Shared;
 use crate::error::Result;
 use crate::render::Job;
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use dalsegno_format::bank::Bank;
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
-use super::opened::{Opened, SharedFile, Stretch, check_features};
+use super::opened::{Opened, SharedFile, Stretch};
 use crate::error::{Error, ErrorKind, Result};
 use crate::protocol::{Area, Image, Limits, MAX_BANK_BYTES, Patch, Piece};
 
@@ -28,7 +28,6 @@ pub(super) fn apply(Patch { extents, areas, .. }: &Patch, base: Option<&Opened>,
     }
     let tables = assemble(tables, length, old(Area::Tables), &mut sent)?;
     let mut bank = Bank::from_tables(&tables, *extents).map_err(|error| Error::new(ErrorKind::Bank, error))?;
-    check_features(&bank)?;
 
     let unchanged = |pieces: &[Piece], area, length| {
         base.filter(|_| pieces == [Piece::Kept(0..length)] && old(area).len() as u64 == length)

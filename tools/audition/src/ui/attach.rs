@@ -19,14 +19,12 @@ const COMMAND_WIDTH: f32 = 400.0;
 pub struct Attach {
     target: Target,
     game: Option<Arc<Mutex<GameLink>>>,
-    /// Another deck has been put in, whose rate may differ.
-    pub has_taken: bool,
 }
 
 impl Attach {
     /// With a target it attaches at once.
     pub fn new(target: Option<Target>, shell: &mut Shell) -> Self {
-        let mut attach = Self { target: target.clone().unwrap_or_default(), game: None, has_taken: false };
+        let mut attach = Self { target: target.clone().unwrap_or_default(), game: None };
         if target.is_some() {
             attach.attach(shell);
         }
@@ -117,9 +115,8 @@ impl Attach {
             Ok(deck) => (deck, "Playing the game's recording"),
             Err(_) => (open(false)?, "Playing the game's recording, without its other banks: not all can be found"),
         };
-        *lock(&shell.deck) = deck;
+        shell.put_in(deck);
         self.detach(shell);
-        self.has_taken = true;
         Ok(notice.to_owned())
     }
 }

@@ -13,9 +13,8 @@ use eframe::egui::{Key, Ui};
 use super::dialog::{Asking, Dialog, Question};
 use super::shell::{Shell, Wish};
 use crate::deck::Deck;
+use crate::edit::Outcome;
 use crate::lock::lock;
-
-type Outcome = Result<String, Vec<Message>>;
 
 /// Something to do with a file.
 #[derive(Clone, Copy)]
@@ -24,7 +23,7 @@ pub struct Task {
     pub key: Key,
     asking: Asking,
     usual_name: &'static str,
-    act: fn(&mut Files, &Shell, PathBuf) -> Outcome,
+    act: fn(&mut Files, &mut Shell, PathBuf) -> Outcome,
 }
 
 pub const TASKS: [Task; 3] = [
@@ -49,8 +48,6 @@ pub const TASKS: [Task; 3] = [
 pub struct Files {
     pub dialog: Dialog<Task>,
     rendering: Option<JoinHandle<Outcome>>,
-    /// Another deck has been put in, whose rate may differ.
-    pub has_opened: bool,
 }
 
 fn render(input: &Input, timeline: &str, path: &Path) -> Outcome {
@@ -96,20 +93,19 @@ impl Files {
         }
     }
 
-    fn open(&mut self, shell: &Shell, path: PathBuf) -> Outcome {
+    fn open(&mut self, shell: &mut Shell, path: PathBuf) -> Outcome {
         let input = lock(&shell.deck).input.clone();
-        *lock(&shell.deck) = Deck::new(input, Some(Timeline::read(&path)?))?;
-        self.has_opened = true;
+        shell.put_in(Deck::new(input, Some(Timeline::read(&path)?))?);
         Ok(format!("Playing {}", path.display()))
     }
 
-    fn save_timeline(&mut self, shell: &Shell, path: PathBuf) -> Outcome {
+    fn save_timeline(&mut self, shell: &mut Shell, path: PathBuf) -> Outcome {
         let timeline = lock(&shell.deck).timeline_for(&path);
         write_atomically(&path, timeline.as_bytes()).map_err(|message| vec![message])?;
         Ok(format!("Saved {}", path.display()))
     }
 
-    fn save_audio(&mut self, shell: &Shell, path: PathBuf) -> Outcome {
+    fn save_audio(&mut self, shell: &mut Shell, path: PathBuf) -> Outcome {
         let (timeline, notice) = (lock(&shell.deck).timeline(), format!("Rendering {}", path.display()));
         let input = lock(&shell.deck).input.clone();
         self.rendering = Some(std::thread::spawn(move || render(&input, &timeline, &path)));

@@ -28,7 +28,7 @@ impl Default for Mix {
 }
 
 fn decibels(gain: f32) -> f32 {
-    20.0 * gain.max(1e-6).log10()
+    crate::levels::decibels(gain.max(1e-6))
 }
 
 fn share(gain: f32) -> f32 {

@@ -247,7 +247,7 @@ impl Simulator {
         });
         self.pass_on_edits(ui, &scene, was_attached != self.attach.is_on());
         self.files.take_choice(ui, &mut self.shell);
-        let has_new_deck = std::mem::take(&mut self.files.has_opened) | std::mem::take(&mut self.attach.has_taken);
+        let has_new_deck = std::mem::take(&mut self.shell.has_new_deck);
         if has_new_deck && self.speaker.is_some() {
             self.connect(self.options.device.clone().as_deref());
         }

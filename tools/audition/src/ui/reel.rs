@@ -111,11 +111,8 @@ impl Reeling {
             let channels = (0..2).map(|side| samples.iter().copied().skip(side).step_by(2).collect()).collect();
             preview::render(&Audio { rate: clip.rate.into(), channels, ..Audio::default() }, scene.rate)
         };
-        let outcome = clip.render(&input).and_then(at_the_decks_rate).map(|samples| {
-            let mut deck = lock(&shell.deck);
-            (deck.preview, deck.held) = (samples.into(), true);
-            format!("Playing {} alone; Run goes on with the take", clip.title())
-        });
+        let outcome =
+            clip.render(&input).and_then(at_the_decks_rate).map(|samples| shell.play_alone(samples, &clip.title()));
         (self.chosen, self.plays_on) = (rank, self.plays_on && outcome.is_ok());
         shell.report(outcome);
     }

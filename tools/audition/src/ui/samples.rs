@@ -7,7 +7,6 @@ use eframe::egui::{self, Align2, Panel, Stroke, Ui, lerp, pos2, vec2};
 use super::names;
 use super::shell::Shell;
 use super::theme::{self, ACCENT, AMBER, CHOSEN, FAINT, caption, faint};
-use crate::lock::lock;
 use crate::preview::{self, Excerpt};
 use crate::scene::Scene;
 
@@ -69,12 +68,9 @@ impl Choice {
 
     fn hear(scene: &Scene, sample: &Sample, as_adpcm: bool, excerpt: Excerpt, shell: &mut Shell) {
         let audio = preview::in_codec(&scene.bank, sample, &shell.folder, as_adpcm).map_err(|message| vec![message]);
-        let outcome =
-            audio.and_then(|audio| preview::render(&preview::excerpt(&audio, excerpt), scene.rate)).map(|samples| {
-                let mut deck = lock(&shell.deck);
-                (deck.preview, deck.held) = (samples.into(), true);
-                format!("Playing {} alone; Run goes on with the take", sample.name)
-            });
+        let outcome = audio
+            .and_then(|audio| preview::render(&preview::excerpt(&audio, excerpt), scene.rate))
+            .map(|samples| shell.play_alone(samples, &sample.name));
         shell.report(outcome);
     }
 

@@ -10,7 +10,7 @@ use dalsegno_format::command::Command;
 use dalsegno_format::name::{Name, NameId};
 
 use crate::deck::Deck;
-use crate::edit::Edits;
+use crate::edit::{Edits, Outcome};
 use crate::link::Link;
 use crate::lock::lock;
 use crate::preview::Outlines;
@@ -39,6 +39,8 @@ pub struct Shell {
     pub link: Arc<Mutex<dyn Link>>,
     /// For what only the simulator's own engine can do: hold and wind time, keep a take, and play a sample alone.
     pub deck: Arc<Mutex<Deck>>,
+    /// Another deck has been put in, whose rate may differ.
+    pub has_new_deck: bool,
     pub edits: Edits,
     /// What is held, muted and soloed. Panels change this copy, and it goes to the link at the end of the frame.
     pub overrides: Overrides,
@@ -69,6 +71,7 @@ impl Shell {
         Self {
             link,
             deck,
+            has_new_deck: false,
             edits,
             overrides,
             snapshot,
@@ -94,12 +97,23 @@ impl Shell {
         lock(&self.link).send(&[command]);
     }
 
+    pub fn put_in(&mut self, deck: Deck) {
+        (*lock(&self.deck), self.has_new_deck) = (deck, true);
+    }
+
+    /// Holds the take while these samples play, and gives the notice of that.
+    pub fn play_alone(&self, samples: Vec<f32>, name: &str) -> String {
+        let mut deck = lock(&self.deck);
+        (deck.preview, deck.held) = (samples.into(), true);
+        format!("Playing {name} alone; Run goes on with the take")
+    }
+
     /// Undoes the last edit, or with `again` redoes it.
     pub fn undo(&mut self, again: bool) {
         self.edits.undo(again).into_iter().for_each(|outcome| self.report(outcome));
     }
 
-    pub fn report(&mut self, outcome: Result<String, Vec<Message>>) {
+    pub fn report(&mut self, outcome: Outcome) {
         self.notice = match outcome {
             Ok(text) => (text, false),
             Err(messages) => {

@@ -29,7 +29,7 @@ pub(super) fn ways_out(bank: &Bank, piece: Piece) -> Vec<Way> {
             if let Some(handler) =
                 (std::mem::replace(&mut next_pc, instruction.pc + 1)..next_pc).find_map(|pc| handlers.get(&pc))
             {
-                let heading = code::heading(script, handler);
+                let heading = code::heading(script, handler.body);
                 around = vec![(u32::MAX, heading.map_or("", |it| it.text.trim_end_matches(" do")).to_owned())];
                 in_handler = true;
             }
@@ -61,7 +61,7 @@ pub(super) fn ways_out(bank: &Bank, piece: Piece) -> Vec<Way> {
 
 /// Where an instruction leads, if it is a way at all.
 fn goals(bank: &Bank, piece: Piece, script: &Script, instruction: &Instruction) -> Option<Vec<Goal>> {
-    let own = if let Piece::Sequence(index) = piece { Some(index) } else { None };
+    let own = piece.as_sequence();
     let named = |operand, find: fn(&Bank, NameId) -> Option<Piece>| match code::list_in(script, operand) {
         Some(list) => Some(Goal::List(list)),
         None => find(bank, *code::names(bank, script, operand).first()?).map(Goal::Piece),

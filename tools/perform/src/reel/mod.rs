@@ -121,13 +121,14 @@ impl Clip {
             let samples = rehearsal.render(frames.clone())?;
             let mut places = Vec::new();
             // A place is known only to the frame, so these keep clear of the beat.
-            for frame in [turn.saturating_sub(2), turn + 2, frames.end + 1] {
+            for frame in [turn.saturating_sub(2), turn + 2] {
                 places.push(place(input.bank(), &rehearsal.play_to(frame)?, passage.player));
             }
+            rehearsal.play_to(frames.end + 1)?;
             Ok((samples, places, rehearsal.events))
         };
         let (samples, places, events) = measure().map_err(|message: Message| vec![message])?;
-        let [Some(from), Some(to), _] = &places[..] else { return Ok(None) };
+        let [Some(from), Some(to)] = &places[..] else { return Ok(None) };
         let here = events.iter().filter(|event| event.frame == turn && event.player == Some(passage.player));
         let kind_of = |event: &Event| match event.kind {
             EventKind::Jump { .. } if from.0 != to.0 => Some("transition"),

@@ -269,11 +269,10 @@ impl Desk {
         use std::hash::Hash;
         // The rest follows from these.
         let Self { strips, knobs, snapshots, has_ducks: _, buses: _, room: _, ceiling: _, stale: _ } = self;
-        let params = [BusParam::Gain, BusParam::Lowpass, BusParam::Reverb, BusParam::Chorus];
         for (strip, bus) in strips.iter().zip(0..) {
             // No script can read what the game sets, or a duck.
             let Strip { by_script, declared: _, under_snapshots: _, by_game: _, ducks: _, sounding: _ } = strip;
-            for (param, value) in params.iter().filter_map(|it| Some((*it, by_script[*it as usize]?))) {
+            for (param, value) in BusParam::ALL.iter().filter_map(|it| Some((*it, by_script[*it as usize]?))) {
                 (bus, param, digest.value(Address::ScriptBus(bus, param), value.into())).hash(h);
             }
         }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::visit::Host;
 use crate::error::{Error, ErrorKind, Result};
-use crate::game::state::Shared;
+use crate::game::shared::Shared;
 use crate::listen_options::ListenOptions;
 use crate::logging::LogLevel;
 use crate::protocol::{Notice, Posted, Socket, usual_folder};

@@ -9,7 +9,7 @@ use dalsegno_format::name::NameId;
 
 use crate::game::overheard::{Note, Overheard};
 use crate::game::record;
-use crate::game::state::Shared;
+use crate::game::shared::Shared;
 use crate::game::transcript::{data_lines, data_of};
 use crate::inspect::Inspector;
 use crate::protocol::{Held, Landed, Report, Said};

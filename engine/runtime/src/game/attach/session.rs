@@ -14,7 +14,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::game::opened::Opened;
 use crate::game::overheard::{Note, Overheard};
 use crate::game::saves::PendingSave;
-use crate::game::state::Shared;
+use crate::game::shared::Shared;
 use crate::game::{importing, record, splice};
 use crate::import::{Clip, Import, Material};
 use crate::name::{Id, Name};

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, TryLockError};
 use std::time::Duration;
 
 use super::session::Session;
-use crate::game::state::Shared;
+use crate::game::shared::Shared;
 use crate::logging::LogLevel;
 use crate::protocol::{self, Answer, Hello, Limits, Request, Socket, VERSION};
 use crate::timeline::Setting;
