@@ -96,3 +96,16 @@ fn any_tempo_and_any_number_of_stems_can_be_played() {
         assert!(peak(&project.render("", 0.3).left) > 0.0);
     }
 }
+
+#[test]
+fn a_restore_keeps_the_place_of_each_hit() {
+    let burst = noise(7, 600);
+    let hit = |frame: usize| burst.channels[0].get(frame % 12_000).map_or(0.0, |it| it * 0.5);
+    let project = stretched(&mono((0..96_000).map(hit)), "tempo 80", "");
+    let loud: Vec<_> = (project.render("0 start main\n0.5 save a\n1 restore a", 2.0).during(1.05..2.0).iter())
+        .map(|it| if it.abs() > 0.01 { *it } else { 0.0 })
+        .collect();
+    // They are 15,000 frames apart, and the save was made 6,000 before one.
+    let (found, due) = (onsets(&loud), [3600_usize, 18_600, 33_600]);
+    assert!(found.len() == 3 && found.iter().zip(due).all(|(a, b)| a.abs_diff(b) < 96), "{found:?}");
+}

@@ -40,6 +40,9 @@ fn a_tail_is_whole_through_a_fade_a_second_stop_and_a_restore() {
     assert_eq!(heard.frames("sound_end"), [33_600; 2]);
     assert_eq!(peak(project.render("0 play gun\n0.2 stop gun\n0.4 stop sfx", 0.5).during(0.42..0.5)), 0.0);
     assert!(self::project("[sounds.gun]\nextends = 'beep'\ntail = 'hum'").messages().contains("never ends"));
+    let layered = "[registers]\nx = {}\n[sounds.gun]\nextends = 'hum'\ntail = 'both'
+        [sounds.both]\nextends = 'ring'\nlayers = { sound = 'beep', register = 'x' }";
+    assert!(self::project(layered).messages().contains("`both` has layers that follow a register"));
 }
 
 #[test]
@@ -114,6 +117,7 @@ fn a_glob_makes_a_sound_of_each_file() {
     }
     assert!(sounds("[sounds.'none/*.wav']").messages().contains("no file matches"));
     assert!(sounds("[sounds.'400.wav']\noffset = 100").messages().contains("past the end of `400.wav`"));
+    assert!(sounds("[sounds.'400.wav']\noffset = [0, 100]").messages().contains("past the end of `400.wav`"));
 }
 
 #[test]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use dalsegno_format::bank::{Bank, Index};
 use dalsegno_format::name::NameId;
+use dalsegno_format::time::Tick;
 
 use super::agenda::Agenda;
 use super::budget::Budget;
@@ -46,8 +47,8 @@ pub struct Passage {
     pub frame: u64,
 }
 
-/// The ways to each turn, by the sequence that is playing before it and by what ends with it.
-type Ways = BTreeMap<(Turn, Option<Index>, BTreeSet<NameId>), Vec<Route>>;
+/// The ways to each turn, by the sequence that is playing before it, what ends with it, and the section that it enters.
+type Ways = BTreeMap<(Turn, Option<Index>, BTreeSet<NameId>, usize), Vec<Route>>;
 
 pub fn find(whole: &Arc<Bank>, score: &Score, steps: u64) -> Result<Passages, String> {
     let (study, stage, mut agenda) = (&mut Study::new(score), &Stage::new(score, Detail::Flow)?, Agenda::new(score));
@@ -61,7 +62,7 @@ pub fn find(whole: &Arc<Bank>, score: &Score, steps: u64) -> Result<Passages, St
             let search = Search { root, plan, stage, promise: None, steps, runs: 1, half_beats: false, folds };
             let (graph, steps) = explore(study, search);
             budget.proof.spend(steps);
-            add_ways(&mut ways, root, &graph);
+            add_ways(&mut ways, bank, root, &graph);
             passages.is_complete &= graph.obstacle.is_none() && !graph.is_broken();
             graph.obstacle.is_none() && !folds || graph.is_broken()
         });
@@ -69,9 +70,9 @@ pub fn find(whole: &Arc<Bank>, score: &Score, steps: u64) -> Result<Passages, St
             let (timed, steps, found) = (BTreeSet::new(), budget.proof.allowance().max(steps / 4), Found::default());
             let mut trials = Trials { study, root, bank, promise: None, timed, notes_turns: true, steps, found };
             trials.roam();
-            let known: BTreeSet<_> = ways.keys().map(|(turn, from, _)| (*turn, *from)).collect();
+            let known: BTreeSet<_> = ways.keys().map(|(turn, from, ..)| (*turn, *from)).collect();
             let new = trials.found.turns.into_iter().filter(|(key, _)| !known.contains(key));
-            ways.extend(new.map(|((turn, from), route)| ((turn, from, BTreeSet::new()), vec![route])));
+            ways.extend(new.map(|((turn, from), route)| ((turn, from, BTreeSet::new(), 0), vec![route])));
         }
         for ((turn, ..), routes) in ways {
             let before = passages.all.len();
@@ -89,19 +90,25 @@ pub fn find(whole: &Arc<Bank>, score: &Score, steps: u64) -> Result<Passages, St
     Ok(passages)
 }
 
-fn add_ways(ways: &mut Ways, root: &Root, graph: &Graph) {
+fn add_ways(ways: &mut Ways, bank: &Bank, root: &Root, graph: &Graph) {
     // Edges are in the order of their distance from the start, so the first of each is the soonest reached.
     let mut turns = BTreeMap::<_, BTreeMap<_, &Edge>>::new();
     for edge in &graph.edges {
         let (happening, place) = (graph.happening(edge), graph.nodes[edge.from as usize].place);
+        let labels_passed = |(sequence, tick): (Index, Tick)| {
+            Some(bank.sequences.get(sequence as usize)?.markers.partition_point(|marker| marker.tick <= tick))
+        };
         for turn in &happening.turns {
-            let places = turns.entry((*turn, place.map(|(sequence, _)| sequence), &happening.stopped));
+            // Switches into different sections of one sequence are different turns.
+            let landing = graph.nodes[edge.to as usize].place.filter(|_| matches!(turn.course, Course::Start(_)));
+            let section = landing.and_then(labels_passed).unwrap_or(0);
+            let places = turns.entry((*turn, place.map(|(sequence, _)| sequence), &happening.stopped, section));
             places.or_default().entry(place).or_insert(edge);
         }
     }
-    for ((turn, from, ended), places) in turns {
+    for ((turn, from, ended, section), places) in turns {
         let tried = places.values().step_by(places.len().div_ceil(MOST_PLACES));
         let routes = || tried.map(|edge| Route::new(root.piece, graph.moves_through(edge))).collect();
-        ways.entry((turn, from, ended.clone())).or_insert_with(routes);
+        ways.entry((turn, from, ended.clone(), section)).or_insert_with(routes);
     }
 }

@@ -50,7 +50,7 @@ pub struct GameArguments {
 
 impl GameArguments {
     pub fn target(&self) -> Target {
-        let is_address = self.game.as_ref().is_some_and(|game| game.contains(':'));
+        let is_address = self.game.as_deref().is_some_and(Target::is_address);
         let token = self.token.clone().or_else(|| std::env::var("DALSEGNO_TOKEN").ok().filter(|_| is_address));
         Target { game: self.game.clone(), token, folder: None }
     }

@@ -24,12 +24,16 @@ pub(crate) struct Miss {
 }
 
 impl Target {
+    /// Whether this gives a game by its host and port, and not by its name.
+    pub fn is_address(game: &str) -> bool {
+        game.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok())
+    }
+
     /// Its addresses and its token. Among several, it takes the one that is named as the `last` was.
     pub(crate) fn find(&self, last: Option<&str>) -> Result<(Vec<SocketAddr>, String), Miss> {
         let (waiting, wrong) = (|why| Miss { why, is_final: false }, |why| Miss { why, is_final: true });
         let mut notices = self.folder.clone().or_else(usual_folder).map(|it| Notice::all_in(&it)).unwrap_or_default();
-        let is_address = |game: &&str| game.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
-        if let Some(game) = self.game.as_deref().filter(is_address) {
+        if let Some(game) = self.game.as_deref().filter(|game| Self::is_address(game)) {
             let addresses = game.to_socket_addrs().map_err(|error| wrong(format!("cannot find {game}: {error}")))?;
             let mut addresses: Vec<_> = addresses.collect();
             let is_here = addresses.iter().all(|address| address.ip().is_loopback());

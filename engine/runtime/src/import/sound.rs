@@ -41,7 +41,7 @@ fn with_sound(mut contents: Contents, sample: Sample, options: Options, banks: &
     contents
 }
 
-/// All that a sound says but what it plays, with the indices of `contents`.
+/// What an import takes from the sound that it is like, with the indices of `contents`.
 fn settings_of(contents: &mut Contents, bank: &Bank, sound: &Sound) -> Sound {
     let mut distance = sound.distance.clone();
     if let Rolloff::Curve(curve) = &mut distance.rolloff {

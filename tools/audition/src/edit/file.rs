@@ -1,5 +1,6 @@
 //! The project file, edited on disk as it stands at that moment, with undo.
 
+use std::cell::Cell;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -12,6 +13,8 @@ use super::splice::{self, Refusal, Step};
 
 /// Each keeps two copies of the file.
 const MOST_UNDONE: usize = 200;
+
+const OVERTAKEN: Refusal = "it has since been changed in the file, and stays so";
 
 /// What an edit is about.
 #[derive(Clone, Default)]
@@ -75,11 +78,12 @@ impl Done {
         if text == after {
             return Ok(before.clone());
         }
+        splice::parse(text)?;
         change.paths.iter().try_fold(text.to_owned(), |text, path| {
             match [before, after, &text].map(|text| splice::get(text, path)) {
                 [old, new, _] if old == new => Ok(text.clone()),
                 [old, new, now] if new == now => splice::set(&text, path, old),
-                _ => Err("it has since been changed in the file, and stays so"),
+                _ => Err(OVERTAKEN),
             }
         })
     }
@@ -110,11 +114,19 @@ impl ProjectFile {
     /// Undoes or redoes, and gives the change that this made. One that can no longer be undone is forgotten.
     pub fn undo(&mut self, again: bool) -> Option<Result<Change, Message>> {
         let done = self.stacks[usize::from(again)].pop()?;
-        Some(rewrite(&self.input, &done.0.title, &|text| done.taken_back(text)).map(|texts| {
-            let mut change = done.0;
-            change.drafts.reverse();
-            self.stacks[usize::from(!again)].push(Done(change.clone(), texts));
-            change
-        }))
+        let is_overtaken = Cell::new(false);
+        let edit = |text: &str| done.taken_back(text).inspect_err(|why| is_overtaken.set(*why == OVERTAKEN));
+        Some(match rewrite(&self.input, &done.0.title, &edit) {
+            Ok(texts) => {
+                let mut change = done.0;
+                change.drafts.reverse();
+                self.stacks[usize::from(!again)].push(Done(change.clone(), texts));
+                Ok(change)
+            }
+            Err(message) => {
+                self.stacks[usize::from(again)].extend((!is_overtaken.get()).then_some(done));
+                Err(message)
+            }
+        })
     }
 }

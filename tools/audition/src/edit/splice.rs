@@ -23,7 +23,7 @@ pub type Refusal = &'static str;
 
 const OTHER_SHAPE: Refusal = "it is written in a way that cannot be edited here";
 
-fn parse(text: &str) -> Result<Document<String>, Refusal> {
+pub fn parse(text: &str) -> Result<Document<String>, Refusal> {
     // A project may hold Windows paths, which TOML takes for escapes. No byte moves.
     let parsed = Document::parse(text.to_owned()).or_else(|_| Document::parse(text.replace('\\', "/")));
     parsed.map_err(|_| "the file is not valid TOML just now")

@@ -26,6 +26,13 @@ pub struct Task {
     act: fn(&mut Files, &mut Shell, PathBuf) -> Outcome,
 }
 
+impl Task {
+    /// While a game is attached the take is set aside, and is not what the user has heard.
+    pub fn is_offered(&self, is_attached: bool) -> bool {
+        !(is_attached && matches!(self.asking, Asking::Save))
+    }
+}
+
 pub const TASKS: [Task; 3] = [
     Task {
         title: "Open a recording",

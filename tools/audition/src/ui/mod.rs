@@ -40,6 +40,7 @@ pub use self::window::Window;
 use crate::Options;
 use crate::deck::{Deck, Progress};
 use crate::faders::Faders;
+use crate::link::Link;
 use crate::lock::lock;
 use crate::log::Topic;
 use crate::scene::Scene;
@@ -95,7 +96,7 @@ impl Simulator {
         let main = options.input.with_extension("").with_extension("dsb");
         if let Some(speech) = built.bank.speech.as_ref().filter(|_| main != options.input && main.is_file()) {
             let simulator = Self::new(&Options { input: main, ..options.clone() })?;
-            lock(&simulator.shell.link).obey(&format!("language \"{}\"", speech.language))?;
+            lock(&simulator.shell.deck).obey(&format!("language \"{}\"", speech.language))?;
             return Ok(simulator);
         }
         let timeline = options.timeline.as_deref().map(Timeline::read).transpose()?;
@@ -321,7 +322,10 @@ impl Simulator {
         if pressed(Modifiers::COMMAND, Key::L) {
             ui.memory_mut(|memory| memory.request_focus(history::command_line()));
         }
-        if let Some(task) = files::TASKS.into_iter().find(|task| pressed(Modifiers::COMMAND, task.key)) {
+        if let Some(task) = files::TASKS
+            .into_iter()
+            .find(|task| task.is_offered(self.attach.is_on()) && pressed(Modifiers::COMMAND, task.key))
+        {
             self.files.ask(task, &self.shell);
         }
     }

@@ -40,7 +40,9 @@ pub fn show(
         ui.separator();
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             for task in TASKS.into_iter().rev() {
-                if ui.button(task.title).on_hover_text(format!("Ctrl+{}", task.key.name())).clicked() {
+                let button = ui.add_enabled(task.is_offered(attach.is_on()), egui::Button::new(task.title));
+                let button = button.on_disabled_hover_text("Take the game's recording first");
+                if button.on_hover_text(format!("Ctrl+{}", task.key.name())).clicked() {
                     files.ask(task, shell);
                 }
             }

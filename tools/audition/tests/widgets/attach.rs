@@ -2,6 +2,7 @@
 
 use dalsegno::{Config, Engine, ListenOptions, Renderer};
 use dalsegno_live::Target;
+use egui_kittest::kittest::NodeT;
 
 use super::*;
 
@@ -51,7 +52,10 @@ fn the_window_shows_and_changes_a_game_and_takes_its_recording() {
     window.press("Profiler");
     play_until(&mut window, &mut renderer, |window, _| window.shows("sfx, Fader: -30.0 dB"));
 
+    let can_save = |window: &Window| !window.harness.get_by_label("Save a WAV").accesskit_node().is_disabled();
+    assert!(!can_save(&window));
     window.press("Take the recording");
+    assert!(can_save(&window));
     assert!(window.shows("Playing the game's recording") && window.shows("Attach"));
     let timeline = window.harness.state().timeline();
     let played = timeline.lines().find_map(|line| line.split_once("f play motor")).unwrap().0.parse::<f64>().unwrap();

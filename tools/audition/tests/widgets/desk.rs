@@ -91,6 +91,21 @@ fn undo_and_redo_are_heard_at_once_and_give_back_every_byte() {
 }
 
 #[test]
+fn an_undo_that_meets_an_unfinished_file_can_be_tried_again() {
+    let (mut window, _) = desk();
+    window.set("sfx gain", "-9");
+    let edited = window.toml();
+    for unfinished in ["", "[buses.sfx\r\n"] {
+        window.write("dalsegno.toml", unfinished);
+        undo(&mut window);
+        assert_eq!(window.toml(), unfinished);
+    }
+    window.write("dalsegno.toml", &edited);
+    undo(&mut window);
+    assert_eq!(window.toml(), TOML);
+}
+
+#[test]
 fn what_a_text_editor_has_saved_is_never_lost() {
     let (mut window, _) = desk();
     let theirs = TOML.replace("# The mix.", "# The final mix.");

@@ -51,8 +51,8 @@ pub(super) fn add_sounds(
         return;
     }
     for tail in sounds.iter().filter_map(|(_, written)| written.tail.as_ref()) {
-        if is_endless(&contents.sounds, resolver.index(Kind::Sound, tail)) {
-            resolver.messages.error(&tail.span, format!("`{}` never ends, so it cannot be a tail", tail.value));
+        if let Some(why) = why_no_tail(&contents.sounds, resolver.index(Kind::Sound, tail)) {
+            resolver.messages.error(&tail.span, format!("`{}` {why}, so it cannot be a tail", tail.value));
         }
     }
 }
@@ -61,27 +61,28 @@ pub(super) fn add_sounds(
 pub(super) fn warn_of_late_offsets(messages: &mut Messages, contents: &Contents, written: &Table<keys::Sound>) {
     for (sound, (name, _)) in contents.sounds.iter().zip(written.iter()).filter(|it| it.0.repeat == Repeat::Once) {
         let mut samples = sound.samples.iter().map(|(index, _)| &contents.samples[*index as usize]);
-        if let Some(sample) = samples.find(|sample| sound.offset[0] > 0.0 && sample.seconds() <= sound.offset[0].into())
+        if let Some(sample) = samples.find(|sample| sound.offset[1] > 0.0 && sample.seconds() <= sound.offset[1].into())
         {
-            let text = format!("`offset` is in seconds, and lies past the end of `{}`", sample.name);
+            let text = format!("`offset` is in seconds, and can lie past the end of `{}`", sample.name);
             messages.warn(&messages.document.written["sounds"][name.as_str()]["offset"].span, text);
         }
     }
 }
 
-/// Whether its keys, or those of its layers, make it go on until it is stopped.
-fn is_endless(sounds: &[Sound], index: Index) -> bool {
+/// Why its keys, or those of its layers, would have the engine stop it along with the sound whose tail it is.
+fn why_no_tail(sounds: &[Sound], index: Index) -> Option<&'static str> {
     let (mut waiting, mut seen) = (vec![index], HashSet::new());
     while let Some(index) = waiting.pop() {
         match sounds.get(index as usize).filter(|_| seen.insert(index)) {
-            Some(sound) if !sound.samples.is_empty() && sound.repeat != Repeat::Once => return true,
+            Some(sound) if !sound.layers.is_empty() => return Some("has layers that follow a register"),
+            Some(sound) if !sound.samples.is_empty() && sound.repeat != Repeat::Once => return Some("never ends"),
             Some(sound) if !sound.samples.is_empty() => {}
-            Some(sound) if !sound.scatter.is_empty() => return true,
+            Some(sound) if !sound.scatter.is_empty() => return Some("never ends"),
             Some(sound) => waiting.extend(sound.inner_sounds()),
             None => {}
         }
     }
-    false
+    None
 }
 
 pub(super) fn build_sound(

@@ -111,3 +111,35 @@ fn names_stay_text_on_the_page_and_are_plain_in_file_names() {
     assert!(audio.starts_with("reel/001-_img_src_x") && page.contains(&format!("src=\"{}\"", &audio[5..])));
     fail(&project, "reel . -o a.wav", 1, &["a.wav", "cannot"]);
 }
+
+#[test]
+fn each_label_that_a_switch_enters_at_has_its_clip() {
+    let toml = "[registers]\nx = {}\n[sequences.b]\nstems = { a = 'a.wav' }\nscript = 'b.dsg'
+        [sequences.main]\nstems = { a = 'a.wav' }\nloop = true\nscript = 'main.dsg'";
+    let project = Project::new(toml)
+        .wav("a.wav", &tone(300.0, 8.0))
+        .file("main.dsg", "when x == 1 do switch b at p on end\nwhen x == 2 do switch b at q on end")
+        .file("b.dsg", "at 2:1\nlabel p\nat 3:1\nlabel q");
+    let clips = clips(&project);
+    let entries = clips.iter().filter(|it| title(it) == "transition main b").map(|it| it["to"]["at"].as_str().unwrap());
+    assert_eq!(Vec::from_iter(std::collections::BTreeSet::from_iter(entries)), ["2:1", "3:1"]);
+}
+
+#[test]
+fn drums_on_any_port_do_not_clash() {
+    let toml = "[registers]\nx = {}\n[sequences.b]\nmidi = 'b.mid'
+        [sequences.main]\nmidi = 'main.mid'\nloop = true\nscript = 'main.dsg'
+        [instruments.kit]\ndrums = true\nprogram = 0\nzones = [{ sample = 'a.wav', root = 60, loop = true }]";
+    // A bar of one note on channel 10 of the second port.
+    let bar = |key: u8| {
+        let track = [0, 0xff, 0x21, 1, 1, 0, 0x99, key, 100, 0x8f, 0, 0x89, key, 0, 0, 0xff, 0x2f, 0];
+        [&b"MThd\0\0\0\x06\0\0\0\x01\x01\xe0MTrk\0\0\0\x12"[..], &track].concat()
+    };
+    let project = Project::new(toml)
+        .wav("a.wav", &tone(300.0, 2.0))
+        .file("main.mid", bar(60))
+        .file("b.mid", bar(61))
+        .file("main.dsg", "at 1:2\nif x == 1 then switch b on beat fade 1 s");
+    let clips = clips(&project);
+    assert_eq!(figure(clips.iter().find(|it| title(it) == "transition main b").unwrap(), "clash"), 0.0);
+}

@@ -5,6 +5,7 @@ use std::ops::Range;
 use dalsegno_format::event::{Event, EventKind};
 use dalsegno_format::name::NameId;
 
+/// Channels count on through the ports, and each port has its drums here.
 const DRUMS: u8 = 9;
 
 struct Note {
@@ -18,7 +19,7 @@ fn notes(events: &[Event]) -> Vec<Note> {
     let (mut ended, mut held) = (Vec::new(), Vec::<Note>::new());
     for event in events {
         match event.kind {
-            EventKind::NoteOn { part, channel, key, voices: 1.., .. } if channel != DRUMS => {
+            EventKind::NoteOn { part, channel, key, voices: 1.., .. } if channel % 16 != DRUMS => {
                 held.push(Note { owner: (event.player, event.sequence, part, key), frames: event.frame..u64::MAX });
             }
             EventKind::NoteOff { part, key, .. } => {

@@ -79,7 +79,7 @@ impl Reel {
         });
         let mut turns = BTreeMap::<_, Vec<Clip>>::new();
         for clip in tried.collect::<Result<Vec<_>, _>>()?.into_iter().flatten() {
-            let label = (clip.kind != "transition").then(|| clip.to.1.clone());
+            let label = (clip.kind != "transition" || is_at_label(input.bank(), &clip.to)).then(|| clip.to.1.clone());
             turns.entry((clip.from.0.clone(), clip.to.0.clone(), label, clip.kind)).or_default().push(clip);
         }
         let worst_first = |a: &Clip, b: &Clip| b.flaws.badness().total_cmp(&a.flaws.badness());
@@ -108,6 +108,12 @@ fn place(bank: &Bank, view: &View, player: NameId) -> Option<(String, String)> {
     let player = view.players.iter().find(|it| it.name == player)?;
     let sequence = bank.sequences.get(player.sequence.1 as usize)?;
     Some((sequence.name.to_string(), format!("{}:{}", player.place.bar, player.place.beat)))
+}
+
+fn is_at_label(bank: &Bank, (name, at): &(String, String)) -> bool {
+    let Some(sequence) = bank.sequences.iter().find(|it| it.name.text() == name) else { return false };
+    let mut places = sequence.markers.iter().map(|marker| sequence.time.bar_beat(marker.tick));
+    places.any(|place| format!("{}:{}", place.bar, place.beat) == *at)
 }
 
 impl Clip {
