@@ -65,10 +65,28 @@ fn every_crate_of_the_product_is_in_the_table() {
     let mut folders: Vec<_> = manifests.iter().map(|file| shown(file.parent().unwrap()).replace('\\', "/")).collect();
     // The benchmarks and the generator of the C header are workspaces of their own, and are not shipped.
     folders.retain(|folder| !folder.starts_with("tools/bench") && folder != "engine/capi/generate");
+    folders.retain(|folder| !folder.starts_with("engine/hosts/"));
     let mut listed: Vec<_> = MAY_USE.iter().map(|(folder, _)| *folder).collect();
     folders.sort();
     listed.sort_unstable();
     assert_eq!(folders, listed);
+}
+
+#[test]
+fn a_host_uses_only_the_public_api() {
+    const HIDDEN: [&str; 4] = ["inspect", "protocol", "timeline", "tools"];
+    for file in named(&root().join("engine/hosts"), &["Cargo.toml"]) {
+        let folder = file.parent().unwrap();
+        let manifest = manifest(&shown(folder));
+        let is_inner = |name: &&str| name.starts_with("dalsegno-") && *name != "dalsegno-capi";
+        assert_eq!(dependencies(&manifest).into_iter().find(is_inner), None, "{}", shown(&file));
+        for module in named(&folder.join("src"), &["lib.rs"]).iter().flat_map(|lib| Tree::read(lib).0) {
+            let is_hidden = |path: &&Vec<String>| {
+                path[0] == "dalsegno" && HIDDEN.iter().any(|it| path.get(1).is_some_and(|name| name == it))
+            };
+            assert_eq!(module.text.paths.iter().find(is_hidden), None, "{}", shown(&module.file));
+        }
+    }
 }
 
 #[test]

@@ -14,7 +14,10 @@ pub fn named(folder: &Path, names: &[&str]) -> Vec<PathBuf> {
         let name = entry.file_name().to_string_lossy().into_owned();
         if names.contains(&name.as_str()) {
             found.push(entry.path());
-        } else if entry.file_type().unwrap().is_dir() && !name.starts_with('.') && name != "target" {
+        } else if entry.file_type().unwrap().is_dir()
+            && !name.starts_with('.')
+            && !["target", "node_modules"].contains(&&*name)
+        {
             found.extend(named(&entry.path(), names));
         }
     }

@@ -375,7 +375,7 @@ namespace Dalsegno
         public static dsg_event New() { return new dsg_event { size = (uint)Marshal.SizeOf(typeof(dsg_event)) }; }
         // What happened.
         public dsg_event_kind kind;
-        // When. An event can be polled before it is heard: compare this with dsg_clock.heard.
+        // When. An event can be polled before it is heard, except by dsg_poll_heard.
         public ulong frame;
         // The hash of `name`.
         public ulong id;
@@ -1376,6 +1376,12 @@ namespace Dalsegno
         // [any thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern dsg_status dsg_poll(IntPtr engine, ref dsg_event @event);
+
+        // Like dsg_poll, but an event waits until the clock says that it is heard. A light that flashes on each beat then needs
+        // no timer of its own.
+        // [any thread]
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern dsg_status dsg_poll_heard(IntPtr engine, ref dsg_event @event);
 
         // Reads a global register.
         // [any thread]

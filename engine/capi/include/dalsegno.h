@@ -633,7 +633,7 @@ typedef struct dsg_event {
     uint32_t size;
     // What happened.
     dsg_event_kind kind;
-    // When. An event can be polled before it is heard: compare this with dsg_clock.heard.
+    // When. An event can be polled before it is heard, except by dsg_poll_heard.
     uint64_t frame;
     // The hash of `name`.
     uint64_t id;
@@ -1227,6 +1227,11 @@ dsg_status dsg_set_language(struct dsg_engine *engine, dsg_text voice, dsg_text 
 // The next event, or DSG_EMPTY if none is waiting. It allocates only to keep a name that it has not met before.
 // [any thread]
 dsg_status dsg_poll(struct dsg_engine *engine, struct dsg_event *event);
+
+// Like dsg_poll, but an event waits until the clock says that it is heard. A light that flashes on each beat then needs
+// no timer of its own.
+// [any thread]
+dsg_status dsg_poll_heard(struct dsg_engine *engine, struct dsg_event *event);
 
 // Reads a global register.
 // [any thread]

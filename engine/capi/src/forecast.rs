@@ -1,12 +1,12 @@
 //! Forecasts.
 
 use std::mem::MaybeUninit;
-use std::time::{Duration, Instant};
 
 use dalsegno::Forecast;
 
 use crate::boundary::{Foreign, Versioned, null};
 use crate::handles::{self, Object, dsg_engine, dsg_forecast};
+use crate::patience::Patience;
 use crate::reports::{dsg_event, event_for};
 use crate::status::{Outcome, Refusal, dsg_status, guarded};
 use crate::texts::Poller;
@@ -67,7 +67,6 @@ pub extern "C" fn dsg_forecast_create(
 /// How a forecast stands, or DSG_EMPTY if the renderer has not run within `wait_ms`. The first call after it has plays
 /// a copy of the engine's state ahead in silence, on the caller's thread.
 /// [any thread]
-#[allow(clippy::disallowed_methods, reason = "this is the game's thread")]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dsg_forecast_get(
     forecast: *mut dsg_forecast,
@@ -77,8 +76,7 @@ pub unsafe extern "C" fn dsg_forecast_get(
     guarded(|| {
         // SAFETY: the header binds the caller to a struct of the size that it states.
         let out = unsafe { Foreign::new(state, "state") }?;
-        // A browser has no clock, so it is read only if there is a wait.
-        let mut begun = None;
+        let mut patience = Patience::new(wait_ms);
         loop {
             let outcome = with_forecast(forecast, |forecast, _| {
                 let (count, frames) = (forecast.events().ok_or(Refusal::EMPTY)?.len() as u32, forecast.frames());
@@ -86,11 +84,9 @@ pub unsafe extern "C" fn dsg_forecast_get(
                 out.write(dsg_forecast_state { size: 0, stale, start, end, count, reserved: 0 });
                 Ok(())
             });
-            let is_to_come = matches!(outcome, Err(Refusal(dsg_status::DSG_EMPTY, _))) && wait_ms > 0;
-            if !is_to_come || begun.get_or_insert_with(Instant::now).elapsed().as_millis() >= wait_ms.into() {
+            if !matches!(outcome, Err(Refusal(dsg_status::DSG_EMPTY, _))) || !patience.waits() {
                 return outcome;
             }
-            std::thread::sleep(Duration::from_millis(1));
         }
     })
 }

@@ -19,6 +19,7 @@ mod mix;
 mod music;
 #[cfg(no_backtrace)]
 mod no_backtrace;
+mod patience;
 mod render;
 mod reports;
 mod saves;

@@ -3,14 +3,14 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use dalsegno::{Event, EventKind, Sound};
+use dalsegno::{Engine, Event, EventKind, Sound};
 
 use crate::boundary::{Foreign, Versioned, dsg_text, null};
 use crate::controls::dsg_sound;
 use crate::handles::{self, Object, dsg_engine, with_engine};
 use crate::lent;
 use crate::status::{Outcome, Refusal, dsg_status, guarded};
-use crate::texts::{Kept, Poller};
+use crate::texts::{Kept, Poll, Poller};
 
 /// The kinds of event. Later versions may add more, so ignore any that you do not know.
 #[repr(u32)]
@@ -65,7 +65,7 @@ pub struct dsg_event {
     pub size: u32,
     /// What happened.
     pub kind: dsg_event_kind,
-    /// When. An event can be polled before it is heard: compare this with dsg_clock.heard.
+    /// When. An event can be polled before it is heard, except by dsg_poll_heard.
     pub frame: u64,
     /// The hash of `name`.
     pub id: u64,
@@ -246,15 +246,31 @@ fn unknown(noun: &str, name: &dsg_text) -> Outcome {
 /// [any thread]
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dsg_poll(engine: *mut dsg_engine, event: *mut dsg_event) -> dsg_status {
+    // SAFETY: the header binds the caller to a struct of the size that it states.
+    unsafe { poll(engine, event, Engine::poll_into) }
+}
+
+/// Like dsg_poll, but an event waits until the clock says that it is heard. A light that flashes on each beat then needs
+/// no timer of its own.
+/// [any thread]
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn dsg_poll_heard(engine: *mut dsg_engine, event: *mut dsg_event) -> dsg_status {
+    // SAFETY: the header binds the caller to a struct of the size that it states.
+    unsafe { poll(engine, event, Engine::poll_heard) }
+}
+
+/// # Safety
+/// `event` is NULL, or a struct of the size that it states.
+unsafe fn poll(engine: *mut dsg_engine, event: *mut dsg_event, poll: Poll) -> dsg_status {
     guarded(|| {
         let object = handles::find(engine, "engine")?;
         let Object::Engine(engine, shared) = &*object else {
             return Err(handles::mistaken(&object, "engine", "is not an engine itself"));
         };
-        // SAFETY: the header binds the caller to a struct of the size that it states.
+        // SAFETY: the caller vouches for it.
         let out = unsafe { Foreign::new(event, "event") }?;
         let mut poller = handles::lock(shared);
-        let (event, texts) = poller.get_or_insert_with(Poller::new).poll(engine).ok_or(Refusal::EMPTY)?;
+        let (event, texts) = poller.get_or_insert_with(Poller::new).poll(engine, poll).ok_or(Refusal::EMPTY)?;
 
         // A thread may read its last event even after the engine has gone.
         lent::keep("event", shared.clone());

@@ -2,13 +2,13 @@
 
 use std::ffi::{c_char, c_void};
 use std::mem::MaybeUninit;
-use std::time::{Duration, Instant};
 
 use dalsegno::{Engine, RestoreOptions};
 
 use crate::boundary::{self, Foreign, Versioned, dsg_text, null};
 use crate::handles::{self, Object, dsg_engine, dsg_save, with_engine};
 use crate::lent::lend;
+use crate::patience::Patience;
 use crate::status::{Refusal, dsg_status, guarded};
 
 /// How much of a save is restored.
@@ -44,7 +44,6 @@ pub extern "C" fn dsg_save_create(
 /// A save's bytes, which last until it is destroyed, or DSG_EMPTY if it has not been made within `wait_ms`, or
 /// never will be because its engine has been destroyed.
 /// [any thread]
-#[allow(clippy::disallowed_methods, reason = "this is the game's thread")]
 #[unsafe(no_mangle)]
 pub extern "C" fn dsg_save_bytes(
     save: *mut dsg_save,
@@ -55,8 +54,7 @@ pub extern "C" fn dsg_save_bytes(
     guarded(|| {
         let bytes = bytes.ok_or_else(|| null("bytes"))?.write(std::ptr::null());
         let length = length.ok_or_else(|| null("length"))?.write(0);
-        // A browser has no clock, so it is read only if there is a wait.
-        let mut begun = None;
+        let mut patience = Patience::new(wait_ms);
         loop {
             let object = handles::find(save, "save")?;
             let Object::Save(save) = &*object else {
@@ -67,15 +65,11 @@ pub extern "C" fn dsg_save_bytes(
                 (*bytes, *length) = (made.as_ptr().cast(), made.len());
                 return Ok(());
             }
-            if !may_come
-                || wait_ms == 0
-                || begun.get_or_insert_with(Instant::now).elapsed().as_millis() >= wait_ms.into()
-            {
-                return Err(Refusal::EMPTY);
-            }
             // A save that another thread destroys must not keep its engine.
             drop(object);
-            std::thread::sleep(Duration::from_millis(1));
+            if !may_come || !patience.waits() {
+                return Err(Refusal::EMPTY);
+            }
         }
     })
 }

@@ -12,6 +12,9 @@ const NO_ROOM: *const c_char = c"(too many texts)".as_ptr();
 /// An event's name, player, sequence, source, sample, text, speaker, reason and emitter.
 pub(crate) type Kept = [*const c_char; 9];
 
+/// One of the engine's ways to give the next event.
+pub(crate) type Poll = fn(&Engine, &mut Event) -> bool;
+
 /// Texts that never move, each ending in a NUL.
 struct Pool {
     /// Never filled past their capacity.
@@ -90,8 +93,8 @@ impl Poller {
     }
 
     /// The next event, with its texts.
-    pub(crate) fn poll(&mut self, engine: &Engine) -> Option<(&Event, Kept)> {
-        engine.poll_into(&mut self.event).then(|| (&self.event, self.texts.keep(&self.event)))
+    pub(crate) fn poll(&mut self, engine: &Engine, poll: Poll) -> Option<(&Event, Kept)> {
+        poll(engine, &mut self.event).then(|| (&self.event, self.texts.keep(&self.event)))
     }
 }
 

@@ -164,6 +164,7 @@ static void null_pointers(dsg_engine *engine) {
     REFUSED(dsg_move_listener(engine, &ahead, NULL, NULL, &above));
     REFUSED(dsg_move_listener(engine, &ahead, NULL, &ahead, NULL));
     REFUSED(dsg_poll(engine, NULL));
+    REFUSED(dsg_poll_heard(engine, NULL));
     REFUSED(dsg_get_loudness(engine, NULL));
     REFUSED(dsg_get(engine, "kills", NULL));
     REFUSED(dsg_load_sound(engine, "new", NULL, 1, NULL));

@@ -30,6 +30,25 @@ fn events_carry_frames_names_and_causes() {
 }
 
 #[test]
+fn an_event_that_is_polled_as_heard_waits_for_the_clock() {
+    let ([mut game, mut twin], mut event) = ([Game::new(), Game::new()], Event::default());
+    game.start("main").and(twin.start("main")).and(game.set_latency(0.25)).unwrap();
+    twin.pull(100_000);
+    let mut beats = Vec::new();
+    for _ in 0..100 {
+        let before = game.clock().heard;
+        game.pull(1000);
+        while game.poll_heard(&mut event) {
+            assert!((before..=game.clock().heard).contains(&event.frame), "{event:?}");
+            assert_eq!(twin.poll().as_ref(), Some(&event));
+            beats.extend((event.kind == EventKind::Beat).then_some(event.frame));
+        }
+    }
+    assert_eq!(beats, [0, 24_000, 48_000, 72_000]);
+    assert_eq!(game.poll().map(|event| event.frame), Some(96_000));
+}
+
+#[test]
 fn lost_events_are_counted_and_change_nothing() {
     let [roomy, cramped] = [1024, 3].map(|room| {
         let mut game = Game::empty(|config| config.events = room);

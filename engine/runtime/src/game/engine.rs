@@ -223,7 +223,15 @@ impl Engine {
     /// this does not allocate.
     pub fn poll_into(&self, event: &mut Event) -> bool {
         let state = &mut *self.shared().lock();
-        state.inbox.poll_into(event, &state.banks)
+        state.inbox.poll_into(event, &state.banks, u64::MAX)
+    }
+
+    /// Like [`Self::poll_into`], but an event waits until the [clock](Self::clock) says that it is heard. A light that
+    /// flashes on each beat then needs no timer of its own.
+    pub fn poll_heard(&self, event: &mut Event) -> bool {
+        let heard = self.clock().heard;
+        let state = &mut *self.shared().lock();
+        state.inbox.poll_into(event, &state.banks, heard)
     }
 
     /// A global register's value, or `None` if no loaded bank has one of that name.

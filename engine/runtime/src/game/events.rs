@@ -19,7 +19,7 @@ use crate::words::{Kind, Words};
 pub struct Event {
     /// What happened.
     pub kind: EventKind,
-    /// When. An event can be polled before it is heard: see [`crate::Clock::seconds_until`].
+    /// When. An event can be polled before it is heard, except by [`Engine::poll_heard`](crate::Engine::poll_heard).
     pub frame: u64,
     /// The marker, sequence, sound, register or other thing that it is about.
     pub name: String,
@@ -287,8 +287,8 @@ impl Inbox {
         self.announcements.push_back(announcement);
     }
 
-    /// Returns whether there was one.
-    pub(super) fn poll_into(&mut self, out: &mut Event, banks: &Banks) -> bool {
+    /// Returns whether there was one. What the renderer says of a frame after `until` stays.
+    pub(super) fn poll_into(&mut self, out: &mut Event, banks: &Banks, until: u64) -> bool {
         if let Some(beat) = self.bar.take() {
             out.explain(EventKind::Bar, None, &beat, &banks.words);
             return true;
@@ -298,7 +298,12 @@ impl Inbox {
             out.reason.push_str(&reason);
             return true;
         }
-        while let Ok(notice) = self.notices.pop() {
+        while let Ok(&notice) = self.notices.peek() {
+            let (Notice::Event(core::Event { frame, .. }) | Notice::Starved { frame, .. }) = notice;
+            if frame > until {
+                break;
+            }
+            _ = self.notices.pop();
             match notice {
                 Notice::Event(event) => {
                     let Some((kind, about)) = classify(event.kind) else { continue };

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use dalsegno_format::event as core;
 
 use super::events::Event;
 use super::shared::Shared;
+use super::waiting::wait_for;
 use crate::error::{Error, ErrorKind, Result};
 use crate::render::{Double, Job};
 use crate::tally::{FORECASTS, Tally};
@@ -103,11 +104,7 @@ impl Forecast {
 
     /// Waits for [`Self::events`], which takes about one buffer. It gives `None` if nothing is rendering.
     pub fn wait(&self, at_most: Duration) -> Option<&[Event]> {
-        let begun = Instant::now();
-        while self.events().is_none() && begun.elapsed() < at_most {
-            std::thread::sleep(Duration::from_millis(1));
-        }
-        self.events()
+        wait_for(at_most, || self.events())
     }
 
     /// The frames that it covers. They begin with the first that had not been rendered, and are empty until it is made.

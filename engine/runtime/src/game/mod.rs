@@ -35,6 +35,7 @@ mod splice;
 mod state;
 mod transcript;
 mod unpack;
+mod waiting;
 
 pub use self::asking::Parts;
 #[cfg(feature = "attach")]

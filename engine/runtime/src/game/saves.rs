@@ -1,9 +1,10 @@
 //! A save that has been asked for.
 
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::shared::Shared;
+use super::waiting::wait_for;
 use crate::error::Result;
 use crate::render::Job;
 
@@ -32,11 +33,7 @@ impl PendingSave {
 
     /// Waits for the save, which takes about one buffer. It gives `None` if nothing is rendering.
     pub fn wait(&self, at_most: Duration) -> Option<&[u8]> {
-        let begun = Instant::now();
-        while self.bytes().is_none() && begun.elapsed() < at_most {
-            std::thread::sleep(Duration::from_millis(1));
-        }
-        self.bytes()
+        wait_for(at_most, || self.bytes())
     }
 }
 
