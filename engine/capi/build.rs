@@ -7,6 +7,10 @@ fn main() {
         println!("cargo::rustc-cdylib-link-arg=-Wl,-install_name,@rpath/libdalsegno.dylib");
     } else if target("FAMILY") == "unix" {
         println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libdalsegno.so");
+        if target("OS") == "android" {
+            // Newer phones have pages of 16 KB, and will not load a library that is aligned to less.
+            println!("cargo::rustc-cdylib-link-arg=-Wl,-z,max-page-size=16384");
+        }
         // Nothing unwinds in the `small` profile, so the tables for it can go. Only the path names a custom profile.
         let out = std::path::PathBuf::from(std::env::var_os("OUT_DIR").unwrap_or_default());
         if target("OS") == "linux" && out.ancestors().nth(3).is_some_and(|profile| profile.ends_with("small")) {

@@ -862,6 +862,13 @@ dsg_status dsg_get_device(struct dsg_engine *engine, struct dsg_device *device);
 // [any thread]
 dsg_status dsg_set_device(struct dsg_engine *engine, dsg_text device);
 
+// On Android, call this before dsg_engine_open or dsg_list_device, which are refused until then. `java_vm` is the
+// JavaVM pointer, and `context` a jobject for any Context, such as the activity. A local reference will do, as only
+// the application's context is kept. Calling it again changes nothing. An engine from dsg_engine_create has no need
+// of it. Elsewhere, and in a library without sound devices, it returns DSG_ERROR_DEVICE.
+// [any thread]
+dsg_status dsg_set_android_context(void *java_vm, void *context);
+
 // Fills `samples` with so many interleaved frames, from -1 to 1. They are stereo unless dsg_config.speakers or
 // dsg_set_output_speakers says otherwise. If it fails it leaves silence, but a host that uses other layouts must then
 // clear the buffer itself. It never locks, allocates or waits, and the samples do not depend on how they are cut into

@@ -3,6 +3,7 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
+use crate::android;
 use crate::boundary::{Foreign, Versioned, dsg_text, null};
 use crate::engine::{dsg_config, read_config};
 use crate::handles::{self, Object, dsg_engine, with_engine};
@@ -97,6 +98,7 @@ pub unsafe extern "C" fn dsg_engine_open(
 ) -> dsg_status {
     guarded(|| {
         let out = engine.ok_or_else(|| null("engine"))?.write(std::ptr::null_mut());
+        android::context::require()?;
         // SAFETY: the header binds the caller to a struct of the size that it states.
         *out = handles::add(Object::engine(system::open(&unsafe { read_config(config) }?)?), std::ptr::null());
         Ok(())
@@ -110,6 +112,7 @@ pub unsafe extern "C" fn dsg_list_device(index: u32, device: *mut dsg_device) ->
     guarded(|| {
         // SAFETY: the header binds the caller to a struct of the size that it states.
         let out = unsafe { Foreign::new(device, "device") }?;
+        android::context::require()?;
         system::listed(index).map(|device| out.write(device)).ok_or(Refusal::EMPTY)
     })
 }

@@ -2,6 +2,7 @@
 #![allow(unsafe_code, reason = "this is the C ABI")]
 #![allow(non_camel_case_types, reason = "types have the names that C sees")]
 
+mod android;
 mod attach;
 mod banks;
 mod boundary;

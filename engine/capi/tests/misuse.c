@@ -150,6 +150,8 @@ static void null_pointers(dsg_engine *engine) {
     REFUSED(dsg_id(NULL, &id));
     REFUSED(dsg_id("hit", NULL));
     REFUSED(dsg_list_device(0, NULL));
+    REFUSED(dsg_set_android_context(NULL, &id));
+    REFUSED(dsg_set_android_context(&id, NULL));
     REFUSED(dsg_get_device(engine, NULL));
     REFUSED(dsg_render(engine, NULL, 1));
     REFUSED(dsg_render_i16(engine, NULL, 1));
@@ -229,6 +231,7 @@ static void bad_values(dsg_engine *engine) {
     CHECK(dsg_load_memory(engine, not_utf8, sizeof not_utf8, NULL, NULL, NULL) == DSG_ERROR_BANK);
     CHECK(dsg_restore(engine, not_utf8, sizeof not_utf8) == DSG_ERROR_SAVE);
     CHECK(dsg_set_device(engine, NULL) == DSG_ERROR_DEVICE);
+    CHECK(dsg_set_android_context(&id, &id) == DSG_ERROR_DEVICE && strstr(dsg_last_error(), "Android"));
     CHECK(dsg_batch_submit(engine, 0) == DSG_ERROR_HANDLE);
 }
 

@@ -13,6 +13,7 @@ const SOURCES: &[&str] = &[
     "handles",
     "engine",
     "device",
+    "android",
     "render",
     "banks",
     "music",
