@@ -6,6 +6,7 @@ mod deadline;
 mod ears;
 mod engine;
 mod forecast;
+mod game;
 mod goals;
 mod memory;
 mod mix;
@@ -15,6 +16,8 @@ mod scene;
 mod space;
 mod stretch;
 mod synth;
+mod whole;
+mod world;
 
 use anyhow::{Result, bail};
 
@@ -32,9 +35,11 @@ type Player = Box<dyn FnMut(&mut [f32; 2 * BLOCK])>;
 type Part = fn(&mut Goals) -> Result<()>;
 
 fn main() -> Result<()> {
-    let parts: [(&str, Part); 8] = [
+    let parts: [(&str, Part); 10] = [
         ("mix", mix::run),
         ("synth", synth::run),
+        ("whole", whole::run),
+        ("game", game::run),
         ("scale", scale::run),
         ("deadline", deadline::run),
         ("space", space::run),

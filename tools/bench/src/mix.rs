@@ -51,7 +51,7 @@ fn entries(scenes: &[Scene]) -> Result<Vec<Entry>> {
     }
     match openal::Library::load() {
         Ok(library) => {
-            for (resampler, name) in [("Cubic Spline", "cubic"), ("23rd order Sinc (fast)", "fast bsinc24")] {
+            for (resampler, name) in [(openal::CUBIC, "cubic"), (openal::SINC, "fast bsinc24")] {
                 add(format!("OpenAL Soft, {name}"), &|_, scene| {
                     library.play(scene, resampler, dalsegno::Layout::Stereo, None)
                 })?;
@@ -85,7 +85,7 @@ pub fn run(goals: &mut Goals) -> Result<()> {
 
     let time = |name: &str| entries.iter().position(|entry| entry.name == name).map(|index| times[index]);
     for (ours, theirs, goal) in
-        [("cubic", "cubic", 4.0), ("sinc", "fast bsinc24", 4.0), ("cubic from ADPCM", "cubic", 1.0)]
+        [("cubic", "cubic", 4.5), ("sinc", "fast bsinc24", 5.5), ("cubic from ADPCM", "cubic", 1.0)]
     {
         let ratio = time(&format!("OpenAL Soft, {theirs}")).zip(time(&format!("Dalsegno, {ours}")));
         let what = format!("MIX, {ours}: times the speed of OpenAL Soft's {theirs}");

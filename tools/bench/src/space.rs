@@ -47,7 +47,7 @@ pub fn run(goals: &mut Goals) -> Result<()> {
         (Surround51, "5.1, with height", 0.7, None),
         (Stereo, "stereo", 0.0, None),
     ] {
-        for (quality, kernel, theirs) in [(Cubic, "cubic", "Cubic Spline"), (Sinc, "sinc", "23rd order Sinc (fast)")] {
+        for (quality, kernel, theirs) in [(Cubic, "cubic", openal::CUBIC), (Sinc, "sinc", openal::SINC)] {
             let (mut config, orbit) = (config(quality, VectorUnit::Best, 256), Orbit::new(voices, tilt));
             config.speakers = speakers;
             let mut players = vec![play(&config, &bank, voices, orbit.clone())?];

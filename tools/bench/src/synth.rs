@@ -11,9 +11,9 @@ use crate::goals::Goals;
 use crate::peers::{fluidsynth, rustysynth};
 use crate::{BLOCK, Player, RATE};
 
-const FONT: &str = "/usr/share/sounds/sf2/TimGM6mb.sf2";
-const FOLDER: &str = "/usr/share/games/openttd/baseset/openmsx";
-const SONGS: [&str; 3] = ["tttheme2", "keep_on_rolling", "mosey_along_redfarn"];
+pub const FONT: &str = "/usr/share/sounds/sf2/TimGM6mb.sf2";
+pub const FOLDER: &str = "/usr/share/games/openttd/baseset/openmsx";
+pub const SONGS: [&str; 3] = ["tttheme2", "keep_on_rolling", "mosey_along_redfarn"];
 
 /// A song's first minute is cut into slices, and each slice counts at its best of several passes.
 const SLICES: usize = 225;
@@ -100,7 +100,7 @@ pub fn run(goals: &mut Goals) -> Result<()> {
 
     let find = |name: &str| synths.iter().position(|(synth, _)| *synth == name);
     for (ours, theirs, goal) in
-        [("cubic", "FluidSynth", 5.0), ("cubic", "rustysynth", 3.0), ("sinc", "FluidSynth", 2.5)]
+        [("cubic", "FluidSynth", 6.0), ("cubic", "rustysynth", 4.0), ("sinc", "FluidSynth", 5.0)]
     {
         for (effects, state) in ["off", "on"].into_iter().enumerate() {
             let worst = find(&format!("Dalsegno, {ours}")).zip(find(theirs)).map(|(ours, theirs)| {

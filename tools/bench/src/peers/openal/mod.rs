@@ -1,4 +1,6 @@
-//! OpenAL Soft on a loopback device, with no limiter or sends. Its HRTF is third-order ambisonics, as ours is.
+//! OpenAL Soft on a loopback device, with no limiter. Its HRTF is third-order ambisonics, as ours is.
+
+pub mod game;
 
 use std::ffi::{CStr, c_char};
 use std::ptr::null;
@@ -9,8 +11,11 @@ use dalsegno_bench::head::{self, Ears};
 
 use super::{Handle, function};
 use crate::engine::workspace;
-use crate::scene::{Orbit, SAMPLE_FRAMES, SAMPLE_RATE, Scene};
+use crate::scene::{Orbit, SAMPLE_FRAMES, SAMPLE_RATE, Scene, Voice};
 use crate::{BLOCK, Player, RATE};
+
+pub const CUBIC: &str = "Cubic Spline";
+pub const SINC: &str = "23rd order Sinc (fast)";
 
 const PITCH: i32 = 0x1003;
 const POSITION: i32 = 0x1004;
@@ -46,7 +51,7 @@ impl Library {
     }
 
     /// Makes a context current. The device is never closed: there are only a few, and they last as long as the benchmark.
-    fn open(&self, speakers: Layout, rate: u32) -> Result<(Handle, Handle)> {
+    fn open(&self, speakers: Layout, rate: u32, sends: i32) -> Result<(Handle, Handle)> {
         let attributes: [[i32; 2]; 8] = [
             [0x1990, if speakers == Layout::Surround51 { 0x1504 } else { 0x1501 }], // channels
             [0x1991, 0x1406],                                                       // float
@@ -54,7 +59,7 @@ impl Library {
             [0x1010, 512],                                                          // mono sources
             [0x1992, (speakers == Layout::Headphones).into()],                      // HRTF
             [0x199a, 0],                                                            // limiter
-            [0x20003, 0],                                                           // sends
+            [0x20003, sends],                                                       // sends
             [0, 0],
         ];
         let al = self.0;
@@ -77,7 +82,7 @@ impl Library {
 
     /// What each ear hears of a click from each bearing, at the measured head's rate.
     pub fn clicks(&self, bearings: &[[f64; 3]]) -> Result<Vec<Ears>> {
-        let (al, (device, _)) = (self.0, self.open(Layout::Headphones, head::RATE)?);
+        let (al, (device, _)) = (self.0, self.open(Layout::Headphones, head::RATE, 0)?);
         let (mut click, mut buffer, mut source) = ([0_i16; 2048], 0_i32, 0_u32);
         click[1024] = 16384;
         // SAFETY: as in `open`.
@@ -97,41 +102,56 @@ impl Library {
         }
     }
 
-    /// With an `orbit`, the voices move as it says.
-    pub fn play(&self, scene: &Scene, resampler: &str, speakers: Layout, orbit: Option<Orbit>) -> Result<Player> {
-        let (al, (device, context), mut sources) = (self.0, self.open(speakers, RATE)?, Vec::new());
+    /// Its resamplers' numbers differ between versions.
+    fn resampler(&self, name: &str) -> Result<i32> {
         // SAFETY: as in `open`.
         unsafe {
-            // Its resamplers' numbers differ between versions.
-            let name_of = call!(al, alGetProcAddress(c"alGetStringiSOFT".as_ptr()) -> Option<extern "C" fn(i32, i32) -> *const c_char>);
+            let name_of = call!(self.0, alGetProcAddress(c"alGetStringiSOFT".as_ptr()) -> Option<extern "C" fn(i32, i32) -> *const c_char>);
             let name_of = name_of.context("OpenAL does not name its resamplers")?;
-            let resampler = (0..call!(al, alGetInteger(NUM_RESAMPLERS) -> i32))
-                .find(|&index| CStr::from_ptr(name_of(RESAMPLER_NAME, index)).to_bytes() == resampler.as_bytes())
-                .with_context(|| format!("OpenAL has no resampler called {resampler}"))?;
+            (0..call!(self.0, alGetInteger(NUM_RESAMPLERS) -> i32))
+                .find(|&index| CStr::from_ptr(name_of(RESAMPLER_NAME, index)).to_bytes() == name.as_bytes())
+                .with_context(|| format!("OpenAL has no resampler called {name}"))
+        }
+    }
 
-            let mut buffers = vec![0_i32; scene.samples.len()];
-            call!(al, alGenBuffers(buffers.len() as i32, buffers.as_mut_ptr()));
-            for (&buffer, sample) in buffers.iter().zip(&scene.samples) {
-                call!(al, alBufferData(buffer, FORMAT_MONO16, sample.as_ptr(), 2 * sample.len() as i32, SAMPLE_RATE));
+    fn buffer(&self, mono: &[i16]) -> i32 {
+        let mut buffer = 0_i32;
+        // SAFETY: as in `open`.
+        unsafe {
+            call!(self.0, alGenBuffers(1_i32, &raw mut buffer));
+            call!(self.0, alBufferData(buffer, FORMAT_MONO16, mono.as_ptr(), 2 * mono.len() as i32, SAMPLE_RATE));
+        }
+        buffer
+    }
+
+    /// Starts a voice, and gives its source.
+    fn looping(&self, voice: &Voice, buffers: &[i32], resampler: i32) -> u32 {
+        let (al, mut source, pan) = (self.0, 0_u32, voice.pan as f32);
+        let offset = (voice.offset * SAMPLE_FRAMES as f64) as i32;
+        // SAFETY: as in `open`.
+        unsafe {
+            call!(al, alGenSources(1_i32, &raw mut source));
+            for (key, value) in
+                [(BUFFER, buffers[voice.sample]), (LOOPING, 1), (SOURCE_RESAMPLER, resampler), (SAMPLE_OFFSET, offset)]
+            {
+                call!(al, alSourcei(source, key, value));
             }
-            for voice in &scene.voices {
-                let (mut source, pan) = (0_u32, voice.pan as f32);
-                call!(al, alGenSources(1_i32, &raw mut source));
-                let offset = (voice.offset * SAMPLE_FRAMES as f64) as i32;
-                for (key, value) in [
-                    (BUFFER, buffers[voice.sample]),
-                    (LOOPING, 1),
-                    (SOURCE_RESAMPLER, resampler),
-                    (SAMPLE_OFFSET, offset),
-                ] {
-                    call!(al, alSourcei(source, key, value));
-                }
-                call!(al, alSourcef(source, PITCH, voice.pitch as f32));
-                call!(al, alSourcef(source, GAIN, voice.gain as f32));
-                call!(al, alSource3f(source, POSITION, pan, 0.0_f32, -(1.0 - pan * pan).sqrt()));
-                call!(al, alSourcePlay(source));
-                sources.push(source);
-            }
+            call!(al, alSourcef(source, PITCH, voice.pitch as f32));
+            call!(al, alSourcef(source, GAIN, voice.gain as f32));
+            call!(al, alSource3f(source, POSITION, pan, 0.0_f32, -(1.0 - pan * pan).sqrt()));
+            call!(al, alSourcePlay(source));
+        }
+        source
+    }
+
+    /// With an `orbit`, the voices move as it says.
+    pub fn play(&self, scene: &Scene, resampler: &str, speakers: Layout, orbit: Option<Orbit>) -> Result<Player> {
+        let (al, (device, context)) = (self.0, self.open(speakers, RATE, 0)?);
+        let (resampler, buffers) =
+            (self.resampler(resampler)?, Vec::from_iter(scene.samples.iter().map(|it| self.buffer(it))));
+        let sources: Vec<_> = scene.voices.iter().map(|voice| self.looping(voice, &buffers, resampler)).collect();
+        // SAFETY: as in `open`.
+        unsafe {
             ensure!(call!(al, alGetError() -> i32) == 0, "OpenAL refused the scene");
             let render = function::<unsafe extern "C" fn(Handle, *mut f32, i32)>(al, "alcRenderSamplesSOFT");
             let Some(mut orbit) = orbit else {
