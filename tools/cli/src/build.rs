@@ -1,14 +1,15 @@
 //! `dalsegno build`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use dalsegno_author::header;
 use dalsegno_author::sizes::Sizes;
-use dalsegno_format::bank::{Bank, Dialogue};
+use dalsegno_format::bank::Dialogue;
 use dalsegno_media::output::Output;
 use indicatif::HumanBytes;
+use serde_json::json;
 
-use crate::console::{Outcome, say};
+use crate::console::{Outcome, print, say};
 use crate::input::{InputArguments, check_outputs};
 
 /// How many of the largest things are named. `info` names more.
@@ -24,6 +25,9 @@ pub struct Arguments {
     /// Also write a C header with the bank's names
     #[arg(long, value_name = "FILE.h")]
     header: Option<PathBuf>,
+    /// Print the banks that were written and the files that were read as JSON, for a build system
+    #[arg(long)]
+    json: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
@@ -39,18 +43,20 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let header = arguments.header.as_deref().map(Output::create).transpose()?;
     let files = banks.iter().map(|(path, _)| Output::create(path)).collect::<Result<Vec<_>, _>>()?;
     for (file, (path, bank)) in files.into_iter().zip(&banks) {
-        write(file, path, bank)?;
+        let bytes = bank.bytes().map_or(&[][..], |bytes| (**bytes).as_ref());
+        file.finish_with(bytes)?;
+        if !arguments.json {
+            say(format_args!("wrote {} ({})", path.display(), HumanBytes(bytes.len() as u64)));
+            say(Sizes::of(bank).table(LARGEST).trim_end());
+        }
     }
     if let Some(file) = header {
         file.finish_with(header::generate(&built.bank).as_bytes())?;
     }
-    Ok(())
-}
-
-fn write(file: Output, path: &Path, bank: &Bank) -> Outcome {
-    let bytes = bank.bytes().map_or(&[][..], |bytes| (**bytes).as_ref());
-    file.finish_with(bytes)?;
-    say(format_args!("wrote {} ({})", path.display(), HumanBytes(bytes.len() as u64)));
-    say(Sizes::of(bank).table(LARGEST).trim_end());
+    if arguments.json {
+        let banks: Vec<_> = banks.iter().map(|(path, _)| path.to_string_lossy()).collect();
+        let sources: Vec<_> = built.files.iter().map(|path| path.to_string_lossy()).collect();
+        print(format_args!("{:#}", json!({ "banks": banks, "sources": sources })))?;
+    }
     Ok(())
 }

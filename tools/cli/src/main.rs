@@ -47,7 +47,7 @@ enum Command {
     Audition(audition::Arguments),
     /// Attach to a running game with no window: send it each rebuild, make calls and write its trace
     Attach(attach::Arguments),
-    /// Convert audio files to VAG or WAV, with clean loops
+    /// Convert audio files to VAG, WAV, Ogg Vorbis or FLAC, with clean loops
     Convert(convert::Arguments),
     /// Write a project as PlayStation VAB and SEQ files
     Export(export::Arguments),

@@ -18,6 +18,12 @@ fn each_language_is_written_beside_the_bank_found_there_and_checked() {
     assert!(read("a.jsonl").contains(r#""text":"Oi""#) && read("a.jsonl").contains("pt-BR/hi.wav"));
     assert!(read("out/game.h").contains("BANK_LANGUAGE_PT_BR") && read("out/game.h").contains("BANK_SOUND_BYE"));
 
+    let built: Value = serde_json::from_str(&succeed(&folder, "build . -o out/game.dsb --json").out).unwrap();
+    assert_eq!(built["banks"], json!(["out/game.dsb", "out/game.en.dsb", "out/game.pt-BR.dsb"]));
+    for source in ["dalsegno.toml", "lines.csv", "pt-BR/hi.wav"] {
+        assert!(built["sources"].as_array().unwrap().iter().any(|it| it.as_str().unwrap().ends_with(source)), "{built}");
+    }
+
     let report: Value = serde_json::from_str(&succeed(&folder, "check . --json").out).unwrap();
     assert_eq!(report["lacks"][1], json!({ "language": "pt-BR", "kind": "text", "keys": ["bye"] }));
     assert!(succeed(&folder, "check .").out.contains("pt-BR lacks audio for:\n  bye"));
