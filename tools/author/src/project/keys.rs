@@ -18,39 +18,43 @@ use super::value::{At, Level, Several, Table, Text, TextOr};
 #[serde(default, deny_unknown_fields)]
 #[schemars(title = "dalsegno.toml")]
 pub(crate) struct File {
-    /// The bank as a whole.
+    /// Settings for the whole bank.
     pub bank: Bank,
-    /// What the game reports and reads: named values of 0 to 127.
+    /// Named values from 0 to 127, like FMOD's parameters. The game writes them to report its state, and can also read
+    /// them.
     pub registers: Table<Register>,
-    /// How audio files are stored and looped, by path or glob. Where several match a file, each key comes from the
-    /// most specific that sets it. Without any, a file's own loop and root key hold.
+    /// How audio files are stored and looped, by path or glob. If several entries match a file, each key comes from the
+    /// most specific entry that sets it. By default a file keeps its own loop and root key.
     pub samples: Table<Sample>,
-    /// Sound effects and ambience. A name that is a path or glob, such as `"foley/*.wav"`, makes one sound for each file,
-    /// named by its stem.
+    /// Sound effects and ambience, like FMOD's events. A name that is a path or glob, such as `"foley/*.wav"`, makes
+    /// one sound for each file, named after the file without its extension.
     pub sounds: Table<Sound>,
-    /// Lines of dialogue, from a table and a folder for each language. Each key is a sound on the `voice` bus.
+    /// Lines of dialogue, from a CSV table and a folder of audio for each language. Each line becomes a sound on the
+    /// `voice` bus.
     pub dialogue: Option<Dialogue>,
-    /// The mix, as a tree. `master` and its children `music`, `sfx`, `voice` and `ambience` always exist; declare one
-    /// to change it.
+    /// The tree of mixer buses. `master` and its children `music`, `sfx`, `voice` and `ambience` always exist; declare
+    /// one to change its settings.
     pub buses: Table<Bus>,
-    /// Named states of the mix. Snapshots stack, and releasing one restores what lies under it.
+    /// Named states of the mix. Snapshots stack, and releasing one brings back the settings that it covered.
     pub snapshots: Table<Snapshot>,
-    /// What MIDI programs play. A program that none claims falls to the bank's `soundfont`, or else to the starter set.
+    /// The instruments that play MIDI programs. Any other program comes from the bank's `soundfont`, or else from the
+    /// built-in starter set.
     pub instruments: Table<Instrument>,
-    /// Scales and tables for the `pitchmap` statement. Each takes one of `scale`, `steps` and `table`.
+    /// Scales and key tables for the `pitchmap` statement. Give each one of `scale`, `steps` or `table`.
     pub pitchmaps: Table<PitchMap>,
-    /// Functions for scripts and sounds, as `[x, y]` points with x rising. A curve is straight between its points and
-    /// flat beyond them.
+    /// Curves that map one value to another, for scripts and sounds. Write `[x, y]` points in order of x. A curve is
+    /// straight between its points and flat beyond them.
     pub curves: Table<Vec<At<[f32; 2]>>>,
-    /// Lists for scripts: names, globs of names, or whole numbers. An index counts from 0, and one past the end takes
-    /// the last.
+    /// Lists for scripts, of names, globs of names or whole numbers. Indexes count from 0, and an index past the end
+    /// gives the last element.
     pub lists: Table<Vec<At<TextOr<i32>>>>,
     /// Pieces of music. A name that is a path or glob, such as `"seg/*.mid"`, makes one sequence for each MIDI or audio
-    /// file, named by its stem.
+    /// file, named after the file without its extension.
     pub sequences: Table<Sequence>,
-    /// Players, for logic that outlives any one sequence.
+    /// A player plays one sequence after another. Declare one to give it a script that keeps running across sequences.
     pub players: Table<Player>,
-    /// Defaults for `switch`. The most specific that matches wins, then the first.
+    /// Default options for a `switch` between sequences. The most specific matching entry is used, or the first of
+    /// those that tie.
     pub transitions: Vec<At<Transition>>,
     /// Settings for `dalsegno check`.
     pub check: Check,
@@ -59,31 +63,35 @@ pub(crate) struct File {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Bank {
-    /// Loading a bank replaces any of the same name, so banks that a game loads together each need their own.
+    /// The bank's name. Loading a bank replaces any loaded bank of the same name, so banks that are used together need
+    /// different names.
     #[schemars(length(min = 1))]
     pub name: String,
-    /// Voices audible at once: 256, or 24 in the `ps1` profile.
+    /// The most voices that are audible at once. The default is 256, or 24 in the `ps1` profile.
     #[schemars(range(min = 1, max = 4096))]
     pub voices: Option<At<u32>>,
-    /// Voices that sound effects can never take from the music: half of `voices` by default.
+    /// How many voices are reserved for the music, so that sound effects cannot steal them. The default is half of
+    /// `voices`.
     #[schemars(range(max = 4096))]
     pub music_voices: Option<At<u32>>,
-    /// An SF2, SF3 or DLS file that serves the programs which no instrument claims.
+    /// An SF2, SF3 or DLS file that plays the programs not listed under `[instruments]`.
     pub soundfont: Option<Text>,
-    /// How every sample, instrument and the starter set are stored, unless `[samples]` says otherwise.
+    /// How all samples and instruments are stored, including the starter set. `[samples]` can override it.
     pub codec: Option<At<Codec>>,
-    /// How much Vorbis keeps, as in oggenc.
+    /// The Vorbis quality, as in oggenc.
     #[schemars(range(min = -1, max = 10))]
     pub quality: f64,
-    /// The build fails if the loaded bank needs more memory: a size such as `"8 MiB"`, or bytes.
+    /// The most memory that the loaded bank may use, in bytes or as a size such as `"8 MiB"`. The build fails if the
+    /// bank needs more.
     pub budget: Option<At<TextOr<u64>>>,
-    /// Keeps every key of all 128 programs, the drum kits and the project's instruments, for MIDI files that the game loads.
+    /// Keeps every key of all 128 programs, the drum kits and the project's instruments, so that the game can play any
+    /// MIDI file that it loads.
     pub general_midi: bool,
-    /// `ps1` keeps to the PlayStation's limits: 24 voices, ADPCM and 512 KiB of samples.
+    /// `ps1` applies the PlayStation's limits: 24 voices, ADPCM and 512 KiB of samples.
     pub profile: Profile,
-    /// The reverb that every send shares: a preset's name, or a table.
+    /// The shared reverb, which every `reverb` send feeds. Give a preset's name, or a table of settings.
     pub room: Option<RoomOrPreset>,
-    /// The highest true peak of the output, in dBTP. Without it only the samples are held, to full scale.
+    /// Limits the output's true peak to this level, in dBTP. Without it, samples are limited to full scale.
     #[schemars(range(min = -24, max = 0))]
     pub ceiling: Option<f32>,
 }
@@ -117,59 +125,63 @@ pub(crate) enum Profile {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Register {
-    /// Its value until it is first written: a number (0 if left out) or one of its `values`.
+    /// The register's starting value: a number, or a name from `values`. The default is 0.
     pub default: Option<At<TextOr<Level>>>,
-    /// What it means, for the simulator and generated headers.
+    /// A description, shown in the simulator and in generated headers.
     pub doc: String,
-    /// Names for some of its values, such as `{ jungle = 0, cave = 1 }`.
+    /// Names for particular values, such as `{ jungle = 0, cave = 1 }`.
     pub values: Table<Level>,
-    /// Scripts write it and the game reads it.
+    /// Marks a register that scripts write and the game reads.
     pub out: bool,
-    /// Each playing sound, emitter and player has its own.
+    /// Gives each sound instance, emitter and player its own value, instead of one global value.
     pub local: bool,
-    /// Scripts see the game's write only once it differs by more than this from what they see, or is 0 or 127.
+    /// Ignores small changes. Scripts see a value from the game only if it differs from the one that they see by more
+    /// than this, or is 0 or 127.
     pub hysteresis: Level,
-    /// Scripts see the game's change only once it has lasted this many seconds.
+    /// Ignores brief changes. Scripts see a change from the game only after it has lasted this many seconds.
     #[schemars(range(min = 0, max = 3600))]
     pub hold: f32,
-    /// Seconds that it takes to reach each value that the game or a controller writes.
+    /// The seconds that the register takes to glide to each value written by the game or a controller.
     #[schemars(range(min = 0, max = 3600))]
     pub smooth: f32,
-    /// A MIDI controller, on any channel. A sequence that has it holds the register at the controller's value.
+    /// The number of a MIDI controller, on any channel, that drives the register while a sequence containing that
+    /// controller plays.
     pub controller: Option<Level>,
-    /// `dalsegno check` fails where the music can take longer than this to answer a change: seconds, or a time as
-    /// scripts write it, such as `"1 bar"`.
+    /// The longest that the music may take to respond to a change, or `dalsegno check` fails. Give seconds, or a time
+    /// such as `"1 bar"`.
     pub max_wait: Option<At<TextOr<f64>>>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Sample {
-    /// `pcm` is 16-bit and the default. `vorbis` is about ten times smaller on disk. `adpcm` is 3.5 times smaller, in
-    /// memory too, and the default in the `ps1` profile. `stream` stays on disk and loses nothing.
+    /// `pcm` is 16-bit and the default. `vorbis` is about ten times smaller on disk. `adpcm` is 3.5 times smaller on
+    /// disk and in memory, and is the default in the `ps1` profile. `stream` plays from disk with no loss of quality.
     pub codec: Option<At<Codec>>,
-    /// How much Vorbis keeps, in place of the bank's `quality`.
+    /// The Vorbis quality, overriding the bank's `quality`.
     #[schemars(range(min = -1, max = 10))]
     pub quality: Option<f64>,
-    /// Whether a stem or a sound is read from the bank's file while it plays. By default, only Vorbis over 10 s is.
+    /// Whether a stem or sound is streamed from the bank's file while it plays. By default, Vorbis over 10 s is
+    /// streamed.
     pub stream: Option<At<bool>>,
-    /// `[first frame, frame after the last]`, `"auto"` to search for one, `true` for the whole file, `false` for none.
+    /// The loop points: `[first frame, frame after the last]`, `"auto"` to search for them, `true` for the whole file,
+    /// or `false` for no loop.
     pub r#loop: Option<At<Loop>>,
-    /// The key that it sounds; 69.25 is a quarter of a semitone above A 440.
+    /// The sample's pitch as a MIDI key. It may have a fraction: 69.25 is a quarter of a semitone above A 440.
     #[schemars(range(min = 0, max = 127))]
     pub root: Option<f64>,
-    /// Resamples it to this many frames a second. `loop` still counts the file's own frames.
+    /// Resamples the file to this rate, in Hz. `loop` still counts frames of the original file.
     #[schemars(range(min = 1000, max = 192_000))]
     pub rate: Option<u32>,
-    /// Mixes it down to one channel.
+    /// Mixes the file down to one channel.
     pub mono: Option<bool>,
-    /// Seconds over which to cross-fade the loop's seam.
+    /// The length in seconds of a cross-fade that smooths the loop's seam.
     #[schemars(range(min = 0, max = 600))]
     pub crossfade: Option<f64>,
-    /// Hides the seam of a long ambience by summing this many rotations of its loop.
+    /// Hides the seam of a long ambience by summing this many time-shifted copies of its loop.
     #[schemars(range(min = 2, max = 64))]
     pub rotations: Option<u32>,
-    /// How hard the ADPCM encoder searches: `normal` by default.
+    /// How hard the ADPCM encoder searches. The default is `normal`.
     pub effort: Option<dalsegno_media::ps1::Effort>,
 }
 
@@ -217,10 +229,10 @@ pub(crate) enum Auto {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Player {
-    /// What it plays first: by default the sequence of its own name, if there is one.
+    /// The sequence that the player starts with. The default is the sequence with the player's name, if there is one.
     pub sequence: Option<Text>,
-    /// Its commands: a `.dsg` file, or several.
+    /// One or more `.dsg` files with the player's script.
     pub script: Several<String>,
-    /// A script in place, which follows any that `script` names.
+    /// Script text written here in the project file. It follows any `script` files.
     pub commands: Option<Text>,
 }

@@ -8,33 +8,35 @@ use crate::project::value::{At, Several, Text, TextOr};
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Check {
-    /// Findings not to report: their names, or globs of names.
+    /// Findings to leave out of the report, as names or globs.
     pub allow: Several<String>,
-    /// The players and sequences that the game starts, beside `main`. By default, all that nothing else names.
+    /// The players and sequences that the game starts, besides `main`. The default is all those that nothing else
+    /// refers to.
     pub start: Several<String>,
-    /// The sequences that the game itself switches `main` to: names or globs of names.
+    /// The sequences that the game itself switches `main` to, as names or globs.
     pub switch: Several<String>,
-    /// The sequences that it calls, written as for `switch`.
+    /// The sequences that the game calls, as names or globs.
     pub call: Several<String>,
-    /// The labels that it jumps to, written as for `switch`.
+    /// The labels that the game jumps to, as names or globs.
     pub goto: Several<String>,
-    /// The players, sequences and buses that it pauses and resumes, written as for `switch`.
+    /// The players, sequences and buses that the game pauses and resumes, as names or globs.
     pub pause: Several<String>,
-    /// What must hold in every play. Each has `never`, or else `when`, `playing` and `within`.
+    /// Rules that must hold however the game is played. Each has either `never`, or all of `when`, `playing` and
+    /// `within`.
     pub expect: Vec<At<Expect>>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Expect {
-    /// What its finding is called. By default, the words of its condition.
+    /// The name to report if the rule is broken. The default is the text of its condition.
     pub name: Option<Text>,
-    /// A condition on registers and `playing`, as scripts write it, that never holds.
+    /// A condition that must never be true. Write it as in a script, using registers and `playing`.
     pub never: Option<Text>,
-    /// A condition of the same kind. From any state, if it comes to hold and goes on holding, `playing` follows.
+    /// A condition, written like `never`. Whenever it becomes true and stays true, `playing` must start in time.
     pub when: Option<Text>,
-    /// The sequence or player that is then playing.
+    /// The sequence or player that must be playing in response to `when`.
     pub playing: Option<Text>,
-    /// The longest that this may take: seconds, or a time as scripts write it, such as `"2 bars"`.
+    /// The time allowed for the response: seconds, or a time such as `"2 bars"`.
     pub within: Option<At<TextOr<f64>>>,
 }

@@ -10,15 +10,16 @@ use crate::project::value::{At, Several, Text, TextOr};
 pub(crate) struct Dialogue {
     /// A CSV file with the columns `key`, `speaker`, and one for each language's text.
     pub lines: Text,
-    /// Where the recordings are: a path or glob with `{language}` and `{key}`. Several files for one key are its takes.
+    /// The recordings, as a path or glob containing `{language}` and `{key}`. Several files for one key are alternative
+    /// takes.
     pub audio: Text,
-    /// Those that are spoken, each of which builds to a bank. The first stands in for what another lacks.
+    /// The spoken languages, each of which gets its own bank. The first fills in any lines that another lacks.
     pub languages: Several<String>,
-    /// Further languages, which have only text.
+    /// Extra languages that have text but no audio.
     #[serde(default)]
     pub subtitles: Several<String>,
-    /// A sound with no samples, whose keys each line takes unless it has an entry of its own in `[sounds]`.
+    /// A sound with no samples. Each line inherits its keys, unless the line has its own entry in `[sounds]`.
     pub extends: Option<Text>,
-    /// As the bank's `budget`, for each language's bank.
+    /// The memory limit for each language's bank, written like the main bank's `budget`.
     pub budget: Option<At<TextOr<u64>>>,
 }

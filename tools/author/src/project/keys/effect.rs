@@ -33,24 +33,24 @@ pub(crate) struct SendLevel(pub f32);
 pub(crate) struct Preset(pub String);
 
 const NUMBERS: [(&str, &str); 18] = [
-    ("hz", "A filter's cutoff or centre."),
-    ("q", "A filter's sharpness; 0.707 has no peak."),
-    ("gain", "In dB: the lift of a bell or a shelf, or else the level of the wet signal."),
+    ("hz", "A filter's cutoff or centre frequency."),
+    ("q", "A filter's sharpness. At 0.707 there is no resonant peak."),
+    ("gain", "In dB: the boost or cut of a bell or shelf. For other effects, the level of the wet signal."),
     ("threshold", "The level in dB above which a compressor acts."),
-    ("ratio", "The dB over the threshold that come out as one."),
-    ("attack", "Seconds for a compressor to go down."),
-    ("release", "Seconds for it to come back."),
-    ("knee", "The dB round the threshold over which it sets in."),
-    ("makeup", "The dB that are added after it."),
-    ("drive", "The dB by which distortion is driven."),
+    ("ratio", "A compressor's ratio. At 4, a level 4 dB over the threshold comes out 1 dB over."),
+    ("attack", "A compressor's attack time in seconds."),
+    ("release", "A compressor's release time in seconds."),
+    ("knee", "The width in dB of a compressor's soft knee, centred on the threshold."),
+    ("makeup", "A compressor's make-up gain in dB."),
+    ("drive", "The gain in dB going into the distortion."),
     ("time", "A delay's length: seconds, or a time such as `\"1/2 beat\"`, which follows the tempo."),
-    ("beats", "The same as a number of beats."),
+    ("beats", "A delay's length in beats, instead of `time`."),
     ("feedback", "How much of each echo is left in the next."),
     ("decay", "Seconds for a reverb to fall by 60 dB."),
-    ("damping", "How much sooner its highs die."),
-    ("size", "The spacing of its echoes."),
-    ("predelay", "Seconds before the first."),
-    ("mix", "The wet signal's share. The dry signal has the rest."),
+    ("damping", "How much faster a reverb's high frequencies decay."),
+    ("size", "The spacing of a reverb's echoes."),
+    ("predelay", "Seconds before a reverb's first echo."),
+    ("mix", "The balance from dry (0) to wet (1)."),
 ];
 
 /// As it would be written, and not as the nearest number of 64 bits to one of 32.
@@ -90,17 +90,17 @@ schema!(
     json_schema!({
         "type": "object",
         "title": "EFFECT",
-        "description": "Any other key names one of the bus's effects, and holds the settings that replace its own.",
+        "description": "Any other key is the name of one of the bus's effects, with the settings to override.",
         "additionalProperties": { "anyOf": [{ "type": "number" }, { "type": "string" }] },
     })
 );
 schema!(Effect, {
     let mut keys = json!({
-        "type": { "type": "string", "enum": EffectKind::NAMED.map(|it| it.0), "description": "What it does." },
-        "name": { "type": "string", "description": "What scripts, snapshots and the game call it: its type by default." },
-        "preset": { "type": "string", "enum": presets(), "description": "Gives a reverb whatever is left out." },
-        "file": { "type": "string", "description": "The recorded response for convolution." },
-        "sidechain": { "type": "string", "description": "The bus that a compressor listens to, in place of its own." },
+        "type": { "type": "string", "enum": EffectKind::NAMED.map(|it| it.0), "description": "The kind of effect." },
+        "name": { "type": "string", "description": "A name for scripts, snapshots and calls: its type by default." },
+        "preset": { "type": "string", "enum": presets(), "description": "Supplies a reverb's default settings." },
+        "file": { "type": "string", "description": "The impulse response for convolution." },
+        "sidechain": { "type": "string", "description": "The bus that a compressor listens to, instead of its own." },
     });
     for (key, meaning) in NUMBERS {
         keys[key] = if key == "time" { json!({ "anyOf": [number(key), { "type": "string" }] }) } else { number(key) };

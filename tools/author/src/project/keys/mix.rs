@@ -9,35 +9,35 @@ use crate::project::value::{At, Several, Table, Text};
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Bus {
-    /// The bus that it feeds: `master` by default.
+    /// The bus that this one feeds. The default is `master`.
     pub parent: Option<Text>,
-    /// In dB.
+    /// The bus's gain in dB.
     #[schemars(range(min = -144, max = 48))]
     pub gain: f32,
-    /// The cutoff in Hz; 20000 and above is off.
+    /// The low-pass cutoff in Hz. 20000 and above is off.
     #[schemars(range(min = 10, max = 96_000))]
     pub lowpass: f32,
-    /// The send to the room.
+    /// The send to the shared reverb, which is the bank's `room`.
     #[schemars(range(min = 0, max = 1))]
     pub reverb: f32,
     /// The send to the chorus.
     #[schemars(range(min = 0, max = 1))]
     pub chorus: f32,
-    /// Sounds at once on it and below it; 0 is no limit.
+    /// The most sounds that can play at once on this bus and its child buses. 0 is no limit.
     #[schemars(range(max = 65_535))]
     pub polyphony: u32,
-    /// Past `polyphony`, `steal` stops the oldest and `block` refuses the newest.
+    /// What happens at the `polyphony` limit: `steal` stops the oldest sound, and `block` refuses the new one.
     pub limit: Limit,
-    /// Turns it down while anything plays on another bus.
+    /// Turns this bus down while anything plays on another bus.
     pub duck: Several<Duck>,
-    /// What its signal passes through, in order, before its low-pass and its gain.
+    /// The effect chain, in order. It comes before the bus's low-pass and gain.
     pub effects: Several<Effect>,
-    /// Other buses that it also feeds, each with a level in dB: `{ cave = -6.0 }`.
+    /// Sends to other buses, each with a level in dB: `{ cave = -6.0 }`.
     pub sends: Table<SendLevel>,
-    /// On 5.1 and 7.1, the share of its power that moves from the front pair to the centre speaker.
+    /// On 5.1 and 7.1, the share of the bus's power that moves from the front pair to the centre speaker.
     #[schemars(range(min = 0, max = 1))]
     pub centre: f32,
-    /// On 5.1 and 7.1, the send of its bass to the LFE.
+    /// On 5.1 and 7.1, how much of the bus's bass is sent to the LFE channel.
     #[schemars(range(min = 0, max = 1))]
     pub lfe: f32,
 }
@@ -74,15 +74,15 @@ pub(crate) enum Limit {
 #[serde(default, deny_unknown_fields)]
 #[schemars(extend("required" = ["by"]))]
 pub(crate) struct Duck {
-    /// The bus that is listened for, with those below it.
+    /// The bus that triggers the ducking. Its child buses count too.
     pub by: Text,
-    /// How far down, in dB.
+    /// The gain while ducked, in dB.
     #[schemars(range(min = -144, max = 0))]
     pub gain: f32,
-    /// Seconds to go down.
+    /// Seconds to duck.
     #[schemars(range(min = 0, max = 60))]
     pub attack: f32,
-    /// Seconds to come back.
+    /// Seconds to recover.
     #[schemars(range(min = 0, max = 60))]
     pub release: f32,
 }
@@ -96,10 +96,10 @@ impl Default for Duck {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default)]
 pub(crate) struct Snapshot {
-    /// Seconds to come and go, where the caller gives no time.
+    /// Seconds to fade the snapshot in and out, unless the game or script gives a time.
     #[schemars(range(min = 0, max = 3600))]
     pub fade: f32,
-    /// The room while it holds, as in `[bank]`.
+    /// The shared reverb while the snapshot is active, written as in `[bank]`.
     pub room: Option<At<RoomOrPreset>>,
     /// Every other key names a bus. They are gathered here before the file is read into these structs.
     #[schemars(flatten)]
@@ -112,27 +112,27 @@ impl Default for Snapshot {
     }
 }
 
-/// Any other key names a bus, and holds the values that replace its own. What is left out stays as it is.
+/// Any other key is the name of a bus, with the settings to override. Settings that you leave out do not change.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(title = "BUS")]
 pub(crate) struct BusChange {
-    /// In dB.
+    /// A gain in dB that replaces the bus's.
     #[schemars(range(min = -144, max = 48))]
     pub gain: Option<f32>,
-    /// dB to add to whatever gain lies under the snapshot.
+    /// A gain in dB that is added to the bus's, or to that of an earlier snapshot.
     #[schemars(range(min = -144, max = 48))]
     pub trim: Option<f32>,
-    /// The cutoff in Hz. A table is for the effect of that name.
+    /// The low-pass cutoff in Hz. A table instead changes the bus's effect named `lowpass`.
     #[schemars(with = "Option<NumberOrEffect<10, 96_000>>")]
     pub lowpass: Option<f32>,
-    /// The send to the room. A table is for the effect of that name.
+    /// The send to the shared reverb. A table instead changes the bus's effect named `reverb`.
     #[schemars(with = "Option<NumberOrEffect<0, 1>>")]
     pub reverb: Option<f32>,
     /// The send to the chorus.
     #[schemars(range(min = 0, max = 1))]
     pub chorus: Option<f32>,
-    /// The levels of its sends to other buses, in dB.
+    /// The levels of the bus's sends to other buses, in dB.
     pub sends: Table<SendLevel>,
     /// Every other table. They are gathered here as the buses are.
     #[schemars(flatten)]
@@ -163,12 +163,12 @@ pub(crate) enum RoomOrPreset {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Room {
-    /// Gives whatever is left out.
+    /// The preset that supplies any settings that you leave out.
     pub preset: Preset,
-    /// Seconds to fall by 60 dB.
+    /// Seconds for the reverb to fall by 60 dB.
     #[schemars(range(min = 0.1, max = 30))]
     pub decay: Option<f32>,
-    /// How much sooner the highs die.
+    /// How much faster the high frequencies decay.
     #[schemars(range(min = 0, max = 1))]
     pub damping: Option<f32>,
     /// The spacing of the echoes.
@@ -177,7 +177,7 @@ pub(crate) struct Room {
     /// Seconds before the first echo.
     #[schemars(range(min = 0, max = 0.1))]
     pub predelay: Option<f32>,
-    /// The level of its return, in dB.
+    /// The reverb's return level, in dB.
     #[schemars(range(min = -144, max = 24))]
     pub gain: Option<f32>,
 }

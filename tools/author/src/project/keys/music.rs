@@ -8,45 +8,48 @@ use crate::project::value::{At, Level, Several, Table, Text, TextOr};
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Sequence {
-    /// Another sequence, which gives whatever is left out.
+    /// Another sequence to inherit keys from.
     pub extends: Option<Text>,
     /// A MIDI file, or several that play together.
     pub midi: Several<String>,
-    /// A `.dsg` file, or several. It joins the commands inside the MIDI file.
+    /// One or more `.dsg` files, whose commands are added to those in the MIDI file.
     pub script: Several<String>,
-    /// A script in place, which follows any that `script` names.
+    /// Script text written here in the project file. It follows any `script` files.
     pub commands: Option<Text>,
-    /// Recorded parts by name, such as `{ drums = "drums.wav" }` or, with a gain in dB,
-    /// `{ drums = { file = "drums.wav", gain = -3.0 } }`. Each starts with the pickup.
+    /// Audio tracks by name, such as `{ drums = "drums.wav" }` or, with a gain in dB,
+    /// `{ drums = { file = "drums.wav", gain = -3.0 } }`. Each starts at the beginning of the sequence, including any
+    /// pickup.
     pub stems: Table<At<TextOr<Stem>>>,
-    /// The markers in its stems' WAV files are labels and commands, as those of a MIDI file are.
+    /// Reads markers in the stems' WAV files as labels and commands, like those in a MIDI file.
     pub markers: bool,
-    /// When a script changes its `tempo`, its stems keep their pitch.
+    /// Time-stretches the stems, so that they keep their pitch when a script changes the `tempo`.
     pub stretch: bool,
-    /// Quarter notes a minute, in place of the MIDI file's tempo map. Without either it is 120.
+    /// The tempo in quarter notes a minute, overriding the MIDI file's tempo map. With neither, the tempo is 120.
     #[schemars(range(min = 1, max = 2000))]
     pub tempo: Option<f64>,
-    /// Such as `"6/8"`, in place of the MIDI file's metres. Without either it is 4/4.
+    /// The time signature, such as `"6/8"`, overriding those in the MIDI file. With neither, it is 4/4.
     pub meter: Option<Text>,
-    /// Its musical length; what sounds past it rings on as a tail. Without it, MIDI lasts to its last End of Track or
-    /// command, rounded up to a whole beat, and stems alone last exactly as long as the longest.
+    /// The length in bars. Anything that sounds past it rings on as a tail. By default, MIDI lasts until its last End
+    /// of Track or command, rounded up to a whole beat, and a sequence of only stems lasts exactly as long as the
+    /// longest.
     #[schemars(range(min = 0.001, max = 100_000))]
     pub bars: Option<At<f64>>,
-    /// Beats before bar 1. They are no part of `bars` or of a loop.
+    /// The number of beats before bar 1. They do not count towards `bars`, and a loop does not repeat them.
     #[schemars(range(min = 0, max = 1024))]
     pub pickup: f64,
-    /// With `true` it goes back to bar 1 at its end. `[start, end]` in seconds plays an intro and then repeats that
-    /// span, and `"file"` takes the span from a stem's own loop points.
+    /// `true` loops from the end back to bar 1. `[start, end]`, in seconds, plays an intro and then repeats that span.
+    /// `"file"` does the same with a stem's own loop points.
     pub r#loop: Option<At<SequenceLoop>>,
     /// Reads a loop from the MIDI file's controllers: `rpgmaker` (111), `hmi` (110 and 111), `xmi` (116 and 117),
-    /// `emidi` (116 to 119) or `touhou` (2 and 4). The markers `loopStart` and `loopEnd`, and `[` and `]`, need no key.
+    /// `emidi` (116 to 119) or `touhou` (2 and 4). The markers `loopStart` and `loopEnd`, or `[` and `]`, work without
+    /// this key.
     pub loop_controllers: dalsegno_media::midi::LoopControllers,
-    /// Where it is mixed: `music` by default.
+    /// The bus that the sequence plays on. The default is `music`.
     pub bus: Option<Text>,
-    /// In dB.
+    /// The sequence's gain in dB.
     #[schemars(range(min = -144, max = 48))]
     pub gain: f32,
-    /// Its voices' standing when the engine runs out; higher stays.
+    /// The priority for voice stealing. Voices with a higher priority are stolen last.
     pub priority: u8,
 }
 
@@ -56,7 +59,7 @@ pub(crate) struct Sequence {
 pub(crate) struct Stem {
     /// An audio file.
     pub file: String,
-    /// In dB.
+    /// The stem's gain in dB.
     #[schemars(range(min = -144, max = 48))]
     pub gain: f32,
 }
@@ -112,63 +115,64 @@ impl Default for Sequence {
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Transition {
-    /// The sequences that it leaves: names or globs of names. `"*"` is any, and the default.
+    /// The sequences being left, as names or globs. The default, `"*"`, matches any.
     pub from: Several<String>,
-    /// The sequences that it leads to, written as for `from`.
+    /// The sequences being entered, as names or globs. The default matches any.
     pub to: Several<String>,
-    /// A grid as scripts write it: `"now"`, `"beat"`, `"bar"`, `"2 bars"`, `"marker"`, `"marker NAME"` or `"end"`.
+    /// When the switch happens: `"now"`, `"beat"`, `"bar"`, `"2 bars"`, `"marker"`, `"marker NAME"` or `"end"`.
     pub on: Option<Text>,
-    /// A sequence to play in between.
+    /// A sequence to play in between, such as a drum fill.
     pub via: Option<Text>,
-    /// A sequence that plays in place of `to`, and counts as it.
+    /// A sequence to play instead of `to`. While it plays, `to` counts as playing.
     pub into: Option<Text>,
-    /// A cross-fade: seconds, or a time as scripts write it, such as `"2 beats"`.
+    /// The length of a cross-fade: seconds, or a time such as `"2 beats"`.
     pub fade: Option<At<TextOr<f64>>>,
-    /// How long the old sequence fades out, in place of `fade`.
+    /// The length of the old sequence's fade-out, overriding `fade`.
     pub fade_out: Option<At<TextOr<f64>>>,
-    /// How long the new one fades in, in place of `fade`.
+    /// The length of the new sequence's fade-in, overriding `fade`.
     pub fade_in: Option<At<TextOr<f64>>>,
-    /// Where to enter: a label, `"same"` for the beat that the old sequence has reached, or `"last"` for where the new
-    /// one was last left.
+    /// Where the new sequence starts: at a label, `"same"` for the beat that the old one has reached, or `"last"` for
+    /// where the new one was last left.
     pub at: Option<Text>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Instrument {
-    /// Another instrument, which gives whatever is left out.
+    /// Another instrument to inherit keys from.
     pub extends: Option<Text>,
-    /// The program that it plays. It may be left out of a drum kit (0), of a `file`, whose presets then keep their own
-    /// numbers, and of an instrument that is only extended.
+    /// The MIDI program that the instrument plays. It is optional for a drum kit, where it defaults to 0; for a `file`,
+    /// whose presets then keep their own numbers; and for an instrument that exists only to be extended.
     pub program: Option<At<Level>>,
-    /// The MIDI bank that it lies in. A bank that is missing falls back to 0.
+    /// The instrument's MIDI bank. Music that selects a missing bank gets bank 0.
     pub bank: Option<Level>,
-    /// It is a drum kit, which channel 10 plays.
+    /// Makes the instrument a drum kit, which channel 10 plays.
     pub drums: bool,
-    /// Its samples, and the notes that each serves. Zones that overlap sound together.
+    /// The instrument's samples, each with the keys and velocities that play it. Overlapping zones sound together.
     pub zones: Several<Zone>,
-    /// In place of `zones`: an SF2, SF3, DLS or SFZ file.
+    /// An SF2, SF3, DLS or SFZ file to use instead of `zones`.
     pub file: Option<Text>,
-    /// Which of the file's presets: a name, or `[bank, program]`. By default it is the only one, or that of `program`.
+    /// The preset to take from `file`: a name, or `[bank, program]`. The default is the file's only preset, or else the
+    /// one that matches `program`.
     pub preset: Option<At<TextOr<[u16; 2]>>>,
-    /// The level's course in each note. With a `file`, each key that is given replaces the file's own.
+    /// The volume envelope of each note. With a `file`, each key that you give overrides the file's value.
     pub envelope: Envelope,
-    /// In dB.
+    /// The instrument's gain in dB.
     #[schemars(range(min = -144, max = 48))]
     pub gain: f32,
-    /// In semitones.
+    /// The instrument's tuning in semitones.
     #[schemars(range(min = -96, max = 96))]
     pub pitch: f32,
-    /// From left to right.
+    /// The pan, from left (-1) to right (1).
     #[schemars(range(min = -1, max = 1))]
     pub pan: f32,
-    /// The cutoff in Hz.
+    /// The low-pass cutoff in Hz.
     #[schemars(range(min = 10, max = 96_000))]
     pub lowpass: Option<f32>,
-    /// The game plays notes on it, so the bank keeps all of its zones. With no `zones` and no `file`, it names what the
-    /// soundfont or the starter set has for its `program`.
+    /// Keeps all the instrument's zones, so that the game can play any note on it. With no `zones` or `file`, the
+    /// instrument is `program` from the soundfont or the starter set.
     pub playable: bool,
-    /// Where the game's notes on it are mixed: `music` by default.
+    /// The bus for notes that the game plays on this instrument. The default is `music`.
     pub bus: Option<Text>,
 }
 
@@ -188,35 +192,37 @@ impl Instrument {
 #[serde(default, deny_unknown_fields)]
 #[schemars(extend("required" = ["sample"]))]
 pub(crate) struct Zone {
-    /// An audio file. A glob gives files that take turns.
+    /// An audio file. The files of a glob take turns, as a round robin.
     pub sample: Text,
-    /// The key on which it plays unchanged: by default `key`, else the sample's own root, else 60.
+    /// The key that plays the sample at its recorded pitch. The default is `key`, or else the sample's own root key, or
+    /// else 60.
     #[schemars(range(min = 0, max = 127))]
     pub root: Option<f64>,
-    /// The one key that it serves, as in a drum kit.
+    /// A single key that plays the zone, as in a drum kit.
     pub key: Option<Level>,
-    /// `[lowest, highest]`: all by default.
+    /// The key range, as `[lowest, highest]`. The default is all keys.
     pub keys: Option<At<[Level; 2]>>,
-    /// `[softest, loudest]`: all by default.
+    /// The velocity range, as `[softest, loudest]`. The default is all velocities.
     pub velocities: Option<At<[Level; 2]>>,
-    /// Whether it repeats the sample's loop, or all of it if it has none. By default it does if the sample has a loop.
+    /// Whether the zone loops. A sample with no loop points repeats in full. By default, the zone loops if its sample
+    /// has loop points.
     pub r#loop: Option<bool>,
-    /// It plays to its end, however short the note. That is the default in a drum kit, unless it loops.
+    /// Plays the sample to its end, however short the note. This is the default for a drum that does not loop.
     pub oneshot: Option<bool>,
-    /// A note stops those of the same group, as a closed hi-hat stops an open one; 0 is none.
+    /// A choke group. A note stops the other notes of its group, as a closed hi-hat stops an open one. 0 is no group.
     pub group: Level,
-    /// Each key that is given replaces the instrument's.
+    /// The zone's envelope. Each key that you give overrides the instrument's value.
     pub envelope: Envelope,
-    /// In dB, on top of the instrument's.
+    /// A gain in dB, added to the instrument's.
     #[schemars(range(min = -144, max = 48))]
     pub gain: f32,
-    /// In semitones, on top of the instrument's.
+    /// A tuning in semitones, added to the instrument's.
     #[schemars(range(min = -96, max = 96))]
     pub pitch: f32,
-    /// From left to right, on top of the instrument's.
+    /// A pan from left (-1) to right (1), added to the instrument's.
     #[schemars(range(min = -1, max = 1))]
     pub pan: f32,
-    /// The cutoff in Hz, in place of the instrument's.
+    /// The low-pass cutoff in Hz, overriding the instrument's.
     #[schemars(range(min = 10, max = 96_000))]
     pub lowpass: Option<f32>,
 }
@@ -224,22 +230,22 @@ pub(crate) struct Zone {
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Envelope {
-    /// Seconds of silence first: none by default.
+    /// Seconds of silence before the attack. The default is 0.
     #[schemars(range(min = 0, max = 100))]
     pub delay: Option<f32>,
-    /// Seconds to reach full level: none by default.
+    /// Seconds to reach full level. The default is 0.
     #[schemars(range(min = 0, max = 100))]
     pub attack: Option<f32>,
-    /// Seconds to stay at full level: none by default.
+    /// Seconds to stay at full level. The default is 0.
     #[schemars(range(min = 0, max = 100))]
     pub hold: Option<f32>,
-    /// Seconds to fall to `sustain`: none by default.
+    /// Seconds to fall to `sustain`. The default is 0.
     #[schemars(range(min = 0, max = 100))]
     pub decay: Option<f32>,
-    /// The level while the note is held: 1 by default.
+    /// The level while the note is held. The default is 1.
     #[schemars(range(min = 0, max = 1))]
     pub sustain: Option<f32>,
-    /// Seconds to die away once the note is let go: by default, just long enough not to click.
+    /// Seconds to die away after the note is released. The default is just long enough to avoid a click.
     #[schemars(range(min = 0, max = 100))]
     pub release: Option<f32>,
 }
@@ -247,19 +253,19 @@ pub(crate) struct Envelope {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct PitchMap {
-    /// The scale's first tone, such as `"F#"` or `"Bb"`, or a key: C by default.
+    /// The scale's root, as a note such as `"F#"` or `"Bb"`, or as a MIDI key. The default is C.
     pub root: Option<At<TextOr<Level>>>,
     /// A scale or mode by name, from the table below.
     pub scale: Option<Text>,
     /// The scale's tones in semitones above the root, such as `[0, 3, 5, 7, 10]`.
     #[schemars(length(min = 1), inner(range(max = 12)))]
     pub steps: Option<At<Vec<u8>>>,
-    /// The key that each of the 128 keys becomes.
+    /// A list of 128 keys: the key to play in place of each MIDI key.
     #[schemars(length(equal = 128))]
     pub table: Option<Vec<Level>>,
-    /// What a sounding note does when its pitch would change.
+    /// What happens to a held note when the map changes its pitch.
     pub held: Held,
-    /// Seconds that a `glide` takes.
+    /// The seconds that a note takes to reach its new pitch, with `held = "glide"`.
     #[schemars(range(min = 0, max = 60))]
     pub glide: f32,
 }

@@ -11,71 +11,74 @@ use crate::project::value::{At, Level, Several, Spread, Table, Text, TextOr};
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Sound {
-    /// Another sound, which gives whatever is left out.
+    /// Another sound to inherit keys from.
     pub extends: Option<Text>,
-    /// Audio files to choose from. A glob gives its files in name order.
+    /// The audio files that each play picks from. A glob gives its files in name order.
     pub samples: Several<String>,
-    /// How likely each sample is: one number for each entry of `samples`, or for each file that they give.
+    /// The relative chance of each sample. Give one number for each entry of `samples`, or one for each file that they
+    /// match.
     #[schemars(inner(range(min = 0.000_001, max = 1_000_000)))]
     pub weights: Option<At<Vec<f32>>>,
-    /// How a sample is chosen. `norepeat` avoids the most recent half.
+    /// How a sample is picked. `norepeat` picks at random, but avoids the most recently played half of the samples.
     pub pick: Pick,
-    /// Repeats the sample's loop, or all of it if it has none, until stopped.
+    /// Loops until stopped. A sample with no loop points repeats in full.
     pub r#loop: bool,
-    /// Joins fresh picks end to end until stopped.
+    /// Keeps picking samples and playing them end to end, until stopped.
     pub chain: bool,
-    /// Instances at once; 0 is no limit.
+    /// The most instances that can play at once. 0 is no limit.
     #[schemars(range(max = 65_535))]
     pub polyphony: u32,
-    /// Past `polyphony`, `steal` stops the oldest and `block` refuses the newest.
+    /// What happens at the `polyphony` limit: `steal` stops the oldest instance, and `block` refuses the new one.
     pub limit: Limit,
-    /// Seconds after a start in which further requests are refused.
+    /// For this many seconds after the sound starts, further plays are refused.
     #[schemars(range(min = 0, max = 3600))]
     pub cooldown: f32,
-    /// Its standing when voices run out; higher stays.
+    /// The priority for voice stealing. Sounds with a higher priority are stolen last.
     pub priority: u8,
-    /// In dB, or `[low, high]` for a random one.
+    /// The gain in dB, or `[low, high]` for a random gain on each play.
     pub gain: Spread<-144, 48>,
-    /// In semitones, or `[low, high]`.
+    /// The pitch in semitones, or `[low, high]` for a random pitch.
     pub pitch: Spread<-96, 96>,
-    /// From left to right, or `[low, high]`.
+    /// The pan from left (-1) to right (1), or `[low, high]` for a random pan.
     pub pan: Spread<-1, 1>,
-    /// Moves it, as it starts, to the nearest tone of the music's chord or scale.
+    /// Tunes each instance, as it starts, to the nearest note of the music's chord or scale.
     pub tune: Option<At<Tune>>,
-    /// How long it fades in: seconds, or a time as scripts write it, such as `"1 beat"`.
+    /// The length of the fade-in: seconds, or a time such as `"1 beat"`.
     pub fade_in: Option<At<TextOr<f64>>>,
-    /// How long it fades out when it is stopped.
+    /// The length of the fade-out when the sound is stopped.
     pub fade_out: Option<At<TextOr<f64>>>,
-    /// Seconds into its sample at which it starts, or `[low, high]`.
+    /// Starts this many seconds into the sample, or `[low, high]` for a random start.
     pub offset: Spread<0, 86_400>,
     /// Another sound, which plays when this one is stopped.
     pub tail: Option<Text>,
-    /// Where it is mixed. By default that is the bus of the sound that plays it, or else `sfx`.
+    /// The bus that the sound plays on. The default is the bus of the sound that plays it, or else `sfx`.
     pub bus: Option<Text>,
-    /// Up to 4 other buses that it also feeds, each with a level in dB: `{ cave = -6.0 }`. By default it has those of
-    /// the sound that plays it.
+    /// Sends to up to 4 other buses, each with a level in dB: `{ cave = -6.0 }`. The default is the sends of the sound
+    /// that plays it.
     pub sends: Table<SendLevel>,
-    /// Its commands: a `.dsg` file, or several. A sound with only a script lives while that runs.
+    /// One or more `.dsg` files with the sound's script. A sound with no samples lasts while its script runs.
     pub script: Several<String>,
-    /// A script in place, which follows any that `script` names.
+    /// Script text written here in the project file. It follows any `script` files.
     pub commands: Option<Text>,
-    /// How it changes with its distance from the listener.
+    /// How the sound changes with its distance from the listener.
     pub distance: At<Distance>,
-    /// Makes it quieter and duller from the side and behind, on an emitter that the game has aimed.
+    /// Makes the sound directional: quieter and duller from the side and behind. The game must aim its emitter.
     pub cone: Option<At<Cone>>,
-    /// Its radius in metres. It is half spread round the listener at that distance, and all round at none.
+    /// The sound's radius in metres. At this distance it spreads halfway round the listener, and at no distance it
+    /// surrounds the listener.
     #[schemars(range(min = 0, max = 1_000_000))]
     pub spread: f32,
-    /// What becomes of it when the game says that its emitter is wholly occluded.
+    /// How the sound changes when the game reports that its emitter is fully occluded.
     pub occlusion: Option<Occlusion>,
-    /// How much an emitter's movement bends its pitch: 1 is physical and 0 is none.
+    /// The amount of Doppler shift: 1 is physically accurate and 0 is none.
     #[schemars(range(min = 0, max = 10))]
     pub doppler: f32,
-    /// Other sounds that play for as long as it does, cross-faded at equal power along a register.
+    /// Other sounds that play for as long as this one, with a register cross-fading between them at equal power.
     pub blend: Option<At<Blend>>,
-    /// Other sounds that play for as long as it does: their names, or tables for those whose level follows a register.
+    /// Other sounds that play together with this one. Give a name, or a table for a layer whose level follows a
+    /// register.
     pub layers: Several<NameOrLayer>,
-    /// One-shots at random times and places, for as long as it plays.
+    /// One-shots to play at random times and positions while this sound plays, like FMOD's scatterer.
     pub scatter: Several<Scatter>,
 }
 
@@ -143,22 +146,23 @@ pub(crate) enum Tune {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Distance {
-    /// Full level up to this many metres.
+    /// The sound is at full level within this many metres.
     #[schemars(range(min = 0.001, max = 1_000_000))]
     pub near: f32,
-    /// Silent from this many metres.
+    /// The sound is silent beyond this many metres.
     #[schemars(range(min = 0.001, max = 1_000_000))]
     pub far: f32,
-    /// The shape from `near` to `far`: `inverse` loses 6 dB for each doubling.
+    /// How the level falls from `near` to `far`. `inverse` loses 6 dB each time the distance doubles.
     pub rolloff: Rolloff,
-    /// In place of `near`, `far` and `rolloff`: a curve from metres to a level of 0 to 127.
+    /// A curve from metres to a level of 0 to 127, to use instead of `near`, `far` and `rolloff`.
     pub curve: Option<Text>,
-    /// The cutoff in Hz at `far`. It falls from open at `near`, by the same ratio for each doubling.
+    /// The low-pass cutoff in Hz at `far`. The filter is open at `near`, and the cutoff falls by the same ratio each
+    /// time the distance doubles.
     #[schemars(range(min = 10, max = 20_000))]
     pub lowpass: Option<f32>,
-    /// Its send to the shared room at `far`, which grows from none at `near`; or `[at near, at far]`.
+    /// The send to the shared reverb at `far`, rising from 0 at `near`. `[at near, at far]` sets both ends.
     pub reverb: Option<Spread<0, 1>>,
-    /// The dB that its sends to buses, and its emitter's, have gained by `far`.
+    /// The dB added at `far` to the sound's and its emitter's sends to buses.
     #[schemars(range(min = -144, max = 24))]
     pub sends: f32,
 }
@@ -166,16 +170,16 @@ pub(crate) struct Distance {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Cone {
-    /// The whole angle in degrees within which nothing changes.
+    /// The full angle, in degrees, within which the sound is unchanged.
     #[schemars(range(min = 0, max = 360))]
     pub inner: f32,
-    /// The whole angle outside which `gain` and `lowpass` apply in full.
+    /// The full angle, in degrees, outside which `gain` and `lowpass` apply completely.
     #[schemars(range(min = 0, max = 360))]
     pub outer: f32,
-    /// In dB.
+    /// The gain in dB outside the `outer` angle.
     #[schemars(range(min = -144, max = 0))]
     pub gain: f32,
-    /// The cutoff in Hz; 20000 is off.
+    /// The low-pass cutoff in Hz outside the `outer` angle. 20000 is off.
     #[schemars(range(min = 10, max = 20_000))]
     pub lowpass: f32,
 }
@@ -189,13 +193,14 @@ impl Default for Cone {
 #[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Occlusion {
-    /// The change in its direct level, in dB.
+    /// The change in the direct level, in dB.
     #[schemars(range(min = -60, max = 0))]
     pub gain: f32,
-    /// The cutoff in Hz; 20000 is off.
+    /// The low-pass cutoff in Hz. 20000 is off.
     #[schemars(range(min = 10, max = 20_000))]
     pub lowpass: f32,
-    /// The change in the level that it sends to rooms, in dB. At 0 it is round a corner, and at `gain` behind a wall.
+    /// The change in the sends to reverb, in dB. Use 0 for a sound round a corner, and the same as `gain` for one
+    /// behind a wall.
     #[schemars(range(min = -60, max = 0))]
     pub sends: f32,
 }
@@ -232,20 +237,21 @@ pub(crate) enum Rolloff {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Blend {
-    /// The register that the sounds follow.
+    /// The register that controls the cross-fade.
     pub register: Text,
-    /// Each sound, with the value at which it alone is heard: `{ forest = 0, edge = 64, meadow = 127 }`.
+    /// Each sound, with the register value at which only that sound is heard:
+    /// `{ forest = 0, edge = 64, meadow = 127 }`.
     pub sounds: Table<Level>,
 }
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Layer {
-    /// What plays.
+    /// The sound to play as a layer.
     pub sound: Text,
-    /// What its level follows. Without one it plays at its own.
+    /// The register that controls the layer's level. Without one, the layer plays at its own level.
     pub register: Option<Text>,
-    /// From the register's value to power, 0 to 127. Without one, the value is the power.
+    /// A curve from the register's value to the layer's power, from 0 to 127. Without one, the value is used directly.
     pub curve: Option<Text>,
 }
 
@@ -284,15 +290,16 @@ impl<'de> Visitor<'de> for LayerVisitor {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Scatter {
-    /// What plays.
+    /// The sound to scatter.
     pub sound: Text,
-    /// The mean number a second; 0.1 is one in ten seconds.
+    /// The average number of plays a second. 0.1 is one every ten seconds.
     #[schemars(range(min = 0, max = 1000))]
     pub density: f32,
-    /// Scales the density by its value over 127.
+    /// A register that scales the density, from none at 0 to full at 127.
     pub register: Option<Text>,
-    /// A curve that the register goes through first.
+    /// A curve to apply to the register's value first.
     pub curve: Option<Text>,
-    /// Metres away in a random direction, or `[low, high]`. Without it, each plays where its parent does.
+    /// How many metres away each one plays, in a random direction, or `[low, high]`. By default, each plays at the
+    /// position of the scattering sound.
     pub distance: Option<Spread<0, 1_000_000>>,
 }
