@@ -631,8 +631,8 @@ namespace Dalsegno
             }
         }
 
-        // Keeps the caller's delegates from the collector for as long as the library may call them. The library itself is
-        // given only static methods, which is all that IL2CPP can pass.
+        // Keeps the caller's delegates from the collector for as long as the library may call them. The library
+        // itself is given only static methods, which is all that IL2CPP can pass.
         sealed class Lease
         {
             public static readonly dsg_release_fn Release = OnRelease;
@@ -648,7 +648,8 @@ namespace Dalsegno
 
             public static IntPtr Begin(Delegate callback, dsg_release_fn release, IntPtr user)
             {
-                return GCHandle.ToIntPtr(GCHandle.Alloc(new Lease { callback = callback, release = release, user = user }));
+                return GCHandle.ToIntPtr(
+                    GCHandle.Alloc(new Lease { callback = callback, release = release, user = user }));
             }
 
             public static void End(IntPtr lease) { GCHandle.FromIntPtr(lease).Free(); }
@@ -1040,8 +1041,7 @@ namespace Dalsegno
             IntPtr user,
             out ulong id)
         {
-            user = Lease.Begin(null, release, user);
-            release = Lease.Release;
+            if (release != null) { user = Lease.Begin(null, release, user); release = Lease.Release; }
             return bare_dsg_load_memory(engine, bytes, length, release, user, out id);
         }
         [DllImport(Library, EntryPoint = "dsg_load_memory", CallingConvention = CallingConvention.Cdecl)]
