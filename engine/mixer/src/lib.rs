@@ -12,8 +12,8 @@
 
 // Kernels index small arrays by constants, which keeps them in registers even in a lightly optimised build.
 #![allow(clippy::needless_range_loop)]
-// Without `simd128` there is no vector unit to run the kernels.
-#![cfg_attr(all(target_arch = "wasm32", not(target_feature = "simd128")), allow(dead_code, unused))]
+// WebAssembly has either the vector kernels or the plain ones.
+#![cfg_attr(target_arch = "wasm32", allow(dead_code, unused))]
 // What the optional effects share with the rest is not worth a gate for each item.
 #![cfg_attr(not(all(feature = "effects", feature = "surround")), allow(dead_code, unused_imports))]
 

@@ -9,6 +9,8 @@ mod fours;
 mod linear;
 mod sinc;
 mod sinc_table;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+mod sinc_wasm;
 mod spu;
 mod stride;
 

@@ -8,6 +8,8 @@ use dalsegno_format::run::{MAX_STEP, Position};
 use fearless_simd::prelude::*;
 
 use super::sinc_table::{Band, MAX_TAPS, phase_bits};
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+use super::sinc_wasm::vector;
 use super::stride::Stride;
 use crate::plane::Plane;
 use crate::simd::{LANES, Unit, Vector, dot_pairs, load, unrolled, vectorized};
@@ -51,6 +53,7 @@ fn plain(band: &Band, window: &[i16], stride: Stride, out: &mut Plane) {
     }
 }
 
+#[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
 #[inline(always)]
 #[allow(unsafe_code)]
 fn vector<S: Vector>(simd: S, taps: usize, band: &Band, window: &[i16], stride: Stride, out: &mut Plane) {

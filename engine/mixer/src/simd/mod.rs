@@ -4,6 +4,8 @@
 //! `#[inline(always)]` all the way down, or it is compiled without the unit's instructions. Kernels use integers, or
 //! floats lane by lane with no fused multiply-add, so the width of the vector never shows in the result.
 
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+mod wasm;
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
 mod x86;
 
@@ -30,6 +32,8 @@ pub enum VectorUnit {
 /// Proof that the processor has a vector unit.
 #[derive(Clone, Copy, Debug)]
 pub enum Unit {
+    /// A module with SIMD loads only where that runs, so it is spared a second copy of every kernel.
+    #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
     Plain,
     #[cfg(every_x86_unit)]
     Sse2(fearless_simd::Sse2),
@@ -47,14 +51,15 @@ impl Unit {
     /// The best unit that the processor has and `limit` allows.
     pub fn detect(limit: VectorUnit) -> Self {
         match (limit, Level::new()) {
+            #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
             (VectorUnit::Plain, _) => Self::Plain,
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             (_, level) => x86::detect(limit, level),
             #[cfg(target_arch = "aarch64")]
             (_, Level::Neon(neon)) => Self::Neon(neon),
             #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-            (_, Level::WasmSimd128(wasm)) => Self::Wasm(wasm),
-            #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+            _ => Self::Wasm(fearless_simd::WasmSimd128::assume_supported()),
+            #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_feature = "simd128")))]
             _ => Self::Plain,
         }
     }
@@ -93,6 +98,7 @@ macro_rules! vectorized {
     ($unit:expr, $simd:ident => $body:expr, $plain:expr) => {{
         use $crate::simd::Unit;
         match $unit {
+            #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
             Unit::Plain => $plain,
             #[cfg(every_x86_unit)]
             Unit::Sse2($simd) => fearless_simd::Simd::vectorize($simd, #[inline(never)] || $body),
@@ -135,7 +141,7 @@ pub trait Vector: Simd {
         (low >> 16).narrow(high >> 16)
     }
 
-    /// The high half of each unsigned product.
+    /// The high half of each unsigned product. No value is over 32768, and that is only ever multiplied by 0.
     #[inline(always)]
     fn mul_high_unsigned(self, a: Self::u16s, b: Self::u16s) -> Self::u16s {
         let (low, high) = a.widening_mul(b);
@@ -182,8 +188,6 @@ pub trait Vector: Simd {
 impl Vector for Fallback {}
 #[cfg(target_arch = "aarch64")]
 impl Vector for fearless_simd::Neon {}
-#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-impl Vector for fearless_simd::WasmSimd128 {}
 
 /// Four values in a row for each lane, from `index(lane)` on: the first two packed in one vector, then the last two.
 #[inline(always)]
