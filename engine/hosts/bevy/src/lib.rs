@@ -26,7 +26,7 @@ pub use players::{MusicPlayer, SoundPlayer};
 pub use plugin::{DalsegnoPlugin, DalsegnoSystems};
 pub use resources::{Dalsegno, PulledOutput};
 
-/// What most games need. None of it shares a name with Bevy's prelude.
+/// What most games need.
 pub mod prelude {
     pub use dalsegno::EventKind;
 

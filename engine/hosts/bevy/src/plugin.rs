@@ -21,6 +21,7 @@ use crate::space::Space;
 pub struct DalsegnoPlugin {
     config: Config,
     space: Space,
+    #[cfg_attr(not(feature = "device"), expect(dead_code))]
     is_pulled: bool,
 }
 

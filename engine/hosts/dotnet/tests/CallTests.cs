@@ -212,7 +212,12 @@ static class CallTests
         Refused(ErrorKind.Argument, "NULL", () => engine.Start(null));
         Refused(ErrorKind.Argument, "", () => engine.Set("intensity", float.NaN));
         Refused(ErrorKind.Argument, "", () => engine.PlayNote("piano", -1, 100));
-        Refused(ErrorKind.Argument, "`rate` is 5", () => Engine.Create(new EngineConfig { Rate = 5 }));
+        foreach (var count in typeof(EngineConfig).GetProperties().Where(it => it.PropertyType == typeof(int)))
+        {
+            var config = new EngineConfig();
+            count.SetValue(config, 9999999);
+            Refused(ErrorKind.Argument, $"`{count.Name.ToLowerInvariant()}` is 9999999", () => Engine.Create(config));
+        }
         Refused(ErrorKind.IO, "nowhère.dsb", () => engine.Load("nowhère.dsb"));
         Refused(ErrorKind.Bank, "main.mid", () => engine.Load("project/main.mid"));
         Refused(ErrorKind.Bank, "", () => engine.Load(ReadOnlyMemory<byte>.Empty));
