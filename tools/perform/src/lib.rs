@@ -30,6 +30,7 @@ mod live {
 
     pub(super) fn play(
         _: u32,
+        _: dalsegno::Layout,
         _: Option<&str>,
         _: impl FnOnce(Sink) -> Result<Report, Failure>,
     ) -> Result<Report, Failure> {
