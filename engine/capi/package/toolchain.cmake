@@ -10,6 +10,8 @@ function(dalsegno_choose_target host)
         set(processor "${CMAKE_ANDROID_ARCH_ABI}")
     elseif(APPLE AND CMAKE_OSX_ARCHITECTURES)
         set(processor "${CMAKE_OSX_ARCHITECTURES}")
+    elseif(CMAKE_SYSTEM_NAME STREQUAL "iOS")
+        set(processor arm64)
     elseif(WIN32 AND CMAKE_C_COMPILER_ARCHITECTURE_ID)
         # Visual Studio gives the processor of the machine that builds, whatever it builds for.
         set(processor "${CMAKE_C_COMPILER_ARCHITECTURE_ID}")
