@@ -1,0 +1,26 @@
+//! Turns what has been heard since the last frame into signals.
+
+use std::cell::Cell;
+
+use dalsegno::{Engine, Event};
+use godot::prelude::*;
+
+use super::event::{DalsegnoEvent, signal_of};
+use super::singleton::Dalsegno;
+use crate::sound;
+
+thread_local! {
+    /// Kept for the memory of its texts.
+    static EVENT: Cell<Event> = Cell::default();
+}
+
+pub fn emit_signals(engine: &Engine) {
+    let (mut singleton, mut event) = (Dalsegno::singleton(), EVENT.take());
+    while engine.poll_heard(&mut event) {
+        if let Some(signal) = signal_of(event.kind).filter(|signal| singleton.has_connections(*signal)) {
+            singleton.emit_signal(signal, &[DalsegnoEvent::of(&event).to_variant()]);
+        }
+    }
+    EVENT.set(event);
+    sound::emit_finished(engine);
+}
