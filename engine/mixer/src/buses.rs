@@ -1,6 +1,5 @@
 //! The buses, from the leaves to the limiter. A silent bus only takes note of its settings.
 
-use dalsegno_format::QUANTUM;
 use dalsegno_format::run::{BusMix, Mix, Run};
 
 use crate::bus::Bus;
@@ -27,7 +26,7 @@ pub struct Feed {
     pub offset: u16,
     pub frames: u16,
     /// For the left and right planes, then for the shared effects.
-    pub gains: [Ramp; 2 + SENDS],
+    pub gains: [[Ramp; 2]; 2],
     /// What its shares are multiplied by, if it has a place: on its first frame, and after its last.
     pub loudness: [f32; 2],
 }
@@ -68,9 +67,8 @@ impl Buses {
     pub fn add(&mut self, input: &mut Plane, feed: &Feed, shares: Option<[&Shares; 2]>, others: Option<&SendGlides>) {
         let (unit, bus) = (self.unit, &mut self.tree.slot(feed.bus).signal);
         input.end_at(feed.frames.into());
-        let sends = bus.heard() - 2;
-        vectorized!(unit, simd => for gain in if shares.is_some() { 2 } else { 0 }..2 + SENDS {
-            bus.take(simd, if gain < 2 { gain } else { gain + sends }, input, feed.offset, feed.frames, feed.gains[gain]);
+        vectorized!(unit, simd => for pair in usize::from(shares.is_some())..2 {
+            bus.take_pair(simd, pair * bus.heard(), input, feed.offset, feed.frames, feed.gains[pair]);
         });
         if let Some(shares) = shares.filter(|_| SURROUNDS) {
             share_out(unit, bus, input, feed, shares, feed.loudness);
@@ -96,23 +94,23 @@ impl Buses {
         input.end_at(run.frames.into());
         vectorized!(unit, simd => {
             let (first, after) = (run.gain.vector().axes, run.gain_after.vector().axes);
-            for side in 0..2 {
-                bus.take(simd, side, input, run.offset, run.frames, Ramp::over(first[side], after[side], run.frames));
-            }
+            let gains = [Ramp::over(first[0], after[0], run.frames), Ramp::over(first[1], after[1], run.frames)];
+            bus.take_pair(simd, 0, input, run.offset, run.frames, gains);
         });
     }
 
     #[inline(never)]
     fn add_sends(&mut self, input: &Plane, feed: &Feed, shares: Option<[&Shares; 2]>, sends: &SendGlides) {
-        for send in sends.heard() {
-            let to = self.gatherings.between(feed.bus, send.to).unwrap_or(&mut self.tree.slot(send.to).signal);
+        for (bus, levels) in sends.heard() {
+            let to = self.gatherings.between(feed.bus, bus).unwrap_or(&mut self.tree.slot(bus).signal);
             if let Some(shares) = shares.filter(|_| SURROUNDS) {
-                let levels = [feed.loudness[0] * send.levels[0], feed.loudness[1] * send.levels[1]];
+                let levels = [feed.loudness[0] * levels[0], feed.loudness[1] * levels[1]];
                 share_out(self.unit, to, input, feed, shares, levels);
                 continue;
             }
-            vectorized!(self.unit, simd => for side in 0..2 {
-                to.take(simd, side, input, feed.offset, feed.frames, feed.gains[side].times(send.levels, feed.frames));
+            vectorized!(self.unit, simd => {
+                let gains = [feed.gains[0][0].times(levels, feed.frames), feed.gains[0][1].times(levels, feed.frames)];
+                to.take_pair(simd, 0, input, feed.offset, feed.frames, gains);
             });
         }
     }
@@ -236,8 +234,6 @@ fn share_among<S: Vector, const PLANES: usize>(
     shares: [&Shares; 2],
     levels: [f32; 2],
 ) {
-    let per_frame =
-        if usize::from(feed.frames) == QUANTUM { 1.0 / QUANTUM as f32 } else { 1.0 / f32::from(feed.frames) };
     // Which speakers sound differs from voice to voice, so a test of each would be mispredicted.
     let mut heard = 0_u32;
     for plane in 0..PLANES {
@@ -246,8 +242,7 @@ fn share_among<S: Vector, const PLANES: usize>(
     heard &= (1 << bus.heard()) - 1;
     while heard != 0 {
         let plane = (heard.trailing_zeros() as usize).min(PLANES - 1);
-        let first = shares[0][plane] * levels[0];
-        let gain = Ramp { first, slope: (shares[1][plane] * levels[1] - first) * per_frame };
+        let gain = Ramp::over(shares[0][plane] * levels[0], shares[1][plane] * levels[1], feed.frames);
         bus.take(simd, plane, input, feed.offset, feed.frames, gain);
         heard &= heard - 1;
     }

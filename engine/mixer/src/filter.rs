@@ -50,6 +50,11 @@ impl Glide {
         self.wet == 0.0
     }
 
+    #[inline]
+    pub fn is_wet(&self) -> bool {
+        self.wet == 1.0
+    }
+
     /// Moves towards `setting` for `frames`. `None` means that the signal passes untouched.
     #[inline(always)]
     pub fn advance(&mut self, setting: Option<Lowpass>, frames: usize) -> Option<Sweep> {
@@ -90,6 +95,8 @@ pub struct Batch {
     /// Each lane's signal, from its run's first frame.
     pub planes: [Plane; LANES],
     lanes: Lanes,
+    /// The same signals by frame.
+    turned: Turned,
     len: usize,
     longest: usize,
 }
@@ -103,9 +110,18 @@ struct Lanes {
     frames: [f32; LANES],
 }
 
+#[repr(align(64))]
+struct Turned([[f32; LANES]; QUANTUM]);
+
 impl Batch {
     pub fn new() -> Box<Self> {
-        Box::new(Self { planes: [Plane::SILENT; LANES], lanes: Lanes::default(), len: 0, longest: 0 })
+        Box::new(Self {
+            planes: [Plane::SILENT; LANES],
+            lanes: Lanes::default(),
+            turned: Turned([[0.0; LANES]; QUANTUM]),
+            len: 0,
+            longest: 0,
+        })
     }
 
     #[inline]
@@ -135,10 +151,7 @@ impl Batch {
 
     /// Filters every lane in place and empties the batch. Planes and states can be read until the next push.
     pub fn run(&mut self, unit: Unit) {
-        let unit = if self.len <= LANES / 2 { unit.narrow() } else { unit };
-        vectorized!(unit, simd => for vector in 0..self.len.div_ceil(width_of(simd)) {
-            self.run_vector(simd, vector * width_of(simd));
-        });
+        vectorized!(unit, simd => self.run_on(simd));
         (self.len, self.longest) = (0, 0);
     }
 
@@ -149,44 +162,65 @@ impl Batch {
     }
 
     #[inline(always)]
-    fn run_vector<S: Vector>(&mut self, simd: S, first: usize) {
-        let (planes, lanes) = (&mut self.planes[first..first + S::WIDTH], &mut self.lanes);
+    fn run_on<S: Vector>(&mut self, simd: S) {
+        let (vectors, tiles) = (self.len.div_ceil(S::WIDTH), self.longest.min(QUANTUM).div_ceil(S::WIDTH));
+        let mut rows = [S::f32s::splat(simd, 0.0); LANES];
+        for (vector, planes) in self.planes.chunks_exact(S::WIDTH).take(vectors).enumerate() {
+            for (tile, frames) in self.turned.0.chunks_exact_mut(S::WIDTH).take(tiles).enumerate() {
+                unrolled!(lane < S::WIDTH => rows[lane] = planes[lane].at(simd, tile * S::WIDTH));
+                simd.transpose(&mut rows);
+                unrolled!(frame < S::WIDTH => store(rows[frame], &mut frames[frame], vector * S::WIDTH));
+            }
+        }
+        for first in (0..self.len).step_by(2 * S::WIDTH) {
+            self.filter_pair(simd, first % LANES);
+        }
+        for (vector, planes) in self.planes.chunks_exact_mut(S::WIDTH).take(vectors).enumerate() {
+            for (tile, frames) in self.turned.0.chunks_exact(S::WIDTH).take(tiles).enumerate() {
+                unrolled!(frame < S::WIDTH => rows[frame] = load(simd, &frames[frame], vector * S::WIDTH));
+                simd.transpose(&mut rows);
+                unrolled!(lane < S::WIDTH => store(rows[lane], &mut planes[lane][..], tile * S::WIDTH));
+            }
+        }
+    }
+
+    /// Two vectors go side by side where there are two, as a frame waits long enough for the one before.
+    #[inline(always)]
+    fn filter_pair<S: Vector>(&mut self, simd: S, first: usize) {
+        let second = (first + S::WIDTH) % LANES;
+        let [mut one, mut other] = [self.recurrence(simd, first), self.recurrence(simd, second)];
+        let (mut done, longest) = (0, self.longest.min(QUANTUM));
+        while done < longest {
+            // A lane runs on past its last frame, but keeps the state that it had there.
+            let next = one.next_end(simd, done).min(other.next_end(simd, done)).reduce_min();
+            let end = (next as usize).max(done + 1).min(longest);
+            for frame in &mut self.turned.0[done..end] {
+                store(one.tick(load(simd, frame, first)), frame, first);
+                if S::WIDTH < LANES {
+                    store(other.tick(load(simd, frame, second)), frame, second);
+                }
+            }
+            // Where they are one and the same, only the first has run.
+            other.keep_state(simd, done, &mut self.lanes.states, second);
+            one.keep_state(simd, done, &mut self.lanes.states, first);
+            done = end;
+        }
+    }
+
+    #[inline(always)]
+    fn recurrence<S: Vector>(&self, simd: S, first: usize) -> Recurrence<S> {
         // Idle lanes share the vector. With no cutoff and no state they stay at zero.
-        let (busy, zero) =
-            (load::<S, S::f32s>(simd, &COUNTING[..], first).simd_lt(self.len as f32), S::f32s::splat(simd, 0.0));
-        let (mut state, mut ends) = ([zero; 2], [[zero; 3]; 2]);
+        let (busy, zero) = (COUNTING.at(simd, first).simd_lt(self.len as f32), S::f32s::splat(simd, 0.0));
+        let (lanes, mut state, mut ends) = (&self.lanes, [zero; 2], [[zero; 3]; 2]);
         for n in 0..2 {
             state[n] = busy.select(load(simd, &lanes.states[n], first), zero);
             ends[n] =
                 weights::<S>(busy.select(load(simd, &lanes.cutoffs[n], first), zero), load(simd, &lanes.qs[n], first));
         }
-        let mut left: S::f32s = busy.select(load(simd, &lanes.frames, first), zero + QUANTUM as f32);
-        let ([from, to], per_frame) = (ends, left.recip());
+        let frames: S::f32s = busy.select(load(simd, &lanes.frames, first), zero + QUANTUM as f32);
+        let ([from, to], per_frame) = (ends, frames.recip());
         let slopes = [(to[0] - from[0]) * per_frame, (to[1] - from[1]) * per_frame, (to[2] - from[2]) * per_frame];
-        let (mut filter, mut last) = (Recurrence::<S> { state, weights: from, slopes }, state);
-
-        for tile in 0..self.longest.min(QUANTUM).div_ceil(S::WIDTH) {
-            let mut frames = [zero; LANES];
-            unrolled!(lane < S::WIDTH => frames[lane] = load(simd, &planes[lane][..], tile * S::WIDTH));
-            simd.transpose(&mut frames);
-            // A lane runs on past its last frame, but keeps the state that it had there.
-            if (left.simd_gt(0.0) & left.simd_lt(S::WIDTH as f32)).any_true() {
-                let mut copy = frames;
-                for (done, frame) in copy[..S::WIDTH].iter_mut().enumerate() {
-                    *frame = filter.tick(*frame);
-                    last = filter.state_where(left.simd_gt(COUNTING[done]), last);
-                }
-                frames = copy;
-            } else {
-                unrolled!(frame < S::WIDTH => frames[frame] = filter.tick(frames[frame]));
-                last = filter.state_where(left.simd_gt(0.0), last);
-            }
-            left -= S::WIDTH as f32;
-            simd.transpose(&mut frames);
-            unrolled!(lane < S::WIDTH => store(frames[lane], &mut planes[lane][..], tile * S::WIDTH));
-        }
-        store(flush(simd, last[0]), &mut lanes.states[0], first);
-        store(flush(simd, last[1]), &mut lanes.states[1], first);
+        Recurrence { state, weights: from, slopes, frames }
     }
 }
 
@@ -195,6 +229,8 @@ struct Recurrence<S: Vector> {
     state: [S::f32s; 2],
     weights: [S::f32s; 3],
     slopes: [S::f32s; 3],
+    /// How many each lane has.
+    frames: S::f32s,
 }
 
 impl<S: Vector> Recurrence<S> {
@@ -207,13 +243,18 @@ impl<S: Vector> Recurrence<S> {
         (low + self.state[1]) * 0.5
     }
 
+    /// Where each lane ends, for those that have more than `done` frames.
     #[inline(always)]
-    fn state_where(&self, running: S::mask32s, otherwise: [S::f32s; 2]) -> [S::f32s; 2] {
-        [running.select(self.state[0], otherwise[0]), running.select(self.state[1], otherwise[1])]
+    fn next_end(&self, simd: S, done: usize) -> S::f32s {
+        self.frames.simd_gt(done as f32).select(self.frames, S::f32s::splat(simd, QUANTUM as f32))
     }
-}
 
-#[inline(always)]
-fn width_of<S: Vector>(_: S) -> usize {
-    S::WIDTH
+    /// Stores the state of the lanes that have more than `done` frames.
+    #[inline(always)]
+    fn keep_state(&self, simd: S, done: usize, states: &mut [[f32; LANES]; 2], first: usize) {
+        for (state, kept) in self.state.iter().zip(states) {
+            let running = self.frames.simd_gt(done as f32);
+            store(running.select(flush(simd, *state), load::<S, S::f32s>(simd, kept, first)), kept, first);
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! Takes each run from its source to its bus, and each quantum from the buses to the output.
 
 use dalsegno_format::QUANTUM;
-use dalsegno_format::bank::{Bank, Codec, Profile, Sample};
+use dalsegno_format::bank::{Audio, Bank, Codec, Profile, Sample};
 use dalsegno_format::run::{MAX_STEP, Mix, Run};
 
 use crate::buses::Buses;
@@ -65,11 +65,15 @@ impl Mixer {
     ///
     /// Each is planned one turn early, so that its frames are on their way to the cache while the last is mixed.
     pub fn run(&mut self, runs: &[(Run, &Bank)], streams: &mut dyn Source) {
-        let mut plans = [None, None];
+        let Some(&(_, first)) = runs.first() else { return };
+        let (mut plans, mut audio) = ([None, None], (first, first.audio()));
         for turn in 0..=runs.len() {
             if let Some((run, bank)) = runs.get(turn) {
                 plans[turn % 2] = None;
-                self.plan(run, bank, &mut plans[turn % 2]);
+                if !std::ptr::eq(*bank, audio.0) {
+                    audio = (bank, bank.audio());
+                }
+                self.plan(run, audio, &mut plans[turn % 2]);
             }
             if let (Some(plan), Some((run, bank))) = (&plans[(turn + 1) % 2], runs.get(turn.wrapping_sub(1))) {
                 self.carry_out(plan, run, bank, streams);
@@ -85,7 +89,7 @@ impl Mixer {
 
     /// Fills in `plan`, unless the run is to be dropped. Returning it would cost a copy that stalls the processor.
     #[inline(always)]
-    fn plan<'a>(&self, run: &Run, bank: &'a Bank, plan: &mut Option<Plan<'a>>) {
+    fn plan<'a>(&self, run: &Run, (bank, audio): (&'a Bank, Audio<'a>), plan: &mut Option<Plan<'a>>) {
         let Some(sample) = bank.samples.get(run.sample as usize).filter(|_| self.strips.has(run.voice)) else { return };
         if run.frames == 0 || usize::from(run.offset) + usize::from(run.frames) > QUANTUM || run.step > MAX_STEP {
             return;
@@ -104,7 +108,7 @@ impl Mixer {
         let (window, channels) = (Window::of(run, kernel.taps()), if sample.channels == 2 { 2 } else { 1 });
         let frame = window.in_one_piece(&run.unrolling);
         let in_place = match frame {
-            Some(frame) if is_pcm => Pcm::in_place(bank, sample, frame, &window),
+            Some(frame) if is_pcm => Pcm::in_place(audio.pcm(sample), sample, frame, &window),
             _ => None,
         };
         *plan = Some(Plan { sample, channels, kernel, window, frame, in_place });

@@ -40,20 +40,33 @@ impl Plane {
         }
     }
 
-    /// Adds `frames` of `input` from frame `offset` on. The input must [end there](Self::end_at).
+    /// Adds `frames` of `input` to each of some planes, from frame `offset` on. The input must [end there](Self::end_at).
     #[inline(always)]
-    pub fn add_part<S: Vector>(&mut self, simd: S, offset: usize, frames: usize, input: &Self, gain: Ramp) {
-        let vectors = frames.div_ceil(LANES) * LANES / S::WIDTH;
-        let (sums, input) = (&mut self[offset..offset + vectors * S::WIDTH], &input[..vectors * S::WIDTH]);
-        let pairs = sums.chunks_exact_mut(S::WIDTH).zip(input.chunks_exact(S::WIDTH));
-        if gain.slope == 0.0 {
-            for (sums, input) in pairs {
-                (S::f32s::from_slice(simd, sums) + S::f32s::from_slice(simd, input) * gain.first).store_slice(sums);
+    pub fn add_part<S: Vector, const N: usize>(
+        planes: &mut [Self; N],
+        simd: S,
+        offset: usize,
+        frames: usize,
+        input: &Self,
+        gains: [Ramp; N],
+    ) {
+        let len = frames.next_multiple_of(LANES);
+        if offset > QUANTUM || len > QUANTUM + LANES - offset {
+            return;
+        }
+        if len == QUANTUM && gains.iter().fold(0, |bits, gain| bits | gain.slope.to_bits()) == 0 {
+            for at in vectors::<S>() {
+                let input = input.at(simd, at);
+                for (plane, gain) in planes.iter_mut().zip(gains) {
+                    store(plane.at(simd, offset + at) + input * gain.first, &mut plane[..], offset + at);
+                }
             }
-        } else {
-            for ((sums, input), frame) in pairs.zip(COUNTING.chunks_exact(S::WIDTH)) {
-                let gain = S::f32s::from_slice(simd, frame) * gain.slope + gain.first;
-                (S::f32s::from_slice(simd, sums) + S::f32s::from_slice(simd, input) * gain).store_slice(sums);
+            return;
+        }
+        for at in (0..len / S::WIDTH).map(|vector| vector * S::WIDTH) {
+            let input = input.at(simd, at);
+            for (plane, gain) in planes.iter_mut().zip(gains) {
+                store(plane.at(simd, offset + at) + input * gain.at(simd, at), &mut plane[..], offset + at);
             }
         }
     }
@@ -61,7 +74,7 @@ impl Plane {
     /// Adds a whole quantum.
     #[inline(always)]
     pub fn add<S: Vector>(&mut self, simd: S, input: &Self, gain: Ramp) {
-        self.add_part(simd, 0, QUANTUM, input, gain);
+        Self::add_part(std::array::from_mut(self), simd, 0, QUANTUM, input, [gain]);
     }
 
     /// Becomes a whole quantum of `input`.
@@ -168,6 +181,20 @@ pub fn part_way(from: f32, to: f32, frames: usize) -> f32 {
     to + (from - to) * (1.0 - frames as f32 / QUANTUM as f32)
 }
 
+/// One over a run's frames. A table spares a division, and a test for a whole quantum that would be mispredicted.
+#[inline(always)]
+fn per_frame(frames: u16) -> f32 {
+    static RECIPROCALS: [f32; QUANTUM] = {
+        let (mut all, mut at) = ([0.0; QUANTUM], 0);
+        while at < QUANTUM {
+            all[at] = 1.0 / (at + 1) as f32;
+            at += 1;
+        }
+        all
+    };
+    RECIPROCALS[usize::from(frames).wrapping_sub(1) % QUANTUM]
+}
+
 /// A value that moves in a straight line.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Ramp {
@@ -193,10 +220,7 @@ impl Ramp {
     /// From `first` now to `after` in so many frames.
     #[inline(always)]
     pub fn over(first: f32, after: f32, frames: u16) -> Self {
-        match usize::from(frames) {
-            QUANTUM => Self::between(first, after),
-            _ => Self { first, slope: (after - first) / f32::from(frames) },
-        }
+        Self { first, slope: (after - first) * per_frame(frames) }
     }
 
     /// The line between its ends over so many frames, each multiplied by one of `factors`.

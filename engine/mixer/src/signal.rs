@@ -88,15 +88,46 @@ impl Signal {
     /// Adds `frames` of `input` to one plane, from frame `offset` on.
     #[inline(always)]
     pub fn take<S: Vector>(&mut self, simd: S, plane: usize, input: &Plane, offset: u16, frames: u16, gain: Ramp) {
-        if gain.is_zero() {
-            return;
+        if !gain.is_zero() {
+            self.take_all(simd, plane, input, offset, frames, [gain]);
         }
-        self.mark_live(plane);
-        let sums = &mut self.planes[plane];
-        if usize::from(frames) == QUANTUM {
-            sums.add(simd, input, gain);
+    }
+
+    /// The same for a plane and the next.
+    #[inline(always)]
+    pub fn take_pair<S: Vector>(
+        &mut self,
+        simd: S,
+        first: usize,
+        input: &Plane,
+        offset: u16,
+        frames: u16,
+        gains: [Ramp; 2],
+    ) {
+        if gains[0].is_zero() || gains[1].is_zero() {
+            let which = usize::from(gains[0].is_zero());
+            self.take(simd, first + which, input, offset, frames, gains[which]);
         } else {
-            sums.add_part(simd, offset.into(), frames.into(), input, gain);
+            self.take_all(simd, first, input, offset, frames, gains);
+        }
+    }
+
+    #[inline(always)]
+    fn take_all<S: Vector, const N: usize>(
+        &mut self,
+        simd: S,
+        first: usize,
+        input: &Plane,
+        offset: u16,
+        frames: u16,
+        gains: [Ramp; N],
+    ) {
+        let Some(planes) = self.planes[first..].first_chunk_mut() else { return };
+        self.live |= ((1 << N) - 1) << first;
+        if usize::from(frames) == QUANTUM {
+            Plane::add_part(planes, simd, 0, QUANTUM, input, gains);
+        } else {
+            Plane::add_part(planes, simd, offset.into(), frames.into(), input, gains);
         }
     }
 

@@ -2,7 +2,6 @@
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
-use dalsegno_format::gain::Gain;
 use dalsegno_format::run::{Run, Sends};
 
 use crate::buses::{Buses, Feed};
@@ -103,6 +102,9 @@ impl Strips {
                     buses.add_to_stereo(&mut self.resampled, run);
                 }
             }
+            [window] if strip.glide.is_wet() && run.lowpass.is_some() && !run.fresh && self.panner.is_none() => {
+                self.play_filtered(run, kernel, window, buses);
+            }
             _ => self.play_in_full(run, kernel, windows, buses),
         }
     }
@@ -118,9 +120,24 @@ impl Strips {
         }
     }
 
-    fn play_in_full(&mut self, run: &Run, kernel: Kernel, windows: &[&[i16]], buses: &mut Buses) {
+    /// Most notes, and sounds at a distance: what [`Self::play_in_full`] comes to for one channel in stereo, once its
+    /// filter has faded in.
+    fn play_filtered(&mut self, run: &Run, kernel: Kernel, window: &[i16], buses: &mut Buses) {
+        let (voice, frames, sends) = (run.voice as usize, usize::from(run.frames), self.begin(run, 1, buses));
+        let strip = &mut self.slots[voice];
+        let Some(sweep) = strip.glide.advance(run.lowpass, frames) else { return };
+        let lane = self.batch.push(&sweep, strip.filters[0], frames);
+        self.waiting[lane] =
+            Waiting { voice, channel: 0, is_placed: false, feed: feed(run, false, [0, 1], sends, [1.0; 2]) };
+        strip.filtering = true;
+        kernel.resample(self.unit, window, run, &mut self.batch.planes[lane]);
+    }
+
+    /// Makes room in the filter's batch and moves the sends on. It gives those to the shared effects.
+    #[inline(always)]
+    fn begin(&mut self, run: &Run, channels: usize, buses: &mut Buses) -> [[f32; SENDS]; 2] {
         let (slot, frames) = (run.voice as usize, usize::from(run.frames));
-        if self.slots[slot].filtering || self.batch.free_lanes() < windows.len() {
+        if self.slots[slot].filtering || self.batch.free_lanes() < channels {
             self.flush(buses);
         }
         let (strip, sends) = (&mut self.slots[slot], if self.dry { [0.0; SENDS] } else { [run.reverb, run.chorus] });
@@ -128,19 +145,25 @@ impl Strips {
             (strip.sends, strip.glide) = (sends, Glide::at(run.lowpass));
             strip.filters = [[0.0; 2]; 2];
         }
-        let sends = strip.glide_sends(sends, frames);
         if strip.sending || run.sends.levels != [0.0; Sends::MOST] {
             strip.sending = self.sends[slot].advance(&run.sends, frames, run.fresh);
         }
+        strip.glide_sends(sends, frames)
+    }
+
+    fn play_in_full(&mut self, run: &Run, kernel: Kernel, windows: &[&[i16]], buses: &mut Buses) {
+        let (slot, frames, sends) =
+            (run.voice as usize, usize::from(run.frames), self.begin(run, windows.len(), buses));
+        let strip = &mut self.slots[slot];
         let others = strip.sending.then(|| &self.sends[slot]);
         let sweep = strip.glide.advance(run.lowpass, frames);
         let is_placed = self.panner.as_mut().is_some_and(|panner| panner.advance(run, windows.len()));
         for (channel, window) in windows.iter().enumerate() {
-            let feed = |share| feed(run, is_placed, [channel, windows.len()], sends, share);
+            let place = [channel, windows.len()];
             let shares = self.panner.as_ref().filter(|_| is_placed).map(|panner| panner.shares(slot, channel));
             let Some(sweep) = &sweep else {
                 kernel.resample(self.unit, window, run, &mut self.resampled);
-                buses.add(&mut self.resampled, &feed([1.0; 2]), shares, others);
+                buses.add(&mut self.resampled, &feed(run, is_placed, place, sends, [1.0; 2]), shares, others);
                 continue;
             };
             let lane = self.batch.push(sweep, strip.filters[channel], frames);
@@ -149,12 +172,13 @@ impl Strips {
                 self.batch.seed(lane, sweep);
                 buses.add(
                     &mut self.batch.planes[lane],
-                    &feed([1.0 - sweep.wet[0], 1.0 - sweep.wet[1]]),
+                    &feed(run, is_placed, place, sends, [1.0 - sweep.wet[0], 1.0 - sweep.wet[1]]),
                     shares,
                     others,
                 );
             }
-            self.waiting[lane] = Waiting { voice: slot, channel, is_placed, feed: feed(sweep.wet) };
+            self.waiting[lane] =
+                Waiting { voice: slot, channel, is_placed, feed: feed(run, is_placed, place, sends, sweep.wet) };
             strip.filtering = true;
         }
     }
@@ -206,22 +230,24 @@ fn feed(
     sends: [[f32; SENDS]; 2],
     share: [f32; 2],
 ) -> Feed {
-    let gains = |gain: Gain, sends: [f32; SENDS], share: f32| {
-        let (panned, speakers, mut gains) = (pan(gain, channel, channels, run.placed), 2, [0.0; 2 + SENDS]);
-        for speaker in 0..speakers {
-            gains[speaker] = panned[speaker] * share;
-        }
-        let mono = gains[..speakers].iter().sum::<f32>() * FRAC_1_SQRT_2;
-        for send in 0..SENDS {
-            gains[speakers + send] = mono * sends[send];
-        }
-        gains
-    };
-    let (first, after) = (gains(run.gain, sends[0], share[0]), gains(run.gain_after, sends[1], share[1]));
-    let gains = std::array::from_fn(|plane| Ramp::over(first[plane], after[plane], run.frames));
+    let mut ends = [[[0.0; 2]; 2]; 2];
+    for (end, gain) in [run.gain, run.gain_after].into_iter().enumerate() {
+        let [left, right] = pan(gain, channel, channels, run.placed);
+        let (left, right) = (left * share[end], right * share[end]);
+        let mono = (left + right) * FRAC_1_SQRT_2;
+        ends[end] = [[left, right], [mono * sends[end][0], mono * sends[end][1]]];
+    }
+    let ramp = |pair: usize, plane: usize| Ramp::over(ends[0][pair][plane], ends[1][pair][plane], run.frames);
+    let gains = [[ramp(0, 0), ramp(0, 1)], [ramp(1, 0), ramp(1, 1)]];
     let loudness = match is_placed {
-        true => [loudness(run.gain, channels) * share[0], loudness(run.gain_after, channels) * share[1]],
+        true => loudness_over(run, channels, share),
         false => [0.0; 2],
     };
     Feed { bus: run.bus, offset: run.offset, frames: run.frames, gains, loudness }
+}
+
+/// Inlined, its square roots would be worked out for every run in stereo too.
+#[inline(never)]
+fn loudness_over(run: &Run, channels: usize, share: [f32; 2]) -> [f32; 2] {
+    [loudness(run.gain, channels) * share[0], loudness(run.gain_after, channels) * share[1]]
 }

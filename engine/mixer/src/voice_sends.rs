@@ -2,21 +2,25 @@
 
 use dalsegno_format::run::Sends;
 
-use crate::plane::part_way;
+use crate::plane::{bounded, part_way};
 use crate::signal::Signal;
 
 /// A send of less than this (-120 dB) that has been taken away is over.
 const GONE: f32 = 1e-6;
 
-/// One voice's sends. As many again as a run can have may be fading out.
-#[derive(Clone, Copy, Default)]
-pub struct SendGlides([SendGlide; 2 * Sends::MOST]);
+/// A run's own, in its order, and then as many again that are fading out.
+const PLACES: usize = 2 * Sends::MOST;
 
+/// One voice's sends.
 #[derive(Clone, Copy, Default)]
-pub struct SendGlide {
-    pub to: u16,
+pub struct SendGlides {
+    buses: [u16; PLACES],
     /// On the first frame of the voice's latest run, and after its last.
-    pub levels: [f32; 2],
+    levels: [[f32; PLACES]; 2],
+    /// A bit for each that has a level.
+    heard: u8,
+    /// Every level was at its goal throughout that run.
+    is_settled: bool,
 }
 
 impl SendGlides {
@@ -25,24 +29,43 @@ impl SendGlides {
         if fresh {
             *self = Self::default();
         }
-        let mut goals = [0.0; 2 * Sends::MOST];
-        for (to, level) in wanted.buses.into_iter().zip(wanted.levels).filter(|(_, level)| *level > 0.0) {
-            let is_used = |at: &usize| self.0[*at].levels[1] != 0.0 || goals[*at] != 0.0;
-            let same = (0..goals.len()).filter(is_used).find(|&at| self.0[at].to == to);
-            if let Some(at) = same.or_else(|| (0..goals.len()).find(|at| !is_used(at))) {
-                (self.0[at].to, goals[at]) = (to, goals[at] + level);
-            }
+        if self.buses[..Sends::MOST] != wanted.buses {
+            self.rearrange(wanted);
         }
-        for (send, goal) in self.0.iter_mut().zip(goals) {
-            let from = if fresh { goal } else { send.levels[1] };
-            let level = part_way(from, goal, frames);
-            send.levels = [from, if level > GONE { level } else { 0.0 }];
+        if self.is_settled && self.levels[1][..Sends::MOST] == wanted.levels {
+            return self.heard != 0;
         }
-        self.heard().next().is_some()
+        let goals: [f32; PLACES] =
+            std::array::from_fn(|at| wanted.levels.get(at).map_or(0.0, |it| bounded(*it, 0.0, f32::MAX)));
+        let from = if fresh { goals } else { self.levels[1] };
+        let after: [f32; PLACES] = std::array::from_fn(|at| part_way(from[at], goals[at], frames));
+        self.levels = [from, after.map(|level| if level > GONE { level } else { 0.0 })];
+        self.heard = (0..PLACES).fold(0, |heard, at| heard | u8::from((from[at] > 0.0) | (after[at] > GONE)) << at);
+        self.is_settled = (0..PLACES).fold(true, |all, at| all & (from[at] == goals[at]));
+        self.heard != 0
     }
 
-    pub fn heard(&self) -> impl Iterator<Item = &SendGlide> {
-        self.0.iter().filter(|send| send.levels != [0.0; 2])
+    /// Moves each level to the place that its bus now has, and those that have none to the later places.
+    #[cold]
+    fn rearrange(&mut self, wanted: &Sends) {
+        let (buses, mut levels) = (self.buses, std::mem::take(&mut self.levels[1]));
+        self.is_settled = false;
+        self.buses[..Sends::MOST].copy_from_slice(&wanted.buses);
+        for at in 0..PLACES {
+            let fits =
+                |old: &usize| wanted.buses.get(at).is_none_or(|bus| *bus == buses[*old] && wanted.levels[at] > 0.0);
+            if let Some(old) = (0..PLACES).filter(|old| levels[*old] > 0.0).find(fits) {
+                (self.buses[at], self.levels[1][at]) = (buses[old], std::mem::take(&mut levels[old]));
+            }
+        }
+    }
+
+    /// Each that is heard: its bus, and its levels on the run's first frame and after its last.
+    #[inline(always)]
+    pub fn heard(&self) -> impl Iterator<Item = (u16, [f32; 2])> {
+        let masks = std::iter::successors(Some(self.heard), |mask| Some(mask & mask.wrapping_sub(1)));
+        let places = masks.take_while(|mask| *mask != 0).map(|mask| mask.trailing_zeros() as usize);
+        places.map(|at| (self.buses[at], [self.levels[0][at], self.levels[1][at]]))
     }
 }
 

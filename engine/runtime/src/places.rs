@@ -7,6 +7,9 @@ use dalsegno_core::conductor::{Conductor, SoundPlace, SoundState};
 use dalsegno_format::command::{Command, Handle, MAX_CUES};
 use dalsegno_format::name::NameId;
 
+/// For so long a sound whose pitch slides is taken to keep its speed. With Doppler there is nearly always one.
+const UNSTEADY_FRAMES: u64 = 1024;
+
 #[derive(Debug, Default)]
 pub(crate) struct Places {
     /// In order of handle. Their frames count from `origin`.
@@ -16,6 +19,7 @@ pub(crate) struct Places {
     origin: u64,
     /// The list holds until something happens on this frame of the conductor, or later.
     filled: u64,
+    is_steady: bool,
 }
 
 impl Places {
@@ -25,7 +29,8 @@ impl Places {
 
     /// The conductor was put in place on the frame `origin`.
     pub(crate) fn refill(&mut self, conductor: &Conductor, origin: u64) {
-        if origin == self.origin && conductor.last_change() < self.filled {
+        let holds = self.is_steady || conductor.frame() < self.filled + UNSTEADY_FRAMES;
+        if origin == self.origin && conductor.last_change() < self.filled && holds {
             return;
         }
         self.all.clear();
@@ -36,7 +41,7 @@ impl Places {
             _ => None,
         }));
         self.origin = origin;
-        self.filled = if self.all.iter().all(|place| place.is_steady) { conductor.frame() } else { 0 };
+        (self.filled, self.is_steady) = (conductor.frame(), self.all.iter().all(|place| place.is_steady));
     }
 
     /// A sound as it stands on a frame of the engine.

@@ -186,7 +186,8 @@ impl<K: Copy, T> Pool<K, T> {
         while self.generations.len() <= slot as usize && self.generations.push(0) {
             self.free.insert(0, self.generations.len() as u32 - 1);
         }
-        if let Some(at) = self.free.iter().rposition(|free| *free == slot) {
+        // A save lists the free slots in this list's own order, so each is then the first.
+        if let Some(at) = self.free.iter().position(|free| *free == slot) {
             self.free.remove(at);
             self.free.push(slot);
         }

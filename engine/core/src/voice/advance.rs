@@ -45,15 +45,16 @@ impl Voice {
         if self.lead > 0 {
             self.go_back_to_lead_in();
         }
-        let mut run = self.run_from(slot);
+        // Only what is about to change is kept. A whole run made here would have to be copied to its list.
+        let (position, offset, gain) =
+            (self.playhead.position as Position, (self.now % QUANTUM_FRAMES) as u16, self.gain);
         let frames = self.playhead.travel(self.frames_towards(to));
         self.now += frames;
         self.age += frames;
         if self.gain_moves {
             self.gain = self.present_gain();
         }
-        (run.frames, run.gain_after) = (frames as u16, self.gain);
-        emit(&run);
+        emit(&Run { position, offset, frames: frames as u16, gain, ..self.run_from(slot) });
         (self.fresh, self.sounded) = (false, true);
         if self.now >= self.corner || self.playhead.has_ended() {
             self.plan();

@@ -35,6 +35,30 @@ pub struct Extents {
     pub streamed: u64,
 }
 
+/// A bank's resident audio.
+#[derive(Clone, Copy, Debug)]
+pub struct Audio<'a> {
+    stored: &'a [u8],
+    decoded: &'a [i16],
+}
+
+impl<'a> Audio<'a> {
+    #[inline]
+    fn bytes(self, range: &Range<u64>) -> &'a [u8] {
+        let (all, start) = match range.start.checked_sub(self.stored.len() as u64) {
+            None => (self.stored, range.start),
+            Some(start) => (zerocopy::IntoBytes::as_bytes(self.decoded), start),
+        };
+        all.get(start as usize..start.wrapping_add(range.end).wrapping_sub(range.start) as usize).unwrap_or_default()
+    }
+
+    /// See [`Bank::pcm`].
+    #[inline]
+    pub fn pcm(self, sample: &Sample) -> &'a [i16] {
+        zerocopy::FromBytes::ref_from_bytes(self.bytes(&sample.bytes)).unwrap_or_default()
+    }
+}
+
 /// Where a bank's audio is.
 #[derive(Clone)]
 pub(crate) struct Storage {
@@ -124,12 +148,14 @@ impl Bank {
     /// A range of the resident audio, such as [`Sample::bytes`]. It starts on an even address.
     #[inline]
     pub fn resident(&self, range: &Range<u64>) -> &[u8] {
+        self.audio().bytes(range)
+    }
+
+    /// For reading many samples, as it takes a call through a pointer to find the file's bytes.
+    #[inline]
+    pub fn audio(&self) -> Audio<'_> {
         let (bytes, place) = &self.storage.resident;
-        let (all, start) = match range.start.checked_sub(place.len() as u64) {
-            None => ((**bytes).as_ref().get(place.clone()).unwrap_or_default(), range.start),
-            Some(start) => (zerocopy::IntoBytes::as_bytes(&self.storage.decoded[..]), start),
-        };
-        all.get(start as usize..start.wrapping_add(range.end).wrapping_sub(range.start) as usize).unwrap_or_default()
+        Audio { stored: (**bytes).as_ref().get(place.clone()).unwrap_or_default(), decoded: &self.storage.decoded }
     }
 
     /// Takes what the packed audio decodes to. Until then it is silent.
@@ -184,7 +210,7 @@ impl Bank {
     /// The planar frames of a 16-bit sample.
     #[inline]
     pub fn pcm(&self, sample: &Sample) -> &[i16] {
-        zerocopy::FromBytes::ref_from_bytes(self.resident(&sample.bytes)).unwrap_or_default()
+        self.audio().pcm(sample)
     }
 
     /// Where the streamed audio lies in the bank's file.

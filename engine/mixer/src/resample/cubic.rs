@@ -25,12 +25,16 @@ impl Curve for Cubic {
     }
 
     #[inline(always)]
-    fn vector<S: Vector>(self, simd: S, [early, late]: [S::i32s; 2], at: S::u32s) -> S::i32s {
+    fn weights<S: Vector>(self, simd: S, at: S::u32s) -> [S::i32s; 2] {
         let t_u = fraction_and_rest::<S>(at);
         let u_t = S::u16s::splat(simd, 32768) - t_u;
         let tu = simd.mul_high_unsigned(t_u, u_t);
         let (a_b, b_a) = (simd.mul_high_unsigned(tu, u_t), simd.mul_high_unsigned(tu, t_u));
-        let third_second = (t_u >> 1) + b_a + b_a - a_b;
+        [((t_u >> 1) + b_a + b_a - a_b).bitcast(), a_b.bitcast()]
+    }
+
+    #[inline(always)]
+    fn apply<S: Vector>([early, late]: [S::i32s; 2], [third_second, a_b]: [S::i32s; 2]) -> S::i32s {
         dot_pairs::<S>(cross::<S>(late, early), third_second) - dot_pairs::<S>(cross::<S>(early, late), a_b)
     }
 }

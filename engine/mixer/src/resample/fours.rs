@@ -9,6 +9,9 @@ use super::stride::{FRACTION, Stride};
 use crate::plane::Plane;
 use crate::simd::{LANES, Unit, Vector, gather_fours, store, vectorized};
 
+/// The frames that a group may load at a step of two or less. One test of this stands for those of its loads.
+const NEAR_REACH: usize = 42;
+
 /// A curve through four frames, read between the second and the third. Only the low [`FRACTION`] bits of `at` count.
 pub trait Curve: Copy {
     /// What turns a result into a fraction of full scale.
@@ -16,7 +19,10 @@ pub trait Curve: Copy {
 
     fn plain(self, frames: [i32; 4], at: u32) -> i32;
 
-    fn vector<S: Vector>(self, simd: S, pairs: [S::i32s; 2], at: S::u32s) -> S::i32s;
+    /// All that depends only on the place, in whatever form [`Self::apply`] wants.
+    fn weights<S: Vector>(self, simd: S, at: S::u32s) -> [S::i32s; 2];
+
+    fn apply<S: Vector>(pairs: [S::i32s; 2], weights: [S::i32s; 2]) -> S::i32s;
 }
 
 #[inline]
@@ -43,21 +49,28 @@ fn plain<C: Curve>(curve: C, window: &[i16], stride: Stride, out: &mut Plane) {
 
 #[inline(always)]
 fn vector<S: Vector, C: Curve, const NEAR: bool>(simd: S, curve: C, window: &[i16], stride: Stride, out: &mut Plane) {
-    let step = stride.short_step();
-    let offsets = stride.offsets(simd);
+    let (step, mut places) = (stride.short_step(), stride.places(simd));
+    // Weights are made a vector early. They and the sums each wait long on their own results, and end to end the
+    // processor cannot look far enough ahead to overlap them.
+    let mut at = places.at(0);
+    let mut weights = curve.weights(simd, at);
     for (group, out) in out.as_chunks_mut::<LANES>().0[..stride.groups()].iter_mut().enumerate() {
         let (base, mut first) = stride.group_start(group);
         let frames = &window[base..];
         for vector in 0..LANES / S::WIDTH {
-            let at = offsets + first;
             let pairs = if NEAR {
-                simd.near_fours(frames, first, step, (at >> FRACTION).bitcast())
+                simd.near_fours(&frames[..NEAR_REACH], first, step, (at >> FRACTION).bitcast())
             } else {
                 gather_fours(simd, frames, |lane| {
                     (first.wrapping_add(step.wrapping_mul(lane as u32)) >> FRACTION) as usize
                 })
             };
-            store(curve.vector(simd, pairs, at).to_float::<S::f32s>() * C::SCALE, out, vector * S::WIDTH);
+            if vector + 1 == LANES / S::WIDTH {
+                places.next_group();
+            }
+            at = places.at((vector + 1) % (LANES / S::WIDTH));
+            let present = std::mem::replace(&mut weights, curve.weights(simd, at));
+            store(C::apply::<S>(pairs, present).to_float::<S::f32s>() * C::SCALE, out, vector * S::WIDTH);
             first = first.wrapping_add(step.wrapping_mul(S::WIDTH as u32));
         }
     }

@@ -1,5 +1,7 @@
 //! A straight line between the two frames around each output, with weights of 14 bits.
 
+use fearless_simd::prelude::*;
+
 use super::fours::{Curve, cross, fraction, fraction_and_rest};
 use crate::simd::{Vector, dot_pairs};
 
@@ -15,7 +17,12 @@ impl Curve for Linear {
     }
 
     #[inline(always)]
-    fn vector<S: Vector>(self, _: S, [early, late]: [S::i32s; 2], at: S::u32s) -> S::i32s {
-        dot_pairs::<S>(cross::<S>(late, early), fraction_and_rest::<S>(at) >> 1)
+    fn weights<S: Vector>(self, _: S, at: S::u32s) -> [S::i32s; 2] {
+        [(fraction_and_rest::<S>(at) >> 1).bitcast(); 2]
+    }
+
+    #[inline(always)]
+    fn apply<S: Vector>([early, late]: [S::i32s; 2], [weights, _]: [S::i32s; 2]) -> S::i32s {
+        dot_pairs::<S>(cross::<S>(late, early), weights)
     }
 }

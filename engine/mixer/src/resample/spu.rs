@@ -6,8 +6,6 @@
 use std::f64::consts::PI;
 use std::sync::LazyLock;
 
-use fearless_simd::prelude::*;
-
 use super::fours::Curve;
 use super::stride::FRACTION;
 use crate::simd::{Vector, dot_pairs, gather_fours};
@@ -51,15 +49,19 @@ impl Curve for &Table {
     }
 
     #[inline(always)]
-    fn vector<S: Vector>(self, simd: S, pairs: [S::i32s; 2], at: S::u32s) -> S::i32s {
-        let weights = gather_fours(simd, self.0.as_flattened(), |lane| phase(at[lane]) * 4);
-        let mut sum = S::i32s::splat(simd, 0);
-        for pair in 0..2 {
-            sum += dot_pairs::<S>(pairs[pair], weights[pair] & 0xffff) >> 14;
-            sum += dot_pairs::<S>(pairs[pair], weights[pair] & !0xffff) >> 14;
-        }
-        sum >> 1
+    fn weights<S: Vector>(self, simd: S, at: S::u32s) -> [S::i32s; 2] {
+        gather_fours(simd, self.0.as_flattened(), |lane| phase(at[lane]) * 4)
     }
+
+    #[inline(always)]
+    fn apply<S: Vector>([early, late]: [S::i32s; 2], weights: [S::i32s; 2]) -> S::i32s {
+        (products::<S>(early, weights[0]) + products::<S>(late, weights[1])) >> 1
+    }
+}
+
+#[inline(always)]
+fn products<S: Vector>(pair: S::i32s, weights: S::i32s) -> S::i32s {
+    (dot_pairs::<S>(pair, weights & 0xffff) >> 14) + (dot_pairs::<S>(pair, weights & !0xffff) >> 14)
 }
 
 #[test]

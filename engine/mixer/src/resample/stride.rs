@@ -39,10 +39,14 @@ impl Stride<'_> {
         (self.0.step >> (32 - FRACTION)) as u32
     }
 
-    /// How far each lane of a vector is from the first.
     #[inline(always)]
-    pub fn offsets<S: Vector>(self, simd: S) -> S::u32s {
-        S::u32s::from_fn(simd, |lane| lane as u32) * self.short_step()
+    pub fn places<S: Vector>(self, simd: S) -> Places<S> {
+        Places {
+            fraction: S::u32s::splat(simd, self.0.position as u32),
+            group_step: S::u32s::splat(simd, self.0.step.wrapping_mul(LANES as u64) as u32),
+            offsets: S::u32s::from_fn(simd, |lane| lane as u32) * self.short_step(),
+            vector_step: S::u32s::splat(simd, self.short_step().wrapping_mul(S::WIDTH as u32)),
+        }
     }
 
     /// The frame under a group's first tap, and the fraction past it.
@@ -57,5 +61,32 @@ impl Stride<'_> {
         let (base, fraction) = self.group_start(output / LANES);
         let at = fraction + (output % LANES) as u32 * self.short_step();
         (base + (at >> FRACTION) as usize, at % (1 << FRACTION))
+    }
+}
+
+/// What [`Stride::place`] counts, for a vector of outputs at a time and with no trip through a scalar register.
+pub struct Places<S: Vector> {
+    /// That of the group's first output, in all 32 bits.
+    fraction: S::u32s,
+    group_step: S::u32s,
+    /// How far each lane is from the first.
+    offsets: S::u32s,
+    vector_step: S::u32s,
+}
+
+impl<S: Vector> Places<S> {
+    /// The places of one of the present group's vectors, from the frame under the group's first tap.
+    #[inline(always)]
+    pub fn at(&self, vector: usize) -> S::u32s {
+        let mut offsets = self.offsets;
+        for _ in 0..vector {
+            offsets += self.vector_step;
+        }
+        (self.fraction >> (32 - FRACTION)) + offsets
+    }
+
+    #[inline(always)]
+    pub fn next_group(&mut self) {
+        self.fraction += self.group_step;
     }
 }

@@ -71,8 +71,8 @@ impl Vector for Avx2 {
     /// Shuffles are cheap only within a 128-bit half, so the halves meet last.
     #[inline(always)]
     fn sum_rows(self, rows: [Self::i32s; LANES]) -> Self::i32s {
-        let low = fold_in_halves(self, fold_in_halves(self, rows[0], rows[1]), fold_in_halves(self, rows[2], rows[3]));
-        let high = fold_in_halves(self, fold_in_halves(self, rows[4], rows[5]), fold_in_halves(self, rows[6], rows[7]));
+        let low = sum_halves(self, [rows[0], rows[1], rows[2], rows[3]]);
+        let high = sum_halves(self, [rows[4], rows[5], rows[6], rows[7]]);
         let (low, high) = (low.split(), high.split());
         low.0.combine(high.0) + low.1.combine(high.1)
     }
@@ -90,7 +90,8 @@ impl Vector for Avx2 {
     /// Each half of the vector loads eight frames from where its own first lane reads.
     #[inline(always)]
     fn near_fours(self, frames: &[i16], first: u32, step: u32, indexes: Self::i32s) -> [Self::i32s; 2] {
-        let (low, high) = ((first >> 22) as usize, (first.wrapping_add(step << 2) >> 22) as usize);
+        // Neither reaches 32, and saying so spares the tests of the bounds.
+        let (low, high) = ((first >> 22) as usize % 32, (first.wrapping_add(step << 2) >> 22) as usize % 32);
         let (low, high) = (&frames[low..low + 10], &frames[high..high + 10]);
         let early = load::<_, i16x8<_>>(self, low, 0).combine(load::<_, i16x8<_>>(self, high, 0));
         let late = load::<_, i16x8<_>>(self, low, 2).combine(load::<_, i16x8<_>>(self, high, 2));
@@ -118,18 +119,18 @@ impl Vector for Avx512 {
 }
 
 kernel!(
-    /// In each half: the sums of neighbouring lanes of `a`, then those of `b`.
+    /// In each half: the sum of that half of each row. Adding neighbours would become `vphaddd`, which is slower.
     #[inline(always)]
-    fn fold_in_halves(simd: Avx2, a: i32x8<Avx2>, b: i32x8<Avx2>) -> i32x8<Avx2> {
-        let (a, b) = (_mm256_castsi256_ps(a.into()), _mm256_castsi256_ps(b.into()));
-        let even = _mm256_castps_si256(_mm256_shuffle_ps::<0b10_00_10_00>(a, b));
-        let odd = _mm256_castps_si256(_mm256_shuffle_ps::<0b11_01_11_01>(a, b));
-        _mm256_add_epi32(even, odd).simd_into(simd)
+    fn sum_halves(simd: Avx2, rows: [i32x8<Avx2>; 4]) -> i32x8<Avx2> {
+        let (a, b, c, d) = (rows[0].into(), rows[1].into(), rows[2].into(), rows[3].into());
+        let ab = _mm256_add_epi32(_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
+        let cd = _mm256_add_epi32(_mm256_unpacklo_epi32(c, d), _mm256_unpackhi_epi32(c, d));
+        _mm256_add_epi32(_mm256_unpacklo_epi64(ab, cd), _mm256_unpackhi_epi64(ab, cd)).simd_into(simd)
     }
 );
 
 kernel!(
-    /// The same in each quarter.
+    /// In each quarter: the sums of neighbouring lanes of `a`, then those of `b`.
     #[inline(always)]
     fn fold_in_quarters(simd: Avx512, a: i32x16<Avx512>, b: i32x16<Avx512>) -> i32x16<Avx512> {
         let (a, b) = (_mm512_castsi512_ps(a.into()), _mm512_castsi512_ps(b.into()));

@@ -13,8 +13,7 @@ pub struct Pcm;
 impl Pcm {
     /// Each channel from `frame` on, if a kernel can load all of the window from there. It asks the cache for them.
     #[inline(always)]
-    pub fn in_place<'a>(bank: &'a Bank, sample: &Sample, frame: usize, window: &Window) -> Option<[&'a [i16]; 2]> {
-        let planar = bank.pcm(sample);
+    pub fn in_place<'a>(planar: &'a [i16], sample: &Sample, frame: usize, window: &Window) -> Option<[&'a [i16]; 2]> {
         let left = channel_of(planar, sample, 0).get(frame..).filter(|left| left.len() >= window.reach)?;
         prefetch(left.as_ptr(), window.len);
         if sample.channels != 2 {

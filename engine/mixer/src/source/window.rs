@@ -83,7 +83,11 @@ fn piece_at(unrolling: &Unrolling, at: i64) -> (Option<usize>, u64) {
     let (frame, seam) = match end_of_passes(unrolling) {
         None => (at, u64::MAX),
         Some(_) if at < loop_end => (at, loop_end),
-        Some(after) if at < after => (loop_start + (at - loop_end) % (loop_end - loop_start), loop_end),
+        Some(after) if at < after => {
+            // An endless loop is moved back by whole passes, so a division is seldom needed.
+            let (past, len) = (at - loop_end, loop_end - loop_start);
+            (loop_start + if past < len { past } else { past % len }, loop_end)
+        }
         Some(after) => (loop_end + (at - after), u64::MAX),
     };
     if frame < end { (Some(frame as usize), seam.min(end) - frame) } else { (None, seam - frame) }

@@ -1,10 +1,9 @@
 //! The calls that are never refused, with those left out that a later one makes pointless.
 
-use std::collections::HashMap;
-
 use dalsegno_format::bank::Duration;
 use dalsegno_format::command::{Command, Subject};
 use dalsegno_format::name::NameId;
+use rustc_hash::FxHashMap;
 
 /// Pointless calls that may gather before they are swept out.
 pub(super) const SLACK: usize = 256;
@@ -64,7 +63,7 @@ pub(super) struct Log {
     /// Rises whenever entries are taken out. Within one edition the log only grows.
     edition: u64,
     /// The serial of the last entry with each key.
-    latest: HashMap<Key, u64>,
+    latest: FxHashMap<Key, u64>,
     /// The serial of the last call that must see the registers, buses and listener as they were before it.
     last_reader: u64,
     /// The same for all emitters.

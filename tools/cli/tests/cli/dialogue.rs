@@ -21,7 +21,10 @@ fn each_language_is_written_beside_the_bank_found_there_and_checked() {
     let built: Value = serde_json::from_str(&succeed(&folder, "build . -o out/game.dsb --json").out).unwrap();
     assert_eq!(built["banks"], json!(["out/game.dsb", "out/game.en.dsb", "out/game.pt-BR.dsb"]));
     for source in ["dalsegno.toml", "lines.csv", "pt-BR/hi.wav"] {
-        assert!(built["sources"].as_array().unwrap().iter().any(|it| it.as_str().unwrap().ends_with(source)), "{built}");
+        assert!(
+            built["sources"].as_array().unwrap().iter().any(|it| it.as_str().unwrap().ends_with(source)),
+            "{built}"
+        );
     }
 
     let report: Value = serde_json::from_str(&succeed(&folder, "check . --json").out).unwrap();

@@ -63,10 +63,10 @@ pub fn position_of(all: &All, tree: &Tree, space: &Space, id: SoundId) -> Option
 impl Hearing {
     pub fn of(all: &All, cx: ContextRef, space: &Space, id: SoundId) -> Self {
         // A layer or a line that says nothing of something is heard as the sound that plays it is.
+        let (own, is_root) = ((all[id].sound, cx.banks.sound(all[id].sound)), cx.tree[id].parent.is_none());
         let nearest = |has: fn(&Sound) -> bool| -> (Asset, &Sound) {
-            let mut sounds = lineage(all, cx.tree, id).map(|it| it.sound);
-            let asset = sounds.find(|it| has(cx.banks.sound(*it))).unwrap_or(all[id].sound);
-            (asset, cx.banks.sound(asset))
+            let mut sounds = lineage(all, cx.tree, id).map(|it| (it.sound, cx.banks.sound(it.sound)));
+            if is_root { own } else { sounds.find(|(_, sound)| has(sound)).unwrap_or(own) }
         };
         let around = cx.tree[id].emitter.filter(|_| SCENE).map(|emitter| &space.emitters[emitter].surroundings);
         let mut it = Self {
