@@ -23,7 +23,7 @@ impl Window {
             let change = i32::from(*key == Key::ArrowUp) - i32::from(*key == Key::ArrowDown);
             self.latency = (self.latency + 10 * change).clamp(-200, 500);
         }
-        self.game.engine.set_latency(f64::from(self.latency) / 1000.0)?;
+        self.game.engine.set_extra_latency(f64::from(self.latency) / 1000.0)?;
         self.game.update()
     }
 

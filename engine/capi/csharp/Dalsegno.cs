@@ -130,12 +130,8 @@ namespace Dalsegno
         // If not 0, no thread is started to read streams and free banks: the host calls dsg_pump instead. Where there
         // are no threads, as in a browser, this is always so.
         public uint pumped;
-        // Must be 0.
-        public uint padding;
         // What the player listens on, and so the channels of each frame: a DSG_SPEAKERS_ constant (stereo).
         public uint speakers;
-        // Must be 0.
-        public uint unused;
         // Which way the game's coordinates run: a DSG_AXES_ constant. With the wrong hand, left and right change places.
         public uint axes;
         // The metres in one unit of the game's positions and velocities (1).
@@ -348,9 +344,10 @@ namespace Dalsegno
     public delegate void dsg_log_fn(IntPtr user, uint level, IntPtr message);
 
     // Changes a bus's audio in place. `planes` holds `frames` samples of its first channel, then as many of the next, and
-    // so on, in WAV's order; for headphones, the left, the right and 16 of ambisonics. Returns the frames for which it may still sound once its input has fallen silent; after those
-    // it is not called until the bus sounds again. It is called on the audio thread, where it must not lock, allocate,
-    // wait or call Dalsegno.
+    // so on, in WAV's order. On headphones those after the first two are the engine's own and may change, so treat them
+    // all alike. Returns the frames for which it may still sound once its input has fallen silent; after those it is not
+    // called until the bus sounds again. It is called on the audio thread, where it must not lock, allocate, wait or call
+    // Dalsegno.
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     public delegate uint dsg_effect_fn(IntPtr user, IntPtr planes, uint channels, uint frames);
 
@@ -434,7 +431,7 @@ namespace Dalsegno
         // Frames a second.
         public uint rate;
         // The frame that is leaving the speakers. It moves smoothly between buffers, and never back unless
-        // dsg_set_latency adds to the delay.
+        // dsg_set_extra_latency adds to the delay.
         public ulong heard;
         // The first frame that has not been rendered, and so the earliest on which a call can land.
         public ulong rendered;
@@ -1686,7 +1683,7 @@ namespace Dalsegno
         // engine has a device or is pulled. This is for what a player calibrates. The audio itself does not change.
         // [any thread]
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern dsg_status dsg_set_latency(IntPtr engine, double seconds);
+        public static extern dsg_status dsg_set_extra_latency(IntPtr engine, double seconds);
 
         // Moves a player within the sequence that it is playing, even while it is paused. DSG_SECONDS count from the start,
         // and DSG_BEATS and DSG_BARS from 0 at bar 1: in 4/4, the third beat of bar 9 is 8.5 bars.

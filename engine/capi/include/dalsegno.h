@@ -406,12 +406,8 @@ typedef struct dsg_config {
     // If not 0, no thread is started to read streams and free banks: the host calls dsg_pump instead. Where there
     // are no threads, as in a browser, this is always so.
     uint32_t pumped;
-    // Must be 0.
-    uint32_t padding;
     // What the player listens on, and so the channels of each frame: a DSG_SPEAKERS_ constant (stereo).
     uint32_t speakers;
-    // Must be 0.
-    uint32_t unused;
     // Which way the game's coordinates run: a DSG_AXES_ constant. With the wrong hand, left and right change places.
     uint32_t axes;
     // The metres in one unit of the game's positions and velocities (1).
@@ -607,9 +603,10 @@ typedef void (*dsg_entry_fn)(void *user, const struct dsg_entry *entry);
 typedef void (*dsg_log_fn)(void *user, uint32_t level, const char *message);
 
 // Changes a bus's audio in place. `planes` holds `frames` samples of its first channel, then as many of the next, and
-// so on, in WAV's order; for headphones, the left, the right and 16 of ambisonics. Returns the frames for which it may still sound once its input has fallen silent; after those
-// it is not called until the bus sounds again. It is called on the audio thread, where it must not lock, allocate,
-// wait or call Dalsegno.
+// so on, in WAV's order. On headphones those after the first two are the engine's own and may change, so treat them
+// all alike. Returns the frames for which it may still sound once its input has fallen silent; after those it is not
+// called until the bus sounds again. It is called on the audio thread, where it must not lock, allocate, wait or call
+// Dalsegno.
 typedef uint32_t (*dsg_effect_fn)(void *user, float *planes, uint32_t channels, uint32_t frames);
 
 // The output's loudness by EBU R 128. Each is -INFINITY in silence, and changes ten times a second.
@@ -686,7 +683,7 @@ typedef struct dsg_clock {
     // Frames a second.
     uint32_t rate;
     // The frame that is leaving the speakers. It moves smoothly between buffers, and never back unless
-    // dsg_set_latency adds to the delay.
+    // dsg_set_extra_latency adds to the delay.
     uint64_t heard;
     // The first frame that has not been rendered, and so the earliest on which a call can land.
     uint64_t rendered;
@@ -1273,7 +1270,7 @@ dsg_status dsg_get_song(struct dsg_engine *engine, dsg_text player, struct dsg_s
 // Adds a delay of the game's own, from -2 to 2 seconds, to what dsg_get_clock and dsg_get_song allow for, whether the
 // engine has a device or is pulled. This is for what a player calibrates. The audio itself does not change.
 // [any thread]
-dsg_status dsg_set_latency(struct dsg_engine *engine, double seconds);
+dsg_status dsg_set_extra_latency(struct dsg_engine *engine, double seconds);
 
 // Moves a player within the sequence that it is playing, even while it is paused. DSG_SECONDS count from the start,
 // and DSG_BEATS and DSG_BARS from 0 at bar 1: in 4/4, the third beat of bar 9 is 8.5 bars.

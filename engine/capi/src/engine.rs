@@ -81,12 +81,8 @@ pub struct dsg_config {
     /// If not 0, no thread is started to read streams and free banks: the host calls dsg_pump instead. Where there
     /// are no threads, as in a browser, this is always so.
     pub pumped: u32,
-    /// Must be 0.
-    pub padding: u32,
     /// What the player listens on, and so the channels of each frame: a DSG_SPEAKERS_ constant (stereo).
     pub speakers: u32,
-    /// Must be 0.
-    pub unused: u32,
     /// Which way the game's coordinates run: a DSG_AXES_ constant. With the wrong hand, left and right change places.
     pub axes: u32,
     /// The metres in one unit of the game's positions and velocities (1).

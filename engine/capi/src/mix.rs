@@ -10,9 +10,10 @@ use crate::handles::{dsg_engine, with_engine};
 use crate::status::{Refusal, dsg_status};
 
 /// Changes a bus's audio in place. `planes` holds `frames` samples of its first channel, then as many of the next, and
-/// so on, in WAV's order; for headphones, the left, the right and 16 of ambisonics. Returns the frames for which it may still sound once its input has fallen silent; after those
-/// it is not called until the bus sounds again. It is called on the audio thread, where it must not lock, allocate,
-/// wait or call Dalsegno.
+/// so on, in WAV's order. On headphones those after the first two are the engine's own and may change, so treat them
+/// all alike. Returns the frames for which it may still sound once its input has fallen silent; after those it is not
+/// called until the bus sounds again. It is called on the audio thread, where it must not lock, allocate, wait or call
+/// Dalsegno.
 pub type dsg_effect_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, planes: *mut f32, channels: u32, frames: u32) -> u32>;
 

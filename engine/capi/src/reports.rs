@@ -119,7 +119,7 @@ pub struct dsg_clock {
     /// Frames a second.
     pub rate: u32,
     /// The frame that is leaving the speakers. It moves smoothly between buffers, and never back unless
-    /// dsg_set_latency adds to the delay.
+    /// dsg_set_extra_latency adds to the delay.
     pub heard: u64,
     /// The first frame that has not been rendered, and so the earliest on which a call can land.
     pub rendered: u64,
@@ -234,7 +234,7 @@ pub(crate) fn event_for(event: &Event, texts: Kept) -> dsg_event {
         text,
         speaker,
         emitter_id: event.emitter_id.to_bits(),
-        seconds: event.seconds.into(),
+        seconds: event.seconds,
     }
 }
 
@@ -256,7 +256,7 @@ pub unsafe extern "C" fn dsg_poll(engine: *mut dsg_engine, event: *mut dsg_event
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn dsg_poll_heard(engine: *mut dsg_engine, event: *mut dsg_event) -> dsg_status {
     // SAFETY: the header binds the caller to a struct of the size that it states.
-    unsafe { poll(engine, event, Engine::poll_heard) }
+    unsafe { poll(engine, event, Engine::poll_heard_into) }
 }
 
 /// # Safety

@@ -60,8 +60,8 @@ pub unsafe extern "C" fn dsg_get_song(engine: *mut dsg_engine, player: dsg_text,
 /// engine has a device or is pulled. This is for what a player calibrates. The audio itself does not change.
 /// [any thread]
 #[unsafe(no_mangle)]
-pub extern "C" fn dsg_set_latency(engine: *mut dsg_engine, seconds: f64) -> dsg_status {
-    with_engine(engine, |engine| Ok(engine.set_latency(seconds)?))
+pub extern "C" fn dsg_set_extra_latency(engine: *mut dsg_engine, seconds: f64) -> dsg_status {
+    with_engine(engine, |engine| Ok(engine.set_extra_latency(seconds)?))
 }
 
 /// Moves a player within the sequence that it is playing, even while it is paused. DSG_SECONDS count from the start,
@@ -97,7 +97,7 @@ pub extern "C" fn dsg_play_note(
 #[unsafe(no_mangle)]
 pub extern "C" fn dsg_report_notes(engine: *mut dsg_engine, part: dsg_text, channel: u32, on: u32) -> dsg_status {
     with_engine(engine, |engine| {
-        let parts = match (part.optional_name("part")?, byte(channel, "channel")?) {
+        let parts = match (part.optional_name("part")?, u16::try_from(channel).unwrap_or(u16::MAX)) {
             (None, 0) => Parts::All,
             (None, channel) => Parts::Channel(channel),
             (Some(name), 0) => Parts::Named(name),

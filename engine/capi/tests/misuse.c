@@ -92,7 +92,7 @@ static void calls_without_text(dsg_engine *engine, dsg_status expected) {
     REFUSED(dsg_forecast_event((dsg_forecast *)engine, 0, &event));
     OK(dsg_forecast_destroy(NULL));
     REFUSED(dsg_report_notes(engine, NULL, 0, 1));
-    REFUSED(dsg_set_latency(engine, 0));
+    REFUSED(dsg_set_extra_latency(engine, 0));
     REFUSED(dsg_listen(engine, NULL));
     REFUSED(dsg_stop_listening(engine));
     REFUSED(dsg_batch_submit_on(engine, "main", 1));

@@ -87,9 +87,9 @@ void test_music(const char *bank) {
     while (dsg_poll(engine, &event) == DSG_OK && event.kind != DSG_EVENT_SOUND_START) continue;
     CHECK(event.kind == DSG_EVENT_SOUND_START && fabs((double)event.frame - 2 * FRAMES - 48000 * 60 / song.tempo) <= 1);
     song = song_of(engine);
-    OK(dsg_set_latency(engine, 0.25));
+    OK(dsg_set_extra_latency(engine, 0.25));
     CHECK(fabs(song.seconds - song_of(engine).seconds - 0.25) < 1e-4);
-    OK(dsg_set_latency(engine, 0));
+    OK(dsg_set_extra_latency(engine, 0));
     OK(dsg_play_note(engine, "drum kit", 36, 100, 1, DSG_BEATS));
     CHECK(dsg_play_note(engine, "drum kit", 256, 100, 1, DSG_BEATS) == DSG_ERROR_ARGUMENT);
 

@@ -56,6 +56,7 @@ impl Layout {
     }
 
     /// Its speakers, as the channel mask of a WAV file.
+    #[doc(hidden)]
     pub const fn mask(self) -> u32 {
         match self {
             Self::Mono => 0x4,
@@ -67,6 +68,7 @@ impl Layout {
     }
 
     /// The speakers that so many channels stand for, if any do.
+    #[doc(hidden)]
     pub const fn of_channels(channels: usize) -> Option<Self> {
         match channels {
             1 => Some(Self::Mono),

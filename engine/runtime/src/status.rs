@@ -24,7 +24,7 @@ pub struct Clock {
     /// Frames a second.
     pub rate: u32,
     /// The frame that is leaving the speakers. It moves smoothly between buffers, and never back unless the game
-    /// [adds latency](crate::Engine::set_latency).
+    /// [adds latency](crate::Engine::set_extra_latency).
     pub heard: u64,
     /// The first frame that has not been rendered, and so the earliest on which a call can land.
     pub rendered: u64,

@@ -114,13 +114,13 @@ fn latency_of_the_games_own_moves_the_clock_and_the_song_even_through_a_sweep() 
     hear(&mut game, 30_000);
     let (then, beat) = (game.song("main").unwrap(), game.clock().beat.unwrap());
     hear(&mut game, 54_000);
-    game.set_latency(0.5).unwrap();
+    game.set_extra_latency(0.5).unwrap();
     assert_eq!((game.clock().heard, game.clock().beat.unwrap().beat), (30_000, beat.beat));
     assert_at(game.song("main"), then.seconds, then.beats, then.count);
     assert!((then.seconds - (0.625 - 0.25 * 0.625 * 0.625)).abs() < 2e-3, "{then:?}");
-    game.set_latency(-0.01).unwrap();
+    game.set_extra_latency(-0.01).unwrap();
     assert_eq!(game.clock().heard, 54_480);
-    assert!([2.5, f64::NAN].iter().all(|it| game.set_latency(*it).unwrap_err().kind() == ErrorKind::Argument));
+    assert!([2.5, f64::NAN].iter().all(|it| game.set_extra_latency(*it).unwrap_err().kind() == ErrorKind::Argument));
 }
 
 #[test]

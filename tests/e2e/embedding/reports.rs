@@ -32,20 +32,20 @@ fn events_carry_frames_names_and_causes() {
 #[test]
 fn an_event_that_is_polled_as_heard_waits_for_the_clock() {
     let ([mut game, mut twin], mut event) = ([Game::new(), Game::new()], Event::default());
-    game.start("main").and(twin.start("main")).and(game.set_latency(0.25)).unwrap();
+    game.start("main").and(twin.start("main")).and(game.set_extra_latency(0.25)).unwrap();
     twin.pull(100_000);
     let mut beats = Vec::new();
     for _ in 0..100 {
         let before = game.clock().heard;
         game.pull(1000);
-        while game.poll_heard(&mut event) {
+        while game.poll_heard_into(&mut event) {
             assert!((before..=game.clock().heard).contains(&event.frame), "{event:?}");
             assert_eq!(twin.poll().as_ref(), Some(&event));
             beats.extend((event.kind == EventKind::Beat).then_some(event.frame));
         }
     }
     assert_eq!(beats, [0, 24_000, 48_000, 72_000]);
-    assert_eq!(game.poll().map(|event| event.frame), Some(96_000));
+    assert_eq!((game.poll_heard(), game.poll().map(|event| event.frame)), (None, Some(96_000)));
 }
 
 #[test]

@@ -117,7 +117,7 @@ impl<'a> Runner<'a> {
         let refused = |error: dalsegno::Error| plan.blame(cue, error.to_string());
         let mut trace: &mut dyn Write = out.trace.as_mut().map_or(&mut unread, |trace| trace);
         let written = match question {
-            Question::Latency(seconds) => return Ok(self.rig.engine.set_latency(seconds).map_err(refused)?),
+            Question::Latency(seconds) => return Ok(self.rig.engine.set_extra_latency(seconds).map_err(refused)?),
             Question::Song(player) => {
                 let song = tools::song(&self.rig.engine, player, cue.frame);
                 trace::write_song(&mut trace, cue.frame, player, song, &self.rig.words)

@@ -121,7 +121,8 @@ impl EffectKind {
         ("convolution", Self::Convolution),
     ];
 
-    /// Its settings, in the order of their values. Files hold values by position, so a list only grows at its end.
+    /// Its settings, in the order of their values. Banks number a bus's knobs through these lists, so none of them
+    /// may ever change. A new setting needs a new kind.
     pub const fn settings(self) -> &'static [Setting] {
         match self {
             Self::Lowpass | Self::Highpass => &[HZ, Q],

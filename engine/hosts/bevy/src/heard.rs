@@ -27,7 +27,7 @@ impl Deref for Heard {
 
 pub(crate) fn write(audio: Res<Dalsegno>, emitters: Res<Emitters>, mut messages: MessageWriter<Heard>) {
     let mut event = dalsegno::Event::default();
-    while audio.poll_heard(&mut event) {
+    while audio.poll_heard_into(&mut event) {
         let entity = emitters.entities.get(&event.emitter_id).copied();
         messages.write(Heard { event: std::mem::take(&mut event), entity });
     }

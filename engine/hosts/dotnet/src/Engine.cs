@@ -311,7 +311,7 @@ namespace Dalsegno
         /// <summary>
         /// Adds a delay that the player has calibrated, from -2 to 2 seconds, to what counts as heard.
         /// </summary>
-        public void SetLatency(double seconds) => Check(Dsg.dsg_set_latency(Handle, seconds));
+        public void SetExtraLatency(double seconds) => Check(Dsg.dsg_set_extra_latency(Handle, seconds));
 
         /// <summary>Starts afresh to measure the output's loudness, or stops.</summary>
         public void MeasureLoudness(bool on = true) => Check(Dsg.dsg_measure_loudness(Handle, Native.Flag(on)));

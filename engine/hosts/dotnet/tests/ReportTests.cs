@@ -22,7 +22,7 @@ static class ReportTests
         engine.SoundEnded += it => raised.Add($"end of {it.Name} {it.Reason != ""}");
         var lags = new List<long>();
         engine.Beat += it => lags.Add(engine.GetClock().Rendered - it.Frame);
-        engine.SetLatency(0.25);
+        engine.SetExtraLatency(0.25);
         engine.Start("main");
         engine.Play("ping");
         tape.Play(20);

@@ -58,7 +58,7 @@ export abstract class BaseEngine extends Controls {
   abstract clock(): Clock;
 
   /** Adds a delay of the game's own, from -2 to 2 seconds, to what the clock, songs and events allow for. */
-  abstract setLatency(seconds: number): void;
+  abstract setExtraLatency(seconds: number): void;
 
   /** Silences the engine and lets its memory go. */
   abstract close(): void;

@@ -131,7 +131,7 @@ export class Engine extends BaseEngine {
     return (origin + frame + this.latency) / this.rate;
   }
 
-  setLatency(seconds: number): void {
+  setExtraLatency(seconds: number): void {
     if (!(Math.abs(seconds) <= MOST_LATENCY)) {
       const message = `a latency is ${seconds} s, but must be from -${MOST_LATENCY} to ${MOST_LATENCY}`;
       throw new DalsegnoError("argument", message);

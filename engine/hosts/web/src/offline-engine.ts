@@ -102,8 +102,8 @@ export class OfflineEngine extends BaseEngine {
     return { rate: this.rate, heard, rendered, beat };
   }
 
-  setLatency(seconds: number): void {
-    this.#direct.mirror.channel.send(["setLatency", seconds]);
+  setExtraLatency(seconds: number): void {
+    this.#direct.mirror.channel.send(["setExtraLatency", seconds]);
   }
 
   close(): void {

@@ -43,7 +43,7 @@ test("events wait until they are heard, and the clock and the song agree with th
   const early = [];
   const off = engine.on("beat", ({ frame }) => early.push(frame), { early: true });
   engine.reportNotes("lead");
-  engine.setLatency(0.25);
+  engine.setExtraLatency(0.25);
   engine.start("main");
   engine.render(30000);
   assert.deepEqual([early, of("beat").length], [[0, 24000], 1]);

@@ -73,12 +73,12 @@ test("in real time, a stream plays on while the page is stuck, and the recording
 test("beats come when they are heard, and the song is then on them", async () => {
   const { beats, lead } = await page.evaluate(async () => {
     const { engine, beats } = window;
-    engine.setLatency(0.5);
+    engine.setExtraLatency(0.5);
     const lead = await new Promise((told) =>
       engine.on("beat", ({ frame }) => told(frame - engine.clock().heard), { early: true }),
     );
     for (const count = beats.length + 2; beats.length < count;) await window.next("beat");
-    engine.setLatency(0);
+    engine.setExtraLatency(0);
     return { beats, lead };
   });
   assert.ok(lead > 0);

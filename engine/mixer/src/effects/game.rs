@@ -9,7 +9,8 @@ use crate::simd::vectorized;
 
 /// An effect of the game's own, on a bus. It is called on the audio thread, where it must not lock, allocate or wait.
 pub trait GameEffect: Send {
-    /// Changes 128 frames in place. There is a slice for each of the bus's channels, in WAV's order.
+    /// Changes up to 128 frames in place. There is a slice for each of the bus's channels, in WAV's order. On headphones
+    /// those after the first two are the engine's own and may change, so treat them all alike.
     ///
     /// It is not called while the bus is silent and the [tail](Self::tail) is over.
     fn process(&mut self, channels: &mut [&mut [f32]]);

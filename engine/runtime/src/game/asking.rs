@@ -22,7 +22,7 @@ pub enum Parts<'a> {
     /// The tracks of this name. The notes that the game plays have their instrument's.
     Named(Name<'a>),
     /// Those on this MIDI channel, from 1.
-    Channel(u8),
+    Channel(u16),
 }
 
 impl<'a, T: Into<Name<'a>>> From<T> for Parts<'a> {
@@ -50,7 +50,7 @@ impl Engine {
     /// Adds a delay of the game's own, from -2 to 2 seconds, to what [`Self::clock`] and [`Self::song`] allow for. This
     /// is for what a player calibrates: wireless headphones add some, and a slow screen takes some away. The audio
     /// itself does not change.
-    pub fn set_latency(&self, seconds: f64) -> Result<()> {
+    pub fn set_extra_latency(&self, seconds: f64) -> Result<()> {
         if !(-MOST_LATENCY..=MOST_LATENCY).contains(&seconds) {
             let message = format!("a latency is {seconds} s, but must be from -{MOST_LATENCY} to {MOST_LATENCY}");
             return Err(Error::new(ErrorKind::Argument, message));
@@ -71,8 +71,8 @@ impl Engine {
                 let known = state.banks.known(Kind::Part, name).or_else(|_| state.banks.known(Kind::Instrument, name));
                 Choice::Named(known.map_err(|_| unknown("part", name))?)
             }
-            Parts::Channel(0) => return Err(Error::new(ErrorKind::Argument, "channels count from 1")),
-            Parts::Channel(channel) => Choice::Channel(channel - 1),
+            Parts::Channel(channel @ 1..=256) => Choice::Channel((channel - 1) as u8),
+            Parts::Channel(_) => return Err(Error::new(ErrorKind::Argument, "channels count from 1 to 256")),
         };
         state.outbox.reserve(false)?;
         if !state.chosen_parts.choose(choice, on) {

@@ -226,9 +226,15 @@ impl Engine {
         state.inbox.poll_into(event, &state.banks, u64::MAX)
     }
 
-    /// Like [`Self::poll_into`], but an event waits until the [clock](Self::clock) says that it is heard. A light that
-    /// flashes on each beat then needs no timer of its own.
-    pub fn poll_heard(&self, event: &mut Event) -> bool {
+    /// Like [`Self::poll`], but an event waits until the [clock](Self::clock) says that it is heard. A light that flashes
+    /// on each beat then needs no timer of its own.
+    pub fn poll_heard(&self) -> Option<Event> {
+        let mut event = Event::default();
+        self.poll_heard_into(&mut event).then_some(event)
+    }
+
+    /// The same into an event that the game keeps, as with [`Self::poll_into`].
+    pub fn poll_heard_into(&self, event: &mut Event) -> bool {
         let heard = self.clock().heard;
         let state = &mut *self.shared().lock();
         state.inbox.poll_into(event, &state.banks, heard)

@@ -61,7 +61,7 @@ pub struct Event {
     /// Who says it.
     pub speaker: String,
     /// How long it has to go, if it is left alone.
-    pub seconds: f32,
+    pub seconds: f64,
 }
 
 /// The kinds of [`Event`].
@@ -184,7 +184,7 @@ impl Event {
                 let [speaker, text] = words.caption(caption).unwrap_or_default();
                 self.speaker.push_str(speaker);
                 self.text.push_str(text);
-                self.seconds = if let Core::Subtitle { seconds, .. } = event.kind { seconds } else { 0.0 };
+                self.seconds = if let Core::Subtitle { seconds, .. } = event.kind { seconds.into() } else { 0.0 };
             }
             Core::SampleMarker { number, .. } => {
                 if let Some(name) = event.sample.and_then(|sample| words.sample_marker(sample, number)) {

@@ -15,7 +15,7 @@ fn a_message_waits_for_the_speakers_and_names_its_entity() {
     const DELAY: u64 = 4800;
     let mut game = Game::new();
     game.app.init_resource::<Received>().add_systems(Update, receive);
-    game.audio().set_latency(DELAY as f64 / 48_000.0).unwrap();
+    game.audio().set_extra_latency(DELAY as f64 / 48_000.0).unwrap();
     let bank = game.load("game.dsb");
     game.spawn(MusicPlayer::new(bank.clone(), "main"));
     let entity = game.spawn((Emitter::default(), SoundPlayer::new(bank, "beep")));

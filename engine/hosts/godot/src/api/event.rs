@@ -124,7 +124,7 @@ impl DalsegnoEvent {
             sample,
             text,
             speaker,
-            seconds: event.seconds.into(),
+            seconds: event.seconds,
         })
     }
 }

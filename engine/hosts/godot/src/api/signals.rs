@@ -16,7 +16,7 @@ thread_local! {
 
 pub fn emit_signals(engine: &Engine) {
     let (mut singleton, mut event) = (Dalsegno::singleton(), EVENT.take());
-    while engine.poll_heard(&mut event) {
+    while engine.poll_heard_into(&mut event) {
         if let Some(signal) = signal_of(event.kind).filter(|signal| singleton.has_connections(*signal)) {
             singleton.emit_signal(signal, &[DalsegnoEvent::of(&event).to_variant()]);
         }

@@ -377,7 +377,7 @@ impl Dalsegno {
     /// Delays the signals and the clock by -2 to 2 seconds, as a player calibrates for wireless headphones.
     #[func]
     fn set_extra_latency(&self, seconds: f64) -> Status {
-        status(engine().set_latency(seconds))
+        status(engine().set_extra_latency(seconds))
     }
 
     /// Has `note_on` and `note_off` sent for the tracks of a name, for a MIDI channel's number or, with `null`, for all.

@@ -103,7 +103,7 @@ impl Host {
             "reportNotes" => engine.report_notes(parts(a)?, b.flag()?)?,
             "measureLoudness" => engine.measure_loudness(a.flag()?)?,
             "setSpeakers" => engine.set_speakers(layout(a)?)?,
-            "setLatency" => engine.set_latency(a.number()?)?,
+            "setExtraLatency" => engine.set_extra_latency(a.number()?)?,
             "flush" => {
                 self.report(notes);
                 notes.reply(serial).end();
@@ -158,7 +158,7 @@ impl Host {
 fn parts<'a>(value: &Value<'a>) -> Outcome<Parts<'a>> {
     Ok(match value {
         Value::Nothing => Parts::All,
-        Value::Number(_) => Parts::Channel(value.byte()?),
+        Value::Number(_) => Parts::Channel(value.whole(u16::MAX.into())? as u16),
         _ => value.name()?.into(),
     })
 }
