@@ -25,7 +25,7 @@ unsafe impl Send for Held {}
 pub fn emit_finished(engine: &Engine) {
     let clock = engine.clock();
     let is_over = |sound: &Sound, (_, end): &mut (Held, Option<u64>)| {
-        *end = end.or_else(|| engine.sound(*sound).is_none().then_some(clock.rendered));
+        *end = engine.sound(*sound).is_none().then(|| end.unwrap_or(clock.rendered));
         end.is_some_and(|end| end <= clock.heard)
     };
     // A handler may play another sound, so the lock is let go first.
@@ -56,9 +56,16 @@ impl DalsegnoSound {
     }
 
     /// The same, which will emit `finished`.
-    pub fn awaited(sound: Sound) -> Gd<Self> {
+    fn awaited(sound: Sound) -> Gd<Self> {
         let object = Self::of(sound);
         lock(&AWAITED).insert(sound, (Held(object.clone()), None));
+        object
+    }
+
+    /// One that a restore may still be bringing back.
+    pub fn restored(sound: Sound) -> Gd<Self> {
+        let (object, clock) = (Self::of(sound), engine().clock());
+        lock(&AWAITED).insert(sound, (Held(object.clone()), Some(clock.rendered + u64::from(clock.rate / 10))));
         object
     }
 

@@ -6,6 +6,8 @@ func run():
 	Dalsegno.load_samples("tone", tone(1000), 48000, 1, {like = "bat", loop = true})
 	await _in_2d()
 	await _in_3d()
+	await _pausing()
+	await _coming_and_going()
 
 
 func _added(node, position):
@@ -77,3 +79,67 @@ func _areas(listener, emitter):
 	area.free()
 	check((await level("ambience")).x > 0.95 * outside.x, "it goes with the area")
 	Dalsegno.stop("air")
+
+
+func _pausing():
+	ProjectSettings.set_setting("dalsegno/pause/snapshot", "underground")
+	var emitter = _added(DalsegnoEmitter3D.new(), Vector3.ZERO)
+	emitter.process_mode = Node.PROCESS_MODE_PAUSABLE
+	var air = emitter.play("air")
+	var held = emitter.play("tone")
+	held.pause()
+	var before = await level("ambience")
+	get_tree().paused = true
+	await hear(0.1)
+	var save = Dalsegno.save()
+	get_tree().paused = false
+	await hear(0.1)
+	check(held.get_state() == "paused", "what the game has paused outlasts the tree's pause")
+
+	var handle = air.get_handle()
+	emitter.stop()
+	await air.finished
+	Dalsegno.restore(save)
+	Dalsegno.get_sound(handle).finished.connect(check.bind(false, "it has not finished"))
+	await hear(0.3)
+	check((await level("ambience")).x > 0.95 * before.x, "a save brings back no pause menu")
+	air = Dalsegno.get_sound(handle)
+	air.finished.disconnect(air.finished.get_connections()[0].callable)
+	emitter.free()
+	await hear(0.1)
+
+
+func _coming_and_going():
+	var listener = _added(DalsegnoListener3D.new(), Vector3.ZERO)
+	listener.measure_from = _added(Node3D.new(), Vector3.ZERO)
+	listener.measure_from.free()
+	var emitters = [-4, 4].map(_renamed_emitter)
+	var both = await level("sfx")
+	check(both.x > 0.02 and both.y > 0.02, "nodes that once had one path are two emitters")
+	emitters[0].free()
+	emitters[1].reparent(listener)
+	var moved = await level("sfx")
+	check(moved.y > 0.02 and moved.x < 0.1 * moved.y, "autoplay outlasts a change of parent")
+	listener.free()
+
+	var script = GDScript.new()
+	script.source_code = "extends DalsegnoPlayer\nfunc _ready() -> void: pass"
+	script.reload()
+	var player = DalsegnoPlayer.new()
+	player.set_script(script)
+	player.stop_on_exit = true
+	player.exit_fade = 0.0
+	add_child(player)
+	await until(func(): return not Dalsegno.get_song().is_empty(), "a script keeps a player whole")
+	player.free()
+	await until(func(): return Dalsegno.get_song().is_empty(), "it stops on exit")
+
+
+func _renamed_emitter(x):
+	var emitter = DalsegnoEmitter3D.new()
+	emitter.name = "Bat"
+	emitter.sound = "tone"
+	emitter.autoplay = true
+	_added(emitter, Vector3(x, 0, 0)).play("hit", {gain = -90})
+	emitter.name = "Bat%d" % x
+	return emitter

@@ -16,7 +16,7 @@ use crate::bank::{self, DalsegnoBank};
 use crate::lock::lock;
 use crate::session::{self, Outcome, Refusal, collect, control, engine, status, told};
 use crate::sound::DalsegnoSound;
-use crate::{nodes, output};
+use crate::{nodes, output, pause};
 
 /// A save takes one buffer, so only an audio server that stands still takes this long.
 const LONGEST_SAVE: Duration = Duration::from_secs(1);
@@ -208,7 +208,7 @@ impl Dalsegno {
     /// The sound that has this handle, as after a restore.
     #[func]
     fn get_sound(&self, handle: i64) -> Gd<DalsegnoSound> {
-        DalsegnoSound::awaited(Sound::from_bits(handle as u64))
+        DalsegnoSound::restored(Sound::from_bits(handle as u64))
     }
 
     /// Plays a note on an instrument. With no length it is held until its key is played with a velocity of 0.
@@ -457,7 +457,10 @@ impl Dalsegno {
     ) -> Status {
         let keep: Vec<_> = keep.as_slice().iter().map(GString::to_string).collect();
         let options = keep.iter().fold(RestoreOptions::default(), RestoreOptions::keep);
-        status(engine().restore_with(bytes.as_slice(), &options).map(|()| nodes::place_again()))
+        status(engine().restore_with(bytes.as_slice(), &options).map(|()| {
+            nodes::follow_restore();
+            pause::follow_restore();
+        }))
     }
 
     /// Starts to record a timeline, which `dalsegno render` turns into the very samples that the player hears.

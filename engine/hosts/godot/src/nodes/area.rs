@@ -1,23 +1,16 @@
 //! Areas only hold settings. Emitters and listeners look for them, as Godot's own players look for its areas.
 
 use dalsegno::EntryKind;
+use godot::classes::notify::{CanvasItemNotification, Node3DNotification};
 use godot::classes::{IArea2D, IArea3D};
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
 
+use super::zones::{self, Zone};
 use crate::editor::names::suggest;
 
-/// An area's settings.
-#[derive(Clone, PartialEq)]
-pub struct Zone {
-    pub room: String,
-    pub level: f32,
-    pub snapshot: String,
-    pub fade: f64,
-}
-
 macro_rules! area {
-    ($class:ident, $base:ident, $interface:ident) => {
+    ($class:ident, $base:ident, $interface:ident, $notification:ident) => {
         /// A room, or a place with a mix of its own.
         ///
         /// Give it a collision shape. Emitters inside it feed its `room`, and its `snapshot` is on while a listener is
@@ -50,6 +43,12 @@ macro_rules! area {
 
         #[godot_api]
         impl $interface for $class {
+            fn on_notification(&mut self, what: $notification) {
+                if what == $notification::ENTER_TREE {
+                    zones::note(self.zone());
+                }
+            }
+
             fn on_validate_property(&self, property: &mut PropertyInfo) {
                 suggest(property, "room", &[EntryKind::Bus]);
                 suggest(property, "snapshot", &[EntryKind::Snapshot]);
@@ -58,5 +57,5 @@ macro_rules! area {
     };
 }
 
-area!(DalsegnoArea2D, Area2D, IArea2D);
-area!(DalsegnoArea3D, Area3D, IArea3D);
+area!(DalsegnoArea2D, Area2D, IArea2D, CanvasItemNotification);
+area!(DalsegnoArea3D, Area3D, IArea3D, Node3DNotification);

@@ -1,25 +1,20 @@
 //! The listener nodes.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use dalsegno::{Controls, Listener, Time};
+use dalsegno::{Controls, Listener};
 use godot::classes::notify::{CanvasItemNotification, Node3DNotification};
 use godot::init::is_editor_hint;
 use godot::prelude::*;
 
+use super::restore::{NOTIFICATION_RESTORED, PLACED};
 use super::space::{Pose, Space};
-use super::{NOTIFICATION_RESTORED, PLACED};
+use super::zones;
 use crate::session::{Outcome, control};
 
 /// Whether the game has placed a listener, or has been told that it has not.
 static IS_SEEN_TO: AtomicBool = AtomicBool::new(false);
-
-thread_local! {
-    /// How many listeners are in the areas of each snapshot.
-    static INSIDE: RefCell<BTreeMap<String, usize>> = const { RefCell::new(BTreeMap::new()) };
-}
 
 pub fn place_listener(controls: &Controls, number: u8, listener: Listener) -> Outcome {
     IS_SEEN_TO.store(true, Ordering::Relaxed);
@@ -64,39 +59,21 @@ impl Ears {
     }
 
     fn look_for_areas<S: Space>(&mut self, node: &Gd<S>) {
-        let zones = S::zones(node).into_iter().filter(|zone| !zone.snapshot.is_empty());
-        self.keep_on(zones.map(|zone| (zone.snapshot, zone.fade)).collect());
+        let found = S::zones(node).into_iter().filter(|zone| !zone.snapshot.is_empty());
+        self.keep_on(found.map(|zone| (zone.snapshot, zone.fade)).collect());
     }
 
     fn keep_on(&mut self, snapshots: BTreeMap<String, f64>) {
-        INSIDE.with_borrow_mut(|inside| {
-            for (name, &fade) in snapshots.iter().filter(|(name, _)| !self.snapshots.contains_key(*name)) {
-                let count = inside.entry(name.clone()).or_default();
-                *count += 1;
-                if *count == 1 {
-                    control(|controls| Ok(controls.snapshot(name, Time::Seconds(fade))?));
-                }
-            }
-            for (name, &fade) in self.snapshots.iter().filter(|(name, _)| !snapshots.contains_key(*name)) {
-                let count = inside.entry(name.clone()).or_default();
-                *count -= 1;
-                if *count == 0 {
-                    control(|controls| Ok(controls.release(name, Time::Seconds(fade))?));
-                }
-            }
-        });
+        for (these, those, is_inside) in [(&snapshots, &self.snapshots, true), (&self.snapshots, &snapshots, false)] {
+            let changed = these.iter().filter(|(name, _)| !those.contains_key(*name));
+            changed.for_each(|(name, fade)| zones::count_listener(name, *fade, is_inside));
+        }
         self.snapshots = snapshots;
     }
 
-    /// A save brings back the snapshots of the areas that its listeners were in, which may not be where they are now.
     fn after_restore(&mut self) {
         self.last = None;
-        INSIDE.with_borrow(|inside| {
-            for (name, count) in inside {
-                let change = if *count > 0 { Controls::snapshot } else { Controls::release };
-                control(|controls| Ok(change(controls, name, Time::Default)?));
-            }
-        });
+        zones::set_snapshots();
     }
 }
 
@@ -113,9 +90,25 @@ macro_rules! listener {
             number: u8,
             /// For a third-person camera, the character. Distances and areas then go by that, and directions by this node.
             #[export]
-            measure_from: Option<Gd<$base>>,
+            #[var(get = get_measure_from, set = set_measure_from)]
+            measure_from: PhantomVar<Option<Gd<$base>>>,
+            /// By its id, as the character may be freed before the camera.
+            measuring: Option<InstanceId>,
             ears: Ears,
             base: Base<$base>,
+        }
+
+        #[godot_api]
+        impl $class {
+            #[func]
+            fn get_measure_from(&self) -> Option<Gd<$base>> {
+                Gd::try_from_instance_id(self.measuring?).ok()
+            }
+
+            #[func]
+            fn set_measure_from(&mut self, node: Option<Gd<$base>>) {
+                self.measuring = node.map(|node| node.instance_id());
+            }
         }
 
         #[godot_api]
@@ -125,7 +118,7 @@ macro_rules! listener {
                     return;
                 }
                 let node = self.base().clone();
-                let measuring = self.measure_from.clone().filter(|it| it.is_instance_valid() && it.is_inside_tree());
+                let measuring = self.get_measure_from().filter(|it| it.is_inside_tree());
                 let measuring = measuring.as_ref().unwrap_or(&node);
                 match what {
                     $notification::ENTER_TREE => {

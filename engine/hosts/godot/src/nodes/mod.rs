@@ -2,24 +2,12 @@
 
 mod area;
 mod emitter;
+mod emitter_state;
 mod listener;
 mod player;
+mod restore;
 mod space;
-
-use godot::prelude::*;
-
-use crate::output;
+mod zones;
 
 pub use self::listener::place_listener;
-
-/// The group of the nodes that tell the engine where they are.
-const PLACED: &str = "_dalsegno_placed";
-
-/// Sent to those after a restore, which has moved every emitter and listener back. Godot's own stop far below.
-const NOTIFICATION_RESTORED: i32 = 734_000;
-
-pub fn place_again() {
-    if let Some(mut tree) = output::tree() {
-        tree.call_deferred("notify_group", &[PLACED.to_variant(), NOTIFICATION_RESTORED.to_variant()]);
-    }
-}
+pub use self::restore::follow_restore;

@@ -1,6 +1,7 @@
 //! Music with no code.
 
 use dalsegno::{EntryKind, Time};
+use godot::classes::notify::NodeNotification;
 use godot::init::is_editor_hint;
 use godot::prelude::*;
 use godot::register::info::PropertyInfo;
@@ -19,7 +20,7 @@ struct DalsegnoPlayer {
     /// A project's `dalsegno.toml`, or a `.dsb` file. It is loaded when the node enters the tree, unless it is already.
     #[export]
     bank: Option<Gd<DalsegnoBank>>,
-    /// The player or the sequence to start when the node is ready. Leave it empty to only load the bank.
+    /// The player or the sequence to start once the scene is ready. Leave it empty to only load the bank.
     #[export]
     #[init(val = "main".into())]
     player: GString,
@@ -34,23 +35,32 @@ struct DalsegnoPlayer {
 }
 
 #[godot_api]
-impl INode for DalsegnoPlayer {
-    fn enter_tree(&mut self) {
-        if let Some(bank) = self.bank.as_ref().filter(|_| !is_editor_hint()) {
-            status(bank.bind().load_once());
-        }
-        self.base_mut().request_ready();
-    }
-
-    fn ready(&mut self) {
-        if !is_editor_hint() && !self.player.is_empty() {
+impl DalsegnoPlayer {
+    /// It is deferred, so that the scene's own `_ready` can first load banks and write registers.
+    #[func(rename = _start)]
+    fn start(&self) {
+        if !self.player.is_empty() && self.base().is_inside_tree() {
             control(|controls| Ok(controls.start(&self.player.to_string())?));
         }
     }
+}
 
-    fn exit_tree(&mut self) {
-        if !is_editor_hint() && !self.player.is_empty() && self.stop_on_exit {
-            control(|controls| Ok(controls.fade_out(&self.player.to_string(), Time::Seconds(self.exit_fade))?));
+#[godot_api]
+impl INode for DalsegnoPlayer {
+    /// A script's own `_ready` would take the place of one here, but not of a notification.
+    fn on_notification(&mut self, what: NodeNotification) {
+        if is_editor_hint() {
+            return;
+        }
+        match what {
+            NodeNotification::ENTER_TREE => {
+                self.bank.as_ref().map(|bank| status(bank.bind().load_once()));
+                self.base_mut().call_deferred("_start", &[]);
+            }
+            NodeNotification::EXIT_TREE if self.stop_on_exit && !self.player.is_empty() => {
+                control(|controls| Ok(controls.fade_out(&self.player.to_string(), Time::Seconds(self.exit_fade))?));
+            }
+            _ => {}
         }
     }
 

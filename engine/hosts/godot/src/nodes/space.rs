@@ -3,7 +3,8 @@
 use godot::classes::{PhysicsPointQueryParameters2D, PhysicsPointQueryParameters3D};
 use godot::prelude::*;
 
-use super::area::{DalsegnoArea2D, DalsegnoArea3D, Zone};
+use super::area::{DalsegnoArea2D, DalsegnoArea3D};
+use super::zones::Zone;
 use crate::settings;
 
 pub struct Pose {
