@@ -10,7 +10,9 @@ mod manual;
 mod mastering;
 mod reel;
 mod release_1;
+mod release_2;
 mod speakers;
+mod stored;
 
 use std::process::Command;
 
