@@ -37,6 +37,7 @@ unsafe impl ExtensionLibrary for Extension {
     fn on_stage_deinit(stage: InitStage) {
         match stage {
             InitStage::MainLoop => {
+                api::disconnect_signals();
                 sound::forget_sounds();
                 output::disconnect();
                 session::end();

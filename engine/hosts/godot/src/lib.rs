@@ -9,6 +9,7 @@ mod lock;
 mod nodes;
 mod output;
 mod pause;
+mod registers;
 mod session;
 mod settings;
 mod sound;

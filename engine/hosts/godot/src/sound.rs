@@ -9,6 +9,7 @@ use godot::prelude::*;
 
 use crate::arguments::{Length, Options, sound_setting};
 use crate::lock::lock;
+use crate::registers::value_for;
 use crate::session::{control, engine, told, with_controls};
 
 /// The object of each sound whose end has not been told, and the frame by which it had ended. Each holds a reference, so
@@ -102,7 +103,7 @@ impl DalsegnoSound {
         control(|controls| Ok(controls.pause(self.sound)?))
     }
 
-    /// Lets it go on.
+    /// Lets it go on after `pause()`.
     #[func]
     fn resume(&self) -> Status {
         control(|controls| Ok(controls.resume(self.sound)?))
@@ -118,8 +119,14 @@ impl DalsegnoSound {
 
     /// Writes one of its local registers.
     #[func]
-    fn set_register(&self, register: GString, value: f32) -> Status {
-        control(|controls| Ok(controls.set_local_float(self.sound, &register.to_string(), value)?))
+    fn set_register(&self, register: GString, value: Variant) -> Status {
+        control(|controls| {
+            Ok(controls.set_local_float(
+                self.sound,
+                &register.to_string(),
+                value_for(&register.to_string(), &value)?,
+            )?)
+        })
     }
 
     /// Cross-fades to a place in its sample.

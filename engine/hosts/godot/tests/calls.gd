@@ -36,6 +36,8 @@ func _sounds():
 
 
 func _music():
+	Dalsegno.set_register("location", "river")
+	check(Dalsegno.get_register("location") == 1, "a register takes the names of its values")
 	Dalsegno.set_register("location", 0)
 	Dalsegno.report_notes(10)
 	Dalsegno.measure_loudness()
@@ -68,4 +70,5 @@ func _outside_audio():
 func _refusals():
 	check(Dalsegno.start("absent") == ERR_DOES_NOT_EXIST, "an unknown name is refused")
 	check(Dalsegno.stop("main", "absent") == ERR_INVALID_PARAMETER, "so is a wrong time")
+	check(Dalsegno.set_register("absent", 1) == ERR_DOES_NOT_EXIST, "and an unknown register")
 	await Dalsegno.play("hit", {absent = 1}).finished

@@ -10,6 +10,8 @@ func _init():
 	capture.buffer_length = 120.0
 	AudioServer.add_bus_effect(0, capture)
 	Dalsegno.record()
+	# Godot crashes at its end if a singleton still holds a lambda.
+	Dalsegno.bar.connect(func(event): check(event.beat == 1, "a bar begins on its first beat"))
 	for kind in ["beat", "subtitle", "starved", "failed"]:
 		Dalsegno.connect(kind, _on_event)
 

@@ -6,4 +6,4 @@ mod signals;
 mod singleton;
 mod streams;
 
-pub use self::signals::emit_signals;
+pub use self::signals::{disconnect_signals, emit_signals};

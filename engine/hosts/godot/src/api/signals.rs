@@ -14,6 +14,17 @@ thread_local! {
     static EVENT: Cell<Event> = Cell::default();
 }
 
+/// The singleton outlives the scripts, and Godot crashes if it still holds one of their lambdas then.
+pub fn disconnect_signals() {
+    let mut singleton = Dalsegno::singleton();
+    for signal in singleton.get_signal_list().iter_shared() {
+        let name: StringName = signal.at("name").to_string().as_str().into();
+        for connection in singleton.get_signal_connection_list(&name).iter_shared() {
+            singleton.disconnect(&name, &connection.at("callable").to());
+        }
+    }
+}
+
 pub fn emit_signals(engine: &Engine) {
     let (mut singleton, mut event) = (Dalsegno::singleton(), EVENT.take());
     while engine.poll_heard_into(&mut event) {

@@ -14,6 +14,7 @@ use super::streams::{DalsegnoFeed, DalsegnoTap};
 use crate::arguments::{Length, Options, grid, sound_setting};
 use crate::bank::{self, DalsegnoBank};
 use crate::lock::lock;
+use crate::registers::value_for;
 use crate::session::{self, Outcome, Refusal, collect, control, engine, status, told};
 use crate::sound::DalsegnoSound;
 use crate::{nodes, output, pause};
@@ -96,7 +97,7 @@ impl Dalsegno {
     #[signal]
     fn note_on(event: Gd<DalsegnoEvent>);
 
-    /// Such a note is let go.
+    /// A note is let go, in a part that `report_notes()` has chosen.
     #[signal]
     fn note_off(event: Gd<DalsegnoEvent>);
 
@@ -143,16 +144,28 @@ impl Dalsegno {
         entries.iter().flatten().map(readings::entry).collect()
     }
 
-    /// Writes a global register, from 0 to 127. It may have a fraction.
+    /// Writes a global register: a number from 0 to 127, which may have a fraction, or the name of one of its values.
     #[func]
-    fn set_register(&self, register: GString, value: f32) -> Status {
-        control(|controls| Ok(controls.set_float(&register.to_string(), value)?))
+    fn set_register(&self, register: GString, value: Variant) -> Status {
+        let register = &register.to_string();
+        let unknown =
+            || Refusal(Status::ERR_DOES_NOT_EXIST, format!("no global register named `{register}` is loaded"));
+        control(|controls| {
+            engine().get(register).ok_or_else(unknown)?;
+            Ok(controls.set_float(register, value_for(register, &value)?)?)
+        })
     }
 
     /// Writes a local register of a player, or of the sounds or the emitter of a name.
     #[func]
-    fn set_local(&self, target: GString, register: GString, value: f32) -> Status {
-        control(|controls| Ok(controls.set_local_float(&target.to_string(), &register.to_string(), value)?))
+    fn set_local(&self, target: GString, register: GString, value: Variant) -> Status {
+        control(|controls| {
+            Ok(controls.set_local_float(
+                &target.to_string(),
+                &register.to_string(),
+                value_for(&register.to_string(), &value)?,
+            )?)
+        })
     }
 
     /// A global register's value, or -1 if no loaded bank has it.
@@ -248,7 +261,7 @@ impl Dalsegno {
         control(|controls| Ok(controls.pause(&target.to_string())?))
     }
 
-    /// Lets it go on.
+    /// Lets everything of a name go on after `pause()`.
     #[func]
     fn resume(&self, target: GString) -> Status {
         control(|controls| Ok(controls.resume(&target.to_string())?))
@@ -307,25 +320,25 @@ impl Dalsegno {
         control(|controls| Ok(controls.move_emitter(&emitter.to_string(), position.to_array())?))
     }
 
-    /// Points such an emitter, for the cones of its sounds.
+    /// Points an emitter that has no node, for the cones of its sounds.
     #[func]
     fn aim_emitter(&self, emitter: GString, forward: Vector3) -> Status {
         control(|controls| Ok(controls.aim_emitter(&emitter.to_string(), forward.to_array())?))
     }
 
-    /// Says how much lies between such an emitter and the listener, from 0 to 1.
+    /// Says how much lies between an emitter that has no node and the listener, from 0 to 1.
     #[func]
     fn occlude(&self, emitter: GString, amount: f32) -> Status {
         control(|controls| Ok(controls.occlude(&emitter.to_string(), amount)?))
     }
 
-    /// Has such an emitter feed a bus too, at a level in dB. `-INF` takes the send away.
+    /// Has an emitter that has no node feed a bus too, at a level in dB. `-INF` takes the send away.
     #[func]
     fn send(&self, emitter: GString, bus: GString, level: f32) -> Status {
         control(|controls| Ok(controls.send(&emitter.to_string(), &bus.to_string(), level)?))
     }
 
-    /// Forgets such an emitter. Its one-shots play out, and its loops stop.
+    /// Forgets an emitter that has no node. Its one-shots play out, and its loops stop.
     #[func]
     fn remove_emitter(&self, emitter: GString) -> Status {
         control(|controls| Ok(controls.remove_emitter(&emitter.to_string())?))
@@ -352,7 +365,7 @@ impl Dalsegno {
         status(if frame > 0 { batch.submit_at(frame as u64) } else { batch.submit() })
     }
 
-    /// The same, when the `count` of a player's `get_song()` comes to this number of beats.
+    /// Runs a function, and makes all its calls land when the `count` of a player's `get_song()` comes to this number of beats.
     #[func]
     fn batch_on_beat(&self, calls: Callable, player: GString, count: f64) -> Status {
         status(collect(&calls).submit_on(&player.to_string(), count))
@@ -493,7 +506,7 @@ impl Dalsegno {
         status(options.import(&name, |import| engine().load_sound(import, Audio::file(file.as_slice()))))
     }
 
-    /// The same from interleaved samples of -1 to 1.
+    /// Makes a sound from interleaved samples of -1 to 1, with the options of `load_sound()`.
     #[func]
     fn load_samples(
         &self,
@@ -507,7 +520,7 @@ impl Dalsegno {
         status(options.import(&name, |import| engine().load_sound(import, audio)))
     }
 
-    /// Makes a sequence from the bytes of a MIDI file, with the same options.
+    /// Makes a sequence from the bytes of a MIDI file, with the options of `load_sound()`.
     #[func]
     fn load_sequence(
         &self,

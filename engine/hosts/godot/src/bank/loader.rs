@@ -55,7 +55,7 @@ impl IResourceFormatLoader for DalsegnoLoader {
         if is_bank(&path) { CLASS } else { "" }.into()
     }
 
-    fn load(&self, path: GString, _: GString, _: bool, _: i32) -> Variant {
+    fn load(&self, path: GString, original_path: GString, _: bool, _: i32) -> Variant {
         let file = match Project::at(&path.to_string()) {
             // A project with errors still loads, so that the scenes which use it open.
             Some(project) => {
@@ -65,6 +65,6 @@ impl IResourceFormatLoader for DalsegnoLoader {
             None if godot::classes::FileAccess::file_exists(&path) => path.to_string(),
             None => return Status::ERR_FILE_NOT_FOUND.to_variant(),
         };
-        Gd::from_object(DalsegnoBank { file }).to_variant()
+        Gd::from_object(DalsegnoBank { file, source: original_path.to_string() }).to_variant()
     }
 }

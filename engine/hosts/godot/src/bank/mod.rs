@@ -16,9 +16,10 @@ use godot::prelude::*;
 
 pub use self::loader::{add_loader, remove_loader};
 use crate::lock::lock;
+use crate::registers;
 use crate::session::{Outcome, Refusal, engine};
 
-/// The file of each bank that is loaded.
+/// The source of each bank that is loaded.
 static LOADED: Mutex<BTreeMap<Id, String>> = Mutex::new(BTreeMap::new());
 
 /// A composer's music and sounds, built for the game.
@@ -30,32 +31,48 @@ static LOADED: Mutex<BTreeMap<Id, String>> = Mutex::new(BTreeMap::new());
 pub struct DalsegnoBank {
     /// Godot's path of the `.dsb` file.
     file: String,
+    /// That of the file that was loaded, which is what its user knows it by.
+    source: String,
 }
 
 impl DalsegnoBank {
     pub fn load(&self) -> Outcome {
-        load(&self.file)
+        load(&self.file, &self.source)
     }
 
     pub fn load_once(&self) -> Outcome {
-        let is_loaded = lock(&LOADED).values().any(|file| *file == self.file);
+        let is_loaded = lock(&LOADED).values().any(|source| *source == self.source);
         if is_loaded { Ok(()) } else { self.load() }
     }
 
     pub fn load_language(&self, language: &str) -> Outcome {
-        load(&format!("{}.{language}.dsb", self.file.trim_end_matches(".dsb")))
+        load(
+            &format!("{}.{language}.dsb", self.file.trim_end_matches(".dsb")),
+            &format!("{} in {language}", self.source),
+        )
     }
 }
 
-fn load(file: &str) -> Outcome {
+fn load(file: &str, source: &str) -> Outcome {
     if file.is_empty() {
         return Err(Refusal::argument(
             "the bank has no file: load a dalsegno.toml or a .dsb, rather than make a new bank",
         ));
     }
-    let id = load_into(&engine(), file)?;
-    lock(&LOADED).insert(id, file.into());
+    let loaded = load_into(&engine(), file);
+    let id = loaded.map_err(|Refusal(status, text)| Refusal(status, text.replacen(&*place_of(file), source, 1)))?;
+    registers::forget_names();
+    if let Some(other) = lock(&LOADED).insert(id, source.into()).filter(|other| other != source) {
+        godot_warn!(
+            "Dalsegno: {source} has replaced {other}, as the two have one name. To play both, give each its own `name` under [bank]"
+        );
+    }
     Ok(())
+}
+
+/// How an error of [`load_into`] names a file.
+fn place_of(file: &str) -> String {
+    if is_from_source() { on_disk(file).display().to_string() } else { file.into() }
 }
 
 pub fn unload(name: &str) -> Outcome {

@@ -16,6 +16,8 @@ use crate::settings;
 #[class(init, tool, internal, base = EditorExportPlugin)]
 pub struct DalsegnoExport {
     sources: HashSet<PathBuf>,
+    /// Whether the last export had to leave a project out.
+    pub has_failed: bool,
     base: Base<EditorExportPlugin>,
 }
 
@@ -40,6 +42,7 @@ impl IEditorExportPlugin for DalsegnoExport {
 
     fn export_begin(&mut self, _: PackedStringArray, _: bool, _: GString, _: u32) {
         self.sources.clear();
+        self.has_failed = false;
         if settings::get(settings::EXPORT_SOURCES) {
             return;
         }
@@ -53,6 +56,7 @@ impl IEditorExportPlugin for DalsegnoExport {
         let path = path.to_string();
         if let Some(project) = Project::at(&path) {
             if let Err(error) = self.add_banks(&project) {
+                self.has_failed = true;
                 let text = format!("{path} is left out: {error}");
                 self.base()
                     .get_export_platform()

@@ -72,6 +72,10 @@ impl IEditorPlugin for DalsegnoEditor {
         }
         if let Some(export) = self.export.take() {
             self.base_mut().remove_export_plugin(&export);
+            // Godot counts a plug-in's error as a warning, and a build server would then ship a silent game.
+            if export.bind().has_failed {
+                self.base().get_tree().quit_ex().exit_code(1).done();
+            }
         }
     }
 }

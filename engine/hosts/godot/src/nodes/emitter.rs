@@ -11,6 +11,7 @@ use super::emitter_state::EmitterState;
 use super::restore::{NOTIFICATION_RESTORED, PLACED, restores};
 use crate::arguments::{Length, Options};
 use crate::editor::names::suggest;
+use crate::registers::value_for;
 use crate::sound::DalsegnoSound;
 
 macro_rules! emitter {
@@ -64,14 +65,20 @@ macro_rules! emitter {
 
             /// Writes one of its local registers, which all its sounds share.
             #[func]
-            fn set_register(&mut self, register: GString, value: f32) -> Status {
+            fn set_register(&mut self, register: GString, value: Variant) -> Status {
                 let node = self.base().clone();
                 if !self.emitter.is_used()
                     && let Err(refusal) = self.emitter.introduce(&node)
                 {
                     return refusal.tell();
                 }
-                self.emitter.tell(|controls, name| Ok(controls.set_local_float(name, &register.to_string(), value)?))
+                self.emitter.tell(|controls, name| {
+                    Ok(controls.set_local_float(
+                        name,
+                        &register.to_string(),
+                        value_for(&register.to_string(), &value)?,
+                    )?)
+                })
             }
 
             /// Has its sounds feed one of the bank's buses too, at a level in dB. `-INF` takes the send away.
