@@ -1,5 +1,6 @@
 //! The demo soundbanks: each plays its scene, and is fit to be heard.
 
+mod effects;
 mod mastering;
 
 use dalsegno_author::build::Built;
@@ -9,6 +10,7 @@ use dalsegno_tests::*;
 fn demo(name: &str) -> Built {
     let built = built(&in_repository(&format!("soundbanks/{name}")), &Default::default());
     assert_eq!(shown(&built.warnings), "");
+    assert!(built.bytes().len() < 1 << 20, "{name} is not compressed");
     built
 }
 
@@ -19,6 +21,8 @@ fn performance(name: &str, built: &Built) -> Rendering {
     assert_eq!(heard.events("error"), [] as [&serde_json::Value; 0]);
     assert!((55 * RATE..75 * RATE).contains(&heard.left.len()), "it should last about a minute");
     mastering::check(name, &heard, &excerpt(built, "", 20.0));
+    let quieter = format!("{}\n{timeline}", mastering::turning_down());
+    mastering::check_limiting(name, &Rendering::of(built, &quieter, options(None)));
     heard
 }
 
@@ -108,10 +112,12 @@ fn circuit_plays_a_charged_piece_for_15_seconds_and_counts_throughout() {
     assert_eq!(beats.len(), 3 * 32 + 42);
     assert!(beats.iter().zip((1..=4).cycle()).all(|((_, beat), count)| *beat == count), "{beats:?}");
 
+    let quieter = mastering::turning_down();
     for place in ["tunnel", "skyway", "arcade", "reactor"] {
-        let charged = excerpt(&built, &format!("0 set location {place}\n0 set chargedup 1\n0 start main"), 15.1);
+        let charged =
+            excerpt(&built, &format!("{quieter}\n0 set location {place}\n0 set chargedup 1\n0 start main"), 15.1);
         assert_eq!(charged.texts("sequence_end", "name"), [at(15, place)]);
-        assert!(peak(&charged.left).max(peak(&charged.right)) < mastering::CEILING, "{place} clips");
+        mastering::check_limiting(place, &charged);
     }
 }
 
@@ -160,7 +166,7 @@ fn airfield_scatters_life_runs_its_engine_and_annoys_only_one_mechanic() {
     let (near, zoomed_out) = (fourth_harmonic(44.0..45.0), fourth_harmonic(48.0..49.0));
     assert!(near > fourth_harmonic(36.0..37.0) + 6.0 && near > zoomed_out + 6.0, "{near} and {zoomed_out} dB");
     let ended = heard.texts("sound_end", "sound").into_iter().find(|(_, sound)| *sound == "engine").unwrap();
-    assert_near(ended.0 as f64 / RATE as f64, 55.0 + 2.5, 0.01);
+    assert_near(ended.0 as f64 / RATE as f64, 60.0 + 2.5, 0.01);
 }
 
 #[test]

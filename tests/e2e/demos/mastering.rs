@@ -7,16 +7,17 @@ use ebur128::{EbuR128, Mode};
 use midly::{MetaMessage, Smf, TrackEvent, TrackEventKind};
 use realfft::RealFftPlanner;
 
-/// Under this the limiter has never acted.
-pub const CEILING: f32 = 0.99;
+/// In dBTP.
+const CEILING: f64 = -1.0;
+/// A mix that is turned down by this many dB stays clear of the limiter.
+const HEADROOM: f64 = 6.0;
 
 /// Tuning is judged on `music`, which has no engines or voices in it. Run with `--nocapture` to see the figures.
 pub fn check(name: &str, heard: &Rendering, music: &Rendering) {
-    let (loudness, highest) = (lufs(heard), peak(&heard.left).max(peak(&heard.right)));
+    let (loudness, highest) = (lufs(heard), true_peak(heard));
     let (lean, cents) = (level(&heard.left) - level(&heard.right), mistuning(&music.left));
-    let decibels = 20.0 * highest.log10();
-    println!("{name}: {loudness:.1} LUFS, peak {decibels:.1} dB, {cents:+.1} cents, left over right {lean:+.1} dB");
-    assert!((-23.0..=-14.0).contains(&loudness) && highest < CEILING && cents.abs() < 2.0 && lean.abs() < 2.0);
+    println!("{name}: {loudness:.1} LUFS, {highest:.1} dBTP, {cents:+.1} cents, left over right {lean:+.1} dB");
+    assert!((-18.0..=-16.0).contains(&loudness) && highest <= CEILING && cents.abs() < 2.0 && lean.abs() < 2.0);
 
     // A drum or a plucked string starts as sharply as a click does, and is meant to.
     let starts = [heard.frames("note_on"), heard.frames("sound_start")].concat();
@@ -26,6 +27,23 @@ pub fn check(name: &str, heard: &Rendering, music: &Rendering) {
         let stray: Vec<_> = spikes(side).into_iter().filter(|frame| !is_an_attack(frame)).collect();
         assert!(stray.is_empty(), "{name} clicks at frames {stray:?}");
     }
+}
+
+/// The line of a timeline that turns the mix down by [`HEADROOM`].
+pub fn turning_down() -> String {
+    format!("0 bus master gain -{HEADROOM}")
+}
+
+/// Given a mix after [`turning_down`], checks that the limiter has little to do at its full level.
+pub fn check_limiting(name: &str, quieter: &Rendering) {
+    let over = true_peak(quieter) + HEADROOM - CEILING;
+    assert!(over < 2.0, "{name} peaks {over:.1} dB over the ceiling");
+}
+
+fn true_peak(heard: &Rendering) -> f64 {
+    let mut meter = EbuR128::new(2, heard.rate, Mode::TRUE_PEAK).unwrap();
+    meter.add_frames_planar_f32(&[&heard.left, &heard.right]).unwrap();
+    20.0 * meter.true_peak(0).unwrap().max(meter.true_peak(1).unwrap()).log10()
 }
 
 fn lufs(heard: &Rendering) -> f64 {
