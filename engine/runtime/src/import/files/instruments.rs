@@ -36,6 +36,8 @@ pub(super) fn borrow(contents: &mut Contents, lender: &Bank, scripted: &BTreeSet
         }
         contents.instruments.push(instrument);
     }
+    // They say how far the decoded audio reaches, in which those samples may lie.
+    (contents.packed, contents.vorbis_headers) = (lender.packed.clone(), lender.vorbis_headers.clone());
     contents.about.profile = lender.about.profile;
     let (name, bank) = (&contents.about.name, &lender.about.name);
     (silent > 0).then(|| format!("{name}: the bank `{bank}` has nothing to play {silent} of its notes; {ADVICE}"))
