@@ -6,9 +6,8 @@ use dalsegno_format::name::NameId;
 
 use super::assumptions::Assumption;
 use super::blame::{Blame, blame};
-use super::breaches;
 use super::promise::Promise;
-use super::prover::Prover;
+use super::prover::{Prover, Settled};
 use super::report::{Place, slug};
 use super::slice::{Detail, Slice};
 use super::witness::Route;
@@ -18,10 +17,9 @@ pub fn judge(prover: &mut Prover, promise: &Promise) {
     let score = prover.study.score;
     for root in promise.roots(score) {
         let slice = promise.slice(score, &Slice::core(score, root, Detail::Flow));
-        let (graph, assumed) = prover.settle(root, &slice, Some(promise), true);
-        let outcome = breaches::find(score.bank, &graph, promise);
-        let is_settled = outcome.is_ok() && graph.obstacle.is_none() && !graph.is_broken();
-        let breach = outcome.ok().flatten().map(|it| (Route::new(root.piece, it.moves), it.since));
+        let Settled { graph, assumed, breach } = prover.settle(root, &slice, Some(promise), true);
+        let is_settled = breach.is_ok() && graph.obstacle.is_none() && !graph.is_broken();
+        let breach = breach.ok().flatten().map(|it| (Route::new(root.piece, it.moves), it.since));
         let tried = || {
             (!is_settled || !assumed.is_empty())
                 .then(|| prover.trials(root, Some(promise), BTreeSet::new(), &[], u64::MAX).breach)?

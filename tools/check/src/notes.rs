@@ -5,7 +5,7 @@ use dalsegno_format::bank::Op;
 use super::demands::Demands;
 use super::doubts::{Doubt, Spot, Worry};
 use super::graph::Graph;
-use super::prover::Prover;
+use super::prover::{Prover, Settled};
 use super::roots::Root;
 use super::slice::{Detail, Slice};
 use super::unsettled::Unsettled;
@@ -25,7 +25,7 @@ pub fn examine(
         let starters =
             score.routines_of(&core.real).filter(|it| it.acts.iter().any(|act| matches!(act.op, Op::Start(_))));
         let slice = core.with(score, starters.map(|routine| routine.id));
-        let wider = (slice.routines != core.routines).then(|| prover.settle(root, &slice, None, false).0);
+        let wider = (slice.routines != core.routines).then(|| prover.settle(root, &slice, None, false).graph);
         let graph = wider.as_ref().unwrap_or(graph);
         is_crowded = graph.obstacle.is_some() || demands.of_graph(score, graph) > voices;
     }
@@ -35,7 +35,7 @@ pub fn examine(
     doubts.extend(first.filter(|_| is_crowded).map(|index| doubt(Worry::Voices, index)));
     if !doubts.is_empty() {
         let slice = Slice::core(score, root, if is_crowded { Detail::Voices } else { Detail::Keys });
-        let (graph, assumed) = prover.settle(root, &slice, None, true);
+        let Settled { graph, assumed, .. } = prover.settle(root, &slice, None, true);
         unsettled.add(&prover.study, &slice, &graph, &doubts);
         if graph.obstacle.is_none() {
             prover.verdicts.assumed.merge(&assumed);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use dalsegno_format::bank::{Bank, Grid, Index, Op, Target, Trigger};
 
 use super::assumptions::Assumptions;
+use super::breaches::{self, Breach, TooLong};
 use super::budget::Budget;
 use super::code::Piece;
 use super::explore::{Search, explore};
@@ -13,6 +14,7 @@ use super::graph::{Graph, Obstacle};
 use super::lookout::Goal;
 use super::plan::Plan;
 use super::promise::Promise;
+use super::pump;
 use super::roots::Root;
 use super::score::Score;
 use super::slice::{Detail, Slice};
@@ -21,12 +23,19 @@ use super::trace::{Study, Violation};
 use super::trials::{Found, Trials};
 use super::verdicts::Verdicts;
 use super::witness::Witnesses;
-use super::{breaches, pump};
 
 /// How hard each exploration of a slice tries: the runs of one handler that may wait, and whether half beats count.
 const EFFORTS: [(usize, bool); 4] = [(1, false), (2, true), (3, false), (6, false)];
 /// Statements of one root that trials try to pile up.
 const MOST_PUMPS: usize = 4;
+
+/// The closest look that a slice was given.
+pub struct Settled {
+    pub graph: Graph,
+    pub assumed: Assumptions,
+    /// The play in the graph that breaks the promise, if there is both.
+    pub breach: Result<Option<Breach>, TooLong>,
+}
 
 pub struct Prover<'b> {
     pub study: Study<'b>,
@@ -52,14 +61,8 @@ impl<'b> Prover<'b> {
     }
 
     /// Explores a slice, and again more closely while that leaves something to assume and a verdict hangs on it.
-    pub fn settle(
-        &mut self,
-        root: &Root,
-        slice: &Slice,
-        promise: Option<&Promise>,
-        is_in_doubt: bool,
-    ) -> (Graph, Assumptions) {
-        let (score, mut best) = (self.study.score, None::<(Graph, Assumptions)>);
+    pub fn settle(&mut self, root: &Root, slice: &Slice, promise: Option<&Promise>, is_in_doubt: bool) -> Settled {
+        let (score, mut best) = (self.study.score, None::<Settled>);
         let own_stage = (slice.detail != Detail::Flow).then(|| Stage::new(score, slice.detail).ok()).flatten();
         let (plan, stage) = (&Plan::new(score, root, slice), own_stage.as_ref().unwrap_or(&self.stage));
         for effort @ (runs, half_beats) in EFFORTS {
@@ -73,16 +76,17 @@ impl<'b> Prover<'b> {
             self.verdicts.report_violations(&self.study, root, &graph);
             graph.obstacle = graph.obstacle.or(follows_other_music(score, root, slice).then_some(Obstacle::NoMusic));
             let assumed = Assumptions::of_graph(score, root, slice, &graph, effort);
-            let is_breached = promise.is_some_and(|it| matches!(breaches::find(score.bank, &graph, it), Ok(Some(_))));
+            let breach = promise.map_or(Ok(None), |it| breaches::find(score.bank, &graph, it));
+            let is_breached = matches!(breach, Ok(Some(_)));
             let can_be_closer = graph.capped.is_some() || runs == 1 && assumed.has_timing();
             if graph.is_broken() || is_breached || graph.obstacle.is_none() && !(is_in_doubt && can_be_closer) {
-                return (graph, assumed);
+                return Settled { graph, assumed, breach };
             } else if graph.obstacle.is_some() {
-                return best.unwrap_or((graph, assumed));
+                return best.unwrap_or(Settled { graph, assumed, breach });
             }
-            best = Some((graph, assumed));
+            best = Some(Settled { graph, assumed, breach });
         }
-        best.unwrap_or_default()
+        best.unwrap_or_else(|| Settled { graph: Graph::default(), assumed: Assumptions::default(), breach: Ok(None) })
     }
 
     /// `timed` are the registers whose waits are measured, and `pumps` the statements that may pile something up.

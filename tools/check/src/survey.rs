@@ -12,7 +12,7 @@ use super::doubts::{self, Doubt};
 use super::graph::Graph;
 use super::longest_waits::LongestWaits;
 use super::program::{Act, Routine};
-use super::prover::Prover;
+use super::prover::{Prover, Settled};
 use super::roots::Root;
 use super::score::Score;
 use super::slice::Slice;
@@ -102,7 +102,7 @@ impl<'b> Survey<'b> {
 
     fn examine(&mut self, root: &Root, task: Task, unsettled: &mut Unsettled) -> (Graph, Certainty) {
         let is_in_doubt = !task.doubts.is_empty() || task.registers.iter().any(|it| self.longest.is_limited(it));
-        let (graph, assumed) = self.prover.settle(root, task.slice, None, is_in_doubt);
+        let Settled { graph, assumed, .. } = self.prover.settle(root, task.slice, None, is_in_doubt);
         let Prover { study, verdicts, .. } = &mut self.prover;
         if !graph.is_broken() {
             pile_ups::find(&graph, study).into_iter().for_each(|pile_up| verdicts.report_pile_up(study, root, pile_up));
