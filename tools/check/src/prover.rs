@@ -11,7 +11,6 @@ use super::budget::Budget;
 use super::code::Piece;
 use super::explore::{Search, explore};
 use super::graph::{Graph, Obstacle};
-use super::lookout::Goal;
 use super::plan::Plan;
 use super::promise::Promise;
 use super::pump;
@@ -117,11 +116,8 @@ impl<'b> Prover<'b> {
             }
         }
         let found = trials.found;
-        // A trial's bank has no notes, and may differ in other ways, so only what a witness shows counts.
         for (violation, route) in &found.violations {
-            if self.verdicts.witnesses.find(&self.study, route, Goal::Violation(*violation)).is_some() {
-                self.verdicts.report_violation(&self.study, *violation, route, None);
-            }
+            self.verdicts.report_from_trial(&self.study, *violation, route);
         }
         found
     }

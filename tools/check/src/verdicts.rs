@@ -18,7 +18,7 @@ use super::roots::Root;
 use super::slice::Slice;
 use super::trace::{Study, Violation};
 use super::violations;
-use super::witness::{Route, Witnesses};
+use super::witness::{Route, Witness, Witnesses};
 
 pub const NOT_PROVEN: &str = "not-proven";
 
@@ -37,8 +37,11 @@ impl<'b> Verdicts<'b> {
     }
 
     /// Adds a finding with its timeline. One that no timeline is found to show is no more than a warning.
-    pub fn show(&mut self, study: &Study, route: &Route, goal: Goal, mut diagnosis: Diagnosis, is_error: bool) {
-        let witness = self.witnesses.find(study, route, goal);
+    pub fn show(&mut self, study: &Study, route: &Route, goal: Goal, diagnosis: Diagnosis, is_error: bool) {
+        self.add(self.witnesses.find(study, route, goal), goal, diagnosis, is_error);
+    }
+
+    fn add(&mut self, witness: Option<Witness>, goal: Goal, mut diagnosis: Diagnosis, is_error: bool) {
         match &witness {
             Some(witness) if !witness.values.is_empty() && !matches!(goal, Goal::Wait(..)) => {
                 diagnosis.help = format!("it happens with {}; {}", witness.values, diagnosis.help);
@@ -50,21 +53,31 @@ impl<'b> Verdicts<'b> {
         self.findings.add(diagnosis, is_error, witness.map(|witness| witness.timeline));
     }
 
-    pub fn report_violation(
+    /// Notes a violation, and describes it unless its like has been reported.
+    fn diagnose<'s>(
         &mut self,
-        study: &Study,
+        study: &Study<'s>,
         violation: Violation,
         route: &Route,
         near: Option<(Index, Tick)>,
-    ) {
-        self.has_failed |= violation.breaks() && !matches!(violation, Violation::Flooded(..));
-        if !self.reported.iter().any(|told| told.is_like(&violation)) {
-            self.reported.push(violation);
-            let diagnosis = violations::describe(&self.findings, study, route.piece, violation, near);
-            if !(matches!(violation, Violation::Flooded(..)) && self.findings.has(diagnosis.kind, &diagnosis.subject)) {
+    ) -> Option<Diagnosis<'s>> {
+        let is_flood = matches!(violation, Violation::Flooded(..));
+        self.has_failed |= violation.breaks() && !is_flood;
+        if self.reported.iter().any(|told| told.is_like(&violation)) {
+            return None;
+        }
+        self.reported.push(violation);
+        let diagnosis = violations::describe(&self.findings, study, route.piece, violation, near);
+        (!(is_flood && self.findings.has(diagnosis.kind, &diagnosis.subject))).then_some(diagnosis)
+    }
+
+    pub fn report_violations(&mut self, study: &Study, root: &Root, graph: &Graph) {
+        for &(violation, node, last) in &graph.violations {
+            let route = Route::new(root.piece, [graph.moves_to(node), vec![last]].concat());
+            if let Some(diagnosis) = self.diagnose(study, violation, &route, graph.nodes[node as usize].place) {
                 self.show(
                     study,
-                    route,
+                    &route,
                     Goal::Violation(violation),
                     diagnosis,
                     matches!(violation, Violation::Fault(..)),
@@ -73,10 +86,13 @@ impl<'b> Verdicts<'b> {
         }
     }
 
-    pub fn report_violations(&mut self, study: &Study, root: &Root, graph: &Graph) {
-        for &(violation, node, last) in &graph.violations {
-            let route = Route::new(root.piece, [graph.moves_to(node), vec![last]].concat());
-            self.report_violation(study, violation, &route, graph.nodes[node as usize].place);
+    /// A trial's bank has no notes, and may differ in other ways, so only what a witness shows counts.
+    pub fn report_from_trial(&mut self, study: &Study, violation: Violation, route: &Route) {
+        let goal = Goal::Violation(violation);
+        if let Some(witness) = self.witnesses.find(study, route, goal)
+            && let Some(diagnosis) = self.diagnose(study, violation, route, None)
+        {
+            self.add(Some(witness), goal, diagnosis, matches!(violation, Violation::Fault(..)));
         }
     }
 
@@ -156,10 +172,12 @@ impl<'b> Verdicts<'b> {
         // A stop that the graph does not show, or a choice from a list, may keep it from happening.
         let is_sure = !is_tracked(score, sound) && matches!(site.code[..], [Op::Push(_)]);
         if self.findings.has(diagnosis.kind, &diagnosis.subject) {
-        } else if pile_ups::is_endless(score, &self.witnesses.unhindered, sound)
-            && (is_sure || self.witnesses.find(study, &route, goal).is_some())
-        {
-            self.show(study, &route, goal, diagnosis, false);
+            return;
+        }
+        let is_endless = pile_ups::is_endless(score, &self.witnesses.unhindered, sound);
+        let witness = is_endless.then(|| self.witnesses.find(study, &route, goal)).flatten();
+        if is_endless && (is_sure || witness.is_some()) {
+            self.add(witness, goal, diagnosis, false);
         } else {
             self.assumed.add(Assumption::Ends, format!("`{name}`"));
         }
