@@ -1,15 +1,17 @@
-//! Keeps decoded audio and instrument files from one build to the next.
+//! Keeps decoded audio, measured keys and instrument files from one build to the next.
 
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use dalsegno_media::audio;
 use dalsegno_media::instrument::{self, Library};
 
 use super::disk_cache::DiskCache;
 use super::encode::{Encoded, encode};
 use super::files::Version;
+use super::pitch;
 use super::request::{Origin, Recipe, Request, STARTER};
 use crate::{Message, starter};
 
@@ -27,6 +29,7 @@ pub(super) struct CachedLibrary {
 pub(super) struct Cache {
     pub disk: DiskCache,
     audio: Memo<(Origin, Recipe), Arc<Encoded>>,
+    roots: Memo<Version, Option<f64>>,
     libraries: Memo<PathBuf, Arc<CachedLibrary>>,
     starter: OnceLock<Arc<CachedLibrary>>,
     last_serial: std::sync::atomic::AtomicUsize,
@@ -39,6 +42,16 @@ impl Cache {
             Some(known) => Ok(known),
             None => Ok(self.audio.put(key, Arc::new(encode(request, &self.disk)?))),
         }
+    }
+
+    /// The key that an audio file states, or else the one that it sounds, if that is clear.
+    pub fn root(&self, path: &Path) -> Result<Option<f64>, Message> {
+        let version = Version::of(path);
+        if let Some(known) = self.roots.get(&version) {
+            return Ok(known);
+        }
+        let audio = audio::read(path, &mut Vec::new())?;
+        Ok(self.roots.put(version, audio.root.or_else(|| pitch::key_of(audio))))
     }
 
     pub fn library(&self, path: &Path) -> Result<Arc<CachedLibrary>, Message> {
@@ -67,6 +80,7 @@ impl Cache {
     /// Drops what has not been asked for since the last call, so that a day of editing does not fill the memory.
     pub fn forget_unused(&self) {
         self.audio.forget_unused();
+        self.roots.forget_unused();
         self.libraries.forget_unused();
         self.disk.prune();
     }

@@ -58,6 +58,11 @@ impl<'a> Samples<'a> {
         self.progress.during(sample, self.requests.len(), || self.cache.encoded(&self.requests[sample as usize]))
     }
 
+    /// The key that a file is in: the project's word, the file's own, or else a measurement.
+    pub fn root(&self, file: &Found) -> Result<Option<f64>, Message> {
+        self.storage.root(&file.name).map_or_else(|| self.cache.root(&file.path), |root| Ok(Some(root)))
+    }
+
     /// A file's loop, in seconds.
     pub fn own_loop(&self, file: &Found) -> Result<Option<[f64; 2]>, Message> {
         let (origin, recipe) =

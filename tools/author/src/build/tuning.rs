@@ -1,10 +1,8 @@
 //! The key that each sample of a tuned sound is in.
 
 use dalsegno_format::bank::{Harmony, Index, Tuning};
-use dalsegno_media::audio;
 
 use super::files::Found;
-use super::pitch;
 use super::resolver::Resolver;
 use super::samples::Samples;
 use crate::project::keys;
@@ -18,16 +16,13 @@ pub(super) fn tuning<'a>(
     files: impl Iterator<Item = (&'a Found, &'a Index)>,
 ) -> Tuning {
     let mut root = |file: &Found| {
-        samples.storage.root(&file.name).or_else(|| {
-            // Whatever is wrong with the file is reported when it is encoded.
-            let audio = audio::read(&file.path, &mut Vec::new()).ok()?;
-            let root = audio.root.or_else(|| pitch::key_of(audio));
-            if root.is_none() {
-                let text = format!("`{}` has no clear pitch to tune: give it a `root` under [samples]", file.name);
-                resolver.messages.error(&tune.span, text);
-            }
-            root
-        })
+        // Whatever is wrong with the file is reported when it is encoded.
+        let root = samples.root(file).ok()?;
+        if root.is_none() {
+            let text = format!("`{}` has no clear pitch to tune: give it a `root` under [samples]", file.name);
+            resolver.messages.error(&tune.span, text);
+        }
+        root
     };
     let to = match tune.value {
         keys::Tune::Chord => Harmony::Chord,
