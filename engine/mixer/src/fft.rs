@@ -16,6 +16,7 @@ use fearless_simd::prelude::*;
 use crate::simd::{LANES, Unit, Vector, load, store, vectorized};
 
 /// Transforms `2n` frames, in place, to and from the real parts of `n` bins followed by their imaginary parts.
+#[derive(Clone)]
 pub struct Fft {
     /// For each pass, the cosines and sines of its `w`, which repeat along the butterflies.
     twiddles: Box<[[Box<[f32]>; 2]]>,

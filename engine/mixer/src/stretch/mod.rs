@@ -7,9 +7,8 @@
 mod input;
 mod place;
 mod spectra;
+mod tables;
 mod vocoder;
-
-use std::f64::consts::TAU;
 
 use dalsegno_format::bank::{Bank, Index, Sample};
 use dalsegno_format::gain::Gain;
@@ -18,6 +17,7 @@ use dalsegno_format::run::{BankSlot, FRAME, Position, Run, Unrolling};
 use self::input::{AHEAD, BLOCK, Input};
 use self::place::Place;
 use self::spectra::{Cutter, Spectra};
+use self::tables::Tables;
 use self::vocoder::{BEHIND, Course, Vocoder};
 use crate::settings::MixerSettings;
 use crate::simd::Unit;
@@ -25,8 +25,6 @@ use crate::source::{Source, Window};
 
 /// Voices that can be stretched at once. Any more change their pitch.
 const STRETCHERS: usize = 16;
-/// Frames in a grain, about 75 ms: longer ones double quick hits, and shorter ones muddle low chords.
-const GRAIN: usize = 3584;
 /// The most frames of a recording to one of the output.
 const MOST_STEP: Position = 8 * FRAME;
 /// Frames past its first at which a voice that joins another may start.
@@ -51,8 +49,7 @@ pub struct Stretchers {
     /// For each voice, the one that it last had.
     lent: Vec<Option<u8>>,
     spectra: Spectra,
-    /// Hann windows of a whole grain, and of a half and a quarter for recordings at low rates.
-    windows: [Vec<f32>; 3],
+    windows: &'static [Vec<f32>; 3],
     rate: f64,
     quantum: u64,
 }
@@ -72,13 +69,12 @@ impl Stretchers {
             input: Input::new(),
             vocoder: Vocoder::new(),
         };
-        let hann: Vec<_> =
-            (0..GRAIN).map(|at| (0.5 - 0.5 * libm::cos(TAU * at as f64 / GRAIN as f64)) as f32).collect();
+        let tables = Tables::get();
         Self {
             all: (0..STRETCHERS.min(settings.voice_slots)).map(stretcher).collect(),
             lent: vec![None; settings.voice_slots],
-            spectra: Spectra::new(unit),
-            windows: [1, 2, 4].map(|stride| hann.iter().copied().step_by(stride).collect()),
+            spectra: Spectra::new(tables, unit),
+            windows: &tables.windows,
             rate: settings.rate.into(),
             // One that has never been used has rested long enough.
             quantum: 2,

@@ -1,10 +1,9 @@
 //! The work on one grain's spectrum. A *turn* is the change of phase that a bin is given, the same in both channels.
 
 use super::input::Input;
+use super::tables::{BINS, Tables};
 use crate::fft::Fft;
 use crate::simd::Unit;
-
-pub const BINS: usize = 2048;
 
 /// Real parts and then imaginary ones, in the transform's order.
 type Spectrum = Vec<f32>;
@@ -13,8 +12,7 @@ type Spectrum = Vec<f32>;
 pub struct Spectra {
     fft: Fft,
     unit: Unit,
-    /// Where each bin lies, from the lowest up. Every second one is stored as its mirror image.
-    places: Vec<u16>,
+    places: &'static [u16],
     grain: [Spectrum; 2],
     other: [Spectrum; 2],
     powers: [Vec<f32>; 2],
@@ -49,17 +47,16 @@ fn measure(spectra: &[Spectrum], powers: &mut [f32]) {
 }
 
 impl Spectra {
-    pub fn new(unit: Unit) -> Self {
-        // The angle of each root, in halves of a bin, as the transform's passes split them.
-        let split = |angles: Vec<usize>, pass: u32| -> Vec<usize> {
-            angles.iter().flat_map(|&it| [it, it + (4_usize << pass)]).collect()
-        };
-        let mut places = vec![0; BINS];
-        for (place, angle) in (0..).zip((0..BINS.ilog2()).fold(vec![1], split)) {
-            places[angle.min(4 * BINS - angle) / 2] = place;
-        }
+    pub fn new(tables: &'static Tables, unit: Unit) -> Self {
         let pair = |len| [vec![0.0; len], vec![0.0; len]];
-        Self { fft: Fft::new(BINS), unit, places, grain: pair(2 * BINS), other: pair(2 * BINS), powers: pair(BINS) }
+        Self {
+            fft: tables.fft.clone(),
+            unit,
+            places: &tables.places,
+            grain: pair(2 * BINS),
+            other: pair(2 * BINS),
+            powers: pair(BINS),
+        }
     }
 
     /// Takes up the grain that starts at `first`.
@@ -72,7 +69,7 @@ impl Spectra {
         analyse(&mut self.fft, self.unit, cutter, due, &mut self.other);
         let [unsorted, powers] = &mut self.powers;
         measure(&self.grain[..cutter.channels], unsorted);
-        powers.iter_mut().zip(&self.places).for_each(|(power, &place)| *power = unsorted[usize::from(place)]);
+        powers.iter_mut().zip(self.places).for_each(|(power, &place)| *power = unsorted[usize::from(place)]);
         let mut low = 0;
         while low < BINS {
             let peak = low + powers[low..].windows(2).take_while(|pair| pair[1] >= pair[0]).count();

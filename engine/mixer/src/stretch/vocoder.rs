@@ -1,7 +1,8 @@
 //! Lays grains of a recording over one another, each cut from where the voice will be when it is heard.
 
 use super::input::{Input, spans};
-use super::spectra::{BINS, Cutter, Spectra, unturn};
+use super::spectra::{Cutter, Spectra, unturn};
+use super::tables::BINS;
 
 /// Frames of output that are kept: a grain, a hop, and the longest window.
 const KEPT: usize = 8192;
