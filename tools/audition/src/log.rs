@@ -143,7 +143,7 @@ impl Log {
 }
 
 fn is_on_ambience(bank: &Bank, sound: &Sound) -> bool {
-    std::iter::successors(sound.bus, |bus| bank.buses[*bus as usize].parent).any(|bus| bus == Bus::AMBIENCE)
+    sound.bus.is_some_and(|own| Bus::lineage(&bank.buses, own).any(|bus| bus == Bus::AMBIENCE))
 }
 
 /// Whether the script of a sound on the ambience bus caused it.

@@ -170,5 +170,5 @@ pub fn is_switch(op: Op) -> bool {
 
 /// A sequence's bus or a sound's, and those above it.
 pub fn buses_over(bank: &Bank, bus: Index) -> impl Iterator<Item = &Bus> {
-    std::iter::successors(bank.buses.get(bus as usize), |bus| bank.buses.get(bus.parent? as usize))
+    Bus::lineage(&bank.buses, bus).map_while(|bus| bank.buses.get(bus as usize))
 }

@@ -95,6 +95,11 @@ impl Bus {
         self.has_knobs() || self.centre > 0.0 || self.lfe > 0.0
     }
 
+    /// A bus and those above it in a table. It never ends if they form a circle, which no valid bank's do.
+    pub fn lineage(buses: &[Self], bus: Index) -> impl Iterator<Item = Index> {
+        std::iter::successors(Some(bus), |bus| buses.get(*bus as usize)?.parent)
+    }
+
     /// The five buses that every bank's table begins with.
     pub fn standard() -> Vec<Self> {
         let children = ["music", "sfx", "voice", "ambience"].map(|name| Self::plain(name, Some(Self::MASTER)));

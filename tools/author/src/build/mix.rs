@@ -79,8 +79,7 @@ fn build_bus(resolver: &mut Resolver, own: Index, name: &Text, bus: &keys::Bus) 
 fn refuse_ducks_under_own_sounds(messages: &mut Messages, buses: &[Bus], written: &Table<keys::Bus>) {
     for ((bus, (name, written)), own) in buses.iter().zip(written.iter()).zip(0..) {
         for (duck, written) in bus.ducks.iter().zip(written.duck.iter()).filter(|(duck, _)| duck.by != Index::MAX) {
-            let lineage = std::iter::successors(Some(own), |&up: &Index| buses.get(up as usize)?.parent);
-            if lineage.take(buses.len()).any(|above| above == duck.by) {
+            if Bus::lineage(buses, own).take(buses.len()).any(|above| above == duck.by) {
                 messages.error(&written.by.span, format!("`{}` would duck under its own sounds", name.value));
             }
         }

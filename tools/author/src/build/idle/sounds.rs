@@ -15,9 +15,7 @@ pub(super) fn judge(
     contents: &Contents,
 ) {
     let lines: HashSet<_> = contents.dialogue.lines.iter().map(|line| line.sound as usize).collect();
-    let is_voice = |bus: Index| {
-        std::iter::successors(Some(bus), |bus| contents.buses[*bus as usize].parent).any(|bus| bus == Bus::VOICE)
-    };
+    let is_voice = |bus: Index| Bus::lineage(&contents.buses, bus).any(|bus| bus == Bus::VOICE);
     let lends_voice =
         |it: &Sound| it.bus.is_some_and(is_voice) && (it.script.is_some() || it.inner_sounds().count() > 0);
     let may_inherit_voice = contents.sounds.iter().any(lends_voice);
