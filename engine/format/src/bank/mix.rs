@@ -142,6 +142,16 @@ pub enum BusParam {
 impl BusParam {
     /// Each of them.
     pub const ALL: [Self; 4] = [Self::Gain, Self::Lowpass, Self::Reverb, Self::Chorus];
+
+    /// What project files and timelines call it. Scripts say `volume` for the gain, which is on another scale there.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gain => "gain",
+            Self::Lowpass => "lowpass",
+            Self::Reverb => "reverb",
+            Self::Chorus => "chorus",
+        }
+    }
 }
 
 impl std::ops::Index<BusParam> for BusSettings {

@@ -18,12 +18,6 @@ pub(super) const VERBS: [&str; 22] = [
     "aim", "occlude", "send", "remove", "listener", "bus", "language", "snapshot", "release",
 ];
 
-const BUS_SETTINGS: [(&str, BusParam); 4] = [
-    ("gain", BusParam::Gain),
-    ("lowpass", BusParam::Lowpass),
-    ("reverb", BusParam::Reverb),
-    ("chorus", BusParam::Chorus),
-];
 const UNITS: [(&str, Unit); 4] = [("beat", Unit::Beat), ("beats", Unit::Beat), ("bar", Unit::Bar), ("bars", Unit::Bar)];
 const OTHER_GRIDS: [(&str, Grid); 3] = [("now", Grid::Now), ("marker", Grid::Marker(None)), ("end", Grid::End)];
 const SWITCH_CLAUSES: [&str; 5] = ["on", "via", "fade", "at", "in"];
@@ -130,7 +124,7 @@ pub(super) fn print(command: &Command, words: &Words) -> String {
         .concat(),
         Command::RemoveListener(number) => format!("listener {number} off"),
         Command::SetBus { bus, param, value, over } => {
-            format!("bus {} {} {value}{}", name(Kind::Bus, bus), word_for(param, &BUS_SETTINGS), length(" over", over))
+            format!("bus {} {} {value}{}", name(Kind::Bus, bus), param.name(), length(" over", over))
         }
         Command::SetKnob { bus, knob, value, over } => {
             let is_plain = |text: &&str| text.split('.').all(|part| !quoted(part).starts_with('"'));
@@ -239,7 +233,7 @@ pub(super) fn parse(verb: &str, line: &mut Line, names: &mut dyn Names) -> Resul
                 let (knob, value) = (name(Kind::Knob, line, names)?, value_or_silence(line)?);
                 return Ok(Command::SetKnob { bus, knob, value, over: length("over", line)? });
             }
-            let param = line.one_of("bus setting", BUS_SETTINGS)?;
+            let param = line.one_of("bus setting", BusParam::ALL.map(|it| (it.name(), it)))?;
             let value = if param == BusParam::Gain { value_or_silence(line)? } else { line.float("the new value")? };
             Command::SetBus { bus, param, value, over: length("over", line)? }
         }

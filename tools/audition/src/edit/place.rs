@@ -81,7 +81,7 @@ impl Place {
         };
         let (name, rest) = match key {
             BusKey::Trim => ("trim", None),
-            BusKey::Param(param) => (["gain", "lowpass", "reverb", "chorus"][param as usize], None),
+            BusKey::Param(param) => (param.name(), None),
             BusKey::Knob(name) => {
                 let knob = knob(bank, index, name)?;
                 let (name, is_send) = (knob.name.text(), knob.setting.name == SEND.name);

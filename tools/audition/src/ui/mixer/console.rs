@@ -55,10 +55,12 @@ impl<'a> Console<'a> {
     }
 
     pub fn param(&self, bus: Index, param: BusParam) -> Patch {
-        let (name, scale) =
-            [("gain", Scale::GAIN), ("lowpass", Scale::HERTZ), ("reverb", Scale::SHARE), ("chorus", Scale::SHARE)]
-                [param as usize];
-        let mut patch = self.patch(bus, BusKey::Param(param), name, scale);
+        let scale = match param {
+            BusParam::Gain => Scale::GAIN,
+            BusParam::Lowpass => Scale::HERTZ,
+            BusParam::Reverb | BusParam::Chorus => Scale::SHARE,
+        };
+        let mut patch = self.patch(bus, BusKey::Param(param), param.name(), scale);
         let strip = self.scene.levels.strip(self.bus(bus).name.id()).filter(|_| param == BusParam::Gain);
         patch.dial.live = strip.map(|strip| strip.gain()).filter(|live| (live - patch.dial.value).abs() > 0.1);
         patch
