@@ -14,6 +14,7 @@ mod forecast;
 mod importing;
 mod imports;
 mod influence;
+mod note;
 #[cfg(feature = "device")]
 mod on_device;
 mod opened;

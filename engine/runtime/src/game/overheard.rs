@@ -3,20 +3,12 @@
 use std::sync::{Arc, OnceLock};
 
 use super::banks::{Banks, Loaded};
-use super::opened::Opened;
+use super::note::Note;
 use super::outbox::Outbox;
 use super::record::load_line;
-use super::transcript::import_line;
 use crate::protocol::Topic;
 use crate::render::{Change, Job};
 use crate::timeline::Call;
-
-/// One line of a recording. The bytes of an import are spelt out later, outside the lock.
-pub(super) struct Note {
-    pub topic: Topic,
-    pub line: String,
-    pub import: Option<Opened>,
-}
 
 pub(super) enum Overheard {
     Call(Note),
@@ -25,15 +17,6 @@ pub(super) enum Overheard {
 }
 
 impl Note {
-    pub(super) fn plain(line: String) -> Self {
-        Self { topic: Topic::Other, line, import: None }
-    }
-
-    pub(super) fn of_import(import: &Opened, banks: &Banks) -> Self {
-        let (topic, line) = (Topic::Import(import.bank.about.name.id()), import_line(import, &banks.words));
-        Self { topic, line, import: Some(import.clone()) }
-    }
-
     /// All that a save leaves out.
     pub(super) fn opening(banks: &Banks, outbox: &Outbox) -> Vec<Self> {
         let load =

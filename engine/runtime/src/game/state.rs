@@ -9,11 +9,12 @@ use rtrb::{Consumer, RingBuffer};
 
 use super::banks::Banks;
 use super::events::{Announcement, EventKind, Inbox, log_trouble};
+use super::note::Note;
 use super::opened::Opened;
 use super::outbox::{MAX_JOBS, Outbox};
 use super::outlook::Outlook;
 #[cfg(feature = "attach")]
-use super::overheard::{Note, Overheard, topic_of};
+use super::overheard::{Overheard, topic_of};
 use super::record::{self, Recording};
 use super::transcript::{Transcript, import_line};
 use crate::arguments::check_beat;
@@ -189,12 +190,8 @@ impl State {
         let serial = self.outbox.post(change)?;
         self.outlook.note_upheaval(false);
         for it in std::mem::take(&mut self.banks.imports.unsent) {
-            #[cfg(feature = "attach")]
-            if let Some(overheard) = &mut self.overheard {
-                overheard.push((serial, Overheard::Call(Note::of_import(&it.opened, &self.banks))));
-            }
-            if let Some(recording) = &mut self.recording {
-                recording.expect(serial, import_line(&it.opened, &self.banks.words), Some(it.opened));
+            if self.is_noting() {
+                self.tell(serial, Note::of_import(&it.opened, &self.banks));
             }
         }
         Ok(())
@@ -250,10 +247,7 @@ impl State {
         self.outlook.note(commands, false, &self.banks);
         if self.is_noting() {
             for (serial, cue) in (last + 1 - cues.len() as u64..).zip(cues) {
-                let line = Call::Cue(cue).print(&self.banks.words);
-                #[cfg(feature = "attach")]
-                self.overhear(serial, Note::plain(line.clone()));
-                self.recording.iter_mut().for_each(|recording| recording.expect(serial, line.clone(), None));
+                self.tell(serial, Note::plain(Call::Cue(cue).print(&self.banks.words)));
             }
         }
         Ok(())
@@ -267,11 +261,16 @@ impl State {
         let topic = topic_of(&change, &self.banks);
         let serial = self.outbox.post(change)?;
         self.outlook.note_upheaval(is_restore);
-        let Some(line) = self.is_noting().then(line) else { return Ok(()) };
-        #[cfg(feature = "attach")]
-        self.overhear(serial, Note { topic, line: line.clone(), import: None });
-        if let Some(recording) = &mut self.recording {
-            recording.expect(serial, line, None);
+        if self.is_noting() {
+            self.tell(
+                serial,
+                Note {
+                    #[cfg(feature = "attach")]
+                    topic,
+                    line: line(),
+                    import: None,
+                },
+            );
         }
         Ok(())
     }
@@ -285,10 +284,14 @@ impl State {
         self.recording.is_some()
     }
 
-    #[cfg(feature = "attach")]
-    fn overhear(&mut self, serial: u64, note: Note) {
+    /// Tells any tool, and any recording, of the call that was sent as `serial`.
+    fn tell(&mut self, serial: u64, note: Note) {
+        #[cfg(feature = "attach")]
         if let Some(overheard) = &mut self.overheard {
-            overheard.push((serial, Overheard::Call(note)));
+            overheard.push((serial, Overheard::Call(note.clone())));
+        }
+        if let Some(recording) = &mut self.recording {
+            recording.expect(serial, note.line, note.import);
         }
     }
 

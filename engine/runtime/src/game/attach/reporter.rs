@@ -7,7 +7,8 @@ use dalsegno_core::link::BASE_SLOT;
 use dalsegno_format::QUANTUM;
 use dalsegno_format::name::NameId;
 
-use crate::game::overheard::{Note, Overheard};
+use crate::game::note::Note;
+use crate::game::overheard::Overheard;
 use crate::game::record;
 use crate::game::shared::Shared;
 use crate::game::transcript::{data_lines, data_of};
