@@ -35,6 +35,7 @@
 //! | `vorbis` (with `stream`) | banks built with `codec = "vorbis"` |
 
 mod arguments;
+mod bounds;
 mod channel;
 mod config;
 #[cfg(feature = "device")]

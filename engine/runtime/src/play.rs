@@ -2,7 +2,8 @@
 
 use dalsegno_format::command::{PlayOptions, SoundParam};
 
-use crate::arguments::{Grid, Time, audible_or_silent};
+use crate::arguments::{Grid, Time};
+use crate::bounds::audible_or_silent;
 use crate::name::Name;
 
 /// A sound and how to play it. All of it holds from the sound's first sample, on top of what the bank says.

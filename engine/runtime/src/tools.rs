@@ -5,8 +5,8 @@ use dalsegno_format::QUANTUM;
 use dalsegno_format::command::{Command, Cue};
 use dalsegno_format::event::BankSerial;
 
-pub use crate::arguments::check_knob;
-use crate::arguments::check_numbers;
+pub use crate::bounds::check_knob;
+use crate::bounds::check_numbers;
 #[cfg(feature = "device")]
 pub use crate::device::{News, Speaker};
 use crate::error::Result;

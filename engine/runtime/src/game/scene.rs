@@ -3,7 +3,8 @@
 use dalsegno_format::command::{Command, ListenerPlace};
 
 use super::controls::Controls;
-use crate::arguments::{Position, audible_or_silent};
+use crate::arguments::Position;
+use crate::bounds::audible_or_silent;
 use crate::error::Result;
 use crate::name::Name;
 use crate::words::Kind;

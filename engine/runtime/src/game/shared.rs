@@ -11,7 +11,7 @@ use super::opened::Opened;
 use super::record::{self, Recording};
 use super::routing::{Rerouting, Routing};
 use super::state::State;
-use crate::arguments::{check_beat, check_numbers};
+use crate::bounds::{check_beat, check_numbers};
 use crate::config::{Config, check_speakers};
 use crate::error::{Error, ErrorKind, Result};
 use crate::feed::{self, Feed};

@@ -17,7 +17,7 @@ use super::outlook::Outlook;
 use super::overheard::{Overheard, topic_of};
 use super::record::{self, Recording};
 use super::transcript::{Transcript, import_line};
-use crate::arguments::check_beat;
+use crate::bounds::check_beat;
 use crate::channel::exchange::{self, Reader};
 use crate::channel::{self, NOW};
 use crate::config::Config;

@@ -10,7 +10,7 @@ use dalsegno_mixer::Layout;
 use super::commands::{self, Names};
 use super::line::{Line, Problem, Word, quoted, word_for};
 use super::music::{self, Question};
-use crate::arguments::{check_beat, check_numbers};
+use crate::bounds::{check_beat, check_numbers};
 use crate::words::{Kind, Words};
 
 const VERBS: [&str; 13] = [

@@ -10,7 +10,7 @@ use dalsegno_format::time::Unit;
 
 use super::line::{Line, Problem, Word, quoted, show_duration, word_for};
 use super::music;
-use crate::arguments::audible_or_silent;
+use crate::bounds::audible_or_silent;
 use crate::words::{Kind, Words};
 
 pub(super) const VERBS: [&str; 22] = [

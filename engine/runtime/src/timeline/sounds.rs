@@ -3,7 +3,7 @@
 use dalsegno_format::command::{PlayOptions, SoundParam};
 
 use super::line::{Line, Problem, show_duration, word_for};
-use crate::arguments::audible_or_silent;
+use crate::bounds::audible_or_silent;
 
 pub(super) const SETTINGS: [(&str, SoundParam); 4] = [
     ("gain", SoundParam::Gain),

@@ -8,7 +8,7 @@ use dalsegno_format::name::NameId;
 use dalsegno_mixer::Layout;
 
 use super::reporter::Reporter;
-use crate::arguments::check_numbers;
+use crate::bounds::check_numbers;
 use crate::channel::NOW;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::note::Note;
