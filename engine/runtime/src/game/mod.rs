@@ -13,6 +13,7 @@ mod events;
 mod forecast;
 mod importing;
 mod imports;
+mod inbox;
 mod influence;
 mod note;
 #[cfg(feature = "device")]

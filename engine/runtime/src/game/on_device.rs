@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::engine::Engine;
-use super::events::{Announcement, EventKind};
+use super::events::EventKind;
+use super::inbox::Announcement;
 use crate::config::Config;
 use crate::device::{Device, News, Speaker};
 use crate::error::{Error, ErrorKind, Result};

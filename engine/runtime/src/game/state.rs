@@ -8,7 +8,8 @@ use dalsegno_format::name::NameId;
 use rtrb::{Consumer, RingBuffer};
 
 use super::banks::Banks;
-use super::events::{Announcement, EventKind, Inbox, log_trouble};
+use super::events::EventKind;
+use super::inbox::{Announcement, Inbox, log_trouble};
 use super::note::Note;
 use super::opened::Opened;
 use super::outbox::{MAX_JOBS, Outbox};
