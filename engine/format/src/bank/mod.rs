@@ -10,6 +10,7 @@ mod instrument;
 mod live;
 mod loaded;
 mod mix;
+mod op;
 mod packed;
 mod pitch_map;
 mod room;
@@ -17,11 +18,13 @@ mod routing;
 mod sample;
 mod sequence;
 mod sound;
+mod tables;
+mod timing;
 mod validate;
 
 pub use self::{
     code::*, control::*, dialogue::*, effect::*, effects::*, index::*, instrument::*, live::*, loaded::*, mix::*,
-    packed::*, pitch_map::*, room::*, routing::*, sample::*, sequence::*, sound::*,
+    op::*, packed::*, pitch_map::*, room::*, routing::*, sample::*, sequence::*, sound::*, tables::*, timing::*,
 };
 use crate::name::Name;
 
