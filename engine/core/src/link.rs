@@ -1,11 +1,15 @@
 //! Joins banks to one engine. This runs on the game's side, so that the renderer is handed finished tables.
 
+mod agreement;
+
 use std::sync::Arc;
 
-use dalsegno_format::bank::{Bank, Bus, Duck, Register};
+use dalsegno_format::bank::{Bank, Kind, Register};
 use dalsegno_format::event::BankSerial;
 use dalsegno_format::name::{Name, NameId};
 use dalsegno_format::run::BankSlot;
+
+use self::agreement::check_agreement;
 
 /// Whether buses can have effects and sends. Where they cannot, the optimiser leaves out all that serves them.
 pub const EFFECTS: bool = cfg!(feature = "effects");
@@ -166,17 +170,13 @@ impl Directory {
         let mut next = self.clone();
         next.unlink(bank.about.name.id());
         next.loaded.iter().try_for_each(|other| check_agreement(&bank, other))?;
-        let Capacities { registers, buses, .. } = self.capacities;
+        let buses = self.capacities.buses;
         let most = self.taken.len() / 2;
         let counted = next.loaded.iter().filter(|it| it.slot != BASE_SLOT).count();
         let slot = next.taken.iter().position(|taken| !taken).filter(|_| counted < most);
         let slot = if bank.about.name.text() == BASE { Some(BASE_SLOT.into()) } else { slot };
         let slot = slot.ok_or(LinkError::Full("banks", most))?;
-        let place_register = |register: &Register| match register.local {
-            true => slot_of(&mut next.locals, register.name.id(), "local registers", MAX_LOCALS),
-            false => slot_of(&mut next.globals, register.name.id(), "registers", registers),
-        };
-        let register_slots = bank.registers.iter().map(place_register).collect::<Result<_, _>>()?;
+        let register_slots = next.place_registers(&bank)?;
         let mut bus_slots = Vec::<u16>::new();
         for bus in &bank.buses {
             let parent = bus.parent.filter(|_| !EFFECTS).and_then(|parent| bus_slots.get(parent as usize).copied());
@@ -202,11 +202,7 @@ impl Directory {
 
     /// Finds a place for the bank of one import, which only borrows its registers and buses.
     pub fn link_import(&mut self, bank: Arc<Bank>) -> Result<Arc<Linked>, LinkError> {
-        let place_register = |register: &Register| match register.local {
-            true => slot_of(&mut self.locals, register.name.id(), "local registers", MAX_LOCALS),
-            false => slot_of(&mut self.globals, register.name.id(), "registers", self.capacities.registers),
-        };
-        let register_slots = bank.registers.iter().map(place_register).collect::<Result<_, _>>()?;
+        let register_slots = self.place_registers(&bank)?;
         // Its buses are found by name as it plays.
         let bus_slots = Vec::new();
         let (used, free) = &mut self.import_slots;
@@ -223,6 +219,14 @@ impl Directory {
         self.make_room_for(&bank);
         self.serials += 1;
         Ok(Arc::new(Linked { bank, serial: BankSerial(self.serials), slot, register_slots, bus_slots }))
+    }
+
+    fn place_registers(&mut self, bank: &Bank) -> Result<Vec<u16>, LinkError> {
+        let place = |register: &Register| match register.local {
+            true => slot_of(&mut self.locals, register.name.id(), "local registers", MAX_LOCALS),
+            false => slot_of(&mut self.globals, register.name.id(), "registers", self.capacities.registers),
+        };
+        bank.registers.iter().map(place).collect()
     }
 
     fn make_room_for(&mut self, bank: &Bank) {
@@ -254,63 +258,13 @@ impl Directory {
 
     /// What the loaded banks say of a register.
     pub fn register(&self, name: NameId) -> Option<&Register> {
-        let declared_in = |linked: &'_ Arc<Linked>| linked.find(dalsegno_format::bank::Kind::Register, name);
+        let declared_in = |linked: &'_ Arc<Linked>| linked.find(Kind::Register, name);
         self.loaded.iter().find_map(|linked| Some(&linked.registers[declared_in(linked)? as usize]))
     }
 
     /// The slot of a bus.
     pub fn bus(&self, name: NameId) -> Option<u16> {
-        let slot_in = |linked: &Arc<Linked>| {
-            Some(linked.bus_slots[linked.find(dalsegno_format::bank::Kind::Bus, name)? as usize])
-        };
+        let slot_in = |linked: &Arc<Linked>| Some(linked.bus_slots[linked.find(Kind::Bus, name)? as usize]);
         self.loaded.iter().find_map(slot_in)
     }
-}
-
-fn check_agreement(new: &Bank, old: &Bank) -> Result<(), LinkError> {
-    use dalsegno_format::bank::Kind;
-    let conflict = |kind, name: &Name| LinkError::Conflict { kind, name: name.clone(), other: old.about.name.clone() };
-    for register in &new.registers {
-        let behaviour = |it: &Register| (it.default, it.local, it.out, it.hysteresis, it.hold, it.smooth);
-        let other = old.find(Kind::Register, register.name.id()).map(|index| &old.registers[index as usize]);
-        let contradicts = |other: &Register| {
-            let renumbered = |(name, value): &(Name, u8)| {
-                other.values.iter().any(|(other, number)| other.id() == name.id() && number != value)
-            };
-            behaviour(other) != behaviour(register) || register.values.iter().any(renumbered)
-        };
-        if other.is_some_and(contradicts) {
-            return Err(conflict("register", &register.name));
-        }
-    }
-    for bus in &new.buses {
-        let other = old.find(Kind::Bus, bus.name.id()).map(|index| &old.buses[index as usize]);
-        if other.is_some_and(|other| !is_one_bus((new, bus), (old, other))) {
-            return Err(conflict("bus", &bus.name));
-        }
-    }
-    Ok(())
-}
-
-/// A bank that says nothing of a bus leaves it to the other, and one that gives only its parent leaves the rest.
-fn is_one_bus((new, bus): (&Bank, &Bus), (old, other): (&Bank, &Bus)) -> bool {
-    let is_same = |a: u32, b: u32| new.buses[a as usize].name.id() == old.buses[b as usize].name.id();
-    let are_same = |a: Option<u32>, b: Option<u32>| a.zip(b).map_or(a == b, |(a, b)| is_same(a, b));
-    let is_mention = |bus: &Bus| EFFECTS && bus.is_plain() && bus.parent == Some(Bus::MASTER);
-    let agree = (bus.settings, bus.polyphony, bus.limit) == (other.settings, other.polyphony, other.limit)
-        && (bus.centre, bus.lfe) == (other.centre, other.lfe)
-        && pair_off(&bus.ducks, &other.ducks, |a, b| is_same(a.by, b.by) && Duck { by: b.by, ..*a } == *b)
-        && (!EFFECTS
-            || (pair_off(&bus.sends, &other.sends, |a, b| is_same(a.0, b.0) && a.1 == b.1)
-                && pair_off(&bus.effects, &other.effects, |a, b| {
-                    (a.name.id(), a.kind, &a.values, &a.response) == (b.name.id(), b.kind, &b.values, &b.response)
-                        && are_same(a.sidechain, b.sidechain)
-                })));
-    is_mention(bus)
-        || is_mention(other)
-        || (are_same(bus.parent, other.parent) && (agree || bus.is_plain() || other.is_plain()))
-}
-
-fn pair_off<T>(a: &[T], b: &[T], matches: impl Fn(&T, &T) -> bool) -> bool {
-    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| matches(a, b))
 }
