@@ -71,6 +71,14 @@ fn combat_comes_on_the_beat_and_the_calm_goes_on_where_it_was() {
     assert_eq!(are_heard(&heard, 3.6, [300.0, 700.0]), [true, false]);
 }
 
+#[test]
+fn each_state_has_its_track() {
+    let files = [("music/menu.wav", 300.0, 4.0), ("music/forest.wav", 500.0, 4.0), ("music/castle.wav", 700.0, 4.0)];
+    let heard = hear_tones("A track for each state", &files, 3.0);
+    assert_eq!(heard.texts("sequence_start", "name"), [(0, "menu"), (33_600, "castle"), (96_000, "forest")]);
+    assert_eq!(are_heard(&heard, 2.8, [300.0, 500.0, 700.0]), [false, true, false]);
+}
+
 const THEME_AND_STING: [(&str, f64, f64); 2] = [("theme.wav", 300.0, 4.0), ("sting.wav", 700.0, 0.5)];
 
 #[test]

@@ -41,6 +41,16 @@ fn an_intro_plays_once_and_its_loop_repeats_to_the_frame() {
 }
 
 #[test]
+fn a_loop_with_no_end_runs_to_that_of_the_longest_stem() {
+    let heard = |key| {
+        let toml = format!("[sequences.main]\nstems = {{ short = 'a.wav', long = 'b.wav' }}\nloop = {key}");
+        Project::new(&toml).wav("a.wav", &tone(300.0, 0.4)).wav("b.wav", &tone(500.0, 0.75)).render("", 2.0)
+    };
+    assert_eq!(heard("[0.25]").frames("jump"), [36_000, 60_000, 84_000]);
+    assert!(heard("[0.25]").left == heard("[0.25, 0.75]").left);
+}
+
+#[test]
 fn a_resampled_loop_has_no_click_and_one_on_bar_lines_keeps_every_beat() {
     let toml = "[sequences.main]\nstems = { mix = 'm.wav' }\nloop = [0.2, 0.5]";
     let heard = Project::new(toml).wav("m.wav", &tone_at(44_100.0, 300.0, 1.0)).render("", 3.0);
@@ -67,6 +77,9 @@ fn loop_points_are_not_ignored_without_a_word() {
     assert_eq!(messages("loop = true", Some(0..24_000)), "");
     assert!(messages("loop = 'file'", None).contains("no stem's file has loop points"));
     assert!(messages("loop = [0.3, 0.1]", None).contains("the second is greater"));
+    assert!(messages("loop = [0.1, 99]", None).contains("the audio ends at 0.50 s"));
+    assert!(messages("loop = [0.6]", None).contains("which is at 0.50 s"));
+    assert_eq!(messages("loop = [0.1, 2.0]", None), "");
     assert!(messages("loop = [0.1, 0.3]\nbars = 1", None).contains("take `bars` out"));
 }
 

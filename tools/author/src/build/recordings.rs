@@ -13,6 +13,9 @@ use super::samples::Samples;
 use crate::project::keys::{self, SequenceLoop};
 use crate::project::value::{At, Text, TextOr};
 
+/// Seconds of silence at the end of a loop that may well be meant, as a rest up to the bar line.
+const LONGEST_REST: f64 = 4.0;
+
 /// Adds the stems, and says whether the sequence now has its end, which is that of its loop.
 pub(super) fn add_stems(
     resolver: &mut Resolver,
@@ -32,15 +35,16 @@ pub(super) fn add_stems(
     }
     let seconds = loop_in_seconds(resolver, samples, written, stems.iter().map(|it| &it.1));
     let heeds_no_loop = matches!(written.r#loop.as_deref(), None | Some(SequenceLoop::Whole(true)));
-    let mut first = None;
+    let mut wanted = Vec::new();
     for (name, file, gain) in stems {
         let marks_loop = written.markers && add_markers(&file, &sequence.time, program);
         let recipe = samples.storage.recipe(&file.name, LoopUse::Never, false);
-        let recipe = Recipe { end_nanos: seconds.map(|[_, end]| (end * 1e9).round() as u64), ..recipe };
+        let end = seconds.map(|[_, end]| end).filter(|end| end.is_finite());
+        let recipe = Recipe { end_nanos: end.map(|end| (end * 1e9).round() as u64), ..recipe };
         let marks_loop = marks_loop && recipe.own_loop.is_none();
         let sample = samples.want_file_as(file, recipe);
         samples.unheeded_loops.extend(heeds_no_loop.then_some((sample, marks_loop)));
-        first.get_or_insert(sample);
+        wanted.push(sample);
         sequence.stem_gains.extend((gain != 0.0).then_some((sequence.parts.len() as u8, gain)));
         sequence.parts.push(Part { name: name.as_str().into(), source: PartSource::Stem { sample } });
     }
@@ -48,9 +52,44 @@ pub(super) fn add_stems(
         let count = sequence.parts.len();
         resolver.messages.error(&name.span, format!("a sequence has {MAX_PARTS} parts at most, and this has {count}"));
     }
-    seconds.inspect(|seconds| place_loop(samples, first, *seconds, sequence)).is_some()
+    let seconds = seconds.and_then(|seconds| within_audio(resolver, samples, written, &wanted, seconds));
+    seconds.inspect(|seconds| place_loop(samples, wanted.first().copied(), *seconds, sequence)).is_some()
 }
 
+/// Gives an open loop the end of the longest stem, and warns of one that would play a long silence.
+fn within_audio(
+    resolver: &mut Resolver,
+    samples: &Samples,
+    written: &keys::Sequence,
+    stems: &[Index],
+    [start, end]: [f64; 2],
+) -> Option<[f64; 2]> {
+    let (span, mut longest) = (&written.r#loop.as_ref()?.span, 0.0_f64);
+    for stem in stems {
+        // A stem that cannot be read has an error of its own.
+        let encoded = samples.encoded(*stem).ok()?;
+        longest = longest.max(encoded.source_frames as f64 / encoded.source_rate);
+        if longest + LONGEST_REST >= end {
+            return Some([start, end]);
+        }
+    }
+    if end.is_finite() {
+        if written.midi.is_empty() && !stems.is_empty() {
+            let text = format!(
+                "the audio ends at {longest:.2} s, so this loop ends in silence; `[{start}]` ends with the audio"
+            );
+            resolver.messages.warn(span, text);
+        }
+        return Some([start, end]);
+    }
+    if longest < start + 0.001 {
+        resolver.messages.error(span, format!("this loop runs to the end of the stems, which is at {longest:.2} s"));
+        return None;
+    }
+    Some([start, longest])
+}
+
+/// The end is infinite if the stems are to give it.
 fn loop_in_seconds<'a>(
     resolver: &mut Resolver,
     samples: &Samples,
@@ -62,6 +101,8 @@ fn loop_in_seconds<'a>(
         SequenceLoop::Whole(_) => return None,
         _ if written.bars.is_some() => Err("this loop says where the sequence ends, so take `bars` out"),
         SequenceLoop::Seconds([start, end]) if start >= 0.0 && end >= start + 0.001 && end < 1e6 => Ok([start, end]),
+        SequenceLoop::Start([start]) if start >= 0.0 => Ok([start, f64::INFINITY]),
+        SequenceLoop::Start(_) => Err("a loop cannot start before 0"),
         SequenceLoop::Seconds(_) => Err("a loop is `[start, end]` in seconds, so the second is greater"),
         SequenceLoop::File(_) => files
             .into_iter()

@@ -78,10 +78,11 @@ pub(super) fn expand(
             let stem = dalsegno_media::text::stem(&path);
             let id = NameId::of(&stem);
             if let Some(other) = taken.insert(id, path.clone()).filter(|other| *other != path) {
-                errors.push(
-                    document.error(&pattern.span, format!("`{path}` and `{other}` would both be called `{stem}`")),
-                );
-                break;
+                let error =
+                    document.error(&pattern.span, format!("`{path}` and `{other}` would both be called `{stem}`"));
+                errors
+                    .push(error.with_help("rename one of the files, or narrow the pattern so that it finds only one"));
+                continue;
             }
             let text = |text: &str| Spanned::new(key.span(), text.to_owned().into());
             let value = |value| Spanned::new(key.span(), value);

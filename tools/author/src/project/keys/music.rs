@@ -38,7 +38,7 @@ pub(crate) struct Sequence {
     #[schemars(range(min = 0, max = 1024))]
     pub pickup: f64,
     /// `true` loops from the end back to bar 1. `[start, end]`, in seconds, plays an intro and then repeats that span.
-    /// `"file"` does the same with a stem's own loop points.
+    /// `[start]` repeats from there to the end of the longest stem, and `"file"` takes a stem's own loop points.
     pub r#loop: Option<At<SequenceLoop>>,
     /// Reads a loop from the MIDI file's controllers: `rpgmaker` (111), `hmi` (110 and 111), `xmi` (116 and 117),
     /// `emidi` (116 to 119) or `touhou` (2 and 4). The markers `loopStart` and `loopEnd`, or `[` and `]`, work without
@@ -69,6 +69,7 @@ pub(crate) struct Stem {
 pub(crate) enum SequenceLoop {
     Whole(bool),
     Seconds([f64; 2]),
+    Start([f64; 1]),
     File(FromFile),
 }
 
