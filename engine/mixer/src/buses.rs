@@ -165,7 +165,6 @@ impl Buses {
 
     /// Carries on from the buses of another layout, whose sound has been faded out.
     pub fn follow(&mut self, old: &Self) {
-        self.set_dry(old.dry);
         self.output.limiter.follow(&old.output.limiter);
         self.output.is_joining = old.ring();
     }
@@ -188,11 +187,6 @@ impl Buses {
     #[inline]
     pub fn latency(&self) -> usize {
         self.tree.rack.latency + LATENCY
-    }
-
-    pub fn set_dry(&mut self, dry: bool) {
-        self.dry = dry;
-        self.returns.set_dry(dry);
     }
 
     #[inline]

@@ -239,12 +239,6 @@ impl Mixer {
         self.buses.latency()
     }
 
-    /// Shuts or opens the sends to the reverb and the chorus, and the reverbs on buses.
-    pub fn set_dry(&mut self, dry: bool) {
-        self.strips.set_dry(dry);
-        self.buses.set_dry(dry);
-    }
-
     /// Mutes and solos the buses in these slots, and no others. It needs the feature `attach`.
     pub fn switch(&mut self, switches: impl Iterator<Item = (usize, Switches)>) {
         self.buses.monitor().switch(switches);

@@ -20,20 +20,15 @@ pub struct Returns {
     stand_in: (Signal, bool),
     /// Whether any of them had a tail after the last quantum.
     ring: bool,
-    /// How far the sends are let in, in the last quantum and from now on.
-    open: [f32; 2],
+    /// A dry engine shuts the sends out.
+    open: Ramp,
 }
 
 impl Returns {
     pub fn new(rate: u32, layout: Layout, dry: bool) -> Self {
         let effects: [Box<dyn Effect>; SENDS] = [Box::new(Reverb::new(rate)), Box::new(Chorus::new(rate))];
         let stand_in = (Signal::new(layout.planes(), SENDS), false);
-        Self { effects, sent: Signal::new(1, 0), stand_in, ring: false, open: [f32::from(!dry); 2] }
-    }
-
-    /// Shuts or opens the sends. Tails ring on.
-    pub fn set_dry(&mut self, dry: bool) {
-        self.open[1] = f32::from(!dry);
+        Self { effects, sent: Signal::new(1, 0), stand_in, ring: false, open: Ramp::flat(f32::from(!dry)) }
     }
 
     pub fn ring(&self) -> bool {
@@ -44,10 +39,8 @@ impl Returns {
     #[inline]
     pub fn process(&mut self, context: &mut Context, master: &mut Signal, rack: &mut Rack, spare: &mut Signal) {
         let speakers = master.heard();
-        let open = Ramp::between(self.open[0], self.open[1]);
-        self.open[0] = self.open[1];
         if rack.has_room || rack.room.is_busy() {
-            self.run_stand_in(context, open, master, rack, spare);
+            self.run_stand_in(context, master, rack, spare);
         }
         if !self.ring && !(0..SENDS).any(|send| master.is_live(speakers + send)) {
             return;
@@ -56,7 +49,7 @@ impl Returns {
         for (plane, effect) in (speakers..).zip(&mut self.effects) {
             if master.is_live(plane) {
                 let sent = &mut self.sent.heard_mut()[0];
-                vectorized!(context.unit, simd => sent.set(simd, &master.planes()[plane], open));
+                vectorized!(context.unit, simd => sent.set(simd, &master.planes()[plane], self.open));
                 master.clear_plane(plane);
             } else {
                 self.sent.clear();
@@ -67,17 +60,10 @@ impl Returns {
     }
 
     /// Gives the room's send to the rack's reverb instead.
-    fn run_stand_in(
-        &mut self,
-        context: &mut Context,
-        open: Ramp,
-        master: &mut Signal,
-        rack: &mut Rack,
-        spare: &mut Signal,
-    ) {
+    fn run_stand_in(&mut self, context: &mut Context, master: &mut Signal, rack: &mut Rack, spare: &mut Signal) {
         let ((bus, sounded), send, unit) = (&mut self.stand_in, master.heard(), context.unit);
         if rack.has_room && master.is_live(send) {
-            let gain = open.times([FRAC_1_SQRT_2; 2], dalsegno_format::QUANTUM as u16);
+            let gain = self.open.times([FRAC_1_SQRT_2; 2], dalsegno_format::QUANTUM as u16);
             vectorized!(unit, simd => for side in bus.front_mut() {
                 side.set(simd, &master.planes()[send], gain);
             });

@@ -67,10 +67,6 @@ impl Strips {
         }
     }
 
-    pub fn set_dry(&mut self, dry: bool) {
-        self.dry = dry;
-    }
-
     #[inline(always)]
     pub fn has(&self, voice: u32) -> bool {
         (voice as usize) < self.slots.len()

@@ -88,7 +88,6 @@ fn changes_of_room_and_send_do_not_click() {
     for (change, (_, room)) in Room::PRESETS.into_iter().enumerate() {
         rig.play(&mut run, 100);
         (rig.room, run.reverb, rig.buses[1].chorus) = (room, (change % 2) as f32, (change % 3) as f32 / 2.0);
-        rig.mixer.set_dry(change == 3);
     }
     assert!(worst_click(&rig.side(0), 440.0) < 0.003, "{}", worst_click(&rig.side(0), 440.0));
 }
