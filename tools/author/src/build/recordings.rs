@@ -100,10 +100,12 @@ fn loop_in_seconds<'a>(
     let found = match key.value {
         SequenceLoop::Whole(_) => return None,
         _ if written.bars.is_some() => Err("this loop says where the sequence ends, so take `bars` out"),
-        SequenceLoop::Seconds([start, end]) if start >= 0.0 && end >= start + 0.001 && end < 1e6 => Ok([start, end]),
-        SequenceLoop::Start([start]) if start >= 0.0 => Ok([start, f64::INFINITY]),
-        SequenceLoop::Start(_) => Err("a loop cannot start before 0"),
-        SequenceLoop::Seconds(_) => Err("a loop is `[start, end]` in seconds, so the second is greater"),
+        SequenceLoop::Seconds(ref seconds) => match seconds[..] {
+            [start] if start >= 0.0 => Ok([start, f64::INFINITY]),
+            [start, end] if start >= 0.0 && end >= start + 0.001 && end < 1e6 => Ok([start, end]),
+            [_] => Err("a loop cannot start before 0"),
+            _ => Err("a loop is `[start, end]` in seconds, so the second is greater"),
+        },
         SequenceLoop::File(_) => files
             .into_iter()
             .find_map(|file| samples.own_loop(file).ok().flatten())

@@ -90,7 +90,11 @@ fn describe_form(schema: &Value) -> String {
         "integer" => format!("a whole number{range}"),
         "number" => format!("a number{range}"),
         "boolean" => "`true` or `false`".into(),
-        "array" => schema["maxItems"].as_u64().map_or("a list".into(), |count| format!("a list of {count}")),
+        "array" => match ["minItems", "maxItems"].map(|key| schema[key].as_u64()) {
+            [Some(least), Some(most)] if least + 1 == most => format!("a list of {least} or {most}"),
+            [_, Some(count)] => format!("a list of {count}"),
+            _ => "a list".into(),
+        },
         _ => "a table".into(),
     }
 }

@@ -64,12 +64,11 @@ pub(crate) struct Stem {
     pub gain: f32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub(crate) enum SequenceLoop {
     Whole(bool),
-    Seconds([f64; 2]),
-    Start([f64; 1]),
+    Seconds(#[schemars(length(min = 1, max = 2))] Vec<f64>),
     File(FromFile),
 }
 
