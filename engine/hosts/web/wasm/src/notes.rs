@@ -86,7 +86,7 @@ impl Notes {
         );
         let Event { frame, sound, value, bar, beat, key, velocity, channel, length, seconds, .. } = *event;
         self.numbers("frame sound", &[frame as f64, sound.map_or(0, Sound::to_bits) as f64]);
-        self.numbers("value bar beat seconds", &[value.into(), bar.into(), beat.into(), seconds.into()]);
+        self.numbers("value bar beat seconds", &[value.into(), bar.into(), beat.into(), seconds]);
         self.numbers("key velocity channel length", &[key.into(), velocity.into(), channel.into(), length.into()]).end()
     }
 
