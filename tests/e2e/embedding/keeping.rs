@@ -60,6 +60,20 @@ fn all_else_goes_back_and_nothing_returns_to_a_kept_bus() {
 }
 
 #[test]
+fn the_options_of_a_sound_that_is_left_out_go_to_no_other() {
+    for options in ["pitch 12", "gain -40", "next bar"] {
+        let timeline = format!(
+            "0 start other\n0.01 play rain {options}\n0.01 play hum\n0.1 save a\n0.2 restore a keep ambience
+            0.8 stop master"
+        );
+        let heard = project().render(&timeline, 1.0);
+        let [before, after, later] = [0.05..0.15, 0.25..0.35, 0.6..0.7].map(|it| level_at(heard.during(it), 3000.0));
+        assert!((after - before).abs() < 1.5 && (later - before).abs() < 1.5, "{options}: {before} {after} {later}");
+        assert_eq!(peak(heard.during(0.9..1.0)), 0.0, "{options}");
+    }
+}
+
+#[test]
 fn a_kept_restore_is_recorded_and_its_buses_are_checked() {
     let built = project().build();
     let mut game = Game::empty(|config| config.offline = true);

@@ -5,7 +5,7 @@ use super::ids::{PlaybackId, PlayerId, ScopeId, SoundId};
 use super::keeping::Keeping;
 use super::sizes::Sizes;
 use super::store::{Bounded, Lookup};
-use dalsegno_format::command::{Handle, MAX_CUES, PlayOptions};
+use dalsegno_format::command::{Handle, MAX_CUES};
 use dalsegno_format::event::{Event, EventKind};
 use dalsegno_format::save::{Id, Queue, SavedScope};
 use dalsegno_format::time::SECOND;
@@ -21,8 +21,6 @@ pub struct Restoring {
     ends: Bounded<(u64, Event)>,
     /// The work that was waiting, in its order.
     queued: Bounded<(ScopeId, Queue)>,
-    /// For the sound of the next record.
-    pub options: PlayOptions,
     pub keeping: Keeping,
     saved_rate: u32,
     clock: Clock,
@@ -35,7 +33,6 @@ impl Restoring {
             ends: Bounded::new(sizes.sounds + MAX_CUES),
             keeping: Keeping::new(sizes),
             queued: Bounded::new(2 * sizes.scopes),
-            options: PlayOptions::default(),
             saved_rate: 1,
             clock: Clock::new(1),
         }
@@ -43,7 +40,6 @@ impl Restoring {
 
     pub fn begin(&mut self, clock: &Clock) {
         self.scopes.clear();
-        self.options = PlayOptions::default();
         self.queued.clear();
         (self.saved_rate, self.clock) = (clock.rate, *clock);
     }

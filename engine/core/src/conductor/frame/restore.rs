@@ -14,6 +14,7 @@ use crate::conductor::sounds::{Languages, Request, Start, bus_for};
 use crate::conductor::tree::Pauser;
 use crate::link::FOLLOW;
 use dalsegno_format::bank::{Index, Kind, Op, Reads, Repeat};
+use dalsegno_format::command::PlayOptions;
 use dalsegno_format::event::{EventKind, Reason, Resource};
 use dalsegno_format::name::NameId;
 use dalsegno_format::run::BankSlot;
@@ -39,10 +40,13 @@ pub fn restore(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Resto
     }
     let keeps_music = restoring.keeping.has_any() && f.cx.tree.players().len() > 0;
     f.scripts.set_may_defer(false);
-    let (mut has_new_sweep, mut layers, mut changed) = (false, None, Reads::EVERYTHING);
+    let (mut has_new_sweep, mut next_options, mut layers, mut changed) = (false, None, None, Reads::EVERYTHING);
     for record in save.records() {
         let (voice, is_sweep) = (f.cx.voices.take_newest(), matches!(record, Record::Sweep { .. }));
+        // They are for this record alone, even if it is passed over.
+        let options = next_options.take();
         let restored = match record {
+            Record::PlayOptions(options) => next_options.replace(options).map(drop),
             Record::GamePausedBus(_)
             | Record::Value(Spot::GameBus(..), _)
             | Record::Sweep { spot: Spot::GameBus(..), .. }
@@ -68,7 +72,7 @@ pub fn restore(f: &mut Frame, save: &Save, extent: Extent, restoring: &mut Resto
             }
             // Release 1 saved the game's pauses as if they were the score's.
             Record::PausedBus(name) if extent != Extent::Everything && !edits::may_pause(f, name) => None,
-            _ => restore_record(f, record, restoring),
+            _ => restore_record(f, record, options, restoring),
         };
         has_new_sweep = is_sweep && restored.is_some();
     }
@@ -188,7 +192,12 @@ fn is_stranded(f: &Frame, id: ScopeId) -> bool {
     (scope.life == Life::Fading || is_left) && !scope.is_over() && f.motions.frames_to_silence(id).is_none()
 }
 
-fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> Option<()> {
+fn restore_record(
+    f: &mut Frame,
+    record: Record,
+    options: Option<PlayOptions>,
+    restoring: &mut Restoring,
+) -> Option<()> {
     match record {
         Record::Header { rate, seed } => {
             restoring.set_saved_rate(rate);
@@ -249,9 +258,8 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
             f.playbacks.restore_within(&mut f.cx, restoring.playback(of)?, record, restoring)?;
         }
 
-        Record::PlayOptions(options) => restoring.options = options,
         Record::Sound { scope, handle, drawn, offset, has_played } => {
-            let options = std::mem::take(&mut restoring.options);
+            let options = options.unwrap_or_default();
             let origin = origin_of(f, restoring, &scope)?;
             f.cx.banks.find(Kind::Sound, scope.name, origin.1)?;
             // In a smaller engine its emitter may not have fitted, and it would be heard from nowhere.
@@ -358,8 +366,12 @@ fn restore_record(f: &mut Frame, record: Record, restoring: &mut Restoring) -> O
             f.cx.voices.restore_leaving(scope, serial, restoring.frames(frames), f.cx.clock);
         }
         Record::Queued(of, queue) => restoring.add_queued(of, queue)?,
-        Record::SweepDue(_) | Record::VoiceState { .. } | Record::Changed(_) | Record::Layers(_) | Record::Begun(_) => {
-        }
+        Record::PlayOptions(_)
+        | Record::SweepDue(_)
+        | Record::VoiceState { .. }
+        | Record::Changed(_)
+        | Record::Layers(_)
+        | Record::Begun(_) => {}
     }
     Some(())
 }

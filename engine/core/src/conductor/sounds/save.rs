@@ -119,12 +119,9 @@ impl Sounds {
         // A line ends in the language that it began in.
         let same = same.or_else(|| super::speech::recording(cx.banks, self.all[id].sound, sample));
         let sample = same.or(stand_in.map(asset))?;
-        let voice = cx
-            .voices
-            .of_sound(id)
-            .is_none()
-            .then(|| self.start_sample(cx, space, id, sample, Start::At(progress.position)))?
-            .ok()?;
+        // A sound has one voice, and one that waits gets it when it starts.
+        let has_room = cx.voices.of_sound(id).is_none() && !self.all[id].is_waiting();
+        let voice = has_room.then(|| self.start_sample(cx, space, id, sample, Start::At(progress.position)))?.ok()?;
         cx.change_voice(voice, |voice| voice.resume(progress));
         cx.tree.set_markers_from(id, cx.tree[id].markers_from.map(|_| progress.position.div_ceil(FRAME) as u32));
         if !cx.tree[id].is_over() {
