@@ -52,7 +52,13 @@ fn settled_memory(game: &mut Game, bank: &Bank) -> usize {
     memory_in_use()
 }
 
-fn soak(demo: &str, rounds: usize) {
+/// Random play is to leave no stuck voice, no drift and no growth.
+fn soak(demo: &str) {
+    if !is_alone() {
+        return;
+    }
+    let hours = std::env::var("DALSEGNO_SOAK_HOURS").map_or(0.05, |hours| hours.parse().unwrap());
+    let rounds = f64::ceil(hours * 60.0) as usize;
     let mut game = Game::new(demo);
     let bank = game.input.bank().clone();
     let (mut dice, mut caller) = (Rng::with_seed(1), Caller::new(&bank));
@@ -88,12 +94,26 @@ fn soak(demo: &str, rounds: usize) {
 }
 
 #[test]
-fn random_play_leaves_no_stuck_voice_no_drift_and_no_growth() {
-    if !is_alone() {
-        return;
-    }
-    let hours = std::env::var("DALSEGNO_SOAK_HOURS").map_or(0.05, |hours| hours.parse().unwrap());
-    for demo in ["jungle", "haunted", "circuit", "duel", "airfield"] {
-        soak(demo, f64::ceil(hours * 60.0) as usize);
-    }
+fn jungle_stands_random_play() {
+    soak("jungle");
+}
+
+#[test]
+fn haunted_stands_random_play() {
+    soak("haunted");
+}
+
+#[test]
+fn circuit_stands_random_play() {
+    soak("circuit");
+}
+
+#[test]
+fn duel_stands_random_play() {
+    soak("duel");
+}
+
+#[test]
+fn airfield_stands_random_play() {
+    soak("airfield");
 }
