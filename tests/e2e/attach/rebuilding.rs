@@ -36,3 +36,15 @@ fn saves_are_followed_after_a_folder_or_the_whole_project_has_been_replaced() {
         builds(Some(frames));
     }
 }
+
+#[test]
+fn a_build_that_is_taken_up_late_does_not_claim_a_later_save() {
+    let project = Project::new("sounds.hum.samples = 'hum.wav'").wav("hum.wav", &noise(1, 100));
+    let (rebuilder, _) = or_fail(Rebuilder::start(project.folder(), &Default::default()));
+    let project = project.wav("hum.wav", &noise(1, 200));
+    let first = rebuilder.results.recv().unwrap();
+    let saved = std::time::Instant::now();
+    let _project = project.wav("hum.wav", &noise(1, 300));
+    assert!(first.began < saved);
+    wait_until(|| rebuilder.results.try_iter().any(|it| it.began > saved));
+}

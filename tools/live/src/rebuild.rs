@@ -21,6 +21,8 @@ pub struct Rebuilt {
     pub outcome: Result<Built, Vec<Message>>,
     /// A file that seems to have been cut short.
     pub half_written: Option<PathBuf>,
+    /// When it began. It has every change that was saved before then.
+    pub began: Instant,
     /// How long it took.
     pub took: Duration,
 }
@@ -123,7 +125,7 @@ impl Worker {
         }
         self.is_unsure = self.folders.refresh();
         let half_written = outcome.as_ref().ok().and_then(|built| self.find_half_written(built));
-        Rebuilt { outcome, half_written, took: began.elapsed() }
+        Rebuilt { outcome, half_written, began, took: began.elapsed() }
     }
 
     /// The readers forgive a file that is empty or cut short, so a build of one succeeds, and would stop the music.

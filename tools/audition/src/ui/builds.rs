@@ -1,7 +1,6 @@
 //! Takes up each rebuild, and shows what was wrong with it.
 
 use std::path::PathBuf;
-use std::time::Instant;
 
 use dalsegno_author::Message;
 use dalsegno_author::build::Built;
@@ -63,7 +62,7 @@ impl Builds {
         match (rebuilt.outcome, rebuilt.half_written) {
             (Ok(built), Some(file)) => self.held_back = Some((built, file)),
             (Ok(built), None) => {
-                shell.edits.follow_build(&built.bank, Instant::now() - rebuilt.took);
+                shell.edits.follow_build(&built.bank, rebuilt.began);
                 self.adopt(built, format!("Rebuilt in {} ms", rebuilt.took.as_millis()), shell);
             }
             (Err(messages), _) => {
